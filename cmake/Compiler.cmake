@@ -1,0 +1,22 @@
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Asserts guard the impossible and cost nothing measurable, so releases keep them.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g -D_FORTIFY_SOURCE=2")
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 HALLPASS_VERSION="${PROJECT_VERSION}")
+add_compile_options(
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla
+    -Wstrict-prototypes -Wmissing-prototypes -fstack-protector-strong -fvisibility=hidden
+    "SHELL:-include ${PROJECT_SOURCE_DIR}/src/base/banned.h")
+add_link_options(-Wl,--as-needed -Wl,-z,relro)
+
+if(HALLPASS_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(HALLPASS_SANITIZE)
+    add_compile_options(-fsanitize=${HALLPASS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${HALLPASS_SANITIZE})
+endif()

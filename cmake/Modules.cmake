@@ -1,0 +1,27 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# Links `target` to system libraries by their pkg-config names.
+function(hallpass_link_packages target visibility)
+    foreach(package ${ARGN})
+        string(MAKE_C_IDENTIFIER "pc_${package}" name)
+        pkg_check_modules(${name} REQUIRED IMPORTED_TARGET GLOBAL ${package})
+        target_link_libraries(${target} ${visibility} PkgConfig::${name})
+    endforeach()
+endfunction()
+
+# hallpass_module(NAME [USES module...] [PACKAGES package...] [EXCEPT regex])
+# makes the library hallpass_NAME of the C files in and below the current folder.
+function(hallpass_module name)
+    cmake_parse_arguments(ARG "" "EXCEPT" "USES;PACKAGES" ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
+    if(ARG_EXCEPT)
+        list(FILTER sources EXCLUDE REGEX "${ARG_EXCEPT}")
+    endif()
+    add_library(hallpass_${name} STATIC ${sources})
+    set_target_properties(hallpass_${name} PROPERTIES LINKER_LANGUAGE C)
+    target_include_directories(hallpass_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+    list(TRANSFORM ARG_USES PREPEND hallpass_)
+    target_link_libraries(hallpass_${name} PUBLIC ${ARG_USES})
+    hallpass_link_packages(hallpass_${name} PRIVATE ${ARG_PACKAGES})
+endfunction()

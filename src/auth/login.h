@@ -1,0 +1,51 @@
+/* One login through forms. It does no I/O: it is given each answer, and returns the next request. */
+#pragma once
+
+#include "auth/signs.h"
+
+struct login;
+
+/* What outlasts one login. A zeroed one is ready for the first. One for each identity. */
+struct login_memory {
+    uint64_t last_totp_period; /* no code is used twice */
+    unsigned refusals;         /* of the password, since it last worked */
+};
+
+struct login_plan {
+    const struct identity *identity;
+    struct login_memory *memory;
+    struct url start; /* a page of the site: where to look for the login, and to check that it worked */
+    struct url
+        login_page; /* where an earlier login found its form, for when `start` leads to none; or empty */
+    void (*narrate)(void *context, str line); /* each step, in words for `hallpass login`; never a secret */
+    void *context;
+};
+
+enum login_outcome {
+    LOGIN_CONTINUES, /* send `request`, with the session's cookies, and pass its answer to login_advance() */
+    LOGIN_WORKED,
+    LOGIN_NOT_NEEDED, /* the start page already shows a logout link, or says so by --logged-in-text */
+    LOGIN_NOT_FOUND,  /* the site showed no login, and nothing was posted */
+    LOGIN_FAILED,
+};
+
+/* Valid until the next call on the login. */
+struct login_step {
+    enum login_outcome outcome;
+    struct request request;
+    double wait; /* seconds before sending it, for the next one-time code */
+
+    str problem; /* NOT_FOUND and FAILED: the cause, the site's own error text, the option that would help */
+    struct url login_page; /* once known: the first page of the site's login */
+    struct url
+        landing;    /* WORKED and NOT_NEEDED: a page of the site that answered 2xx as logged in; or empty */
+    unsigned signs; /* of `landing` */
+    bool start_is_private; /* `start` turned the stranger away, and did not merely link to a login */
+};
+
+struct login *login_new(const struct login_plan *plan);
+void login_free(struct login *login);
+
+const struct login_step *login_begin(struct login *login);
+/* The answer's transfer worked, and its document was extracted with EXTRACT_FORMS and EXTRACT_TEXT. */
+const struct login_step *login_advance(struct login *login, const struct answer *answer);

@@ -1,0 +1,29 @@
+/* What an answer shows of whether its visitor is logged in. Pure: any thread may call it. */
+#pragma once
+
+#include "model/document.h"
+#include "model/exchange.h"
+#include "model/identity.h"
+
+/* An answer, decoded and extracted with EXTRACT_FORMS. */
+struct answer {
+    const struct url *url;
+    const struct response *response;
+    const struct document *document;
+    str content; /* empty if it is too large to parse */
+};
+
+enum sign {
+    SIGN_LOGOUT_LINK = 1 << 0, /* a link or button that logs out */
+    SIGN_LOGIN_LINK = 1 << 1,  /* these three only on a page without SIGN_LOGOUT_LINK */
+    SIGN_LOGIN_FORM = 1 << 2,
+    SIGN_HAND_OFF = 1 << 3, /* the page is only a form or a refresh that passes the visitor on to a login */
+    SIGN_TO_LOGIN = 1 << 4, /* a redirect to what looks like a login page or an identity provider */
+    SIGN_SAID_IN = 1 << 5,  /* by --logged-in-text */
+    SIGN_SAID_OUT = 1 << 6, /* by --logged-out-url, --logged-out-text, or HTML without --logged-in-text */
+};
+
+unsigned signs_of(const struct login_settings *settings, const struct answer *answer);
+
+/* Whether `url` is the page `login_page`, whatever either says about where to go afterwards. */
+bool signs_is_login_page(const struct url *login_page, const struct url *url);

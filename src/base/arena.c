@@ -1,0 +1,63 @@
+#include "base/arena.h"
+
+#include "base/buf.h"
+
+enum {
+    SMALLEST_BLOCK = 496,
+    LARGEST_SHARED_BLOCK = 64 * 1024,
+};
+
+struct arena_block {
+    struct arena_block *older;
+    char bytes[];
+};
+
+void arena_add_block(struct arena *arena, size_t least)
+{
+    size_t size = MAX(least, MIN(MAX(2 * arena->size, SMALLEST_BLOCK), LARGEST_SHARED_BLOCK));
+    struct arena_block *block = mem_alloc(sizeof *block + size);
+    block->older = arena->blocks;
+    *arena = (struct arena){.blocks = block, .next = block->bytes, .room = size, .size = arena->size + size};
+}
+
+void *arena_zeroed(struct arena *arena, size_t count, size_t size)
+{
+    return memset(arena_alloc(arena, count * size), 0, count * size);
+}
+
+char *arena_cstr(struct arena *arena, str text)
+{
+    char *copy = arena_alloc(arena, text.len + 1);
+    if (text.len)
+        memcpy(copy, text.ptr, text.len);
+    copy[text.len] = '\0';
+    return copy;
+}
+
+str arena_str(struct arena *arena, str text)
+{
+    return (str){arena_cstr(arena, text), text.len};
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    struct buf text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    char *copy = arena_cstr(arena, buf_str(&text));
+    buf_release(&text);
+    return copy;
+}
+
+void arena_release(struct arena *arena)
+{
+    struct arena_block *block = arena->blocks;
+    *arena = (struct arena){0};
+    while (block) {
+        struct arena_block *older = block->older;
+        free(block);
+        block = older;
+    }
+}

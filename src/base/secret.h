@@ -1,0 +1,20 @@
+/* A password, token or key. The type is opaque so that printing one takes a deliberate secret_reveal(). */
+#pragma once
+
+#include "base/buf.h"
+
+struct secret;
+
+/* Copies `value`. The secret lasts until secrets_wipe(). Any thread may call these. */
+const struct secret *secret_new(str value);
+/* Ends in NUL. Empty for NULL. */
+str secret_reveal(const struct secret *secret);
+
+/*
+ * Appends `text`, with each secret in it, plain or percent-encoded, as "***". This is the second line of
+ * defence, for secrets that a server echoes into a URL or a header. Values too short to be told from ordinary
+ * text are left.
+ */
+void secrets_mask(struct buf *out, str text);
+
+void secrets_wipe(void);

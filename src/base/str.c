@@ -1,0 +1,122 @@
+#include "base/str.h"
+
+#include "base/mem.h"
+
+size_t str_find_last(str text, char c)
+{
+    const char *found = text.len ? memrchr(text.ptr, c, text.len) : NULL;
+    return found ? (size_t)(found - text.ptr) : STR_NONE;
+}
+
+size_t str_find(str text, str part)
+{
+    if (part.len == 0)
+        return 0;
+    const char *found = text.len ? memmem(text.ptr, text.len, part.ptr, part.len) : NULL;
+    return found ? (size_t)(found - text.ptr) : STR_NONE;
+}
+
+size_t str_find_nocase(str text, str part)
+{
+    for (size_t at = 0; at + part.len <= text.len; at++)
+        if (str_starts_nocase(str_skip(text, at), part))
+            return at;
+    return STR_NONE;
+}
+
+bool str_starts_nocase(str text, str prefix)
+{
+    return str_eq_nocase(str_head(text, prefix.len), prefix);
+}
+
+bool str_ends_nocase(str text, str suffix)
+{
+    return text.len >= suffix.len && str_eq_nocase(str_skip(text, text.len - suffix.len), suffix);
+}
+
+int str_compare(str a, str b)
+{
+    int order = a.len && b.len ? memcmp(a.ptr, b.ptr, MIN(a.len, b.len)) : 0;
+    return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+static str skip_spaces(str text)
+{
+    size_t count = 0;
+    while (count < text.len && ascii_is_space(text.ptr[count]))
+        count++;
+    return str_skip(text, count);
+}
+
+str str_trim(str text)
+{
+    text = skip_spaces(text);
+    while (text.len && ascii_is_space(text.ptr[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+str str_without_bom(str text)
+{
+    str_take(&text, S("\xEF\xBB\xBF"));
+    return text;
+}
+
+bool str_is_one_of(str word, const char *words)
+{
+    for (str rest = str_of(words); rest.len;)
+        if (str_eq_nocase(word, str_next(&rest, ' ')))
+            return true;
+    return false;
+}
+
+bool str_take(str *rest, str prefix)
+{
+    if (!str_starts(*rest, prefix))
+        return false;
+    *rest = str_skip(*rest, prefix.len);
+    return true;
+}
+
+str str_next(str *rest, char separator)
+{
+    str part = str_head(*rest, str_find_char(*rest, separator));
+    *rest = str_skip(*rest, part.len + 1);
+    return part;
+}
+
+str str_next_word(str *rest)
+{
+    str text = skip_spaces(*rest);
+    size_t length = 0;
+    while (length < text.len && !ascii_is_space(text.ptr[length]))
+        length++;
+    *rest = str_skip(text, length);
+    return str_head(text, length);
+}
+
+bool str_next_line(str *rest, str *line)
+{
+    if (rest->len == 0)
+        return false;
+    size_t length = 0;
+    while (length < rest->len && rest->ptr[length] != '\n' && rest->ptr[length] != '\r')
+        length++;
+    *line = str_head(*rest, length);
+    *rest = str_skip(*rest, length);
+    str_take(rest, S("\r"));
+    str_take(rest, S("\n"));
+    return true;
+}
+
+bool str_to_u64(str text, uint64_t *value)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (!ascii_is_digit(text.ptr[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, text.ptr[i] - '0', &sum))
+            return false;
+    }
+    *value = sum;
+    return text.len > 0;
+}

@@ -1,0 +1,1 @@
+hallpass_module(cli USES config crawl PACKAGES jansson EXCEPT "/main\\.c$")

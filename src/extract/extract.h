@@ -1,0 +1,41 @@
+/* Bytes to links, forms and text. Pure: any thread may call it. Time and memory are linear in the body. */
+#pragma once
+
+#include "model/document.h"
+
+/* Links are always extracted. The rest costs time, and is done when asked for. */
+enum extract_want {
+    EXTRACT_FORMS = 1 << 0,
+    EXTRACT_PRINT = 1 << 1,
+    EXTRACT_TEXT = 1 << 2,
+};
+
+enum {
+    EXTRACT_SIZE_LIMIT = 64 << 20 /* a larger body is stored, but not parsed */
+};
+
+struct extract_input {
+    const struct url *url;
+    str content_type; /* the header's value; may be empty */
+    str body;         /* without its content coding; at most EXTRACT_SIZE_LIMIT */
+    unsigned wants;   /* enum extract_want */
+    bool is_sitemap;  /* XML, text or gzip; a sitemap index gives ROLE_SITEMAP links */
+};
+
+/*
+ * What `extract` would take this for. FTP folders and gopher menus are told by their URL. Without a content
+ * type the URL's extension and the body's first bytes decide.
+ */
+enum document_kind extract_kind(const struct extract_input *input);
+
+/* The document lives in `arena`, and may point into the body. */
+void extract(struct arena *arena, const struct extract_input *input, struct document *document);
+
+/*
+ * Offsets and rewriting need a charset in which ASCII is itself. If this page is in another (UTF-16), appends
+ * it to `out` as UTF-8 with a byte order mark, to be used in place of the body, and returns true.
+ */
+bool extract_transcode(const struct extract_input *input, struct buf *out);
+
+/* Appends an HTML page with the links of a DOCUMENT_LISTING, which is what the mirror stores for it. */
+void extract_listing_page(const struct extract_input *input, struct buf *out);

@@ -1,0 +1,163 @@
+/*
+ * The crawl's durable state, and the authority on which URLs are known. SQLite and PostgreSQL implement it.
+ * Calls block and take batches; one thread at a time may make them. Changes last once frontier_commit()
+ * returns.
+ */
+#pragma once
+
+#include "model/entry.h"
+#include "model/settings.h"
+
+struct frontier;
+
+enum frontier_access {
+    FRONTIER_READ, /* also while a crawl runs */
+    FRONTIER_WRITE,
+};
+
+/* `folder` is DIR/.hallpass, which a writer has made and locked; a reader of a shared job passes NULL. */
+struct frontier *frontier_open(const struct state_settings *settings, const char *folder,
+                               enum frontier_access access, struct error *error);
+/* Drops what was not committed, and gives up its leases. */
+void frontier_close(struct frontier *frontier);
+/* Whether other processes work on the same crawl. */
+bool frontier_is_shared(const struct frontier *frontier);
+/* The one call for any thread: makes a call that waits for an unreachable database fail soon. */
+void frontier_interrupt(struct frontier *frontier);
+bool frontier_commit(struct frontier *frontier, struct error *error);
+
+/* --- Runs. One is a whole crawl or update, with all its resumes. --- */
+
+struct run {
+    uint32_t number; /* from 1 */
+    bool is_resumed;
+    bool is_finished;
+    int64_t started_at;
+};
+
+/* Joins the unfinished run, or starts the next: every URL but the mentioned gets DUTY_FETCH and CHANGE_NONE.
+ */
+bool frontier_begin_run(struct frontier *frontier, struct run *run, struct error *error);
+bool frontier_end_run(struct frontier *frontier, struct error *error);
+
+/* --- Adding. --- */
+
+enum novelty {
+    OFFER_NEW,
+    OFFER_IMPROVED,
+    OFFER_SEEN,
+};
+
+/*
+ * An unknown URL is added in `state`: queued (with DUTY_FETCH), skipped or mentioned. A `claim.root` of 0
+ * means the URL itself. A known URL is improved by a claim with a lower depth or role (a mention's depth is
+ * no claim): it keeps the lower of each, and takes the rest of the new claim. Then
+ *  - if it was skipped or mentioned, and the offer is queued, it gets DUTY_FETCH; a queued offer with
+ *    `other_rules` and another root improves a skipped URL too;
+ *  - if it was mentioned, and the offer is skipped, it takes that state and reason;
+ *  - if it became shallower, and has links or a redirect and no duty, it gets DUTY_RELINK.
+ * A URL may stand in a batch more than once.
+ */
+struct offer {
+    struct url url;
+    struct claim claim;
+    enum state state;
+    str reason;
+    bool other_rules; /* roots differ in their rules or limits, so one may take what another has skipped */
+
+    /* The answer. `known` has all but the strings. */
+    enum novelty novelty;
+    struct {
+        url_id id, root, redirect;
+        uint32_t depth;
+        enum role role;
+        enum state state;
+        enum duty duty;
+        unsigned formats;
+        uint8_t suffix;
+    } known;
+};
+
+bool frontier_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error);
+
+/* --- Working. --- */
+
+/* Names each origin that has URLs to lease. */
+typedef void origin_visitor(void *context, str origin);
+bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, void *context,
+                           struct error *error);
+
+struct demand {
+    str origin;
+    size_t most;
+    size_t leased; /* the answer */
+};
+
+/*
+ * Leases URLs that have a duty, oldest first, to `take`, which must not call the frontier. Entries come with
+ * their links for DUTY_RELINK only. A lease lasts until it is completed or released, or its worker falls
+ * silent.
+ */
+typedef void lease_visitor(void *context, size_t demand_index, const struct entry *entry);
+bool frontier_lease(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
+                    void *context, struct error *error);
+bool frontier_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
+
+enum charge_result {
+    CHARGE_ACCEPTED,
+    CHARGE_OVER_HOST_LIMIT,
+    CHARGE_OVER_URL_LIMIT,
+};
+
+/*
+ * Each root numbers its origins and its URLs as they are accepted, for good. One passes while its number is
+ * within the limit, so charging again costs nothing, and a later run may have other limits.
+ */
+struct charge {
+    url_id id, root;
+    str origin;
+    uint64_t host_limit, url_limit; /* 0 for none, and then nothing is counted */
+    bool may_add_origin;
+    enum charge_result result;
+};
+
+bool frontier_charge(struct frontier *frontier, struct charge *const *charges, size_t count,
+                     struct error *error);
+
+/*
+ * Ends the leases and stores the entries' state, change, status, reason, redirect and copy, and their links
+ * unless `links.ptr` is NULL. An entry with DUTY_RELINK stores nothing. If a URL's claim has improved since
+ * it was leased, it keeps the duty that frontier_add() would give it now. A lease that was lost completes
+ * nothing.
+ */
+bool frontier_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
+                       struct error *error);
+/* Stores the same fields of entries that are not leased, for mending and pruning. Their duty stays. */
+bool frontier_amend(struct frontier *frontier, const struct entry *const *entries, size_t count,
+                    struct error *error);
+/* Gives DUTY_FETCH to each stored URL whose copy lacks one of `formats`, after taking `stale` from every
+ * copy. */
+bool frontier_require_formats(struct frontier *frontier, unsigned formats, unsigned stale,
+                              struct error *error);
+
+/* --- Reading. --- */
+
+/* Without links. An unknown id gives a zeroed entry. */
+bool frontier_get(struct frontier *frontier, const url_id *ids, size_t count, struct arena *arena,
+                  struct entry *entries, struct error *error);
+/* By id, in bounded memory. The visitor may call frontier_get(). */
+bool frontier_scan(struct frontier *frontier, bool with_links, entry_visitor *visit, void *context,
+                   struct error *error);
+
+struct tally {
+    struct run run;
+    uint64_t states[STATE_COUNT];
+    uint64_t pending; /* URLs with a duty, leased or not */
+};
+
+/* Cheap enough to call several times a second. */
+bool frontier_tally(struct frontier *frontier, struct tally *tally, struct error *error);
+
+/* Small named values of the whole crawl. An unset one is empty. Reading appends to `value`. */
+bool frontier_read_note(struct frontier *frontier, str name, struct buf *value, struct error *error);
+bool frontier_write_note(struct frontier *frontier, str name, str value, struct error *error);

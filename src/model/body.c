@@ -1,0 +1,99 @@
+#include "model/body.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum {
+    PIECE_SIZE = 256 * 1024
+};
+
+static bool create_file(struct body *body, const char *spool, struct error *error)
+{
+    static atomic_ulong serial;
+    struct buf path = {0};
+    buf_printf(&path, "%s/%ld-%lu", spool, (long)getpid(), atomic_fetch_add(&serial, 1));
+    /* The usual mode, since the file may become the mirror's copy. */
+    body->fd = open(buf_cstr(&path), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (body->fd < 0) {
+        fail_errno(error, "cannot create %s", path.data);
+        buf_release(&path);
+        return false;
+    }
+    body->path = path.data;
+    body->is_open = true;
+    return true;
+}
+
+bool body_spill(struct body *body, const char *spool, struct error *error)
+{
+    if (!body->path && !(create_file(body, spool, error) &&
+                         file_write_fd(body->fd, body->path, buf_str(&body->memory), error)))
+        return false;
+    buf_release(&body->memory);
+    return true;
+}
+
+bool body_append(struct body *body, str bytes, const char *spool, struct error *error)
+{
+    body->size += bytes.len;
+    if (!body->path && body->size <= BODY_MEMORY_LIMIT) {
+        buf_add(&body->memory, bytes);
+        return true;
+    }
+    return body_spill(body, spool, error) && file_write_fd(body->fd, body->path, bytes, error);
+}
+
+void body_seal(struct body *body)
+{
+    if (body->is_open)
+        close(body->fd);
+    body->is_open = false;
+}
+
+static bool read_pieces(int fd, const char *path, body_reader *take, void *context, struct error *error)
+{
+    char *piece = mem_alloc(PIECE_SIZE);
+    bool ok = true;
+    for (ssize_t count; ok && (count = read(fd, piece, PIECE_SIZE)) != 0;) {
+        if (count > 0)
+            ok = take(context, (str){piece, (size_t)count}, error);
+        else if (errno != EINTR)
+            ok = fail_errno(error, "cannot read %s", path);
+    }
+    free(piece);
+    return ok;
+}
+
+bool body_read(const struct body *body, body_reader *take, void *context, struct error *error)
+{
+    if (body->memory.len == body->size)
+        return take(context, buf_str(&body->memory), error);
+    int fd = open(body->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(error, "cannot open %s", body->path);
+    bool ok = read_pieces(fd, body->path, take, context, error);
+    close(fd);
+    return ok;
+}
+
+bool body_load(struct body *body, struct error *error)
+{
+    if (body->memory.len == body->size)
+        return true;
+    buf_reserve(&body->memory, body->size + 16 * KIB); /* with room for the read that finds the end */
+    return file_read(body->path, body->size, &body->memory, error);
+}
+
+void body_release(struct body *body)
+{
+    body_seal(body);
+    if (body->path)
+        unlink(body->path);
+    free(body->path);
+    buf_release(&body->memory);
+    *body = (struct body){0};
+}

@@ -1,0 +1,33 @@
+/* Bytes of any size: in memory while they are few, and in a file of the spool folder after that. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum {
+    BODY_MEMORY_LIMIT = 4 << 20
+};
+
+/* A zeroed body is empty and ready. One thread at a time may use it. */
+struct body {
+    uint64_t size;
+    struct buf memory; /* all the bytes, unless there is a `path` */
+    char *path;
+    int fd; /* of `path`, while the body is being written */
+    bool is_open;
+};
+
+bool body_append(struct body *body, str bytes, const char *spool, struct error *error);
+/* Moves the bytes to a file now, to save memory. */
+bool body_spill(struct body *body, const char *spool, struct error *error);
+/* Ends the writing, so that a waiting body holds no descriptor. */
+void body_seal(struct body *body);
+
+/* Gives the bytes to `take`, a piece at a time, until it returns false, having set `error`. */
+typedef bool body_reader(void *context, str piece, struct error *error);
+bool body_read(const struct body *body, body_reader *take, void *context, struct error *error);
+/* Brings all the bytes into `memory`. The file stays. */
+bool body_load(struct body *body, struct error *error);
+
+/* Removes the file too, unless someone has moved it away. */
+void body_release(struct body *body);

@@ -1,0 +1,130 @@
+/* What `extract` finds in a body, for the modules that judge, follow and store it. Plain data, in an arena.
+ */
+#pragma once
+
+#include "base/vec.h"
+#include "url/url.h"
+
+/* How a URL came to be known. The numbers are stored in the state; a lower one has the wider claim to be
+ * fetched. */
+enum role {
+    ROLE_START,
+    ROLE_SITEMAP, /* a sitemap itself; the URLs that it lists are pages */
+    ROLE_ASSET,   /* a style sheet, script, font or media file */
+    ROLE_IMAGE,
+    ROLE_FRAME,
+    ROLE_PAGE,
+    ROLE_ACTION, /* a link that says of itself that it logs out or changes something; `extract` never gives it
+                  */
+    ROLE_MENTION, /* a form's action, a canonical link and the like: rewritten, never followed */
+};
+
+/* How a link is spelled where it stands, and so how its replacement must be escaped. */
+enum link_syntax {
+    SYNTAX_NONE,          /* it cannot be rewritten: a listing, a menu, a sitemap */
+    SYNTAX_ATTRIBUTE,     /* an HTML attribute's value, quoted or not, or a part of one (srcset, refresh) */
+    SYNTAX_CSS,           /* inside url() or a string, in a style sheet or a <style> element */
+    SYNTAX_CSS_ATTRIBUTE, /* the same inside a style attribute */
+};
+
+enum link_flag {
+    LINK_SCRIPTED_METHOD =
+        1 << 0,                /* data-method="post", data-confirm and their kin: a click changes something */
+    LINK_STYLE_SHEET = 1 << 1, /* these two tell the type that a URL without an extension is likely to have */
+    LINK_SCRIPT = 1 << 2,
+    LINK_OPENS_PAGE = 1 << 3, /* a meta refresh: a browser goes there by itself */
+};
+
+/*
+ * A reference that has, or could have, a fetchable URL. Empty ones, bare fragments and other schemes are left
+ * out. Extracting from a rewritten page gives the same links in the same order, which mending relies on.
+ */
+struct link {
+    struct url url; /* empty if the reference is invalid */
+    str fragment;   /* with its '#', percent-encoded */
+    str label; /* with EXTRACT_FORMS: the start of an anchor's text, else its title, aria-label or image's alt
+                */
+    uint32_t offset,
+        length;     /* of the whole reference in the body, its fragment included and its quotes not */
+    uint8_t role;   /* enum role */
+    uint8_t syntax; /* enum link_syntax */
+    uint8_t flags;  /* enum link_flag */
+};
+
+enum control_kind {
+    CONTROL_TEXT, /* also email, tel, number and the like: see `type` */
+    CONTROL_PASSWORD,
+    CONTROL_HIDDEN,
+    CONTROL_CHECKBOX,
+    CONTROL_RADIO,
+    CONTROL_SELECT, /* `value` is that of the option which a browser would send */
+    CONTROL_TEXTAREA,
+    CONTROL_SUBMIT,
+    CONTROL_IMAGE,
+    CONTROL_OTHER, /* never sent: button, reset, file */
+};
+
+/* All text is UTF-8, with character references decoded. */
+struct control {
+    enum control_kind kind;
+    str type, name, value, id, autocomplete;
+    str label;       /* a button's text; otherwise the placeholder or aria-label */
+    str form_action; /* a submit button's own, unresolved */
+    bool checked, disabled, readonly;
+    bool invisible; /* by its own `hidden` or `style` attribute */
+};
+
+struct form {
+    str id, name;
+    struct url action; /* resolved; the page's own URL if it names none; empty if it is not fetchable */
+    bool is_post, is_multipart;
+    VEC(struct control) controls; /* in document order, with those that name the form from outside it */
+};
+
+/* A stretch of the body. */
+struct span {
+    uint32_t offset, length;
+};
+
+enum document_kind {
+    DOCUMENT_OTHER,
+    DOCUMENT_HTML,
+    DOCUMENT_CSS,
+    DOCUMENT_TEXT,
+    DOCUMENT_LISTING, /* of an FTP folder, or a gopher menu */
+    DOCUMENT_SITEMAP,
+};
+
+/* The visible text as hashes, by which traps and logged-out answers are told from real pages. */
+struct text_print {
+    uint64_t whole;       /* of all the words in order, without the runs of digits */
+    VEC(uint64_t) blocks; /* of each paragraph, cell, item or heading, digits included */
+    VEC(uint64_t)
+    words; /* of each word in lower case; numbers are not words, and digits in a word are dropped */
+};
+
+/* A page for readers and indexes. Valid UTF-8. */
+struct page_text {
+    str title, description, keywords;
+    str markdown; /* GitHub-flavoured */
+    str plain;
+};
+
+struct document {
+    enum document_kind kind;
+    const char *charset;    /* the name that the Encoding Standard gives it */
+    VEC(struct link) links; /* by offset */
+    bool nofollow;          /* by a robots meta element */
+    bool looks_empty;       /* it has scripts, and next to no text without them */
+
+    /* What rewriting changes besides links. */
+    VEC(struct span) base_attributes; /* each `href=...` of a <base> element, name and quotes included */
+    bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
+    uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
+
+    VEC(struct form) forms;  /* with EXTRACT_FORMS */
+    bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
+    VEC(str) alerts;         /* with EXTRACT_TEXT: the text of elements marked as errors or alerts */
+    struct text_print print; /* with EXTRACT_PRINT */
+    struct page_text text;   /* with EXTRACT_TEXT */
+};

@@ -1,0 +1,89 @@
+/* What the state knows of one URL. The numbers of these enums are stored. */
+#pragma once
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "model/document.h"
+
+typedef uint64_t url_id; /* from 1; 0 means none */
+
+/* The last outcome. It stays while an update has yet to recheck the URL. */
+enum state {
+    STATE_QUEUED,
+    STATE_STORED,
+    STATE_REDIRECT,
+    STATE_SKIPPED,
+    STATE_FAILED,
+    STATE_FORBIDDEN,
+    STATE_GONE,
+    STATE_MENTIONED, /* only ever seen as ROLE_MENTION; it has an id so that links to it can be mended */
+    STATE_COUNT,
+};
+
+/* The work that is left to do on it. */
+enum duty {
+    DUTY_NONE,
+    DUTY_RELINK, /* it has become shallower, so its links have too */
+    DUTY_FETCH,
+};
+
+enum change {
+    CHANGE_NONE,
+    CHANGE_NEW,
+    CHANGE_CHANGED,
+    CHANGE_GONE,
+};
+
+/* The best claim that a URL has to be fetched. */
+struct claim {
+    url_id root; /* the start URL that it was reached from */
+    url_id referrer;
+    uint32_t depth;
+    uint8_t role;      /* enum role */
+    uint8_t redirects; /* in a row, on the way here */
+    bool from_public;  /* a public site led here, so it must not resolve to a private address */
+};
+
+/* The last good answer, which outlives later failures. */
+struct copy {
+    unsigned formats; /* enum format: those that hold this version; 0 if there is no copy */
+    uint8_t suffix;   /* see media.h */
+    uint64_t size;
+    int64_t fetched_at;
+    struct hash128 hash; /* of the decoded body */
+    str content_type, etag, last_modified;
+};
+
+struct entry {
+    url_id id;
+    struct url url;
+    struct claim claim;
+    enum state state;
+    enum duty duty;
+    enum change change; /* in the current run, by its bytes */
+    int status;         /* 0 if there was no answer */
+    str reason;         /* the rule or the cause, without the URL, so that equal reasons can be grouped */
+    url_id redirect;
+    struct copy copy;
+    str links; /* see link_list.h; read only when asked for */
+};
+
+const char *state_name(enum state state);
+
+/* Whether readers should still count its copy: a failure to recheck a page does not withdraw it. */
+static inline bool entry_is_current(const struct entry *entry)
+{
+    return entry->copy.formats && (entry->state == STATE_STORED || entry->state == STATE_FAILED);
+}
+
+/* An entry is valid during the call only. Returning false, with `error` set, ends the scan. */
+typedef bool entry_visitor(void *context, const struct entry *entry, struct error *error);
+
+/* The state, read-only, for those who must not know where it is kept. */
+struct catalog {
+    void *self;
+    /* By id. The visitor may call `get`. */
+    bool (*scan)(void *self, bool with_links, entry_visitor *visit, void *context, struct error *error);
+    bool (*get)(void *self, url_id id, struct arena *arena, struct entry *entry, struct error *error);
+    uint64_t counts[STATE_COUNT];
+};

@@ -1,0 +1,29 @@
+#include "model/exchange.h"
+
+str headers_get(const header_list *headers, str name)
+{
+    VEC_EACH (header, headers)
+        if (str_eq_nocase(header->name, name))
+            return header->value;
+    return (str){0};
+}
+
+bool response_is_redirect(const struct response *response)
+{
+    int status = response->status;
+    bool moves = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    return moves && headers_get(&response->headers, S("Location")).ptr;
+}
+
+enum url_result response_location(const struct response *response, const struct url *url, struct arena *arena,
+                                  struct url *location)
+{
+    return url_parse(arena, headers_get(&response->headers, S("Location")), url, location, NULL);
+}
+
+void response_release(struct response *response)
+{
+    body_release(&response->body);
+    arena_release(&response->arena);
+    *response = (struct response){0};
+}

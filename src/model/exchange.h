@@ -1,0 +1,51 @@
+/* A request and its answer, whatever the protocol and whoever carries them. */
+#pragma once
+
+#include "base/vec.h"
+#include "model/body.h"
+#include "url/url.h"
+
+struct header {
+    str name, value;
+};
+
+typedef VEC(struct header) header_list;
+
+/* What the caller wants sent. Credentials and cookies are added on the way, and never show here. */
+struct request {
+    const char *method; /* NULL for GET */
+    struct url url;
+    header_list headers;
+    str body; /* never logged or stored */
+};
+
+enum transfer_result {
+    TRANSFER_OK,
+    TRANSFER_FAILED,      /* a reset, a timeout, a cut body: another try may work */
+    TRANSFER_HOPELESS,    /* a bad certificate, too large, a malformed answer: another try would not */
+    TRANSFER_OFF_LIMITS,  /* the address is private, and a public site led there */
+    TRANSFER_LOCAL_FAULT, /* the spool could not be written, or descriptors ran out */
+    TRANSFER_CANCELLED,
+};
+
+/* A zeroed response is empty and ready. FTP and gopher answers get the nearest HTTP status. */
+struct response {
+    struct arena arena; /* holds all its text */
+    enum transfer_result result;
+    str problem; /* unless TRANSFER_OK: the cause, and the way out */
+
+    int status;
+    str status_line; /* as received, without its line end; empty for FTP and gopher */
+    header_list headers;
+    struct body body; /* without its transfer coding, but with its content coding */
+    int64_t time;     /* when it arrived, in seconds since 1970 */
+    bool from_public_address;
+};
+
+/* The first value of that name; a NULL `ptr` if there is none. */
+str headers_get(const header_list *headers, str name);
+bool response_is_redirect(const struct response *response);
+/* Where a redirect from `url` leads. */
+enum url_result response_location(const struct response *response, const struct url *url, struct arena *arena,
+                                  struct url *location);
+void response_release(struct response *response);

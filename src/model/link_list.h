@@ -1,0 +1,28 @@
+/*
+ * A page's links as one packed blob: an item for each link of its document, in order, at about three bytes
+ * each. Mending, shortening depths and the broken-link report all read it.
+ */
+#pragma once
+
+#include "model/entry.h"
+
+/* What a link was made to open in the mirror. */
+struct destination {
+    url_id id;      /* the stored URL, past any redirects; 0 if the link leads to the live site */
+    uint8_t suffix; /* of that URL's file */
+};
+
+struct link_item {
+    url_id id; /* 0 for an invalid reference */
+    enum role role;
+    struct destination written;
+};
+
+void link_list_add(struct buf *list, const struct link_item *item);
+/* False after the last item. */
+bool link_list_next(str *rest, struct link_item *item);
+
+static inline bool destination_eq(struct destination a, struct destination b)
+{
+    return a.id == b.id && (!a.id || a.suffix == b.suffix);
+}

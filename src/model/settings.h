@@ -1,0 +1,88 @@
+/* Everything that a user can ask for, as `config` leaves it: checked, complete, and never changed afterwards.
+ */
+#pragma once
+
+#include "model/chain.h"
+#include "model/identity.h"
+
+/* The bits are stored in the state. */
+enum format {
+    FORMAT_MIRROR = 1 << 0,
+    FORMAT_WARC = 1 << 1, /* also set with FORMAT_WACZ, which packages its files */
+    FORMAT_WACZ = 1 << 2,
+    FORMAT_JSONL = 1 << 3,
+    FORMAT_SOIF = 1 << 4,
+};
+
+enum layout {
+    LAYOUT_HOST,
+    LAYOUT_SIMPLE,
+    LAYOUT_FULL,
+    LAYOUT_FLAT,
+};
+
+struct output_settings {
+    const char *dir;
+    const char *mirror_dir; /* NULL for the folder "mirror" in `dir` */
+    unsigned formats;       /* enum format */
+    enum layout layout;
+    bool no_rewrite;
+    bool prune, force_prune;
+};
+
+struct scope_settings {
+    VEC(struct root) roots;
+    VEC(struct chain) chains;
+    VEC(struct url) sitemaps;
+    VEC(const struct regex *) allowed_actions;
+    bool no_trap_limits;
+    bool no_robots;
+};
+
+struct auth_settings {
+    VEC(struct identity *) identities; /* the first that covers an origin is its own, so `sites` come first */
+    VEC(struct password_rule) rules;   /* in the order written, but the command line's and `sites` first */
+    VEC(struct proxy_rule) proxies;
+    VEC(struct origin_pattern)
+    named;                        /* each origin that the user named: start URLs, --host, --trust and so on */
+    const char *ntlm_workstation; /* or NULL */
+    const char *save_cookies;     /* or NULL */
+    bool learn;
+    bool no_login_check;
+};
+
+struct network_settings {
+    const char *user_agent;
+    const char *cacert;    /* or NULL */
+    const char *interface; /* or NULL */
+    bool insecure;
+    bool no_conditional;        /* Harvest's NoIms */
+    unsigned connections;       /* to one origin */
+    unsigned total_connections; /* of this process; 0 leaves it to the limit on open files */
+    unsigned retries;
+    double delay, timeout;                /* seconds */
+    uint64_t max_size, quota, limit_rate; /* bytes, and bytes a second; 0 for none */
+};
+
+struct browser_settings {
+    const char *path; /* NULL to search PATH */
+    bool headless;
+    bool render;
+    unsigned tabs;
+    double render_timeout; /* seconds */
+};
+
+struct state_settings {
+    const struct secret *database; /* a PostgreSQL connection string; NULL for SQLite in the output folder */
+    const char *job;
+};
+
+struct settings {
+    struct output_settings output;
+    struct scope_settings scope;
+    struct auth_settings auth;
+    struct network_settings network;
+    struct browser_settings browser;
+    struct state_settings state;
+    bool has_credentials; /* of any kind, for some site; a proxy's do not count */
+};

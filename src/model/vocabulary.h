@@ -1,0 +1,14 @@
+/* The words by which sites of any make, in many languages, name logging in and logging out. Pure. */
+#pragma once
+
+#include "url/url.h"
+
+/* By whole path segments and the values of action parameters: /logout, ?do=logout, but not
+ * /docs/logout-howto. */
+bool url_means_logout(const struct url *url);
+bool url_means_login(const struct url *url);
+
+/* By the whole of a link's or button's short text: "Log out", "Abmelden (alice)", but not "How to log out".
+ */
+bool label_means_logout(str label);
+bool label_means_login(str label);

@@ -1,0 +1,110 @@
+/*
+ * Everything that is written to DIR besides the state. Each format is one sink behind this interface.
+ *
+ * Files and the state cannot commit together, so a capture takes three steps: output_prepare() on any thread,
+ * output_commit() for a batch, and only then its URL's completion, which stores the batch's mark with it.
+ * After a crash output_open() goes back to the stored mark, and the URLs are fetched again.
+ */
+#pragma once
+
+#include "model/entry.h"
+#include "model/exchange.h"
+#include "model/settings.h"
+
+struct output;
+struct parcel; /* what is left to do for one capture */
+
+/* --- File names. Pure, so `list` can tell them without opening the output. --- */
+
+struct naming {
+    enum layout layout;
+    str first_origin; /* which LAYOUT_SIMPLE gives no folder */
+};
+
+/* Appends the path of the URL's file, from the mirror's folder. */
+void output_file_name(const struct naming *naming, const struct url *url, uint8_t suffix, struct buf *out);
+
+/* --- Writing. --- */
+
+struct output_options {
+    const struct output_settings *settings; /* its `dir` and the folder .hallpass in it exist */
+    const struct network_settings *network;
+    struct naming naming;
+    const char *spool;
+    uint32_t run;
+    str mark; /* the last that was stored; empty at first */
+};
+
+struct output *output_open(const struct output_options *options, struct error *error);
+void output_close(struct output *output);
+
+/* What one link of a document is to become. */
+struct link_target {
+    const struct url *url; /* NULL leaves the link as it stands */
+    bool is_local;         /* a relative path to that URL's file; otherwise the URL itself */
+    uint8_t suffix;
+};
+
+/* A confirmed answer: a page or file, a redirect, an error that is final, or a 304. */
+struct capture {
+    const struct entry *entry;   /* as it will be completed; only a 2xx has content to store */
+    const struct copy *previous; /* its copy until now */
+    unsigned formats;            /* the sinks that lack this content; WARC gets every capture besides */
+    const struct request *request;
+    const struct response *response;
+    struct body *content;            /* decoded, or the response's own body; a sink may move its file away */
+    const struct document *document; /* if it was parsed, and then `content` is in memory */
+    const struct link_target *targets; /* one for each of its links; NULL for no rewriting */
+    bool is_rendered; /* `content` is the page after its scripts ran, which must not run again */
+};
+
+/* Any thread. `*parcel` may be left NULL. Nothing of the capture is used after this returns. */
+bool output_prepare(struct output *output, const struct capture *capture, struct parcel **parcel,
+                    struct error *error);
+/* The memory that it holds. */
+size_t output_parcel_size(const struct parcel *parcel);
+/* Drops a parcel that will not be committed. */
+void output_discard(struct parcel *parcel);
+
+/*
+ * One thread at a time, while others prepare. Makes all that was prepared for these captures durable, frees
+ * the parcels (NULL ones too) whether it works or not, and appends the new mark to `mark`.
+ */
+bool output_commit(struct output *output, struct parcel *const *parcels, size_t count, struct buf *mark,
+                   struct error *error);
+
+/* --- The mirror's files, for updates, mending and pruning. Any thread. --- */
+
+bool output_has_file(struct output *output, const struct entry *entry);
+bool output_read_file(struct output *output, const struct entry *entry, struct buf *content,
+                      struct error *error);
+/* Like output_prepare(), for a file that was read back and extracted again: it changes links and nothing
+ * else. */
+bool output_prepare_mend(struct output *output, const struct entry *entry, str content,
+                         const struct document *document, const struct link_target *targets,
+                         struct parcel **parcel, struct error *error);
+bool output_remove_file(struct output *output, const struct entry *entry, struct error *error);
+
+/* --- Finishing. --- */
+
+struct moment {
+    double seconds;                /* since the start */
+    uint64_t pages, bytes, logins; /* so far */
+};
+
+struct run_story {
+    const struct entry *starts; /* each start URL, or where it redirects to */
+    size_t start_count;
+    const struct moment *moments;
+    size_t moment_count;
+    int64_t started_at;
+    bool is_complete; /* otherwise only index.html and report.html are written */
+};
+
+/*
+ * Writes what is made of the whole crawl: pages.jsonl, changes.jsonl, objects.soif, crawl.wacz, report.html
+ * and index.html. Each is replaced whole. After a crash it is called again for the same run, with the same
+ * result.
+ */
+bool output_finish(struct output *output, const struct catalog *catalog, const struct run_story *story,
+                   struct error *error);

@@ -1,0 +1,58 @@
+/* Verdicts on URLs, each naming its rule. No I/O: what needs some is asked of the caller. For one thread. */
+#pragma once
+
+#include "model/settings.h"
+#include "scope/robots.h"
+
+struct scope;
+
+struct candidate {
+    const struct url *url;
+    size_t root; /* an index into the settings' roots */
+    uint32_t depth;
+    enum role role;
+    const struct robots *robots; /* of its origin; NULL while they are unknown */
+    bool ignores_robots;
+    unsigned commands_passed; /* how many of the chain's commands have allowed it */
+};
+
+enum ruling {
+    RULING_ADMITTED,
+    RULING_REFUSED,
+    RULING_NEEDS_ROBOTS, /* these two only when no other filter refuses it */
+    RULING_NEEDS_COMMAND,
+};
+
+struct verdict {
+    enum ruling ruling;
+    str reason; /* of a refusal: the rule, its place and the remedy; lasts as long as the scope */
+    const struct filter *command; /* the one to ask */
+    /* The limits that an admitted URL has yet to be charged to, or NULL. */
+    const struct filter *host_limit, *url_limit;
+};
+
+/* With `guards_actions`, links that look as if they log out, change data or take a lock are refused. */
+struct scope *scope_new(const struct scope_settings *settings, bool guards_actions);
+void scope_free(struct scope *scope);
+
+struct verdict scope_judge(struct scope *scope, const struct candidate *candidate);
+/* Appends a line for each filter that the candidate meets, with what it said. */
+void scope_explain(struct scope *scope, const struct candidate *candidate, struct buf *out);
+/* The reason for a refusal by a limit, or by a command, which gives its own words as `detail`. */
+str scope_reason(struct scope *scope, const struct filter *filter, str detail);
+
+/* The depth of a link with this role on a page at `depth`. */
+uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth, enum role role);
+/* Whether the root's chain obeys robots.txt, and so robots meta elements. */
+bool scope_obeys_robots(const struct scope *scope, size_t root);
+/* Whether --allow-action exempts the URL. */
+bool scope_allows_action(const struct scope *scope, const struct url *url);
+/* Whether a refusal's reason is the directory rule's. */
+bool scope_is_directory_reason(const struct scope *scope, str reason);
+
+/* If `to` is on the https or "www." twin of `from`, that origin becomes the root's too, and this returns
+ * true. */
+bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to);
+
+/* Appends the whole scope as lines of text without places, by which two processes can compare theirs. */
+void scope_describe(const struct scope *scope, struct buf *out);

@@ -1,0 +1,32 @@
+/* Tells sites without an end from long real ones, by whether their pages still bring anything new. One
+ * thread. */
+#pragma once
+
+#include "model/document.h"
+
+struct traps;
+
+struct traps *traps_new(void);
+void traps_free(struct traps *traps);
+
+struct trap_verdict {
+    str reason;       /* empty if the URL may be fetched; lasts as long as `traps` */
+    bool wants_print; /* extract this page with EXTRACT_PRINT, which most pages of most sites are spared */
+};
+
+/*
+ * Asked once, just before a URL is requested. With `has_copy` it is not cut: an update rechecks what an
+ * earlier run has stored.
+ */
+struct trap_verdict traps_judge(struct traps *traps, const struct url *url, uint32_t depth, enum role role,
+                                bool has_copy);
+/* Tells what a judged URL brought. `print` is NULL for all but a page that was stored and wanted one. */
+void traps_observe(struct traps *traps, const struct url *url, uint32_t depth, int status,
+                   const struct text_print *print);
+
+/* The cut-offs so far, for the state, so that resumes, updates and other workers do not pay for a trap again.
+ */
+size_t traps_cut_count(const struct traps *traps);
+void traps_save_cuts(const struct traps *traps, struct buf *out);
+/* Adds saved cut-offs to its own. */
+void traps_load_cuts(struct traps *traps, str saved);

@@ -1,0 +1,1 @@
+hallpass_module(url USES base PACKAGES libidn2 libpsl)

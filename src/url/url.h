@@ -1,0 +1,113 @@
+/*
+ * URLs as browsers read them (the WHATWG URL Standard), for the schemes that hallpass can fetch.
+ * Everything here is pure, and any thread may call it.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buf.h"
+
+enum scheme {
+    SCHEME_HTTP,
+    SCHEME_HTTPS,
+    SCHEME_FTP,
+    SCHEME_FTPS,
+    SCHEME_GOPHER,
+    SCHEME_COUNT,
+};
+
+enum {
+    URL_LENGTH_LIMIT = 16384
+};
+
+/* A normalised URL without userinfo and fragment. Equal URLs have equal `href`. */
+struct url {
+    str href;             /* printable ASCII, followed by a NUL; empty in a zeroed url, which means "none" */
+    uint16_t host_end;    /* offsets into `href` */
+    uint16_t path_start;  /* the origin ends here */
+    uint16_t query_start; /* at the '?', or href.len */
+    uint16_t port;        /* the scheme's default, where href names none */
+    uint8_t scheme;       /* enum scheme */
+};
+
+/* What a `struct url` leaves out. */
+struct url_extras {
+    str user, password; /* percent-encoded */
+    str fragment;       /* with its '#', percent-encoded; empty if there is none */
+};
+
+enum url_result {
+    URL_OK,
+    URL_INVALID,
+    URL_OTHER_SCHEME, /* mailto:, javascript:, data: and the like */
+    URL_TOO_LONG,
+};
+
+/* `input` is UTF-8. `base` and `extras` may be NULL. The result lives in `arena`. */
+enum url_result url_parse(struct arena *arena, str input, const struct url *base, struct url *url,
+                          struct url_extras *extras);
+/* Finds the parts of what was once an `href`, without copying or normalising. False if it cannot have been
+ * one. */
+bool url_from_href(str href, struct url *url);
+struct url url_copy(struct arena *arena, const struct url *url);
+
+/* "https://example.org:8443" */
+static inline str url_origin(const struct url *url)
+{
+    return str_head(url->href, url->path_start);
+}
+
+/* Starts with '/'. */
+static inline str url_path(const struct url *url)
+{
+    return str_skip(str_head(url->href, url->query_start), url->path_start);
+}
+
+/* Without its '?'. */
+static inline str url_query(const struct url *url)
+{
+    return str_skip(url->href, url->query_start + 1U);
+}
+
+/* The path and the query, as a request line has them. */
+static inline str url_target(const struct url *url)
+{
+    return str_skip(url->href, url->path_start);
+}
+
+static inline bool url_is_http(const struct url *url)
+{
+    return url->scheme == SCHEME_HTTP || url->scheme == SCHEME_HTTPS;
+}
+
+static inline bool url_same_origin(const struct url *a, const struct url *b)
+{
+    return str_eq(url_origin(a), url_origin(b));
+}
+
+/* An IPv6 address keeps its brackets. */
+str url_host(const struct url *url);
+/* The path up to and with its last '/'. */
+str url_directory(const struct url *url);
+/* Of the path's last segment, without the dot; empty if it has none. */
+str url_extension(const struct url *url);
+
+/* Whether `to` is `from`'s origin upgraded to https: the same host, and the same port or 80 to 443. */
+bool url_is_upgrade(const struct url *from, const struct url *to);
+/* Whether the hosts differ by a leading "www." alone, on the same scheme and port or their upgrade. */
+bool url_is_www_twin(const struct url *from, const struct url *to);
+/* The registrable domain by the Public Suffix List; the whole host for an address or a name that has none. */
+str url_registrable_domain(const struct url *url);
+
+const char *scheme_name(enum scheme scheme);
+bool scheme_from_name(str name, enum scheme *scheme);
+
+/* These append to `out`. */
+void url_percent_decode(struct buf *out, str text);
+/* Encodes all but letters, digits, "-._~" and the characters in `keep`. */
+void url_percent_encode(struct buf *out, str bytes, const char *keep);
+/* application/x-www-form-urlencoded, for one name or value. */
+void url_form_encode(struct buf *out, str bytes);
+
+/* Takes the next name=value from a query, still encoded. False after the last. */
+bool url_query_next(str *rest, str *name, str *value);
