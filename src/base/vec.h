@@ -23,7 +23,7 @@
 
 /* `item` points to each element in turn. */
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec)->items)(item) = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; \
+    for (__typeof__((vec)->items + 0)(item) = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; \
          (item)++)
 
 NEVER_NULL void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_size);
