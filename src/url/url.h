@@ -100,6 +100,7 @@ bool url_is_www_twin(const struct url *from, const struct url *to);
 str url_registrable_domain(const struct url *url);
 
 const char *scheme_name(enum scheme scheme);
+uint16_t scheme_default_port(enum scheme scheme);
 bool scheme_from_name(str name, enum scheme *scheme);
 
 /* These append to `out`. */
