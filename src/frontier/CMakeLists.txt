@@ -1,1 +1,1 @@
-hallpass_module(frontier USES model)
+hallpass_module(frontier USES model PACKAGES sqlite3 EXCEPT "/frontier/postgres/")

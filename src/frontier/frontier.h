@@ -52,8 +52,8 @@ enum novelty {
  * An unknown URL is added in `state`: queued (with DUTY_FETCH), skipped or mentioned. A `claim.root` of 0
  * means the URL itself. A known URL is improved by a claim with a lower depth or role (a mention's depth is
  * no claim): it keeps the lower of each, and takes the rest of the new claim. Then
- *  - if it was skipped or mentioned, and the offer is queued, it gets DUTY_FETCH; a queued offer with
- *    `other_rules` and another root improves a skipped URL too;
+ *  - if it was skipped or mentioned, and the offer is queued, it is queued with DUTY_FETCH; a queued offer
+ *    with `other_rules` and another root improves a skipped URL too;
  *  - if it was mentioned, and the offer is skipped, it takes that state and reason;
  *  - if it became shallower, and has links or a redirect and no duty, it gets DUTY_RELINK.
  * A URL may stand in a batch more than once.
@@ -67,7 +67,7 @@ struct offer {
 
     /* The answer. `known` has all but the strings. */
     enum novelty novelty;
-    struct {
+    struct known_url {
         url_id id, root, redirect;
         uint32_t depth;
         enum role role;
@@ -126,9 +126,9 @@ bool frontier_charge(struct frontier *frontier, struct charge *const *charges, s
 
 /*
  * Ends the leases and stores the entries' state, change, status, reason, redirect and copy, and their links
- * unless `links.ptr` is NULL. An entry with DUTY_RELINK stores nothing. If a URL's claim has improved since
- * it was leased, it keeps the duty that frontier_add() would give it now. A lease that was lost completes
- * nothing.
+ * unless `links.ptr` is NULL. Their `claim` and `duty` are as leased. An entry with DUTY_RELINK stores
+ * nothing. If a URL's claim has improved since, it keeps the duty that frontier_add() would give it now. A
+ * lease that was lost completes nothing.
  */
 bool frontier_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
                        struct error *error);

@@ -1,0 +1,50 @@
+/* What a back end provides. Each call means what its namesake in frontier.h does; batches are never empty. */
+#pragma once
+
+#include "frontier/frontier.h"
+#include "frontier/record.h"
+
+typedef VEC(struct entry) entry_list;
+
+struct backend {
+    void (*close)(struct frontier *frontier);
+    void (*interrupt)(struct frontier *frontier); /* NULL if no call ever waits */
+    bool (*commit)(struct frontier *frontier, struct error *error);
+    bool (*begin_run)(struct frontier *frontier, struct run *run, struct error *error);
+    bool (*end_run)(struct frontier *frontier, struct error *error);
+    bool (*add)(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error);
+    bool (*list_origins)(struct frontier *frontier, origin_visitor *visit, void *context,
+                         struct error *error);
+    bool (*lease)(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
+                  void *context, struct error *error);
+    bool (*release)(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
+    bool (*charge)(struct frontier *frontier, struct charge *const *charges, size_t count,
+                   struct error *error);
+    bool (*complete)(struct frontier *frontier, const struct entry *const *entries, size_t count,
+                     struct error *error);
+    bool (*amend)(struct frontier *frontier, const struct entry *const *entries, size_t count,
+                  struct error *error);
+    bool (*require_formats)(struct frontier *frontier, unsigned formats, unsigned stale, struct error *error);
+    bool (*get)(struct frontier *frontier, const url_id *ids, size_t count, struct arena *arena,
+                struct entry *entries, struct error *error);
+    /* Appends a bounded number of the entries that follow `after`, and none at the end. All is in `arena`. */
+    bool (*read_page)(struct frontier *frontier, url_id after, bool with_links, struct arena *arena,
+                      entry_list *page, struct error *error);
+    bool (*tally)(struct frontier *frontier, struct tally *tally, struct error *error);
+    bool (*read_note)(struct frontier *frontier, str name, struct buf *value, struct error *error);
+    bool (*write_note)(struct frontier *frontier, str name, str value, struct error *error);
+};
+
+/* The first member of each back end's own state. */
+struct frontier {
+    const struct backend *backend;
+    bool is_shared;
+};
+
+enum {
+    STATE_FORMAT = 1 /* of the tables, and of what record.h and rules.h pack */
+};
+
+struct frontier *sqlite_frontier_open(const char *folder, enum frontier_access access, struct error *error);
+struct frontier *postgres_frontier_open(const struct state_settings *settings, const char *folder,
+                                        enum frontier_access access, struct error *error);

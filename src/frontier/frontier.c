@@ -1,0 +1,137 @@
+#include "frontier/backend.h"
+
+struct frontier *frontier_open(const struct state_settings *settings, const char *folder,
+                               enum frontier_access access, struct error *error)
+{
+    if (!settings->database)
+        return sqlite_frontier_open(folder, access, error);
+#ifdef HALLPASS_POSTGRES
+    return postgres_frontier_open(settings, folder, access, error);
+#else
+    error_format(error, FAULT_USAGE,
+                 "--state needs PostgreSQL's client library, and this hallpass was built without it; "
+                 "install libpq-dev and build again");
+    return NULL;
+#endif
+}
+
+void frontier_close(struct frontier *frontier)
+{
+    if (frontier)
+        frontier->backend->close(frontier);
+}
+
+bool frontier_is_shared(const struct frontier *frontier)
+{
+    return frontier->is_shared;
+}
+
+void frontier_interrupt(struct frontier *frontier)
+{
+    if (frontier->backend->interrupt)
+        frontier->backend->interrupt(frontier);
+}
+
+bool frontier_commit(struct frontier *frontier, struct error *error)
+{
+    return frontier->backend->commit(frontier, error);
+}
+
+bool frontier_begin_run(struct frontier *frontier, struct run *run, struct error *error)
+{
+    return frontier->backend->begin_run(frontier, run, error);
+}
+
+bool frontier_end_run(struct frontier *frontier, struct error *error)
+{
+    return frontier->backend->end_run(frontier, error);
+}
+
+bool frontier_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error)
+{
+    return !count || frontier->backend->add(frontier, offers, count, error);
+}
+
+bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, void *context,
+                           struct error *error)
+{
+    return frontier->backend->list_origins(frontier, visit, context, error);
+}
+
+bool frontier_lease(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
+                    void *context, struct error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        demands[i].leased = 0;
+    return !count || frontier->backend->lease(frontier, demands, count, take, context, error);
+}
+
+bool frontier_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error)
+{
+    return !count || frontier->backend->release(frontier, ids, count, error);
+}
+
+bool frontier_charge(struct frontier *frontier, struct charge *const *charges, size_t count,
+                     struct error *error)
+{
+    return !count || frontier->backend->charge(frontier, charges, count, error);
+}
+
+bool frontier_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
+                       struct error *error)
+{
+    return !count || frontier->backend->complete(frontier, entries, count, error);
+}
+
+bool frontier_amend(struct frontier *frontier, const struct entry *const *entries, size_t count,
+                    struct error *error)
+{
+    return !count || frontier->backend->amend(frontier, entries, count, error);
+}
+
+bool frontier_require_formats(struct frontier *frontier, unsigned formats, unsigned stale,
+                              struct error *error)
+{
+    return frontier->backend->require_formats(frontier, formats, stale, error);
+}
+
+bool frontier_get(struct frontier *frontier, const url_id *ids, size_t count, struct arena *arena,
+                  struct entry *entries, struct error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (struct entry){0};
+    return !count || frontier->backend->get(frontier, ids, count, arena, entries, error);
+}
+
+/* Page by page, so that a slow visitor holds nothing open in the database. */
+bool frontier_scan(struct frontier *frontier, bool with_links, entry_visitor *visit, void *context,
+                   struct error *error)
+{
+    url_id after = 0;
+    bool ok = true;
+    do {
+        struct arena arena = {0};
+        entry_list page = {0};
+        ok = frontier->backend->read_page(frontier, after, with_links, &arena, &page, error);
+        for (size_t i = 0; ok && i < page.count; i++)
+            ok = visit(context, &page.items[i], error);
+        after = page.count ? VEC_LAST(&page)->id : 0;
+        arena_release(&arena);
+    } while (ok && after);
+    return ok;
+}
+
+bool frontier_tally(struct frontier *frontier, struct tally *tally, struct error *error)
+{
+    return frontier->backend->tally(frontier, tally, error);
+}
+
+bool frontier_read_note(struct frontier *frontier, str name, struct buf *value, struct error *error)
+{
+    return frontier->backend->read_note(frontier, name, value, error);
+}
+
+bool frontier_write_note(struct frontier *frontier, str name, str value, struct error *error)
+{
+    return frontier->backend->write_note(frontier, name, value, error);
+}

@@ -1,0 +1,160 @@
+#include "frontier/record.h"
+
+#include <endian.h>
+
+#include "base/codec.h"
+
+/* Remembers damage, so that a run of reads needs one check. */
+struct reader {
+    str rest;
+    bool is_damaged;
+};
+
+static uint64_t take_number(struct reader *reader, uint64_t most)
+{
+    uint64_t number = 0;
+    if (varint_take(&reader->rest, &number) && number <= most)
+        return number;
+    reader->is_damaged = true;
+    return 0;
+}
+
+static str take_bytes(struct reader *reader, size_t count)
+{
+    str bytes = str_head(reader->rest, count);
+    reader->is_damaged |= bytes.len < count;
+    reader->rest = str_skip(reader->rest, count);
+    return bytes;
+}
+
+static void add_text(struct buf *out, str text)
+{
+    varint_add(out, text.len);
+    buf_add(out, text);
+}
+
+static str take_text(struct reader *reader)
+{
+    return take_bytes(reader, take_number(reader, SIZE_MAX));
+}
+
+static void add_hash(struct buf *out, struct hash128 hash)
+{
+    uint64_t halves[] = {htole64(hash.low), htole64(hash.high)};
+    buf_add(out, (str){(const char *)halves, sizeof halves});
+}
+
+static struct hash128 take_hash(struct reader *reader)
+{
+    uint64_t halves[2] = {0};
+    str bytes = take_bytes(reader, sizeof halves);
+    if (bytes.len == sizeof halves)
+        memcpy(halves, bytes.ptr, sizeof halves);
+    return (struct hash128){le64toh(halves[0]), le64toh(halves[1])};
+}
+
+void record_pack_claim(struct buf *out, const struct claim *claim)
+{
+    varint_add(out, claim->root);
+    varint_add(out, claim->referrer);
+    varint_add(out, claim->depth);
+    varint_add(out, claim->role);
+    varint_add(out, claim->redirects);
+    varint_add(out, claim->from_public);
+}
+
+static bool unpack_claim(str bytes, struct claim *claim)
+{
+    struct reader reader = {.rest = bytes};
+    claim->root = take_number(&reader, UINT64_MAX);
+    claim->referrer = take_number(&reader, UINT64_MAX);
+    claim->depth = (uint32_t)take_number(&reader, UINT32_MAX);
+    claim->role = (uint8_t)take_number(&reader, ROLE_MENTION);
+    claim->redirects = (uint8_t)take_number(&reader, UINT8_MAX);
+    claim->from_public = take_number(&reader, true);
+    return !reader.is_damaged;
+}
+
+static bool copy_is_blank(const struct copy *copy)
+{
+    return !(copy->formats | copy->suffix | copy->size | (uint64_t)copy->fetched_at | copy->hash.low |
+             copy->hash.high | copy->content_type.len | copy->etag.len | copy->last_modified.len);
+}
+
+static void add_copy(struct buf *out, const struct copy *copy)
+{
+    varint_add(out, copy->formats);
+    varint_add(out, copy->suffix);
+    varint_add(out, copy->size);
+    varint_add(out, (uint64_t)copy->fetched_at);
+    add_hash(out, copy->hash);
+    add_text(out, copy->content_type);
+    add_text(out, copy->etag);
+    add_text(out, copy->last_modified);
+}
+
+static void take_copy(struct reader *reader, struct copy *copy)
+{
+    copy->formats = (unsigned)take_number(reader, UINT8_MAX);
+    copy->suffix = (uint8_t)take_number(reader, UINT8_MAX);
+    copy->size = take_number(reader, UINT64_MAX);
+    copy->fetched_at = (int64_t)take_number(reader, UINT64_MAX);
+    copy->hash = take_hash(reader);
+    copy->content_type = take_text(reader);
+    copy->etag = take_text(reader);
+    copy->last_modified = take_text(reader);
+}
+
+void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)
+{
+    const struct entry *entry = &record->entry;
+    varint_add(out, run);
+    varint_add(out, entry->state);
+    varint_add(out, entry->duty);
+    varint_add(out, entry->change);
+    varint_add(out, (unsigned)entry->status);
+    varint_add(out, entry->redirect);
+    varint_add(out, record->has_links);
+    add_text(out, entry->reason);
+    if (!copy_is_blank(&entry->copy))
+        add_copy(out, &entry->copy);
+}
+
+static bool unpack_outcome(str bytes, uint32_t run, struct record *record)
+{
+    struct reader reader = {.rest = bytes};
+    struct entry *entry = &record->entry;
+    uint64_t written_in = take_number(&reader, UINT32_MAX);
+    entry->state = (enum state)take_number(&reader, STATE_COUNT - 1);
+    entry->duty = (enum duty)take_number(&reader, DUTY_FETCH);
+    entry->change = (enum change)take_number(&reader, CHANGE_GONE);
+    entry->status = (int)take_number(&reader, UINT32_MAX);
+    entry->redirect = take_number(&reader, UINT64_MAX);
+    record->has_links = take_number(&reader, true);
+    entry->reason = take_text(&reader);
+    if (reader.rest.len)
+        take_copy(&reader, &entry->copy);
+    if (written_in < run) {
+        entry->duty = duty_in_new_run(entry->state);
+        entry->change = CHANGE_NONE;
+    }
+    return !reader.is_damaged;
+}
+
+bool record_unpack(const struct packed_record *packed, uint32_t run, struct record *record)
+{
+    *record = (struct record){.entry = {.id = packed->id, .links = packed->links}};
+    return url_from_href(packed->href, &record->entry.url) &&
+           unpack_claim(packed->claim, &record->entry.claim) && unpack_outcome(packed->outcome, run, record);
+}
+
+struct packed_record packed_record_copy(struct arena *arena, const struct packed_record *packed)
+{
+    return (struct packed_record){
+        .id = packed->id,
+        .href = arena_str(arena, packed->href),
+        .claim = arena_str(arena, packed->claim),
+        .outcome = arena_str(arena, packed->outcome),
+        .links = packed->links.ptr ? arena_str(arena, packed->links) : (str){0},
+    };
+}
