@@ -40,6 +40,7 @@ struct response {
     struct body body; /* without its transfer coding, but with its content coding */
     int64_t time;     /* when it arrived, in seconds since 1970 */
     bool from_public_address;
+    header_list sent; /* the request's headers, Host first, without credentials, cookies and those of -H */
 };
 
 /* The first value of that name; a NULL `ptr` if there is none. */
