@@ -12,3 +12,13 @@ bool url_means_login(const struct url *url);
  */
 bool label_means_logout(str label);
 bool label_means_login(str label);
+
+enum meaning {
+    MEANS_NOTHING,
+    MEANS_LOGIN,
+    MEANS_LOGOUT,
+};
+
+/* Both questions for the price of one. What says both, as wp-login.php?action=logout does, means logout. */
+enum meaning url_meaning(const struct url *url);
+enum meaning label_meaning(str label);
