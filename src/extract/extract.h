@@ -11,7 +11,10 @@ enum extract_want {
 };
 
 enum {
-    EXTRACT_SIZE_LIMIT = 64 << 20 /* a larger body is stored, but not parsed */
+    EXTRACT_SIZE_LIMIT = 64 << 20,       /* a larger body is stored, but not parsed */
+    EXTRACT_LINK_LIMIT = 2000000,        /* for one body; past this or the next, it `has_too_many_links` */
+    EXTRACT_URL_BYTES_LIMIT = 128 << 20, /* for all of one body's URLs, which a long base multiplies */
+    EXTRACT_CONTROL_LIMIT = 50000,       /* forms and their controls on one page */
 };
 
 struct extract_input {
@@ -32,8 +35,9 @@ enum document_kind extract_kind(const struct extract_input *input);
 void extract(struct arena *arena, const struct extract_input *input, struct document *document);
 
 /*
- * Offsets and rewriting need a charset in which ASCII is itself. If this page is in another (UTF-16), appends
- * it to `out` as UTF-8 with a byte order mark, to be used in place of the body, and returns true.
+ * Offsets and rewriting need a charset in which ASCII is itself. If this page is in another (UTF-16,
+ * ISO-2022-JP), appends it to `out` as UTF-8 with a byte order mark, to be used in place of the body, and
+ * returns true.
  */
 bool extract_transcode(const struct extract_input *input, struct buf *out);
 

@@ -112,13 +112,16 @@ struct page_text {
 
 struct document {
     enum document_kind kind;
-    const char *charset;    /* the name that the Encoding Standard gives it */
-    VEC(struct link) links; /* by offset */
-    bool nofollow;          /* by a robots meta element */
-    bool looks_empty;       /* it has scripts, and next to no text without them */
+    const char *charset;     /* the name that the Encoding Standard gives it */
+    VEC(struct link) links;  /* by offset */
+    bool has_too_many_links; /* so the last ones are missing */
+    bool nofollow;           /* by a robots meta element */
+    bool looks_empty;        /* it has scripts, and next to no text without them */
 
     /* What rewriting changes besides links. */
-    VEC(struct span) base_attributes; /* each `href=...` of a <base> element, name and quotes included */
+    /* To be removed, by offset, name and quotes included: <base>'s href, and the `integrity` and
+     * `crossorigin` of <link> and <script>. */
+    VEC(struct span) base_attributes;
     bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
 

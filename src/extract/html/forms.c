@@ -1,0 +1,199 @@
+#include "extract/html/forms.h"
+
+#include "base/map.h"
+#include "extract/links.h"
+
+enum {
+    CONTROL_TEXT_LIMIT = 4096 /* for the words of a button or an option */
+};
+
+static enum control_kind kind_of(const struct token *tag, str type)
+{
+    static const char *const input_types[] = {
+        [CONTROL_PASSWORD] = "password",       [CONTROL_HIDDEN] = "hidden",
+        [CONTROL_CHECKBOX] = "checkbox",       [CONTROL_RADIO] = "radio",
+        [CONTROL_SUBMIT] = "submit",           [CONTROL_IMAGE] = "image",
+        [CONTROL_OTHER] = "button reset file",
+    };
+    if (tag->tag == TAG_BUTTON)
+        return str_is_one_of(type, "button reset") ? CONTROL_OTHER : CONTROL_SUBMIT;
+    if (tag->tag != TAG_INPUT)
+        return tag->tag == TAG_SELECT ? CONTROL_SELECT : CONTROL_TEXTAREA;
+    for (size_t kind = 0; kind < COUNT_OF(input_types); kind++)
+        if (str_is_one_of(type, input_types[kind]))
+            return kind;
+    return CONTROL_TEXT;
+}
+
+static str value_of(struct source *source, const struct token *tag, enum control_kind kind)
+{
+    if (kind == CONTROL_TEXTAREA) {
+        str text = source_keep(source, tag->content, IN_TEXT);
+        str_take(&text, S("\n"));
+        return text;
+    }
+    if ((kind == CONTROL_CHECKBOX || kind == CONTROL_RADIO) && !(tag->attributes & HAS(VALUE)))
+        return S("on");
+    return source_attribute(source, tag, ATTRIBUTE_VALUE);
+}
+
+static str control_label(struct source *source, const struct token *tag, enum control_kind kind)
+{
+    bool shows_value = tag->tag == TAG_INPUT && (kind == CONTROL_SUBMIT || kind == CONTROL_OTHER);
+    const enum attribute choices[] = {shows_value ? ATTRIBUTE_VALUE : ATTRIBUTE_PLACEHOLDER,
+                                      ATTRIBUTE_ARIA_LABEL, ATTRIBUTE_ALT, ATTRIBUTE_TITLE};
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (token_value(tag, choices[i]).len)
+            return source_attribute(source, tag, choices[i]);
+    return S("");
+}
+
+static void add_control(struct form_reader *reader, const struct token *tag)
+{
+    struct source *source = reader->source;
+    str type = source_attribute(source, tag, ATTRIBUTE_TYPE);
+    enum control_kind kind = kind_of(tag, type);
+    struct control control = {
+        .kind = kind,
+        .type = type,
+        .name = source_attribute(source, tag, ATTRIBUTE_NAME),
+        .value = value_of(source, tag, kind),
+        .id = source_attribute(source, tag, ATTRIBUTE_ID),
+        .autocomplete = source_attribute(source, tag, ATTRIBUTE_AUTOCOMPLETE),
+        .label = control_label(source, tag, kind),
+        .form_action = source_attribute(source, tag, ATTRIBUTE_FORMACTION),
+        .checked = tag->attributes & HAS(CHECKED),
+        .disabled = tag->attributes & HAS(DISABLED) || reader->disabled_depth,
+        .readonly = tag->attributes & HAS(READONLY),
+        .invisible = token_is_invisible(tag),
+    };
+    VEC_PUSH(&reader->controls, (struct found_control){control, reader->is_in_form ? reader->forms.count : 0,
+                                                       source_attribute(source, tag, ATTRIBUTE_FORM)});
+    reader->is_in_select = tag->tag == TAG_SELECT;
+    reader->has_option = false;
+    if (tag->tag == TAG_BUTTON)
+        reader->text_target = &VEC_LAST(&reader->controls)->control.label;
+}
+
+/* The last selected option counts, or else the first that is not disabled. */
+static void read_option(struct form_reader *reader, const struct token *tag)
+{
+    bool is_chosen =
+        tag->attributes & HAS(SELECTED) || !(reader->has_option || tag->attributes & HAS(DISABLED));
+    if (!reader->is_in_select || !is_chosen)
+        return;
+    struct control *select = &VEC_LAST(&reader->controls)->control;
+    select->value = source_attribute(reader->source, tag, ATTRIBUTE_VALUE);
+    reader->has_option = true;
+    if (!(tag->attributes & HAS(VALUE)))
+        reader->text_target = &select->value;
+}
+
+/* 13.2.6.4.7: a form inside a form is ignored. */
+static void start_form(struct form_reader *reader, const struct token *tag)
+{
+    if (reader->is_in_form)
+        return;
+    struct form form = {
+        .id = source_attribute(reader->source, tag, ATTRIBUTE_ID),
+        .name = source_attribute(reader->source, tag, ATTRIBUTE_NAME),
+        .is_post = token_has_word(tag, ATTRIBUTE_METHOD, "post"),
+        .is_multipart = token_has_word(tag, ATTRIBUTE_ENCTYPE, "multipart/form-data"),
+    };
+    VEC_PUSH(&reader->forms, (struct form_start){trimmed(token_value(tag, ATTRIBUTE_ACTION)), form});
+    reader->is_in_form = true;
+}
+
+static void read_start_tag(struct form_reader *reader, const struct token *tag)
+{
+    if (tag->tag == TAG_FORM)
+        start_form(reader, tag);
+    else if (tag->tag == TAG_OPTION)
+        read_option(reader, tag);
+    else if (tag->tag == TAG_FIELDSET)
+        reader->disabled_depth += reader->disabled_depth || tag->attributes & HAS(DISABLED);
+    else
+        add_control(reader, tag);
+}
+
+static void read_end_tag(struct form_reader *reader, const struct token *tag)
+{
+    if (tag->tag == TAG_FORM)
+        reader->is_in_form = false;
+    else if (tag->tag == TAG_SELECT)
+        reader->is_in_select = false;
+    else if (tag->tag == TAG_FIELDSET && reader->disabled_depth)
+        reader->disabled_depth--;
+}
+
+static void read_text(struct form_reader *reader, const struct token *token)
+{
+    buf_add(&reader->text, source_decode(reader->source, token->text, IN_TEXT));
+    if (!(token->traits & TRAIT_FORM) && token->kind != TOKEN_NOTHING)
+        return;
+    str line = source_keep_line(reader->source, buf_str(&reader->text), CONTROL_TEXT_LIMIT);
+    if (line.len)
+        *reader->text_target = line;
+    reader->text_target = NULL;
+    reader->text.len = 0;
+}
+
+void forms_read(struct form_reader *reader, const struct token *token)
+{
+    if (reader->text_target)
+        read_text(reader, token);
+    if (!(token->traits & TRAIT_FORM) ||
+        reader->forms.count + reader->controls.count >= EXTRACT_CONTROL_LIMIT)
+        return;
+    bool starts = token->kind == TOKEN_START_TAG;
+    if (token->tag == TAG_TEMPLATE)
+        reader->template_depth += starts ? 1 : -(reader->template_depth > 0);
+    else if (reader->template_depth == 0)
+        (starts ? read_start_tag : read_end_tag)(reader, token);
+}
+
+static struct url action_of(struct source *source, str raw)
+{
+    struct url action;
+    if (raw.len == 0)
+        return *source->url;
+    bool is_fetchable = source->url_bytes <= EXTRACT_URL_BYTES_LIMIT &&
+                        resolve_attribute(source, raw, &action, NULL) == URL_OK;
+    return is_fetchable && afford_url(source, &action) ? action : (struct url){0};
+}
+
+static void index_by_id(struct document *document, struct map *forms_by_id)
+{
+    VEC_EACH (form, &document->forms) {
+        struct map_slot *slot = map_put(forms_by_id, form->id);
+        if (!slot->value)
+            slot->value = form;
+    }
+}
+
+void forms_finish(struct form_reader *reader)
+{
+    struct source *source = reader->source;
+    struct document *document = source->document;
+    VEC_EACH (start, &reader->forms) {
+        start->form.action = action_of(source, start->action);
+        VEC_PUSH_IN(source->arena, &document->forms, start->form);
+    }
+    struct map forms_by_id = {0};
+    VEC_EACH (found, &reader->controls) {
+        struct form *form = found->form_number ? &document->forms.items[found->form_number - 1] : NULL;
+        if (found->form_id.len) {
+            if (forms_by_id.count == 0)
+                index_by_id(document, &forms_by_id);
+            form = map_get(&forms_by_id, found->form_id);
+        }
+        if (form)
+            VEC_PUSH_IN(source->arena, &form->controls, found->control);
+        else
+            document->has_loose_password |= found->control.kind == CONTROL_PASSWORD;
+    }
+    map_release(&forms_by_id);
+    VEC_RELEASE(&reader->forms);
+    VEC_RELEASE(&reader->controls);
+    buf_release(&reader->text);
+}

@@ -1,0 +1,57 @@
+#include "extract/html/labels.h"
+
+static block_marks mark_untidy(block bytes)
+{
+    return (bytes == '&') | ((block_marks)bytes < ' ');
+}
+
+static str label_of(struct source *source, str raw, enum text_place place)
+{
+    raw = trimmed(raw);
+    str head = str_head(raw, LABEL_LIMIT);
+    if (scan_until(head, end_of(source->body), mark_untidy) == head.len)
+        return head;
+    return source_keep_line(source, source_decode_slowly(source, raw, place), LABEL_LIMIT);
+}
+
+static void add_text(struct label_reader *reader, struct source *source, str raw)
+{
+    str more = label_of(source, raw, IN_TEXT);
+    if (reader->text.len == 0) {
+        reader->text = more;
+    } else if (more.len && reader->text.len + more.len < LABEL_LIMIT) {
+        bool has_space = reader->ends_in_space || !ascii_is_alnum(raw.ptr[0]);
+        size_t start = reader->text.len + has_space;
+        char *joined = arena_alloc(source->arena, start + more.len);
+        memcpy(joined, reader->text.ptr, reader->text.len);
+        joined[reader->text.len] = ' ';
+        memcpy(joined + start, more.ptr, more.len);
+        reader->text = (str){joined, start + more.len};
+    }
+    reader->ends_in_space = !ascii_is_alnum(raw.ptr[raw.len - 1]);
+}
+
+static str name_of(const struct token *tag)
+{
+    if (tag->attributes & HAS(TITLE) && tag->values[ATTRIBUTE_TITLE].len)
+        return tag->values[ATTRIBUTE_TITLE];
+    return token_value(tag, tag->attributes & HAS(ARIA_LABEL) ? ATTRIBUTE_ARIA_LABEL : ATTRIBUTE_ALT);
+}
+
+void label_open(struct label_reader *reader, size_t index, const struct token *anchor)
+{
+    *reader = (struct label_reader){.is_open = true, .index = index, .fallback = name_of(anchor)};
+}
+
+void label_read(struct label_reader *reader, struct references *references, const struct token *token)
+{
+    if (token->text.len)
+        add_text(reader, references->source, token->text);
+    if (token->tag == TAG_A || token->kind == TOKEN_NOTHING) {
+        references->list.items[reader->index].label =
+            reader->text.len ? reader->text : label_of(references->source, reader->fallback, IN_ATTRIBUTE);
+        reader->is_open = false;
+    } else if (reader->fallback.len == 0 && token->attributes) {
+        reader->fallback = name_of(token);
+    }
+}

@@ -1,0 +1,172 @@
+#include "extract/html/page.h"
+
+#include "extract/html/forms.h"
+#include "extract/html/labels.h"
+#include "extract/html/tag_links.h"
+#include "extract/print.h"
+
+enum {
+    ENOUGH_TEXT = 40,     /* characters; more than a "Loading, please wait" */
+    SUMMARY_LIMIT = 4096, /* bytes of a title, a description or keywords */
+};
+
+struct page {
+    struct source *source;
+    unsigned wants;
+    struct tokenizer tokenizer;
+    struct references references;
+    struct label_reader label;
+    struct form_reader forms;
+    struct printer printer;
+    bool has_base, has_scripts, is_in_noscript;
+    size_t visible_characters; /* counted up to ENOUGH_TEXT */
+};
+
+/* Has rewriting remove every one of the tag's attributes that is in the set. */
+static void remove_attributes(struct page *page, const struct token *tag, uint64_t attributes)
+{
+    if (!(tag->attributes & attributes))
+        return;
+    struct source *source = page->source;
+    struct html_attribute attribute;
+    for (str rest = str_between(end_of(tag->name), page->tokenizer.at);
+         html_next_attribute(&rest, &attribute);) {
+        struct span span = {(uint32_t)(attribute.name.ptr - source->body.ptr),
+                            (uint32_t)(rest.ptr - attribute.name.ptr)};
+        if (attributes >> attribute.id & 1)
+            VEC_PUSH_IN(source->arena, &source->document->base_attributes, span);
+    }
+}
+
+/* 4.2.3: the first base with an href counts. */
+static void read_base(struct page *page, const struct token *tag)
+{
+    remove_attributes(page, tag, HAS(HREF));
+    if (page->has_base || !(tag->attributes & HAS(HREF)))
+        return;
+    page->has_base = true;
+    struct url base;
+    if (resolve_attribute(page->source, tag->values[ATTRIBUTE_HREF], &base, NULL) == URL_OK)
+        page->source->base = base;
+}
+
+static void keep_first(struct page *page, str *field, str raw, enum text_place place)
+{
+    if (page->wants & EXTRACT_TEXT && field->len == 0)
+        *field = source_keep_line(page->source, source_decode(page->source, raw, place), SUMMARY_LIMIT);
+}
+
+static bool forbids_following(str directives)
+{
+    while (directives.len) {
+        for (str words = str_next(&directives, ','); words.len;) {
+            str word = str_next_word(&words);
+            if (str_ends(word, S(":"))) /* the rest is its value, as in "max-image-preview: none" */
+                break;
+            if (str_is_one_of(word, "nofollow none"))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void read_meta(struct page *page, const struct token *tag)
+{
+    struct document *document = page->source->document;
+    str name = trimmed(token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_PROPERTY));
+    str content = token_value(tag, ATTRIBUTE_CONTENT);
+    if (str_eq_nocase(name, S("robots")) || str_eq_nocase(name, S("hallpass")))
+        document->nofollow |= forbids_following(content);
+    else if (str_eq_nocase(name, S("description")) || str_eq_nocase(name, S("og:description")))
+        keep_first(page, &document->text.description, content, IN_ATTRIBUTE);
+    else if (str_eq_nocase(name, S("keywords")))
+        keep_first(page, &document->text.keywords, content, IN_ATTRIBUTE);
+}
+
+static bool is_executable(const struct token *script)
+{
+    str type = token_value(script, ATTRIBUTE_TYPE);
+    return type.len == 0 || str_ends_nocase(type, S("script")) || str_eq_nocase(type, S("module"));
+}
+
+static void read_head_element(struct page *page, const struct token *tag)
+{
+    /* Browsers refuse a file from disk that is to be checked by either of these. */
+    if (tag->tag == TAG_LINK || tag->tag == TAG_SCRIPT)
+        remove_attributes(page, tag, HAS(INTEGRITY) | HAS(CROSSORIGIN));
+    if (tag->tag == TAG_BASE)
+        read_base(page, tag);
+    else if (tag->tag == TAG_META)
+        read_meta(page, tag);
+    else if (tag->tag == TAG_STYLE)
+        references_add_css(&page->references, tag->content);
+    else if (tag->tag == TAG_SCRIPT)
+        page->has_scripts = page->has_scripts || is_executable(tag);
+    else if (tag->tag == TAG_TITLE)
+        keep_first(page, &page->source->document->text.title, tag->content, IN_TEXT);
+}
+
+static void read_references(struct page *page, const struct token *tag)
+{
+    size_t index = page->references.list.count;
+    add_tag_references(&page->references, tag);
+    if (!(page->wants & EXTRACT_FORMS) || tag->tag != TAG_A)
+        return;
+    for (; index < page->references.list.count; index++)
+        if (page->references.list.items[index].role == ROLE_PAGE)
+            label_open(&page->label, index, tag);
+}
+
+static void count_visible_text(struct page *page, const struct token *token)
+{
+    for (size_t i = 0; !page->is_in_noscript && i < token->text.len && page->visible_characters < ENOUGH_TEXT;
+         i++)
+        page->visible_characters += !ascii_is_space(token->text.ptr[i]);
+    if (token->tag == TAG_NOSCRIPT)
+        page->is_in_noscript = token->kind == TOKEN_START_TAG;
+}
+
+static void print_token(struct page *page, const struct token *token)
+{
+    print_text(&page->printer, source_decode(page->source, token->text, IN_TEXT));
+    if (token->traits & TRAIT_BLOCK || token->tag == TAG_TITLE || token->kind == TOKEN_NOTHING)
+        print_end_block(&page->printer);
+    if (token->tag == TAG_TITLE || token->tag == TAG_TEXTAREA)
+        print_text(&page->printer, source_decode(page->source, token->content, IN_TEXT));
+}
+
+static void read_token(struct page *page, const struct token *token)
+{
+    if (page->visible_characters < ENOUGH_TEXT)
+        count_visible_text(page, token);
+    if (page->wants & EXTRACT_PRINT)
+        print_token(page, token);
+    if (page->wants & EXTRACT_FORMS) {
+        if (page->label.is_open)
+            label_read(&page->label, &page->references, token);
+        if (forms_want(&page->forms, token))
+            forms_read(&page->forms, token);
+    }
+    if (token->attributes & LINK_ATTRIBUTES && token->kind == TOKEN_START_TAG)
+        read_references(page, token);
+    if (token->traits & TRAIT_HEAD && token->kind == TOKEN_START_TAG)
+        read_head_element(page, token);
+}
+
+void read_page(struct source *source, unsigned wants)
+{
+    struct page page = {
+        .source = source,
+        .wants = wants,
+        .tokenizer = tokenizer_of(source->content, source->is_xhtml),
+        .references = {.source = source},
+        .forms = {.source = source},
+        .printer = {.source = source},
+    };
+    struct token token;
+    while (tokenizer_next(&page.tokenizer, &token))
+        read_token(&page, &token);
+    references_resolve(&page.references);
+    forms_finish(&page.forms);
+    source->document->looks_empty = page.has_scripts && page.visible_characters < ENOUGH_TEXT;
+}

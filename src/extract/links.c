@@ -1,0 +1,127 @@
+#include "extract/links.h"
+
+#include "extract/css.h"
+
+static bool afford_link(struct source *source, size_t count)
+{
+    source->document->has_too_many_links |= count >= EXTRACT_LINK_LIMIT;
+    return count < EXTRACT_LINK_LIMIT;
+}
+
+bool afford_url(struct source *source, const struct url *url)
+{
+    source->url_bytes += url->href.len;
+    source->document->has_too_many_links |= source->url_bytes > EXTRACT_URL_BYTES_LIMIT;
+    return source->url_bytes <= EXTRACT_URL_BYTES_LIMIT;
+}
+
+bool references_add(struct references *references, struct reference reference)
+{
+    if (reference.syntax == SYNTAX_ATTRIBUTE)
+        reference.text = trimmed(reference.text);
+    if (reference.text.len == 0 || !afford_link(references->source, references->list.count))
+        return false;
+    VEC_PUSH(&references->list, reference);
+    return true;
+}
+
+void references_add_css(struct references *references, str css)
+{
+    struct css_scanner scanner = {.rest = css};
+    struct reference reference = {.syntax = SYNTAX_CSS};
+    while (css_next_reference(&scanner, &reference))
+        references_add(references, reference);
+}
+
+/* A page in a legacy charset sends its queries in that charset, though its paths go as UTF-8. */
+static str with_encoded_query(struct source *source, str text)
+{
+    const struct charset *charset = source->converter.charset;
+    if (charset == charset_utf8 || charset_is_utf16(charset))
+        return text;
+    str address = str_head(text, str_find_char(text, '#'));
+    str query = str_skip(address, str_find_char(address, '?'));
+    if (is_ascii(query))
+        return text;
+    struct buf *out = &source->converted;
+    out->len = 0;
+    buf_add(out, str_between(text.ptr, query.ptr));
+    converter_encode_query(&source->converter, out, query);
+    buf_add(out, str_skip(text, address.len));
+    return buf_str(out);
+}
+
+/* The result lasts until the source next decodes something. */
+ALWAYS_INLINE str decode_reference(struct source *source, str raw, enum link_syntax syntax)
+{
+    str text = source_decode(source, raw, syntax == SYNTAX_CSS ? IN_RAW_TEXT : IN_ATTRIBUTE);
+    if (syntax == SYNTAX_ATTRIBUTE)
+        return text.ptr == raw.ptr ? text : with_encoded_query(source, trimmed(text));
+    source->converted.len = 0;
+    css_unescape(&source->converted, text);
+    return trimmed(buf_str(&source->converted));
+}
+
+enum url_result resolve_attribute(struct source *source, str raw, struct url *url, struct url_extras *extras)
+{
+    return url_parse(source->arena, decode_reference(source, raw, SYNTAX_ATTRIBUTE), &source->base, url,
+                     extras);
+}
+
+/* In CSS and SVG a bare fragment means this document, whatever its base. */
+static bool stays_on_page(const struct source *source, const struct reference *reference, str text)
+{
+    if (text.len == 0)
+        return true;
+    return text.ptr[0] == '#' &&
+           (reference->role != ROLE_PAGE || str_eq(source->base.href, source->url->href));
+}
+
+static bool resolve(struct source *source, const struct reference *reference, struct link *link)
+{
+    str text = decode_reference(source, reference->text, reference->syntax);
+    if (stays_on_page(source, reference, text))
+        return false;
+    *link = (struct link){
+        .label = reference->label,
+        .offset = (uint32_t)(reference->text.ptr - source->body.ptr),
+        .length = (uint32_t)reference->text.len,
+        .role = reference->role,
+        .syntax = reference->syntax,
+        .flags = reference->flags,
+    };
+    struct url_extras extras;
+    enum url_result result = url_parse(source->arena, text, &source->base, &link->url, &extras);
+    if (result == URL_OK)
+        link->fragment = extras.fragment;
+    else
+        link->url = (struct url){0};
+    return result != URL_OTHER_SCHEME;
+}
+
+void references_resolve(struct references *references)
+{
+    struct source *source = references->source;
+    struct link *links = arena_alloc(source->arena, references->list.count * sizeof *links);
+    size_t count = 0;
+    VEC_EACH (reference, &references->list) {
+        if (resolve(source, reference, &links[count]) && !afford_url(source, &links[count++].url))
+            break;
+    }
+    source->document->links.items = links;
+    source->document->links.count = source->document->links.capacity = count;
+    VEC_RELEASE(&references->list);
+}
+
+bool add_listed_link(struct source *source, str text, enum role role)
+{
+    struct link link = {.role = role, .syntax = SYNTAX_NONE};
+    struct url_extras extras;
+    if (source->document->has_too_many_links || !afford_link(source, source->document->links.count) ||
+        url_parse(source->arena, text, source->url, &link.url, &extras) != URL_OK ||
+        !afford_url(source, &link.url))
+        return false;
+    link.fragment = extras.fragment;
+    VEC_PUSH_IN(source->arena, &source->document->links, link);
+    return true;
+}

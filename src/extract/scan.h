@@ -1,0 +1,100 @@
+/* Searches that look at 16 bytes at once. The compiler maps them to SSE2, NEON or plain words. */
+#pragma once
+
+#include <endian.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "base/str.h"
+
+enum {
+    BLOCK_SIZE = 16
+};
+
+typedef uint8_t block __attribute__((vector_size(BLOCK_SIZE)));
+/* What comparing blocks gives: all ones in each byte for which it holds. */
+typedef int8_t block_marks __attribute__((vector_size(BLOCK_SIZE)));
+typedef uint64_t block_halves __attribute__((vector_size(BLOCK_SIZE)));
+
+/* For the few functions that run for each tag, whose callers' constants must reach their loops. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* Fewer bytes than a block holds, then `padding`. */
+block block_load_short(const char *at, const char *end, char padding);
+
+ALWAYS_INLINE block block_load(const char *at, const char *end, char padding)
+{
+    if (__builtin_expect(end - at < BLOCK_SIZE, 0))
+        return block_load_short(at, end, padding);
+    block bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* The index of the first marked byte, or BLOCK_SIZE. */
+ALWAYS_INLINE unsigned block_first(block_marks marks)
+{
+#ifdef __SSE2__
+    return __builtin_ctz(_mm_movemask_epi8((__m128i)marks) | 1U << BLOCK_SIZE);
+#else
+    uint64_t low = le64toh(((block_halves)marks)[0]), high = le64toh(((block_halves)marks)[1]);
+    return low ? __builtin_ctzll(low) / 8 : high ? 8 + __builtin_ctzll(high) / 8 : BLOCK_SIZE;
+#endif
+}
+
+ALWAYS_INLINE block_marks block_in_range(block bytes, uint8_t first, uint8_t last)
+{
+    return bytes - first <= (uint8_t)(last - first);
+}
+
+ALWAYS_INLINE block_marks block_spaces(block bytes)
+{
+    return (bytes == ' ') | (block_in_range(bytes, '\t', '\r') & ~(bytes == '\v'));
+}
+
+/* The first `c`, or `end`. Most runs in markup are over before a call of memchr would have paid. */
+ALWAYS_INLINE const char *scan_for(const char *at, const char *end, char c)
+{
+    for (int tries = 0; tries < 4; tries++, at += BLOCK_SIZE) {
+        unsigned index = block_first(block_load(at, end, c) == (uint8_t)c);
+        if (index < BLOCK_SIZE)
+            return at + index;
+    }
+    const char *found = memchr(at, c, end - at);
+    return found ? found : end;
+}
+
+/* How many bytes of `text` come before the first that `mark` marks. It may read on up to `readable_end`. */
+ALWAYS_INLINE size_t scan_until(str text, const char *readable_end, block_marks (*mark)(block))
+{
+    for (size_t length = 0; length < text.len; length += BLOCK_SIZE) {
+        unsigned index = block_first(mark(block_load(text.ptr + length, readable_end, ' ')));
+        if (index < BLOCK_SIZE)
+            return length + index < text.len ? length + index : text.len;
+    }
+    return text.len;
+}
+
+ALWAYS_INLINE const char *skip_spaces(const char *at, const char *end)
+{
+    while (at < end && (uint8_t)*at <= ' ' && ascii_is_space(*at))
+        at++;
+    return at;
+}
+
+ALWAYS_INLINE const char *end_of(str text)
+{
+    return text.ptr + text.len;
+}
+
+/* As str_trim, without a call. */
+ALWAYS_INLINE str trimmed(str text)
+{
+    text = str_between(skip_spaces(text.ptr, end_of(text)), end_of(text));
+    while (text.len && (uint8_t)text.ptr[text.len - 1] <= ' ' && ascii_is_space(text.ptr[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+bool is_ascii(str text);

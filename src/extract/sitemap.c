@@ -1,0 +1,110 @@
+#include "extract/sitemap.h"
+
+#include <expat.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "extract/links.h"
+
+enum {
+    CHUNK_SIZE = 64 * 1024,
+    GZIP_WINDOW = 16 + MAX_WBITS,
+    ENTRY_DEPTH = 2, /* <urlset><url><loc>: a deeper <loc> is an extension's, such as an image */
+    DEPTH_LIMIT = 64,
+};
+
+struct xml_sitemap {
+    struct source *source;
+    XML_Parser parser;
+    size_t depth;
+    enum role role;
+    bool is_in_location;
+    struct buf location;
+};
+
+static str local_name(const char *name)
+{
+    str whole = str_of(name);
+    return str_skip(whole, str_find_last(whole, ':') + 1);
+}
+
+static void start_element(void *context, const char *name, const char **attributes)
+{
+    (void)attributes;
+    struct xml_sitemap *sitemap = context;
+    if (sitemap->depth == 0)
+        sitemap->role = str_eq(local_name(name), S("sitemapindex")) ? ROLE_SITEMAP : ROLE_PAGE;
+    sitemap->is_in_location = sitemap->depth == ENTRY_DEPTH && str_eq(local_name(name), S("loc"));
+    sitemap->location.len = 0;
+    if (++sitemap->depth > DEPTH_LIMIT)
+        XML_StopParser(sitemap->parser, XML_FALSE);
+}
+
+static void end_element(void *context, const char *name)
+{
+    (void)name;
+    struct xml_sitemap *sitemap = context;
+    str location = str_trim(buf_str(&sitemap->location));
+    if (sitemap->is_in_location && location.len)
+        add_listed_link(sitemap->source, location, sitemap->role);
+    sitemap->is_in_location = false;
+    sitemap->depth--;
+}
+
+static void add_characters(void *context, const char *text, int length)
+{
+    struct xml_sitemap *sitemap = context;
+    if (sitemap->is_in_location && sitemap->location.len < EXTRACT_SIZE_LIMIT)
+        buf_add(&sitemap->location, (str){text, length});
+}
+
+/* Expat loads no external entity unless it is given a handler, and itself stops entities that multiply. */
+static void read_xml(struct source *source, str xml)
+{
+    struct xml_sitemap sitemap = {.source = source, .parser = mem_checked(XML_ParserCreate(NULL))};
+    XML_SetUserData(sitemap.parser, &sitemap);
+    XML_SetElementHandler(sitemap.parser, start_element, end_element);
+    XML_SetCharacterDataHandler(sitemap.parser, add_characters);
+    XML_Parse(sitemap.parser, xml.ptr, (int)xml.len, XML_TRUE);
+    XML_ParserFree(sitemap.parser);
+    buf_release(&sitemap.location);
+}
+
+static void read_list(struct source *source, str text)
+{
+    for (str line; str_next_line(&text, &line);) {
+        line = str_trim(line);
+        enum scheme scheme;
+        if (scheme_from_name(str_head(line, str_find(line, S("://"))), &scheme))
+            add_listed_link(source, line, ROLE_PAGE);
+    }
+}
+
+static void gunzip(struct buf *out, str packed)
+{
+    z_stream stream = {.next_in = (const Bytef *)packed.ptr, .avail_in = (uInt)packed.len};
+    int status = inflateInit2(&stream, GZIP_WINDOW);
+    while (status == Z_OK && out->len < EXTRACT_SIZE_LIMIT) {
+        stream.next_out = (Bytef *)buf_reserve(out, CHUNK_SIZE);
+        stream.avail_out = CHUNK_SIZE;
+        status = inflate(&stream, Z_NO_FLUSH);
+        out->len += CHUNK_SIZE - stream.avail_out;
+        if (status == Z_STREAM_END && stream.avail_in)
+            status = inflateReset(&stream);
+    }
+    inflateEnd(&stream);
+}
+
+void read_sitemap(struct source *source)
+{
+    struct buf unpacked = {0};
+    str text = source->content;
+    if (str_starts(text, S("\x1F\x8B"))) {
+        gunzip(&unpacked, text);
+        text = buf_str(&unpacked);
+    }
+    /* Templates often leave a blank line before the XML declaration, which XML forbids. */
+    text = str_trim(str_without_bom(text));
+    (str_starts(text, S("<")) ? read_xml : read_list)(source, text);
+    buf_release(&unpacked);
+}

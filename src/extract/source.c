@@ -1,0 +1,56 @@
+#include "extract/source.h"
+
+str source_decode_slowly(struct source *source, str raw, enum text_place place)
+{
+    source->converted.len = source->decoded.len = 0;
+    if (!is_ascii(raw)) {
+        converter_decode(&source->converter, &source->converted, raw);
+        raw = buf_str(&source->converted);
+    }
+    html_decode(&source->decoded, raw, place);
+    return buf_str(&source->decoded);
+}
+
+str source_keep(struct source *source, str raw, enum text_place place)
+{
+    str text = source_decode(source, raw, place);
+    return text.ptr == raw.ptr ? raw : arena_str(source->arena, text);
+}
+
+str source_attribute(struct source *source, const struct token *token, enum attribute attribute)
+{
+    return source_keep(source, token_value(token, attribute), IN_ATTRIBUTE);
+}
+
+static bool is_continuation_byte(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+str source_keep_line(struct source *source, str text, size_t limit)
+{
+    char *line = arena_alloc(source->arena, MIN(text.len, limit));
+    size_t length = 0;
+    while (text.len && length < limit) {
+        if (str_take(&text, S("\xC2\xA0")) ||
+            ((uint8_t)text.ptr[0] <= ' ' && str_take(&text, str_head(text, 1)))) {
+            if (length && line[length - 1] != ' ')
+                line[length++] = ' ';
+        } else {
+            line[length++] = text.ptr[0];
+            text = str_skip(text, 1);
+        }
+    }
+    if (text.len && is_continuation_byte(text.ptr[0])) {
+        while (length && is_continuation_byte(line[--length]))
+            continue;
+    }
+    return trimmed((str){line, length});
+}
+
+void source_release(struct source *source)
+{
+    converter_release(&source->converter);
+    buf_release(&source->converted);
+    buf_release(&source->decoded);
+}

@@ -1,0 +1,43 @@
+/* A body while it is read: what every reader of HTML, CSS and text needs. */
+#pragma once
+
+#include "extract/charset.h"
+#include "extract/extract.h"
+#include "extract/html/references.h"
+#include "extract/html/tokenizer.h"
+#include "extract/scan.h"
+
+struct source {
+    struct arena *arena;
+    struct document *document;
+    const struct url *url;
+    struct url base; /* final only once the whole page has been read */
+    str body;        /* offsets count from here */
+    str content;     /* the body without its byte order mark */
+    bool is_xhtml;
+    size_t url_bytes; /* of all the URLs that were resolved */
+    struct converter converter;
+    struct buf converted, decoded;
+};
+
+str source_decode_slowly(struct source *source, str raw, enum text_place place);
+
+ALWAYS_INLINE block_marks mark_encoded(block bytes)
+{
+    return (bytes == '&') | (bytes == '\r') | ((block_marks)bytes <= 0);
+}
+
+/* A stretch of the body as valid UTF-8: `raw` itself where that will do, else a view until the next call. */
+ALWAYS_INLINE str source_decode(struct source *source, str raw, enum text_place place)
+{
+    bool is_plain = scan_until(raw, end_of(source->body), mark_encoded) == raw.len;
+    return is_plain ? raw : source_decode_slowly(source, raw, place);
+}
+
+/* The rest last as long as the document. */
+str source_keep(struct source *source, str raw, enum text_place place);
+str source_attribute(struct source *source, const struct token *token, enum attribute attribute);
+/* UTF-8 on one line: trimmed, with one space for each run of white space, and cut to `limit` bytes. */
+str source_keep_line(struct source *source, str text, size_t limit);
+
+void source_release(struct source *source);
