@@ -15,20 +15,23 @@ struct list {
 /* The body must not remove `node`. */
 #define LIST_EACH(node, list) for (struct list_node * (node) = (list)->first; (node); (node) = (node)->next)
 
+/* A NULL `earlier` means at the front. */
+static inline void list_insert_after(struct list *list, struct list_node *earlier, struct list_node *node)
+{
+    *node = (struct list_node){.next = earlier ? earlier->next : list->first, .previous = earlier};
+    *(earlier ? &earlier->next : &list->first) = node;
+    *(node->next ? &node->next->previous : &list->last) = node;
+    list->count++;
+}
+
 static inline void list_append(struct list *list, struct list_node *node)
 {
-    *node = (struct list_node){.previous = list->last};
-    *(list->last ? &list->last->next : &list->first) = node;
-    list->last = node;
-    list->count++;
+    list_insert_after(list, list->last, node);
 }
 
 static inline void list_prepend(struct list *list, struct list_node *node)
 {
-    *node = (struct list_node){.next = list->first};
-    *(list->first ? &list->first->previous : &list->last) = node;
-    list->first = node;
-    list->count++;
+    list_insert_after(list, NULL, node);
 }
 
 static inline void list_remove(struct list *list, struct list_node *node)

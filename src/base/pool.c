@@ -98,6 +98,13 @@ static void take_back(uv_async_t *handle)
     }
 }
 
+bool pool_init_loop(uv_loop_t *loop, struct error *error)
+{
+    int status = uv_loop_init(loop);
+    errno = -status;
+    return status == 0 || fail_errno(error, "cannot start an event loop");
+}
+
 struct pool *pool_new(uv_loop_t *loop, unsigned threads)
 {
     struct pool *pool = mem_zeroed(1, sizeof *pool);

@@ -7,6 +7,7 @@
 
 #include <uv.h>
 
+#include "base/error.h"
 #include "base/list.h"
 
 struct pool;
@@ -17,6 +18,8 @@ struct job {
     void (*work)(struct job *job); /* on a thread of the pool */
     void (*done)(struct job *job); /* afterwards, on the loop */
 };
+
+bool pool_init_loop(uv_loop_t *loop, struct error *error);
 
 /* Threads start when they are first needed. A pool keeps its loop running only while it has jobs. */
 struct pool *pool_new(uv_loop_t *loop, unsigned threads);

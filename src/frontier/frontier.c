@@ -1,18 +1,31 @@
 #include "frontier/backend.h"
 
-struct frontier *frontier_open(const struct state_settings *settings, const char *folder,
-                               enum frontier_access access, struct error *error)
+static struct frontier *open_backend(const struct state_settings *settings, const char *folder,
+                                     enum frontier_access access, str terms, struct error *error)
 {
     if (!settings->database)
         return sqlite_frontier_open(folder, access, error);
 #ifdef HALLPASS_POSTGRES
-    return postgres_frontier_open(settings, folder, access, error);
+    return postgres_frontier_open(settings, folder, access, terms, error);
 #else
+    (void)terms;
     error_format(error, FAULT_USAGE,
                  "--state needs PostgreSQL's client library, and this hallpass was built without it; "
                  "install libpq-dev and build again");
     return NULL;
 #endif
+}
+
+struct frontier *frontier_open(const struct state_settings *settings, const char *folder,
+                               enum frontier_access access, struct error *error)
+{
+    return open_backend(settings, folder, access, S(""), error);
+}
+
+struct frontier *frontier_join(const struct state_settings *settings, const char *folder, str terms,
+                               struct error *error)
+{
+    return open_backend(settings, folder, FRONTIER_WRITE, terms, error);
 }
 
 void frontier_close(struct frontier *frontier)
@@ -23,7 +36,7 @@ void frontier_close(struct frontier *frontier)
 
 bool frontier_is_shared(const struct frontier *frontier)
 {
-    return frontier->is_shared;
+    return frontier->backend->meet != NULL;
 }
 
 void frontier_interrupt(struct frontier *frontier)
@@ -50,6 +63,25 @@ bool frontier_end_run(struct frontier *frontier, struct error *error)
 bool frontier_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error)
 {
     return !count || frontier->backend->add(frontier, offers, count, error);
+}
+
+bool frontier_requeue(struct frontier *frontier, const url_id *ids, size_t count, struct error *error)
+{
+    bool ok = true;
+    for (size_t start = 0, size; ok && start < count; start += size) {
+        size = MIN(count - start, 1024);
+        struct arena arena = {0};
+        struct entry *entries = arena_zeroed(&arena, size, sizeof *entries);
+        struct offer **offers = arena_zeroed(&arena, size, sizeof *offers);
+        ok = frontier_get(frontier, ids + start, size, &arena, entries, error);
+        for (size_t i = 0; ok && i < size; i++) {
+            offers[i] = ARENA_NEW(&arena, struct offer);
+            *offers[i] = (struct offer){.url = entries[i].url, .claim = entries[i].claim, .is_repeat = true};
+        }
+        ok = ok && frontier_add(frontier, offers, size, error);
+        arena_release(&arena);
+    }
+    return ok;
 }
 
 bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, void *context,
@@ -128,10 +160,36 @@ bool frontier_tally(struct frontier *frontier, struct tally *tally, struct error
 
 bool frontier_read_note(struct frontier *frontier, str name, struct buf *value, struct error *error)
 {
-    return frontier->backend->read_note(frontier, name, value, error);
+    return frontier->backend->read_note(frontier, false, name, value, error);
 }
 
 bool frontier_write_note(struct frontier *frontier, str name, str value, struct error *error)
 {
-    return frontier->backend->write_note(frontier, name, value, error);
+    return frontier->backend->write_note(frontier, false, name, value, error);
+}
+
+bool frontier_read_own_note(struct frontier *frontier, str name, struct buf *value, struct error *error)
+{
+    return frontier->backend->read_note(frontier, true, name, value, error);
+}
+
+bool frontier_write_own_note(struct frontier *frontier, str name, str value, struct error *error)
+{
+    return frontier->backend->write_note(frontier, true, name, value, error);
+}
+
+str frontier_salt(const struct frontier *frontier)
+{
+    return frontier->salt;
+}
+
+bool frontier_meet(struct frontier *frontier, struct meeting *meeting, struct error *error)
+{
+    return frontier->backend->meet(frontier, meeting, error);
+}
+
+bool frontier_list_workers(struct frontier *frontier, worker_visitor *visit, void *context,
+                           struct error *error)
+{
+    return !frontier_is_shared(frontier) || frontier->backend->list_workers(frontier, visit, context, error);
 }

@@ -1,7 +1,8 @@
 /*
  * The crawl's durable state, and the authority on which URLs are known. SQLite and PostgreSQL implement it.
  * Calls block and take batches; one thread at a time may make them. Changes last once frontier_commit()
- * returns.
+ * returns. A shared frontier shows completions, amendments and the end of a run only from then on, even to
+ * their own worker; its other changes last at once. crew.h has what only shared frontiers do.
  */
 #pragma once
 
@@ -64,6 +65,7 @@ struct offer {
     enum state state;
     str reason;
     bool other_rules; /* roots differ in their rules or limits, so one may take what another has skipped */
+    bool is_repeat;   /* it gets DUTY_FETCH whatever has become of it; see frontier_requeue() */
 
     /* The answer. `known` has all but the strings. */
     enum novelty novelty;
@@ -79,6 +81,9 @@ struct offer {
 };
 
 bool frontier_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error);
+
+/* Has URLs that are not leased fetched again in this run. */
+bool frontier_requeue(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
 
 /* --- Working. --- */
 
@@ -161,3 +166,6 @@ bool frontier_tally(struct frontier *frontier, struct tally *tally, struct error
 /* Small named values of the whole crawl. An unset one is empty. Reading appends to `value`. */
 bool frontier_read_note(struct frontier *frontier, str name, struct buf *value, struct error *error);
 bool frontier_write_note(struct frontier *frontier, str name, str value, struct error *error);
+/* The same for values that concern this DIR alone, and so differ between the workers of a job. */
+bool frontier_read_own_note(struct frontier *frontier, str name, struct buf *value, struct error *error);
+bool frontier_write_own_note(struct frontier *frontier, str name, str value, struct error *error);

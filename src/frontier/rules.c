@@ -43,7 +43,7 @@ static bool improves(const struct offer *offer, const struct known_url *known)
 {
     if (offer->claim.role == ROLE_MENTION)
         return false;
-    if (offer->claim.depth < known->depth || offer->claim.role < known->role)
+    if (offer->is_repeat || offer->claim.depth < known->depth || offer->claim.role < known->role)
         return true;
     return offer->other_rules && offer->state == STATE_QUEUED && known->state == STATE_SKIPPED &&
            root_of(offer, known->id) != known->root;
@@ -75,6 +75,8 @@ void rules_improve(struct offer *offer, struct record *record)
 
     if (entry->state == STATE_MENTIONED || (entry->state == STATE_SKIPPED && offer->state == STATE_QUEUED))
         take_offered_state(entry, offer);
+    if (offer->is_repeat)
+        entry->duty = DUTY_FETCH;
     pass_depth_on(record, former.depth);
     offer->novelty = OFFER_IMPROVED;
     offer->known = known_from_entry(entry);

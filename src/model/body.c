@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 
@@ -96,4 +97,26 @@ void body_release(struct body *body)
     free(body->path);
     buf_release(&body->memory);
     *body = (struct body){0};
+}
+
+static bool hash_piece(void *state, str piece, struct error *error)
+{
+    (void)error;
+    XXH3_128bits_update(state, piece.ptr, piece.len);
+    return true;
+}
+
+bool body_hash(const struct body *body, struct hash128 *hash, struct error *error)
+{
+    if (body->memory.len == body->size) {
+        *hash = hash128(buf_str(&body->memory), 0);
+        return true;
+    }
+    XXH3_state_t *state = mem_checked(XXH3_createState());
+    XXH3_128bits_reset(state);
+    bool ok = body_read(body, hash_piece, state, error);
+    XXH128_hash_t digest = XXH3_128bits_digest(state);
+    XXH3_freeState(state);
+    *hash = (struct hash128){digest.low64, digest.high64};
+    return ok;
 }

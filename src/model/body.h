@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/hash.h"
 
 enum {
     BODY_MEMORY_LIMIT = 4 << 20
@@ -26,6 +27,7 @@ void body_seal(struct body *body);
 /* Gives the bytes to `take`, a piece at a time, until it returns false, having set `error`. */
 typedef bool body_reader(void *context, str piece, struct error *error);
 bool body_read(const struct body *body, body_reader *take, void *context, struct error *error);
+bool body_hash(const struct body *body, struct hash128 *hash, struct error *error);
 /* Brings all the bytes into `memory`. The file stays. */
 bool body_load(struct body *body, struct error *error);
 

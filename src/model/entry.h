@@ -52,6 +52,7 @@ struct copy {
     int64_t fetched_at;
     struct hash128 hash; /* of the decoded body */
     str content_type, etag, last_modified;
+    bool is_elsewhere; /* in the DIR of another worker of the job */
 };
 
 struct entry {
@@ -69,6 +70,8 @@ struct entry {
 };
 
 const char *state_name(enum state state);
+/* With all its text in `arena`. Empty text gets a NULL `ptr`. */
+struct entry entry_copy(struct arena *arena, const struct entry *entry);
 
 /* Whether readers should still count its copy: a failure to recheck a page does not withdraw it. */
 static inline bool entry_is_current(const struct entry *entry)

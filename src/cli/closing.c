@@ -1,0 +1,123 @@
+#include "cli/closing.h"
+
+#include "base/log.h"
+#include "cli/display.h"
+
+enum {
+    MOST_REASONS = 5,
+    MOST_DIRECTORIES = 3,
+};
+
+static void say(struct buf *line)
+{
+    log_info("%s", buf_cstr(line));
+    line->len = 0;
+}
+
+/* Appends ", 3 things", or nothing for none. */
+static void add_item(struct buf *line, uint64_t count, const char *one, const char *many)
+{
+    if (!count)
+        return;
+    buf_add(line, S(", "));
+    add_count(line, count);
+    buf_printf(line, " %s", count == 1 ? one : many);
+}
+
+static void tell_totals(struct buf *line, const struct summary *summary, bool is_complete)
+{
+    const uint64_t *states = summary->tally.states;
+    buf_add(line, is_complete ? S("Done in ") : S("Stopped after "));
+    add_duration(line, summary->seconds);
+    buf_add(line, S(": "));
+    add_count(line, states[STATE_STORED]);
+    buf_add(line, S(" stored"));
+    add_item(line, states[STATE_REDIRECT], "redirect", "redirects");
+    add_item(line, states[STATE_GONE], "broken link", "broken links");
+    add_item(line, states[STATE_FORBIDDEN], "forbidden", "forbidden");
+    add_item(line, states[STATE_SKIPPED], "skipped", "skipped");
+    add_item(line, states[STATE_FAILED], "failed", "failed");
+    add_item(line, is_complete ? 0 : summary->tally.pending, "to go", "to go");
+    buf_add(line, S(" ("));
+    buf_add_size(line, summary->bytes);
+    add_item(line, summary->logins, "login", "logins");
+    buf_add(line, S(")."));
+    say(line);
+}
+
+static void tell_changes(struct buf *line, const struct summary *summary)
+{
+    buf_add(line, S("Since the last run: "));
+    add_count(line, summary->changes[CHANGE_NEW]);
+    buf_add(line, S(" new, "));
+    add_count(line, summary->changes[CHANGE_CHANGED]);
+    buf_add(line, S(" with other bytes, "));
+    add_count(line, summary->changes[CHANGE_GONE]);
+    buf_add(line, S(" gone"));
+    add_item(line, summary->pruned, "file removed", "files removed");
+    buf_add_char(line, '.');
+    say(line);
+}
+
+/* A cut-off may have cost real pages, so each is named, however small. */
+static bool is_cut_off(const struct group *group)
+{
+    return str_find(group->name, S("--no-trap-limits")) != STR_NONE;
+}
+
+static void tell_groups(struct buf *line, const char *heading, const group_list *groups, size_t most)
+{
+    size_t untold = 0;
+    if (groups->count)
+        log_info("%s", heading);
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct group *group = &groups->items[i];
+        if (i >= most && !is_cut_off(group)) {
+            untold++;
+            continue;
+        }
+        add_count(line, group->count);
+        log_info("%9s  %.*s", buf_cstr(line), STR_ARG(group->name));
+        line->len = 0;
+    }
+    if (untold)
+        log_info("%9s  and %zu more in the report", "", untold);
+}
+
+static void tell_places(const struct output_settings *output)
+{
+    static const struct {
+        enum format format;
+        const char *what, *name;
+    } places[] = {
+        {FORMAT_WARC, "Archive:", "warc/"},     {FORMAT_WACZ, "Replay:", "crawl.wacz"},
+        {FORMAT_JSONL, "Text:", "pages.jsonl"}, {FORMAT_SOIF, "Summaries:", "objects.soif"},
+        {FORMAT_MIRROR, "Open:", "index.html"},
+    };
+    str dir = str_of(output->dir);
+    dir.len -= dir.len > 1 && str_ends(dir, S("/"));
+    log_info("%-10s %.*s/report.html", "Report:", STR_ARG(dir));
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (output->formats & places[i].format)
+            log_info("%-10s %.*s/%s", places[i].what, STR_ARG(dir), places[i].name);
+}
+
+void closing_words(const struct settings *settings, const struct summary *summary, bool is_complete)
+{
+    struct buf line = {0};
+    tell_totals(&line, summary, is_complete);
+    if (is_complete) {
+        if (summary->tally.run.number > 1)
+            tell_changes(&line, summary);
+        tell_groups(&line, "Failed:", &summary->failed, MOST_REASONS);
+        tell_groups(&line, "Skipped:", &summary->skipped, MOST_REASONS);
+        tell_groups(&line, "The largest directories left out, which --allow-up would take:",
+                    &summary->directories_left_out, MOST_DIRECTORIES);
+        if (summary->empty_pages && !settings->browser.render)
+            log_info("%llu of the pages look empty without JavaScript; --render runs it.",
+                     (unsigned long long)summary->empty_pages);
+        if (summary->tally.states[STATE_STORED])
+            tell_places(&settings->output);
+    }
+    buf_release(&line);
+}

@@ -1,0 +1,88 @@
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "cli/closing.h"
+#include "cli/commands.h"
+#include "cli/display.h"
+
+enum {
+    GRACE_MICROSECONDS = 900 * 1000
+};
+
+/* A signal handler has no other way to reach them. */
+static struct crawl *_Atomic running;
+static atomic_int exit_code;
+
+/* Leaving at any instant is safe, as a kill is; a clean stop merely saves the last moments' work. */
+static void leave_now(int signal_number)
+{
+    static const char message[] = "hallpass: interrupted; the same command resumes\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(exit_code);
+}
+
+static void stop_soon(int signal_number)
+{
+    struct crawl *crawl = running;
+    enum fault fault = signal_number == SIGINT ? FAULT_INTERRUPTED : FAULT_TERMINATED;
+    if (atomic_exchange(&exit_code, fault) || !crawl)
+        leave_now(signal_number);
+    crawl_interrupt(crawl, fault);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
+}
+
+static void catch_signals(void)
+{
+    struct sigaction action = {.sa_handler = leave_now, .sa_flags = SA_RESTART};
+    sigaction(SIGALRM, &action, NULL);
+    action.sa_handler = stop_soon;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static enum fault judge_result(const struct summary *summary)
+{
+    uint64_t failed = summary->tally.states[STATE_FAILED];
+    if (summary->starts_locked_out) {
+        log_error("no login was possible for a start URL; 'hallpass login URL' shows each step");
+        return FAULT_LOGIN;
+    }
+    if (!summary->tally.states[STATE_STORED])
+        log_error("nothing could be stored; 'hallpass list DIR' gives the reason for each URL");
+    else if (failed)
+        log_error("%llu of the URLs failed; the same command tries them again", (unsigned long long)failed);
+    return failed || !summary->tally.states[STATE_STORED] ? FAULT_INCOMPLETE : FAULT_NONE;
+}
+
+static enum fault report_stop(const struct error *error)
+{
+    if (error->fault == FAULT_USAGE)
+        return report_error(error);
+    log_error("%s", error->text);
+    log_info("Nothing is lost: the same command resumes.");
+    return error->fault;
+}
+
+enum fault command_crawl(const struct config *config)
+{
+    struct display display;
+    struct summary summary = {0};
+    struct error error;
+    display_init(&display);
+    catch_signals();
+    struct crawl *crawl = crawl_new(&config->settings, display_show, &display, &error);
+    if (!crawl)
+        return report_error(&error);
+    running = crawl;
+    bool is_complete = crawl_run(crawl, &summary, &error);
+    running = NULL;
+    crawl_free(crawl);
+    display_release(&display);
+    closing_words(&config->settings, &summary, is_complete);
+    enum fault fault = is_complete ? judge_result(&summary) : report_stop(&error);
+    summary_release(&summary);
+    return fault;
+}

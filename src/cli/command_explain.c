@@ -1,0 +1,61 @@
+#include "auth/auth.h"
+#include "cli/commands.h"
+#include "scope/scope.h"
+
+/* The first root that admits the candidate, or else the one nearest to it. */
+static struct verdict judge_by_best_root(struct scope *scope, const struct scope_settings *settings,
+                                         struct candidate *candidate)
+{
+    size_t nearest = STR_NONE;
+    for (candidate->root = 0; candidate->root < settings->roots.count; candidate->root++) {
+        const struct url *root = &settings->roots.items[candidate->root].url;
+        struct verdict verdict = scope_judge(scope, candidate);
+        if (verdict.ruling != RULING_REFUSED)
+            return verdict;
+        if (nearest == STR_NONE && url_same_origin(root, candidate->url))
+            nearest = candidate->root;
+    }
+    candidate->root = nearest == STR_NONE ? 0 : nearest;
+    return scope_judge(scope, candidate);
+}
+
+static struct candidate candidate_of(const struct config *config)
+{
+    struct candidate candidate = {.url = &config->subject,
+                                  .depth = config->subject_depth,
+                                  .role = config->subject_role,
+                                  .ignores_robots = true};
+    VEC_EACH (root, &config->settings.scope.roots) {
+        if (str_eq(root->url.href, config->subject.href)) {
+            candidate.role = ROLE_START;
+            candidate.depth = 1;
+        }
+    }
+    return candidate;
+}
+
+enum fault command_explain(const struct config *config)
+{
+    const struct settings *settings = &config->settings;
+    struct scope *scope = scope_new(&settings->scope, settings->has_credentials);
+    struct candidate candidate = candidate_of(config);
+    struct verdict verdict = judge_by_best_root(scope, &settings->scope, &candidate);
+    bool is_admitted = verdict.ruling != RULING_REFUSED;
+    struct buf text = {0};
+    buf_printf(&text, "%s %s\n", is_admitted ? "admitted" : "refused", config->subject.href.ptr);
+    if (!is_admitted)
+        buf_printf(&text, "Reason: %.*s\n", STR_ARG(verdict.reason));
+    buf_printf(&text, "\nRules, at depth %u from %s:\n", candidate.depth,
+               settings->scope.roots.items[candidate.root].url.href.ptr);
+    scope_explain(scope, &candidate, &text);
+    buf_add(&text, S("\nCredentials:\n"));
+    auth_explain(&settings->auth, &config->subject,
+                 is_admitted && candidate.role != ROLE_IMAGE && candidate.role != ROLE_ASSET, &text);
+    buf_add(&text,
+            S("\nNothing was sent, so robots.txt was not consulted, nor were filter commands, limits and "
+              "traps.\nFor a URL that a crawl has met, 'hallpass list DIR' has its reason.\n"));
+    print_lines(buf_str(&text));
+    buf_release(&text);
+    scope_free(scope);
+    return is_admitted ? FAULT_NONE : FAULT_INCOMPLETE;
+}

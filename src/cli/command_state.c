@@ -1,0 +1,118 @@
+/* `status` and `list`, which only read the state. */
+#include <jansson.h>
+
+#include "cli/commands.h"
+#include "crawl/folder.h"
+#include "output/text.h"
+
+typedef bool state_reader(const struct config *config, struct frontier *frontier, struct error *error);
+
+static enum fault read_state(const struct config *config, state_reader *read)
+{
+    const struct settings *settings = &config->settings;
+    struct arena arena = {0};
+    struct error error;
+    const char *folder = settings->output.dir ? folder_state_path(&arena, settings->output.dir) : NULL;
+    struct frontier *frontier = frontier_open(&settings->state, folder, FRONTIER_READ, &error);
+    bool ok = frontier && read(config, frontier, &error);
+    frontier_close(frontier);
+    arena_release(&arena);
+    return ok ? FAULT_NONE : report_error(&error);
+}
+
+static const char *stage_of(const struct config *config, const struct tally *tally)
+{
+    const char *dir = config->settings.output.dir;
+    if (tally->run.is_finished)
+        return "finished";
+    return !dir || folder_is_in_use(dir) ? "running" : "stopped";
+}
+
+static void print_status_json(const struct config *config, const struct tally *tally)
+{
+    json_t *status = mem_checked(json_pack("{si ss sI}", "run", tally->run.number, "stage",
+                                           stage_of(config, tally), "pending", (json_int_t)tally->pending));
+    for (enum state state = 0; state < STATE_MENTIONED; state++)
+        json_object_set_new(status, state_name(state), json_integer((json_int_t)tally->states[state]));
+    json_dumpf(status, stdout, 0);
+    putchar('\n');
+    json_decref(status);
+}
+
+static void print_status_text(const struct config *config, const struct tally *tally)
+{
+    char date[32];
+    struct tm parts;
+    time_t started_at = tally->run.started_at;
+    strftime(date, sizeof date, "%Y-%m-%d %H:%M", localtime_r(&started_at, &parts));
+    printf("%s, started %s: %s", tally->run.number > 1 ? "Update" : "Crawl", date, stage_of(config, tally));
+    if (tally->pending)
+        printf(", with %llu URLs to go", (unsigned long long)tally->pending);
+    printf("\n");
+    for (enum state state = 0; state < STATE_MENTIONED; state++)
+        printf("  %-10s %10llu\n", state_name(state), (unsigned long long)tally->states[state]);
+}
+
+static bool print_status(const struct config *config, struct frontier *frontier, struct error *error)
+{
+    struct tally tally;
+    if (!frontier_tally(frontier, &tally, error))
+        return false;
+    (config->json ? print_status_json : print_status_text)(config, &tally);
+    return true;
+}
+
+enum fault command_status(const struct config *config)
+{
+    return read_state(config, print_status);
+}
+
+struct lister {
+    struct mirror_shape shape;
+    struct buf line, path;
+};
+
+static bool print_entry(void *context, const struct entry *entry, struct error *error)
+{
+    struct lister *lister = context;
+    struct buf *line = &lister->line;
+    if (entry->state == STATE_MENTIONED)
+        return true;
+    line->len = lister->path.len = 0;
+    buf_add(line, S("{\"url\":"));
+    json_add_string(line, entry->url.href);
+    buf_printf(line, ",\"state\":\"%s\",\"depth\":%u", state_name(entry->state), entry->claim.depth);
+    if (entry->status)
+        buf_printf(line, ",\"status\":%d", entry->status);
+    if (entry->reason.len) {
+        buf_add(line, S(",\"reason\":"));
+        json_add_string(line, entry->reason);
+    }
+    if (lister->shape.place && (entry->copy.formats & FORMAT_MIRROR)) {
+        buf_add(&lister->path, str_of(lister->shape.place));
+        output_file_name(&lister->shape.naming, &entry->url, entry->copy.suffix, &lister->path);
+        buf_add(line, S(",\"path\":"));
+        json_add_string(line, buf_str(&lister->path));
+    }
+    buf_add(line, S("}\n"));
+    return fwrite(line->data, 1, line->len, stdout) == line->len ||
+           fail_errno(error, "cannot write to stdout");
+}
+
+static bool print_list(const struct config *config, struct frontier *frontier, struct error *error)
+{
+    (void)config;
+    struct arena arena = {0};
+    struct lister lister = {0};
+    bool ok = mirror_shape_read(frontier, &arena, &lister.shape, error) &&
+              frontier_scan(frontier, false, print_entry, &lister, error);
+    buf_release(&lister.line);
+    buf_release(&lister.path);
+    arena_release(&arena);
+    return ok;
+}
+
+enum fault command_list(const struct config *config)
+{
+    return read_state(config, print_list);
+}

@@ -1,0 +1,20 @@
+/* Progress on stderr: a few live lines on a terminal, and a plain line now and then in a pipe. */
+#pragma once
+
+#include "crawl/crawl.h"
+
+struct display {
+    bool is_live, has_colour, has_unicode;
+    double shown_at; /* seconds into the crawl */
+    uint64_t pages_then, bytes_then;
+    double page_rate, byte_rate; /* smoothed */
+};
+
+void display_init(struct display *display);
+/* A progress_observer. */
+void display_show(void *display, const struct progress *progress);
+void display_release(struct display *display);
+
+/* For people: "12,345", and "0.4 s" or "2 min 05 s". They append. */
+void add_count(struct buf *out, uint64_t count);
+void add_duration(struct buf *out, double seconds);

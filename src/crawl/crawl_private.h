@@ -1,0 +1,145 @@
+/* The state of a running crawl, for the steps in task.h. All of it belongs to the network thread. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "crawl/crawl.h"
+#include "crawl/errand.h"
+#include "crawl/folder.h"
+#include "crawl/known.h"
+#include "crawl/store.h"
+#include "crawl/task.h"
+#include "scope/traps.h"
+
+/* The names of the state's notes. */
+#define NOTE_MARK "output-mark"
+#define NOTE_LOGINS "logins"
+#define NOTE_TRAPS "trap-cuts"
+#define NOTE_MOVES "moved-roots"
+#define NOTE_SCOPE "scope"
+#define NOTE_QUOTA "quota-used"
+
+#define REASON_ENDS_SESSION \
+    "it ends the session each time that it is requested; --allow-action would try it again"
+
+struct origin {
+    struct crawl *crawl;
+    str name;
+    struct lane *lane;
+    size_t tasks[LEG_COUNT];
+
+    bool may_have_work; /* in the frontier */
+    bool is_hungry;
+    struct list_node among_hungry;
+
+    bool is_opening, is_open;
+    struct session *session;
+    str failure; /* why none of its URLs can be fetched in this run */
+    bool has_pages;
+
+    struct robots *robots;
+    struct robots_errand *robots_errand;
+    struct list parked; /* tasks that wait for the session or for robots.txt */
+};
+
+/* The start URLs' places in the state. */
+struct roots {
+    url_id *ids;      /* as the settings have them */
+    struct map by_id; /* to the id's place in `ids` */
+    bool differ;      /* in their rules or limits */
+    struct buf moves; /* see NOTE_MOVES */
+};
+
+/* Finished tasks on their way to being durable. */
+struct batch {
+    struct list tasks;
+    size_t memory;
+};
+
+struct committer {
+    struct pool *thread;
+    struct job job;
+    struct batch gathering, committing;
+    bool is_busy, is_due, has_failed;
+    struct buf mark;
+    struct error error;
+    size_t trap_cuts_saved;
+};
+
+struct crawl {
+    const struct settings *settings;
+    unsigned formats; /* that a copy must be in */
+    struct folder folder;
+    struct frontier *frontier;
+    struct run run;
+    struct output *output;
+    struct scope *scope;
+    struct traps *traps; /* NULL without trap limits */
+    struct roots roots;
+    struct known known;
+    struct arena arena;
+
+    struct network network;
+    struct sessions *sessions;
+    struct store store;
+    struct committer committer;
+    struct map filter_processes; /* by command */
+
+    VEC(struct origin *) origins;
+    struct list hungry;
+    struct list all_tasks;
+    size_t tasks[LEG_COUNT];
+    size_t working_memory;
+    struct task *large_task; /* the one that may have a spooled page in memory */
+    struct list large_waiting;
+    VEC(url_id) to_repeat; /* redirects that a cookie may have changed */
+
+    uv_timer_t ticker;
+    uint64_t ticks;
+    uv_async_t interruption;
+    atomic_int interrupted_by;
+    bool may_survey, is_finished;
+
+    progress_observer *observe;
+    void *observer_context;
+    struct tally tally;
+    uint64_t started_at; /* the loop's time */
+    uint64_t pages, quota_used;
+    uint64_t starts_locked_out, empty_pages, failures_told;
+    struct buf latest_url;
+    VEC(struct moment) moments;
+    double moment_interval;
+};
+
+/* origin.c */
+struct origin *origin_named(struct crawl *crawl, str name);
+/* Parks the task until its origin's session is open and, if `needs_robots`, its robots.txt is read. */
+void origin_prepare(struct origin *origin, struct task *task, bool needs_robots);
+void origin_opened(void *context, struct lane *lane, str problem);
+void origin_release(struct origin *origin);
+
+/* supply.c */
+void supply_expect_work(struct origin *origin);
+void supply_check(struct origin *origin);
+void supply_make_demands(struct crawl *crawl);
+void supply_lease(void *context, struct round *round, size_t demand_index, const struct entry *entry);
+void supply_receive(struct crawl *crawl, struct round *round);
+
+/* roots.c */
+bool roots_plant(struct crawl *crawl, struct error *error);
+/* The index of the root with this id, or STR_NONE. */
+size_t roots_find(const struct roots *roots, url_id id);
+bool roots_move(struct crawl *crawl, size_t root, const struct url *from, const struct url *to);
+void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public);
+void roots_release(struct roots *roots);
+
+/* commit.c */
+void committer_take_turn(struct crawl *crawl, bool is_urgent);
+bool committer_has_room(const struct committer *committer);
+bool committer_is_idle(const struct committer *committer);
+
+/* opening.c */
+bool crawl_open_state(struct crawl *crawl, struct error *error);
+
+/* finish.c */
+bool crawl_finish(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error);

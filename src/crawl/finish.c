@@ -1,0 +1,174 @@
+/* After the last URL: count, prune, mend, and write what is made of the whole crawl. */
+#include "base/log.h"
+#include "crawl/crawl_private.h"
+#include "crawl/mend.h"
+
+enum {
+    SMALL_MIRROR = 20, /* files; it may lose any share of them */
+    MOST_START_HOPS = 32,
+    MOST_STARTS_SHOWN = 1000,
+};
+
+struct census {
+    struct crawl *crawl;
+    struct summary *summary;
+    struct fates fates;
+    struct grouping skipped, failed, directories;
+    uint64_t files;
+    VEC(url_id) gone_files;
+};
+
+/* "https://host/blog/" of "https://host/blog/2020/a.html" */
+static str top_directory(const struct url *url)
+{
+    size_t slash = str_find_char(str_skip(url_path(url), 1), '/');
+    return str_head(url->href, url->path_start + 1 + (slash == STR_NONE ? 0 : slash + 1));
+}
+
+static bool count_entry(void *context, const struct entry *entry, struct error *error)
+{
+    (void)error;
+    struct census *census = context;
+    fates_note(&census->fates, entry);
+    census->summary->changes[entry->change]++;
+    if (entry->state == STATE_FAILED)
+        grouping_count(&census->failed, entry->reason, entry->url.href);
+    if (entry->state == STATE_SKIPPED)
+        grouping_count(&census->skipped, entry->reason, entry->url.href);
+    if (entry->state == STATE_SKIPPED && scope_is_directory_reason(census->crawl->scope, entry->reason))
+        grouping_count(&census->directories, top_directory(&entry->url), entry->url.href);
+    if (entry->copy.formats & FORMAT_MIRROR) {
+        census->files++;
+        if (entry->state == STATE_GONE)
+            VEC_PUSH(&census->gone_files, entry->id);
+    }
+    return true;
+}
+
+static bool take_census(struct census *census, struct error *error)
+{
+    struct summary *summary = census->summary;
+    bool ok = frontier_scan(census->crawl->frontier, false, count_entry, census, error);
+    grouping_finish(&census->skipped, &summary->arena, &summary->skipped);
+    grouping_finish(&census->failed, &summary->arena, &summary->failed);
+    grouping_finish(&census->directories, &summary->arena, &summary->directories_left_out);
+    return ok;
+}
+
+static bool get_entry(void *frontier, url_id id, struct arena *arena, struct entry *entry,
+                      struct error *error)
+{
+    return frontier_get(frontier, &id, 1, arena, entry, error);
+}
+
+static bool scan_entries(void *frontier, bool with_links, entry_visitor *visit, void *context,
+                         struct error *error)
+{
+    return frontier_scan(frontier, with_links, visit, context, error);
+}
+
+static bool prune_file(struct census *census, url_id id, struct error *error)
+{
+    struct crawl *crawl = census->crawl;
+    struct arena arena = {0};
+    struct entry entry;
+    const struct entry *batch[] = {&entry};
+    bool ok = get_entry(crawl->frontier, id, &arena, &entry, error) &&
+              output_remove_file(crawl->output, &entry, error);
+    entry.copy.formats &= ~(unsigned)FORMAT_MIRROR;
+    entry.links = (str){0};
+    ok = ok && frontier_amend(crawl->frontier, batch, 1, error);
+    if (ok)
+        fates_note(&census->fates, &entry);
+    arena_release(&arena);
+    return ok;
+}
+
+static bool prune(struct census *census, struct error *error)
+{
+    const struct output_settings *settings = &census->crawl->settings->output;
+    size_t count = census->gone_files.count;
+    if (!settings->prune && !settings->force_prune)
+        return true;
+    if (!settings->force_prune && census->files > SMALL_MIRROR && 2 * count > census->files) {
+        log_warning(
+            "%zu of the mirror's %llu files are gone from the site, which is too many to trust, so none was "
+            "removed; --force-prune removes them",
+            count, (unsigned long long)census->files);
+        return true;
+    }
+    VEC_EACH (id, &census->gone_files)
+        if (!prune_file(census, *id, error))
+            return false;
+    census->summary->pruned = count;
+    return true;
+}
+
+static bool tidy_mirror(struct census *census, struct error *error)
+{
+    struct crawl *crawl = census->crawl;
+    if (!(crawl->formats & FORMAT_MIRROR))
+        return true;
+    return prune(census, error) && (crawl->settings->output.no_rewrite ||
+                                    mend_mirror(crawl->frontier, crawl->output, &census->fates, error));
+}
+
+static bool find_start_page(struct crawl *crawl, url_id id, struct entry *entry, struct error *error)
+{
+    bool ok = get_entry(crawl->frontier, id, &crawl->arena, entry, error);
+    for (unsigned hops = 0; ok && entry->state == STATE_REDIRECT && entry->redirect && hops < MOST_START_HOPS;
+         hops++)
+        ok = get_entry(crawl->frontier, entry->redirect, &crawl->arena, entry, error);
+    return ok;
+}
+
+static bool publish(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
+{
+    size_t count = MIN(crawl->settings->scope.roots.count, MOST_STARTS_SHOWN);
+    struct entry *starts = arena_zeroed(&crawl->arena, count, sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        if (!find_start_page(crawl, crawl->roots.ids[i], &starts[i], error))
+            return false;
+    struct catalog catalog = {.self = crawl->frontier, .scan = scan_entries, .get = get_entry};
+    memcpy(catalog.counts, summary->tally.states, sizeof catalog.counts);
+    struct run_story story = {
+        .starts = starts,
+        .start_count = count,
+        .moments = crawl->moments.items,
+        .moment_count = crawl->moments.count,
+        .started_at = crawl->run.started_at,
+        .is_complete = is_complete,
+    };
+    return output_finish(crawl->output, &catalog, &story, error);
+}
+
+static bool conclude(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
+{
+    struct census census = {.crawl = crawl, .summary = summary};
+    bool ok = take_census(&census, error) && (!is_complete || tidy_mirror(&census, error));
+    fates_release(&census.fates);
+    VEC_RELEASE(&census.gone_files);
+    return ok && publish(crawl, is_complete, summary, error) &&
+           (!is_complete ||
+            (frontier_end_run(crawl->frontier, error) && frontier_commit(crawl->frontier, error)));
+}
+
+bool crawl_finish(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
+{
+    const char *cookie_file = crawl->settings->auth.save_cookies;
+    enum fault fault = crawl->network.failure.fault;
+    *summary = (struct summary){
+        .tally = crawl->tally,
+        .bytes = client_bytes_received(crawl->network.client),
+        .logins = sessions_login_count(crawl->sessions),
+        .starts_locked_out = crawl->starts_locked_out,
+        .empty_pages = crawl->empty_pages,
+    };
+    /* Cookies that opened nothing must not replace a file of good ones. */
+    bool has_saved =
+        !cookie_file || fault == FAULT_LOGIN || sessions_save_cookies(crawl->sessions, cookie_file, error);
+    /* An interrupted crawl has no time for a report, and one with a local fault has no means. */
+    if (fault >= FAULT_LOCAL)
+        return has_saved;
+    return conclude(crawl, is_complete, summary, error) && has_saved;
+}

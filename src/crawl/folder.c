@@ -1,0 +1,134 @@
+#include "crawl/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define SHAPE_NOTE S("mirror")
+
+const char *folder_state_path(struct arena *arena, const char *dir)
+{
+    return arena_printf(arena, "%s/.hallpass", dir);
+}
+
+static const char *lock_path(struct arena *arena, const char *dir)
+{
+    return arena_printf(arena, "%s/lock", folder_state_path(arena, dir));
+}
+
+/* A record lock can be asked about without being taken, so `status` never gets in a crawl's way. */
+bool folder_is_in_use(const char *dir)
+{
+    struct arena arena = {0};
+    struct flock lock = {.l_type = F_WRLCK};
+    int fd = open(lock_path(&arena, dir), O_RDONLY | O_CLOEXEC);
+    bool is_in_use = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    if (fd >= 0)
+        close(fd);
+    arena_release(&arena);
+    return is_in_use;
+}
+
+static bool take_lock(struct folder *folder, const char *dir, struct error *error)
+{
+    const char *path = lock_path(&folder->arena, dir);
+    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (folder->lock < 0)
+        return fail_errno(error, "cannot write to %s", folder->state);
+    if (fcntl(folder->lock, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
+        return true;
+    if (errno != EAGAIN && errno != EACCES)
+        return fail_errno(error, "cannot lock %s", path);
+    return fail_with(
+        error, FAULT_LOCAL,
+        "%s is in use by another hallpass; wait for that to end, or choose another folder with -o", dir);
+}
+
+bool folder_init(struct folder *folder, const struct settings *settings, struct error *error)
+{
+    const struct output_settings *output = &settings->output;
+    mode_t mode = settings->has_credentials ? 0700 : 0777;
+    *folder = (struct folder){.lock = -1};
+    folder->state = folder_state_path(&folder->arena, output->dir);
+    folder->spool = arena_printf(&folder->arena, "%s/spool", folder->state);
+    if (!file_make_folder(output->dir, mode, error) || !file_make_folder(folder->state, mode, error) ||
+        !take_lock(folder, output->dir, error))
+        return false;
+    if (output->mirror_dir && (output->formats & FORMAT_MIRROR) &&
+        !file_make_folder(output->mirror_dir, mode, error))
+        return false;
+    file_remove_tree(folder->spool);
+    return file_make_folder(folder->spool, 0700, error);
+}
+
+void folder_release(struct folder *folder)
+{
+    if (folder->state && folder->lock >= 0)
+        close(folder->lock);
+    arena_release(&folder->arena);
+}
+
+bool mirror_shape_read(struct frontier *frontier, struct arena *arena, struct mirror_shape *shape,
+                       struct error *error)
+{
+    struct buf note = {0};
+    bool ok = frontier_read_note(frontier, SHAPE_NOTE, &note, error);
+    json_t *saved = json_loadb(buf_str(&note).ptr, note.len, 0, NULL);
+    const char *origin = NULL;
+    const char *place = NULL;
+    int layout = 0, no_rewrite = 0, is_rendered = 0;
+    *shape = (struct mirror_shape){0};
+    if (json_unpack(saved, "{si ss ss sb sb}", "layout", &layout, "first_origin", &origin, "place", &place,
+                    "no_rewrite", &no_rewrite, "rendered", &is_rendered) == 0) {
+        struct buf decoded = {0};
+        url_percent_decode(&decoded, str_of(place));
+        struct naming naming = {(enum layout)layout, arena_str(arena, str_of(origin))};
+        *shape = (struct mirror_shape){naming, arena_cstr(arena, buf_str(&decoded)), no_rewrite, is_rendered};
+        buf_release(&decoded);
+    }
+    json_decref(saved);
+    buf_release(&note);
+    return ok;
+}
+
+static bool write_shape(struct frontier *frontier, const struct mirror_shape *shape, struct error *error)
+{
+    struct buf place = {0}; /* a path need not be UTF-8, and JSON must */
+    url_percent_encode(&place, str_of(shape->place), "/ ");
+    json_t *saved =
+        json_pack("{si ss# ss sb sb}", "layout", shape->naming.layout, "first_origin",
+                  shape->naming.first_origin.ptr, (int)shape->naming.first_origin.len, "place",
+                  buf_cstr(&place), "no_rewrite", shape->no_rewrite, "rendered", shape->is_rendered);
+    char *text = mem_checked(json_dumps(saved, JSON_COMPACT));
+    bool ok = frontier_write_note(frontier, SHAPE_NOTE, str_of(text), error);
+    free(text);
+    json_decref(saved);
+    buf_release(&place);
+    return ok;
+}
+
+bool mirror_shape_adopt(struct frontier *frontier, const struct settings *settings, struct arena *arena,
+                        struct mirror_shape *shape, bool *differs, struct error *error)
+{
+    const struct output_settings *output = &settings->output;
+    struct mirror_shape old;
+    if (!mirror_shape_read(frontier, arena, &old, error))
+        return false;
+    *shape = (struct mirror_shape){
+        .naming = {output->layout,
+                   old.place ? old.naming.first_origin : url_origin(&settings->scope.roots.items->url)},
+        .no_rewrite = output->no_rewrite,
+        .is_rendered = settings->browser.render,
+    };
+    *differs = false;
+    if (!(output->formats & FORMAT_MIRROR))
+        return true;
+    shape->place = output_mirror_prefix(arena, output);
+    /* A mirror that has only moved is no other: each file is looked for before its page is rechecked. */
+    *differs = old.place && (old.naming.layout != shape->naming.layout ||
+                             old.no_rewrite != shape->no_rewrite || old.is_rendered != shape->is_rendered);
+    return write_shape(frontier, shape, error);
+}

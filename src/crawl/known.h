@@ -1,0 +1,65 @@
+/*
+ * A bounded cache of what the frontier knows, so that a link that was seen before costs one probe. Forgetting
+ * is always safe: the frontier is asked again.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "model/entry.h"
+
+/* What a link to a URL should open in the mirror. */
+enum fate {
+    FATE_LIVE,     /* the site itself */
+    FATE_AWAITED,  /* a file that is still to come, whose name has to be guessed */
+    FATE_MIRRORED, /* its file */
+    FATE_REDIRECT, /* whatever its destination's fate is */
+};
+
+#define KNOWN_ID_MASK ((UINT64_C(1) << 48) - 1)
+
+struct cached_url {
+    struct hash128 key;
+    uint64_t id : 48, suffix : 8, role : 3, fate : 2, is_skipped : 1, is_settled : 1;
+    uint32_t depth;
+    uint32_t root; /* the low bits of its id */
+};
+
+/* A redirect that this process has seen. */
+struct redirect {
+    url_id id;
+    struct url target; /* empty while the redirect is in doubt */
+    bool was_repeated;
+};
+
+struct known {
+    uint64_t seed;
+    struct cached_url *slots;
+    size_t count, capacity;
+    struct map redirects; /* by href */
+};
+
+void known_init(struct known *known);
+void known_release(struct known *known);
+
+/* Any thread. */
+static inline struct hash128 known_key(const struct known *known, const struct url *url)
+{
+    return hash128(url->href, known->seed);
+}
+
+static inline void known_prefetch(const struct known *known, struct hash128 key)
+{
+    __builtin_prefetch(&known->slots[key.low & (known->capacity - 1)]);
+}
+
+/* The results move with the next known_put(). An unknown URL gives NULL, or a new slot with an id of 0. */
+struct cached_url *known_get(const struct known *known, struct hash128 key);
+struct cached_url *known_put(struct known *known, struct hash128 key);
+
+enum fate fate_of(enum state state, enum duty duty, unsigned formats);
+void known_set_fate(struct cached_url *url, enum state state, enum duty duty, unsigned formats,
+                    uint8_t suffix);
+
+/* NULL if it is unknown, or if too many are known to keep another. */
+struct redirect *known_redirect(const struct known *known, const struct url *url);
+struct redirect *known_add_redirect(struct known *known, const struct entry *entry, const struct url *target);

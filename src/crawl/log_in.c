@@ -1,0 +1,149 @@
+/* `hallpass login`: opens one session as a crawl would, and proves that it lets us in. */
+#include "base/file.h"
+#include "crawl/crawl.h"
+#include "crawl/probe.h"
+#include "extract/extract.h"
+
+enum {
+    MOST_REDIRECTS = 20
+};
+
+struct trial {
+    const struct url *url;
+    struct network network;
+    struct sessions *sessions;
+    struct session *session;
+    struct errand errand;
+    bool is_open, is_over;
+    void (*narrate)(void *context, str line);
+    void *context;
+};
+
+static PRINTF_LIKE(2, 3) void succeed(struct trial *trial, const char *format, ...)
+{
+    struct buf line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&line, format, arguments);
+    va_end(arguments);
+    trial->narrate(trial->context, buf_str(&line));
+    buf_release(&line);
+    trial->is_over = true;
+    scheduler_request_turn(&trial->network.scheduler);
+}
+
+static void page_fetched(struct errand *errand)
+{
+    struct trial *trial = CONTAINER_OF(errand, struct trial, errand);
+    const struct page *page = &errand->page;
+    const char *url = page->call.request.url.href.ptr;
+    struct buf problem = {0};
+    page_describe_failure(page, &problem);
+    if (!page_succeeded(page))
+        network_stop_with(&trial->network,
+                          page->call.response.result == TRANSFER_OK ? FAULT_LOGIN : FAULT_INCOMPLETE,
+                          "%s: %s", url, buf_cstr(&problem));
+    else if (page->signs & SIGNS_OF_STRANGER)
+        network_stop_with(&trial->network, FAULT_LOGIN,
+                          "%s asks for a login; give -u NAME, fresh cookies or --browser", url);
+    else if (page->call.access == ACCESS_GRANTED)
+        succeed(trial, "Logged in: %s accepted the credentials.", url);
+    else if (page_shows_member(page))
+        succeed(trial, "Logged in: %s shows the signs of it.", url);
+    else if (session_has_possessions(trial->session))
+        succeed(trial, "%s answers %d to these credentials, and does not ask for a login.", url,
+                page->call.response.status);
+    else
+        network_stop_with(&trial->network, FAULT_LOGIN,
+                          "%s asks for no login; try a page that does, or name the form with --login-url",
+                          url);
+    buf_release(&problem);
+}
+
+static struct jar *choose_jar(struct errand *errand, const struct url *url)
+{
+    return sessions_jar(CONTAINER_OF(errand, struct trial, errand)->sessions, url);
+}
+
+static void fetch_page(struct trial *trial)
+{
+    struct errand *errand = &trial->errand;
+    errand->network = &trial->network;
+    errand->redirects = MOST_REDIRECTS;
+    errand->choose_jar = choose_jar;
+    errand->done = page_fetched;
+    errand->page.call.request.url = *trial->url;
+    errand->page.call.pages_only = errand->page.call.origin_crawled = true;
+    errand->page.wants = EXTRACT_FORMS;
+    errand->page.login = session_login_settings(trial->session);
+    errand_start(errand, 0);
+}
+
+static void opened(void *context, struct lane *lane, str problem)
+{
+    (void)lane;
+    struct trial *trial = context;
+    if (problem.len)
+        network_stop_with(&trial->network, FAULT_INCOMPLETE, "%s: %.*s", trial->url->href.ptr,
+                          STR_ARG(problem));
+    trial->is_open = true;
+    scheduler_request_turn(&trial->network.scheduler);
+}
+
+static void take_turn(void *context)
+{
+    struct trial *trial = context;
+    struct network *network = &trial->network;
+    if (trial->is_over || network_is_stopping(network)) {
+        if (network_is_quiet(network))
+            uv_stop(&network->loop);
+        return;
+    }
+    if (trial->is_open && session_has_used_form(trial->session))
+        succeed(trial, "Logged in to %.*s.", STR_ARG(url_origin(trial->url)));
+    else if (trial->is_open && !trial->errand.network)
+        fetch_page(trial);
+    scheduler_dispatch(&network->scheduler, false);
+}
+
+static void pass_on(void *context, str line)
+{
+    struct trial *trial = context;
+    trial->narrate(trial->context, line);
+}
+
+static bool run_trial(struct trial *trial, struct error *error)
+{
+    struct network *network = &trial->network;
+    const char *cookie_file = network->settings->auth.save_cookies;
+    struct session_hooks hooks = {.context = trial, .opened = opened, .narrate = pass_on};
+    trial->sessions = sessions_new(network, &hooks, S(""));
+    struct lane *lane = scheduler_lane(&network->scheduler, url_origin(trial->url));
+    trial->session = session_open(trial->sessions, lane, trial->url);
+    uv_run(&network->loop, UV_RUN_DEFAULT);
+    *error = network->failure;
+    return !network_is_stopping(network) &&
+           (!cookie_file || sessions_save_cookies(trial->sessions, cookie_file, error));
+}
+
+bool crawl_log_in(const struct settings *settings, void (*narrate)(void *context, str line), void *context,
+                  struct error *error)
+{
+    char spool[] = P_tmpdir "/hallpass-XXXXXX";
+    if (!mkdtemp(spool))
+        return fail_errno(error, "cannot create a folder in " P_tmpdir);
+    struct trial trial = {
+        .url = &settings->scope.roots.items[0].url,
+        .network = {.settings = settings,
+                    .spool = spool,
+                    .scheduler = {.context = &trial, .take_turn = take_turn}},
+        .narrate = narrate,
+        .context = context,
+    };
+    bool ok = network_init(&trial.network, narrate, context, error) && run_trial(&trial, error);
+    errand_release(&trial.errand);
+    sessions_free(trial.sessions);
+    network_release(&trial.network);
+    file_remove_tree(spool);
+    return ok;
+}

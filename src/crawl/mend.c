@@ -1,0 +1,234 @@
+#include "crawl/mend.h"
+
+#include "base/log.h"
+#include "crawl/network.h"
+#include "extract/extract.h"
+#include "model/link_list.h"
+
+enum {
+    MOST_HOPS = 32,
+    /* One batch is synced once. */
+    MOST_PATCHES = 2048,
+    MOST_BATCH_MEMORY = 16 << 20,
+};
+
+/* A link that is to open something else. */
+struct correction {
+    size_t index;
+    url_id subject; /* whose URL it needs */
+    struct destination destination;
+};
+
+/* One page to mend. */
+struct patch {
+    struct mender *mender;
+    struct job job;
+    struct entry entry; /* with its links as they will be */
+    size_t link_count;
+    VEC(struct correction) corrections;
+    struct entry *subjects;
+    struct parcel *parcel;
+    bool is_applied;
+    struct error *failure;
+};
+
+struct mender {
+    struct frontier *frontier;
+    struct output *output;
+    const struct fates *fates;
+    uv_loop_t loop;
+    struct pool *pool;
+    VEC(struct patch *) patches;
+    size_t corrections;
+    struct arena arena; /* of this batch */
+    struct buf list;
+};
+
+void fates_note(struct fates *fates, const struct entry *entry)
+{
+    while (fates->by_id.count <= entry->id)
+        VEC_PUSH(&fates->by_id, (struct fate_row){FATE_LIVE, 0});
+    enum fate fate = fate_of(entry->state, DUTY_NONE, entry->copy.formats);
+    fates->by_id.items[entry->id] = (struct fate_row){(uint8_t)fate, entry->copy.suffix};
+    if (fate == FATE_REDIRECT)
+        VEC_PUSH(&fates->redirects, (struct redirect_row){entry->id, entry->redirect});
+}
+
+void fates_release(struct fates *fates)
+{
+    VEC_RELEASE(&fates->by_id);
+    VEC_RELEASE(&fates->redirects);
+}
+
+static int compare_redirect(const void *id, const void *row)
+{
+    url_id sought = *(const url_id *)id;
+    url_id from = ((const struct redirect_row *)row)->from;
+    return (sought > from) - (sought < from);
+}
+
+static struct destination destination_of(const struct fates *fates, url_id id)
+{
+    for (unsigned hops = 0; id && id < fates->by_id.count && hops < MOST_HOPS; hops++) {
+        struct fate_row row = fates->by_id.items[id];
+        if (row.fate != FATE_REDIRECT)
+            return (struct destination){row.fate == FATE_MIRRORED ? id : 0, row.suffix};
+        const struct redirect_row *redirect =
+            bsearch(&id, fates->redirects.items, fates->redirects.count, sizeof *redirect, compare_redirect);
+        id = redirect->to;
+    }
+    return (struct destination){0};
+}
+
+static bool has_wrong_guess(const struct fates *fates, str links)
+{
+    for (struct link_item item; link_list_next(&links, &item);)
+        if (!destination_eq(item.written, destination_of(fates, item.id)))
+            return true;
+    return false;
+}
+
+static bool correct_file(struct patch *patch, str content, struct arena *arena, struct error *error)
+{
+    const struct entry *entry = &patch->entry;
+    struct extract_input input = {
+        .url = &entry->url, .content_type = entry->copy.content_type, .body = content};
+    struct document document = {0};
+    if (content.len <= EXTRACT_SIZE_LIMIT)
+        extract(arena, &input, &document);
+    if (document.links.count != patch->link_count) {
+        log_verbose("The copy of %s has been edited, so its links are left as they are.",
+                    entry->url.href.ptr);
+        return true;
+    }
+    struct link_target *targets = arena_zeroed(arena, patch->link_count, sizeof *targets);
+    for (size_t i = 0; i < patch->corrections.count; i++) {
+        struct destination destination = patch->corrections.items[i].destination;
+        targets[patch->corrections.items[i].index] =
+            (struct link_target){&patch->subjects[i].url, destination.id != 0, destination.suffix};
+    }
+    patch->is_applied = true;
+    return output_prepare_mend(patch->mender->output, entry, content, &document, targets, &patch->parcel,
+                               error);
+}
+
+static void apply_patch(struct job *job)
+{
+    struct patch *patch = CONTAINER_OF(job, struct patch, job);
+    struct output *output = patch->mender->output;
+    struct buf content = {0};
+    struct arena arena = {0};
+    struct error error;
+    /* The file may be another worker's, or have been removed by the user. */
+    if (output_has_file(output, &patch->entry) &&
+        !(output_read_file(output, &patch->entry, &content, &error) &&
+          correct_file(patch, buf_str(&content), &arena, &error)))
+        patch->failure = memcpy(mem_alloc(sizeof error), &error, sizeof error);
+    arena_release(&arena);
+    buf_release(&content);
+}
+
+static void patch_applied(struct job *job)
+{
+    (void)job;
+}
+
+static bool find_subjects(struct mender *mender, struct error *error)
+{
+    VEC(url_id) ids = {0};
+    VEC_EACH (patch, &mender->patches)
+        VEC_EACH (correction, &(*patch)->corrections)
+            VEC_PUSH_IN(&mender->arena, &ids, correction->subject);
+    struct entry *subjects = arena_zeroed(&mender->arena, ids.count, sizeof *subjects);
+    if (!frontier_get(mender->frontier, ids.items, ids.count, &mender->arena, subjects, error))
+        return false;
+    VEC_EACH (patch, &mender->patches) {
+        (*patch)->subjects = subjects;
+        subjects += (*patch)->corrections.count;
+    }
+    return true;
+}
+
+static bool commit_patches(struct mender *mender, struct error *error)
+{
+    VEC(struct parcel *) parcels = {0};
+    VEC(const struct entry *) entries = {0};
+    bool ok = true;
+    VEC_EACH (each, &mender->patches) {
+        struct patch *patch = *each;
+        if (patch->failure)
+            *error = *patch->failure;
+        ok &= !patch->failure;
+        free(patch->failure);
+        VEC_PUSH_IN(&mender->arena, &parcels, patch->parcel);
+        if (patch->is_applied)
+            VEC_PUSH_IN(&mender->arena, &entries, &patch->entry);
+    }
+    struct buf mark = {0}; /* mending appends to nothing */
+    ok &= output_commit(mender->output, parcels.items, parcels.count, &mark, error);
+    buf_release(&mark);
+    return ok && frontier_amend(mender->frontier, entries.items, entries.count, error) &&
+           frontier_commit(mender->frontier, error);
+}
+
+static bool mend_batch(struct mender *mender, struct error *error)
+{
+    bool ok = !mender->patches.count || find_subjects(mender, error);
+    if (ok && mender->patches.count) {
+        VEC_EACH (patch, &mender->patches)
+            pool_submit(mender->pool, &(*patch)->job, apply_patch, patch_applied);
+        uv_run(&mender->loop, UV_RUN_DEFAULT);
+        ok = commit_patches(mender, error);
+    }
+    mender->patches.count = mender->corrections = 0;
+    arena_release(&mender->arena);
+    return ok;
+}
+
+static struct patch *plan_patch(struct mender *mender, const struct entry *entry)
+{
+    struct patch *patch = ARENA_NEW(&mender->arena, struct patch);
+    patch->mender = mender;
+    patch->entry = entry_copy(&mender->arena, entry);
+    mender->list.len = 0;
+    struct link_item item;
+    for (str rest = entry->links; link_list_next(&rest, &item); patch->link_count++) {
+        struct destination right = destination_of(mender->fates, item.id);
+        if (!destination_eq(item.written, right))
+            VEC_PUSH_IN(&mender->arena, &patch->corrections,
+                        (struct correction){patch->link_count, right.id ? right.id : item.id, right});
+        item.written = right;
+        link_list_add(&mender->list, &item);
+    }
+    patch->entry.links = arena_str(&mender->arena, buf_str(&mender->list));
+    mender->corrections += patch->corrections.count;
+    return patch;
+}
+
+static bool consider(void *context, const struct entry *entry, struct error *error)
+{
+    struct mender *mender = context;
+    bool has_file = fate_of(entry->state, DUTY_NONE, entry->copy.formats) == FATE_MIRRORED;
+    if (!has_file || entry->claim.role == ROLE_SITEMAP || !has_wrong_guess(mender->fates, entry->links))
+        return true;
+    VEC_PUSH(&mender->patches, plan_patch(mender, entry));
+    size_t memory = mender->arena.size + mender->corrections * sizeof(struct entry);
+    return (mender->patches.count < MOST_PATCHES && memory < MOST_BATCH_MEMORY) || mend_batch(mender, error);
+}
+
+bool mend_mirror(struct frontier *frontier, struct output *output, const struct fates *fates,
+                 struct error *error)
+{
+    struct mender mender = {.frontier = frontier, .output = output, .fates = fates};
+    if (!pool_init_loop(&mender.loop, error))
+        return false;
+    mender.pool = pool_new(&mender.loop, network_worker_count());
+    bool ok = frontier_scan(frontier, true, consider, &mender, error) && mend_batch(&mender, error);
+    pool_free(mender.pool);
+    uv_run(&mender.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&mender.loop);
+    VEC_RELEASE(&mender.patches);
+    arena_release(&mender.arena);
+    buf_release(&mender.list);
+    return ok;
+}

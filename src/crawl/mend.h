@@ -1,0 +1,30 @@
+/*
+ * Pages are rewritten while they are in memory, when the fate of many of their links is still a guess. This
+ * corrects the wrong guesses, and reads only the files that hold one. It can be stopped and started again.
+ */
+#pragma once
+
+#include "crawl/known.h"
+#include "frontier/frontier.h"
+#include "output/output.h"
+
+struct fate_row {
+    uint8_t fate, suffix;
+};
+
+struct redirect_row {
+    url_id from, to;
+};
+
+/* Every URL's final fate, at two bytes each. A zeroed one is ready. */
+struct fates {
+    VEC(struct fate_row) by_id;
+    VEC(struct redirect_row) redirects; /* by `from` */
+};
+
+/* Entries must come by id. One that comes again replaces what was known. */
+void fates_note(struct fates *fates, const struct entry *entry);
+void fates_release(struct fates *fates);
+
+bool mend_mirror(struct frontier *frontier, struct output *output, const struct fates *fates,
+                 struct error *error);

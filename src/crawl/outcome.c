@@ -1,0 +1,276 @@
+/* What a confirmed answer means for its URL. */
+#include "base/log.h"
+#include "crawl/crawl_private.h"
+#include "model/media.h"
+#include "model/vocabulary.h"
+
+enum {
+    MOST_REDIRECTS = 20, /* in a row, as in browsers */
+    LONGEST_VALIDATOR = 256,
+    MOST_FAILURES_TOLD = 100, /* the summary and the report have the rest */
+};
+
+static const struct response *response_of(const struct task *task)
+{
+    return &task_page(task)->call.response;
+}
+
+static bool is_start(const struct task *task)
+{
+    return task->entry.claim.depth == 1 && (task->role == ROLE_START || task->role == ROLE_PAGE);
+}
+
+static void set_state(struct task *task, enum state state, str reason)
+{
+    struct entry *entry = &task->entry;
+    bool was_current = entry_is_current(entry);
+    entry->state = state;
+    if (state == STATE_FAILED && !was_current) /* a copy that was withdrawn does not come back by failing */
+        entry->copy.formats = 0;
+    entry->reason = reason.len ? arena_str(&task->arena, reason) : (str){0};
+    entry->status = task->attempt ? response_of(task)->status : 0;
+    entry->redirect = 0;
+    if (was_current && !entry_is_current(entry))
+        entry->change = CHANGE_GONE;
+    if (task->is_trap_judged) {
+        const struct page *page = task_page(task);
+        bool has_print = state == STATE_STORED && task->wants_print && page->is_parsed;
+        traps_observe(task->crawl->traps, &entry->url, entry->claim.depth, entry->status,
+                      has_print ? &page->document.print : NULL);
+    }
+}
+
+void task_conclude(struct task *task, enum state state, str reason)
+{
+    set_state(task, state, reason);
+    if (state == STATE_FAILED && task->crawl->failures_told++ < MOST_FAILURES_TOLD)
+        log_error("%s: %.*s", task->entry.url.href.ptr, STR_ARG(reason));
+    if (task->attempt && task->attempt->is_captured)
+        task_write(task);
+    else
+        task_finish(task);
+}
+
+static void conclude_by_status(struct task *task, enum state state)
+{
+    struct buf reason = {0};
+    page_describe_failure(task_page(task), &reason);
+    task_conclude(task, state, buf_str(&reason));
+    buf_release(&reason);
+}
+
+static void forget_answer(struct task *task)
+{
+    task_pass_large_turn(task);
+    page_release(task_page(task));
+    task->attempt->outlinks = (struct outlinks){0};
+    task->attempt->is_captured = false;
+}
+
+static void rested(struct nap *nap)
+{
+    task_queue(CONTAINER_OF(nap, struct task, nap), true);
+}
+
+static void retry(struct task *task)
+{
+    double wait = retry_back_off(response_of(task), ++task->retries);
+    forget_answer(task);
+    task_enter(task, LEG_RESTING);
+    if (wait > 0)
+        scheduler_nap(&task->crawl->network.scheduler, &task->nap, wait, rested);
+    else
+        rested(&task->nap);
+}
+
+static str keep_header(struct task *task, str name)
+{
+    str value = headers_get(&response_of(task)->headers, name);
+    return value.len && value.len <= LONGEST_VALIDATOR ? arena_str(&task->arena, value) : (str){0};
+}
+
+static bool obeys_nofollow(const struct task *task)
+{
+    return task_page(task)->document.nofollow && !task->crawl->settings->has_credentials &&
+           scope_obeys_robots(task->crawl->scope, task->root);
+}
+
+static struct copy copy_of(struct task *task)
+{
+    const struct page *page = task_page(task);
+    struct copy copy = {
+        .formats = task->crawl->formats,
+        .suffix = media_suffix(&task->entry.url, page->content_type),
+        .size = page->content->size,
+        .fetched_at = response_of(task)->time,
+        .hash = page->hash,
+        .content_type = arena_str(&task->arena, str_head(page->content_type, LONGEST_VALIDATOR)),
+    };
+    /* A later run may follow the links that this one does not, and so needs the page again. */
+    if (!obeys_nofollow(task)) {
+        copy.etag = keep_header(task, S("ETag"));
+        copy.last_modified = keep_header(task, S("Last-Modified"));
+    }
+    return copy;
+}
+
+static void store_content(struct task *task)
+{
+    struct crawl *crawl = task->crawl;
+    struct attempt *attempt = task->attempt;
+    struct entry *entry = &task->entry;
+    struct copy copy = copy_of(task);
+    bool was_current = entry_is_current(entry);
+    bool is_same = was_current && hash128_eq(copy.hash, entry->copy.hash) &&
+                   str_eq(copy.content_type, entry->copy.content_type);
+    unsigned kept = is_same ? entry->copy.formats & ~(task->lacks_file ? FORMAT_MIRROR : 0U) : 0;
+    attempt->formats = crawl->formats & ~kept;
+    copy.formats |= kept;
+    if (is_same)
+        copy.fetched_at = entry->copy.fetched_at;
+    else
+        entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
+    entry->copy = copy;
+    set_state(task, STATE_STORED, S(""));
+    crawl->quota_used += copy.size;
+    crawl->empty_pages += attempt->visit.page.document.looks_empty;
+    attempt->outlinks.is_nofollow = obeys_nofollow(task);
+    task_follow_links(task);
+}
+
+static void keep_copy(struct task *task)
+{
+    int status = task->entry.state == STATE_STORED ? task->entry.status : 200;
+    set_state(task, STATE_STORED, S(""));
+    task->entry.status = status;
+    task_write(task);
+}
+
+static bool leads_back(const struct known *known, const struct url *from, const struct url *to)
+{
+    for (unsigned hops = 0; hops < MOST_REDIRECTS; hops++) {
+        if (str_eq(to->href, from->href))
+            return true;
+        const struct redirect *next = known_redirect(known, to);
+        if (!next || !next->target.href.len)
+            return false;
+        to = &next->target;
+    }
+    return false;
+}
+
+static void repeat(struct crawl *crawl, struct redirect *redirect)
+{
+    redirect->target = (struct url){0};
+    redirect->was_repeated = true;
+    VEC_PUSH(&crawl->to_repeat, redirect->id);
+}
+
+/* Sites send a visitor round once to set a cookie. A circle is endless only if it is still there afterwards.
+ */
+static bool is_endless(struct task *task, const struct url *target)
+{
+    struct crawl *crawl = task->crawl;
+    struct redirect *own = known_add_redirect(&crawl->known, &task->entry, target);
+    if (task->entry.claim.redirects >= MOST_REDIRECTS)
+        return true;
+    if (!own || !leads_back(&crawl->known, &task->entry.url, target))
+        return false;
+    struct redirect *next = known_redirect(&crawl->known, target);
+    if (own->was_repeated || next->was_repeated)
+        return true;
+    repeat(crawl, next);
+    if (next != own && !headers_get(&response_of(task)->headers, S("Set-Cookie")).ptr)
+        repeat(crawl, own);
+    return false;
+}
+
+static void lock_out(struct task *task, str reason)
+{
+    task->crawl->starts_locked_out += is_start(task);
+    task->attempt->is_captured = false;
+    task_conclude(task, STATE_FAILED, reason);
+}
+
+static void follow_redirect(struct task *task)
+{
+    struct page *page = task_page(task);
+    struct link *link = ARENA_NEW(&page->arena, struct link);
+    enum url_result result = response_location(response_of(task), &task->entry.url, &page->arena, &link->url);
+    if (result == URL_OTHER_SCHEME) {
+        task_conclude(task, STATE_REDIRECT, S("it leads to a kind of URL that cannot be fetched"));
+    } else if (result != URL_OK) {
+        task_conclude(task, STATE_FAILED, S("it redirects to an invalid URL"));
+    } else if (is_start(task) && !task->crawl->settings->has_credentials && url_means_login(&link->url) &&
+               !url_means_login(&task->entry.url)) {
+        lock_out(task, S("it redirects to a login page; give -u NAME, --cookies FILE or --browser"));
+    } else if (is_endless(task, &link->url)) {
+        task_conclude(task, STATE_FAILED, S("its redirects have no end"));
+    } else {
+        bool stays_start =
+            task->role == ROLE_START && roots_move(task->crawl, task->root, &task->entry.url, &link->url);
+        link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
+        set_state(task, STATE_REDIRECT, S(""));
+        task_prepare_links(task, link, 1);
+        task_follow_links(task);
+    }
+}
+
+static void judge_error(struct task *task)
+{
+    const struct call *call = &task_page(task)->call;
+    int status = call->response.status;
+    bool is_logged_in = call->access == ACCESS_GRANTED || session_is_logged_in(task->origin->session);
+    if (status == 401)
+        lock_out(task, call->denial.len ? call->denial : S("the server answered 401"));
+    else if (status == 404 || status == 410)
+        conclude_by_status(task, STATE_GONE);
+    else
+        conclude_by_status(task, status == 403 && is_logged_in ? STATE_FORBIDDEN : STATE_FAILED);
+}
+
+static void judge(struct task *task)
+{
+    const struct page *page = task_page(task);
+    const struct response *response = response_of(task);
+    task->attempt->is_captured = response->result == TRANSFER_OK;
+    task->attempt->previous = task->entry.copy;
+    task->attempt->outlinks.from_public = response->from_public_address;
+    if (response_is_worth_retrying(response) && task->retries < task->crawl->settings->network.retries)
+        retry(task);
+    else if (response->result != TRANSFER_OK)
+        conclude_by_status(task, response->result == TRANSFER_OFF_LIMITS ? STATE_SKIPPED : STATE_FAILED);
+    else if (page_succeeded(page) && response->status != 206)
+        store_content(task);
+    else if (response->status == 304 && page->call.request.headers.count)
+        keep_copy(task);
+    else if (response_is_redirect(response))
+        follow_redirect(task);
+    else
+        judge_error(task);
+}
+
+void task_settled(struct visit *visit, enum visit_result result)
+{
+    struct task *task = CONTAINER_OF(visit, struct attempt, visit)->task;
+    task_enter(task, LEG_WORKING);
+    switch (result) {
+    case VISIT_CONFIRMED:
+        judge(task);
+        break;
+    case VISIT_SPOILED:
+        forget_answer(task);
+        task_queue(task, true);
+        break;
+    case VISIT_LOGIN_PAGE:
+        if (response_is_redirect(response_of(task)))
+            task_conclude(task, STATE_FORBIDDEN, S("it redirects to the login page, though the login works"));
+        else
+            task_conclude(task, STATE_SKIPPED, S("it is a login page, or what the site shows to strangers"));
+        break;
+    case VISIT_ENDS_SESSION:
+        log_warning("%s ends the session each time, and is skipped", task->entry.url.href.ptr);
+        task_conclude(task, STATE_SKIPPED, S(REASON_ENDS_SESSION));
+        break;
+    }
+}

@@ -1,0 +1,135 @@
+/* Where a crawl starts: its start URLs, the origins that they have moved to, and sitemaps. */
+#include "crawl/crawl_private.h"
+
+static str key_of(const url_id *id)
+{
+    return (str){(const char *)id, sizeof *id};
+}
+
+size_t roots_find(const struct roots *roots, url_id id)
+{
+    if (id == roots->ids[0])
+        return 0;
+    const url_id *place = map_get(&roots->by_id, key_of(&id));
+    return place ? (size_t)(place - roots->ids) : STR_NONE;
+}
+
+static bool add_all(struct crawl *crawl, struct offer *offers, size_t count, struct error *error)
+{
+    VEC(struct offer *) batch = {0};
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(&batch, &offers[i]);
+    bool ok = !count || frontier_add(crawl->frontier, batch.items, count, error);
+    VEC_RELEASE(&batch);
+    return ok;
+}
+
+static bool add_start_urls(struct crawl *crawl, struct error *error)
+{
+    const struct scope_settings *settings = &crawl->settings->scope;
+    struct roots *roots = &crawl->roots;
+    size_t count = settings->roots.count;
+    struct offer *offers = mem_zeroed(count, sizeof *offers);
+    for (size_t i = 0; i < count; i++)
+        offers[i] =
+            (struct offer){.url = settings->roots.items[i].url, .claim = {.depth = 1, .role = ROLE_START}};
+    bool ok = add_all(crawl, offers, count, error);
+    roots->ids = mem_zeroed(count, sizeof *roots->ids);
+    for (size_t i = count; i-- > 0;) {
+        roots->ids[i] = offers[i].known.id;
+        map_put(&roots->by_id, key_of(&roots->ids[i]))->value = &roots->ids[i];
+    }
+    free(offers);
+    return ok;
+}
+
+static struct offer sitemap_offer_of(const struct crawl *crawl, size_t root, const struct url *url)
+{
+    url_id id = crawl->roots.ids[root];
+    return (struct offer){.url = *url,
+                          .claim = {.root = id, .referrer = id, .depth = 1, .role = ROLE_SITEMAP}};
+}
+
+static size_t root_on_origin_of(const struct scope_settings *settings, const struct url *url)
+{
+    for (size_t i = 0; i < settings->roots.count; i++)
+        if (url_same_origin(&settings->roots.items[i].url, url))
+            return i;
+    return 0;
+}
+
+static bool add_sitemaps(struct crawl *crawl, struct error *error)
+{
+    const struct scope_settings *settings = &crawl->settings->scope;
+    VEC(struct offer) offers = {0};
+    VEC_EACH (url, &settings->sitemaps)
+        VEC_PUSH(&offers, sitemap_offer_of(crawl, root_on_origin_of(settings, url), url));
+    bool ok = add_all(crawl, offers.items, offers.count, error);
+    VEC_RELEASE(&offers);
+    return ok;
+}
+
+void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public)
+{
+    struct round *round = &crawl->store.next;
+    struct url copy = url_copy(&round->arena, url);
+    struct offer *offer = ARENA_NEW(&round->arena, struct offer);
+    *offer = sitemap_offer_of(crawl, root, &copy);
+    offer->claim.from_public = from_public;
+    ROUND_ADD(round, offers, offer);
+    supply_expect_work(origin_named(crawl, url_origin(url)));
+}
+
+bool roots_move(struct crawl *crawl, size_t root, const struct url *from, const struct url *to)
+{
+    if (!scope_move_root(crawl->scope, root, from, to))
+        return false;
+    struct buf *moves = &crawl->roots.moves;
+    size_t known = moves->len;
+    buf_printf(moves, "%llu %s %s\n", (unsigned long long)crawl->roots.ids[root], from->href.ptr,
+               to->href.ptr);
+    if (str_find(str_head(buf_str(moves), known), str_skip(buf_str(moves), known)) != STR_NONE)
+        moves->len = known;
+    else
+        store_note(&crawl->store, NOTE_MOVES, buf_str(moves));
+    return true;
+}
+
+static bool repeat_moves(struct crawl *crawl, struct error *error)
+{
+    if (!frontier_read_note(crawl->frontier, S(NOTE_MOVES), &crawl->roots.moves, error))
+        return false;
+    str line;
+    for (str rest = buf_str(&crawl->roots.moves); str_next_line(&rest, &line);) {
+        url_id id = 0;
+        struct url from, to;
+        if (str_to_u64(str_next_word(&line), &id) && roots_find(&crawl->roots, id) != STR_NONE &&
+            url_from_href(arena_str(&crawl->arena, str_next_word(&line)), &from) &&
+            url_from_href(arena_str(&crawl->arena, str_next_word(&line)), &to))
+            scope_move_root(crawl->scope, roots_find(&crawl->roots, id), &from, &to);
+    }
+    return true;
+}
+
+static bool roots_differ(const struct scope_settings *settings)
+{
+    if (settings->roots.count < 2)
+        return false;
+    VEC_EACH (filter, &settings->chains.items[0].filters)
+        if (filter->kind == FILTER_HOST_LIMIT || filter->kind == FILTER_URL_LIMIT)
+            return true;
+    return settings->chains.count > 1;
+}
+
+bool roots_plant(struct crawl *crawl, struct error *error)
+{
+    crawl->roots.differ = roots_differ(&crawl->settings->scope);
+    return add_start_urls(crawl, error) && add_sitemaps(crawl, error) && repeat_moves(crawl, error);
+}
+
+void roots_release(struct roots *roots)
+{
+    free(roots->ids);
+    map_release(&roots->by_id);
+    buf_release(&roots->moves);
+}

@@ -1,0 +1,33 @@
+/* Carries out one login: sends what auth's login machine asks for, and gives it the answers. */
+#pragma once
+
+#include "auth/login.h"
+#include "crawl/errand.h"
+
+/* What the logins of one identity share. A zeroed account is ready. */
+struct account {
+    struct login_memory memory;
+    bool has_worked;
+    /* Until the password has worked, one login at a time may post it, so that a wrong one locks nothing. */
+    struct signin *posting;
+    struct list waiting;
+};
+
+struct signin {
+    struct errand errand; /* set its network and its jar */
+    struct account *account;
+    struct login_plan plan;
+    /* `step` is NULL if a request failed; the errand's page then says why. */
+    void (*done)(struct signin *signin, const struct login_step *step);
+
+    bool was_challenged; /* some step was answered with HTTP authentication, or was denied it */
+    bool was_granted;
+    bool has_posted;
+
+    struct login *machine;
+    const struct login_step *step;
+    struct list_node node;
+};
+
+void signin_start(struct signin *signin);
+void signin_release(struct signin *signin);
