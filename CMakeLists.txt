@@ -17,6 +17,8 @@ foreach(module base url model frontier scope auth fetch extract output crawl con
     add_subdirectory(src/${module})
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(HALLPASS_TESTS)
     enable_testing()
     add_subdirectory(tests/unit)

@@ -1,0 +1,53 @@
+# Shortcuts; the build itself is CMake's. CONTRIBUTING.md describes each target.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+# Debian's own, which sees the python3-* packages.
+PYTHON ?= /usr/bin/python3
+PYTEST = $(PYTHON) -m pytest -q -n $$((2 * $(JOBS)))
+CHECKED = $(BUILD)-checked
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all install package checked test test-real test-threads lint format fuzz bench demo clean
+
+all:
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS)
+
+install: all
+	cmake --install $(BUILD) --strip --prefix $(PREFIX)
+
+package: all
+	cd $(BUILD) && cpack
+
+checked:
+	$(MAKE) BUILD=$(CHECKED) CMAKE_FLAGS="-DHALLPASS_WERROR=ON -DHALLPASS_TESTS=ON -DHALLPASS_SANITIZE=address,undefined"
+
+test: all checked
+	ctest --test-dir $(CHECKED) -j $(JOBS) --output-on-failure
+	HALLPASS=$(BUILD)/hallpass $(PYTEST) tests/acceptance -m "not real"
+
+test-real: all checked
+	HALLPASS=$(BUILD)/hallpass $(PYTHON) -m pytest -q -n $(JOBS) tests/acceptance -m real
+
+test-threads:
+	$(MAKE) BUILD=$(BUILD)-threads CMAKE_FLAGS=-DHALLPASS_SANITIZE=thread
+	HALLPASS=$(BUILD)-threads/hallpass $(PYTEST) tests/acceptance -m "not real and not memory"
+
+lint: checked
+	tools/lint $(CHECKED)
+
+format:
+	git ls-files -z '*.c' '*.h' | xargs -0 clang-format -i
+
+fuzz:
+	tests/fuzz/run
+
+bench: all
+	bench/all $(BUILD)/hallpass
+
+demo: all
+	$(PYTHON) examples/demo.py $(BUILD)/hallpass
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-*

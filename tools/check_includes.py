@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Checks that includes between modules only point down, and that a library stays in the module that owns it."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+LAYERS = [
+    ["base"], ["url"], ["model"], ["frontier", "scope", "auth", "fetch", "extract", "output"], ["crawl"], ["config"],
+    ["cli"],
+]
+RANKS = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
+OWNERS = {"curl/": "fetch", "sqlite3": "frontier", "libpq": "frontier", "gssapi": "auth", "yaml": "config"}
+
+
+def faults_of(path: Path, module: str) -> Iterator[str]:
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        if own := re.match(r'#include "(\w+)/', line):
+            if own[1] != module and RANKS[own[1]] >= RANKS[module]:
+                yield f"{path}:{number}: {module} must not include {own[1]}"
+        for library, owner in OWNERS.items():
+            if line.startswith(f"#include <{library}") and module != owner:
+                yield f"{path}:{number}: only {owner} may use {library.rstrip('/')}"
+
+
+def main(source: Path) -> int:
+    faults = [
+        fault for path in sorted(source.rglob("*.[ch]")) for fault in faults_of(path, path.relative_to(source).parts[0])
+    ]
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))
