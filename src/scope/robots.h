@@ -3,6 +3,10 @@
 
 #include "url/url.h"
 
+enum {
+    ROBOTS_SIZE_LIMIT = 512 << 10 /* lines that end past it are ignored; the RFC asks for 500 KiB */
+};
+
 struct robots;
 
 /* Keeps the rules for the product token `agent`. Empty text allows everything. */

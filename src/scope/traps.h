@@ -2,7 +2,7 @@
  * thread. */
 #pragma once
 
-#include "model/document.h"
+#include "model/entry.h"
 
 struct traps;
 
@@ -14,15 +14,13 @@ struct trap_verdict {
     bool wants_print; /* extract this page with EXTRACT_PRINT, which most pages of most sites are spared */
 };
 
+/* Asked once, just before a URL is requested. One that has a copy is never cut, so updates recheck it. */
+struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry);
 /*
- * Asked once, just before a URL is requested. With `has_copy` it is not cut: an update rechecks what an
- * earlier run has stored.
+ * Tells what a judged URL brought, once `entry` has its new copy and before its links are judged. The
+ * document is zeroed for a body that was not parsed.
  */
-struct trap_verdict traps_judge(struct traps *traps, const struct url *url, uint32_t depth, enum role role,
-                                bool has_copy);
-/* Tells what a judged URL brought. `print` is NULL for all but a page that was stored and wanted one. */
-void traps_observe(struct traps *traps, const struct url *url, uint32_t depth, int status,
-                   const struct text_print *print);
+void traps_observe(struct traps *traps, const struct entry *entry, const struct document *document);
 
 /* The cut-offs so far, for the state, so that resumes, updates and other workers do not pay for a trap again.
  */

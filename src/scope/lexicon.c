@@ -1,0 +1,92 @@
+#include "scope/lexicon.h"
+
+enum {
+    LONGEST_WORD = 32
+};
+
+static const struct {
+    unsigned senses;
+    const char *words;
+} ENTRIES[] = {
+    {SENSE_COMMAND,
+     "delete remove destroy erase purge edit rollback revert undo undelete untrash watch unwatch subscribe "
+     "unsubscribe unfollow unlike unstar unvote unlock unpublish unpin unflag unblock unban unassign "
+     "unarchive "
+     "unhide unmark unprotect unshare unbookmark unfavorite unfavourite approve unapprove disapprove reject "
+     "revoke activate deactivate enable disable toggle upvote downvote reopen dismiss discard impersonate "
+     "uninstall rename regenerate markpatrolled"},
+    /* The same in German, French, Spanish, Portuguese, Italian, Dutch, the Nordic and Slavic languages,
+     * Hungarian, Romanian, Turkish, Indonesian, Chinese, Japanese and Korean. */
+    {SENSE_COMMAND,
+     "löschen loeschen loschen entfernen bearbeiten abbestellen deaktivieren supprimer effacer éditer editer "
+     "desabonner desactiver eliminar borrar editar desactivar excluir apagar deletar elimina cancella "
+     "rimuovi "
+     "verwijder verwijderen bewerk bewerken radera redigera slet slett rediger poista muokkaa usuń usun "
+     "edytuj "
+     "smazat odstranit upravit удалить редактировать видалити udalit törlés torles sterge düzenle duzenle "
+     "hapus 删除 刪除 编辑 編輯 削除 編集 삭제 편집"},
+    {SENSE_VERB | SENSE_SWITCH,
+     "del trash restore lock cancel vote follow mark ban add move moveup movedown publish bookmark resend"},
+    {SENSE_VERB,
+     "rm reset clear flush wipe drop like star pin flag accept decline deny confirm update save submit "
+     "create "
+     "close join leave assign hide mute unmute send promote demote suspend kill restart reboot shutdown "
+     "protect favorite favourite set unset switch insert modify rebuild reindex withdraw "
+     "sperren stornieren speichern modifier annuler valider ajouter cancelar modificar guardar aprobar "
+     "remover modifica annulla wijzigen sil"},
+    {SENSE_HOMONYM, "archive block new empty complete finish done resolve claim copy clone duplicate merge "
+                    "run execute retry "
+                    "stop sync refresh rate spam checkout checkin install upgrade pay buy"},
+    {SENSE_OBJECT,
+     "id ids all selected account user users member profile avatar password key token item items entry "
+     "record "
+     "row post posts comment comments reply message messages msg topic thread forum page pages article node "
+     "file files attachment image photo folder draft version revision issue ticket task todo order cart "
+     "basket "
+     "wishlist watchlist favorites favourites friend group project product event note tag label link cache "
+     "session sessions notification notifications subscription read unread status lang language locale theme "
+     "skin confirm"},
+    {SENSE_READING, "view show list get display browse search download print history log diff help"},
+    {SENSE_LIBRARY, "wiki docs doc documentation manual guide guides help faq kb howto tutorial tutorials "
+                    "reference glossary "
+                    "dictionary blog news articles questions tag tags tagged category display"},
+    {SENSE_SOURCE, "blob tree raw blame src commits browser"},
+    {SENSE_REVISION, "main master trunk develop head branch commit"},
+    {SENSE_SCRIPT, "php php3 php5 phtml asp aspx ashx axd jsp jspa jspx jsf do action cgi pl py cfm xhtml"},
+    {SENSE_DISPATCH,
+     "do action actions act op operation cmd command task mode method func function handler event sa a"},
+    {SENSE_ROUTE, "r route q p page controller module"},
+    {SENSE_VIEW, "view tab format output display layout"},
+    {SENSE_PAGING, "page p pg paged pageno pagenum start offset skip from after before cursor seite pagina"},
+    {SENSE_DATE, "date day week month year calendar cal yr ym ymd datum jahr monat woche annee mois jour "
+                 "fecha mes ano dia anno mese giorno"},
+    {SENSE_SESSION, "s sid sess sessid session sessionid session_id jsessionid phpsessid aspsessionid cfid "
+                    "cftoken oscsid zenid"},
+    {SENSE_FORGERY, "sectok sesskey sesc crumb authenticator formkey formhash postkey mypostkey logoutkey "
+                    "logouthash authenticitytoken requesttoken securitytoken formtoken"},
+    {SENSE_CURSOR, "page paging pagination next prev previous continue continuation resumption cursor skip "
+                   "start after before sync scroll search"},
+};
+
+void lexicon_init(struct map *lexicon)
+{
+    for (size_t i = 0; i < COUNT_OF(ENTRIES); i++) {
+        for (str rest = str_of(ENTRIES[i].words); rest.len;) {
+            struct map_slot *slot = map_put(lexicon, str_next(&rest, ' '));
+            if (!slot->value)
+                slot->value = ARENA_NEW(&lexicon->keys, unsigned);
+            *(unsigned *)slot->value |= ENTRIES[i].senses;
+        }
+    }
+}
+
+unsigned lexicon_senses(const struct map *lexicon, str word)
+{
+    char lower[LONGEST_WORD];
+    if (!word.len || word.len > sizeof lower)
+        return 0;
+    for (size_t i = 0; i < word.len; i++)
+        lower[i] = ascii_lower(word.ptr[i]);
+    const unsigned *senses = map_get(lexicon, (str){lower, word.len});
+    return senses ? *senses : 0;
+}

@@ -1,0 +1,255 @@
+#include "scope/scope.h"
+
+#include "scope/actions.h"
+#include "scope/rule.h"
+
+enum {
+    /* A command's words are its own, and may differ for every URL. */
+    DETAIL_LENGTH_LIMIT = 200,
+    DETAILED_REASON_LIMIT = 10000,
+};
+
+struct ready_chain {
+    struct homes homes;
+    VEC(struct rule) rules;
+    bool obeys_robots;
+};
+
+struct scope {
+    const struct scope_settings *settings;
+    struct arena arena;
+    struct ready_chain *chains;
+    struct actions *actions;      /* NULL if they are not guarded */
+    struct map reasons;           /* those of scope_reason() */
+    struct map directory_reasons; /* a set */
+    struct buf text;              /* scratch */
+};
+
+static void prepare_chain(struct scope *scope, struct ready_chain *ready, const struct chain *chain)
+{
+    ready->rules.items = arena_zeroed(&scope->arena, chain->filters.count, sizeof(struct rule));
+    VEC_EACH (filter, &chain->filters) {
+        if (filter->kind == FILTER_ROBOTS && scope->settings->no_robots)
+            continue;
+        struct rule *rule = &ready->rules.items[ready->rules.count++];
+        rule_init(rule, filter, &scope->arena, &ready->homes);
+        ready->obeys_robots |= filter->kind == FILTER_ROBOTS;
+        if (filter->kind == FILTER_NEVER_UP)
+            map_put(&scope->directory_reasons, rule->reason)->value = rule;
+    }
+}
+
+struct scope *scope_new(const struct scope_settings *settings, bool guards_actions)
+{
+    struct scope *scope = mem_zeroed(1, sizeof *scope);
+    scope->settings = settings;
+    scope->actions = guards_actions ? actions_new() : NULL;
+    scope->chains = arena_zeroed(&scope->arena, settings->chains.count, sizeof *scope->chains);
+    for (size_t i = 0; i < settings->chains.count; i++)
+        prepare_chain(scope, &scope->chains[i], &settings->chains.items[i]);
+    VEC_EACH (root, &settings->roots)
+        homes_add(&scope->chains[root->chain].homes, &root->url);
+    return scope;
+}
+
+void scope_free(struct scope *scope)
+{
+    if (!scope)
+        return;
+    for (size_t i = 0; i < scope->settings->chains.count; i++) {
+        VEC_EACH (rule, &scope->chains[i].rules)
+            rule_release(rule);
+        homes_release(&scope->chains[i].homes);
+    }
+    actions_free(scope->actions);
+    map_release(&scope->reasons);
+    map_release(&scope->directory_reasons);
+    buf_release(&scope->text);
+    arena_release(&scope->arena);
+    free(scope);
+}
+
+static struct ready_chain *chain_of(const struct scope *scope, size_t root)
+{
+    return &scope->chains[scope->settings->roots.items[root].chain];
+}
+
+/* These protocols put the decoded path on a line of their own, where a break would start another command. */
+static bool breaks_command_line(const struct url *url)
+{
+    return str_find_nocase(url->href, S("%0a")) != STR_NONE ||
+           str_find_nocase(url->href, S("%0d")) != STR_NONE || str_find(url->href, S("%00")) != STR_NONE;
+}
+
+/* The refusal by the rules that belong to no chain; empty if there is none. */
+static str judge_safety(struct scope *scope, const struct candidate *candidate)
+{
+    if (!url_is_http(candidate->url))
+        return breaks_command_line(candidate->url)
+                   ? S("unsafe URL: FTP and gopher cannot ask for a name that holds CR, LF or NUL")
+                   : S("");
+    if (!scope->actions || candidate->role == ROLE_START)
+        return S("");
+    str reason = actions_judge(scope->actions, candidate->url, candidate->role);
+    return reason.len && !scope_allows_action(scope, candidate->url) ? reason : S("");
+}
+
+static const struct filter *tighter(const struct filter *known, const struct filter *limit)
+{
+    return known && known->number <= limit->number ? known : limit;
+}
+
+/* Notes what is still to be asked or charged. robots.txt comes before any command, which then sees less. */
+static void leave_open(struct verdict *verdict, const struct filter *filter, unsigned *commands_passed)
+{
+    if (filter->kind == FILTER_HOST_LIMIT) {
+        verdict->host_limit = tighter(verdict->host_limit, filter);
+    } else if (filter->kind == FILTER_URL_LIMIT) {
+        verdict->url_limit = tighter(verdict->url_limit, filter);
+    } else if (filter->kind == FILTER_ROBOTS) {
+        verdict->ruling = RULING_NEEDS_ROBOTS;
+    } else if (*commands_passed) {
+        --*commands_passed;
+    } else if (verdict->ruling == RULING_ADMITTED) {
+        verdict->ruling = RULING_NEEDS_COMMAND;
+        verdict->command = filter;
+    }
+}
+
+struct verdict scope_judge(struct scope *scope, const struct candidate *candidate)
+{
+    struct verdict verdict = {.ruling = RULING_ADMITTED};
+    unsigned commands_passed = candidate->commands_passed;
+    VEC_EACH (rule, &chain_of(scope, candidate->root)->rules) {
+        struct finding finding = rule_apply(rule, candidate);
+        if (finding.outcome == OUTCOME_REFUSED)
+            return (struct verdict){.ruling = RULING_REFUSED, .reason = finding.reason};
+        if (finding.outcome == OUTCOME_OPEN)
+            leave_open(&verdict, rule->filter, &commands_passed);
+    }
+    str reason = judge_safety(scope, candidate);
+    return reason.len ? (struct verdict){.ruling = RULING_REFUSED, .reason = reason} : verdict;
+}
+
+static const char *outcome_text(enum outcome outcome, enum filter_kind kind)
+{
+    if (outcome != OUTCOME_OPEN)
+        return outcome == OUTCOME_EXEMPT ? "does not apply" : "passes";
+    if (kind == FILTER_ROBOTS)
+        return "robots.txt was not consulted";
+    return kind == FILTER_COMMAND ? "the command was not asked" : "counted during the crawl";
+}
+
+static void explain_finding(struct buf *out, const struct filter *filter, struct finding finding)
+{
+    if (finding.outcome == OUTCOME_REFUSED) {
+        buf_printf(out, "  %.*s\n", STR_ARG(finding.reason));
+        return;
+    }
+    buf_printf(out, "  %s", filter->name);
+    place_describe(out,
+                   finding.pattern && finding.pattern->place.file ? finding.pattern->place : filter->place);
+    buf_printf(out, ": %s", outcome_text(finding.outcome, filter->kind));
+    if (finding.pattern)
+        buf_printf(out, " by '%s'", finding.pattern->text);
+    buf_add_char(out, '\n');
+}
+
+void scope_explain(struct scope *scope, const struct candidate *candidate, struct buf *out)
+{
+    VEC_EACH (rule, &chain_of(scope, candidate->root)->rules)
+        explain_finding(out, rule->filter, rule_apply(rule, candidate));
+    str reason = judge_safety(scope, candidate);
+    if (reason.len)
+        buf_printf(out, "  %.*s\n", STR_ARG(reason));
+}
+
+static str spell_reason(struct scope *scope, const struct filter *filter, str detail)
+{
+    scope->text.len = 0;
+    filter_add_reason(&scope->text, filter, str_head(str_trim(detail), DETAIL_LENGTH_LIMIT));
+    return buf_str(&scope->text);
+}
+
+str scope_reason(struct scope *scope, const struct filter *filter, str detail)
+{
+    str reason = spell_reason(scope, filter, detail);
+    if (scope->reasons.count >= DETAILED_REASON_LIMIT && !map_get(&scope->reasons, reason))
+        reason = spell_reason(scope, filter, S(""));
+    struct map_slot *slot = map_put(&scope->reasons, reason);
+    slot->value = scope;
+    return slot->key;
+}
+
+uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth, enum role role)
+{
+    const struct scope_settings *settings = scope->settings;
+    if (role == ROLE_ASSET || role == ROLE_IMAGE || role == ROLE_FRAME)
+        return depth + settings->chains.items[settings->roots.items[root].chain].assets_add_depth;
+    return depth + (role != ROLE_SITEMAP);
+}
+
+bool scope_obeys_robots(const struct scope *scope, size_t root)
+{
+    return chain_of(scope, root)->obeys_robots;
+}
+
+bool scope_allows_action(const struct scope *scope, const struct url *url)
+{
+    VEC_EACH (regex, &scope->settings->allowed_actions)
+        if (regex_search(*regex, url->href) == REGEX_MATCH)
+            return true;
+    return false;
+}
+
+bool scope_is_directory_reason(const struct scope *scope, str reason)
+{
+    return map_get(&scope->directory_reasons, reason);
+}
+
+bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to)
+{
+    struct homes *homes = &chain_of(scope, root)->homes;
+    if (!homes_have_origin(homes, from) || !(url_is_upgrade(from, to) || url_is_www_twin(from, to)))
+        return false;
+    homes_add_twin(homes, from, to);
+    return true;
+}
+
+static void describe_filter(struct buf *out, size_t chain, const struct filter *filter)
+{
+    buf_printf(out, "chain %zu: %s ", chain, filter->name);
+    buf_add_u64(out, filter->number);
+    VEC_EACH (origin, &filter->origins)
+        buf_printf(out, " %.*s", STR_ARG(*origin));
+    if (filter->command)
+        buf_printf(out, " '%s'", filter->command);
+    buf_printf(out, " (kind %d, exempt %#x, flags %d%d%d%d)\n", (int)filter->kind, filter->exempt_roles,
+               filter->exempts_documents, filter->with_root_origins, filter->allows_by_default,
+               filter->ignores_query);
+    VEC_EACH (pattern, &filter->patterns)
+        buf_printf(out, "chain %zu: %s %s '%s'%s%.*s\n", chain, filter->name,
+                   pattern->allows ? "allows" : "denies", regex_pattern(pattern->regex),
+                   pattern->host.len ? " on " : "", STR_ARG(pattern->host));
+}
+
+void scope_describe(const struct scope *scope, struct buf *out)
+{
+    const struct scope_settings *settings = scope->settings;
+    VEC_EACH (root, &settings->roots)
+        buf_printf(out, "start URL %s with chain %zu\n", root->url.href.ptr, root->chain + 1);
+    for (size_t i = 0; i < settings->chains.count; i++) {
+        VEC_EACH (rule, &scope->chains[i].rules)
+            describe_filter(out, i + 1, rule->filter);
+        if (settings->chains.items[i].assets_add_depth)
+            buf_printf(out, "chain %zu: assets add depth\n", i + 1);
+    }
+    VEC_EACH (sitemap, &settings->sitemaps)
+        buf_printf(out, "--sitemap %s\n", sitemap->href.ptr);
+    VEC_EACH (regex, &settings->allowed_actions)
+        buf_printf(out, "--allow-action '%s'\n", regex_pattern(*regex));
+    if (scope->actions)
+        buf_add(out, S("action links are skipped\n"));
+    if (settings->no_trap_limits)
+        buf_add(out, S("--no-trap-limits\n"));
+}

@@ -1,0 +1,151 @@
+#include "scope/shape.h"
+
+#include "base/hash.h"
+#include "scope/lexicon.h"
+#include "scope/seen.h"
+#include "scope/spelling.h"
+
+enum {
+    LONGEST_RECORD_ID = 7, /* in digits; counters stay below it, and random numbers seldom do */
+    SHORTEST_TIMESTAMP = 9,
+    SHORTEST_SESSION_ID = 16,
+    COMPARED_SEGMENTS = 32,
+};
+
+uint64_t shape_origin(const struct url *url)
+{
+    return hash64(url_origin(url), 0);
+}
+
+static str take_while(str *rest, bool digits)
+{
+    size_t end = 0;
+    while (end < rest->len && ascii_is_digit(rest->ptr[end]) == digits)
+        end += rest->ptr[end] == '%' ? 3 : 1;
+    str taken = str_head(*rest, end);
+    *rest = str_skip(*rest, end);
+    return taken;
+}
+
+static bool is_between(str digits, uint64_t least, uint64_t most)
+{
+    uint64_t number = 0;
+    return str_to_u64(digits, &number) && number >= least && number <= most;
+}
+
+/* Calendars run to any year, but they start near ours, and their pages hand their fate on. */
+static bool is_year(str digits)
+{
+    return digits.len == 4 && is_between(digits, 1900, 2199);
+}
+
+/* 2024/05, 2024-W07, 05-2024 or 20240503. */
+static bool holds_date(str text)
+{
+    str previous = S("");
+    while (text.len) {
+        str gap = take_while(&text, false), digits = take_while(&text, true);
+        bool is_pair =
+            gap.len <= 3 && ((is_year(previous) && digits.len <= 2 && is_between(digits, 1, 53)) ||
+                             (previous.len == 2 && is_between(previous, 1, 31) && is_year(digits)));
+        if (is_pair || (digits.len == 8 && is_year(str_head(digits, 4)) &&
+                        is_between(str_head(str_skip(digits, 4), 2), 1, 12)))
+            return true;
+        previous = digits;
+    }
+    return false;
+}
+
+static void add_token(struct shape *shape, str name, bool is_session)
+{
+    if (!shape->has_session)
+        shape->token_name = hash64(name, shape->origin);
+    shape->has_session |= is_session;
+}
+
+static void add_field(struct shape *shape, const struct map *lexicon, str name, str value)
+{
+    unsigned senses = lexicon_senses(lexicon, name), last = 0, all = 0;
+    bool is_number = spelling_is_number(value), is_random = spelling_is_random(value), names_id = false;
+    if (senses & SENSE_SESSION && (is_random || value.len >= SHORTEST_SESSION_ID)) {
+        add_token(shape, name, true);
+        return;
+    }
+    for (str rest = name, word; (word = spelling_next_word(&rest)).len; all |= last) {
+        last = lexicon_senses(lexicon, word);
+        names_id = str_ends_nocase(word, S("id"));
+    }
+    uint64_t key = hash64(name, shape->origin), setting = hash64(value, key);
+    bool chooses_view = last & (SENSE_DISPATCH | SENSE_VIEW) && !is_number && !is_random;
+    shape->names += chooses_view ? setting : key;
+    if (shape->setting_count < SHAPE_SETTING_LIMIT)
+        shape->settings[shape->setting_count++] = setting;
+    if (is_random || (is_number && value.len >= SHORTEST_TIMESTAMP))
+        add_token(shape, name, false);
+    else
+        shape->without_tokens += setting;
+    shape->has_record_id |= names_id && is_number && value.len <= LONGEST_RECORD_ID;
+    shape->has_paging |= last & SENSE_PAGING && is_number;
+    shape->is_dated |= all & SENSE_DATE || (!names_id && !is_random && holds_date(value));
+}
+
+static void add_fields(struct shape *shape, const struct map *lexicon, str fields)
+{
+    for (str name, value; spelling_next_field(&fields, &name, &value);)
+        add_field(shape, lexicon, name, value);
+}
+
+static void add_to_pattern(struct shape *shape, str segment)
+{
+    do {
+        shape->pattern = hash64(take_while(&segment, false), shape->pattern);
+        shape->has_number |= take_while(&segment, true).len > 0;
+    } while (segment.len);
+}
+
+static void add_path(struct shape *shape, const struct map *lexicon, str path)
+{
+    uint64_t without_tokens = shape->origin;
+    for (bool is_first = true; str_take(&path, S("/")); is_first = false) {
+        str fields = str_head(path, str_find_char(path, '/'));
+        path = str_skip(path, fields.len);
+        str segment = str_next(&fields, ';');
+        add_fields(shape, lexicon, fields);
+        shape->path = hash64(segment, shape->path);
+        if (spelling_is_random(segment)) {
+            add_token(shape, is_first ? S("/") : S("//"), false);
+            segment = S("0");
+        }
+        without_tokens = hash64(segment, without_tokens);
+        add_to_pattern(shape, segment);
+        if (is_first && path.len)
+            shape->folder = shape->pattern;
+        shape->is_dated |= lexicon_senses(lexicon, segment) & SENSE_DATE;
+    }
+    shape->without_tokens += without_tokens;
+}
+
+void shape_init(struct shape *shape, const struct map *lexicon, const struct url *url)
+{
+    uint64_t origin = shape_origin(url);
+    *shape = (struct shape){.origin = origin, .path = origin, .pattern = origin, .folder = origin};
+    add_path(shape, lexicon, url_path(url));
+    shape->is_dated |= !shape->token_name && holds_date(url_path(url));
+    add_fields(shape, lexicon, url_query(url));
+}
+
+bool shape_repeats_segment(const struct url *url)
+{
+    str recent[COMPARED_SEGMENTS] = {0};
+    size_t count = 0;
+    for (str rest = url_path(url); rest.len;) {
+        str segment = str_next(&rest, '/'), name = segment;
+        if (!segment.len || take_while(&name, false).len < segment.len)
+            continue;
+        for (size_t i = 0; i < COMPARED_SEGMENTS; i++)
+            if (str_eq(recent[i], segment))
+                return true;
+        recent[count++ % COMPARED_SEGMENTS] = segment;
+    }
+    return false;
+}
