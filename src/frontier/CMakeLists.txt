@@ -1,1 +1,12 @@
-hallpass_module(frontier USES model PACKAGES sqlite3 EXCEPT "/frontier/postgres/")
+option(HALLPASS_POSTGRES "Support shared jobs (--state) if libpq is found" ON)
+if(HALLPASS_POSTGRES)
+    pkg_check_modules(LIBPQ QUIET libpq)
+endif()
+
+if(HALLPASS_POSTGRES AND LIBPQ_FOUND)
+    hallpass_module(frontier USES model PACKAGES sqlite3 libpq)
+    target_compile_definitions(hallpass_frontier PRIVATE HALLPASS_POSTGRES)
+else()
+    message(STATUS "Building without libpq, so --state will not work")
+    hallpass_module(frontier USES model PACKAGES sqlite3 EXCEPT "/frontier/postgres/")
+endif()

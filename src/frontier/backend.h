@@ -1,7 +1,7 @@
 /* What a back end provides. Each call means what its namesake in frontier.h does; batches are never empty. */
 #pragma once
 
-#include "frontier/frontier.h"
+#include "frontier/crew.h"
 #include "frontier/record.h"
 
 typedef VEC(struct entry) entry_list;
@@ -31,15 +31,27 @@ struct backend {
     bool (*read_page)(struct frontier *frontier, url_id after, bool with_links, struct arena *arena,
                       entry_list *page, struct error *error);
     bool (*tally)(struct frontier *frontier, struct tally *tally, struct error *error);
-    bool (*read_note)(struct frontier *frontier, str name, struct buf *value, struct error *error);
-    bool (*write_note)(struct frontier *frontier, str name, str value, struct error *error);
+    bool (*read_note)(struct frontier *frontier, bool is_own, str name, struct buf *value,
+                      struct error *error);
+    bool (*write_note)(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
+
+    /* NULL unless it is shared. */
+    bool (*tell)(struct frontier *frontier, const struct news *news, size_t count, struct error *error);
+    bool (*meet)(struct frontier *frontier, struct meeting *meeting, struct arena *arena,
+                 struct error *error);
+    bool (*list_workers)(struct frontier *frontier, worker_visitor *visit, void *context,
+                         struct error *error);
 };
 
 /* The first member of each back end's own state. */
 struct frontier {
     const struct backend *backend;
-    bool is_shared;
+    str salt;
 };
+
+/* A state folder has one of these. */
+#define STATE_FILE "state.db"
+#define BADGE_FILE "worker" /* which job it works for, and as whom */
 
 enum {
     STATE_FORMAT = 1 /* of the tables, and of what record.h and rules.h pack */
@@ -47,4 +59,4 @@ enum {
 
 struct frontier *sqlite_frontier_open(const char *folder, enum frontier_access access, struct error *error);
 struct frontier *postgres_frontier_open(const struct state_settings *settings, const char *folder,
-                                        enum frontier_access access, struct error *error);
+                                        enum frontier_access access, str terms, struct error *error);

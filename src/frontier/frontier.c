@@ -183,9 +183,15 @@ str frontier_salt(const struct frontier *frontier)
     return frontier->salt;
 }
 
-bool frontier_meet(struct frontier *frontier, struct meeting *meeting, struct error *error)
+bool frontier_tell(struct frontier *frontier, const struct news *news, size_t count, struct error *error)
 {
-    return frontier->backend->meet(frontier, meeting, error);
+    return !count || frontier->backend->tell(frontier, news, count, error);
+}
+
+bool frontier_meet(struct frontier *frontier, struct meeting *meeting, struct arena *arena,
+                   struct error *error)
+{
+    return frontier->backend->meet(frontier, meeting, arena, error);
 }
 
 bool frontier_list_workers(struct frontier *frontier, worker_visitor *visit, void *context,

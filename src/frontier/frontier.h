@@ -33,6 +33,7 @@ struct run {
     uint32_t number; /* from 1 */
     bool is_resumed;
     bool is_finished;
+    bool is_joined; /* other workers are at it, or have only just left */
     int64_t started_at;
 };
 

@@ -52,7 +52,7 @@ struct copy {
     int64_t fetched_at;
     struct hash128 hash; /* of the decoded body */
     str content_type, etag, last_modified;
-    bool is_elsewhere; /* in the DIR of another worker of the job */
+    uint32_t holder; /* the worker of a shared job that has it, if that is another; otherwise 0 */
 };
 
 struct entry {

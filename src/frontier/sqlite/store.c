@@ -353,14 +353,17 @@ static bool store_read_page(struct frontier *frontier, url_id after, bool with_l
                                                       load_row, &loading, error);
 }
 
-static bool store_read_note(struct frontier *frontier, str name, struct buf *value, struct error *error)
+static bool store_read_note(struct frontier *frontier, bool is_own, str name, struct buf *value,
+                            struct error *error)
 {
-    return tables_read_value(store_of(frontier)->tables, SHELF_NOTES, name, value, error);
+    return tables_read_value(store_of(frontier)->tables, is_own ? SHELF_OWN_NOTES : SHELF_NOTES, name, value,
+                             error);
 }
 
-static bool store_write_note(struct frontier *frontier, str name, str value, struct error *error)
+static bool store_write_note(struct frontier *frontier, bool is_own, str name, str value, struct error *error)
 {
-    return tables_write_value(store_of(frontier)->tables, SHELF_NOTES, name, value, error);
+    return tables_write_value(store_of(frontier)->tables, is_own ? SHELF_OWN_NOTES : SHELF_NOTES, name, value,
+                              error);
 }
 
 /* --- Opening. --- */

@@ -126,13 +126,18 @@ static bool fail_absent(const struct tables *tables, struct error *error)
 /* Reading a WAL database makes files beside it. Where that is not allowed, no log means no writer. */
 static bool is_sealed(struct tables *tables)
 {
-    return access(tables->folder, W_OK) != 0 &&
-           access(arena_printf(&tables->arena, "%s-wal", tables->path), F_OK) != 0;
+    return eaccess(tables->folder, W_OK) != 0 &&
+           eaccess(arena_printf(&tables->arena, "%s-wal", tables->path), F_OK) != 0;
 }
 
 static bool open_file(struct tables *tables, bool writes, struct error *error)
 {
-    if (!writes && access(tables->path, R_OK) != 0)
+    if (eaccess(arena_printf(&tables->arena, "%s/" BADGE_FILE, tables->folder), F_OK) == 0)
+        return fail_with(
+            error, FAULT_USAGE,
+            "%s belongs to a worker of a shared job; give its --state and --job, or use another folder",
+            tables->folder);
+    if (!writes && eaccess(tables->path, R_OK) != 0)
         return errno == ENOENT || errno == ENOTDIR ? fail_absent(tables, error)
                                                    : fail_errno(error, "cannot read %s", tables->path);
     struct buf uri = {0};
@@ -195,7 +200,7 @@ struct tables *tables_open(const char *folder, enum frontier_access access, stru
                                  "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
     struct tables *tables = mem_zeroed(1, sizeof *tables);
     tables->folder = arena_cstr(&tables->arena, str_of(folder));
-    tables->path = arena_printf(&tables->arena, "%s/state.db", folder);
+    tables->path = arena_printf(&tables->arena, "%s/" STATE_FILE, folder);
     bool writes = access == FRONTIER_WRITE;
     if (open_file(tables, writes, error) && check_format(tables, writes, error) &&
         execute(tables, tuning, error) && prepare_statements(tables, error))

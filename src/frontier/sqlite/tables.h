@@ -25,6 +25,7 @@ enum shelf {
     SHELF_CRAWL, /* the frontier's own values */
     SHELF_NOTES,
     SHELF_LEDGER,
+    SHELF_OWN_NOTES,
 };
 
 /* Appends nothing if the name has no value. */

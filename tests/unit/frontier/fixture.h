@@ -161,7 +161,7 @@ static inline struct entry stored(struct entry entry)
     entry.status = 200;
     entry.links = S("links");
     entry.copy = (struct copy){FORMAT_MIRROR,  3,          5000000000, 1800000000, {UINT64_MAX, 2},
-                               S("text/html"), S("\"1\""), S("today")};
+                               S("text/html"), S("\"1\""), S("today"), 0};
     return entry;
 }
 

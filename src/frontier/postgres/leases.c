@@ -1,0 +1,156 @@
+/* Taking URLs from the queue, giving them back, and taking them over from workers that have fallen silent. */
+#include "frontier/postgres/worker.h"
+
+/* A lease whose answer was lost with the connection would otherwise stay with this worker for good. */
+static bool drop_unheard_leases(struct worker *worker, struct error *error)
+{
+    struct connection *connection = &worker->connection;
+    if (worker->losses_mended == connection->losses)
+        return true;
+    struct parameters parameters = {0};
+    parameters_add_number(&parameters, worker->id);
+    id_set_list(&worker->leases, parameters_add_array(&parameters, OF_INT8));
+    bool ok =
+        job_lock(worker, error) &&
+        connection_query(
+            connection,
+            "UPDATE queue SET worker = 0 WHERE worker > 0 AND worker = $1::int8 AND id <> ALL ($2::int8[])",
+            &parameters, error) &&
+        connection_script(connection, "COMMIT", error);
+    if (ok)
+        worker->losses_mended = connection->losses;
+    parameters_release(&parameters);
+    return ok;
+}
+
+#define SILENT_WORKERS "SELECT id FROM workers WHERE id <> $1::int8 AND " IS_SILENT
+#define AWAITED_IN_VAIN \
+    SILENT_WORKERS " AND is_awaited AND (SELECT run_began_at FROM job) < now() - " SILENCE_LIMIT
+#define LOST_LEASES "worker > 0 AND worker = ANY (ARRAY(" SILENT_WORKERS "))"
+
+static bool take_over(void *context, struct error *error)
+{
+    struct worker *worker = context;
+    struct connection *connection = &worker->connection;
+    if (!connection_query_numbers(connection,
+                                  "SELECT WHERE EXISTS (" AWAITED_IN_VAIN
+                                  ") OR EXISTS (SELECT FROM queue WHERE " LOST_LEASES ")",
+                                  error, worker->id))
+        return false;
+    return !PQntuples(connection->rows) ||
+           (job_lock(worker, error) &&
+            connection_query_numbers(connection, "UPDATE queue SET worker = 0, holder = 0 WHERE " LOST_LEASES,
+                                     error, worker->id) &&
+            connection_query_numbers(
+                connection,
+                "WITH gone AS (UPDATE workers SET is_awaited = false WHERE id IN (" AWAITED_IN_VAIN
+                ") RETURNING id) "
+                "UPDATE queue SET holder = 0 WHERE EXISTS (SELECT FROM gone) AND holder = ANY (ARRAY(TABLE "
+                "gone))",
+                error, worker->id));
+}
+
+static bool sweep(struct worker *worker, struct error *error)
+{
+    time_t now = time(NULL);
+    if (!worker->id || now == worker->swept_at)
+        return true;
+    worker->swept_at = now;
+    return connection_persist(&worker->connection, take_over, worker, error);
+}
+
+bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void *context, struct error *error)
+{
+    /* It hops from origin to origin in the index, and so reads one URL of each. */
+    static const char sql[] =
+        "WITH RECURSIVE due (origin) AS (SELECT min(origin) FROM queue WHERE worker = 0 UNION ALL"
+        "  SELECT (SELECT min(origin) FROM queue WHERE worker = 0 AND origin > due.origin) FROM due WHERE "
+        "origin IS NOT NULL) "
+        "SELECT origin FROM due WHERE origin IS NOT NULL";
+    struct worker *worker = worker_of(frontier);
+    if (!sweep(worker, error) || !connection_ask(&worker->connection, sql, NULL, error))
+        return false;
+    for (int i = 0; i < PQntuples(worker->connection.rows); i++)
+        visit(context, cell_bytes(worker->connection.rows, i, 0));
+    return true;
+}
+
+#define FREE_URLS_OF(holder) \
+    "SELECT * FROM (SELECT id FROM queue WHERE worker = 0 AND origin = demand.origin AND holder = " holder \
+    "  ORDER BY id + 0 LIMIT most FOR UPDATE SKIP LOCKED) free"
+
+struct leasing {
+    struct worker *worker;
+    struct parameters parameters;
+};
+
+static bool lease_rows(void *context, struct error *error)
+{
+    /* Its own URLs go first. A worker whose run is over gets none of the next. */
+    static const char sql[] =
+        "WITH picked AS MATERIALIZED (SELECT id, place"
+        "  FROM unnest($3::text[], $4::int8[]) WITH ORDINALITY demand (origin, most, place),"
+        "  LATERAL (" FREE_URLS_OF("$1::int8") " UNION ALL " FREE_URLS_OF(
+            "0") " LIMIT most) oldest"
+                 "  WHERE EXISTS (SELECT FROM parts WHERE worker = $1 AND run = $2::int8 AND run = (SELECT "
+                 "max(run) FROM parts))),"
+                 "leased AS (UPDATE queue SET worker = $1 WHERE id = ANY (ARRAY(SELECT id FROM picked))) "
+                 "SELECT " ROW_COLUMNS ", links, place FROM picked JOIN urls u USING (id) ORDER BY place, id";
+    struct leasing *leasing = context;
+    return drop_unheard_leases(leasing->worker, error) &&
+           connection_query(&leasing->worker->connection, sql, &leasing->parameters, error);
+}
+
+bool leases_take(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
+                 void *context, struct error *error)
+{
+    struct worker *worker = worker_of(frontier);
+    struct leasing leasing = {.worker = worker};
+    parameters_add_number(&leasing.parameters, worker->id);
+    parameters_add_number(&leasing.parameters, worker->run.number);
+    struct buf *origins = parameters_add_array(&leasing.parameters, OF_TEXT);
+    struct buf *amounts = parameters_add_array(&leasing.parameters, OF_INT8);
+    for (size_t i = 0; i < count; i++) {
+        array_add_bytes(origins, demands[i].origin);
+        array_add_number(amounts, MIN(demands[i].most, INT32_MAX));
+    }
+    bool ok = sweep(worker, error) && connection_persist(&worker->connection, lease_rows, &leasing, error);
+    for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {
+        struct row row;
+        struct entry *entry = &row.record.entry;
+        ok = rows_read(worker, i, worker->run.number, NULL, &row, error);
+        /* If it was lost and is now won back, the work that is still in hand will complete it. */
+        if (!ok || !id_set_add(&worker->leases, entry->id))
+            continue;
+        if (entry->duty != DUTY_RELINK)
+            entry->links = (str){0};
+        size_t place = cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1;
+        demands[place].leased++;
+        take(context, place, entry);
+    }
+    parameters_release(&leasing.parameters);
+    return ok;
+}
+
+static bool free_rows(void *context, struct error *error)
+{
+    struct leasing *leasing = context;
+    return job_lock(leasing->worker, error) &&
+           connection_query(&leasing->worker->connection,
+                            "UPDATE queue SET worker = 0 WHERE worker = $1::int8 AND id = ANY ($2::int8[])",
+                            &leasing->parameters, error);
+}
+
+bool leases_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error)
+{
+    struct leasing leasing = {.worker = worker_of(frontier)};
+    parameters_add_number(&leasing.parameters, leasing.worker->id);
+    struct buf *array = parameters_add_array(&leasing.parameters, OF_INT8);
+    for (size_t i = 0; i < count; i++) {
+        array_add_number(array, ids[i]);
+        id_set_remove(&leasing.worker->leases, ids[i]);
+    }
+    bool ok = connection_persist(&leasing.worker->connection, free_rows, &leasing, error);
+    parameters_release(&leasing.parameters);
+    return ok;
+}
