@@ -43,9 +43,10 @@ struct login_step {
     bool start_is_private; /* `start` turned the stranger away, and did not merely link to a login */
 };
 
+/* Copies the plan and its URLs. The identity and the memory must outlast the login. */
 struct login *login_new(const struct login_plan *plan);
 void login_free(struct login *login);
 
 const struct login_step *login_begin(struct login *login);
-/* The answer's transfer worked, and its document was extracted with EXTRACT_FORMS and EXTRACT_TEXT. */
+/* The answer's transfer worked, and its document was extracted with EXTRACT_FORMS, _TEXT and _PRINT. */
 const struct login_step *login_advance(struct login *login, const struct answer *answer);

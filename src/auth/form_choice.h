@@ -1,0 +1,58 @@
+/* Which of a page's forms is a step of a login, and what its controls are for. Pure. */
+#pragma once
+
+#include "auth/signs.h"
+
+enum form_kind {
+    FORM_PASSWORD, /* with or without the user name */
+    FORM_USER,     /* the user name alone; the password follows on another page */
+    FORM_CODE,
+    FORM_QUESTION,     /* a further step, which --login-field answers */
+    FORM_HAND_OFF,     /* nothing to fill in: it carries the visitor to or from an identity provider */
+    FORM_CONFIRMATION, /* "Stay signed in?", or consent */
+};
+
+/* Points into the document. Each control may be NULL. */
+struct form_choice {
+    enum form_kind kind;
+    const struct form *form;
+    const struct control *user, *password, *code, *button;
+};
+
+/* Each of these is false if the page has no such form. */
+
+/* By id, else by name, whatever it looks like. */
+bool form_choose_named(const struct document *document, str name, struct form_choice *choice);
+bool form_choose_password(const struct document *document, struct form_choice *choice);
+bool form_choose_user(const struct answer *page, struct form_choice *choice);
+/* With `only_if_plain`, the field itself must say that it takes a one-time code. */
+bool form_choose_code(const struct answer *page, bool only_if_plain, struct form_choice *choice);
+bool form_choose_question(const struct document *document, const struct login_settings *settings,
+                          struct form_choice *choice);
+
+/* `at_provider`: the page is not on the site that is being logged in to. */
+bool form_choose_hand_off(const struct answer *page, bool at_provider, struct form_choice *choice);
+/* The page's only "Log in with ..." button. */
+bool form_choose_provider_button(const struct document *document, struct form_choice *choice);
+bool form_choose_confirmation(const struct answer *page, bool at_provider, struct form_choice *choice);
+
+static inline bool control_is_button(const struct control *control)
+{
+    return (control->kind == CONTROL_SUBMIT || control->kind == CONTROL_IMAGE) && !control->disabled;
+}
+
+/* Whether a person would see it, and could type in it. */
+static inline bool control_takes_text(const struct control *control)
+{
+    return (control->kind == CONTROL_TEXT || control->kind == CONTROL_PASSWORD ||
+            control->kind == CONTROL_TEXTAREA) &&
+           !control->invisible && !control->disabled && !(control->readonly && control->value.len);
+}
+
+static inline str button_label(const struct control *button)
+{
+    return button->label.len ? button->label : button->value;
+}
+
+/* What --login-field gives for that name; NULL if nothing. */
+const struct secret *login_field_value(const struct login_settings *settings, str name);

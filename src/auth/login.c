@@ -1,0 +1,153 @@
+/* The stages of a login, and the walk from one form to the next. */
+#include "auth/login_state.h"
+
+#include "auth/login_words.h"
+
+enum {
+    STEP_PAGE_LINK_LIMIT = 12 /* a page with more links is a page of the site, and no step of a login */
+};
+
+struct login *login_new(const struct login_plan *plan)
+{
+    struct login *login = mem_zeroed(1, sizeof *login);
+    login->plan = *plan;
+    login->plan.start = url_copy(&login->arena, &plan->start);
+    login->plan.login_page = url_copy(&login->arena, &plan->login_page);
+    login->settings = &plan->identity->login;
+    return login;
+}
+
+void login_free(struct login *login)
+{
+    if (login)
+        arena_release(&login->arena);
+    free(login);
+}
+
+const struct login_step *login_begin(struct login *login)
+{
+    const struct url *login_url = &login->settings->url;
+    login->step.login_page = *login_url;
+    if (login->plan.login_page.href.len && !login_url->href.len)
+        VEC_PUSH_IN(&login->arena, &login->leads, login->plan.login_page);
+    if (login->settings->data)
+        login_post_data(login);
+    else
+        login_get(login, login_url->href.len ? login_url : &login->plan.start);
+    return &login->step;
+}
+
+static size_t count_page_links(const struct document *document)
+{
+    size_t count = 0;
+    VEC_EACH (link, &document->links)
+        count += link->role == ROLE_PAGE;
+    return count;
+}
+
+/* The page that asks for a code may offer to log out, as the way to cancel. */
+static bool asks_for_code(const struct login *login, const struct login_page *page,
+                          struct form_choice *choice)
+{
+    const struct answer *answer = page->answer;
+    if (!page->is_member)
+        return form_choose_code(answer, false, choice);
+    if (page->signs & SIGN_SAID_IN || mentions(url_path(answer->url), "setting setup enable enrol profile"))
+        return false;
+    bool is_step = !login->was_redirected || url_is_part_of_login(answer->url);
+    bool is_sparse = count_page_links(answer->document) <= STEP_PAGE_LINK_LIMIT &&
+                     !str_eq(answer->url->href, login->plan.start.href);
+    return (is_step || is_sparse) && form_choose_code(answer, !url_is_part_of_login(answer->url), choice);
+}
+
+static bool asks_for_more(const struct login *login, const struct login_page *page,
+                          struct form_choice *choice)
+{
+    const struct answer *answer = page->answer;
+    if (asks_for_code(login, page, choice))
+        return true;
+    if (page->is_member)
+        return false;
+    bool is_credentials = login_choose_form(login, answer, choice);
+    /* After the password, a lone field asks for something other than the user name. */
+    if (is_credentials &&
+        (choice->kind != FORM_USER || !login->submissions[FORM_PASSWORD] || login->submissions[FORM_USER]))
+        return true;
+    return form_choose_question(answer->document, login->settings, choice) || is_credentials;
+}
+
+/* No form is sent twice, and none that comes before one already sent: that is how a site refuses. */
+static bool is_due(const struct login *login, enum form_kind kind)
+{
+    if (login->submissions[kind] || login->was_refused)
+        return false;
+    if (kind == FORM_USER || kind == FORM_PASSWORD)
+        return login->stage == STAGE_ANSWERING && !login->submissions[FORM_PASSWORD];
+    return true;
+}
+
+static void note_unanswered_field(struct login *login, const struct answer *answer)
+{
+    if (!url_is_part_of_login(answer->url) || answer->document->forms.count != 1)
+        return;
+    VEC_EACH (control, &answer->document->forms.items->controls)
+        if (control_takes_text(control) && control->name.len)
+            login->unfilled = arena_str(&login->arena, control->name);
+}
+
+static void go_on(struct login *login, const struct login_page *page)
+{
+    struct form_choice choice;
+    bool asks = asks_for_more(login, page, &choice);
+    if (asks && is_due(login, choice.kind)) {
+        login_submit(login, page->answer, &choice);
+        return;
+    }
+    if (!asks && !(page->is_member && page->is_on_site) && login_pass_through(login, page))
+        return;
+    struct login_page last = *page;
+    if (asks && choice.kind == FORM_CODE) {
+        last.is_member = false;
+        last.signs |= SIGN_LOGIN_FORM;
+    }
+    if (login->stage == STAGE_CHECKING) {
+        login_check(login, &last);
+        return;
+    }
+    if (!asks)
+        note_unanswered_field(login, page->answer);
+    login_arrive(login, &last);
+}
+
+static struct login_page read_page(const struct login *login, const struct answer *answer)
+{
+    unsigned signs = signs_of(login->settings, answer);
+    unsigned telling = SIGN_SAID_IN | (SIGN_LOGOUT_LINK & ~login->stranger.signs);
+    return (struct login_page){
+        .answer = answer,
+        .signs = signs,
+        .is_on_site = login_is_on_site(login, answer->url),
+        .is_member = (signs & telling) && !(signs & SIGN_SAID_OUT),
+    };
+}
+
+const struct login_step *login_advance(struct login *login, const struct answer *answer)
+{
+    const struct response *response = answer->response;
+    const char *method = login->step.request.method;
+    bool is_redirect = response_is_redirect(response);
+    login_narrate(login, "%s %.*s: %d", method ? method : "GET", PLACE_ARG(answer->url), response->status);
+    login->step.wait = 0;
+    if (login->stage == STAGE_ANSWERING)
+        login->was_moved_on |= is_redirect || headers_get(&response->headers, S("Set-Cookie")).ptr;
+    if (is_redirect) {
+        login_redirect(login, answer);
+        return &login->step;
+    }
+    struct login_page page = read_page(login, answer);
+    if (login->stage == STAGE_SEEKING)
+        login_seek(login, &page);
+    else
+        go_on(login, &page);
+    return &login->step;
+}

@@ -1,0 +1,232 @@
+/* The search for the login form, from the start page or --login-url. */
+#include "auth/login_state.h"
+
+#include "auth/login_words.h"
+#include "model/vocabulary.h"
+
+enum {
+    LEAD_LIMIT = 6,
+    FRAME_PAGE_LIMIT = 300, /* bytes of text on a page that is only a holder for its frames */
+};
+
+enum promise {
+    PROMISE_NONE,
+    PROMISE_FAINT,
+    PROMISE_FAIR,
+    PROMISE_GOOD,
+    PROMISE_BEST,
+};
+
+static bool has_login_url(const struct login *login)
+{
+    return login->settings->url.href.len > 0;
+}
+
+bool login_choose_form(const struct login *login, const struct answer *answer, struct form_choice *choice)
+{
+    str name = login->settings->form;
+    if (name.len && form_choose_named(answer->document, name, choice))
+        return true;
+    if (name.len && login->stage == STAGE_SEEKING)
+        return !form_choose_password(answer->document, choice) && form_choose_user(answer, choice);
+    return form_choose_password(answer->document, choice) || form_choose_user(answer, choice);
+}
+
+static bool is_at_login(const struct login *login, const struct answer *answer)
+{
+    return has_login_url(login) || login->was_sent_to_login || url_means_login(answer->url);
+}
+
+/* How likely a link is to lead to the site's own login. */
+static enum promise promise_of(const struct login *login, const struct answer *answer,
+                               const struct link *link)
+{
+    const struct url *url = &link->url;
+    if (!url->href.len || !url_is_http(url) || (link->flags & LINK_SCRIPTED_METHOD) ||
+        url_means_logout(url) || str_eq(url->href, answer->url->href))
+        return PROMISE_NONE;
+    bool is_covered = identity_covers(login->plan.identity, url);
+    if (link->role == ROLE_FRAME && url_is_part_of_login(url))
+        return is_covered || is_at_login(login, answer) ? PROMISE_GOOD : PROMISE_NONE;
+    if (link->role == ROLE_FRAME)
+        return is_covered && answer->document->text.plain.len <= FRAME_PAGE_LIMIT;
+    if (link->role != ROLE_PAGE || has_login_url(login))
+        return PROMISE_NONE;
+    if (label_means_login(link->label))
+        return !is_covered ? PROMISE_FAINT : url_is_part_of_login(url) ? PROMISE_BEST : PROMISE_GOOD;
+    if (is_covered && url_means_login(url))
+        return PROMISE_FAIR;
+    return is_covered && is_at_login(login, answer) && url_is_part_of_login(url);
+}
+
+static bool is_new_lead(struct login *login, const struct url *url)
+{
+    VEC_EACH (known, &login->known_leads)
+        if (str_eq(*known, url->href))
+            return false;
+    VEC_PUSH_IN(&login->arena, &login->known_leads, arena_str(&login->arena, url->href));
+    return true;
+}
+
+static void gather_leads(struct login *login, const struct answer *answer)
+{
+    const struct url *best[LEAD_LIMIT];
+    size_t count = 0;
+    for (enum promise promise = PROMISE_BEST; promise > PROMISE_NONE; promise--)
+        VEC_EACH (link, &answer->document->links)
+            if (login->known_leads.count < LEAD_LIMIT && promise_of(login, answer, link) == promise &&
+                is_new_lead(login, &link->url))
+                best[count++] = &link->url;
+    while (count)
+        VEC_PUSH_IN(&login->arena, &login->leads, url_copy(&login->arena, best[--count]));
+}
+
+static bool follow_lead(struct login *login)
+{
+    if (!login->leads.count)
+        return false;
+    struct url lead = login->leads.items[--login->leads.count];
+    login->has_followed_lead = true;
+    login->was_redirected = login->has_met_provider = false;
+    login->was_sent_to_login = url_is_part_of_login(&lead);
+    if (!has_login_url(login))
+        login->step.login_page = login->was_sent_to_login ? lead : (struct url){0};
+    login_narrate(login, "Looking for the login at %.*s", PLACE_ARG(&lead));
+    login_get(login, &lead);
+    return true;
+}
+
+static void note_obstacle(struct login *login, const struct login_page *page)
+{
+    const struct answer *answer = page->answer;
+    const struct document *document = answer->document;
+    struct form_choice choice;
+    if (login->settings->form.len && form_choose_password(document, &choice))
+        login->obstacle = str_of(arena_printf(
+            &login->arena,
+            "%.*s has no form '%.*s'; check --login-form (the login form there has the id '%.*s' "
+            "and the name '%.*s')",
+            PLACE_ARG(answer->url), STR_ARG(login->settings->form), STR_ARG(choice.form->id),
+            STR_ARG(choice.form->name)));
+    else if (document->has_loose_password || (document->looks_empty && is_at_login(login, answer)))
+        login->obstacle =
+            str_of(arena_printf(&login->arena, "a script makes the login at %.*s; log in with --browser",
+                                PLACE_ARG(answer->url)));
+}
+
+static void give_up(struct login *login, const struct answer *answer)
+{
+    const struct sight *stranger = &login->stranger;
+    if (!has_login_url(login))
+        login->step.login_page = (struct url){0};
+    if (login->obstacle.len)
+        login_end(login, LOGIN_FAILED, "%.*s", STR_ARG(login->obstacle));
+    else if (has_login_url(login))
+        login_end(
+            login, LOGIN_FAILED,
+            "%.*s (status %d) has no login form; check --login-url, name the form with --login-form, or use "
+            "--login-data or --browser",
+            PLACE_ARG(answer->url), answer->response->status);
+    else
+        login_end(
+            login, stranger->is_at_login ? LOGIN_FAILED : LOGIN_NOT_FOUND,
+            "found no login form at %.*s (status %d) or behind its links; name its page with --login-url, or "
+            "log in with --browser",
+            PLACE_ARG(&stranger->url), stranger->status);
+}
+
+static bool has_login_label(const struct document *document)
+{
+    VEC_EACH (link, &document->links)
+        if (link->role == ROLE_PAGE && label_means_login(link->label) && !url_means_logout(&link->url))
+            return true;
+    return false;
+}
+
+/* Some pages hold both menus, and a script hides one. Others ask a member for the password again. */
+static bool offers_login(const struct login *login, const struct login_page *page, struct form_choice *choice)
+{
+    if (!login_choose_form(login, page->answer, choice))
+        return false;
+    if (!page->is_member || (login->settings->form.len && choice->kind == FORM_PASSWORD))
+        return true;
+    return !(page->signs & SIGN_SAID_IN) && choice->user &&
+           (url_means_login(&choice->form->action) ||
+            (choice->button && label_means_login(button_label(choice->button))));
+}
+
+/* Nothing was typed, and yet the visitor is in: by cookies, a challenge, or the provider's session. */
+static bool is_already_in(struct login *login, const struct login_page *page)
+{
+    const struct answer *answer = page->answer;
+    bool is_first_look = !login->has_followed_lead && !login->has_met_provider;
+    if (!page->is_on_site ||
+        (is_first_look && !(page->signs & SIGN_SAID_IN) && has_login_label(answer->document)))
+        return false;
+    if (page->is_member) {
+        login_succeed(login, is_first_look ? LOGIN_NOT_NEEDED : LOGIN_WORKED, page, "no password was needed");
+        return true;
+    }
+    unsigned doubts = SIGN_LOGIN_LINK | SIGN_LOGIN_FORM | SIGN_HAND_OFF | SIGN_SAID_OUT;
+    if (!login->has_met_provider || !login->was_sent_to_login || (page->signs & doubts) ||
+        answer->response->status >= 300 || url_is_part_of_login(answer->url))
+        return false;
+    login_succeed(login, LOGIN_WORKED, page, "the identity provider's session was still good");
+    return true;
+}
+
+static void note_stranger(struct login *login, const struct login_page *page, bool has_form)
+{
+    if (login->stranger.is_known || has_login_url(login))
+        return;
+    login->stranger = login_sight(login, page);
+    int status = login->stranger.status;
+    login->step.start_is_private |= has_form || login->stranger.is_at_login || status == 401 ||
+                                    status == 403 || (page->signs & SIGN_SAID_OUT);
+}
+
+static void use_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
+{
+    /* A form that stands in for the page that was asked for has no URL of its own. */
+    if (!login->step.login_page.href.len && (login->has_followed_lead || url_means_login(answer->url)))
+        login->step.login_page = url_copy(&login->arena, answer->url);
+    login->step.start_is_private |= login->stranger.status >= 400;
+    login_submit(login, answer, choice);
+}
+
+/* A lone password field on a page that links to a login guards that page, and is not for the account. */
+static bool is_side_door(const struct login *login, const struct login_page *page,
+                         const struct form_choice *choice)
+{
+    return !choice->user && !login->settings->form.len && !is_at_login(login, page->answer) &&
+           !login->has_followed_lead && has_login_label(page->answer->document);
+}
+
+void login_seek(struct login *login, const struct login_page *page)
+{
+    const struct answer *answer = page->answer;
+    struct form_choice choice;
+    if (offers_login(login, page, &choice) && !is_side_door(login, page, &choice)) {
+        note_stranger(login, page, true);
+        use_form(login, answer, &choice);
+        return;
+    }
+    login->step.start_is_private |=
+        !login->has_followed_lead && !has_login_url(login) && login->was_sent_to_login;
+    if (is_already_in(login, page) || (!page->is_member && login_pass_through(login, page)))
+        return;
+    if (page->is_member && !page->is_on_site && has_login_url(login)) {
+        login_look_again(login);
+        return;
+    }
+    note_stranger(login, page, answer->document->has_loose_password);
+    note_obstacle(login, page);
+    gather_leads(login, answer);
+    if (!login->submissions[FORM_HAND_OFF] && form_choose_provider_button(answer->document, &choice) &&
+        (is_at_login(login, answer) || !login->leads.count)) {
+        login->was_sent_to_login = true;
+        login_submit(login, answer, &choice);
+    } else if (!follow_lead(login)) {
+        give_up(login, answer);
+    }
+}

@@ -1,0 +1,96 @@
+/* What the files of the login machine share. */
+#pragma once
+
+#include "auth/form_choice.h"
+#include "auth/login.h"
+
+enum login_stage {
+    STAGE_SEEKING,   /* no credential has been sent */
+    STAGE_ANSWERING, /* following where the forms lead */
+    STAGE_CHECKING,  /* looking at the start page again */
+};
+
+/* What came of asking for the start page, past its redirects. */
+struct sight {
+    bool is_known;
+    struct url url;
+    int status;
+    unsigned signs;
+    bool is_at_login; /* it was sent on to a login page */
+    uint64_t text;    /* a hash, without the numbers */
+};
+
+struct login {
+    struct arena arena; /* holds all that follows */
+    struct login_plan plan;
+    const struct login_settings *settings;
+    struct login_step step;
+    enum login_stage stage;
+    unsigned requests;
+
+    /* Since the last link, form or fresh start. */
+    bool was_redirected, was_sent_to_login, was_said_out;
+
+    /* The search for the form. */
+    struct sight stranger;
+    VEC(struct url) leads; /* the next one is last */
+    VEC(str) known_leads;
+    bool has_followed_lead, has_met_provider;
+    str obstacle; /* why a login that was seen cannot be used */
+
+    /* The forms. */
+    unsigned submissions[FORM_CONFIRMATION + 1];
+    bool has_spent_try; /* it counts in the memory's refusals */
+    str form_text;      /* of the last page that was filled in */
+    str unfilled;       /* the name of a field that it left empty */
+
+    /* What the site made of them. */
+    bool was_moved_on;    /* a redirect or a cookie answered the credentials */
+    bool was_refused;     /* the form came back, or an error did */
+    bool was_welcomed;    /* some page of the site then showed a member's signs */
+    struct url last_stop; /* where the forms led, if that is a plain page of the site */
+    unsigned last_stop_signs;
+    str site_error;
+};
+
+/* An answer, with what it shows. */
+struct login_page {
+    const struct answer *answer;
+    unsigned signs;
+    bool is_on_site;
+    bool is_member; /* it shows what a stranger does not see */
+};
+
+/* A URL for people: its query may hold a ticket, or a GET form's password. */
+#define PLACE_ARG(url) STR_ARG(str_head((url)->href, (url)->query_start))
+
+/* login_step.c: each of these but the first decides `login->step`. */
+PRINTF_LIKE(2, 3) void login_narrate(struct login *login, const char *format, ...);
+void login_get(struct login *login, const struct url *url);
+/* The request must live in the login's arena. */
+void login_send(struct login *login, const struct request *request);
+void login_redirect(struct login *login, const struct answer *answer);
+PRINTF_LIKE(3, 4) void login_end(struct login *login, enum login_outcome outcome, const char *format, ...);
+/* Fails the login unless `url` may have its secrets. */
+bool login_trusts(struct login *login, const struct url *url);
+bool login_is_on_site(const struct login *login, const struct url *url);
+
+/* login_submit.c */
+void login_submit(struct login *login, const struct answer *answer, const struct form_choice *choice);
+void login_post_data(struct login *login);
+/* Sends a hand-off form or follows a refresh, as a browser would by itself. False if the page has neither. */
+bool login_pass_through(struct login *login, const struct login_page *page);
+
+/* login_seek.c */
+void login_seek(struct login *login, const struct login_page *page);
+/* The form that takes the user name or the password. */
+bool login_choose_form(const struct login *login, const struct answer *answer, struct form_choice *choice);
+
+/* login_check.c */
+struct sight login_sight(struct login *login, const struct login_page *page);
+/* The forms have led as far as they go. */
+void login_arrive(struct login *login, const struct login_page *page);
+void login_check(struct login *login, const struct login_page *page);
+void login_look_again(struct login *login);
+void login_succeed(struct login *login, enum login_outcome outcome, const struct login_page *page,
+                   const char *evidence);

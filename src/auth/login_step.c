@@ -1,0 +1,136 @@
+/* The steps that a login can take, and the guards on each. */
+#include "auth/login_state.h"
+
+#include "model/vocabulary.h"
+
+enum {
+    REQUEST_LIMIT = 50
+};
+
+PRINTF_LIKE(2, 0) static str format_masked(struct arena *arena, const char *format, va_list arguments)
+{
+    struct buf text = {0}, masked = {0};
+    buf_vprintf(&text, format, arguments);
+    secrets_mask(&masked, buf_str(&text));
+    str result = arena_str(arena, buf_str(&masked));
+    buf_release(&text);
+    buf_release(&masked);
+    return result;
+}
+
+void login_narrate(struct login *login, const char *format, ...)
+{
+    if (!login->plan.narrate)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    login->plan.narrate(login->plan.context, format_masked(&login->arena, format, arguments));
+    va_end(arguments);
+}
+
+void login_end(struct login *login, enum login_outcome outcome, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    login->step.outcome = outcome;
+    login->step.request = (struct request){0};
+    login->step.problem = format_masked(&login->arena, format, arguments);
+    va_end(arguments);
+}
+
+bool login_trusts(struct login *login, const struct url *url)
+{
+    if (identity_covers(login->plan.identity, url))
+        return true;
+    login_end(login, LOGIN_FAILED,
+              "the login goes through %.*s, which is not trusted and got no credentials; if it should, add "
+              "--trust %.*s",
+              STR_ARG(url_origin(url)), STR_ARG(url_origin(url)));
+    return false;
+}
+
+bool login_is_on_site(const struct login *login, const struct url *url)
+{
+    const struct url *start = &login->plan.start;
+    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_twin(start, url);
+}
+
+void login_send(struct login *login, const struct request *request)
+{
+    if (++login->requests > REQUEST_LIMIT) {
+        login_end(
+            login,
+            login->stage == STAGE_SEEKING && !login->was_sent_to_login ? LOGIN_NOT_FOUND : LOGIN_FAILED,
+            "the way to the login and back has no end after %d requests, the last to %.*s; try --login-url "
+            "or --browser",
+            REQUEST_LIMIT, PLACE_ARG(&request->url));
+        return;
+    }
+    login->step.outcome = LOGIN_CONTINUES;
+    login->step.request = *request;
+    login->has_met_provider |= !login_is_on_site(login, &request->url);
+}
+
+static bool holds(str text, const struct secret *secret)
+{
+    return secret_reveal(secret).len && str_eq(text, secret_reveal(secret));
+}
+
+/* A site may copy a GET form's query into a redirect. */
+static bool carries_secret(const struct login *login, const struct url *url)
+{
+    struct buf spaced = {0}, decoded = {0};
+    bool found = false;
+    str name, value;
+    for (str rest = url_query(url); !found && url_query_next(&rest, &name, &value);) {
+        spaced.len = decoded.len = 0;
+        for (size_t i = 0; i < value.len; i++)
+            buf_add_char(&spaced, value.ptr[i] == '+' ? ' ' : value.ptr[i]);
+        url_percent_decode(&decoded, buf_str(&spaced));
+        found = holds(buf_str(&decoded), login->plan.identity->password) ||
+                holds(buf_str(&decoded), login_field_value(login->settings, name));
+    }
+    spaced.len = 0;
+    secrets_mask(&spaced, url_target(url));
+    found |= !str_eq(buf_str(&spaced), url_target(url));
+    buf_release(&spaced);
+    buf_release(&decoded);
+    return found;
+}
+
+void login_get(struct login *login, const struct url *url)
+{
+    if (login->stage != STAGE_SEEKING && carries_secret(login, url) && !login_trusts(login, url))
+        return;
+    login_send(login, &(struct request){.url = url_copy(&login->arena, url)});
+}
+
+static void note_redirect(struct login *login, const struct answer *answer, const struct url *location)
+{
+    unsigned signs = signs_of(login->settings, answer);
+    login->was_redirected = true;
+    login->was_sent_to_login |= (signs & SIGN_TO_LOGIN) != 0;
+    login->was_said_out |= (signs & SIGN_SAID_OUT) != 0;
+    if (login->stage == STAGE_SEEKING && (signs & SIGN_TO_LOGIN) && !login->step.login_page.href.len &&
+        !login->has_met_provider)
+        login->step.login_page = *location;
+    login_narrate(login, "It redirects to %.*s", PLACE_ARG(location));
+}
+
+void login_redirect(struct login *login, const struct answer *answer)
+{
+    struct request request = login->step.request;
+    int status = answer->response->status;
+    if (response_location(answer->response, answer->url, &login->arena, &request.url) != URL_OK ||
+        !url_is_http(&request.url) || (login->stage != STAGE_SEEKING && url_means_logout(&request.url))) {
+        login_end(login, login->stage == STAGE_SEEKING ? LOGIN_NOT_FOUND : LOGIN_FAILED,
+                  "%.*s redirects to where a login cannot follow; try --login-url or --browser",
+                  PLACE_ARG(answer->url));
+        return;
+    }
+    note_redirect(login, answer, &request.url);
+    if (!request.method || (status != 307 && status != 308))
+        login_get(login, &request.url);
+    else if (login_trusts(login, &request.url))
+        login_send(login, &request);
+}

@@ -1,0 +1,54 @@
+#include "auth/login_words.h"
+
+#include "model/vocabulary.h"
+
+static const char provider_segments[] =
+    "sso saml saml2 oauth oauth2 oidc openid openid-connect idp adfs cas auth "
+    "authn authorize authenticate authentication login-actions session "
+    "sessions j_security_check login_check";
+static const char provider_parameters[] = "SAMLRequest RelayState AuthState wtrealm redirect_uri openid.mode";
+static const char way_back_parameters[] =
+    "next continue goto from to url uri back dest destination target service "
+    "referer referrer rd RelayState";
+
+bool mentions(str text, const char *parts)
+{
+    for (str rest = str_of(parts); rest.len && text.len;)
+        if (str_find_nocase(text, str_next(&rest, ' ')) != STR_NONE)
+            return true;
+    return false;
+}
+
+static bool has_provider_path(const struct url *url)
+{
+    /* A manual has folders of these names too. */
+    if (str_is_one_of(url_extension(url), "html htm pdf txt"))
+        return false;
+    for (str rest = url_path(url); rest.len;) {
+        str segment = str_next(&rest, '/');
+        if (str_is_one_of(str_next(&segment, ';'), provider_segments))
+            return true;
+    }
+    return false;
+}
+
+static bool has_provider_query(const struct url *url)
+{
+    str name, value;
+    for (str rest = url_query(url); url_query_next(&rest, &name, &value);)
+        if (str_is_one_of(name, provider_parameters))
+            return true;
+    return false;
+}
+
+bool url_is_part_of_login(const struct url *url)
+{
+    enum meaning meaning = url_meaning(url);
+    return meaning ? meaning == MEANS_LOGIN : has_provider_path(url) || has_provider_query(url);
+}
+
+bool parameter_names_way_back(str name)
+{
+    return str_is_one_of(name, way_back_parameters) ||
+           mentions(name, "return redirect back_url backurl callback came_from _destination");
+}

@@ -1,0 +1,12 @@
+/* The words that programs use in the URLs and fields of a login, whatever language they show to people. */
+#pragma once
+
+#include "url/url.h"
+
+/* Whether any of the space-separated `parts` stands somewhere in `text`, in any case. */
+bool mentions(str text, const char *parts);
+
+/* Whether it is a login page, or a stop on the way through a single sign-on. */
+bool url_is_part_of_login(const struct url *url);
+/* Whether a query parameter tells a login where to send its visitor afterwards. */
+bool parameter_names_way_back(str name);

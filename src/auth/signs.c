@@ -1,0 +1,157 @@
+#include "auth/signs.h"
+
+#include "auth/form_choice.h"
+#include "auth/login_words.h"
+#include "model/vocabulary.h"
+
+static bool matches(const struct regex *regex, str subject)
+{
+    return regex && regex_search(regex, subject) == REGEX_MATCH;
+}
+
+static unsigned link_signs(const struct document *document)
+{
+    unsigned signs = 0;
+    VEC_EACH (link, &document->links) {
+        if (link->role != ROLE_PAGE || (link->flags & LINK_OPENS_PAGE))
+            continue;
+        enum meaning said = label_meaning(link->label), spelled = url_meaning(&link->url);
+        if (said == MEANS_LOGOUT || spelled == MEANS_LOGOUT)
+            return SIGN_LOGOUT_LINK;
+        signs |= said || spelled ? SIGN_LOGIN_LINK : 0;
+    }
+    return signs;
+}
+
+static bool logs_out(const struct form *form)
+{
+    VEC_EACH (control, &form->controls) {
+        if (control->kind == CONTROL_PASSWORD)
+            return false;
+        bool is_button = control_is_button(control) || control->kind == CONTROL_OTHER;
+        bool is_order =
+            control->kind == CONTROL_HIDDEN && str_is_one_of(control->name, "action do op cmd task");
+        if ((is_button || is_order) && label_means_logout(button_label(control)))
+            return true;
+    }
+    return url_means_logout(&form->action);
+}
+
+static bool refreshes_to_login(const struct document *document)
+{
+    VEC_EACH (link, &document->links)
+        if ((link->flags & LINK_OPENS_PAGE) && url_is_part_of_login(&link->url))
+            return true;
+    return false;
+}
+
+static unsigned page_signs(const struct answer *answer)
+{
+    const struct document *document = answer->document;
+    unsigned signs = link_signs(document);
+    if (signs & SIGN_LOGOUT_LINK)
+        return signs;
+    VEC_EACH (form, &document->forms)
+        if (logs_out(form))
+            return SIGN_LOGOUT_LINK;
+    struct form_choice choice;
+    if (document->has_loose_password || form_choose_password(document, &choice) ||
+        form_choose_user(answer, &choice))
+        signs |= SIGN_LOGIN_FORM;
+    if (form_choose_provider_button(document, &choice))
+        signs |= SIGN_LOGIN_LINK;
+    if (refreshes_to_login(document) || form_choose_hand_off(answer, false, &choice))
+        signs |= SIGN_HAND_OFF;
+    return signs;
+}
+
+/* In any language, a page that is told where its visitor came from means to send them back. */
+static bool carries_way_back(const struct url *location, const struct url *from)
+{
+    bool found = false;
+    struct buf decoded = {0};
+    str name, value;
+    for (str rest = url_query(location); !found && url_query_next(&rest, &name, &value);) {
+        decoded.len = 0;
+        url_percent_decode(&decoded, value);
+        found = str_eq(buf_str(&decoded), url_target(from)) || str_eq(buf_str(&decoded), from->href);
+    }
+    buf_release(&decoded);
+    return found;
+}
+
+static unsigned redirect_signs(const struct login_settings *settings, const struct answer *answer)
+{
+    struct arena arena = {0};
+    struct url location;
+    unsigned signs = 0;
+    if (response_location(answer->response, answer->url, &arena, &location) == URL_OK) {
+        /* Pages below /auth/ redirect among themselves, as any others do. */
+        bool enters = url_is_part_of_login(&location) &&
+                      (!url_is_part_of_login(answer->url) || !url_same_origin(answer->url, &location));
+        if (enters || url_means_login(&location) || carries_way_back(&location, answer->url) ||
+            signs_is_login_page(&settings->url, &location))
+            signs |= SIGN_TO_LOGIN;
+        if (matches(settings->logged_out_url, location.href))
+            signs |= SIGN_SAID_OUT;
+    }
+    arena_release(&arena);
+    return signs;
+}
+
+unsigned signs_of(const struct login_settings *settings, const struct answer *answer)
+{
+    unsigned signs = 0;
+    if (matches(settings->logged_out_url, answer->url->href) ||
+        matches(settings->logged_out_text, answer->content))
+        signs |= SIGN_SAID_OUT;
+    if (response_is_redirect(answer->response))
+        return signs | redirect_signs(settings, answer);
+    if (answer->document->kind != DOCUMENT_HTML)
+        return signs;
+    if (settings->logged_in_text && answer->content.len)
+        signs |= matches(settings->logged_in_text, answer->content) ? SIGN_SAID_IN : SIGN_SAID_OUT;
+    return signs | page_signs(answer);
+}
+
+static str path_without_session(const struct url *url)
+{
+    str path = url_path(url);
+    return str_next(&path, ';');
+}
+
+/* Takes the next parameter that helps to say which page it is. */
+static bool next_naming_parameter(str *rest, str *name, str *value)
+{
+    while (url_query_next(rest, name, value))
+        if (!parameter_names_way_back(*name) && !str_starts(*value, S("/")) &&
+            !str_starts_nocase(*value, S("%2F")) && !str_starts(*value, S("http")))
+            return true;
+    return false;
+}
+
+static bool names_same_page(str query, str other_query)
+{
+    for (;;) {
+        str name, value, other_name, other_value;
+        bool has_more = next_naming_parameter(&query, &name, &value);
+        if (has_more != next_naming_parameter(&other_query, &other_name, &other_value))
+            return false;
+        if (!has_more)
+            return true;
+        if (!str_eq(name, other_name) || !str_eq(value, other_value))
+            return false;
+    }
+}
+
+bool signs_is_login_page(const struct url *login_page, const struct url *url)
+{
+    if (!login_page->href.len || !(url_same_origin(login_page, url) || url_is_upgrade(login_page, url)) ||
+        !str_eq(path_without_session(login_page), path_without_session(url)))
+        return false;
+    /* One script may serve every page, as index.php does. Then the query tells which is the login. */
+    if (url_is_part_of_login(login_page))
+        return url_is_part_of_login(url);
+    bool is_one_script = str_ends(url_path(url), S("/")) || url_extension(url).len;
+    return !is_one_script || names_same_page(url_query(login_page), url_query(url));
+}
