@@ -117,18 +117,28 @@ static bool is_ascii(str text)
     return true;
 }
 
+/* Whether transitional processing would make another name of it: sharp s, final sigma and the joiners. */
+static bool has_deviation(const char *label)
+{
+    return strstr(label, "\u00DF") || strstr(label, "\u03C2") || strstr(label, "\u200C") ||
+           strstr(label, "\u200D");
+}
+
 static bool add_international_label(struct buf *out, str label)
 {
     if (str_find_char(label, '\0') != STR_NONE)
         return false;
     char *text = mem_checked(strndup(label.ptr, label.len));
     char *ascii = NULL;
-    bool valid = idn2_to_ascii_8z(text, &ascii, IDN2_NONTRANSITIONAL) == IDN2_OK;
-    if (valid)
+    int status = idn2_to_ascii_8z(text, &ascii, IDN2_NONTRANSITIONAL);
+    /* Browsers take symbols and emoji, and libidn2 does so only in its transitional mode. */
+    if (status == IDN2_DISALLOWED && !has_deviation(text))
+        status = idn2_to_ascii_8z(text, &ascii, IDN2_TRANSITIONAL);
+    if (status == IDN2_OK)
         buf_add(out, str_of(ascii));
     idn2_free(ascii);
     free(text);
-    return valid;
+    return status == IDN2_OK;
 }
 
 /* Label by label, as libidn2 refuses plain labels that browsers take: "-x", "ab--c" and empty ones. */
