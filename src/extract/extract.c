@@ -6,6 +6,7 @@
 #include "extract/print.h"
 #include "extract/sitemap.h"
 #include "extract/sniff.h"
+#include "extract/text/text.h"
 #include "model/media.h"
 
 enum {
@@ -82,6 +83,8 @@ static void read_source(struct source *source, unsigned wants)
     switch (source->document->kind) {
     case DOCUMENT_HTML:
         read_page(source, wants);
+        if (wants & EXTRACT_TEXT)
+            read_page_text(source);
         break;
     case DOCUMENT_CSS:
         read_style_sheet(source);

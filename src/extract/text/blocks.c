@@ -1,0 +1,200 @@
+#include "extract/text/blocks.h"
+
+#include "extract/scan.h"
+
+enum {
+    INDENT_LIMIT = 10, /* deeper lists and quotes are written flat, so that output stays linear */
+    CELL_LIMIT = 1 << 20,
+    NUMBER_LIMIT = 100000000, /* Markdown takes nine digits */
+    SPAN_LIMIT = 1000,
+    LANGUAGE_LIMIT = 20,
+};
+
+enum shape {
+    SHAPE_NONE,
+    SHAPE_HEADING,
+    SHAPE_TERM,
+    SHAPE_BULLETS,
+    SHAPE_NUMBERS,
+    SHAPE_ITEM,
+    SHAPE_QUOTE,
+    SHAPE_CODE,
+    SHAPE_TABLE,
+    SHAPE_LAYOUT_TABLE,
+    SHAPE_CELL,
+};
+
+static const uint8_t shapes[TAG_COUNT] = {
+    [TAG_H1] = SHAPE_HEADING,       [TAG_H2] = SHAPE_HEADING,     [TAG_H3] = SHAPE_HEADING,
+    [TAG_H4] = SHAPE_HEADING,       [TAG_H5] = SHAPE_HEADING,     [TAG_H6] = SHAPE_HEADING,
+    [TAG_DT] = SHAPE_TERM,          [TAG_UL] = SHAPE_BULLETS,     [TAG_MENU] = SHAPE_BULLETS,
+    [TAG_DIR] = SHAPE_BULLETS,      [TAG_OL] = SHAPE_NUMBERS,     [TAG_LI] = SHAPE_ITEM,
+    [TAG_BLOCKQUOTE] = SHAPE_QUOTE, [TAG_PRE] = SHAPE_CODE,       [TAG_LISTING] = SHAPE_CODE,
+    [TAG_XMP] = SHAPE_CODE,         [TAG_PLAINTEXT] = SHAPE_CODE, [TAG_TABLE] = SHAPE_TABLE,
+    [TAG_TD] = SHAPE_CELL,          [TAG_TH] = SHAPE_CELL,
+};
+
+/* 1 if the attribute is absent or out of range. */
+static uint32_t number_in(const struct token *tag, enum attribute attribute, uint32_t least, uint32_t most)
+{
+    uint64_t number = 0;
+    return str_to_u64(trimmed(token_value(tag, attribute)), &number) && number >= least && number <= most
+               ? (uint32_t)number
+               : 1;
+}
+
+void blocks_note_language(struct blocks *blocks, const struct token *tag)
+{
+    for (str rest = token_value(tag, ATTRIBUTE_CLASS); rest.len;) {
+        str word = str_next_word(&rest);
+        if (!str_take(&word, S("language-")) && !str_take(&word, S("lang-")))
+            continue;
+        size_t length = 0;
+        while (length < word.len &&
+               (ascii_is_alnum(word.ptr[length]) || str_is_one_of((str){word.ptr + length, 1}, "+ - #")))
+            length++;
+        blocks->language = str_head(word, MIN(length, LANGUAGE_LIMIT));
+    }
+}
+
+static bool start_cell(struct blocks *blocks, struct shaped *element, const struct token *tag)
+{
+    const uint16_t *innermost = blocks->nesting->innermost;
+    if (innermost[TAG_TABLE] <= innermost[TAG_TEMPLATE] || blocks->cells.count == CELL_LIMIT)
+        return false;
+    element->number = (uint32_t)blocks->cells.count;
+    struct cell cell = {
+        .start = element->start,
+        .columns = (uint16_t)number_in(tag, ATTRIBUTE_COLSPAN, 1, SPAN_LIMIT),
+        .rows = (uint16_t)number_in(tag, ATTRIBUTE_ROWSPAN, 1, SPAN_LIMIT),
+        .starts_row = blocks->starts_row,
+        .is_header = tag->tag == TAG_TH || innermost[TAG_THEAD] > innermost[TAG_TABLE],
+    };
+    VEC_PUSH(&blocks->cells, cell);
+    blocks->starts_row = false;
+    return true;
+}
+
+/* Returns the shape that the element gets here. */
+static enum shape start_shape(struct blocks *blocks, struct shaped *element, const struct token *tag)
+{
+    enum shape shape = shapes[tag->tag];
+    switch (shape) {
+    case SHAPE_HEADING:
+    case SHAPE_TERM:
+        element->number = tag->tag - TAG_H1 + 1;
+        blocks->writer->is_one_line = true;
+        return shape;
+    case SHAPE_BULLETS:
+    case SHAPE_NUMBERS:
+        element->number = shape == SHAPE_NUMBERS ? number_in(tag, ATTRIBUTE_START, 0, NUMBER_LIMIT) : 1;
+        element->last_end = element->start;
+        element->is_tight = element->number == 1 && blocks->nesting->open.count &&
+                            VEC_LAST(&blocks->nesting->open)->tag == TAG_LI;
+        return shape;
+    case SHAPE_ITEM:
+    case SHAPE_QUOTE:
+        blocks->indent_depth++;
+        return shape;
+    case SHAPE_CODE:
+        blocks->language = S("");
+        blocks_note_language(blocks, tag);
+        blocks->writer->is_verbatim = true;
+        return shape;
+    case SHAPE_TABLE:
+        element->number = (uint32_t)blocks->cells.count;
+        blocks->starts_row = true;
+        return token_has_word(tag, ATTRIBUTE_ROLE, "presentation none") ? SHAPE_LAYOUT_TABLE : shape;
+    case SHAPE_CELL:
+        return start_cell(blocks, element, tag) ? shape : SHAPE_NONE;
+    default:
+        blocks->starts_row |= tag->tag == TAG_TR || tag->tag == TAG_TBODY || tag->tag == TAG_TFOOT;
+        return shape;
+    }
+}
+
+void blocks_start(struct blocks *blocks, struct shaped *element, const struct token *tag)
+{
+    if (blocks->writer->is_one_line || blocks->writer->is_verbatim)
+        return;
+    element->start = blocks->writer->markdown.len;
+    element->tally = blocks->tally;
+    element->shape = start_shape(blocks, element, tag);
+}
+
+static void end_item(struct draft draft, struct shaped *list)
+{
+    str content = draft_content(draft);
+    if (content.len == 0)
+        return;
+    bool has_paragraphs = str_find(content, S("\n\n")) != STR_NONE;
+    char marker[16] = "- ";
+    if (list->shape == SHAPE_NUMBERS)
+        snprintf(marker, sizeof marker, "%u. ", list->number++);
+    shape_item(draft, str_of(marker), list->is_tight && list->last_end == draft.start);
+    list->is_tight = !has_paragraphs;
+    list->last_end = draft.markdown->len;
+}
+
+static void end_indented(struct blocks *blocks, const struct shaped *element, struct draft draft,
+                         struct shaped *list)
+{
+    if (--blocks->indent_depth >= INDENT_LIMIT || blocks->tally.landmarks != element->tally.landmarks)
+        return;
+    if (element->shape == SHAPE_QUOTE)
+        shape_quote(draft);
+    else if (blocks->tally.headings == element->tally.headings) /* else it is a section, set as an item */
+        end_item(draft, list ? list : &(struct shaped){.is_tight = false});
+}
+
+static void end_table(struct blocks *blocks, const struct shaped *element, struct draft draft)
+{
+    size_t count = blocks->cells.count - element->number;
+    if (element->shape == SHAPE_TABLE && count &&
+        memcmp(&blocks->tally, &element->tally, sizeof blocks->tally) == 0)
+        shape_table(draft, blocks->cells.items + element->number, count);
+    blocks->cells.count = element->number;
+    blocks->starts_row = false;
+    blocks->tally.slabs++;
+}
+
+void blocks_end(struct blocks *blocks, const struct shaped *element, struct shaped *list)
+{
+    struct writer *writer = blocks->writer;
+    struct draft draft = {&writer->markdown, element->start, &blocks->scratch};
+    switch (element->shape) {
+    case SHAPE_HEADING:
+        writer_end_mode(writer);
+        shape_heading(draft, element->number);
+        blocks->tally.headings++;
+        break;
+    case SHAPE_TERM:
+        writer_end_mode(writer);
+        shape_term(draft);
+        break;
+    case SHAPE_ITEM:
+    case SHAPE_QUOTE:
+        end_indented(blocks, element, draft, list);
+        break;
+    case SHAPE_CODE:
+        writer_end_mode(writer);
+        shape_code(draft, blocks->language);
+        blocks->tally.slabs++;
+        break;
+    case SHAPE_TABLE:
+    case SHAPE_LAYOUT_TABLE:
+        end_table(blocks, element, draft);
+        break;
+    case SHAPE_CELL:
+        blocks->cells.items[element->number].end = writer->markdown.len;
+        break;
+    default:
+        break;
+    }
+}
+
+void blocks_release(struct blocks *blocks)
+{
+    VEC_RELEASE(&blocks->cells);
+    buf_release(&blocks->scratch);
+}

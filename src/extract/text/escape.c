@@ -1,0 +1,133 @@
+#include "extract/text/escape.h"
+
+#include "extract/scan.h"
+
+enum {
+    LONGEST_REFERENCE = 33,
+    LONGEST_ITEM_NUMBER = 9,
+};
+
+bool is_punctuation(char c)
+{
+    return c > ' ' && c < 0x7F && !ascii_is_alnum(c);
+}
+
+static bool looks_like_reference(str text)
+{
+    size_t length = 1 + str_starts(text, S("&#"));
+    while (length < MIN(text.len, LONGEST_REFERENCE) && ascii_is_alnum(text.ptr[length]))
+        length++;
+    return length > 1 && str_starts(str_skip(text, length), S(";"));
+}
+
+bool needs_escape(char before, str text, bool is_in_link)
+{
+    /* What follows the text is not known yet, so assume the worst. */
+    char after = (char)(text.len > 1 ? text.ptr[1] : '!');
+    switch (text.ptr[0]) {
+    case '`':
+        return true;
+    case '\\':
+        return !ascii_is_alnum(after);
+    case '_':
+        if (ascii_is_alnum(before) && ascii_is_alnum(after))
+            return false;
+        /* fall through */
+    case '*':
+    case '~':
+        return before != ' ' || !ascii_is_space(after);
+    case '[':
+    case ']':
+        return is_in_link;
+    case '(':
+        return before == ']';
+    case '<':
+        return ascii_is_alpha(after) || after == '/' || after == '!' || after == '?';
+    case '&':
+        return looks_like_reference(text);
+    default:
+        return false;
+    }
+}
+
+static size_t count_leading(str text, const char *characters)
+{
+    size_t count = 0;
+    while (count < text.len && strchr(characters, text.ptr[count]))
+        count++;
+    return count;
+}
+
+static bool is_word_end(str line, size_t place)
+{
+    return place == line.len || line.ptr[place] == ' ';
+}
+
+size_t line_escape_place(str line)
+{
+    if (line.len == 0 || ascii_is_alpha(line.ptr[0]))
+        return STR_NONE;
+    char first = line.ptr[0];
+    if (ascii_is_digit(first)) {
+        size_t digits = count_leading(line, "0123456789");
+        bool is_item =
+            digits <= LONGEST_ITEM_NUMBER && count_leading(str_head(str_skip(line, digits), 1), ".)");
+        return is_item && is_word_end(line, digits + 1) ? digits : STR_NONE;
+    }
+    if (first == '[')
+        return str_starts(str_skip(line, str_find_char(line, ']')), S("]:")) ? 0 : STR_NONE;
+    bool starts_block = first == '>' || ((first == '-' || first == '+') && is_word_end(line, 1)) ||
+                        (first == '#' && is_word_end(line, count_leading(line, "#")));
+    return starts_block || count_leading(line, "-=|: ") == line.len ? 0 : STR_NONE;
+}
+
+static block_marks mark_unsafe_in_url(block bytes)
+{
+    return block_in_range(bytes, '(', ')') | (bytes == '\\') | (bytes == '`') | (bytes == '&');
+}
+
+/* Markdown takes parentheses that pair up, though not nested without bound. */
+static bool has_simple_parentheses(str url)
+{
+    bool is_open = false;
+    for (size_t i = 0; i < url.len; i++) {
+        if (url.ptr[i] == (is_open ? '(' : ')'))
+            return false;
+        is_open ^= url.ptr[i] == '(' || url.ptr[i] == ')';
+    }
+    return !is_open;
+}
+
+void add_destination(struct buf *out, str url)
+{
+    str safe = str_head(url, scan_until(url, end_of(url), mark_unsafe_in_url));
+    buf_add(out, safe);
+    url = str_skip(url, safe.len);
+    bool keeps_parentheses = has_simple_parentheses(url);
+    for (; url.len; url = str_skip(url, 1)) {
+        char c = url.ptr[0];
+        if (c == '\\' || c == '`' || (c == '&' && looks_like_reference(url)) ||
+            ((c == '(' || c == ')') && !keeps_parentheses))
+            buf_add_char(out, '\\');
+        buf_add_char(out, c);
+    }
+}
+
+size_t longest_backtick_run(str text)
+{
+    size_t longest = 0;
+    while ((text = str_skip(text, str_find_char(text, '`'))).len) {
+        size_t run = count_leading(text, "`");
+        longest = MAX(longest, run);
+        text = str_skip(text, run);
+    }
+    return longest;
+}
+
+void insert_repeated(struct buf *out, size_t place, char c, size_t count)
+{
+    buf_reserve(out, count);
+    memmove(out->data + place + count, out->data + place, out->len - place);
+    memset(out->data + place, c, count);
+    out->len += count;
+}
