@@ -99,26 +99,39 @@ static struct phrase read_phrase(const struct actions *actions, str name, bool m
     return phrase;
 }
 
-/* For a name that is known to select what a program does: a script's, or the value of `action`. */
+static bool may_be_command(struct phrase phrase)
+{
+    return phrase.count <= LONGEST_COMMAND && !(phrase.first & SENSE_READING);
+}
+
+/* For the value of a parameter such as `action`. */
 static bool orders_change(struct phrase phrase, bool has_id)
 {
-    if (phrase.first & SENSE_READING)
-        return false;
-    return phrase.all & (SENSE_COMMAND | SENSE_VERB) || (phrase.all & SENSE_HOMONYM && has_id);
+    return may_be_command(phrase) &&
+           (phrase.all & (SENSE_COMMAND | SENSE_VERB) || (phrase.all & SENSE_HOMONYM && has_id));
 }
 
 static bool script_is_action(struct phrase phrase, const struct setting *setting)
 {
-    if (phrase.all & SENSE_COMMAND || setting->has_query)
-        return orders_change(phrase, setting->has_id_in_query && phrase.count > 1) ||
-               (phrase.all & ANY_VERB && phrase.all & SENSE_OBJECT && !(phrase.first & SENSE_READING));
-    return phrase.all & ANY_VERB && phrase.all & SENSE_OBJECT && !(phrase.first & SENSE_READING);
+    return may_be_command(phrase) &&
+           (phrase.all & SENSE_COMMAND || (phrase.all & SENSE_VERB && setting->has_query) ||
+            (phrase.all & ANY_VERB && phrase.all & SENSE_OBJECT));
 }
 
-static bool word_is_action(unsigned senses, const struct setting *setting)
+/* /wiki/Rollback and /glossary/delete, but not /news/unsubscribe. */
+static bool is_article(str name, const struct setting *setting)
 {
-    if (senses & SENSE_COMMAND) /* but /wiki/Rollback is an article */
-        return !(setting->previous & SENSE_LIBRARY && setting->is_last && !setting->has_query);
+    bool is_title = name.ptr[0] != ascii_lower(name.ptr[0]);
+    return setting->previous & SENSE_LIBRARY && setting->is_last && !setting->has_query &&
+           (is_title || !(setting->previous & SENSE_OBJECT));
+}
+
+static bool word_is_action(str name, unsigned senses, const struct setting *setting)
+{
+    if (senses & SENSE_COMMAND)
+        return !is_article(name, setting);
+    if (ascii_is_digit(name.ptr[0]) || ascii_is_digit(name.ptr[name.len - 1]))
+        return false;
     if (setting->previous & SENSE_DISPATCH && setting->is_last)
         return senses & SENSE_VERB;
     if (setting->follows_id && setting->is_last)
@@ -132,16 +145,14 @@ static bool word_is_action(unsigned senses, const struct setting *setting)
 /* Titles are several words too, so these need more than a verb: "delete-account", but not "Delete_key". */
 static bool words_are_action(struct phrase phrase, const struct setting *setting)
 {
-    unsigned ends = phrase.first | phrase.last;
-    if (phrase.count > LONGEST_COMMAND || phrase.first & SENSE_READING ||
-        (setting->is_in_library && !setting->has_id_in_query))
-        return false;
     bool has_id =
         setting->follows_id || setting->precedes_id || (setting->is_last && setting->has_id_in_query);
-    if (ends & SENSE_COMMAND && has_id && phrase.count == 2)
-        return true;
+    if (!may_be_command(phrase) || (setting->is_in_library && !has_id))
+        return false;
+    if ((phrase.first | phrase.last) & SENSE_COMMAND && has_id && phrase.count == 2)
+        return !setting->is_in_library || phrase.all & (SENSE_OBJECT | SENSE_VERB);
     if (phrase.first & (SENSE_COMMAND | SENSE_VERB))
-        return phrase.last & SENSE_OBJECT && (phrase.count <= 3 || has_id);
+        return phrase.last & SENSE_OBJECT && (phrase.count < LONGEST_COMMAND || has_id);
     return phrase.count == 2 && phrase.first & SENSE_OBJECT &&
            (phrase.last & SENSE_COMMAND || (phrase.last & SENSE_VERB && has_id));
 }
@@ -165,7 +176,8 @@ static bool segment_is_action(const struct actions *actions, str segment, const 
     if (!is_identifier(name) || (extension.len && !(has_id && str_is_one_of(extension, "html htm json xml"))))
         return false;
     struct phrase phrase = read_phrase(actions, name, has_id);
-    return phrase.count == 1 ? word_is_action(phrase.first, setting) : words_are_action(phrase, setting);
+    return phrase.count == 1 ? word_is_action(name, phrase.first, setting)
+                             : words_are_action(phrase, setting);
 }
 
 static str next_segment(str *rest)
@@ -188,7 +200,7 @@ static bool path_is_action(const struct actions *actions, str path, struct setti
         setting.precedes_id = is_id(next);
         if (segment_is_action(actions, segment, &setting))
             return true;
-        setting.follows_id = is_id(segment);
+        setting.follows_id = is_id(segment) && !(setting.is_in_library && spelling_is_year(segment));
         setting.is_in_library |= senses & SENSE_LIBRARY;
         setting.previous = segment.len > 1 ? senses : 0;
     }
@@ -210,7 +222,7 @@ static bool field_is_action(struct actions *actions, str name, str value, const 
         return true;
     if ((phrase.last & SENSE_DISPATCH && (phrase.count == 1 || !(phrase.first & SENSE_READING))) ||
         str_ends_nocase(name, S("action")))
-        return orders_change(read_phrase(actions, value, true), setting->has_id_in_query);
+        return !is_id(value) && orders_change(read_phrase(actions, value, true), setting->has_id_in_query);
     return phrase.count == 1 && phrase.first & SENSE_ROUTE && str_find_char(value, '/') != STR_NONE &&
            path_is_action(actions, value, *setting);
 }
@@ -271,6 +283,12 @@ static bool query_has_token(struct actions *actions, str query, bool is_file)
     return false;
 }
 
+static bool path_means_logout(struct url url)
+{
+    url.href.len = url.query_start;
+    return url_means_logout(&url);
+}
+
 static bool names_file(const struct url *url)
 {
     str type = media_type_of_url(url);
@@ -283,7 +301,7 @@ str actions_judge(struct actions *actions, const struct url *url, enum role role
     bool is_embedded = role == ROLE_ASSET || role == ROLE_IMAGE;
     bool is_static = is_embedded && names_file(url); /* such as /icons/delete/small.png */
     struct setting setting = {.has_query = query.len > 0, .has_id_in_query = has_id(actions, query)};
-    if ((!is_static || query.len) && url_means_logout(url))
+    if (url_means_logout(url) && !(is_static && path_means_logout(*url)))
         return REASON("it looks as if it logs out");
     if (role == ROLE_ACTION)
         return REASON("its label or attributes say that it logs out or changes something");

@@ -38,7 +38,7 @@ static const struct {
                     "run execute retry "
                     "stop sync refresh rate spam checkout checkin install upgrade pay buy"},
     {SENSE_OBJECT,
-     "id ids all selected account user users member profile avatar password key token item items entry "
+     "id ids all selected account user users member profile avatar password token item items entry "
      "record "
      "row post posts comment comments reply message messages msg topic thread forum page pages article node "
      "file files attachment image photo folder draft version revision issue ticket task todo order cart "
@@ -46,15 +46,16 @@ static const struct {
      "wishlist watchlist favorites favourites friend group project product event note tag label link cache "
      "session sessions notification notifications subscription read unread status lang language locale theme "
      "skin confirm"},
+    {SENSE_OBJECT | SENSE_LIBRARY, "wiki blog news articles questions"},
     {SENSE_READING, "view show list get display browse search download print history log diff help"},
-    {SENSE_LIBRARY, "wiki docs doc documentation manual guide guides help faq kb howto tutorial tutorials "
+    {SENSE_LIBRARY, "docs doc documentation manual guide guides help faq kb howto tutorial tutorials "
                     "reference glossary "
-                    "dictionary blog news articles questions tag tags tagged category display"},
+                    "dictionary tag tags tagged category display"},
     {SENSE_SOURCE, "blob tree raw blame src commits browser"},
     {SENSE_REVISION, "main master trunk develop head branch commit"},
     {SENSE_SCRIPT, "php php3 php5 phtml asp aspx ashx axd jsp jspa jspx jsf do action cgi pl py cfm xhtml"},
-    {SENSE_DISPATCH,
-     "do action actions act op operation cmd command task mode method func function handler event sa a"},
+    {SENSE_DISPATCH, "do action aktion accion actions act op operation cmd command task mode method func "
+                     "function handler event sa a"},
     {SENSE_ROUTE, "r route q p page controller module"},
     {SENSE_VIEW, "view tab format output display layout"},
     {SENSE_PAGING, "page p pg paged pageno pagenum start offset skip from after before cursor seite pagina"},

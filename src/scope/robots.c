@@ -15,7 +15,8 @@ struct group {
     VEC(struct rule) rules;
     double delay;
     bool exists;
-    bool is_open; /* the lines being read belong to it */
+    bool is_open;      /* the rules being read belong to it */
+    bool is_addressed; /* it is among the latest run of user-agent lines */
 };
 
 struct robots {
@@ -28,6 +29,7 @@ struct parser {
     struct robots *robots;
     str agent;
     bool follows_rule; /* so a user-agent line starts a new group */
+    bool follows_agent;
     struct buf pattern;
 };
 
@@ -62,14 +64,16 @@ static str product_token(str value)
 
 static void read_agent(struct parser *parser, str value)
 {
-    struct robots *robots = parser->robots;
+    struct group *own = &parser->robots->own, *general = &parser->robots->general;
     if (parser->follows_rule)
-        robots->own.is_open = robots->general.is_open = parser->follows_rule = false;
+        own->is_open = general->is_open = parser->follows_rule = false;
+    if (!parser->follows_agent)
+        own->is_addressed = general->is_addressed = false;
     str word = str_next_word(&value);
     if (str_eq(word, S("*")))
-        robots->general.exists = robots->general.is_open = true;
+        general->exists = general->is_open = general->is_addressed = true;
     else if (parser->agent.len && str_eq_nocase(product_token(word), parser->agent))
-        robots->own.exists = robots->own.is_open = true;
+        own->exists = own->is_open = own->is_addressed = true;
 }
 
 static void read_rule(struct parser *parser, struct group *group, str value, bool allows)
@@ -92,7 +96,7 @@ static void read_rule(struct parser *parser, struct group *group, str value, boo
  */
 static void read_delay(struct parser *parser, struct group *group, str value)
 {
-    if (!group->is_open || !value.len || !(ascii_is_digit(value.ptr[0]) || value.ptr[0] == '.'))
+    if (!group->is_addressed || !value.len || !(ascii_is_digit(value.ptr[0]) || value.ptr[0] == '.'))
         return;
     double delay = strtod(arena_cstr(&parser->robots->arena, value), NULL);
     group->delay = MAX(group->delay, MIN(delay, LONGEST_DELAY));
@@ -105,7 +109,8 @@ static void read_line(struct parser *parser, str line)
     str key = str_find_char(value, ':') == STR_NONE ? str_next_word(&value) : str_trim(str_next(&value, ':'));
     value = str_trim(value);
     struct group *group = robots->own.is_open ? &robots->own : &robots->general;
-    if (str_eq_nocase(key, S("user-agent")))
+    bool is_agent = str_eq_nocase(key, S("user-agent"));
+    if (is_agent)
         read_agent(parser, value);
     else if (str_is_one_of(key, "allow disallow"))
         read_rule(parser, group, value, str_eq_nocase(key, S("allow")));
@@ -113,6 +118,8 @@ static void read_line(struct parser *parser, str line)
         read_delay(parser, group, value);
     else if (str_eq_nocase(key, S("sitemap")) && value.len)
         VEC_PUSH_IN(&robots->arena, &robots->sitemaps, arena_str(&robots->arena, value));
+    if (key.len)
+        parser->follows_agent = is_agent;
 }
 
 /* Half a rule would say something else than the whole. */

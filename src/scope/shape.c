@@ -33,12 +33,6 @@ static bool is_between(str digits, uint64_t least, uint64_t most)
     return str_to_u64(digits, &number) && number >= least && number <= most;
 }
 
-/* Calendars run to any year, but they start near ours, and their pages hand their fate on. */
-static bool is_year(str digits)
-{
-    return digits.len == 4 && is_between(digits, 1900, 2199);
-}
-
 /* 2024/05, 2024-W07, 05-2024 or 20240503. */
 static bool holds_date(str text)
 {
@@ -46,9 +40,9 @@ static bool holds_date(str text)
     while (text.len) {
         str gap = take_while(&text, false), digits = take_while(&text, true);
         bool is_pair =
-            gap.len <= 3 && ((is_year(previous) && digits.len <= 2 && is_between(digits, 1, 53)) ||
-                             (previous.len == 2 && is_between(previous, 1, 31) && is_year(digits)));
-        if (is_pair || (digits.len == 8 && is_year(str_head(digits, 4)) &&
+            gap.len <= 3 && ((spelling_is_year(previous) && digits.len <= 2 && is_between(digits, 1, 53)) ||
+                             (previous.len == 2 && is_between(previous, 1, 31) && spelling_is_year(digits)));
+        if (is_pair || (digits.len == 8 && spelling_is_year(str_head(digits, 4)) &&
                         is_between(str_head(str_skip(digits, 4), 2), 1, 12)))
             return true;
         previous = digits;

@@ -90,3 +90,9 @@ bool spelling_is_number(str text)
             return false;
     return text.len > 0;
 }
+
+bool spelling_is_year(str text)
+{
+    uint64_t year = 0;
+    return text.len == 4 && str_to_u64(text, &year) && year >= 1900 && year < 2200;
+}

@@ -18,3 +18,4 @@ str spelling_next_word(str *rest);
 /* Whether `text` looks drawn at random, as session ids and digests do. */
 bool spelling_is_random(str text);
 bool spelling_is_number(str text);
+bool spelling_is_year(str text);

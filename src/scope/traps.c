@@ -9,14 +9,14 @@
  */
 #include "scope/traps.h"
 
-#include "scope/ledger.h"
+#include "scope/budget.h"
 #include "scope/lexicon.h"
 #include "scope/novelty.h"
 #include "scope/shape.h"
 
 #define REASON(cause) S("trap: " cause "; to fetch it, use --no-trap-limits")
 /* The cost of a page of which a group can afford this many. */
-#define ONE_IN(count) (LEDGER_CREDIT / (count))
+#define ONE_IN(count) (BUDGET_CREDIT / (count))
 
 enum {
     TRAIL_COUNT = 1 << 16,
@@ -75,7 +75,7 @@ struct site {
 
 struct traps {
     struct map lexicon;
-    struct ledger ledger;
+    struct budget budget;
     struct seen requested, read;
     struct trail trails[TRAIL_COUNT]; /* by id */
     struct site sites[SITE_COUNT];    /* by origin; sharing one only shifts the samples */
@@ -93,13 +93,13 @@ void traps_free(struct traps *traps)
     if (!traps)
         return;
     map_release(&traps->lexicon);
-    ledger_release(&traps->ledger);
+    budget_release(&traps->budget);
     free(traps);
 }
 
 static bool is_cut(const struct traps *traps, enum group_kind kind, uint64_t key)
 {
-    return ledger_is_cut(&traps->ledger, seen_join(kind, key));
+    return budget_is_cut(&traps->budget, seen_join(kind, key));
 }
 
 static bool learn(struct traps *traps, enum fact fact, uint64_t key)
@@ -159,10 +159,10 @@ static bool is_growth_cut(struct traps *traps, const struct url *url, const stru
         return !referrer->is_known && is_cut(traps, GROUP_LOST_GROWTH, hash64(url->href, 0));
     uint64_t key = seen_join(shape_origin(url), referrer->offers[0]);
     if (trail->growth <= LONGEST_GROWTH && !is_cut(traps, GROUP_GROWTH, key)) {
-        ledger_charge(&traps->ledger, seen_join(GROUP_GROWTH, key), ONE_IN(12));
+        budget_charge(&traps->budget, seen_join(GROUP_GROWTH, key), ONE_IN(12));
         return false;
     }
-    ledger_cut(&traps->ledger, seen_join(GROUP_LOST_GROWTH, hash64(url->href, 0)));
+    budget_cut(&traps->budget, seen_join(GROUP_LOST_GROWTH, hash64(url->href, 0)));
     return true;
 }
 
@@ -191,7 +191,7 @@ static bool is_view_cut(struct traps *traps, const struct shape *shape, const st
 {
     if (is_cut(traps, GROUP_VIEW, view_key(shape)))
         return true;
-    if (ledger_account(&traps->ledger, seen_join(GROUP_VIEW, view_key(shape)))->merit > 1)
+    if (budget_account(&traps->budget, seen_join(GROUP_VIEW, view_key(shape)))->merit > 1)
         return false;
     if (trail->has_bare_path && is_cut(traps, GROUP_COMMON_VIEW, shape->names))
         return true;
@@ -208,9 +208,9 @@ static bool is_series_cut(struct traps *traps, const struct shape *shape, const 
 {
     if (!referrer->is_known)
         return is_cut(traps, GROUP_LOST_SERIES, view_key(shape));
-    if (!referrer->series || !ledger_is_cut(&traps->ledger, series_of(shape, referrer)))
+    if (!referrer->series || !budget_is_cut(&traps->budget, series_of(shape, referrer)))
         return false;
-    ledger_cut(&traps->ledger, seen_join(GROUP_LOST_SERIES, view_key(shape)));
+    budget_cut(&traps->budget, seen_join(GROUP_LOST_SERIES, view_key(shape)));
     return true;
 }
 
@@ -309,11 +309,11 @@ static void settle(struct traps *traps, enum group_kind kind, uint64_t key, enum
                    uint32_t cost)
 {
     uint64_t group = seen_join(kind, key);
-    uint32_t merit = ledger_account(&traps->ledger, group)->merit;
+    uint32_t merit = budget_account(&traps->budget, group)->merit;
     if (novelty == NOVELTY_WORDS)
-        ledger_refund(&traps->ledger, group, LEDGER_CREDIT);
+        budget_refund(&traps->budget, group, BUDGET_CREDIT);
     else if (cost)
-        ledger_charge(&traps->ledger, group, MAX(cost / (1 + merit / 2), ONE_IN(1000)));
+        budget_charge(&traps->budget, group, MAX(cost / (1 + merit / 2), ONE_IN(1000)));
 }
 
 static void observe_token(struct traps *traps, const struct shape *shape, enum novelty novelty)
@@ -337,9 +337,9 @@ static void observe_view(struct traps *traps, const struct shape *shape, const s
     if (novelty == NOVELTY_WORDS)
         return;
     if (shape->setting_count > MOST_PLAIN_FIELDS)
-        ledger_charge(&traps->ledger, seen_join(GROUP_PATH_VIEWS, shape->path),
+        budget_charge(&traps->budget, seen_join(GROUP_PATH_VIEWS, shape->path),
                       ONE_IN(is_worthless ? 200 : 600));
-    ledger_charge(&traps->ledger, seen_join(GROUP_SITE_VIEWS, shape->origin), ONE_IN(1000));
+    budget_charge(&traps->budget, seen_join(GROUP_SITE_VIEWS, shape->origin), ONE_IN(1000));
 }
 
 /* The group of the pages that a first barren one leads to. */
@@ -371,9 +371,9 @@ static void observe_series(struct traps *traps, const struct shape *shape, struc
         trail->series && !trail->is_listed && is_other_kind && (shape->has_number || shape->has_record_id);
     trail->pattern = (uint32_t)shape->pattern;
     if (trail->series && is_barren)
-        ledger_charge(&traps->ledger, series_of(shape, trail), series_cost(shape, trail, novelty));
+        budget_charge(&traps->budget, series_of(shape, trail), series_cost(shape, trail, novelty));
     else if (trail->series && novelty == NOVELTY_WORDS)
-        ledger_refund(&traps->ledger, series_of(shape, trail), ONE_IN(100));
+        budget_refund(&traps->budget, series_of(shape, trail), ONE_IN(100));
     if (!trail->series)
         trail->series = new_series(shape, novelty);
     trail->series = is_barren ? series_of(shape, trail) : 0;
@@ -413,15 +413,15 @@ void traps_observe(struct traps *traps, const struct entry *entry, const struct 
 
 size_t traps_cut_count(const struct traps *traps)
 {
-    return traps->ledger.cuts.count;
+    return traps->budget.cuts.count;
 }
 
 void traps_save_cuts(const struct traps *traps, struct buf *out)
 {
-    ledger_save_cuts(&traps->ledger, out);
+    budget_save_cuts(&traps->budget, out);
 }
 
 void traps_load_cuts(struct traps *traps, str saved)
 {
-    ledger_load_cuts(&traps->ledger, saved);
+    budget_load_cuts(&traps->budget, saved);
 }
