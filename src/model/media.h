@@ -17,8 +17,11 @@ uint8_t media_suffix(const struct url *url, str content_type);
 uint8_t media_guess_suffix(const struct link *link);
 /* Without the dot; empty for 0. */
 str media_suffix_extension(uint8_t suffix);
+/* Whether `name` is the extension of a known type, in any case. */
+bool media_is_extension(str name);
 
 /* PDF, office files and archives, by the URL's extension. */
 bool media_url_is_document(const struct url *url);
 /* PDF and office files, by their type. */
 bool media_type_is_document(str content_type);
+bool media_type_is_html(str content_type);

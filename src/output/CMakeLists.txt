@@ -1,1 +1,1 @@
-hallpass_module(output USES model)
+hallpass_module(output USES model PACKAGES libisal libzip jansson)

@@ -24,6 +24,10 @@ struct naming {
 /* Appends the path of the URL's file, from the mirror's folder. */
 void output_file_name(const struct naming *naming, const struct url *url, uint8_t suffix, struct buf *out);
 
+/* The path of the mirror's folder, which exists, with a '/' at its end: from DIR, or absolute if outside it.
+ */
+const char *output_mirror_prefix(struct arena *arena, const struct output_settings *settings);
+
 /* --- Writing. --- */
 
 struct output_options {

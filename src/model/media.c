@@ -1,0 +1,325 @@
+#include "model/media.h"
+
+#include <endian.h>
+
+#define OOXML "application/vnd.openxmlformats-officedocument."
+#define ODF "application/vnd.oasis.opendocument."
+
+enum kind {
+    KIND_OTHER,
+    KIND_ACTIVE,   /* a browser runs the scripts in it */
+    KIND_PAPER,    /* PDF and office files */
+    KIND_DOWNLOAD, /* archives and tables */
+};
+
+struct extension {
+    char name[sizeof(uint64_t)];
+    enum kind kind;
+    const char *type;
+};
+
+/* Sorted. File names depend on which extensions are here, so a new one renames files of existing mirrors. */
+static const struct extension extensions[] = {
+    {"7z", KIND_DOWNLOAD, "application/x-7z-compressed"},
+    {"apk", KIND_OTHER, "application/octet-stream"},
+    {"asc", KIND_OTHER, "text/plain"},
+    {"atom", KIND_OTHER, "application/atom+xml"},
+    {"avi", KIND_OTHER, "video/x-msvideo"},
+    {"avif", KIND_OTHER, "image/avif"},
+    {"bin", KIND_OTHER, "application/octet-stream"},
+    {"bmp", KIND_OTHER, "image/bmp"},
+    {"bz2", KIND_DOWNLOAD, "application/x-bzip2"},
+    {"c", KIND_OTHER, "text/plain"},
+    {"conf", KIND_OTHER, "text/plain"},
+    {"cpp", KIND_OTHER, "text/plain"},
+    {"css", KIND_OTHER, "text/css"},
+    {"csv", KIND_DOWNLOAD, "text/csv"},
+    {"dat", KIND_OTHER, "application/octet-stream"},
+    {"deb", KIND_OTHER, "application/octet-stream"},
+    {"diff", KIND_OTHER, "text/plain"},
+    {"dmg", KIND_OTHER, "application/octet-stream"},
+    {"doc", KIND_PAPER, "application/msword"},
+    {"docm", KIND_PAPER, "application/vnd.ms-word.document.macroenabled.12"},
+    {"docx", KIND_PAPER, OOXML "wordprocessingml.document"},
+    {"dotx", KIND_PAPER, OOXML "wordprocessingml.template"},
+    {"eml", KIND_OTHER, "message/rfc822"},
+    {"eot", KIND_OTHER, "application/vnd.ms-fontobject"},
+    {"epub", KIND_PAPER, "application/epub+zip"},
+    {"exe", KIND_OTHER, "application/octet-stream"},
+    {"flac", KIND_OTHER, "audio/flac"},
+    {"gif", KIND_OTHER, "image/gif"},
+    {"go", KIND_OTHER, "text/plain"},
+    {"gz", KIND_DOWNLOAD, "application/gzip"},
+    {"h", KIND_OTHER, "text/plain"},
+    {"htm", KIND_ACTIVE, "text/html"},
+    {"html", KIND_ACTIVE, "text/html"},
+    {"ico", KIND_OTHER, "image/x-icon"},
+    {"ics", KIND_OTHER, "text/calendar"},
+    {"img", KIND_OTHER, "application/octet-stream"},
+    {"ini", KIND_OTHER, "text/plain"},
+    {"iso", KIND_OTHER, "application/octet-stream"},
+    {"jar", KIND_OTHER, "application/java-archive"},
+    {"java", KIND_OTHER, "text/plain"},
+    {"jpeg", KIND_OTHER, "image/jpeg"},
+    {"jpg", KIND_OTHER, "image/jpeg"},
+    {"js", KIND_OTHER, "text/javascript"},
+    {"json", KIND_OTHER, "application/json"},
+    {"log", KIND_OTHER, "text/plain"},
+    {"m4a", KIND_OTHER, "audio/mp4"},
+    {"map", KIND_OTHER, "application/json"},
+    {"md", KIND_OTHER, "text/markdown"},
+    {"mjs", KIND_OTHER, "text/javascript"},
+    {"mkv", KIND_OTHER, "video/x-matroska"},
+    {"mov", KIND_OTHER, "video/quicktime"},
+    {"mp3", KIND_OTHER, "audio/mpeg"},
+    {"mp4", KIND_OTHER, "video/mp4"},
+    {"msi", KIND_OTHER, "application/octet-stream"},
+    {"odg", KIND_PAPER, ODF "graphics"},
+    {"odp", KIND_PAPER, ODF "presentation"},
+    {"ods", KIND_PAPER, ODF "spreadsheet"},
+    {"odt", KIND_PAPER, ODF "text"},
+    {"ogg", KIND_OTHER, "audio/ogg"},
+    {"otf", KIND_OTHER, "font/otf"},
+    {"patch", KIND_OTHER, "text/plain"},
+    {"pdf", KIND_PAPER, "application/pdf"},
+    {"png", KIND_OTHER, "image/png"},
+    {"pps", KIND_PAPER, "application/vnd.ms-powerpoint"},
+    {"ppsx", KIND_PAPER, OOXML "presentationml.slideshow"},
+    {"ppt", KIND_PAPER, "application/vnd.ms-powerpoint"},
+    {"pptm", KIND_PAPER, "application/vnd.ms-powerpoint.presentation.macroenabled.12"},
+    {"pptx", KIND_PAPER, OOXML "presentationml.presentation"},
+    {"ps", KIND_OTHER, "application/postscript"},
+    {"py", KIND_OTHER, "text/plain"},
+    {"rar", KIND_DOWNLOAD, "application/vnd.rar"},
+    {"rpm", KIND_OTHER, "application/octet-stream"},
+    {"rs", KIND_OTHER, "text/plain"},
+    {"rss", KIND_OTHER, "application/rss+xml"},
+    {"rst", KIND_OTHER, "text/plain"},
+    {"rtf", KIND_PAPER, "application/rtf"},
+    {"sh", KIND_OTHER, "text/plain"},
+    {"sig", KIND_OTHER, "application/octet-stream"},
+    {"sql", KIND_OTHER, "text/plain"},
+    {"svg", KIND_ACTIVE, "image/svg+xml"},
+    {"tar", KIND_DOWNLOAD, "application/x-tar"},
+    {"tex", KIND_OTHER, "text/plain"},
+    {"text", KIND_OTHER, "text/plain"},
+    {"tgz", KIND_DOWNLOAD, "application/gzip"},
+    {"tif", KIND_OTHER, "image/tiff"},
+    {"tiff", KIND_OTHER, "image/tiff"},
+    {"toml", KIND_OTHER, "text/plain"},
+    {"ttf", KIND_OTHER, "font/ttf"},
+    {"txt", KIND_OTHER, "text/plain"},
+    {"vsd", KIND_PAPER, "application/vnd.visio"},
+    {"vsdx", KIND_PAPER, "application/vnd.ms-visio.drawing"},
+    {"vtt", KIND_OTHER, "text/vtt"},
+    {"wasm", KIND_OTHER, "application/wasm"},
+    {"wav", KIND_OTHER, "audio/wav"},
+    {"webm", KIND_OTHER, "video/webm"},
+    {"webp", KIND_OTHER, "image/webp"},
+    {"whl", KIND_OTHER, "application/octet-stream"},
+    {"woff", KIND_OTHER, "font/woff"},
+    {"woff2", KIND_OTHER, "font/woff2"},
+    {"xls", KIND_PAPER, "application/vnd.ms-excel"},
+    {"xlsm", KIND_PAPER, "application/vnd.ms-excel.sheet.macroenabled.12"},
+    {"xlsx", KIND_PAPER, OOXML "spreadsheetml.sheet"},
+    {"xml", KIND_OTHER, "application/xml"},
+    {"xsd", KIND_OTHER, "application/xml"},
+    {"xsl", KIND_OTHER, "application/xml"},
+    {"xz", KIND_DOWNLOAD, "application/x-xz"},
+    {"yaml", KIND_OTHER, "application/yaml"},
+    {"yml", KIND_OTHER, "application/yaml"},
+    {"zip", KIND_DOWNLOAD, "application/zip"},
+    {"zst", KIND_DOWNLOAD, "application/zstd"},
+};
+
+/* The suffixes that the code names. */
+enum {
+    SUFFIX_NONE,
+    SUFFIX_HTML,
+    SUFFIX_CSS,
+    SUFFIX_JS,
+    SUFFIX_PNG,
+    SUFFIX_TXT,
+    SUFFIX_XML,
+    SUFFIX_ZIP,
+    SUFFIX_GZ,
+};
+
+/* Each stands for its extension's type, and for the other names of that type. */
+static const struct {
+    str extension;
+    const char *aliases;
+} suffixes[] = {
+    {S_INIT(""), ""},
+    {S_INIT("html"), "application/xhtml+xml"},
+    {S_INIT("css"), ""},
+    {S_INIT("js"), "application/javascript application/x-javascript application/ecmascript text/ecmascript"},
+    {S_INIT("png"), "image/x-png"},
+    {S_INIT("txt"), ""},
+    {S_INIT("xml"), "text/xml"},
+    {S_INIT("zip"), "application/x-zip-compressed"},
+    {S_INIT("gz"), "application/x-gzip"},
+    {S_INIT("jpg"), "image/jpg image/pjpeg"},
+    {S_INIT("gif"), ""},
+    {S_INIT("svg"), ""},
+    {S_INIT("pdf"), "application/x-pdf"},
+    {S_INIT("json"), "application/ld+json application/manifest+json"},
+    {S_INIT("webp"), ""},
+    {S_INIT("avif"), ""},
+    {S_INIT("ico"), "image/vnd.microsoft.icon"},
+    {S_INIT("bmp"), "image/x-ms-bmp"},
+    {S_INIT("tiff"), ""},
+    {S_INIT("woff"), "application/font-woff application/x-font-woff"},
+    {S_INIT("woff2"), ""},
+    {S_INIT("ttf"), "application/x-font-ttf"},
+    {S_INIT("otf"), ""},
+    {S_INIT("eot"), ""},
+    {S_INIT("doc"), ""},
+    {S_INIT("xls"), ""},
+    {S_INIT("ppt"), ""},
+    {S_INIT("docx"), ""},
+    {S_INIT("xlsx"), ""},
+    {S_INIT("pptx"), ""},
+    {S_INIT("ppsx"), ""},
+    {S_INIT("dotx"), ""},
+    {S_INIT("docm"), ""},
+    {S_INIT("xlsm"), ""},
+    {S_INIT("pptm"), ""},
+    {S_INIT("odt"), ""},
+    {S_INIT("ods"), ""},
+    {S_INIT("odp"), ""},
+    {S_INIT("odg"), ""},
+    {S_INIT("rtf"), "text/rtf"},
+    {S_INIT("epub"), ""},
+    {S_INIT("vsd"), ""},
+    {S_INIT("vsdx"), ""},
+    {S_INIT("tar"), ""},
+    {S_INIT("bz2"), ""},
+    {S_INIT("xz"), ""},
+    {S_INIT("zst"), ""},
+    {S_INIT("7z"), ""},
+    {S_INIT("rar"), "application/x-rar-compressed"},
+    {S_INIT("csv"), ""},
+    {S_INIT("rss"), ""},
+    {S_INIT("atom"), ""},
+    {S_INIT("mp3"), ""},
+    {S_INIT("m4a"), ""},
+    {S_INIT("ogg"), ""},
+    {S_INIT("wav"), "audio/x-wav"},
+    {S_INIT("flac"), ""},
+    {S_INIT("mp4"), ""},
+    {S_INIT("webm"), ""},
+    {S_INIT("mov"), ""},
+    {S_INIT("mkv"), ""},
+    {S_INIT("avi"), ""},
+    {S_INIT("vtt"), ""},
+    {S_INIT("ics"), ""},
+    {S_INIT("md"), ""},
+    {S_INIT("wasm"), ""},
+    {S_INIT("ps"), ""},
+    {S_INIT("yaml"), "text/yaml application/x-yaml"},
+    {S_INIT("jar"), ""},
+    {S_INIT("eml"), ""},
+};
+
+static uint64_t key_of(const struct extension *extension)
+{
+    uint64_t key = 0;
+    memcpy(&key, extension->name, sizeof key);
+    return be64toh(key);
+}
+
+/* Every link comes through here, so names are compared as numbers. */
+static const struct extension *find_extension(str name)
+{
+    if (name.len >= sizeof(uint64_t))
+        return NULL;
+    uint64_t key = 0;
+    for (size_t i = 0; i < name.len; i++)
+        key |= (uint64_t)(unsigned char)ascii_lower(name.ptr[i]) << (56 - 8 * i);
+    const struct extension *first = extensions;
+    for (size_t count = COUNT_OF(extensions); count > 1; count -= count / 2)
+        first += key_of(first + count / 2) <= key ? count / 2 : 0;
+    return key_of(first) == key ? first : NULL;
+}
+
+static const struct extension *extension_of_suffix(size_t suffix)
+{
+    return find_extension(suffixes[suffix].extension);
+}
+
+static uint8_t suffix_of_type(str content_type)
+{
+    str type = media_essence(content_type);
+    for (size_t suffix = 1; type.len && suffix < COUNT_OF(suffixes); suffix++)
+        if (str_eq_nocase(type, str_of(extension_of_suffix(suffix)->type)) ||
+            str_is_one_of(type, suffixes[suffix].aliases))
+            return (uint8_t)suffix;
+    return SUFFIX_NONE;
+}
+
+static bool fits(const struct extension *own, uint8_t suffix)
+{
+    if (!own)
+        return false;
+    /* Servers give these types to many formats, which the URL's extension tells apart better. */
+    if (suffix == SUFFIX_TXT || suffix == SUFFIX_XML || suffix == SUFFIX_ZIP || suffix == SUFFIX_GZ)
+        return own->kind != KIND_ACTIVE;
+    return strcmp(own->type, extension_of_suffix(suffix)->type) == 0;
+}
+
+str media_essence(str content_type)
+{
+    return str_trim(str_next(&content_type, ';'));
+}
+
+str media_type_of_url(const struct url *url)
+{
+    const struct extension *own = find_extension(url_extension(url));
+    return str_of(own ? own->type : NULL);
+}
+
+uint8_t media_suffix(const struct url *url, str content_type)
+{
+    uint8_t suffix = suffix_of_type(content_type);
+    return suffix && !fits(find_extension(url_extension(url)), suffix) ? suffix : SUFFIX_NONE;
+}
+
+uint8_t media_guess_suffix(const struct link *link)
+{
+    const struct extension *own = find_extension(url_extension(&link->url));
+    if (link->flags & (LINK_STYLE_SHEET | LINK_SCRIPT)) {
+        uint8_t suffix = link->flags & LINK_STYLE_SHEET ? SUFFIX_CSS : SUFFIX_JS;
+        return fits(own, suffix) ? SUFFIX_NONE : suffix;
+    }
+    if (own || link->role == ROLE_ASSET)
+        return SUFFIX_NONE;
+    return link->role == ROLE_IMAGE ? SUFFIX_PNG : SUFFIX_HTML;
+}
+
+str media_suffix_extension(uint8_t suffix)
+{
+    return suffixes[suffix < COUNT_OF(suffixes) ? suffix : SUFFIX_NONE].extension;
+}
+
+bool media_is_extension(str name)
+{
+    return find_extension(name) != NULL;
+}
+
+bool media_url_is_document(const struct url *url)
+{
+    const struct extension *own = find_extension(url_extension(url));
+    return own && (own->kind == KIND_PAPER || own->kind == KIND_DOWNLOAD);
+}
+
+bool media_type_is_document(str content_type)
+{
+    uint8_t suffix = suffix_of_type(content_type);
+    return suffix && extension_of_suffix(suffix)->kind == KIND_PAPER;
+}
+
+bool media_type_is_html(str content_type)
+{
+    return suffix_of_type(content_type) == SUFFIX_HTML;
+}

@@ -1,0 +1,7 @@
+/* The report's chart: pages over time, and the logins among them. */
+#pragma once
+
+#include "output/output.h"
+
+/* Appends an <svg> element of bounded size. There must be some moment. */
+void chart_add(struct buf *out, const struct moment *moments, size_t count);

@@ -1,0 +1,310 @@
+/* The site as files. A new file is written in place; one that replaces another waits as a draft. */
+#include "output/mirror.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "output/rewrite.h"
+
+struct mirror {
+    const struct venue *venue;
+    int folder;
+    struct buf drafts; /* the folder's path */
+    atomic_ulong draft_count;
+};
+
+/* Each name may be empty. */
+struct replacement {
+    struct part part;
+    struct buf draft; /* a whole path */
+    struct buf name;
+    struct buf outdated; /* the earlier copy, where that had another name */
+};
+
+struct open_file {
+    int fd;
+    const char *path; /* for messages */
+};
+
+/* --- Files. --- */
+
+static const char *add_path(const struct venue *venue, const struct entry *entry, struct buf *path)
+{
+    buf_add(path, str_of(venue->mirror_dir));
+    buf_add_char(path, '/');
+    output_file_name(&venue->options.naming, &entry->url, entry->copy.suffix, path);
+    return buf_cstr(path);
+}
+
+/* Makes the folders of `name` that are missing. */
+static bool make_folders(int folder, char *name)
+{
+    for (char *slash = name; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        bool ok = mkdirat(folder, name, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+/* -1 and errno if it fails, or the file exists. */
+static int create(int folder, struct buf *name)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    int fd = openat(folder, buf_cstr(name), flags, 0666);
+    if (fd < 0 && errno == ENOENT && make_folders(folder, name->data))
+        fd = openat(folder, name->data, flags, 0666);
+    return fd;
+}
+
+/* Never replaces a file. */
+static bool move(const char *from, int folder, struct buf *name)
+{
+    return renameat2(AT_FDCWD, from, folder, buf_cstr(name), RENAME_NOREPLACE) == 0 ||
+           (errno == ENOENT && make_folders(folder, name->data) &&
+            renameat2(AT_FDCWD, from, folder, name->data, RENAME_NOREPLACE) == 0);
+}
+
+static bool write_piece(void *context, str piece, struct error *error)
+{
+    const struct open_file *file = context;
+    return file_write_fd(file->fd, file->path, piece, error);
+}
+
+enum placing {
+    PLACED,
+    PLACE_TAKEN,
+    PLACE_FAILED,
+};
+
+static enum placing place(const struct body *content, int folder, struct buf *name, struct error *error)
+{
+    if (content->path && move(content->path, folder, name))
+        return PLACED;
+    struct open_file file = {create(folder, name), name->data};
+    if (file.fd < 0 && errno == EEXIST)
+        return PLACE_TAKEN;
+    if (file.fd < 0) {
+        fail_errno(error, "cannot create %s", file.path);
+        return PLACE_FAILED;
+    }
+    bool ok = body_read(content, write_piece, &file, error);
+    if (close(file.fd) != 0 && ok)
+        ok = fail_errno(error, "cannot write %s", file.path);
+    if (!ok)
+        unlinkat(folder, name->data, 0);
+    return ok ? PLACED : PLACE_FAILED;
+}
+
+static struct replacement *replacement_in(struct part **part)
+{
+    if (!*part) {
+        struct replacement *replacement = mem_zeroed(1, sizeof *replacement);
+        replacement->part.size = sizeof *replacement + KIB;
+        *part = &replacement->part;
+    }
+    return CONTAINER_OF(*part, struct replacement, part);
+}
+
+static bool store(struct mirror *mirror, const struct body *content, struct buf *name, struct part **part,
+                  struct error *error)
+{
+    enum placing placing = place(content, mirror->folder, name, error);
+    if (placing == PLACE_TAKEN) {
+        struct replacement *replacement = replacement_in(part);
+        buf_add(&replacement->name, buf_str(name));
+        buf_printf(&replacement->draft, "%s/%lu", mirror->drafts.data,
+                   atomic_fetch_add(&mirror->draft_count, 1));
+        placing = place(content, AT_FDCWD, &replacement->draft, error);
+        if (placing == PLACE_TAKEN)
+            fail_errno(error, "cannot create %s", replacement->draft.data);
+    }
+    return placing == PLACED || fail_at(error, "%s", mirror->venue->mirror_dir);
+}
+
+static bool store_rewritten(struct mirror *mirror, const struct entry *entry, struct rewriting rewriting,
+                            struct part **part, struct error *error)
+{
+    struct link_base base;
+    struct buf name = {0};
+    struct body content = {0};
+    link_base_init(&base, &mirror->venue->options.naming, &entry->url, entry->copy.suffix, &name);
+    rewriting.base = &base;
+    rewrite(&rewriting, &content.memory);
+    content.size = content.memory.len;
+    bool ok = store(mirror, &content, &name, part, error);
+    body_release(&content);
+    buf_release(&name);
+    return ok;
+}
+
+static bool store_as_served(struct mirror *mirror, const struct capture *capture, struct part **part,
+                            struct error *error)
+{
+    struct buf name = {0};
+    output_file_name(&mirror->venue->options.naming, &capture->entry->url, capture->entry->copy.suffix,
+                     &name);
+    bool ok = store(mirror, capture->content, &name, part, error);
+    buf_release(&name);
+    return ok;
+}
+
+/* --- The sink. --- */
+
+static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
+{
+    struct mirror *mirror = self;
+    const struct output_options *options = &mirror->venue->options;
+    const struct document *document = capture->document;
+    const struct copy *previous = capture->previous;
+    if (previous && previous->formats && previous->suffix != capture->entry->copy.suffix)
+        output_file_name(&options->naming, &capture->entry->url, previous->suffix,
+                         &replacement_in(part)->outdated);
+
+    bool is_html = document && document->kind == DOCUMENT_HTML;
+    bool rewrites =
+        document && !options->settings->no_rewrite && (capture->targets || !document->links.count);
+    if (!rewrites && !(is_html && capture->is_rendered))
+        return store_as_served(mirror, capture, part, error);
+    struct rewriting rewriting = {
+        .content = buf_str(&capture->content->memory),
+        .document = document,
+        .targets = rewrites ? capture->targets : NULL,
+        .drops_base = rewrites,
+        .declares_charset = is_html && document->lacks_charset,
+        .blocks_scripts = is_html && capture->is_rendered,
+    };
+    return store_rewritten(mirror, capture->entry, rewriting, part, error);
+}
+
+static bool settle(void *self, struct part *part, struct error *error)
+{
+    const struct mirror *mirror = self;
+    struct replacement *replacement = CONTAINER_OF(part, struct replacement, part);
+    if (replacement->draft.len &&
+        renameat(AT_FDCWD, replacement->draft.data, mirror->folder, buf_cstr(&replacement->name)) != 0)
+        return fail_errno(error, "cannot replace %s/%s", mirror->venue->mirror_dir, replacement->name.data);
+    replacement->draft.len = 0;
+    if (replacement->outdated.len && !str_eq(buf_str(&replacement->outdated), buf_str(&replacement->name)))
+        unlinkat(mirror->folder, buf_cstr(&replacement->outdated), 0);
+    return true;
+}
+
+static void discard(struct part *part)
+{
+    struct replacement *replacement = CONTAINER_OF(part, struct replacement, part);
+    if (replacement->draft.len)
+        unlink(replacement->draft.data);
+    buf_release(&replacement->draft);
+    buf_release(&replacement->name);
+    buf_release(&replacement->outdated);
+    free(replacement);
+}
+
+/*
+ * Drafts must be on the mirror's file system. Where the state may not be, they get a hidden folder in the
+ * mirror, which no URL can name, and which is this DIR's own among all that share the mirror.
+ */
+static void choose_drafts(struct mirror *mirror)
+{
+    const struct venue *venue = mirror->venue;
+    struct stat state = {0};
+    struct stat own = {0};
+    if (stat(venue->state_dir, &state) == 0 && fstat(mirror->folder, &own) == 0 &&
+        state.st_dev == own.st_dev && !venue->options.settings->mirror_dir) {
+        buf_printf(&mirror->drafts, "%s/mirror", venue->scratch_dir);
+        return;
+    }
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    uint64_t owner = hash64(str_of(venue->dir), hash64(str_of(host), 0));
+    buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, venue->mirror_dir, owner);
+}
+
+static void *open_mirror(const struct venue *venue, struct sink_mark *mark, struct error *error)
+{
+    (void)mark;
+    if (!*venue->mirror_prefix && venue->options.naming.layout == LAYOUT_SIMPLE) {
+        fail_with(error, FAULT_USAGE,
+                  "--mirror-dir is the output folder, where the site's index.html would be overwritten; "
+                  "choose another folder, or another --layout");
+        return NULL;
+    }
+    int folder = open(venue->mirror_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        fail_errno(error, "cannot open %s", venue->mirror_dir);
+        return NULL;
+    }
+    struct mirror *mirror = mem_zeroed(1, sizeof *mirror);
+    mirror->venue = venue;
+    mirror->folder = folder;
+    choose_drafts(mirror);
+    file_remove_tree(buf_cstr(&mirror->drafts));
+    return mirror;
+}
+
+static void close_mirror(void *self)
+{
+    struct mirror *mirror = self;
+    file_remove_tree(mirror->drafts.data);
+    buf_release(&mirror->drafts);
+    close(mirror->folder);
+    free(mirror);
+}
+
+const struct sink_type mirror_sink = {
+    .format = FORMAT_MIRROR,
+    .open = open_mirror,
+    .close = close_mirror,
+    .prepare = prepare,
+    .discard = discard,
+    .settle = settle,
+};
+
+/* --- Updates, mending and pruning. --- */
+
+bool mirror_has_file(const struct venue *venue, const struct entry *entry)
+{
+    struct buf path = {0};
+    bool exists = access(add_path(venue, entry, &path), F_OK) == 0;
+    buf_release(&path);
+    return exists;
+}
+
+bool mirror_read_file(const struct venue *venue, const struct entry *entry, struct buf *content,
+                      struct error *error)
+{
+    struct buf path = {0};
+    bool ok = file_read(add_path(venue, entry, &path), UINT32_MAX, content, error);
+    buf_release(&path);
+    return ok;
+}
+
+bool mirror_remove_file(const struct venue *venue, const struct entry *entry, struct error *error)
+{
+    struct buf path = {0};
+    bool ok = unlink(add_path(venue, entry, &path)) == 0 || errno == ENOENT ||
+              fail_errno(error, "cannot remove %s", path.data);
+    /* And the folders that this has emptied. */
+    do
+        path.len = str_find_last(buf_str(&path), '/');
+    while (path.len > strlen(venue->mirror_dir) && rmdir(buf_cstr(&path)) == 0);
+    buf_release(&path);
+    return ok;
+}
+
+bool mirror_prepare_mend(struct mirror *mirror, const struct entry *entry, str content,
+                         const struct document *document, const struct link_target *targets,
+                         struct part **part, struct error *error)
+{
+    struct rewriting rewriting = {.content = content, .document = document, .targets = targets};
+    return store_rewritten(mirror, entry, rewriting, part, error);
+}

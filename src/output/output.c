@@ -1,0 +1,308 @@
+/* Hands each capture to the sinks, and keeps the order of writing and syncing that survives a crash. */
+#include "output/output.h"
+
+#include <assert.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/codec.h"
+#include "output/mirror.h"
+
+/* In the order that they work in. The mirror comes after all that read the content, which it may move. */
+enum {
+    SINK_WARC,
+    SINK_WACZ,
+    SINK_PAGES,
+    SINK_SOIF,
+    SINK_MIRROR,
+    SINK_REPORT,
+    SINK_COUNT,
+};
+
+static const struct sink_type *const types[SINK_COUNT] = {
+    [SINK_WARC] = &warc_sink, [SINK_WACZ] = &wacz_sink,     [SINK_PAGES] = &pages_sink,
+    [SINK_SOIF] = &soif_sink, [SINK_MIRROR] = &mirror_sink, [SINK_REPORT] = &report_sink,
+};
+
+struct output {
+    struct venue venue;
+    void *sinks[SINK_COUNT];            /* NULL for a format that is off */
+    struct sink_mark marks[SINK_COUNT]; /* that of a format that is off waits for its return */
+    int disks[2];                       /* a folder on each file system that is written to, or -1 */
+    atomic_bool is_unsynced;
+    struct error failure; /* after a failed commit, the marks count what was never completed */
+};
+
+struct parcel {
+    struct part *parts[SINK_COUNT];
+};
+
+/* --- Marks. Each is stored under its format's bit. --- */
+
+static void write_marks(const struct output *output, struct buf *out)
+{
+    for (size_t i = 0; i < SINK_COUNT; i++) {
+        const struct sink_mark *mark = &output->marks[i];
+        if (!mark->series)
+            continue;
+        varint_add(out, types[i]->format);
+        varint_add(out, mark->series);
+        varint_add(out, mark->file);
+        varint_add(out, mark->length);
+    }
+}
+
+static bool read_marks(struct output *output, str rest, struct error *error)
+{
+    while (rest.len) {
+        uint64_t format = 0;
+        struct sink_mark mark = {0};
+        if (!varint_take(&rest, &format) || !varint_take(&rest, &mark.series) ||
+            !varint_take(&rest, &mark.file) || !varint_take(&rest, &mark.length))
+            return fail_with(error, FAULT_LOCAL, "the state in %s is damaged; move it away to crawl afresh",
+                             output->venue.state_dir);
+        for (size_t i = 0; i < SINK_COUNT; i++)
+            if (types[i]->format == format)
+                output->marks[i] = mark;
+    }
+    return true;
+}
+
+/* --- Opening. --- */
+
+static bool open_disks(struct output *output, struct error *error)
+{
+    const char *folders[] = {output->venue.dir, output->venue.mirror_dir};
+    struct stat status[2] = {0};
+    for (size_t i = 0; i < (output->sinks[SINK_MIRROR] ? 2 : 1); i++) {
+        if (stat(folders[i], &status[i]) == 0 && i > 0 && status[i].st_dev == status[0].st_dev)
+            break;
+        output->disks[i] = open(folders[i], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (output->disks[i] < 0)
+            return fail_errno(error, "cannot open %s", folders[i]);
+    }
+    return true;
+}
+
+static bool open_sinks(struct output *output, struct error *error)
+{
+    for (size_t i = 0; i < SINK_COUNT; i++) {
+        if (types[i]->format && !(types[i]->format & output->venue.options.settings->formats))
+            continue;
+        output->sinks[i] = types[i]->open(&output->venue, &output->marks[i], error);
+        if (!output->sinks[i])
+            return false;
+    }
+    return true;
+}
+
+struct output *output_open(const struct output_options *options, struct error *error)
+{
+    struct output *output = mem_zeroed(1, sizeof *output);
+    output->disks[0] = output->disks[1] = -1;
+    if (venue_init(&output->venue, options, error) && read_marks(output, options->mark, error) &&
+        open_sinks(output, error) && open_disks(output, error))
+        return output;
+    output_close(output);
+    return NULL;
+}
+
+void output_close(struct output *output)
+{
+    if (!output)
+        return;
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (output->sinks[i] && types[i]->close)
+            types[i]->close(output->sinks[i]);
+    for (size_t i = 0; i < COUNT_OF(output->disks); i++)
+        if (output->disks[i] >= 0)
+            close(output->disks[i]);
+    venue_release(&output->venue);
+    free(output);
+}
+
+/* --- Preparing. --- */
+
+static void discard_parts(const struct parcel *parcel)
+{
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (parcel->parts[i])
+            types[i]->discard(parcel->parts[i]);
+}
+
+/* Most captures of a mirror leave nothing to do, and then get no parcel. */
+static bool wrap(bool is_prepared, const struct parcel *parts, struct parcel **parcel)
+{
+    *parcel = NULL;
+    if (!is_prepared) {
+        discard_parts(parts);
+    } else if (output_parcel_size(parts)) {
+        *parcel = mem_alloc(sizeof **parcel);
+        **parcel = *parts;
+    }
+    return is_prepared;
+}
+
+static bool takes(const struct sink_type *type, const struct capture *capture)
+{
+    bool has_content = capture->content && capture->response->status / 100 == 2;
+    return type->prepare && ((has_content && capture->formats & type->format) ||
+                             (type->also_takes && type->also_takes(capture)));
+}
+
+bool output_prepare(struct output *output, const struct capture *capture, struct parcel **parcel,
+                    struct error *error)
+{
+    struct parcel parts = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < SINK_COUNT; i++) {
+        if (output->sinks[i] && takes(types[i], capture)) {
+            ok = types[i]->prepare(output->sinks[i], capture, &parts.parts[i], error);
+            atomic_store(&output->is_unsynced, true);
+        }
+    }
+    return wrap(ok, &parts, parcel);
+}
+
+size_t output_parcel_size(const struct parcel *parcel)
+{
+    size_t size = 0;
+    for (size_t i = 0; parcel && i < SINK_COUNT; i++)
+        size += parcel->parts[i] ? parcel->parts[i]->size : 0;
+    return size;
+}
+
+void output_discard(struct parcel *parcel)
+{
+    if (parcel)
+        discard_parts(parcel);
+    free(parcel);
+}
+
+/* --- Committing. --- */
+
+static bool sync_disks(struct output *output, struct error *error)
+{
+    if (!atomic_exchange(&output->is_unsynced, false))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(output->disks); i++)
+        if (output->disks[i] >= 0 && syncfs(output->disks[i]) != 0)
+            return fail_errno(error, "cannot write to %s", i ? output->venue.mirror_dir : output->venue.dir);
+    return true;
+}
+
+/* Sets `*has_written` if there was some part. */
+static bool apply(struct output *output, size_t sink, bool (*step)(void *, struct part *, struct error *),
+                  struct parcel *const *parcels, size_t count, bool *has_written)
+{
+    for (size_t i = 0; step && i < count; i++) {
+        struct part *part = parcels[i] ? parcels[i]->parts[sink] : NULL;
+        *has_written |= part != NULL;
+        if (part && !step(output->sinks[sink], part, &output->failure))
+            return false;
+    }
+    return true;
+}
+
+static bool commit(struct output *output, struct parcel *const *parcels, size_t count)
+{
+    bool has_appended = false;
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (!apply(output, i, types[i]->append, parcels, count, &has_appended) ||
+            (output->sinks[i] && types[i]->flush && !types[i]->flush(output->sinks[i], &output->failure)))
+            return false;
+    if (has_appended)
+        atomic_store(&output->is_unsynced, true);
+    if (!sync_disks(output, &output->failure))
+        return false;
+
+    bool has_settled = false;
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (!apply(output, i, types[i]->settle, parcels, count, &has_settled))
+            return false;
+    if (has_settled)
+        atomic_store(&output->is_unsynced, true);
+    return !has_settled || sync_disks(output, &output->failure);
+}
+
+bool output_commit(struct output *output, struct parcel *const *parcels, size_t count, struct buf *mark,
+                   struct error *error)
+{
+    bool ok = !output->failure.fault && commit(output, parcels, count);
+    for (size_t i = 0; i < count; i++)
+        output_discard(parcels[i]);
+    if (ok)
+        write_marks(output, mark);
+    else
+        *error = output->failure;
+    return ok;
+}
+
+/* --- The mirror's files. --- */
+
+bool output_has_file(struct output *output, const struct entry *entry)
+{
+    return mirror_has_file(&output->venue, entry);
+}
+
+bool output_read_file(struct output *output, const struct entry *entry, struct buf *content,
+                      struct error *error)
+{
+    return mirror_read_file(&output->venue, entry, content, error);
+}
+
+bool output_prepare_mend(struct output *output, const struct entry *entry, str content,
+                         const struct document *document, const struct link_target *targets,
+                         struct parcel **parcel, struct error *error)
+{
+    assert(output->sinks[SINK_MIRROR]);
+    struct parcel parts = {0};
+    bool ok = mirror_prepare_mend(output->sinks[SINK_MIRROR], entry, content, document, targets,
+                                  &parts.parts[SINK_MIRROR], error);
+    atomic_store(&output->is_unsynced, true);
+    return wrap(ok, &parts, parcel);
+}
+
+bool output_remove_file(struct output *output, const struct entry *entry, struct error *error)
+{
+    bool ok = mirror_remove_file(&output->venue, entry, error);
+    atomic_store(&output->is_unsynced, true);
+    return ok;
+}
+
+/* --- Finishing. --- */
+
+/* The sinks that take part, with NULL for the others. */
+struct finishers {
+    void *sinks[SINK_COUNT];
+};
+
+static bool visit_sinks(void *context, const struct entry *entry, struct error *error)
+{
+    const struct finishers *finishers = context;
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (finishers->sinks[i] && types[i]->visit && !types[i]->visit(finishers->sinks[i], entry, error))
+            return false;
+    return true;
+}
+
+bool output_finish(struct output *output, const struct catalog *catalog, const struct run_story *story,
+                   struct error *error)
+{
+    struct finishers finishers = {0};
+    for (size_t i = 0; i < SINK_COUNT; i++) {
+        if (story->is_complete || !types[i]->format)
+            finishers.sinks[i] = output->sinks[i];
+        if (finishers.sinks[i] && types[i]->begin && !types[i]->begin(finishers.sinks[i], error))
+            return false;
+    }
+    if (!catalog->scan(catalog->self, false, visit_sinks, &finishers, error))
+        return false;
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (finishers.sinks[i] && types[i]->finish &&
+            !types[i]->finish(finishers.sinks[i], catalog, story, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,111 @@
+#include "output/rewrite.h"
+
+#define IN_HTML (1 << SYNTAX_ATTRIBUTE)
+#define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE)
+
+/* For each byte, a bit for each syntax in which it must be escaped. */
+static const uint8_t escaped_in[256] = {
+    ['&'] = IN_HTML | 1 << SYNTAX_CSS_ATTRIBUTE,
+    ['"'] = IN_HTML | IN_CSS,
+    ['\''] = IN_HTML | IN_CSS,
+    ['<'] = IN_HTML | IN_CSS,
+    ['>'] = IN_HTML | IN_CSS,
+    [' '] = IN_HTML | IN_CSS,
+    ['('] = IN_CSS,
+    [')'] = IN_CSS,
+    ['\\'] = IN_CSS,
+};
+
+struct editor {
+    const struct rewriting *rewriting;
+    struct buf *out;
+    size_t copied; /* of the content */
+    size_t next_base, base_count;
+    bool owes_head;
+};
+
+static void add_escaped(struct buf *out, str text, enum link_syntax syntax)
+{
+    size_t copied = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        unsigned char byte = (unsigned char)text.ptr[i];
+        if (!(escaped_in[byte] & 1 << syntax))
+            continue;
+        buf_add(out, str_between(text.ptr + copied, text.ptr + i));
+        copied = i + 1;
+        if (byte == '&')
+            buf_add(out, S("&amp;"));
+        else if (syntax == SYNTAX_ATTRIBUTE)
+            buf_printf(out, "&#%u;", byte);
+        else /* six digits need no space after them, which would end an unquoted attribute */
+            buf_printf(out, "\\%06x", byte);
+    }
+    buf_add(out, str_skip(text, copied));
+}
+
+/* Copies the content up to the stretch, and leaves the stretch out. False if it overlaps an earlier one. */
+static bool cut(struct editor *editor, size_t offset, size_t length)
+{
+    str content = editor->rewriting->content;
+    if (offset < editor->copied || offset + length > content.len)
+        return false;
+    buf_add(editor->out, str_skip(str_head(content, offset), editor->copied));
+    editor->copied = offset + length;
+    return true;
+}
+
+static void add_to_head(struct editor *editor)
+{
+    const struct rewriting *rewriting = editor->rewriting;
+    editor->owes_head = false;
+    cut(editor, rewriting->document->charset_offset, 0);
+    if (rewriting->declares_charset)
+        buf_printf(editor->out, "<meta charset=\"%s\">", rewriting->document->charset);
+    if (rewriting->blocks_scripts)
+        buf_add(editor->out,
+                S("<meta http-equiv=\"Content-Security-Policy\" content=\"script-src 'none'\">"));
+}
+
+/* Makes the changes other than links that come at or before `offset`. */
+static void edit_up_to(struct editor *editor, size_t offset)
+{
+    const struct document *document = editor->rewriting->document;
+    for (; editor->next_base < editor->base_count; editor->next_base++) {
+        struct span base = document->base_attributes.items[editor->next_base];
+        if (base.offset > offset)
+            break;
+        if (editor->owes_head && document->charset_offset <= base.offset)
+            add_to_head(editor);
+        cut(editor, base.offset, base.length);
+    }
+    if (editor->owes_head && document->charset_offset <= offset)
+        add_to_head(editor);
+}
+
+static void replace_link(struct editor *editor, const struct link *link, const struct link_target *target)
+{
+    edit_up_to(editor, link->offset);
+    if (!target->url || link->syntax == SYNTAX_NONE || !cut(editor, link->offset, link->length))
+        return;
+    if (target->is_local)
+        link_base_refer(editor->rewriting->base, target->url, target->suffix, editor->out);
+    else
+        add_escaped(editor->out, target->url->href, link->syntax);
+    add_escaped(editor->out, link->fragment, link->syntax);
+}
+
+void rewrite(const struct rewriting *rewriting, struct buf *out)
+{
+    const struct document *document = rewriting->document;
+    struct editor editor = {
+        .rewriting = rewriting,
+        .out = out,
+        .base_count = rewriting->drops_base ? document->base_attributes.count : 0,
+        .owes_head = rewriting->declares_charset || rewriting->blocks_scripts,
+    };
+    buf_reserve(out, rewriting->content.len + 16 * document->links.count + 128);
+    for (size_t i = 0; rewriting->targets && i < document->links.count; i++)
+        replace_link(&editor, &document->links.items[i], &rewriting->targets[i]);
+    edit_up_to(&editor, SIZE_MAX);
+    cut(&editor, rewriting->content.len, 0);
+}

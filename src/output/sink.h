@@ -1,0 +1,43 @@
+/* The one interface behind which each format stands. output.c calls it, and does all the syncing. */
+#pragma once
+
+#include "output/venue.h"
+
+/* How far a sink has written, in its own terms; all zero at first. It is stored with each batch. */
+struct sink_mark {
+    uint64_t series, file, length;
+};
+
+/* What one sink has left to do for one capture. Each sink embeds it in a type of its own. */
+struct part {
+    size_t size; /* of the memory that it holds */
+};
+
+/* Any function but `open` may be NULL. */
+struct sink_type {
+    unsigned format; /* enum format; 0 for one that is always on, and finishes incomplete runs too */
+
+    /* Goes back to `*mark`, and from then on keeps it up to date. */
+    void *(*open)(const struct venue *venue, struct sink_mark *mark, struct error *error);
+    void (*close)(void *self);
+
+    /* Whether it takes a capture whose `formats` do not ask for it. */
+    bool (*also_takes)(const struct capture *capture);
+    /* Any thread. `*part` may be left NULL; if not, it is discarded in the end, whatever is returned. */
+    bool (*prepare)(void *self, const struct capture *capture, struct part **part, struct error *error);
+    void (*discard)(struct part *part);
+
+    /* A commit is `append` for each part, `flush`, a sync, and then `settle` for each part and another sync.
+     */
+    bool (*append)(void *self, struct part *part, struct error *error);
+    bool (*flush)(void *self, struct error *error);
+    bool (*settle)(void *self, struct part *part, struct error *error);
+
+    /* The finish is `begin`, `visit` for each entry in one scan that all sinks share, and `finish`. */
+    bool (*begin)(void *self, struct error *error);
+    entry_visitor *visit;
+    bool (*finish)(void *self, const struct catalog *catalog, const struct run_story *story,
+                   struct error *error);
+};
+
+extern const struct sink_type warc_sink, wacz_sink, pages_sink, soif_sink, mirror_sink, report_sink;

@@ -1,0 +1,200 @@
+/* objects.soif: summaries in Harvest's Summary Object Interchange Format (RFC 2655). */
+#include <limits.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "model/media.h"
+#include "output/digest.h"
+#include "output/ledger.h"
+
+enum {
+    TIME_TO_LIVE = 4 * 7 * 24 * 3600
+};
+
+struct soif {
+    const struct venue *venue;
+    struct ledger *ledger;
+    EVP_MD *md5;
+    struct writer objects;
+    char host[HOST_NAME_MAX + 1];
+};
+
+static void close_soif(void *self)
+{
+    struct soif *soif = self;
+    ledger_close(soif->ledger);
+    EVP_MD_free(soif->md5);
+    writer_release(&soif->objects);
+    free(soif);
+}
+
+static void *open_soif(const struct venue *venue, struct sink_mark *mark, struct error *error)
+{
+    struct soif *soif = mem_zeroed(1, sizeof *soif);
+    soif->venue = venue;
+    gethostname(soif->host, sizeof soif->host - 1);
+    soif->md5 = digest_find("MD5", error);
+    soif->ledger = soif->md5 ? ledger_open(venue, "objects", FORMAT_SOIF, mark, error) : NULL;
+    if (soif->ledger)
+        return soif;
+    close_soif(soif);
+    return NULL;
+}
+
+/* An empty one is left out. */
+static void add_attribute(struct buf *out, const char *name, str value)
+{
+    if (!value.len)
+        return;
+    buf_add(out, str_of(name));
+    buf_add_char(out, '{');
+    buf_add_u64(out, value.len);
+    buf_add(out, S("}:\t"));
+    buf_add(out, value);
+    buf_add_char(out, '\n');
+}
+
+/* Takes the attribute's value from `value`, and empties that. */
+static void move_attribute(struct buf *out, const char *name, struct buf *value)
+{
+    add_attribute(out, name, buf_str(value));
+    value->len = 0;
+}
+
+static void add_number(struct buf *out, const char *name, uint64_t number, struct buf *scratch)
+{
+    buf_add_u64(scratch, number);
+    move_attribute(out, name, scratch);
+}
+
+/* "HTML", "Text", "Directory", or the type's extension in capitals. */
+static void spell_type(const struct capture *capture, struct buf *out)
+{
+    const struct entry *entry = capture->entry;
+    enum document_kind kind = capture->document ? capture->document->kind : DOCUMENT_OTHER;
+    str extension =
+        entry->copy.suffix ? media_suffix_extension(entry->copy.suffix) : url_extension(&entry->url);
+    if (kind == DOCUMENT_HTML)
+        buf_add(out, S("HTML"));
+    else if (kind == DOCUMENT_TEXT)
+        buf_add(out, S("Text"));
+    else if (kind == DOCUMENT_LISTING)
+        buf_add(out, S("Directory"));
+    else if (!media_is_extension(extension))
+        buf_add(out, S("Unknown"));
+    else
+        for (size_t i = 0; i < extension.len; i++)
+            buf_add_char(out, (char)(extension.ptr[i] & (ascii_is_alpha(extension.ptr[i]) ? ~0x20 : ~0)));
+}
+
+static void list_references(const struct document *document, struct buf *out)
+{
+    struct map listed = {0};
+    VEC_EACH (link, &document->links) {
+        if (!link->url.href.len || link->role == ROLE_MENTION)
+            continue;
+        struct map_slot *slot = map_put(&listed, link->url.href);
+        if (slot->value)
+            continue;
+        slot->value = &listed;
+        buf_add(out, out->len ? S("\n") : S(""));
+        buf_add(out, link->url.href);
+    }
+    map_release(&listed);
+}
+
+static void add_content(struct buf *out, const struct document *document, struct buf *scratch)
+{
+    add_attribute(out, "Title", document->text.title);
+    add_attribute(out, "Description", document->text.description);
+    add_attribute(out, "Keywords", document->text.keywords);
+    add_attribute(out, "Full-Text", document->text.plain);
+    list_references(document, scratch);
+    move_attribute(out, "URL-References", scratch);
+}
+
+/* 0 if the server names none. */
+static time_t modification_time(const struct copy *copy)
+{
+    char date[64];
+    struct tm parts = {0};
+    snprintf(date, sizeof date, "%.*s", STR_ARG(copy->last_modified));
+    return strptime(date, "%a, %d %b %Y %H:%M:%S GMT", &parts) ? timegm(&parts) : 0;
+}
+
+static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
+{
+    const struct soif *soif = self;
+    struct ledger_part *summary = ledger_part_new(capture->entry);
+    struct buf *out = &summary->text;
+    struct buf value = {0};
+    spell_type(capture, &value);
+    move_attribute(out, "Type", &value);
+    if (capture->document)
+        add_content(out, capture->document, &value);
+    add_number(out, "File-Size", capture->content->size, &value);
+    bool ok = digest_body_hex(soif->md5, capture->content, &value, error);
+    move_attribute(out, "MD5", &value);
+    add_number(out, "Update-Time", capture->response->time, &value);
+    time_t modified = modification_time(&capture->entry->copy);
+    if (modified > 0)
+        add_number(out, "Last-Modification-Time", modified, &value);
+    add_number(out, "Time-to-Live", TIME_TO_LIVE, &value);
+    add_attribute(out, "Gatherer-Name", S("hallpass"));
+    add_attribute(out, "Gatherer-Host", str_of(soif->host));
+    add_attribute(out, "Gatherer-Version", S(HALLPASS_VERSION));
+    buf_release(&value);
+    *part = ledger_part_seal(summary);
+    return ok;
+}
+
+static bool append(void *self, struct part *part, struct error *error)
+{
+    return ledger_append(((struct soif *)self)->ledger, part, error);
+}
+
+static bool flush(void *self, struct error *error)
+{
+    return ledger_flush(((struct soif *)self)->ledger, error);
+}
+
+static bool begin(void *self, struct error *error)
+{
+    struct soif *soif = self;
+    return venue_open_draft(soif->venue, "objects.soif", &soif->objects, error) &&
+           ledger_begin_merge(soif->ledger, error);
+}
+
+static bool visit(void *self, const struct entry *entry, struct error *error)
+{
+    struct soif *soif = self;
+    struct ledger_line line;
+    if (!ledger_merge(soif->ledger, entry, &line, error))
+        return false;
+    if (!line.text.len)
+        return true;
+    buf_printf(&soif->objects.pending, "@FILE { %s\n", entry->url.href.ptr);
+    return writer_add(&soif->objects, line.text, error) && writer_add(&soif->objects, S("}\n"), error);
+}
+
+static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
+                   struct error *error)
+{
+    (void)catalog, (void)story;
+    struct soif *soif = self;
+    return venue_publish(soif->venue, &soif->objects, error) && ledger_end_merge(soif->ledger, error);
+}
+
+const struct sink_type soif_sink = {
+    .format = FORMAT_SOIF,
+    .open = open_soif,
+    .close = close_soif,
+    .prepare = prepare,
+    .discard = ledger_part_free,
+    .append = append,
+    .flush = flush,
+    .begin = begin,
+    .visit = visit,
+    .finish = finish,
+};

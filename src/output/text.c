@@ -1,0 +1,73 @@
+#include "output/text.h"
+
+#include "base/utf8.h"
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* Whether one of the eight bytes is a control character, a quote or a backslash. */
+static bool needs_escape(uint64_t bytes)
+{
+    uint64_t borrows = (bytes - EACH_BYTE(' ')) | ((bytes ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+                       ((bytes ^ EACH_BYTE('\\')) - EACH_BYTE(1));
+    return borrows & ~bytes & EACH_BYTE(0x80);
+}
+
+static size_t literal_length(str text)
+{
+    size_t length = 0;
+    for (uint64_t bytes; length + sizeof bytes <= text.len; length += sizeof bytes) {
+        memcpy(&bytes, text.ptr + length, sizeof bytes);
+        if (needs_escape(bytes))
+            break;
+    }
+    while (length < text.len && (unsigned char)text.ptr[length] >= ' ' && text.ptr[length] != '"' &&
+           text.ptr[length] != '\\')
+        length++;
+    return length;
+}
+
+static void add_escape(struct buf *out, char byte)
+{
+    buf_add_char(out, '\\');
+    if (byte == '"' || byte == '\\')
+        buf_add_char(out, byte);
+    else if (byte == '\n' || byte == '\t')
+        buf_add_char(out, byte == '\n' ? 'n' : 't');
+    else
+        buf_printf(out, "u%04x", (unsigned)byte);
+}
+
+void json_add_string(struct buf *out, str text)
+{
+    struct buf repaired = {0};
+    if (!utf8_is_valid(text)) {
+        utf8_add_repaired(&repaired, text);
+        text = buf_str(&repaired);
+    }
+    buf_add_char(out, '"');
+    while (text.len) {
+        size_t length = literal_length(text);
+        buf_add(out, str_head(text, length));
+        if (length < text.len)
+            add_escape(out, text.ptr[length]);
+        text = str_skip(text, length + 1);
+    }
+    buf_add_char(out, '"');
+    buf_release(&repaired);
+}
+
+void json_add_member(struct buf *out, const char *name, str text)
+{
+    buf_add(out, S(",\""));
+    buf_add(out, str_of(name));
+    buf_add(out, S("\":"));
+    json_add_string(out, text);
+}
+
+void time_add_rfc3339(struct buf *out, int64_t seconds)
+{
+    const size_t room = 40;
+    struct tm parts = {0};
+    gmtime_r(&(time_t){seconds}, &parts);
+    out->len += strftime(buf_reserve(out, room), room, "%Y-%m-%dT%H:%M:%SZ", &parts);
+}

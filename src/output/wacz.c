@@ -1,0 +1,270 @@
+/* crawl.wacz (WACZ 1.1.1): all the files in warc/, and an index that is made by reading them back. */
+#include <dirent.h>
+#include <errno.h>
+#include <jansson.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include "base/codec.h"
+#include "model/media.h"
+#include "output/cdxj.h"
+#include "output/digest.h"
+#include "output/sink.h"
+#include "output/sorter.h"
+#include "output/text.h"
+
+enum {
+    SORTING_MEMORY = 16 << 20
+};
+
+/* A file that is made here, with the digest of all that was added to it. */
+struct listing {
+    struct writer file;
+    EVP_MD_CTX *digest;
+};
+
+struct package {
+    const struct venue *venue;
+    struct arena arena;
+    const char *draft;
+    zip_t *zip;
+    EVP_MD *sha256;
+    json_t *resources;
+    struct sorter *index_lines;
+    struct listing index, pages;
+    const char *warc_name; /* that is being read */
+    struct buf line;
+};
+
+static bool fail_in_zip(const struct package *package, zip_error_t *cause, struct error *error)
+{
+    if (zip_error_system_type(cause) != ZIP_ET_SYS)
+        return fail_with(error, FAULT_LOCAL, "cannot write %s: %s", package->draft,
+                         zip_error_strerror(cause));
+    errno = zip_error_code_system(cause);
+    return fail_errno(error, "cannot write %s", package->draft);
+}
+
+/* Uncompressed, because a replayer reads records by their offsets. */
+static bool add_to_zip(struct package *package, const char *name, zip_source_t *source, struct error *error)
+{
+    zip_int64_t index = source ? zip_file_add(package->zip, name, source, 0) : -1;
+    if (index < 0)
+        zip_source_free(source);
+    return (index >= 0 && zip_set_file_compression(package->zip, index, ZIP_CM_STORE, 0) == 0) ||
+           fail_in_zip(package, zip_get_error(package->zip), error);
+}
+
+static bool add_resource(struct package *package, const char *name, const char *path, EVP_MD_CTX *digest,
+                         struct error *error)
+{
+    zip_source_t *source = zip_source_file(package->zip, path, 0, -1);
+    zip_stat_t status = {0};
+    if (source)
+        zip_source_stat(source, &status);
+    package->line.len = 0;
+    digest_take_hex(digest, &package->line);
+    json_array_append_new(package->resources,
+                          json_pack("{s:s, s:s, s:s+, s:I}", "name", strrchr(name, '/') + 1, "path", name,
+                                    "hash", "sha256:", buf_cstr(&package->line), "bytes",
+                                    (json_int_t)status.size));
+    return add_to_zip(package, name, source, error);
+}
+
+/* --- The index and the list of pages. --- */
+
+static bool listing_open(struct package *package, struct listing *listing, const char *name,
+                         struct error *error)
+{
+    listing->digest = digest_new(package->sha256);
+    return venue_open_draft(package->venue, name, &listing->file, error);
+}
+
+static bool listing_add(struct listing *listing, str line, struct error *error)
+{
+    digest_add(listing->digest, line);
+    return writer_add(&listing->file, line, error);
+}
+
+static bool listing_pack(struct package *package, struct listing *listing, const char *name,
+                         struct error *error)
+{
+    return writer_flush(&listing->file, error) &&
+           add_resource(package, name, listing->file.path, listing->digest, error);
+}
+
+static void listing_release(struct listing *listing)
+{
+    if (listing->file.path)
+        unlink(listing->file.path);
+    writer_release(&listing->file);
+    EVP_MD_CTX_free(listing->digest);
+}
+
+static bool list_page(struct package *package, const struct scanned_record *record, struct error *error)
+{
+    struct buf *line = &package->line;
+    uint64_t id = hash64(record->url, hash64(str_of(package->warc_name), record->offset));
+    line->len = 0;
+    buf_add(line, S("{\"id\":\""));
+    hex_encode(line, (str){(const char *)&id, sizeof id});
+    buf_add_char(line, '"');
+    json_add_member(line, "url", record->url);
+    json_add_member(line, "ts", record->date);
+    buf_add(line, S("}\n"));
+    return listing_add(&package->pages, buf_str(line), error);
+}
+
+static bool index_record(void *context, const struct scanned_record *record, struct error *error)
+{
+    struct package *package = context;
+    if (!str_eq(record->type, S("response")) && !str_eq(record->type, S("resource")))
+        return true;
+    package->line.len = 0;
+    cdxj_add_line(&package->line, record, package->warc_name);
+    bool is_page = str_eq(record->status, S("200")) && media_type_is_html(record->content_type);
+    return sorter_add(package->index_lines, buf_str(&package->line), error) &&
+           (!is_page || list_page(package, record, error));
+}
+
+static bool write_index(struct package *package, struct error *error)
+{
+    for (str line; sorter_next(package->index_lines, &line, error);) {
+        if (!line.ptr)
+            return true;
+        if (!listing_add(&package->index, line, error))
+            break;
+    }
+    return false;
+}
+
+/* --- The package. --- */
+
+static bool add_warc(struct package *package, const char *name, struct error *error)
+{
+    const char *path = arena_printf(&package->arena, "%s/warc/%s", package->venue->dir, name);
+    EVP_MD_CTX *digest = digest_new(package->sha256);
+    package->warc_name = name;
+    bool ok = warc_scan(path, digest, index_record, package, error) &&
+              add_resource(package, arena_printf(&package->arena, "archive/%s", name), path, digest, error);
+    EVP_MD_CTX_free(digest);
+    return ok;
+}
+
+static int is_warc(const struct dirent *file)
+{
+    str name = str_of(file->d_name);
+    return str_starts(name, S("hallpass-")) && str_ends(name, S(".warc.gz"));
+}
+
+static bool add_warcs(struct package *package, struct error *error)
+{
+    const char *folder = arena_printf(&package->arena, "%s/warc", package->venue->dir);
+    struct dirent **files = NULL;
+    int count = scandir(folder, &files, is_warc, alphasort);
+    bool ok = count >= 0 || errno == ENOENT || fail_errno(error, "cannot read %s", folder);
+    for (int i = 0; i < count; i++) {
+        ok = ok && add_warc(package, files[i]->d_name, error);
+        free(files[i]);
+    }
+    free(files);
+    return ok;
+}
+
+/* Takes `json`, and leaves its text in `*text`. */
+static bool add_json(struct package *package, const char *name, json_t *json, str *text, struct error *error)
+{
+    char *dump = mem_checked(json_dumps(json, JSON_INDENT(2)));
+    *text = arena_str(&package->arena, str_of(dump));
+    free(dump);
+    json_decref(json);
+    return add_to_zip(package, name, zip_source_buffer(package->zip, text->ptr, text->len, 0), error);
+}
+
+static bool add_manifest(struct package *package, const struct run_story *story, struct error *error)
+{
+    struct buf *scratch = &package->line;
+    const char *start = story->start_count ? story->starts[0].url.href.ptr : NULL;
+    scratch->len = 0;
+    time_add_rfc3339(scratch, story->started_at);
+    json_t *manifest =
+        json_pack("{s:s, s:s, s:s*, s:s*, s:s, s:s, s:O}", "profile", "data-package", "wacz_version", "1.1.1",
+                  "title", start, "mainPageUrl", start, "created", buf_cstr(scratch), "software",
+                  "hallpass " HALLPASS_VERSION, "resources", package->resources);
+    str text;
+    if (!add_json(package, "datapackage.json", manifest, &text, error))
+        return false;
+    scratch->len = 0;
+    digest_hex(scratch, package->sha256, text);
+    json_t *digest =
+        json_pack("{s:s, s:s+}", "path", "datapackage.json", "hash", "sha256:", buf_cstr(scratch));
+    return add_json(package, "datapackage-digest.json", digest, &text, error);
+}
+
+static bool open_zip(struct package *package, struct error *error)
+{
+    int code = 0;
+    package->zip = zip_open(package->draft, ZIP_CREATE | ZIP_TRUNCATE, &code);
+    if (package->zip)
+        return true;
+    zip_error_t cause;
+    zip_error_init_with_code(&cause, code);
+    fail_in_zip(package, &cause, error);
+    zip_error_fini(&cause);
+    return false;
+}
+
+static bool publish_zip(struct package *package, struct error *error)
+{
+    if (zip_close(package->zip) != 0)
+        return fail_in_zip(package, zip_get_error(package->zip), error);
+    package->zip = NULL;
+    return publish_file(package->draft, arena_printf(&package->arena, "%s/crawl.wacz", package->venue->dir),
+                        error);
+}
+
+static bool pack(struct package *package, const struct run_story *story, struct error *error)
+{
+    str pages_head = S("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\"}\n");
+    return open_zip(package, error) && listing_open(package, &package->index, "wacz-index", error) &&
+           listing_open(package, &package->pages, "wacz-pages", error) &&
+           listing_add(&package->pages, pages_head, error) && add_warcs(package, error) &&
+           write_index(package, error) &&
+           listing_pack(package, &package->index, "indexes/index.cdxj", error) &&
+           listing_pack(package, &package->pages, "pages/pages.jsonl", error) &&
+           add_manifest(package, story, error) && publish_zip(package, error);
+}
+
+static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
+                   struct error *error)
+{
+    (void)catalog;
+    const struct venue *venue = self;
+    struct package package = {venue, .resources = json_array(), .sha256 = digest_find("SHA256", error)};
+    package.draft = arena_printf(&package.arena, "%s/crawl.wacz", venue->scratch_dir);
+    package.index_lines = sorter_new(arena_printf(&package.arena, "%s.sort", package.draft), SORTING_MEMORY);
+    bool ok = package.sha256 && pack(&package, story, error);
+    zip_discard(package.zip);
+    listing_release(&package.index);
+    listing_release(&package.pages);
+    sorter_free(package.index_lines);
+    json_decref(package.resources);
+    EVP_MD_free(package.sha256);
+    buf_release(&package.line);
+    arena_release(&package.arena);
+    return ok;
+}
+
+/* It keeps nothing of its own. */
+static void *open_wacz(const struct venue *venue, struct sink_mark *mark, struct error *error)
+{
+    (void)mark, (void)error;
+    return (void *)venue;
+}
+
+const struct sink_type wacz_sink = {
+    .format = FORMAT_WACZ,
+    .open = open_wacz,
+    .finish = finish,
+};

@@ -1,0 +1,21 @@
+/* Makes WARC 1.1 records, one gzip member each. */
+#pragma once
+
+#include <openssl/types.h>
+
+#include "model/exchange.h"
+
+/* Holds a compressor and digests, which are dear to set up. One thread at a time may use it. */
+struct recorder;
+
+/* Large output goes to a file in `spool`. Both arguments must outlast it. */
+struct recorder *recorder_new(const EVP_MD *sha256, const char *spool);
+void recorder_free(struct recorder *recorder);
+
+/* Both append to `out`. After a failure the recorder can only be freed. */
+bool recorder_add_info(struct recorder *recorder, const char *file_name, str fields, struct body *out,
+                       struct error *error);
+/* A response record and its request record; for FTP and gopher, a resource record. */
+bool recorder_add_exchange(struct recorder *recorder, const struct request *request,
+                           const struct response *response, str content_type, struct body *out,
+                           struct error *error);
