@@ -9,16 +9,18 @@ enum {
 struct secret {
     struct secret *older;
     size_t length;
+    bool masked;
     char value[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct secret *newest;
 
-const struct secret *secret_new(str value)
+static const struct secret *remember(str value, bool masked)
 {
     struct secret *secret = mem_zeroed(1, sizeof *secret + value.len + 1);
     secret->length = value.len;
+    secret->masked = masked;
     if (value.len)
         memcpy(secret->value, value.ptr, value.len);
     pthread_mutex_lock(&lock);
@@ -26,6 +28,16 @@ const struct secret *secret_new(str value)
     newest = secret;
     pthread_mutex_unlock(&lock);
     return secret;
+}
+
+const struct secret *secret_new(str value)
+{
+    return remember(value, value.len >= SHORTEST_MASKED);
+}
+
+const struct secret *secret_new_unmasked(str value)
+{
+    return remember(value, false);
 }
 
 str secret_reveal(const struct secret *secret)
@@ -64,7 +76,7 @@ void secrets_mask(struct buf *out, str text)
     for (size_t at = 0; all && at < text.len;) {
         size_t length = 0;
         for (const struct secret *secret = all; secret && !length; secret = secret->older)
-            if (secret->length >= SHORTEST_MASKED)
+            if (secret->masked)
                 length = spelled_length(str_skip(text, at), secret);
         if (length) {
             buf_add(out, str_between(text.ptr + copied, text.ptr + at));

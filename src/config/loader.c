@@ -1,0 +1,67 @@
+#include "config/loader.h"
+
+void warn_at(struct place place, const char *format, ...)
+{
+    struct buf text = {0};
+    if (place.file)
+        buf_printf(&text, "%s:%u: ", place.file, place.line);
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    log_warning("%s", buf_cstr(&text));
+    buf_release(&text);
+}
+
+void warn_unused(struct loader *loader, struct place place, str name)
+{
+    if (set_add(&loader->warned, name))
+        warn_at(place, "hallpass has no use for '%.*s', and ignores it", STR_ARG(name));
+}
+
+const char *advice_from(struct loader *loader, const struct suggestion *suggestion, const char *otherwise)
+{
+    if (!suggestion->nearest.len)
+        return otherwise;
+    return arena_printf(loader->arena, "; did you mean '%.*s'?", STR_ARG(suggestion->nearest));
+}
+
+bool set_add(struct map *set, str key)
+{
+    struct map_slot *slot = map_put(set, key);
+    bool is_new = !slot->value;
+    slot->value = set;
+    return is_new;
+}
+
+const char *path_beside(struct loader *loader, const char *neighbour, str path)
+{
+    const char *home = getenv("HOME");
+    if (home && str_take(&path, S("~/")))
+        return arena_printf(loader->arena, "%s/%.*s", home, STR_ARG(path));
+    size_t slash = str_find_last(str_of(neighbour), '/');
+    str folder = slash == STR_NONE || str_starts(path, S("/")) ? S("") : (str){neighbour, slash + 1};
+    return arena_printf(loader->arena, "%.*s%.*s", STR_ARG(folder), STR_ARG(path));
+}
+
+void loader_name_origin(struct loader *loader, const struct url *url, bool subdomains)
+{
+    if (subdomains || set_add(&loader->named, url_origin(url)))
+        VEC_PUSH_IN(loader->arena, &loader->settings->auth.named, (struct origin_pattern){*url, subdomains});
+}
+
+struct site *loader_add_site(struct loader *loader, const struct url *origin, struct place place)
+{
+    struct map_slot *slot = map_put(&loader->site_origins, url_origin(origin));
+    if (slot->value) {
+        (void)refuse_at(loader, place, "%.*s has a login already; keep one for each origin",
+                        STR_ARG(url_origin(origin)));
+        return NULL;
+    }
+    struct site *site = ARENA_NEW(loader->arena, struct site);
+    site->origin = *origin;
+    site->given.place = place;
+    slot->value = site;
+    VEC_PUSH_IN(loader->arena, &loader->sites, site);
+    return site;
+}
