@@ -1,8 +1,11 @@
 /* `status` and `list`, which only read the state. */
 #include <jansson.h>
 
+#include "base/log.h"
+#include "base/utf8.h"
 #include "cli/commands.h"
 #include "crawl/folder.h"
+#include "frontier/crew.h"
 #include "output/text.h"
 
 typedef bool state_reader(const struct config *config, struct frontier *frontier, struct error *error);
@@ -20,18 +23,57 @@ static enum fault read_state(const struct config *config, state_reader *read)
     return ok ? FAULT_NONE : report_error(&error);
 }
 
-static const char *stage_of(const struct config *config, const struct tally *tally)
+/* The workers of a shared job, in both forms. */
+struct crew {
+    json_t *list;
+    struct buf lines;
+    bool is_at_work;
+};
+
+static json_t *json_text(str bytes)
 {
-    const char *dir = config->settings.output.dir;
-    if (tally->run.is_finished)
-        return "finished";
-    return !dir || folder_is_in_use(dir) ? "running" : "stopped";
+    struct buf text = {0};
+    utf8_add_repaired(&text, bytes);
+    json_t *string = json_stringn(buf_str(&text).ptr, text.len);
+    buf_release(&text);
+    return string;
 }
 
-static void print_status_json(const struct config *config, const struct tally *tally)
+static void describe_worker(void *context, const struct worker_status *worker)
 {
-    json_t *status = mem_checked(json_pack("{si ss sI}", "run", tally->run.number, "stage",
-                                           stage_of(config, tally), "pending", (json_int_t)tally->pending));
+    struct crew *crew = context;
+    const char *stage = worker->has_finished ? "finished" : worker->is_working ? "running" : "stopped";
+    crew->is_at_work |= worker->is_working;
+    json_array_append_new(
+        crew->list, json_pack("{sI so so ss sI sI sI}", "number", (json_int_t)worker->number, "host",
+                              json_text(worker->host), "dir", json_text(worker->dir), "stage", stage, "done",
+                              (json_int_t)worker->completed, "leased", (json_int_t)worker->leased,
+                              "silent_seconds", (json_int_t)worker->silent_seconds));
+    buf_printf(&crew->lines, "  worker %-3llu %10llu done, %llu in hand, %s, ",
+               (unsigned long long)worker->number, (unsigned long long)worker->completed,
+               (unsigned long long)worker->leased, stage);
+    log_make_harmless(&crew->lines, worker->host);
+    buf_add_char(&crew->lines, ':');
+    log_make_harmless(&crew->lines, worker->dir);
+    buf_add_char(&crew->lines, '\n');
+}
+
+static const char *stage_of(const struct config *config, const struct tally *tally, const struct crew *crew)
+{
+    if (tally->run.is_finished)
+        return "finished";
+    bool is_running =
+        config->settings.state.database ? crew->is_at_work : folder_is_in_use(config->settings.output.dir);
+    return is_running ? "running" : "stopped";
+}
+
+static void print_status_json(const struct config *config, const struct tally *tally, const struct crew *crew)
+{
+    json_t *status =
+        mem_checked(json_pack("{si ss sI}", "run", tally->run.number, "stage", stage_of(config, tally, crew),
+                              "pending", (json_int_t)tally->pending));
+    if (json_array_size(crew->list))
+        json_object_set(status, "workers", crew->list);
     for (enum state state = 0; state < STATE_MENTIONED; state++)
         json_object_set_new(status, state_name(state), json_integer((json_int_t)tally->states[state]));
     json_dumpf(status, stdout, 0);
@@ -39,27 +81,33 @@ static void print_status_json(const struct config *config, const struct tally *t
     json_decref(status);
 }
 
-static void print_status_text(const struct config *config, const struct tally *tally)
+static void print_status_text(const struct config *config, const struct tally *tally, const struct crew *crew)
 {
     char date[32];
     struct tm parts;
     time_t started_at = tally->run.started_at;
     strftime(date, sizeof date, "%Y-%m-%d %H:%M", localtime_r(&started_at, &parts));
-    printf("%s, started %s: %s", tally->run.number > 1 ? "Update" : "Crawl", date, stage_of(config, tally));
+    printf("%s, started %s: %s", tally->run.number > 1 ? "Update" : "Crawl", date,
+           stage_of(config, tally, crew));
     if (tally->pending)
         printf(", with %llu URLs to go", (unsigned long long)tally->pending);
     printf("\n");
     for (enum state state = 0; state < STATE_MENTIONED; state++)
         printf("  %-10s %10llu\n", state_name(state), (unsigned long long)tally->states[state]);
+    printf("%.*s", STR_ARG(buf_str(&crew->lines)));
 }
 
 static bool print_status(const struct config *config, struct frontier *frontier, struct error *error)
 {
     struct tally tally;
-    if (!frontier_tally(frontier, &tally, error))
-        return false;
-    (config->json ? print_status_json : print_status_text)(config, &tally);
-    return true;
+    struct crew crew = {.list = mem_checked(json_array())};
+    bool ok = frontier_tally(frontier, &tally, error) &&
+              frontier_list_workers(frontier, describe_worker, &crew, error);
+    if (ok)
+        (config->json ? print_status_json : print_status_text)(config, &tally, &crew);
+    json_decref(crew.list);
+    buf_release(&crew.lines);
+    return ok;
 }
 
 enum fault command_status(const struct config *config)

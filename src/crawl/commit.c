@@ -154,7 +154,7 @@ static void output_synced(struct job *job)
     }
     LIST_EACH (node, &committer->committing.tasks)
         ROUND_ADD(&store->next, completions, &CONTAINER_OF(node, struct task, job.node)->entry);
-    store_note(store, NOTE_MARK, buf_str(&committer->mark));
+    store_own_note(store, NOTE_MARK, buf_str(&committer->mark));
     note_lessons(crawl);
     store->next.commits = true;
     store_wait(store, job, committed);

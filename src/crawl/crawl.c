@@ -45,6 +45,8 @@ static void tell_progress(struct crawl *crawl, enum crawl_stage stage)
 static void round_served(void *context, struct round *round)
 {
     struct crawl *crawl = context;
+    if (crawl->cluster)
+        cluster_round_served(crawl->cluster, round);
     supply_receive(crawl, round);
     if (crawl->store.has_failed)
         return;
@@ -84,6 +86,8 @@ static void take_working_turn(struct crawl *crawl)
     committer_take_turn(crawl, expects_nothing && crawl->all_tasks.count == crawl->tasks[LEG_FINISHED]);
     if (expects_nothing && !crawl->all_tasks.count && crawl->may_survey)
         survey(crawl);
+    if (crawl->cluster)
+        cluster_take_turn(crawl->cluster);
 }
 
 /* What was fetched and confirmed is still written and committed, unless that is what failed. */
@@ -144,6 +148,7 @@ static bool start_machinery(struct crawl *crawl, struct error *error)
     crawl->store.frontier = crawl->frontier;
     crawl->store.hooks = (struct store_hooks){crawl, supply_lease, round_served};
     store_init(&crawl->store);
+    crawl->cluster = frontier_is_shared(crawl->frontier) ? cluster_new(crawl) : NULL;
     crawl->committer.thread = pool_new(&network->loop, 1);
     uv_timer_init(&network->loop, &crawl->ticker);
     uv_async_init(&network->loop, &crawl->interruption, interrupted);
@@ -201,6 +206,7 @@ static void stop_machinery(struct crawl *crawl)
         pool_free(crawl->committer.thread);
         store_release(&crawl->store);
     }
+    cluster_free(crawl->cluster);
     sessions_free(crawl->sessions);
     network_release(&crawl->network);
 }

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "crawl/cluster/cluster.h"
 #include "crawl/crawl.h"
 #include "crawl/errand.h"
 #include "crawl/folder.h"
@@ -83,6 +84,7 @@ struct crawl {
     struct sessions *sessions;
     struct store store;
     struct committer committer;
+    struct cluster *cluster;     /* NULL unless the job is shared */
     struct map filter_processes; /* by command */
 
     VEC(struct origin *) origins;
@@ -130,6 +132,8 @@ bool roots_plant(struct crawl *crawl, struct error *error);
 /* The index of the root with this id, or STR_NONE. */
 size_t roots_find(const struct roots *roots, url_id id);
 bool roots_move(struct crawl *crawl, size_t root, const struct url *from, const struct url *to);
+/* `moves` are lines of a NOTE_MOVES. */
+void roots_repeat_moves(struct crawl *crawl, str moves);
 void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public);
 void roots_release(struct roots *roots);
 

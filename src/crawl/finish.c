@@ -13,8 +13,10 @@ struct census {
     struct crawl *crawl;
     struct summary *summary;
     struct fates fates;
+    struct holders holders;
+    bool removes_leftovers;
     struct grouping skipped, failed, directories;
-    uint64_t files;
+    uint64_t files, gone; /* of all workers */
     VEC(url_id) gone_files;
 };
 
@@ -27,7 +29,6 @@ static str top_directory(const struct url *url)
 
 static bool count_entry(void *context, const struct entry *entry, struct error *error)
 {
-    (void)error;
     struct census *census = context;
     fates_note(&census->fates, entry);
     census->summary->changes[entry->change]++;
@@ -39,10 +40,14 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
         grouping_count(&census->directories, top_directory(&entry->url), entry->url.href);
     if (entry->copy.formats & FORMAT_MIRROR) {
         census->files++;
-        if (entry->state == STATE_GONE)
+        census->gone += entry->state == STATE_GONE;
+        if (entry->state == STATE_GONE && holders_tend(&census->holders, entry))
             VEC_PUSH(&census->gone_files, entry->id);
     }
-    return true;
+    struct output *output = census->crawl->output;
+    bool is_leftover = census->removes_leftovers && holders_have_replaced(&census->holders, entry) &&
+                       output_has_file(output, entry);
+    return !is_leftover || output_remove_file(output, entry, error);
 }
 
 static bool take_census(struct census *census, struct error *error)
@@ -90,11 +95,11 @@ static bool prune(struct census *census, struct error *error)
     size_t count = census->gone_files.count;
     if (!settings->prune && !settings->force_prune)
         return true;
-    if (!settings->force_prune && census->files > SMALL_MIRROR && 2 * count > census->files) {
+    if (!settings->force_prune && census->files > SMALL_MIRROR && 2 * census->gone > census->files) {
         log_warning(
             "%zu of the mirror's %llu files are gone from the site, which is too many to trust, so none was "
             "removed; --force-prune removes them",
-            count, (unsigned long long)census->files);
+            (size_t)census->gone, (unsigned long long)census->files);
         return true;
     }
     VEC_EACH (id, &census->gone_files)
@@ -109,8 +114,9 @@ static bool tidy_mirror(struct census *census, struct error *error)
     struct crawl *crawl = census->crawl;
     if (!(crawl->formats & FORMAT_MIRROR))
         return true;
-    return prune(census, error) && (crawl->settings->output.no_rewrite ||
-                                    mend_mirror(crawl->frontier, crawl->output, &census->fates, error));
+    return prune(census, error) &&
+           (crawl->settings->output.no_rewrite ||
+            mend_mirror(crawl->frontier, crawl->output, &census->fates, &census->holders, error));
 }
 
 static bool find_start_page(struct crawl *crawl, url_id id, struct entry *entry, struct error *error)
@@ -145,7 +151,10 @@ static bool publish(struct crawl *crawl, bool is_complete, struct summary *summa
 static bool conclude(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
 {
     struct census census = {.crawl = crawl, .summary = summary};
-    bool ok = take_census(&census, error) && (!is_complete || tidy_mirror(&census, error));
+    census.removes_leftovers = is_complete && (crawl->formats & FORMAT_MIRROR);
+    bool ok = holders_survey(&census.holders, crawl->frontier, &crawl->settings->output, error) &&
+              take_census(&census, error) && (!is_complete || tidy_mirror(&census, error));
+    holders_release(&census.holders);
     fates_release(&census.fates);
     VEC_RELEASE(&census.gone_files);
     return ok && publish(crawl, is_complete, summary, error) &&
@@ -170,5 +179,6 @@ bool crawl_finish(struct crawl *crawl, bool is_complete, struct summary *summary
     /* An interrupted crawl has no time for a report, and one with a local fault has no means. */
     if (fault >= FAULT_LOCAL)
         return has_saved;
-    return conclude(crawl, is_complete, summary, error) && has_saved;
+    return (!crawl->cluster || cluster_withdraw(crawl->cluster, error)) &&
+           conclude(crawl, is_complete, summary, error) && has_saved;
 }

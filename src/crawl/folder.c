@@ -75,7 +75,7 @@ bool mirror_shape_read(struct frontier *frontier, struct arena *arena, struct mi
                        struct error *error)
 {
     struct buf note = {0};
-    bool ok = frontier_read_note(frontier, SHAPE_NOTE, &note, error);
+    bool ok = frontier_read_own_note(frontier, SHAPE_NOTE, &note, error);
     json_t *saved = json_loadb(buf_str(&note).ptr, note.len, 0, NULL);
     const char *origin = NULL;
     const char *place = NULL;
@@ -103,7 +103,10 @@ static bool write_shape(struct frontier *frontier, const struct mirror_shape *sh
                   shape->naming.first_origin.ptr, (int)shape->naming.first_origin.len, "place",
                   buf_cstr(&place), "no_rewrite", shape->no_rewrite, "rendered", shape->is_rendered);
     char *text = mem_checked(json_dumps(saved, JSON_COMPACT));
-    bool ok = frontier_write_note(frontier, SHAPE_NOTE, str_of(text), error);
+    /* A reader of a shared job has no DIR, and gets the job's notes for its own. */
+    bool ok =
+        frontier_write_own_note(frontier, SHAPE_NOTE, str_of(text), error) &&
+        (!frontier_is_shared(frontier) || frontier_write_note(frontier, SHAPE_NOTE, str_of(text), error));
     free(text);
     json_decref(saved);
     buf_release(&place);

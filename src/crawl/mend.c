@@ -36,6 +36,7 @@ struct mender {
     struct frontier *frontier;
     struct output *output;
     const struct fates *fates;
+    const struct holders *holders;
     uv_loop_t loop;
     struct pool *pool;
     VEC(struct patch *) patches;
@@ -119,7 +120,7 @@ static void apply_patch(struct job *job)
     struct buf content = {0};
     struct arena arena = {0};
     struct error error;
-    /* The file may be another worker's, or have been removed by the user. */
+    /* The file may have been removed by the user. */
     if (output_has_file(output, &patch->entry) &&
         !(output_read_file(output, &patch->entry, &content, &error) &&
           correct_file(patch, buf_str(&content), &arena, &error)))
@@ -208,7 +209,8 @@ static struct patch *plan_patch(struct mender *mender, const struct entry *entry
 static bool consider(void *context, const struct entry *entry, struct error *error)
 {
     struct mender *mender = context;
-    bool has_file = fate_of(entry->state, DUTY_NONE, entry->copy.formats) == FATE_MIRRORED;
+    bool has_file = fate_of(entry->state, DUTY_NONE, entry->copy.formats) == FATE_MIRRORED &&
+                    holders_tend(mender->holders, entry);
     if (!has_file || entry->claim.role == ROLE_SITEMAP || !has_wrong_guess(mender->fates, entry->links))
         return true;
     VEC_PUSH(&mender->patches, plan_patch(mender, entry));
@@ -217,9 +219,9 @@ static bool consider(void *context, const struct entry *entry, struct error *err
 }
 
 bool mend_mirror(struct frontier *frontier, struct output *output, const struct fates *fates,
-                 struct error *error)
+                 const struct holders *holders, struct error *error)
 {
-    struct mender mender = {.frontier = frontier, .output = output, .fates = fates};
+    struct mender mender = {.frontier = frontier, .output = output, .fates = fates, .holders = holders};
     if (!pool_init_loop(&mender.loop, error))
         return false;
     mender.pool = pool_new(&mender.loop, network_worker_count());

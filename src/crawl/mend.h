@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "crawl/cluster/holders.h"
 #include "crawl/known.h"
-#include "frontier/frontier.h"
 #include "output/output.h"
 
 struct fate_row {
@@ -27,4 +27,4 @@ void fates_note(struct fates *fates, const struct entry *entry);
 void fates_release(struct fates *fates);
 
 bool mend_mirror(struct frontier *frontier, struct output *output, const struct fates *fates,
-                 struct error *error);
+                 const struct holders *holders, struct error *error);

@@ -10,7 +10,9 @@ struct second_chances {
 static bool read_note(struct crawl *crawl, const char *name, str *value, struct error *error)
 {
     struct buf note = {0};
-    bool ok = frontier_read_note(crawl->frontier, str_of(name), &note, error);
+    bool is_own = strcmp(name, NOTE_MARK) == 0;
+    bool ok =
+        (is_own ? frontier_read_own_note : frontier_read_note)(crawl->frontier, str_of(name), &note, error);
     *value = arena_str(&crawl->arena, buf_str(&note));
     buf_release(&note);
     return ok;
@@ -72,8 +74,8 @@ static bool give_second_chances(struct crawl *crawl, struct error *error)
     if (!note_scope(crawl, &chances.for_skipped, error) ||
         !frontier_tally(crawl->frontier, &crawl->tally, error))
         return false;
-    bool is_joining = frontier_is_shared(crawl->frontier);
-    if (!crawl->run.is_resumed || is_joining || !(chances.for_skipped || crawl->tally.states[STATE_FAILED]))
+    if (!crawl->run.is_resumed || crawl->run.is_joined || crawl->run.is_finished ||
+        !(chances.for_skipped || crawl->tally.states[STATE_FAILED]))
         return true;
     bool ok = frontier_scan(crawl->frontier, false, collect_second_chance, &chances, error) &&
               frontier_requeue(crawl->frontier, chances.ids.items, chances.ids.count, error);
@@ -100,7 +102,9 @@ static bool recall_lessons(struct crawl *crawl, struct error *error)
 
 bool crawl_open_state(struct crawl *crawl, struct error *error)
 {
-    crawl->frontier = frontier_open(&crawl->settings->state, crawl->folder.state, FRONTIER_WRITE, error);
+    const struct state_settings *state = &crawl->settings->state;
+    crawl->frontier = state->database ? cluster_join(crawl, error)
+                                      : frontier_open(state, crawl->folder.state, FRONTIER_WRITE, error);
     return crawl->frontier && frontier_begin_run(crawl->frontier, &crawl->run, error) &&
            open_output(crawl, error) && give_second_chances(crawl, error) && roots_plant(crawl, error) &&
            recall_lessons(crawl, error) && frontier_commit(crawl->frontier, error);

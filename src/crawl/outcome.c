@@ -32,12 +32,6 @@ static void set_state(struct task *task, enum state state, str reason)
     entry->redirect = 0;
     if (was_current && !entry_is_current(entry))
         entry->change = CHANGE_GONE;
-    if (task->is_trap_judged) {
-        const struct page *page = task_page(task);
-        bool has_print = state == STATE_STORED && task->wants_print && page->is_parsed;
-        traps_observe(task->crawl->traps, &entry->url, entry->claim.depth, entry->status,
-                      has_print ? &page->document.print : NULL);
-    }
 }
 
 void task_conclude(struct task *task, enum state state, str reason)
@@ -123,7 +117,8 @@ static void store_content(struct task *task)
     bool was_current = entry_is_current(entry);
     bool is_same = was_current && hash128_eq(copy.hash, entry->copy.hash) &&
                    str_eq(copy.content_type, entry->copy.content_type);
-    unsigned kept = is_same ? entry->copy.formats & ~(task->lacks_file ? FORMAT_MIRROR : 0U) : 0;
+    unsigned kept =
+        is_same && !entry->copy.holder ? entry->copy.formats & ~(task->lacks_file ? FORMAT_MIRROR : 0U) : 0;
     attempt->formats = crawl->formats & ~kept;
     copy.formats |= kept;
     if (is_same)
@@ -132,6 +127,8 @@ static void store_content(struct task *task)
         entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
     entry->copy = copy;
     set_state(task, STATE_STORED, S(""));
+    if (task->is_trap_judged)
+        traps_observe(crawl->traps, entry, &attempt->visit.page.document);
     crawl->quota_used += copy.size;
     crawl->empty_pages += attempt->visit.page.document.looks_empty;
     attempt->outlinks.is_nofollow = obeys_nofollow(task);

@@ -97,7 +97,7 @@ static void add_conditions(struct task *task)
     header_list *headers = &task_page(task)->call.request.headers;
     *headers = (header_list){task->attempt->conditions, 0, COUNT_OF(task->attempt->conditions)};
     if (!entry_is_current(&task->entry) || (crawl->formats & ~copy->formats) || task->lacks_file ||
-        crawl->settings->network.no_conditional)
+        copy->holder || crawl->settings->network.no_conditional)
         return;
     if (copy->etag.len)
         headers->items[headers->count++] = (struct header){S("If-None-Match"), copy->etag};
@@ -131,11 +131,9 @@ static void send_request(struct task *task)
 /* Traps are judged at the last moment, when the most is known of the pages before. */
 static bool is_cut_off(struct task *task)
 {
-    const struct entry *entry = &task->entry;
     if (!task->crawl->traps || task->is_trap_judged)
         return false;
-    struct trap_verdict verdict = traps_judge(task->crawl->traps, &entry->url, entry->claim.depth, task->role,
-                                              entry->copy.formats != 0);
+    struct trap_verdict verdict = traps_judge(task->crawl->traps, &task->entry);
     task->wants_print = verdict.wants_print;
     task->is_trap_judged = verdict.reason.len == 0;
     if (verdict.reason.len)

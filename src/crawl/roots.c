@@ -80,35 +80,47 @@ void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url
     supply_expect_work(origin_named(crawl, url_origin(url)));
 }
 
+/* False if it was known. */
+static bool remember_move(struct roots *roots, size_t root, const struct url *from, const struct url *to)
+{
+    struct buf *moves = &roots->moves;
+    size_t known = moves->len;
+    buf_printf(moves, "%llu %s %s\n", (unsigned long long)roots->ids[root], from->href.ptr, to->href.ptr);
+    if (str_find(str_head(buf_str(moves), known), str_skip(buf_str(moves), known)) != STR_NONE)
+        moves->len = known;
+    return moves->len > known;
+}
+
 bool roots_move(struct crawl *crawl, size_t root, const struct url *from, const struct url *to)
 {
     if (!scope_move_root(crawl->scope, root, from, to))
         return false;
-    struct buf *moves = &crawl->roots.moves;
-    size_t known = moves->len;
-    buf_printf(moves, "%llu %s %s\n", (unsigned long long)crawl->roots.ids[root], from->href.ptr,
-               to->href.ptr);
-    if (str_find(str_head(buf_str(moves), known), str_skip(buf_str(moves), known)) != STR_NONE)
-        moves->len = known;
-    else
-        store_note(&crawl->store, NOTE_MOVES, buf_str(moves));
+    if (remember_move(&crawl->roots, root, from, to))
+        store_note(&crawl->store, NOTE_MOVES, buf_str(&crawl->roots.moves));
     return true;
+}
+
+void roots_repeat_moves(struct crawl *crawl, str moves)
+{
+    for (str line; str_next_line(&moves, &line);) {
+        url_id id = 0;
+        struct url from, to;
+        size_t root = str_to_u64(str_next_word(&line), &id) ? roots_find(&crawl->roots, id) : STR_NONE;
+        if (root != STR_NONE && url_from_href(arena_str(&crawl->arena, str_next_word(&line)), &from) &&
+            url_from_href(arena_str(&crawl->arena, str_next_word(&line)), &to)) {
+            scope_move_root(crawl->scope, root, &from, &to);
+            remember_move(&crawl->roots, root, &from, &to);
+        }
+    }
 }
 
 static bool repeat_moves(struct crawl *crawl, struct error *error)
 {
-    if (!frontier_read_note(crawl->frontier, S(NOTE_MOVES), &crawl->roots.moves, error))
-        return false;
-    str line;
-    for (str rest = buf_str(&crawl->roots.moves); str_next_line(&rest, &line);) {
-        url_id id = 0;
-        struct url from, to;
-        if (str_to_u64(str_next_word(&line), &id) && roots_find(&crawl->roots, id) != STR_NONE &&
-            url_from_href(arena_str(&crawl->arena, str_next_word(&line)), &from) &&
-            url_from_href(arena_str(&crawl->arena, str_next_word(&line)), &to))
-            scope_move_root(crawl->scope, roots_find(&crawl->roots, id), &from, &to);
-    }
-    return true;
+    struct buf moves = {0};
+    bool ok = frontier_read_note(crawl->frontier, S(NOTE_MOVES), &moves, error);
+    roots_repeat_moves(crawl, buf_str(&moves));
+    buf_release(&moves);
+    return ok;
 }
 
 static bool roots_differ(const struct scope_settings *settings)

@@ -46,6 +46,7 @@ struct lane *scheduler_lane(struct scheduler *scheduler, str origin)
     if (!slot->value) {
         struct lane *lane = slot->value = ARENA_NEW(&scheduler->lanes.keys, struct lane);
         lane->scheduler = scheduler;
+        lane->origin = slot->key;
         lane->window = scheduler->settings->connections;
         lane->delay = milliseconds(scheduler->settings->delay);
     }
@@ -118,6 +119,8 @@ static bool serve_lane(struct lane *lane, bool has_room_for_pages)
     uint64_t now = uv_now(scheduler->loop);
     if (lane->in_flight >= lane->window || !(lane->errands.first || lane->pages.first))
         return false;
+    if (scheduler->may_send && !scheduler->may_send(lane))
+        return false;
     if (now < lane->next_at) {
         lane->is_napping = true;
         nap_for(scheduler, &lane->nap, lane->next_at - now, end_lane_nap);
@@ -157,6 +160,7 @@ uint64_t scheduler_book_round(struct lane *lane)
 
 void scheduler_begin_request(struct lane *lane)
 {
+    lane->requests++;
     lane->in_flight++;
     lane->scheduler->in_flight++;
     scheduler_book_round(lane);

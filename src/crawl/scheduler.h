@@ -16,6 +16,8 @@ struct nap {
 /* The way to one origin. */
 struct lane {
     struct scheduler *scheduler;
+    str origin;
+    struct share *share; /* in a shared job */
     struct list errands; /* jobs whose `done` sends a request; they go first, and nothing holds them back */
     struct list pages;   /* for `send_page` */
     void *owner;         /* the crawl's own data on this origin */
@@ -25,6 +27,7 @@ struct lane {
     unsigned answers; /* since the window last changed */
     uint64_t delay;   /* milliseconds */
     uint64_t next_at;
+    uint64_t requests; /* so far */
 
     struct list_node node;
     struct nap nap;
@@ -42,6 +45,8 @@ struct scheduler {
     void (*take_turn)(void *context);
     /* Takes the first of the lane's pages. False if that has to wait, for a later scheduler_wake(). */
     bool (*send_page)(struct lane *lane);
+    /* Or NULL. False holds back all of the lane's requests, until a later scheduler_wake(). */
+    bool (*may_send)(struct lane *lane);
 
     struct map lanes;
     struct list runnable, naps;

@@ -1,5 +1,6 @@
 /* Opening a session and renewing it. */
 #include "base/log.h"
+#include "crawl/cluster/relay.h"
 #include "crawl/session_private.h"
 
 static struct network *network_of(const struct session *session)
@@ -177,6 +178,19 @@ static void accept_login(struct session *session, const struct login_step *step)
     become_open(session);
 }
 
+void session_adopt(struct session *session, str cookies, const json_t *evidence)
+{
+    jar_load(session->keeper->jar, cookies);
+    if (!session->by_form) {
+        log_info("Using another worker's login to %.*s.", STR_ARG(url_origin(&session->start)));
+        evidence_release(&session->evidence);
+        session->evidence = (struct evidence){0};
+        evidence_load(&session->evidence, evidence);
+    }
+    session->by_form = session->is_fresh = true;
+    become_open(session);
+}
+
 static void go_on_without_form(struct session *session, const struct login_step *step)
 {
     const struct signin *signin = &session->signin;
@@ -212,12 +226,20 @@ static void signed_in(struct signin *signin, const struct login_step *step)
                           STR_ARG(step->problem));
 }
 
+static void signed_in_for_job(struct signin *signin, const struct login_step *step)
+{
+    struct session *session = CONTAINER_OF(signin, struct session, signin);
+    bool has_logged_in = step && step->outcome == LOGIN_WORKED;
+    signed_in(signin, step);
+    relay_signed_in(session->sessions->relay, session, has_logged_in);
+}
+
 static void sign_in(struct session *session, const struct url *page)
 {
     struct signin *signin = &session->signin;
     signin->errand.network = network_of(session);
     signin->errand.choose_jar = signin_jar;
-    signin->done = signed_in;
+    signin->done = session->sessions->relay ? signed_in_for_job : signed_in;
     signin->plan = (struct login_plan){
         .identity = session->identity,
         .start = str_eq(page->href, signin->plan.start.href) ? signin->plan.start
@@ -226,7 +248,10 @@ static void sign_in(struct session *session, const struct url *page)
         .narrate = session->sessions->hooks.narrate,
         .context = session->sessions->hooks.context,
     };
-    signin_start(signin);
+    if (session->sessions->relay)
+        relay_sign_in(session->sessions->relay, session);
+    else
+        signin_start(signin);
 }
 
 void session_log_in(struct session *session, const struct url *page)

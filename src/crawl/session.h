@@ -9,6 +9,7 @@
 
 #include "crawl/page.h"
 
+struct relay;
 struct sessions;
 struct session;
 
@@ -51,6 +52,8 @@ struct session_hooks {
 /* `saved` is what sessions_save() gave in an earlier run. */
 struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks, str saved);
 void sessions_free(struct sessions *sessions);
+/* Has every sign-in go through the relay of a shared job. */
+void sessions_share_logins(struct sessions *sessions, struct relay *relay);
 /* False if there is nothing new to save. */
 bool sessions_save(struct sessions *sessions, struct buf *out);
 /* For --save-cookies. */

@@ -12,6 +12,7 @@ enum {
 struct sessions {
     struct network *network;
     struct session_hooks hooks;
+    struct relay *relay; /* or NULL */
     VEC(struct session *) all;
     struct map by_origin;
     struct account *accounts; /* one for each identity */
@@ -69,6 +70,8 @@ struct session {
 void session_start(struct session *session, bool is_start_site);
 /* Logs in again, starting from `page`. Visits under way belong to the old generation from here on. */
 void session_log_in(struct session *session, const struct url *page);
+/* Takes over the login of another worker, in place of a sign-in. `cookies` are as jar_save() gives them. */
+void session_adopt(struct session *session, str cookies, const json_t *evidence);
 void session_wake(struct session *session);
 void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding));
 void session_give_up(struct session *session, const char *what);

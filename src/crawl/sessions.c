@@ -15,6 +15,11 @@ struct sessions *sessions_new(struct network *network, const struct session_hook
     return sessions;
 }
 
+void sessions_share_logins(struct sessions *sessions, struct relay *relay)
+{
+    sessions->relay = relay;
+}
+
 static void session_free(struct session *session)
 {
     signin_release(&session->signin);

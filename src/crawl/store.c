@@ -20,7 +20,20 @@ void store_wait(struct store *store, struct job *waiter, void (*done)(struct job
 
 void store_note(struct store *store, const char *name, str value)
 {
-    ROUND_ADD(&store->next, notes, (struct note){str_of(name), arena_str(&store->next.arena, value)});
+    ROUND_ADD(&store->next, notes, (struct note){str_of(name), arena_str(&store->next.arena, value), false});
+}
+
+void store_own_note(struct store *store, const char *name, str value)
+{
+    store_note(store, name, value);
+    VEC_LAST(&store->next.notes)->is_own = true;
+}
+
+void store_tell(struct store *store, struct news news)
+{
+    news.topic = arena_str(&store->next.arena, news.topic);
+    news.body = arena_str(&store->next.arena, news.body);
+    ROUND_ADD(&store->next, news, news);
 }
 
 static void take_origin(void *context, str origin)
@@ -53,7 +66,8 @@ static bool record_results(struct frontier *frontier, struct round *round, struc
         !frontier_complete(frontier, round->completions.items, round->completions.count, error))
         return false;
     VEC_EACH (note, &round->notes)
-        if (!frontier_write_note(frontier, note->name, note->value, error))
+        if (!(note->is_own ? frontier_write_own_note : frontier_write_note)(frontier, note->name, note->value,
+                                                                            error))
             return false;
     if (round->requeued.count &&
         !frontier_requeue(frontier, round->requeued.items, round->requeued.count, error))
@@ -76,9 +90,11 @@ static void serve_round(struct job *job)
 {
     struct store *store = CONTAINER_OF(job, struct store, job);
     struct round *round = &store->current;
-    if (answer_questions(store->frontier, round, &store->error) &&
-        record_results(store->frontier, round, &store->error))
-        find_work(store, round, &store->error);
+    if (frontier_tell(store->frontier, round->news.items, round->news.count, &store->error) &&
+        answer_questions(store->frontier, round, &store->error) &&
+        record_results(store->frontier, round, &store->error) && find_work(store, round, &store->error) &&
+        round->meets)
+        frontier_meet(store->frontier, &round->meeting, &round->arena, &store->error);
 }
 
 static void end_round(struct job *job)
@@ -102,7 +118,7 @@ static bool has_requests(const struct store *store)
 {
     const struct round *next = &store->next;
     return !store->has_failed &&
-           (next->waiters.count || next->demands.count || next->surveys || next->commits);
+           (next->waiters.count || next->demands.count || next->surveys || next->commits || next->meets);
 }
 
 void store_serve(struct store *store)

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "crawl/network.h"
-#include "frontier/frontier.h"
+#include "frontier/crew.h"
 
 struct lookup {
     const url_id *ids;
@@ -17,10 +17,12 @@ struct lookup {
 
 struct note {
     str name, value;
+    bool is_own; /* see frontier_write_own_note() */
 };
 
 /* Served in the order of its fields. */
 struct round {
+    VEC(struct news) news;
     VEC(struct offer *) offers;
     VEC(struct charge *) charges;
     VEC(struct lookup) lookups;
@@ -30,6 +32,8 @@ struct round {
     bool commits;
     bool surveys; /* fills `origins` */
     VEC(struct demand) demands;
+    bool meets;
+    struct meeting meeting;
 
     struct tally tally; /* after a commit or a survey */
     VEC(str) origins;   /* those with URLs to lease */
@@ -70,6 +74,9 @@ void store_release(struct store *store);
 void store_wait(struct store *store, struct job *waiter, void (*done)(struct job *));
 /* Copies the value. It lasts with the next commit. */
 void store_note(struct store *store, const char *name, str value);
+void store_own_note(struct store *store, const char *name, str value);
+/* Copies the news, for the other workers of a shared job. It goes with the next round. */
+void store_tell(struct store *store, struct news news);
 /* Starts the next round, if there is one and the last is over. */
 void store_serve(struct store *store);
 bool store_is_idle(const struct store *store);

@@ -13,6 +13,8 @@ static size_t full_stock(const struct origin *origin)
 {
     const struct crawl *crawl = origin->crawl;
     size_t wanted = origin->lane->delay ? STOCK_PER_CONNECTION : STOCK_PER_CONNECTION * origin->lane->window;
+    if (crawl->cluster)
+        wanted = cluster_appetite(crawl->cluster, origin->lane);
     return MAX(MIN(wanted, SHARED_STOCK / crawl->origins.count), LEAST_STOCK);
 }
 

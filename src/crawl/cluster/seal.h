@@ -1,0 +1,28 @@
+/* Encrypts what workers pass to each other through the database, under a key that only their credentials
+ * give. */
+#pragma once
+
+#include "model/settings.h"
+
+enum {
+    SEAL_KEY_SIZE = 32
+};
+
+/* Set `auth` and `salt`, and zero the rest. The key is derived when it is first needed, which is slow on
+ * purpose. */
+struct seal {
+    const struct auth_settings *auth;
+    str salt;
+    bool is_derived, has_key;
+    unsigned char key[SEAL_KEY_SIZE];
+};
+
+void seal_release(struct seal *seal);
+
+/* Both append to `out`. False where the credentials hold no secret to make a key of. */
+bool seal_close(struct seal *seal, str topic, str plain, struct buf *out);
+/* Also false for other credentials, another topic, or bytes that were changed. */
+bool seal_open(struct seal *seal, str topic, str sealed, struct buf *out);
+
+/* Wipes the bytes before it frees them. */
+void buf_release_secret(struct buf *buf);
