@@ -1,1 +1,1 @@
-hallpass_module(auth USES model)
+hallpass_module(auth USES model PACKAGES krb5-gssapi krb5 jansson)

@@ -44,7 +44,6 @@ struct call {
 struct client_options {
     const struct settings *settings;
     const char *spool;
-    struct pool *pool; /* for GSSAPI, whose calls can block */
     void (*narrate)(void *context,
                     str line); /* challenges and answers, in words for `hallpass login`; or NULL */
     void *context;

@@ -1,1 +1,2 @@
-hallpass_module(fetch USES model)
+hallpass_module(fetch USES model PACKAGES libcurl libssl libdeflate zlib libbrotlidec libzstd jansson)
+include(browser/scripts.cmake)

@@ -8,6 +8,8 @@ struct jar;
 struct jar *jar_new(void);
 /* A request in flight keeps its jar alive, so that its late cookies have somewhere harmless to go. */
 void jar_free(struct jar *jar);
+/* Keeps it alive until jar_free() is called once more. Both take NULL. */
+struct jar *jar_hold(struct jar *jar);
 
 void jar_add(struct jar *jar, const struct cookie *cookie);
 /* Copies the cookies of `from`, but for those that would be sent to `except_host`, which may be empty. */

@@ -1,0 +1,59 @@
+/* The fortunes of one password over all origins and connections, which keep its account from being locked. */
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+#include "model/identity.h"
+
+enum {
+    ACCOUNT_TRIES = 3
+};
+
+struct account {
+    bool has_worked;
+    bool is_on_trial;          /* it has never worked, and one request bears it now */
+    bool is_doubted;           /* it has worked and was refused, so its witness must be tried */
+    bool is_lost;              /* its witness was refused too */
+    unsigned refusals;         /* while it was not known to work */
+    unsigned unsettled_checks; /* tries of the witness in a row that got no answer */
+
+    struct buf witness;      /* a URL that it opened */
+    bool witness_is_private; /* that URL asked for it */
+
+    struct gss_login *gss; /* what GSSAPI keeps of it, once it is needed */
+
+    /* For whoever sends the requests: those held back while it is busy, and those whose refusal awaits a
+     * check. */
+    struct list waiting, refused;
+    bool is_being_checked;
+};
+
+enum account_state {
+    ACCOUNT_READY,
+    ACCOUNT_BUSY,  /* wait for the trial or the check */
+    ACCOUNT_SPENT, /* it never worked, and has had its tries */
+    ACCOUNT_LOST,  /* it no longer works */
+};
+
+/* What trying the witness showed. */
+enum account_check {
+    CHECK_PASSED,
+    CHECK_REFUSED,
+    CHECK_POINTLESS, /* the witness opens without a password */
+    CHECK_UNSETTLED, /* no answer, or a server's error */
+};
+
+/* A zeroed keyring is empty and ready. */
+struct keyring {
+    struct map accounts;
+};
+
+/* Rules with the same user and password share an account. It lasts as long as the keyring. */
+struct account *keyring_account(struct keyring *keyring, const struct password_rule *rule, bool is_proxy);
+void keyring_release(struct keyring *keyring);
+
+enum account_state account_state(const struct account *account);
+/* `url` is NULL if it cannot be requested again. */
+void account_accept(struct account *account, const struct url *url, bool was_asked);
+void account_refuse(struct account *account);
+void account_settle(struct account *account, enum account_check check);

@@ -1,0 +1,155 @@
+#include "auth/digest.h"
+
+#include <openssl/evp.h>
+
+#include "base/codec.h"
+#include "base/hash.h"
+
+enum {
+    MOST_NONCES = 256
+};
+
+static const struct algorithm {
+    const char *name;
+    const EVP_MD *(*hash)(void);
+} algorithms[] = {{"MD5", EVP_md5}, {"SHA-256", EVP_sha256}, {"SHA-512-256", EVP_sha512_256}};
+
+static bool is_session(const struct challenge *challenge)
+{
+    return str_ends_nocase(challenge->algorithm, S("-sess"));
+}
+
+static const struct algorithm *algorithm_of(const struct challenge *challenge)
+{
+    str name = challenge->algorithm.len ? challenge->algorithm : S("MD5");
+    name.len -= is_session(challenge) ? strlen("-sess") : 0;
+    for (size_t i = 0; i < COUNT_OF(algorithms); i++)
+        if (str_eq_nocase(name, str_of(algorithms[i].name)))
+            return &algorithms[i];
+    return NULL;
+}
+
+/* Only "auth" is answered: "auth-int" alone would also sign the request's body. */
+static bool offers_auth(const struct challenge *challenge)
+{
+    for (str rest = challenge->qop; rest.len;)
+        if (str_eq_nocase(str_trim(str_next(&rest, ',')), S("auth")))
+            return true;
+    return false;
+}
+
+unsigned digest_strength(const struct challenge *challenge)
+{
+    const struct algorithm *algorithm = algorithm_of(challenge);
+    if (!algorithm || !challenge->nonce.len || (challenge->qop.len && !offers_auth(challenge)))
+        return 0;
+    return 1 + (unsigned)(algorithm - algorithms);
+}
+
+static struct nonce_use first_use(uint64_t nonce_hash)
+{
+    struct nonce_use use = {.nonce_hash = nonce_hash};
+    unsigned long long random[2];
+    random_bytes(random, sizeof random);
+    snprintf(use.cnonce, sizeof use.cnonce, "%016llx%016llx", random[0], random[1]);
+    return use;
+}
+
+/* The ledger is kept with the latest use first, and forgets from its end. */
+const struct nonce_use *nonce_ledger_use(nonce_ledger *ledger, str nonce)
+{
+    uint64_t hash = hash64(nonce, 0);
+    size_t at = 0;
+    while (at < ledger->count && ledger->items[at].nonce_hash != hash)
+        at++;
+    if (at == ledger->count) {
+        ledger->count = at = MIN(at, MOST_NONCES - 1);
+        VEC_PUSH(ledger, first_use(hash));
+    }
+    struct nonce_use use = ledger->items[at];
+    use.count++;
+    memmove(ledger->items + 1, ledger->items, at * sizeof use);
+    ledger->items[0] = use;
+    return ledger->items;
+}
+
+struct hasher {
+    const EVP_MD *algorithm;
+    struct arena arena;
+    struct buf text;
+};
+
+/* Of the parts joined by colons, in hex. */
+static str hash_parts(struct hasher *hasher, const str *parts, size_t count)
+{
+    struct buf hex = {0};
+    hasher->text.len = 0;
+    for (size_t i = 0; i < count; i++) {
+        buf_add(&hasher->text, i ? S(":") : S(""));
+        buf_add(&hasher->text, parts[i]);
+    }
+    digest_hex(&hex, hasher->algorithm, buf_str(&hasher->text));
+    str result = arena_str(&hasher->arena, buf_str(&hex));
+    buf_release(&hex);
+    return result;
+}
+
+#define HASH(hasher, ...) hash_parts(hasher, (str[]){__VA_ARGS__}, COUNT_OF(((str[]){__VA_ARGS__})))
+
+static void add_quoted(struct buf *out, const char *before, str value)
+{
+    buf_add(out, str_of(before));
+    buf_add_char(out, '"');
+    for (size_t i = 0; i < value.len; i++) {
+        if (value.ptr[i] == '"' || value.ptr[i] == '\\')
+            buf_add_char(out, '\\');
+        buf_add_char(out, value.ptr[i]);
+    }
+    buf_add_char(out, '"');
+}
+
+void digest_answer(struct buf *out, const struct challenge *challenge, const struct password_rule *login,
+                   str method, str target, const struct nonce_use *use)
+{
+    struct hasher hasher = {.algorithm = algorithm_of(challenge)->hash()};
+    str cnonce = str_of(use->cnonce);
+    str count = str_of(arena_printf(&hasher.arena, "%08x", use->count));
+    str key = HASH(&hasher, login->user, challenge->realm, secret_reveal(login->password));
+    if (is_session(challenge))
+        key = HASH(&hasher, key, challenge->nonce, cnonce);
+    str request = HASH(&hasher, method, target);
+
+    add_quoted(out, "Digest username=",
+               challenge->userhash ? HASH(&hasher, login->user, challenge->realm) : login->user);
+    add_quoted(out, ", realm=", challenge->realm);
+    add_quoted(out, ", nonce=", challenge->nonce);
+    add_quoted(out, ", uri=", target);
+    add_quoted(out, ", response=",
+               challenge->qop.len ? HASH(&hasher, key, challenge->nonce, count, cnonce, S("auth"), request)
+                                  : HASH(&hasher, key, challenge->nonce, request));
+    if (challenge->algorithm.len)
+        buf_printf(out, ", algorithm=%.*s", STR_ARG(challenge->algorithm));
+    if (challenge->qop.len)
+        buf_printf(out, ", qop=auth, nc=%s", count.ptr);
+    if (challenge->qop.len || is_session(challenge))
+        add_quoted(out, ", cnonce=", cnonce);
+    if (challenge->opaque.ptr)
+        add_quoted(out, ", opaque=", challenge->opaque);
+    if (challenge->userhash)
+        buf_add(out, S(", userhash=true"));
+    arena_release(&hasher.arena);
+    buf_release(&hasher.text);
+}
+
+void basic_answer(struct buf *out, const struct password_rule *login)
+{
+    struct buf pair = {0};
+    if (login->style != RULE_WEBMIRROR) {
+        buf_add(&pair, login->user);
+        buf_add_char(&pair, ':');
+    }
+    buf_add(&pair, secret_reveal(login->password));
+    buf_add(out, S("Basic "));
+    base64_encode(out, buf_str(&pair));
+    buf_release(&pair);
+}

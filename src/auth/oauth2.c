@@ -1,0 +1,120 @@
+#include "auth/oauth2.h"
+
+#include <jansson.h>
+
+#include "base/codec.h"
+
+enum {
+    LONGEST_MARGIN_MS = 30000, /* a token is renewed a tenth of its life early, but no more than this */
+    MOST_UNUSED_TOKENS = 2,
+};
+
+void oauth2_release(struct oauth2 *oauth2)
+{
+    buf_release(&oauth2->refusal);
+}
+
+bool oauth2_has_token(const struct oauth2 *oauth2, uint64_t now)
+{
+    return oauth2->token && now <= oauth2->renew_at;
+}
+
+static void add_header(struct arena *arena, struct request *request, str name, str value)
+{
+    VEC_PUSH_IN(arena, &request->headers, (struct header){name, arena_str(arena, value)});
+}
+
+static void add_client(struct buf *out, const struct identity *identity, const char *before,
+                       const char *between)
+{
+    buf_add(out, str_of(before));
+    url_form_encode(out, identity->user);
+    buf_add(out, str_of(between));
+    url_form_encode(out, secret_reveal(identity->password));
+}
+
+struct request oauth2_request(const struct oauth2 *oauth2, struct arena *arena)
+{
+    struct request request = {.method = "POST", .url = oauth2->identity->oauth2_token_url};
+    struct buf body = {0}, pair = {0}, basic = {0};
+    add_header(arena, &request, S("Content-Type"), S("application/x-www-form-urlencoded"));
+    add_header(arena, &request, S("Accept"), S("application/json"));
+    add_header(arena, &request, S("Accept-Encoding"), S("identity"));
+    buf_add(&body, S("grant_type=client_credentials"));
+    if (oauth2->secret_goes_in_body) {
+        add_client(&body, oauth2->identity, "&client_id=", "&client_secret=");
+    } else {
+        add_client(&pair, oauth2->identity, "", ":");
+        buf_add(&basic, S("Basic "));
+        base64_encode(&basic, buf_str(&pair));
+        add_header(arena, &request, S("Authorization"), buf_str(&basic));
+    }
+    request.body = arena_str(arena, buf_str(&body));
+    buf_release(&body);
+    buf_release(&pair);
+    buf_release(&basic);
+    return request;
+}
+
+static str text_of(const json_t *object, const char *key)
+{
+    return str_of(json_string_value(json_object_get(object, key)));
+}
+
+static void take_token(struct oauth2 *oauth2, const json_t *answer, uint64_t asked_at)
+{
+    /* Some services write the number as a string. */
+    double seconds = json_number_value(json_object_get(answer, "expires_in"));
+    uint64_t written;
+    if (str_to_u64(text_of(answer, "expires_in"), &written))
+        seconds = (double)written;
+    uint64_t life = (uint64_t)(1000 * (seconds > 0 && seconds < UINT32_MAX ? seconds : UINT32_MAX));
+    oauth2->token = secret_new(text_of(answer, "access_token"));
+    oauth2->renew_at = asked_at + life - MIN(life / 10, LONGEST_MARGIN_MS);
+    oauth2->token_has_worked = false;
+    oauth2->has_been_granted = true;
+}
+
+static enum oauth2_result hear_refusal(struct oauth2 *oauth2, int status, const json_t *answer)
+{
+    if ((status == 400 || status == 401) && !oauth2->secret_goes_in_body && !oauth2->has_been_granted) {
+        oauth2->secret_goes_in_body = true;
+        return OAUTH2_ASK_AGAIN;
+    }
+    str reason = str_head(text_of(answer, "error"), 80);
+    buf_printf(&oauth2->refusal,
+               "%s gave no OAuth2 token (status %d%s%.*s); check --oauth2-token-url and --user ID:SECRET",
+               oauth2->identity->oauth2_token_url.href.ptr, status, reason.len ? ", " : "", STR_ARG(reason));
+    return OAUTH2_REFUSED;
+}
+
+enum oauth2_result oauth2_hear(struct oauth2 *oauth2, const struct response *response, uint64_t asked_at)
+{
+    if (response->result != TRANSFER_OK || response->status >= 500 || response->status == 429)
+        return OAUTH2_UNAVAILABLE;
+    str body = buf_str(&response->body.memory);
+    json_t *answer = json_loadb(body.ptr, body.len, 0, NULL);
+    enum oauth2_result result = OAUTH2_GRANTED;
+    if (response->status < 300 && text_of(answer, "access_token").len)
+        take_token(oauth2, answer, asked_at);
+    else
+        result = hear_refusal(oauth2, response->status, answer);
+    json_decref(answer);
+    return result;
+}
+
+void oauth2_token_worked(struct oauth2 *oauth2, const struct secret *token)
+{
+    oauth2->unused_tokens = 0;
+    oauth2->token_has_worked |= token == oauth2->token;
+}
+
+bool oauth2_token_failed(struct oauth2 *oauth2, const struct secret *token)
+{
+    if (token != oauth2->token)
+        return true;
+    if (!oauth2->token_has_worked && ++oauth2->unused_tokens >= MOST_UNUSED_TOKENS)
+        return false;
+    oauth2->token = NULL;
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "fetch/handle.h"
+
+enum {
+    LARGEST_READ = 112 << 10, /* malloc() would map and unmap a larger buffer for each request */
+    SMALLEST_READ = 1 << 10,
+    READS_PER_SECOND = 32, /* under --limit-rate */
+};
+
+/* A tunnel's far end is already connected, so its name must not be resolved here. The address is never used.
+ */
+static struct curl_slist skip_resolving = {.data = "::127.0.0.1:"};
+
+static void set_tls(struct handle *handle)
+{
+    const struct network_settings *settings = handle->fetcher->settings;
+    /* libcurl keeps the parsed certificates between connections only if it has no folder of them. */
+    curl_easy_setopt(handle->easy, CURLOPT_CAPATH, (char *)NULL); /* not every TLS library has folders */
+    if (settings->cacert) {
+        HANDLE_SET(handle, CURLOPT_CAINFO, settings->cacert);
+        HANDLE_SET(handle, CURLOPT_PROXY_CAINFO, settings->cacert);
+    }
+    if (settings->insecure) {
+        HANDLE_SET(handle, CURLOPT_SSL_VERIFYPEER, 0L);
+        HANDLE_SET(handle, CURLOPT_SSL_VERIFYHOST, 0L);
+        HANDLE_SET(handle, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
+        HANDLE_SET(handle, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
+    }
+}
+
+static void set_lasting_options(struct handle *handle)
+{
+    const struct network_settings *settings = handle->fetcher->settings;
+    uint64_t read_size = settings->limit_rate ? settings->limit_rate / READS_PER_SECOND : LARGEST_READ;
+    HANDLE_SET(handle, CURLOPT_PRIVATE, handle);
+    HANDLE_SET(handle, CURLOPT_ERRORBUFFER, handle->error_text);
+    HANDLE_SET(handle, CURLOPT_NOSIGNAL, 1L);
+    HANDLE_SET(handle, CURLOPT_QUICK_EXIT, 1L); /* stopping a transfer does not wait for its name lookup */
+    HANDLE_SET(handle, CURLOPT_PROTOCOLS_STR, "http,https,ftp,ftps,gopher");
+    HANDLE_SET(handle, CURLOPT_PATH_AS_IS, 1L);
+    HANDLE_SET(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
+    HANDLE_SET(handle, CURLOPT_BUFFERSIZE, (long)MAX(SMALLEST_READ, MIN(read_size, LARGEST_READ)));
+    HANDLE_SET(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)(settings->timeout * 1000));
+    HANDLE_SET(handle, CURLOPT_USERAGENT, settings->user_agent);
+    HANDLE_SET(handle, CURLOPT_INTERFACE, settings->interface);
+    /* Empty values keep libcurl from reading the environment. */
+    HANDLE_SET(handle, CURLOPT_PROXY, "");
+    HANDLE_SET(handle, CURLOPT_NOPROXY, "");
+    HANDLE_SET(handle, CURLOPT_SOCKS5_AUTH, (long)CURLAUTH_BASIC);
+}
+
+struct handle *handle_new(struct fetcher *fetcher, enum handle_kind kind)
+{
+    struct handle *handle = mem_zeroed(1, sizeof *handle);
+    handle->fetcher = fetcher;
+    handle->kind = kind;
+    handle->easy = mem_checked(curl_easy_init());
+    set_lasting_options(handle);
+    set_tls(handle);
+    connection_set_callbacks(handle);
+    receive_set_callbacks(handle);
+    if (kind == HANDLE_HTTP_WITH_JAR)
+        HANDLE_SET(handle, CURLOPT_COOKIEFILE, ""); /* turns the cookie engine on */
+    return handle;
+}
+
+void handle_free(struct handle *handle)
+{
+    curl_easy_cleanup(handle->easy);
+    jar_free(handle->applied.jar);
+    arena_release(&handle->scratch);
+    buf_release(&handle->header_text);
+    VEC_RELEASE(&handle->header_nodes);
+    free(handle);
+}
+
+static const char *user_of(struct handle *handle, const struct password_rule *login)
+{
+    return login ? arena_cstr(&handle->scratch, login->user) : NULL;
+}
+
+static const char *password_of(const struct password_rule *login)
+{
+    return login ? secret_reveal(login->password).ptr : NULL;
+}
+
+static void apply_route(struct handle *handle, struct route route)
+{
+    struct route *applied = &handle->applied.route;
+    if (route.proxy != applied->proxy)
+        HANDLE_SET(handle, CURLOPT_PROXY, route.proxy ? route.proxy : "");
+    if (route.socks_login != applied->socks_login) {
+        HANDLE_SET(handle, CURLOPT_PROXYUSERNAME, user_of(handle, route.socks_login));
+        HANDLE_SET(handle, CURLOPT_PROXYPASSWORD, password_of(route.socks_login));
+    }
+    if (route.cert != applied->cert || route.key != applied->key) {
+        str name = str_of(route.cert);
+        bool is_pkcs12 = str_ends_nocase(name, S(".p12")) || str_ends_nocase(name, S(".pfx"));
+        HANDLE_SET(handle, CURLOPT_SSLCERT, route.cert);
+        HANDLE_SET(handle, CURLOPT_SSLCERTTYPE, is_pkcs12 ? "P12" : "PEM");
+        HANDLE_SET(handle, CURLOPT_SSLKEY, route.key);
+    }
+    *applied = route;
+}
+
+static void apply_connection(struct handle *handle, bool is_tunnelled)
+{
+    const struct transfer *transfer = handle->transfer;
+    struct applied_options *applied = &handle->applied;
+    bool is_pinned = transfer->channel;
+    bool is_new = transfer->new_connection || (is_tunnelled && transfer->channel->tunnel != CURL_SOCKET_BAD);
+    if (is_pinned != applied->is_pinned)
+        HANDLE_SET(handle, CURLOPT_HTTP_VERSION,
+                   (long)(is_pinned ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_2TLS));
+    if (is_tunnelled != applied->is_tunnelled)
+        HANDLE_SET(handle, CURLOPT_CONNECT_TO, is_tunnelled ? &skip_resolving : NULL);
+    if (is_new != applied->new_connection)
+        HANDLE_SET(handle, CURLOPT_FRESH_CONNECT, (long)is_new);
+    applied->is_pinned = is_pinned;
+    applied->is_tunnelled = is_tunnelled;
+    applied->new_connection = is_new;
+}
+
+static void apply_identity(struct handle *handle)
+{
+    const struct transfer *transfer = handle->transfer;
+    struct applied_options *applied = &handle->applied;
+    if (handle->kind == HANDLE_HTTP_WITH_JAR && transfer->jar != applied->jar) {
+        handle_check(handle, jar_attach(transfer->jar, handle->easy));
+        jar_free(applied->jar);
+        applied->jar = transfer->jar;
+    }
+    if (handle->kind != HANDLE_TUNNEL && transfer->ftp_login != applied->ftp_login) {
+        HANDLE_SET(handle, CURLOPT_USERNAME, user_of(handle, transfer->ftp_login));
+        HANDLE_SET(handle, CURLOPT_PASSWORD, password_of(transfer->ftp_login));
+        applied->ftp_login = transfer->ftp_login;
+    }
+}
+
+void handle_prepare(struct handle *handle)
+{
+    const struct transfer *transfer = handle->transfer;
+    arena_release(&handle->scratch);
+    handle->error_text[0] = '\0';
+    if (transfer->channel && !transfer->same_connection)
+        transfer->channel->is_tunnelled = false;
+    bool is_tunnelled = transfer->channel && transfer->channel->is_tunnelled;
+    struct route route = transfer->route;
+    if (is_tunnelled)
+        route.proxy = NULL;
+    apply_route(handle, handle->kind == HANDLE_TUNNEL ? (struct route){0} : route);
+    apply_connection(handle, is_tunnelled);
+    apply_identity(handle);
+    if (handle->kind == HANDLE_TUNNEL)
+        request_prepare_tunnel(handle);
+    else
+        request_prepare(handle);
+    if (handle->kind == HANDLE_FTP)
+        ftp_prepare(handle);
+}

@@ -1,0 +1,128 @@
+/* What the files of the fetcher share. A handle is a libcurl easy handle and the transfer that it carries. */
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+#include "fetch/engine.h"
+#include "fetch/fetch.h"
+
+/* Handles of one kind need the same options, so reusing one takes few changes. */
+enum handle_kind {
+    HANDLE_HTTP,
+    HANDLE_HTTP_WITH_JAR, /* a cookie engine cannot be turned off again */
+    HANDLE_FTP,
+    HANDLE_GOPHER,
+    HANDLE_TUNNEL,
+    HANDLE_KIND_COUNT,
+};
+
+struct fetcher {
+    const struct network_settings *settings;
+    const char *spool;
+    struct poller *poller;
+    struct engine *engine;
+    unsigned capacity;
+
+    struct list idle[HANDLE_KIND_COUNT];
+    struct list running;
+    struct list stopped; /* their `done` is still to be called */
+    uv_timer_t watchdog;
+
+    struct map ftp_servers; /* by origin */
+    uint64_t bytes_received;
+    size_t bytes_in_memory; /* of the bodies that are arriving */
+};
+
+struct channel {
+    struct engine *engine;
+    curl_socket_t tunnel; /* opened, and not yet handed to libcurl; else CURL_SOCKET_BAD */
+    bool is_tunnelled;
+};
+
+/* What the easy handle's options are now. */
+struct applied_options {
+    struct route route;
+    struct jar *jar;
+    const struct password_rule *ftp_login;
+    bool has_method, is_pinned, is_tunnelled, new_connection;
+};
+
+/* Of one try of one transfer. */
+struct progress {
+    uint64_t heard_at;                   /* by poller_clock() */
+    uint64_t period_start, period_bytes; /* for telling a trickle */
+    size_t header_bytes, bytes_in_memory;
+    bool is_connected; /* past TLS, proxy and FTP login */
+    bool has_headers;  /* all of the final response's */
+    bool has_enough;   /* it was cut short because the rest is not wanted */
+    bool is_busy;      /* an FTP server said so */
+    int socket_error;  /* errno */
+};
+
+struct handle {
+    struct list_node node;
+    struct fetcher *fetcher;
+    enum handle_kind kind;
+    CURL *easy;
+    CURLcode option_result; /* the first failure to set an option */
+    struct applied_options applied;
+    struct arena scratch;   /* for one try */
+    struct buf header_text; /* the lines that `header_nodes` point to */
+    VEC(struct curl_slist) header_nodes;
+    char error_text[CURL_ERROR_SIZE];
+
+    struct transfer *transfer;
+    struct engine *engine;
+    struct progress progress;
+    unsigned ftp_step;
+    bool ftp_starts_with_tls;
+};
+
+#define HANDLE_SET(handle, option, value) \
+    handle_check(handle, curl_easy_setopt((handle)->easy, option, value))
+
+static inline void handle_check(struct handle *handle, CURLcode result)
+{
+    if (!handle->option_result)
+        handle->option_result = result;
+}
+
+/* handle.c */
+struct handle *handle_new(struct fetcher *fetcher, enum handle_kind kind);
+void handle_free(struct handle *handle);
+/* Sets the options for the next try of its transfer. */
+void handle_prepare(struct handle *handle);
+
+/* request.c */
+void request_prepare(struct handle *handle);
+void request_prepare_tunnel(struct handle *handle);
+
+/* connection.c */
+void connection_set_callbacks(struct handle *handle);
+/* Appends the RFC 5929 binding of the running transfer's TLS connection, if it has one. */
+void connection_add_binding(struct handle *handle, struct buf *out);
+void connection_keep_as_tunnel(struct handle *handle);
+void connection_refuse_address(struct handle *handle);
+
+/* receive.c */
+void receive_set_callbacks(struct handle *handle);
+void receive_add_header(struct response *response, str name, str value);
+/* Forgets what has arrived so far. */
+void receive_reset(struct handle *handle);
+
+/* outcome.c. The first failure that is recorded stands. */
+PRINTF_LIKE(3, 4)
+void outcome_fail(struct handle *handle, enum transfer_result result, const char *format, ...);
+void outcome_settle(struct handle *handle, CURLcode code);
+
+/* ftp.c */
+void ftp_prepare(struct handle *handle);
+void ftp_hear_reply(struct handle *handle, str line);
+/* False if the transfer needs another try, with other commands. */
+bool ftp_settle(struct handle *handle, CURLcode code);
+
+/* gopher.c */
+void gopher_settle(struct handle *handle, CURLcode code);
+
+/* jar.c: makes `easy` use `jar`, and keeps the jar alive until jar_free() is called once more. */
+CURLcode jar_attach(struct jar *jar, CURL *easy);
