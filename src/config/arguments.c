@@ -7,7 +7,7 @@ struct words {
 static void wipe_userinfo(char *url)
 {
     str text = str_of(url);
-    size_t start = has_scheme(text) ? str_find_char(text, '/') + 2 : 0;
+    size_t start = scheme_prefix(text).len;
     size_t end = str_find_last(text, '@');
     if (end != STR_NONE && end > start)
         memset(url + start, '*', end - start);

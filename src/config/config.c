@@ -3,6 +3,10 @@
 #include "config/arguments.h"
 #include "config/chains.h"
 #include "config/credentials.h"
+#include "config/formats/curl.h"
+#include "config/formats/harvest.h"
+#include "config/formats/nutch.h"
+#include "config/formats/webmirror.h"
 #include "config/formats/yaml.h"
 #include "config/passwords.h"
 #include "config/proxies.h"
@@ -103,7 +107,7 @@ static bool fill_state(struct loader *loader)
         return !job || refuse_written(loader, &job->written, "needs --state postgresql://... too");
     str text = state->written.text;
     bool is_url = str_starts(text, S("postgresql://")) || str_starts(text, S("postgres://"));
-    if (!is_url && (has_scheme(text) || str_find_char(text, '=') == STR_NONE))
+    if (!is_url && (scheme_prefix(text).len || str_find_char(text, '=') == STR_NONE))
         return refuse_written(loader, &state->written, "write it as postgresql://USER@HOST/DATABASE");
     if (!job)
         return refuse_written(loader, &state->written, "needs --job NAME too, the same on every machine");
@@ -198,7 +202,13 @@ static bool load_report(struct loader *loader, const struct arguments *arguments
 
 static bool import_files(struct loader *loader)
 {
-    return loader != NULL; /*IMPORT*/
+    if (!values_read_file(loader, OPTION_RDF, webmirror_read) ||
+        !values_read_file(loader, OPTION_HARVEST, harvest_read) || !nutch_read(loader))
+        return false;
+    VEC_EACH (site, &loader->sites)
+        if (!curl_read(loader, &(*site)->values))
+            return false;
+    return curl_read(loader, &loader->values);
 }
 
 static bool load_crawl(struct loader *loader)
@@ -234,8 +244,7 @@ static bool load(struct loader *loader, int argc, char **argv)
     if (command == COMMAND_PRINT)
         return print_reference(loader, &arguments);
 
-    const struct value *file = values_get(&loader->values, OPTION_CONFIG);
-    if (!set_operands(loader, &arguments) || (file && !yaml_file_read(loader, &file->written)) ||
+    if (!set_operands(loader, &arguments) || !values_read_file(loader, OPTION_CONFIG, yaml_file_read) ||
         !set_fallbacks(loader) || !fill_state(loader))
         return false;
     set_log_level(&loader->values);

@@ -149,7 +149,7 @@ static str tidy_origin(struct loader *loader, str scheme, str host)
 
 static void add_url_glob(struct loader *loader, struct buf *out, str text, enum glob_use use)
 {
-    str scheme = str_head(text, has_scheme(text) ? str_find_char(text, '/') + 2 : 0);
+    str scheme = scheme_prefix(text);
     str rest = str_skip(text, scheme.len);
     str host = str_head(rest, str_find_char(rest, '/'));
     str path = str_skip(rest, host.len);

@@ -20,15 +20,15 @@ static bool names_port(str address)
 
 static bool parse_address(struct loader *loader, str text, unsigned usual_port, struct proxy_rule *rule)
 {
-    char *scheme =
-        arena_cstr(loader->arena, has_scheme(text) ? str_head(text, str_find_char(text, ':')) : S("http"));
+    char *scheme = arena_cstr(loader->arena,
+                              scheme_prefix(text).len ? str_head(text, str_find_char(text, ':')) : S("http"));
     for (char *c = scheme; *c; c++)
         *c = ascii_lower(*c);
     if (!str_is_one_of(str_of(scheme), "http https socks5 socks5h"))
         return refuse(
             loader,
             "a proxy's scheme is http, https, socks5 or socks5h, as in http://proxy.example.org:3128");
-    str address = str_skip(text, has_scheme(text) ? str_find_char(text, '/') + 2 : 0);
+    str address = str_skip(text, scheme_prefix(text).len);
     struct url url;
     struct url_extras extras;
     if (!url_as_typed(loader, address, "http", &url, &extras))
@@ -82,7 +82,7 @@ static bool add_from_environment(struct loader *loader)
     } variables[] = {
         {"http_proxy", 1U << SCHEME_HTTP},
         {"https_proxy HTTPS_PROXY", 1U << SCHEME_HTTPS},
-        {"ftp_proxy FTP_PROXY", 1U << SCHEME_FTP | 1U << SCHEME_FTPS},
+        {"ftp_proxy FTP_PROXY", FTP_SCHEMES},
         {"all_proxy ALL_PROXY", ALL_SCHEMES},
     };
     for (size_t i = 0; i < COUNT_OF(variables); i++) {

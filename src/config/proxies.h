@@ -4,6 +4,7 @@
 #include "config/loader.h"
 
 #define ALL_SCHEMES ((1U << SCHEME_COUNT) - 1)
+#define FTP_SCHEMES (1U << SCHEME_FTP | 1U << SCHEME_FTPS)
 #define WEB_SCHEMES (1U << SCHEME_HTTP | 1U << SCHEME_HTTPS)
 
 /*

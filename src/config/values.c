@@ -20,13 +20,15 @@ bool has_control_character(str text)
     return false;
 }
 
-bool has_scheme(str text)
+str scheme_prefix(str text)
 {
     size_t slash = str_find_char(text, '/');
     if (slash == STR_NONE || slash == 0 || text.ptr[slash - 1] != ':')
-        return false;
-    enum scheme scheme;
-    return str_starts(str_skip(text, slash), S("//")) || scheme_from_name(str_head(text, slash - 1), &scheme);
+        return S("");
+    if (str_starts(str_skip(text, slash), S("//")))
+        return str_head(text, slash + 2);
+    enum scheme scheme; /* browsers forgive a missing slash */
+    return scheme_from_name(str_head(text, slash - 1), &scheme) ? str_head(text, slash + 1) : S("");
 }
 
 bool url_as_typed(struct loader *loader, str text, const char *scheme, struct url *url,
@@ -35,8 +37,9 @@ bool url_as_typed(struct loader *loader, str text, const char *scheme, struct ur
     text = str_trim(text);
     str shown = str_find_char(text, '@') == STR_NONE ? str_head(text, 200) : S("...@...");
     bool is_path = str_starts(text, S("/")) || str_starts(text, S("."));
-    str full =
-        has_scheme(text) ? text : str_of(arena_printf(loader->arena, "%s://%.*s", scheme, STR_ARG(text)));
+    str full = scheme_prefix(text).len
+                   ? text
+                   : str_of(arena_printf(loader->arena, "%s://%.*s", scheme, STR_ARG(text)));
     switch (is_path ? URL_INVALID : url_parse(loader->arena, full, NULL, url, extras)) {
     case URL_OK:
         return true;
@@ -65,7 +68,7 @@ static bool parse_url(struct loader *loader, const struct option *option, str te
 
 static bool parse_origin(struct loader *loader, const struct option *option, str text, struct value *value)
 {
-    size_t host_start = has_scheme(text) ? str_find_char(text, '/') + 2 : 0;
+    size_t host_start = scheme_prefix(text).len;
     str host = str_skip(text, host_start);
     value->subdomains = (option->traits & TAKES_WILDCARD) && str_take(&host, S("*."));
     if (str_find_char(host, '*') != STR_NONE || str_find_char(host, ',') != STR_NONE)
@@ -298,6 +301,13 @@ bool values_set(struct loader *loader, struct values *values, enum option_id id,
         values->of[id] = (struct value_list){0};
     VEC_PUSH_IN(loader->arena, &values->of[id].all, value);
     return true;
+}
+
+bool values_read_file(struct loader *loader, enum option_id id,
+                      bool (*read)(struct loader *loader, const struct written *file))
+{
+    const struct value *file = values_get(&loader->values, id);
+    return !file || read(loader, &file->written);
 }
 
 struct value *values_get(const struct values *values, enum option_id id)

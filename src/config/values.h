@@ -50,6 +50,10 @@ bool value_parse(struct loader *loader, enum option_id id, struct written writte
 /* Parses it, and keeps it unless a higher layer has set the option. */
 bool values_set(struct loader *loader, struct values *values, enum option_id id, struct written written);
 
+/* Calls `read` on the file that a top-level option names, if it names one. */
+bool values_read_file(struct loader *loader, enum option_id id,
+                      bool (*read)(struct loader *loader, const struct written *file));
+
 /* The last value, or NULL. */
 struct value *values_get(const struct values *values, enum option_id id);
 /* These give NULL, false or zero for an option without a value. */
@@ -64,5 +68,6 @@ bool values_has(const struct values *values, enum option_id id);
 /* "example.org/docs" gets `scheme`. The message names no place, and never shows userinfo. */
 bool url_as_typed(struct loader *loader, str text, const char *scheme, struct url *url,
                   struct url_extras *extras);
-bool has_scheme(str text);
+/* As "https://"; empty if the text starts with none. */
+str scheme_prefix(str text);
 bool has_control_character(str text);
