@@ -14,6 +14,7 @@ struct account {
     uint64_t group;
     uint32_t debt;
     uint32_t merit; /* how many of its pages were worth their request */
+    uint32_t depth; /* of its deepest page */
 };
 
 /* Zeroed, it is empty. Its memory is bounded: the least used accounts make room for new ones. */

@@ -58,12 +58,14 @@ enum fact {
 struct trail {
     url_id id;
     uint64_t series; /* the group that its barren ancestors were charged to; 0 if it is not barren */
+    uint32_t depth;
     uint32_t pattern;
     uint32_t body;                         /* a hash; until it is answered, the referrer's */
     uint32_t offers[REMEMBERED_ANCESTORS]; /* see offer_of(); its own first */
     uint16_t length, levels;
     uint8_t growth, barren_run;
     bool is_known : 1; /* whether the rest tells what it brought */
+    bool is_stray : 1; /* its referrer was read by another worker or an earlier run, or long ago */
     bool is_deeper : 1, is_echo : 1, is_listed : 1;
     bool is_printed : 1, is_view : 1, has_bare_path : 1, repeats_but_for_token : 1;
 };
@@ -137,17 +139,21 @@ static struct trail follow(const struct trail *referrer, const struct entry *ent
     struct trail trail = {
         .id = entry->id,
         .series = referrer->series,
+        .depth = entry->claim.depth,
         .pattern = referrer->pattern,
         .body = referrer->body,
         .length = (uint16_t)entry->url.href.len,
         .levels = count_levels(&entry->url),
         .barren_run = referrer->barren_run,
         .is_known = referrer->is_known && !entry->copy.formats,
+        .is_stray = entry->claim.referrer && !referrer->is_known,
         .is_listed = referrer->is_listed,
     };
     memcpy(trail.offers, referrer->offers, sizeof trail.offers);
     trail.is_deeper = referrer->id && trail.levels > referrer->levels;
     trail.growth = trail.length > referrer->length ? MIN(referrer->growth + 1, LONGEST_GROWTH + 1) : 0;
+    if (trail.is_stray)
+        trail.growth = (uint8_t)MIN(MIN(entry->claim.depth, trail.levels), LONGEST_GROWTH + 1);
     return trail;
 }
 
@@ -156,7 +162,7 @@ static bool is_growth_cut(struct traps *traps, const struct url *url, const stru
 {
     bool is_suspect = trail->is_deeper && referrer->is_echo;
     if (!is_suspect && trail->growth <= LONGEST_GROWTH)
-        return !referrer->is_known && is_cut(traps, GROUP_LOST_GROWTH, hash64(url->href, 0));
+        return trail->is_stray && is_cut(traps, GROUP_LOST_GROWTH, hash64(url->href, 0));
     uint64_t key = seen_join(shape_origin(url), referrer->offers[0]);
     if (trail->growth <= LONGEST_GROWTH && !is_cut(traps, GROUP_GROWTH, key)) {
         budget_charge(&traps->budget, seen_join(GROUP_GROWTH, key), ONE_IN(12));
@@ -204,24 +210,30 @@ static uint64_t series_of(const struct shape *shape, const struct trail *trail)
     return shape->is_dated ? seen_join(GROUP_CALENDAR, shape->origin) : trail->series;
 }
 
-static bool is_series_cut(struct traps *traps, const struct shape *shape, const struct trail *referrer)
+/* The group of the pages that a first barren one leads to. */
+static uint64_t new_series(const struct shape *shape, enum novelty novelty)
 {
-    if (!referrer->is_known)
-        return is_cut(traps, GROUP_LOST_SERIES, view_key(shape));
-    if (!referrer->series || !budget_is_cut(&traps->budget, series_of(shape, referrer)))
-        return false;
+    if (shape->setting_count && novelty == NOVELTY_NOTHING)
+        return seen_join(GROUP_SERIES, shape->names);
+    return seen_join(GROUP_SERIES,
+                     shape->setting_count || shape->has_number ? view_key(shape) : shape->folder);
+}
+
+static bool is_series_cut(struct traps *traps, const struct shape *shape, const struct trail *trail)
+{
+    if (!trail->series || !budget_is_cut(&traps->budget, series_of(shape, trail)))
+        return trail->is_stray && is_cut(traps, GROUP_LOST_SERIES, view_key(shape));
     budget_cut(&traps->budget, seen_join(GROUP_LOST_SERIES, view_key(shape)));
     return true;
 }
 
-static str judge_shape(struct traps *traps, const struct shape *shape, const struct trail *trail,
-                       const struct trail *referrer)
+static str judge_shape(struct traps *traps, const struct shape *shape, const struct trail *trail)
 {
     if (trail->repeats_but_for_token && is_cut(traps, GROUP_TOKEN, shape->token_name))
         return REASON("a known page under another session id or random value");
     if (trail->is_view && is_view_cut(traps, shape, trail))
         return REASON("a sort, filter or view of a known page, of a kind that brought nothing new");
-    if (!is_series_cut(traps, shape, referrer))
+    if (!is_series_cut(traps, shape, trail))
         return S("");
     return shape->is_dated ? REASON("a calendar whose pages bring nothing new")
                            : REASON("a series whose pages differ only in numbers, or not at all");
@@ -243,18 +255,19 @@ static const struct trail *trail_of(const struct traps *traps, url_id id)
     return id && trail->id == id ? trail : &lost;
 }
 
-static str judge_page(struct traps *traps, const struct entry *entry, struct trail *trail,
-                      const struct trail *referrer)
+static str judge_page(struct traps *traps, const struct entry *entry, struct trail *trail)
 {
-    struct site *site = &traps->sites[shape_origin(&entry->url) % SITE_COUNT];
     struct shape shape;
     shape_init(&shape, &traps->lexicon, &entry->url);
     place(traps, &shape, trail);
+    if (trail->is_stray && entry->claim.depth > DEEPEST_TREE)
+        trail->series = new_series(&shape, NOVELTY_NUMBERS);
     bool is_exempt = entry->copy.formats || entry->claim.role == ROLE_START;
-    str reason = is_exempt ? S("") : judge_shape(traps, &shape, trail, referrer);
+    str reason = is_exempt ? S("") : judge_shape(traps, &shape, trail);
     if (reason.len)
         return reason;
     note_request(traps, &shape);
+    struct site *site = &traps->sites[shape.origin % SITE_COUNT];
     if (trail->is_view)
         site->pages_since_sign = 0;
     trail->is_printed =
@@ -269,7 +282,7 @@ struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry)
     if (!entry->copy.formats && is_growth_cut(traps, &entry->url, &trail, referrer))
         return (struct trap_verdict){.reason = REASON("an address that grows with every link")};
     /* A page that is kept needs its images and styles, and they cannot outnumber the pages by themselves. */
-    str reason = is_embedded(entry) ? S("") : judge_page(traps, entry, &trail, referrer);
+    str reason = is_embedded(entry) ? S("") : judge_page(traps, entry, &trail);
     if (!reason.len)
         traps->trails[entry->id % TRAIL_COUNT] = trail;
     return (struct trap_verdict){reason, trail.is_printed};
@@ -342,15 +355,6 @@ static void observe_view(struct traps *traps, const struct shape *shape, const s
     budget_charge(&traps->budget, seen_join(GROUP_SITE_VIEWS, shape->origin), ONE_IN(1000));
 }
 
-/* The group of the pages that a first barren one leads to. */
-static uint64_t new_series(const struct shape *shape, enum novelty novelty)
-{
-    if (shape->setting_count && novelty == NOVELTY_NOTHING)
-        return seen_join(GROUP_SERIES, shape->names);
-    return seen_join(GROUP_SERIES,
-                     shape->setting_count || shape->has_number ? view_key(shape) : shape->folder);
-}
-
 /* Records are many and alike too, but an index lists them, or they form a shallow tree of ids. */
 static uint32_t series_cost(const struct shape *shape, const struct trail *trail, enum novelty novelty)
 {
@@ -359,7 +363,17 @@ static uint32_t series_cost(const struct shape *shape, const struct trail *trail
     if (shape->is_dated)
         return ONE_IN(600);
     bool is_record = trail->is_listed || (shape->has_record_id && trail->barren_run <= DEEPEST_TREE);
-    return is_record ? 1 : ONE_IN(1500);
+
+    return is_record && !trail->is_stray ? 1 : ONE_IN(1500);
+}
+
+/* A stray page may have come from a real index, so it pays only for the depth that its series has gained. */
+static void charge_series(struct traps *traps, uint64_t series, const struct trail *trail, uint32_t cost)
+{
+    struct account *account = budget_account(&traps->budget, series);
+    uint32_t gain = trail->depth - MIN(account->depth, trail->depth);
+    account->depth += gain;
+    budget_charge(&traps->budget, series, trail->is_stray ? cost * MIN(gain, DEEPEST_TREE) : cost);
 }
 
 static void observe_series(struct traps *traps, const struct shape *shape, struct trail *trail,
@@ -371,7 +385,7 @@ static void observe_series(struct traps *traps, const struct shape *shape, struc
         trail->series && !trail->is_listed && is_other_kind && (shape->has_number || shape->has_record_id);
     trail->pattern = (uint32_t)shape->pattern;
     if (trail->series && is_barren)
-        budget_charge(&traps->budget, series_of(shape, trail), series_cost(shape, trail, novelty));
+        charge_series(traps, series_of(shape, trail), trail, series_cost(shape, trail, novelty));
     else if (trail->series && novelty == NOVELTY_WORDS)
         budget_refund(&traps->budget, series_of(shape, trail), ONE_IN(100));
     if (!trail->series)
