@@ -27,6 +27,7 @@ struct account *budget_account(struct budget *budget, uint64_t group)
 void budget_charge(struct budget *budget, uint64_t group, uint32_t cost)
 {
     struct account *account = budget_account(budget, group);
+    journal_add(budget->journal, EVENT_CHARGE, group, cost);
     account->debt = MIN(account->debt + cost, BUDGET_CREDIT);
     if (account->debt == BUDGET_CREDIT)
         budget_cut(budget, group);
@@ -35,6 +36,7 @@ void budget_charge(struct budget *budget, uint64_t group, uint32_t cost)
 void budget_refund(struct budget *budget, uint64_t group, uint32_t amount)
 {
     struct account *account = budget_account(budget, group);
+    journal_add(budget->journal, EVENT_REFUND, group, amount);
     account->debt -= MIN(account->debt, amount);
     account->merit += account->merit < UINT32_MAX;
 }
@@ -46,6 +48,7 @@ static str key_of(const uint64_t *group)
 
 void budget_cut(struct budget *budget, uint64_t group)
 {
+    journal_add(budget->journal, EVENT_CUT, group, 0);
     if (budget->cuts.count < CUT_LIMIT)
         map_put(&budget->cuts, key_of(&group))->value = budget;
 }

@@ -1,8 +1,8 @@
 /* What each group of URLs has cost without bringing anything, and which groups are cut off for it. */
 #pragma once
 
-#include "base/buf.h"
 #include "base/map.h"
+#include "scope/journal.h"
 
 enum {
     BUDGET_CREDIT = 60000, /* the debt at which a group is cut off */
@@ -21,6 +21,7 @@ struct account {
 struct budget {
     struct account accounts[BUDGET_BUCKETS][BUDGET_WAYS];
     struct map cuts; /* a set of groups */
+    struct journal *journal;
 };
 
 void budget_release(struct budget *budget);

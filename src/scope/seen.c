@@ -29,5 +29,6 @@ bool seen_add(struct seen *seen, uint64_t hash)
             return false;
         moved = next;
     }
+    journal_add(seen->journal, seen->event, hash, 0);
     return true;
 }

@@ -1,8 +1,7 @@
 /* A set of hashes in fixed memory. When it is full it forgets the oldest, which then look new again. */
 #pragma once
 
-#include "base/mem.h"
-#include "base/str.h"
+#include "scope/journal.h"
 
 enum {
     SEEN_WAYS = 4,
@@ -12,6 +11,8 @@ enum {
 /* Zeroed, it is empty. */
 struct seen {
     uint32_t marks[SEEN_BUCKETS][SEEN_WAYS]; /* the latest first */
+    struct journal *journal;
+    enum journal_event event;
 };
 
 /* One hash of two, in this order. */

@@ -79,6 +79,7 @@ struct traps {
     struct map lexicon;
     struct budget budget;
     struct seen requested, read;
+    struct journal journal;
     struct trail trails[TRAIL_COUNT]; /* by id */
     struct site sites[SITE_COUNT];    /* by origin; sharing one only shifts the samples */
 };
@@ -87,6 +88,9 @@ struct traps *traps_new(void)
 {
     struct traps *traps = mem_zeroed(1, sizeof *traps);
     lexicon_init(&traps->lexicon);
+    traps->budget.journal = traps->requested.journal = traps->read.journal = &traps->journal;
+    traps->requested.event = EVENT_REQUESTED;
+    traps->read.event = EVENT_READ;
     return traps;
 }
 
@@ -96,6 +100,7 @@ void traps_free(struct traps *traps)
         return;
     map_release(&traps->lexicon);
     budget_release(&traps->budget);
+    buf_release(&traps->journal.events);
     free(traps);
 }
 
@@ -275,6 +280,12 @@ static str judge_page(struct traps *traps, const struct entry *entry, struct tra
     return S("");
 }
 
+static void record_trail(struct traps *traps, const struct trail *trail)
+{
+    if (journal_add(&traps->journal, EVENT_TRAIL, trail->id, sizeof *trail))
+        buf_add(&traps->journal.events, (str){(const char *)trail, sizeof *trail});
+}
+
 struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry)
 {
     const struct trail *referrer = trail_of(traps, entry->claim.referrer);
@@ -283,8 +294,10 @@ struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry)
         return (struct trap_verdict){.reason = REASON("an address that grows with every link")};
     /* A page that is kept needs its images and styles, and they cannot outnumber the pages by themselves. */
     str reason = is_embedded(entry) ? S("") : judge_page(traps, entry, &trail);
-    if (!reason.len)
+    if (!reason.len) {
         traps->trails[entry->id % TRAIL_COUNT] = trail;
+        record_trail(traps, &trail);
+    }
     return (struct trap_verdict){reason, trail.is_printed};
 }
 
@@ -423,6 +436,7 @@ void traps_observe(struct traps *traps, const struct entry *entry, const struct 
     observe_growth(trail, entry, document);
     if (trail->is_printed)
         observe_content(traps, entry, trail, document);
+    record_trail(traps, trail);
 }
 
 size_t traps_cut_count(const struct traps *traps)
@@ -438,4 +452,29 @@ void traps_save_cuts(const struct traps *traps, struct buf *out)
 void traps_load_cuts(struct traps *traps, str saved)
 {
     budget_load_cuts(&traps->budget, saved);
+}
+
+struct buf *traps_keep_journal(struct traps *traps)
+{
+    traps->journal.is_on = true;
+    return &traps->journal.events;
+}
+
+void traps_replay(struct traps *traps, str events)
+{
+    bool was_on = traps->journal.is_on;
+    traps->journal.is_on = false;
+    for (uint64_t event, key, amount;
+         varint_take(&events, &event) && varint_take(&events, &key) && varint_take(&events, &amount);) {
+        if (event == EVENT_REQUESTED || event == EVENT_READ)
+            seen_add(event == EVENT_READ ? &traps->read : &traps->requested, key);
+        else if (event == EVENT_CHARGE || event == EVENT_REFUND)
+            (event == EVENT_CHARGE ? budget_charge : budget_refund)(&traps->budget, key, (uint32_t)amount);
+        else if (event == EVENT_CUT)
+            budget_cut(&traps->budget, key);
+        else if (amount == sizeof(struct trail) && amount <= events.len)
+            memcpy(&traps->trails[key % TRAIL_COUNT], events.ptr, amount);
+        events = str_skip(events, event == EVENT_TRAIL ? amount : 0);
+    }
+    traps->journal.is_on = was_on;
 }

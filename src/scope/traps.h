@@ -2,6 +2,7 @@
  * thread. */
 #pragma once
 
+#include "base/buf.h"
 #include "model/entry.h"
 
 struct traps;
@@ -28,3 +29,8 @@ size_t traps_cut_count(const struct traps *traps);
 void traps_save_cuts(const struct traps *traps, struct buf *out);
 /* Adds saved cut-offs to its own. */
 void traps_load_cuts(struct traps *traps, str saved);
+
+/* From now on, appends all that it learns to the returned buffer, which the caller empties. */
+struct buf *traps_keep_journal(struct traps *traps);
+/* Learns what another worker's journal holds, so that a trap costs the whole job what it would cost one. */
+void traps_replay(struct traps *traps, str events);

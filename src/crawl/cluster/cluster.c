@@ -14,6 +14,11 @@ enum {
     LONGEST_INTERVAL = 1000,
 };
 
+enum {
+    /* A lone worker tells of traps only at first, when others are likely to be starting too. */
+    MOST_TOLD_ALONE = 256 << 10
+};
+
 struct cluster {
     struct crawl *crawl;
     struct pace pace;
@@ -22,6 +27,8 @@ struct cluster {
     uint64_t met_at, surveyed_at;
     uint64_t quota_told; /* how much of the crawl's `quota_used` is in the job's sum */
     size_t moves_told;
+    struct buf *trap_journal; /* or NULL */
+    size_t trap_bytes_told;
 };
 
 struct frontier *cluster_join(struct crawl *crawl, struct error *error)
@@ -62,6 +69,7 @@ struct cluster *cluster_new(struct crawl *crawl)
         .workers = 1,
         .quota_told = crawl->quota_used,
         .moves_told = crawl->roots.moves.len,
+        .trap_journal = crawl->traps ? traps_keep_journal(crawl->traps) : NULL,
     };
     crawl->network.scheduler.may_send = may_send;
     sessions_share_logins(crawl->sessions, &cluster->relay);
@@ -90,6 +98,14 @@ static void tell_lessons(struct cluster *cluster)
     if (moves.len)
         store_tell(&crawl->store, (struct news){.topic = S(NOTE_MOVES), .body = moves});
     cluster->moves_told = crawl->roots.moves.len;
+
+    struct buf *journal = cluster->trap_journal;
+    if (!journal || !journal->len)
+        return;
+    if (cluster->workers > 1 || cluster->trap_bytes_told < MOST_TOLD_ALONE)
+        store_tell(&crawl->store, (struct news){.topic = S(NOTE_TRAPS), .body = buf_str(journal)});
+    cluster->trap_bytes_told += journal->len;
+    journal->len = 0;
 }
 
 static void hear(struct cluster *cluster, const struct news *news)
@@ -100,6 +116,8 @@ static void hear(struct cluster *cluster, const struct news *news)
         roots_repeat_moves(crawl, news->body);
         if (has_told_all)
             cluster->moves_told = crawl->roots.moves.len;
+    } else if (crawl->traps && str_eq(news->topic, S(NOTE_TRAPS))) {
+        traps_replay(crawl->traps, news->body);
     } else {
         relay_hear(&cluster->relay, news);
     }

@@ -90,10 +90,30 @@ static void workers_that_take_turns_do_not_each_pay_for_a_chain(void **state)
         traps_free(workers[i].traps);
 }
 
+static void workers_that_replay_each_other_pay_for_a_trap_once(void **state)
+{
+    (void)state;
+    struct traps *workers[] = {traps_new(), traps_new()};
+    struct walk alone = {.traps = traps_new()}, together = {0};
+    unsigned count = 0;
+    for (bool goes_on = true; goes_on && count < 3000; count += goes_on) {
+        together.traps = workers[count % 2];
+        struct buf *journal = traps_keep_journal(together.traps);
+        goes_on = visit(&together, arena_printf(test_arena(), "/list?page=%u", count), 1, count);
+        traps_replay(workers[1 - count % 2], buf_str(journal));
+        journal->len = 0;
+    }
+    assert_int_equal(count, follow_series(&alone, "/list?page=", 0));
+    traps_free(workers[0]);
+    traps_free(workers[1]);
+    traps_free(alone.traps);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ordinary_pages_are_only_sampled),
+        cmocka_unit_test(workers_that_replay_each_other_pay_for_a_trap_once),
         cmocka_unit_test(workers_that_take_turns_do_not_each_pay_for_a_chain),
         cmocka_unit_test(saved_cuts_hold_in_a_later_run_but_spare_copies),
     };
