@@ -29,19 +29,25 @@ static void command_answered(struct filter_question *question, bool is_allowed, 
         refuse(task, scope_reason(task->crawl->scope, task->asked.command, reason));
 }
 
+struct filter_process *filter_for(struct crawl *crawl, const char *command)
+{
+    struct map_slot *slot = map_put(&crawl->filter_processes, str_of(command));
+    if (!slot->value)
+        slot->value = filter_process_new(&crawl->network, command);
+    return slot->value;
+}
+
 static void referrer_found(struct job *job)
 {
     struct task *task = task_of(job);
     struct crawl *crawl = task->crawl;
     str referrer = task->looked_up->url.href;
     const char *command = task->asked.command->command;
-    struct map_slot *slot = map_put(&crawl->filter_processes, str_of(command));
     if (network_is_stopping(&crawl->network))
         return;
-    if (!slot->value)
-        slot->value = filter_process_new(&crawl->network, command);
     task->question.answered = command_answered;
-    filter_process_ask(slot->value, &task->question, task->entry.url.href, task->entry.claim.depth, referrer);
+    filter_process_ask(filter_for(crawl, command), &task->question, task->entry.url.href,
+                       task->entry.claim.depth, referrer);
 }
 
 static void ask_command(struct task *task)
@@ -102,6 +108,18 @@ static bool is_barred(const struct task *task)
            !scope_allows_action(task->crawl->scope, &task->entry.url);
 }
 
+static void admit_again(struct job *job)
+{
+    task_admit(task_of(job));
+}
+
+static void wait_for_origin(struct task *task)
+{
+    struct newcomer newcomer = {&task->entry.url, task->root, task->entry.claim.from_public, &task->job};
+    task->job.done = admit_again;
+    origin_prepare(task->origin, &newcomer, task->origin->is_open);
+}
+
 static void obey(struct task *task, const struct verdict *verdict)
 {
     struct origin *origin = task->origin;
@@ -113,7 +131,7 @@ static void obey(struct task *task, const struct verdict *verdict)
     else if (verdict->ruling == RULING_NEEDS_COMMAND)
         ask_command(task);
     else if (verdict->ruling == RULING_NEEDS_ROBOTS || !origin->is_open)
-        origin_prepare(origin, task, origin->is_open);
+        wait_for_origin(task);
     else if (has_limits)
         charge_limits(task);
     else

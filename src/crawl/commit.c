@@ -1,6 +1,7 @@
 /* A task's last steps: its output is prepared in the pool, made durable in a batch, and only then is it
  * completed. */
 #include "crawl/crawl_private.h"
+#include "crawl/render.h"
 
 enum {
     MEMORY_TO_COMMIT = 4 << 20,
@@ -41,6 +42,7 @@ static void prepare_output(struct job *job)
         .targets = attempt->outlinks.targets,
     };
     struct error error;
+    rendition_add_to_capture(page->rendition, &capture);
     pack_links(task);
     if (!output_prepare(task->crawl->output, &capture, &task->parcel, &error))
         attempt->failure = memcpy(mem_alloc(sizeof error), &error, sizeof error);
@@ -61,6 +63,8 @@ void task_write(struct task *task)
 {
     struct crawl *crawl = task->crawl;
     crawl->pages++;
+    if (task->attempt->formats & FORMAT_WARC)
+        rendition_prepare_archive(task_page(task)->rendition);
     if (task->attempt->formats || (crawl->formats & FORMAT_WARC)) {
         pool_submit(crawl->network.pool, &task->job, prepare_output, output_prepared);
     } else {

@@ -242,6 +242,15 @@ static bool reveals_login(const struct session *session, const struct visit *vis
            (visit->page.signs & signs) && visit->losses == 0;
 }
 
+/* A page's signs are older than the answers to its scripts, so they vouch for earlier pages but not for it.
+ */
+static void confirm_rendered(struct session *session, struct visit *visit)
+{
+    hold(session, visit);
+    if (visit->page.scripts == SCRIPTS_ANSWERED && page_shows_member(&visit->page))
+        confirm_until(session, visit->sent_at);
+}
+
 void session_confirm(struct session *session, struct visit *visit)
 {
     const struct call *call = &visit->page.call;
@@ -251,6 +260,9 @@ void session_confirm(struct session *session, struct visit *visit)
     if (call->response.result != TRANSFER_OK || call->response.status == 304 ||
         call->response.status == 429) {
         settle(session, visit, VISIT_CONFIRMED); /* there is nothing in it to store */
+    } else if (visit->page.scripts && session_is_watched(session) &&
+               !session_login_settings(session)->every_request) {
+        is_current ? confirm_rendered(session, visit) : spoil(session, visit);
     } else if (session_is_watched(session) && page_shows_member(&visit->page)) {
         uint64_t sent_at = visit->sent_at;
         accept_visit(session, visit);

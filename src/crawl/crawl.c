@@ -2,6 +2,8 @@
  * finished. */
 #include "base/log.h"
 #include "crawl/crawl_private.h"
+#include "crawl/render.h"
+#include "fetch/browser/locate.h"
 
 enum {
     TICK = 50, /* milliseconds */
@@ -72,7 +74,7 @@ static void survey(struct crawl *crawl)
 static bool has_room_for_pages(const struct crawl *crawl)
 {
     return crawl->tasks[LEG_WORKING] < MOST_WORKING && crawl->working_memory < MOST_WORKING_MEMORY &&
-           committer_has_room(&crawl->committer);
+           committer_has_room(&crawl->committer) && studio_has_room(crawl->network.studio);
 }
 
 static void take_working_turn(struct crawl *crawl)
@@ -94,6 +96,7 @@ static void take_working_turn(struct crawl *crawl)
 static bool take_stopping_turn(struct crawl *crawl)
 {
     struct committer *committer = &crawl->committer;
+    studio_close(crawl->network.studio);
     bool is_quiet = network_is_quiet(&crawl->network) && store_is_idle(&crawl->store);
     committer_take_turn(crawl, is_quiet);
     bool is_stuck = committer->has_failed || crawl->store.has_failed;
@@ -144,6 +147,7 @@ static bool start_machinery(struct crawl *crawl, struct error *error)
     network->scheduler.send_page = task_send_next;
     if (!network_init(network, NULL, NULL, error))
         return false;
+    network->studio = studio_new(crawl);
     crawl->store.network = network;
     crawl->store.frontier = crawl->frontier;
     crawl->store.hooks = (struct store_hooks){crawl, supply_lease, round_served};
@@ -167,8 +171,8 @@ struct crawl *crawl_new(const struct settings *settings, progress_observer *obse
     crawl->scope = scope_new(&settings->scope, settings->has_credentials);
     crawl->traps = settings->scope.no_trap_limits ? NULL : traps_new();
     known_init(&crawl->known);
-    if (folder_init(&crawl->folder, settings, error) && crawl_open_state(crawl, error) &&
-        start_machinery(crawl, error))
+    if (browser_check(settings, error) && folder_init(&crawl->folder, settings, error) &&
+        crawl_open_state(crawl, error) && start_machinery(crawl, error))
         return crawl;
     crawl_free(crawl);
     return NULL;
@@ -208,6 +212,7 @@ static void stop_machinery(struct crawl *crawl)
     }
     cluster_free(crawl->cluster);
     sessions_free(crawl->sessions);
+    studio_free(crawl->network.studio);
     network_release(&crawl->network);
 }
 

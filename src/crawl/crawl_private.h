@@ -40,7 +40,7 @@ struct origin {
 
     struct robots *robots;
     struct robots_errand *robots_errand;
-    struct list parked; /* tasks that wait for the session or for robots.txt */
+    struct list parked; /* jobs that wait for the session or for robots.txt */
 };
 
 /* The start URLs' places in the state. */
@@ -113,10 +113,21 @@ struct crawl {
     double moment_interval;
 };
 
+/* A request that waits for its origin to be ready. */
+struct newcomer {
+    const struct url *url;
+    size_t root;
+    bool from_public;
+    struct job *job; /* whose `done` admits it again */
+};
+
+/* admit.c */
+struct filter_process *filter_for(struct crawl *crawl, const char *command);
+
 /* origin.c */
 struct origin *origin_named(struct crawl *crawl, str name);
-/* Parks the task until its origin's session is open and, if `needs_robots`, its robots.txt is read. */
-void origin_prepare(struct origin *origin, struct task *task, bool needs_robots);
+/* Parks the newcomer until its origin's session is open and, if `needs_robots`, its robots.txt is read. */
+void origin_prepare(struct origin *origin, const struct newcomer *newcomer, bool needs_robots);
 void origin_opened(void *context, struct lane *lane, str problem);
 void origin_release(struct origin *origin);
 

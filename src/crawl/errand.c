@@ -1,5 +1,7 @@
 #include "crawl/errand.h"
 
+#include "crawl/render.h"
+
 static void send_when_due(struct errand *errand, double wait);
 
 static void read_answer(struct job *job)
@@ -13,7 +15,12 @@ static void deliver(struct job *job)
 {
     struct errand *errand = CONTAINER_OF(job, struct errand, job);
     scheduler_request_turn(&errand->network->scheduler);
-    if (!network_stops_at(errand->network, &errand->page.call))
+    if (network_stops_at(errand->network, &errand->page.call))
+        return;
+    struct studio *studio = errand->network->studio;
+    if (errand->renders && studio_wants(studio, &errand->page))
+        studio_render(studio, &errand->page, NULL, job, deliver);
+    else
         errand->done(errand);
 }
 

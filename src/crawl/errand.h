@@ -8,6 +8,7 @@ struct errand {
     struct page page; /* set its request and its wishes */
     struct network *network;
     unsigned redirects; /* how many more to follow */
+    bool renders;       /* with --render, it is to see the page as the crawl does */
     /* The cookies for each request, asked when it is sent; NULL, or a NULL result, for none. */
     struct jar *(*choose_jar)(struct errand *errand, const struct url *url);
     void (*done)(struct errand *errand); /* not called once the network is stopping */

@@ -3,6 +3,7 @@
 #include "crawl/crawl.h"
 #include "crawl/probe.h"
 #include "extract/extract.h"
+#include "fetch/browser/locate.h"
 
 enum {
     MOST_REDIRECTS = 20
@@ -129,6 +130,8 @@ static bool run_trial(struct trial *trial, struct error *error)
 bool crawl_log_in(const struct settings *settings, void (*narrate)(void *context, str line), void *context,
                   struct error *error)
 {
+    if (!browser_check(settings, error))
+        return false;
     char spool[] = P_tmpdir "/hallpass-XXXXXX";
     if (!mkdtemp(spool))
         return fail_errno(error, "cannot create a folder in " P_tmpdir);

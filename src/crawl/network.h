@@ -12,6 +12,7 @@ struct network {
     struct pool *pool;
     struct client *client;
     struct scheduler scheduler;
+    struct studio *studio;  /* with --render */
     struct jar *public_jar; /* for the origins that no identity covers */
 
     struct error failure; /* why all work is to stop; its fault is FAULT_NONE until then */

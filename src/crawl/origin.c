@@ -44,8 +44,10 @@ void origin_release(struct origin *origin)
 static void unpark(struct origin *origin)
 {
     struct list parked = list_take(&origin->parked);
-    for (struct list_node *node; (node = list_shift(&parked));)
-        task_admit(CONTAINER_OF(node, struct task, job.node));
+    for (struct list_node *node; (node = list_shift(&parked));) {
+        struct job *job = CONTAINER_OF(node, struct job, node);
+        job->done(job);
+    }
 }
 
 static void offer_sitemaps(const struct robots_errand *asked)
@@ -103,20 +105,20 @@ static struct jar *robots_jar(struct errand *errand, const struct url *url)
     return sessions_jar(CONTAINER_OF(errand, struct robots_errand, errand)->origin->crawl->sessions, url);
 }
 
-static void request_robots(struct origin *origin, const struct task *task)
+static void request_robots(struct origin *origin, const struct newcomer *newcomer)
 {
     struct robots_errand *asked = origin->robots_errand = mem_zeroed(1, sizeof *asked);
     asked->origin = origin;
-    asked->root = task->root;
+    asked->root = newcomer->root;
     asked->names_sitemaps = origin->has_pages;
     struct errand *errand = &asked->errand;
     errand->network = &origin->crawl->network;
     errand->redirects = ROBOTS_REDIRECTS;
     errand->choose_jar = robots_jar;
     errand->done = robots_arrived;
-    errand->page.call.public_only = task->entry.claim.from_public;
+    errand->page.call.public_only = newcomer->from_public;
     errand->page.call.origin_crawled = origin->has_pages;
-    url_parse(&errand->locations, S("/robots.txt"), &task->entry.url, &errand->page.call.request.url, NULL);
+    url_parse(&errand->locations, S("/robots.txt"), newcomer->url, &errand->page.call.request.url, NULL);
     errand_start(errand, 0);
 }
 
@@ -129,18 +131,18 @@ void origin_opened(void *context, struct lane *lane, str problem)
     unpark(origin);
 }
 
-void origin_prepare(struct origin *origin, struct task *task, bool needs_robots)
+void origin_prepare(struct origin *origin, const struct newcomer *newcomer, bool needs_robots)
 {
     struct crawl *crawl = origin->crawl;
     if (!origin->is_opening) {
         origin->is_opening = true;
-        origin->session = session_open(crawl->sessions, origin->lane, &task->entry.url);
+        origin->session = session_open(crawl->sessions, origin->lane, newcomer->url);
     }
     if (origin->is_open && !needs_robots) {
-        task_admit(task);
+        newcomer->job->done(newcomer->job);
         return;
     }
-    list_append(&origin->parked, &task->job.node);
+    list_append(&origin->parked, &newcomer->job->node);
     if (origin->is_open && !origin->robots_errand)
-        request_robots(origin, task);
+        request_robots(origin, newcomer);
 }

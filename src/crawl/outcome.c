@@ -101,7 +101,7 @@ static struct copy copy_of(struct task *task)
         .content_type = arena_str(&task->arena, str_head(page->content_type, LONGEST_VALIDATOR)),
     };
     /* A later run may follow the links that this one does not, and so needs the page again. */
-    if (!obeys_nofollow(task)) {
+    if (!obeys_nofollow(task) && !page->rendition) {
         copy.etag = keep_header(task, S("ETag"));
         copy.last_modified = keep_header(task, S("Last-Modified"));
     }

@@ -1,6 +1,7 @@
 #include "crawl/page.h"
 
 #include "auth/signs.h"
+#include "crawl/render.h"
 #include "extract/extract.h"
 #include "fetch/decode.h"
 #include "model/media.h"
@@ -36,7 +37,8 @@ static void spoil(struct page *page, const struct error *error)
 /* An error page is read only for what it shows of the session. */
 static bool content_matters(const struct page *page)
 {
-    return page_succeeded(page) || (page->call.response.result == TRANSFER_OK && page->login);
+    return page_succeeded(page) ||
+           (page->call.response.result == TRANSFER_OK && (page->login || page->reads_errors));
 }
 
 void page_decode(struct page *page, const struct network *network)
@@ -81,7 +83,7 @@ bool page_is_large(const struct page *page)
     return page->content->path && kind_to_parse(page) != DOCUMENT_OTHER;
 }
 
-static void replace_content(struct page *page, struct buf *bytes)
+void page_replace_content(struct page *page, struct buf *bytes)
 {
     body_release(&page->own_content);
     page->own_content = (struct body){.size = bytes->len, .memory = *bytes};
@@ -96,10 +98,10 @@ static void parse(struct page *page, enum document_kind kind, bool will_rewrite)
         extract_listing_page(&input, &remade);
         input.content_type = page->content_type = S("text/html; charset=utf-8");
         input.body = buf_str(&remade);
-        replace_content(page, &remade);
+        page_replace_content(page, &remade);
     } else if (extract_transcode(&input, &remade)) {
         input.body = will_rewrite ? buf_str(&remade) : arena_str(&page->arena, buf_str(&remade));
-        will_rewrite ? replace_content(page, &remade) : buf_release(&remade);
+        will_rewrite ? page_replace_content(page, &remade) : buf_release(&remade);
     }
     extract(&page->arena, &input, &page->document);
     page->is_parsed = true;
@@ -148,4 +150,7 @@ void page_release(struct page *page)
     page->document = (struct document){0};
     page->is_parsed = false;
     page->signs = 0;
+    rendition_free(page->rendition);
+    page->rendition = NULL;
+    page->scripts = SCRIPTS_SILENT;
 }

@@ -5,6 +5,13 @@
 #include "crawl/network.h"
 #include "model/document.h"
 
+/* How the requests of a rendered page fared, as far as they went to its own session. */
+enum script_access {
+    SCRIPTS_SILENT,
+    SCRIPTS_ANSWERED,
+    SCRIPTS_TURNED_AWAY,
+};
+
 struct page {
     struct call call;
     struct lane *lane;
@@ -13,6 +20,7 @@ struct page {
     unsigned wants;                     /* enum extract_want */
     const struct login_settings *login; /* set it to have the signs read */
     bool is_sitemap;
+    bool reads_errors; /* the body of any status is wanted */
 
     struct arena arena;
     struct body *content; /* without its coding; for a listing, the page that stands for it */
@@ -22,6 +30,9 @@ struct page {
     struct document document; /* zeroed unless `is_parsed` */
     bool is_parsed;
     unsigned signs; /* enum sign */
+
+    struct rendition *rendition; /* if it went to the browser; see render.h */
+    enum script_access scripts;
 };
 
 /* Sends `call` in its lane's turn. Its `done` must begin with page_arrived(). */
@@ -33,6 +44,9 @@ void page_decode(struct page *page, const struct network *network);
 /* Whether page_parse() would load a spooled body into memory. */
 bool page_is_large(const struct page *page);
 void page_parse(struct page *page, const struct network *network);
+
+/* Takes `bytes` over. */
+void page_replace_content(struct page *page, struct buf *bytes);
 
 static inline bool page_succeeded(const struct page *page)
 {

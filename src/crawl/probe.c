@@ -16,6 +16,7 @@ static void ask(struct probe *probe, bool as_stranger, void (*answered)(struct e
     page->call.anonymous = as_stranger;
     page->call.origin_crawled = true;
     page->wants = EXTRACT_FORMS | EXTRACT_PRINT;
+    probe->errand.renders = true;
     probe->errand.done = answered;
     errand_start(&probe->errand, 0);
 }

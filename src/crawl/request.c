@@ -1,5 +1,6 @@
 /* From a task's turn to its session's judgement: send, read, confirm. */
 #include "crawl/crawl_private.h"
+#include "crawl/render.h"
 #include "extract/extract.h"
 
 static struct task *task_of_visit(struct visit *visit)
@@ -24,11 +25,28 @@ static void read_rest(struct job *job)
         task_prepare_links(task, page->document.links.items, page->document.links.count);
 }
 
+static void confirm(struct job *job);
+
+static void rendered(struct job *job)
+{
+    struct task *task = task_of(job);
+    struct page *page = task_page(task);
+    if (task->origin->session) /* the page's own requests belong to its answer */
+        session_note_answer(task->origin->session, &task->attempt->visit);
+    task_prepare_links(task, page->document.links.items, page->document.links.count);
+    confirm(job);
+}
+
 static void confirm(struct job *job)
 {
     struct task *task = task_of(job);
     struct visit *visit = &task->attempt->visit;
-    if (network_stops_at(&task->crawl->network, &visit->page.call) && !page_succeeded(&visit->page)) {
+    struct studio *studio = task->crawl->network.studio;
+    if (studio_wants(studio, &visit->page)) {
+        struct commission commission = {
+            .root = task->root, .depth = task->entry.claim.depth, .has_copy = entry_is_current(&task->entry)};
+        studio_render(studio, &visit->page, &commission, job, rendered);
+    } else if (network_stops_at(&task->crawl->network, &visit->page.call) && !page_succeeded(&visit->page)) {
         task_enter(task, LEG_HELD);
     } else if (task->origin->session) {
         task_enter(task, LEG_HELD);
@@ -98,6 +116,9 @@ static void add_conditions(struct task *task)
     *headers = (header_list){task->attempt->conditions, 0, COUNT_OF(task->attempt->conditions)};
     if (!entry_is_current(&task->entry) || (crawl->formats & ~copy->formats) || task->lacks_file ||
         copy->holder || crawl->settings->network.no_conditional)
+        return;
+    /* A page that is served unchanged may still show something new. */
+    if (crawl->network.studio && str_find_nocase(copy->content_type, S("html")) != STR_NONE)
         return;
     if (copy->etag.len)
         headers->items[headers->count++] = (struct header){S("If-None-Match"), copy->etag};

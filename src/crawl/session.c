@@ -32,6 +32,11 @@ bool session_has_possessions(const struct session *session)
     return session && session->by_possession;
 }
 
+bool session_is_renewing(const struct session *session)
+{
+    return session && session->phase == PHASE_RENEWING;
+}
+
 void session_wake(struct session *session)
 {
     session->is_stalled = false;

@@ -76,6 +76,7 @@ struct session *session_open(struct sessions *sessions, struct lane *lane, const
 /* These four take NULL too. The first: whether the login is known to work, so that a 403 means what it says.
  */
 bool session_is_logged_in(const struct session *session);
+bool session_is_renewing(const struct session *session);
 bool session_has_used_form(const struct session *session);
 /* Cookies, a token or a certificate, which no site has to ask for. */
 bool session_has_possessions(const struct session *session);

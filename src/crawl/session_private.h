@@ -16,6 +16,7 @@ struct sessions {
     VEC(struct session *) all;
     struct map by_origin;
     struct account *accounts; /* one for each identity */
+    size_t account_count;
     json_t *saved;            /* evidence, by origin */
     uint64_t logins;
     struct list holding; /* the sessions that hold visits */

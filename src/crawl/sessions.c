@@ -1,6 +1,7 @@
 /* Which session serves which origin, and what they keep between runs. */
 #include "auth/auth.h"
 #include "base/file.h"
+#include "crawl/browser_login.h"
 #include "crawl/session_private.h"
 
 struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks, str saved)
@@ -8,7 +9,8 @@ struct sessions *sessions_new(struct network *network, const struct session_hook
     struct sessions *sessions = mem_zeroed(1, sizeof *sessions);
     sessions->network = network;
     sessions->hooks = *hooks;
-    sessions->accounts = mem_zeroed(network->settings->auth.identities.count, sizeof *sessions->accounts);
+    sessions->account_count = network->settings->auth.identities.count;
+    sessions->accounts = mem_zeroed(sessions->account_count, sizeof *sessions->accounts);
     sessions->saved = saved.len ? json_loadb(saved.ptr, saved.len, 0, NULL) : NULL;
     if (!sessions->saved)
         sessions->saved = mem_checked(json_object());
@@ -40,6 +42,8 @@ void sessions_free(struct sessions *sessions)
     VEC_RELEASE(&sessions->all);
     map_release(&sessions->by_origin);
     json_decref(sessions->saved);
+    for (size_t i = 0; i < sessions->account_count; i++)
+        browser_login_free(sessions->accounts[i].browser);
     free(sessions->accounts);
     free(sessions);
 }

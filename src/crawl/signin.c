@@ -1,5 +1,6 @@
 #include "crawl/signin.h"
 
+#include "crawl/browser_login.h"
 #include "extract/extract.h"
 
 static void take_step(struct signin *signin);
@@ -68,6 +69,10 @@ void signin_start(struct signin *signin)
     page->call.public_only = false;
     signin->errand.done = answered;
     signin->was_challenged = signin->was_granted = signin->has_posted = false;
+    if (page->login->in_browser) {
+        browser_login_start(signin);
+        return;
+    }
     signin->plan.memory = &signin->account->memory;
     signin->machine = login_new(&signin->plan);
     if (earlier)

@@ -11,6 +11,7 @@ struct account {
     /* Until the password has worked, one login at a time may post it, so that a wrong one locks nothing. */
     struct signin *posting;
     struct list waiting;
+    struct browser_login *browser; /* with --browser */
 };
 
 struct signin {

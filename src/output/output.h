@@ -49,6 +49,12 @@ struct link_target {
     uint8_t suffix;
 };
 
+/* A request that a rendered page made, and its answer. */
+struct side_exchange {
+    const struct request *request;
+    const struct response *response;
+};
+
 /* A confirmed answer: a page or file, a redirect, an error that is final, or a 304. */
 struct capture {
     const struct entry *entry;   /* as it will be completed; only a 2xx has content to store */
@@ -60,6 +66,8 @@ struct capture {
     const struct document *document; /* if it was parsed, and then `content` is in memory */
     const struct link_target *targets; /* one for each of its links; NULL for no rewriting */
     bool is_rendered; /* `content` is the page after its scripts ran, which must not run again */
+    const struct side_exchange *side_exchanges; /* for the WARC */
+    size_t side_exchange_count;
 };
 
 /* Any thread. `*parcel` may be left NULL. Nothing of the capture is used after this returns. */

@@ -193,6 +193,10 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     bool ok = recorder_add_exchange(recorder, capture->request, capture->response,
                                     is_listing ? S("text/plain") : capture->entry->copy.content_type,
                                     &records->members, error);
+    for (size_t i = 0; ok && i < capture->side_exchange_count; i++) {
+        const struct side_exchange *side = &capture->side_exchanges[i];
+        ok = recorder_add_exchange(recorder, side->request, side->response, S(""), &records->members, error);
+    }
     body_seal(&records->members);
     records->part.size = sizeof *records + records->members.memory.capacity;
     *part = &records->part;

@@ -1,0 +1,60 @@
+/* One run of the login browser. Shared by window.c (its life), watch.c (its page) and traffic.c (its
+ * requests). */
+#pragma once
+
+#include "fetch/browser/browser.h"
+#include "fetch/browser/window.h"
+
+enum attendance {
+    ATTENDED,   /* a person has the window; typing for them is a courtesy */
+    UNATTENDED, /* --headless: it types, or fails */
+    SILENT,     /* out of sight, in the hope that the profile is still logged in somewhere */
+};
+
+enum conclusion {
+    CONCLUSION_NONE,
+    CONCLUSION_REACHED, /* `outcome` tells */
+    CONCLUSION_NEEDS_PERSON,
+};
+
+struct attempt {
+    const struct window_options *options;
+    enum attendance attendance;
+    struct arena arena;
+    struct url start;
+    struct devtools *devtools;
+    char session[DEVTOOLS_ID_SIZE];
+    json_t *cookies; /* the browser's, a moment ago */
+
+    enum conclusion conclusion;
+    struct window_outcome outcome;
+
+    /* traffic.c */
+    json_t *loads; /* the ids of the requests under way, as keys */
+    bool start_redirects;
+    bool answered_site, answered_proxy;
+
+    /* watch.c */
+    bool is_looking;
+    uint64_t page_print, changed_at, busy_at; /* of the page as it was last seen; the loop's times */
+    uint64_t acted_on;                        /* the print of the page on which it last did something */
+    struct url page;
+    bool was_stranger;
+    uint64_t stranger_cookies;
+    unsigned names_sent, links_followed;
+    bool sent_code;
+};
+
+/* watch.c */
+/* Looks at the page, and then types, follows a link, concludes or does nothing. */
+void watch_page(struct attempt *attempt);
+void attempt_conclude(struct attempt *attempt, enum window_result result);
+/* Ends an attempt that nobody attends. A person is told, and can carry on. */
+PRINTF_LIKE(2, 3) void attempt_stall(struct attempt *attempt, const char *format, ...);
+
+/* traffic.c */
+typedef VEC(const char *) flag_list;
+/* Appends the flags for the user agent, --insecure and the proxy, and writes --cacert into the profile. */
+bool traffic_configure(struct attempt *attempt, const char *profile, flag_list *flags, struct error *error);
+void traffic_watch(struct attempt *attempt);
+void traffic_handle_event(struct attempt *attempt, str method, json_t *params);

@@ -1,0 +1,11 @@
+/* Which program is the browser. */
+#pragma once
+
+#include "base/buf.h"
+#include "model/settings.h"
+
+/* Appends the absolute path of --browser-path, or of Chromium or Chrome on PATH. None is a usage fault. */
+bool browser_locate(const struct browser_settings *settings, struct buf *path, struct error *error);
+
+/* Whether these settings need no browser, or one that can run here. Call it before anything is requested. */
+bool browser_check(const struct settings *settings, struct error *error);

@@ -1,0 +1,103 @@
+#include "fetch/browser/profile.h"
+
+#include <limits.h>
+
+#include "base/file.h"
+
+struct profile {
+    char folder[PATH_MAX];
+    uv_process_t keeper;
+    uv_pipe_t lifeline;
+    unsigned open_handles;
+};
+
+/* A process that was just killed may still finish making a file, hence the second try. */
+static const char KEEPER[] =
+    "trap '' HUP INT TERM\n"
+    "group=0\n"
+    "while read -r line; do group=$line; done\n"
+    "[ \"$group\" = 0 ] || kill -s KILL -- \"-$group\"\n"
+    "command -p rm -rf -- \"$1\" || { command -p sleep 1; command -p rm -rf -- \"$1\"; }\n";
+
+static void handle_closed(uv_handle_t *handle)
+{
+    struct profile *profile = handle->data;
+    if (--profile->open_handles == 0) {
+        file_remove_tree(profile->folder); /* in case someone killed the keeper */
+        free(profile);
+    }
+}
+
+static void keeper_ended(uv_process_t *keeper, int64_t status, int signal_number)
+{
+    (void)status, (void)signal_number;
+    uv_close((uv_handle_t *)keeper, handle_closed);
+}
+
+static bool make_folder(struct profile *profile, struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    if (!parent || parent[0] != '/')
+        parent = "/tmp";
+    snprintf(profile->folder, sizeof profile->folder, "%s/hallpass-browser-XXXXXX", parent);
+    return mkdtemp(profile->folder) || fail_errno(error, "cannot make the browser's profile in %s", parent);
+}
+
+static int start_keeper(struct profile *profile, uv_loop_t *loop)
+{
+    char *arguments[] = {"sh", "-c", (char *)KEEPER, "hallpass-keeper", profile->folder, NULL};
+    char *environment[] = {NULL};
+    uv_stdio_container_t input = {UV_CREATE_PIPE | UV_READABLE_PIPE,
+                                  {.stream = (uv_stream_t *)&profile->lifeline}};
+    uv_process_options_t options = {
+        .file = "/bin/sh",
+        .args = arguments,
+        .env = environment,
+        .flags = UV_PROCESS_DETACHED, /* out of reach of a signal to hallpass's process group */
+        .stdio = &input,
+        .stdio_count = 1,
+        .exit_cb = keeper_ended,
+    };
+    uv_pipe_init(loop, &profile->lifeline, 0);
+    profile->keeper.data = profile->lifeline.data = profile;
+    profile->open_handles = 2;
+    return uv_spawn(loop, &profile->keeper, &options);
+}
+
+struct profile *profile_new(uv_loop_t *loop, struct error *error)
+{
+    struct profile *profile = mem_zeroed(1, sizeof *profile);
+    if (!make_folder(profile, error)) {
+        free(profile);
+        return NULL;
+    }
+    int result = start_keeper(profile, loop);
+    if (result < 0) {
+        error_format(error, FAULT_LOCAL, "cannot start /bin/sh for the browser: %s", uv_strerror(result));
+        uv_close((uv_handle_t *)&profile->keeper, handle_closed);
+        profile_free(profile);
+        return NULL;
+    }
+    uv_unref((uv_handle_t *)&profile->keeper);
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    uv_ref((uv_handle_t *)&profile->keeper);
+    uv_close((uv_handle_t *)&profile->lifeline, handle_closed);
+}
+
+const char *profile_folder(const struct profile *profile)
+{
+    return profile->folder;
+}
+
+void profile_set_user(struct profile *profile, int process_group)
+{
+    char line[16];
+    uv_buf_t bytes = uv_buf_init(line, (unsigned)snprintf(line, sizeof line, "%d\n", process_group));
+    uv_try_write((uv_stream_t *)&profile->lifeline, &bytes, 1);
+}

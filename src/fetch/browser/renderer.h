@@ -1,0 +1,74 @@
+/*
+ * A pool of tabs that run pages which have been fetched already. Its browser can reach no network: each
+ * request of a page, its frames and its workers goes to the caller. For the network thread.
+ */
+#pragma once
+
+#include <uv.h>
+
+#include "base/list.h"
+#include "fetch/jar.h"
+#include "model/exchange.h"
+#include "model/settings.h"
+
+enum {
+    RENDER_SIZE_LIMIT = 64 << 20 /* of a page or an answer; the browser takes no larger message */
+};
+
+struct renderer;
+
+/* A request that a page waits for. Answer it or refuse it, once, which frees it. */
+struct page_request {
+    struct request request;
+    bool is_shared;         /* a script or a style sheet, which other pages are likely to want too */
+    struct rendering *page; /* NULL once the page no longer waits */
+
+    bool is_document; /* of a frame */
+    bool is_held;
+
+    /* The renderer's. */
+    struct list_node node;
+    struct arena arena;
+    struct tab *tab;
+    const char *id;
+};
+
+enum rendering_result {
+    RENDERING_SETTLED,
+    RENDERING_RESTLESS,   /* it was still busy at the time limit; `html` is how it stood then */
+    RENDERING_FAILED,     /* it hung or crashed */
+    RENDERING_NO_BROWSER, /* no page can be rendered */
+};
+
+/* The caller owns it, and keeps it and all that it points to until `done`. */
+struct rendering {
+    struct url url;
+    const header_list *headers; /* as served */
+    str content;                /* without its content coding */
+    /* Asked when the page begins to run. Scripts may read the cookies that are not HttpOnly. */
+    struct jar *(*jar)(struct rendering *rendering);
+    /* Images, fonts, media, event streams and pings are refused without asking. */
+    void (*request)(struct page_request *request);
+    void (*done)(struct rendering *rendering); /* never called from inside renderer_submit() */
+
+    enum rendering_result result;
+    struct buf html;      /* UTF-8, without scripts; the caller releases it */
+    struct error problem; /* FAILED and NO_BROWSER */
+
+    /* The renderer's. */
+    struct list_node node;
+    bool was_interrupted;
+};
+
+/* The browser starts with the first page, and again if it dies. */
+struct renderer *renderer_new(uv_loop_t *loop, const struct settings *settings);
+/* It drops the renderings under way, without `done`. Run the loop afterwards, until the profile is gone. */
+void renderer_free(struct renderer *renderer);
+
+void renderer_submit(struct renderer *renderer, struct rendering *rendering);
+
+/* `body` is without its content coding. A redirect comes back as a new request. */
+void page_request_answer(struct page_request *request, int status, const header_list *headers, str body);
+void page_request_refuse(struct page_request *request);
+/* While a request is held back by the caller's own pace, its page's time limit does not run. */
+void page_request_hold(struct page_request *request, bool is_held);

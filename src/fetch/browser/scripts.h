@@ -1,0 +1,6 @@
+/* The JavaScript files of this folder, which the build puts into the program. */
+#pragma once
+
+#include "base/str.h"
+
+extern const str LOGIN_JS, SETTLE_JS, SNAPSHOT_JS;

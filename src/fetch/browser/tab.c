@@ -1,0 +1,286 @@
+#include "fetch/browser/tab.h"
+
+#include "fetch/browser/browser.h"
+#include "fetch/browser/cookies.h"
+#include "fetch/browser/intercept.h"
+#include "fetch/browser/scripts.h"
+
+enum {
+    PAGES_PER_TAB = 250, /* then its process is replaced, with whatever the pages have leaked */
+    CAPTURE_LIMIT_MS = 5000,
+    UNREAD_LIMIT_MS = 1000, /* for a page to read answers that it has been given */
+    WINDOW_WIDTH = 1280,
+    WINDOW_HEIGHT = 1024,
+};
+
+static void time_ran_out(uv_timer_t *timer);
+
+static uint64_t time_limit(const struct tab *tab)
+{
+    return (uint64_t)(tab->host->settings->browser.render_timeout * 1000);
+}
+
+static void command(struct tab *tab, const char *method, json_t *params)
+{
+    devtools_send(tab->host->devtools, tab->session, method, params);
+}
+
+static void forget_settling(struct tab *tab)
+{
+    devtools_forget(tab->host->devtools, &tab->loads);
+    uv_timer_stop(&tab->unread);
+}
+
+static struct rendering *drop_page(struct tab *tab)
+{
+    struct rendering *rendering = tab->rendering;
+    tab->rendering = NULL;
+    tab->state = TAB_IDLE;
+    uv_timer_stop(&tab->limit);
+    devtools_forget(tab->host->devtools, tab);
+    forget_settling(tab);
+    intercept_abandon(tab);
+    json_object_clear(tab->loads);
+    map_release(&tab->paths);
+    tab->paths = (struct map){0};
+    return rendering;
+}
+
+static void report(struct tab *tab, enum tab_fate fate)
+{
+    tab->host->report(tab->host, tab, fate, drop_page(tab));
+}
+
+static void break_down(struct tab *tab, const char *cause)
+{
+    if (tab->rendering) {
+        tab->rendering->result = RENDERING_FAILED;
+        error_format(&tab->rendering->problem, FAULT_INCOMPLETE, "%s", cause);
+    }
+    bool is_blocked = tab->pages > 1 && (tab->state == TAB_LEAVING || tab->state == TAB_ARRIVING);
+    report(tab, tab->state == TAB_OPENING ? TAB_STILLBORN : is_blocked ? TAB_BLOCKED : TAB_SPENT);
+}
+
+static void captured(void *context, json_t *result)
+{
+    struct tab *tab = context;
+    const json_t *html = devtools_value(result);
+    if (!json_is_string(html) || json_string_length(html) > RENDER_SIZE_LIMIT) {
+        break_down(tab, "the rendered page could not be read from the browser");
+        return;
+    }
+    buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
+    report(tab,
+           tab->rendering->result == RENDERING_SETTLED && tab->pages < PAGES_PER_TAB ? TAB_READY : TAB_SPENT);
+}
+
+static void capture(struct tab *tab, enum rendering_result result)
+{
+    tab->state = TAB_CAPTURING;
+    tab->rendering->result = result;
+    forget_settling(tab);
+    /* A page that never came to rest most likely hangs; one that did may be large, and slow to write out. */
+    uint64_t limit = result == RENDERING_SETTLED ? time_limit(tab) : MIN(time_limit(tab), CAPTURE_LIMIT_MS);
+    uv_timer_start(&tab->limit, time_ran_out, limit, 0);
+    devtools_evaluate(tab->host->devtools, tab->session, SNAPSHOT_JS, captured, tab);
+}
+
+static void time_ran_out(uv_timer_t *timer)
+{
+    struct tab *tab = timer->data;
+    if (tab->state == TAB_RUNNING)
+        capture(tab, RENDERING_RESTLESS);
+    else
+        break_down(tab, "the page hangs in the browser; --render-timeout allows it longer");
+}
+
+void tab_hold_clock(struct tab *tab, bool is_held)
+{
+    tab->held += is_held ? 1 : -1;
+    if (tab->state == TAB_CAPTURING)
+        return;
+    if (is_held && tab->held == 1) {
+        tab->time_left = uv_timer_get_due_in(&tab->limit);
+        uv_timer_stop(&tab->limit);
+    } else if (tab->held == 0) {
+        uv_timer_start(&tab->limit, time_ran_out, tab->time_left, 0);
+    }
+}
+
+static void settled(void *loads, json_t *result)
+{
+    (void)result; /* a page that cannot be asked cannot be captured either, which is reported then */
+    capture(CONTAINER_OF(loads, struct tab, loads), RENDERING_SETTLED);
+}
+
+static void give_up_on_loads(uv_timer_t *timer)
+{
+    struct tab *tab = timer->data;
+    json_object_clear(tab->loads);
+    tab_note_traffic(tab);
+}
+
+/* The page reports its loads on the same channel as its being at rest, so none can begin unnoticed. */
+void tab_note_traffic(struct tab *tab)
+{
+    forget_settling(tab);
+    if (tab->state != TAB_RUNNING || tab->requests.count)
+        return;
+    if (json_object_size(tab->loads)) {
+        uv_timer_start(&tab->unread, give_up_on_loads, UNREAD_LIMIT_MS, 0);
+        return;
+    }
+    str script = tab->has_new_requests ? S("__hallpass.settle(true)") : S("__hallpass.settle(false)");
+    tab->has_new_requests = false;
+    devtools_evaluate(tab->host->devtools, tab->session, script, settled, &tab->loads);
+}
+
+static void load_began(struct tab *tab, json_t *params)
+{
+    /* A worker's script has no loader, and its end is told to the worker. */
+    if (tab->state != TAB_RUNNING || !json_text_at(params, "loaderId").len)
+        return;
+    json_object_set_new(tab->loads, json_text_at(params, "requestId").ptr, json_null());
+    tab_note_traffic(tab);
+}
+
+static void load_ended(struct tab *tab, json_t *params)
+{
+    if (json_object_del(tab->loads, json_text_at(params, "requestId").ptr) == 0)
+        tab_note_traffic(tab);
+}
+
+static void frame_navigated(struct tab *tab, json_t *params)
+{
+    if (tab->state != TAB_ARRIVING || json_object_get(json_object_get(params, "frame"), "parentId"))
+        return;
+    tab->state = TAB_RUNNING;
+    tab->has_new_requests = true;
+    tab_note_traffic(tab);
+}
+
+static void dialog_opened(struct tab *tab, json_t *params)
+{
+    bool is_leaving = str_eq(json_text_at(params, "type"), S("beforeunload"));
+    command(tab, "Page.handleJavaScriptDialog", json_pack("{sb}", "accept", is_leaving));
+}
+
+static void crashed(struct tab *tab, json_t *params)
+{
+    (void)params;
+    break_down(tab, "the page crashed its tab in the browser");
+}
+
+void tab_handle_event(struct tab *tab, str method, json_t *params)
+{
+    static const struct {
+        str method;
+        void (*handle)(struct tab *tab, json_t *params);
+    } handlers[] = {
+        {S_INIT("Fetch.requestPaused"), intercept_request},
+        {S_INIT("Network.requestWillBeSent"), load_began},
+        {S_INIT("Network.loadingFinished"), load_ended},
+        {S_INIT("Network.loadingFailed"), load_ended},
+        {S_INIT("Page.frameNavigated"), frame_navigated},
+        {S_INIT("Page.javascriptDialogOpening"), dialog_opened},
+        {S_INIT("Inspector.targetCrashed"), crashed},
+        {S_INIT("Inspector.detached"), crashed},
+    };
+    for (size_t i = 0; i < COUNT_OF(handlers); i++)
+        if (str_eq(method, handlers[i].method))
+            handlers[i].handle(tab, params);
+}
+
+static void navigated(void *context, json_t *result)
+{
+    if (!result || json_text_at(result, "errorText").len)
+        break_down(context, "the browser would not open the page");
+}
+
+void tab_render(struct tab *tab, struct rendering *rendering)
+{
+    tab->rendering = rendering;
+    tab->state = TAB_LEAVING;
+    tab->pages++;
+    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
+    json_t *cookies = cookies_for_scripts(rendering->jar(rendering));
+    if (json_equal(cookies, tab->cookies)) {
+        json_decref(cookies);
+    } else {
+        json_decref(tab->cookies);
+        tab->cookies = cookies;
+        command(tab, "Network.setCookies", json_pack("{sO}", "cookies", cookies));
+    }
+    json_t *params = json_pack("{ss}", "url", rendering->url.href.ptr);
+    devtools_call(tab->host->devtools, tab->session, "Page.navigate", params, navigated, tab);
+}
+
+static void prepared(void *context, json_t *result)
+{
+    report(context, result ? TAB_READY : TAB_STILLBORN);
+}
+
+static void attached(void *context, json_t *result)
+{
+    struct tab *tab = context;
+    if (!devtools_copy_id(tab->session, result, "sessionId")) {
+        report(tab, TAB_STILLBORN);
+        return;
+    }
+    command(tab, "Page.enable", NULL);
+    command(tab, "Network.enable", json_pack("{si si}", "maxTotalBufferSize", 0, "maxResourceBufferSize", 0));
+    command(tab, "Emulation.setDeviceMetricsOverride",
+            json_pack("{si si si sb}", "width", WINDOW_WIDTH, "height", WINDOW_HEIGHT, "deviceScaleFactor", 1,
+                      "mobile", 0));
+    command(tab, "Fetch.enable", NULL);
+    devtools_call(tab->host->devtools, tab->session, "Page.addScriptToEvaluateOnNewDocument",
+                  json_pack("{so}", "source", json_from_text(SETTLE_JS)), prepared, tab);
+}
+
+static void created(void *context, json_t *result)
+{
+    struct tab *tab = context;
+    if (devtools_copy_id(tab->target, result, "targetId"))
+        devtools_attach(tab->host->devtools, tab->target, attached, tab);
+    else
+        report(tab, TAB_STILLBORN);
+}
+
+struct tab *tab_new(struct tab_host *host)
+{
+    struct tab *tab = mem_zeroed(1, sizeof *tab);
+    tab->host = host;
+    tab->loads = json_object();
+    tab->cookies = json_array();
+    uv_timer_init(host->loop, &tab->limit);
+    uv_timer_init(host->loop, &tab->unread);
+    tab->limit.data = tab->unread.data = tab;
+    uv_timer_start(&tab->limit, time_ran_out, BROWSER_START_LIMIT_MS, 0);
+    /* A hidden tab has no toolbar to update and draws nothing, which halves the work for a page. */
+    json_t *params = json_pack("{ss ss sb sb}", "url", "about:blank", "browserContextId",
+                               host->browser_context, "hidden", 1, "background", 1);
+    devtools_call(host->devtools, NULL, "Target.createTarget", params, created, tab);
+    return tab;
+}
+
+static void last_timer_closed(uv_handle_t *timer)
+{
+    free(timer->data);
+}
+
+static void first_timer_closed(uv_handle_t *timer)
+{
+    struct tab *tab = timer->data;
+    uv_close((uv_handle_t *)&tab->unread, last_timer_closed);
+}
+
+struct rendering *tab_free(struct tab *tab)
+{
+    struct rendering *rendering = drop_page(tab);
+    devtools_send(tab->host->devtools, NULL, "Target.closeTarget",
+                  json_pack("{ss}", "targetId", tab->target));
+    json_decref(tab->loads);
+    json_decref(tab->cookies);
+    uv_close((uv_handle_t *)&tab->limit, first_timer_closed);
+    return rendering;
+}

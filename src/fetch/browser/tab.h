@@ -1,0 +1,61 @@
+/* One tab of the renderer, which runs one page after another. */
+#pragma once
+
+#include "base/map.h"
+#include "fetch/browser/devtools.h"
+#include "fetch/browser/renderer.h"
+
+enum tab_state {
+    TAB_OPENING,
+    TAB_IDLE,
+    TAB_LEAVING,  /* the last page is still there */
+    TAB_ARRIVING, /* the browser has the new page's bytes */
+    TAB_RUNNING,
+    TAB_CAPTURING,
+};
+
+enum tab_fate {
+    TAB_READY,     /* for another page */
+    TAB_SPENT,     /* free it */
+    TAB_BLOCKED,   /* by the last page, before its rendering began: free it, and give that to another tab */
+    TAB_STILLBORN, /* the browser does not open tabs */
+};
+
+struct tab_host {
+    uv_loop_t *loop;
+    const struct settings *settings;
+    struct devtools *devtools;
+    char browser_context[DEVTOOLS_ID_SIZE];
+    /* The tab has opened or broken, or it is through with `rendering`, which is otherwise NULL. */
+    void (*report)(struct tab_host *host, struct tab *tab, enum tab_fate fate, struct rendering *rendering);
+};
+
+struct tab {
+    struct list_node node; /* the host's */
+    struct tab_host *host;
+    enum tab_state state;
+    char target[DEVTOOLS_ID_SIZE], session[DEVTOOLS_ID_SIZE];
+    unsigned pages;
+    uv_timer_t limit, unread;
+    json_t *cookies; /* that it was last given */
+
+    struct rendering *rendering;
+    struct list requests;  /* that the caller has yet to answer */
+    unsigned held;         /* of those */
+    uint64_t time_left;    /* while some are held, in milliseconds */
+    json_t *loads;         /* the ids of the requests that the page has not read to their end, as keys */
+    struct map paths;      /* that the page has asked for */
+    bool has_new_requests; /* since it was last asked to settle */
+};
+
+struct tab *tab_new(struct tab_host *host);
+/* Returns the rendering that it was busy with, or NULL. */
+struct rendering *tab_free(struct tab *tab);
+
+void tab_render(struct tab *tab, struct rendering *rendering);
+void tab_handle_event(struct tab *tab, str method, json_t *params);
+
+/* A request began or ended, so whatever the page said of being at rest no longer counts. */
+void tab_note_traffic(struct tab *tab);
+/* Stops the time limit until each such call has been undone. */
+void tab_hold_clock(struct tab *tab, bool is_held);

@@ -1,0 +1,319 @@
+/* What the login browser's page shows, and what to do about it. */
+#include "base/hash.h"
+#include "base/log.h"
+#include "fetch/browser/attempt.h"
+#include "fetch/browser/scripts.h"
+#include "model/vocabulary.h"
+
+enum {
+    /* How long a page must have stood still before it is believed, and before nothing more is hoped of it. */
+    GLANCE_MS = 150,
+    STARE_MS = 2000,
+    ENDLESS_REQUEST_MS = 15000, /* past this, a request under way is taken for one that never ends */
+    MOST_NAMES = 3,             /* a site and its identity provider may each ask for the user name */
+    MOST_LINKS = 3,
+};
+
+/* The page, as login.js found it. */
+struct sight {
+    struct url url;
+    const json_t *survey;
+    enum standing standing;
+    bool is_home, is_start;
+    bool asks_user, asks_password, asks_code;
+    bool is_final; /* it has stood still for long */
+};
+
+static PRINTF_LIKE(2, 3) void narrate(const struct attempt *attempt, const char *format, ...)
+{
+    if (!attempt->options->narrate)
+        return;
+    struct buf line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&line, format, arguments);
+    va_end(arguments);
+    attempt->options->narrate(attempt->options->context, buf_str(&line));
+    buf_release(&line);
+}
+
+void attempt_conclude(struct attempt *attempt, enum window_result result)
+{
+    if (attempt->conclusion)
+        return;
+    attempt->conclusion = CONCLUSION_REACHED;
+    attempt->outcome.result = result;
+}
+
+void attempt_stall(struct attempt *attempt, const char *format, ...)
+{
+    if (attempt->conclusion)
+        return;
+    struct error *problem = &attempt->outcome.problem;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem->text, sizeof problem->text, format, arguments);
+    va_end(arguments);
+    problem->fault = FAULT_LOGIN;
+    attempt->acted_on = attempt->page_print;
+    if (attempt->attendance == UNATTENDED)
+        attempt_conclude(attempt, WINDOW_FAILED);
+    else if (attempt->attendance == SILENT)
+        attempt->conclusion = CONCLUSION_NEEDS_PERSON;
+    else
+        log_info("Please go on in the window: %s", problem->text);
+}
+
+/* The page may have changed since it was judged, so the call is made on that origin or not at all. */
+static void call_page(struct attempt *attempt, const char *method, json_t *argument, devtools_reply *reply)
+{
+    json_t *origin = json_from_text(url_origin(&attempt->page));
+    struct buf script = {0};
+    buf_add(&script, S("location.origin === "));
+    json_append(&script, origin);
+    buf_printf(&script, " && (%.*s).%s(", STR_ARG(LOGIN_JS), method);
+    json_append(&script, argument);
+    buf_add_char(&script, ')');
+    attempt->acted_on = attempt->page_print;
+    attempt->changed_at = uv_now(attempt->options->loop);
+    devtools_evaluate(attempt->devtools, attempt->session, buf_str(&script), reply, attempt);
+    explicit_bzero(script.data, script.len);
+    buf_release(&script);
+    json_decref(argument);
+    json_decref(origin);
+}
+
+static void fill_in(struct attempt *attempt, const struct sight *sight)
+{
+    const struct window_options *options = attempt->options;
+    struct buf code = {0};
+    if (sight->asks_code && options->next_code && !options->next_code(options->context, &code))
+        return;
+    json_t *extra = json_object();
+    VEC_EACH (field, &options->identity->login.fields)
+        json_object_setn_new(extra, field->name.ptr, field->name.len,
+                             json_from_text(secret_reveal(field->value)));
+    json_t *password =
+        sight->asks_password ? json_from_text(secret_reveal(options->identity->password)) : NULL;
+    narrate(attempt, "typing the %s", password ? "password" : code.len ? "one-time code" : "user name");
+    attempt->outcome.sent_password |= sight->asks_password;
+    attempt->sent_code |= code.len > 0;
+    attempt->names_sent += sight->asks_user;
+    json_t *values =
+        json_pack("{so so* so* so}", "user", json_from_text(options->identity->user), "password", password,
+                  "code", code.len ? json_from_text(buf_str(&code)) : NULL, "extra", extra);
+    buf_release(&code);
+    call_page(attempt, "fill", values, NULL);
+}
+
+/* What has been sent already, if the page asks for that again; else NULL. */
+static const char *refused_answer(const struct attempt *attempt, const struct sight *sight)
+{
+    bool asks_name_only = !sight->asks_password && !sight->asks_code;
+    if (attempt->outcome.sent_password && (sight->asks_password || asks_name_only))
+        return "user name and password";
+    if (attempt->sent_code && sight->asks_code)
+        return "one-time code";
+    if (asks_name_only && (attempt->acted_on == attempt->page_print || attempt->names_sent >= MOST_NAMES))
+        return "user name";
+    return NULL;
+}
+
+static void answer_form(struct attempt *attempt, const struct sight *sight)
+{
+    const struct identity *identity = attempt->options->identity;
+    const char *refused = refused_answer(attempt, sight);
+    str alert = json_text_at(sight->survey, "alert");
+    if (!identity->password) {
+        if (attempt->attendance == UNATTENDED)
+            attempt_stall(attempt, "%s asks for a login; give -u NAME, or leave out --headless",
+                          sight->url.href.ptr);
+    } else if (!identity_covers(identity, &sight->url)) {
+        attempt_stall(attempt, "the login is on %.*s, which gets the password only with --trust %.*s",
+                      STR_ARG(url_origin(&sight->url)), STR_ARG(url_origin(&sight->url)));
+    } else if (refused) {
+        if (sight->is_final)
+            attempt_stall(attempt, "the site did not accept the %s%s%.*s", refused,
+                          alert.len ? "; it says: " : "", STR_ARG(alert));
+    } else if (sight->asks_code && !sight->asks_password && !attempt->options->next_code) {
+        attempt_stall(attempt, "the site asks for a one-time code, which --totp-secret would give");
+    } else {
+        fill_in(attempt, sight);
+    }
+}
+
+static bool follow_login_link(struct attempt *attempt, const struct sight *sight)
+{
+    const json_t *labels = json_object_get(sight->survey, "labels");
+    if (attempt->links_followed >= MOST_LINKS || attempt->outcome.sent_password ||
+        attempt->acted_on == attempt->page_print)
+        return false;
+    for (size_t i = 0; i < json_array_size(labels); i++) {
+        str label = str_of(json_string_value(json_array_get(labels, i)));
+        if (label_means_login(label)) {
+            narrate(attempt, "clicking \"%.*s\"", STR_ARG(label));
+            attempt->links_followed++;
+            call_page(attempt, "click", json_integer((json_int_t)i), NULL);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void start_visited(void *context, json_t *result)
+{
+    struct attempt *attempt = context;
+    struct url end;
+    if (!url_from_href(str_of(json_string_value(devtools_value(result))), &end))
+        return;
+    if ((attempt->start_redirects && str_eq(end.href, attempt->start.href)) ||
+        (attempt->attendance != ATTENDED && !url_means_login(&end)))
+        attempt_conclude(attempt, WINDOW_LOGGED_IN);
+}
+
+/* A page without signs may be the site itself, or a step such as "approve this on your phone". */
+static void weigh_plain_page(struct attempt *attempt, const struct sight *sight)
+{
+    bool has_new_cookies = cookies_print(attempt->cookies) != attempt->stranger_cookies;
+    if (attempt->was_stranger && has_new_cookies && sight->is_home) {
+        if (sight->is_start)
+            attempt_conclude(attempt, WINDOW_LOGGED_IN);
+        else if (attempt->acted_on != attempt->page_print)
+            call_page(attempt, "visit", json_from_text(attempt->start.href), start_visited);
+    } else if (attempt->attendance == SILENT) {
+        attempt->conclusion = CONCLUSION_NEEDS_PERSON;
+    } else if (attempt->attendance == UNATTENDED && !attempt->outcome.sent_password && sight->is_home) {
+        attempt_conclude(attempt, WINDOW_NO_LOGIN);
+    }
+}
+
+static void note_stranger(struct attempt *attempt, const struct sight *sight, bool shows_form)
+{
+    if (!attempt->was_stranger) {
+        attempt->stranger_cookies = cookies_print(attempt->cookies);
+        attempt->outcome.start_is_private = !attempt->options->identity->login.url.href.len &&
+                                            !attempt->links_followed && (shows_form || !sight->is_home);
+    }
+    attempt->was_stranger = true;
+    if (shows_form && !attempt->outcome.login_page.href.len)
+        attempt->outcome.login_page = attempt->page;
+}
+
+/* Many pages have a field for an address or a code. It is a step of a login only where a login is going on.
+ */
+static bool shows_login_form(const struct attempt *attempt, const struct sight *sight)
+{
+    if (sight->asks_password)
+        return sight->standing != STANDING_MEMBER || !sight->is_home;
+    if (sight->asks_code)
+        return attempt->was_stranger && !(sight->standing == STANDING_MEMBER && sight->is_start);
+    bool is_on_the_way = !sight->is_home || url_means_login(&sight->url) || attempt->links_followed;
+    return sight->asks_user && sight->standing != STANDING_MEMBER &&
+           (is_on_the_way || (!attempt->outcome.sent_password && sight->standing == STANDING_UNKNOWN &&
+                              attempt->options->identity->password && sight->is_final));
+}
+
+static void respond(struct attempt *attempt, const struct sight *sight)
+{
+    bool shows_form = shows_login_form(attempt, sight);
+    bool is_stranger = shows_form || !sight->is_home || sight->standing == STANDING_STRANGER;
+    bool may_act = attempt->attendance == UNATTENDED ||
+                   (attempt->attendance == ATTENDED && attempt->options->identity->password &&
+                    !attempt->outcome.problem.fault);
+    if (is_stranger)
+        note_stranger(attempt, sight, shows_form);
+
+    if (!is_stranger && sight->standing == STANDING_MEMBER)
+        attempt_conclude(attempt, WINDOW_LOGGED_IN);
+    else if (shows_form && may_act)
+        answer_form(attempt, sight);
+    else if ((may_act && follow_login_link(attempt, sight)) || !sight->is_final)
+        return;
+    else if (!is_stranger)
+        weigh_plain_page(attempt, sight);
+    else if (attempt->attendance == SILENT)
+        attempt->conclusion = CONCLUSION_NEEDS_PERSON;
+    else if (attempt->attendance == UNATTENDED && !attempt->outcome.sent_password)
+        attempt_stall(attempt,
+                      "there is no login form on %s; --login-url names its page, and without --headless "
+                      "you can log in by hand",
+                      sight->url.href.ptr);
+}
+
+static bool is_on_site(const struct url *start, const struct url *url)
+{
+    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_twin(start, url);
+}
+
+static struct sight make_sight(const struct attempt *attempt, const json_t *survey, uint64_t stillness)
+{
+    const struct window_options *options = attempt->options;
+    struct sight sight = {
+        .url = attempt->page,
+        .survey = survey,
+        .standing = options->judge(options->context, &attempt->page, json_text_at(survey, "html")),
+        .is_home = is_on_site(&attempt->start, &attempt->page),
+        .asks_user = json_true_at(survey, "asksUser"),
+        .asks_password = json_true_at(survey, "asksPassword"),
+        .asks_code = json_true_at(survey, "asksCode"),
+        .is_final = stillness >= STARE_MS,
+    };
+    sight.is_start = sight.is_home && str_eq(url_path(&sight.url), url_path(&attempt->start));
+    return sight;
+}
+
+/* False for a page that is not on the web, such as the browser's own error page. */
+static bool note_address(struct attempt *attempt, str address)
+{
+    struct arena arena = {0};
+    struct url url;
+    bool is_web = url_parse(&arena, address, NULL, &url, NULL) == URL_OK;
+    if (is_web && !str_eq(url.href, attempt->page.href)) {
+        attempt->page = url_copy(&attempt->arena, &url);
+        /* The query of a single sign-on holds tickets. */
+        narrate(attempt, "the browser is at %.*s", STR_ARG(str_head(url.href, url.query_start)));
+    }
+    arena_release(&arena);
+    return is_web;
+}
+
+/* For how many milliseconds the page has not changed and has waited for no request. */
+static uint64_t note_stillness(struct attempt *attempt, const json_t *survey)
+{
+    uint64_t now = uv_now(attempt->options->loop);
+    unsigned asks = json_true_at(survey, "asksUser") + 2 * json_true_at(survey, "asksPassword") +
+                    4 * json_true_at(survey, "asksCode");
+    uint64_t print = hash64(json_text_at(survey, "words"), hash64(attempt->page.href, asks));
+    if (print != attempt->page_print || !json_true_at(survey, "isLoaded"))
+        attempt->changed_at = now;
+    attempt->page_print = print;
+    if (json_object_size(attempt->loads) && now - attempt->changed_at < ENDLESS_REQUEST_MS)
+        attempt->busy_at = now;
+    return now - MAX(attempt->changed_at, attempt->busy_at);
+}
+
+static void surveyed(void *context, json_t *result)
+{
+    struct attempt *attempt = context;
+    const json_t *survey = devtools_value(result);
+    attempt->is_looking = false;
+    if (attempt->conclusion || !note_address(attempt, json_text_at(survey, "url")))
+        return;
+    uint64_t stillness = note_stillness(attempt, survey);
+    struct sight sight = make_sight(attempt, survey, stillness);
+    if (stillness >= GLANCE_MS)
+        respond(attempt, &sight);
+    else if (sight.asks_password) /* a password manager is quicker than a glance */
+        note_stranger(attempt, &sight, true);
+}
+
+void watch_page(struct attempt *attempt)
+{
+    if (attempt->is_looking)
+        return;
+    attempt->is_looking = true;
+    struct buf script = {0};
+    buf_printf(&script, "(%.*s).survey()", STR_ARG(LOGIN_JS));
+    devtools_evaluate(attempt->devtools, attempt->session, buf_str(&script), surveyed, attempt);
+    buf_release(&script);
+}

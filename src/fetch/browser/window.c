@@ -1,0 +1,281 @@
+#include "fetch/browser/window.h"
+
+#include <poll.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "fetch/browser/attempt.h"
+
+enum {
+    TICK_MS = 100,
+    SILENT_LIMIT_MS = 20000,
+    UNATTENDED_LIMIT_MS = 120000, /* time enough to approve it on a phone */
+};
+
+struct window {
+    struct window_options options;
+    struct profile *profile;
+    struct browser *browser;
+    uv_timer_t ticker;
+    json_t *cookies; /* from the last attempt: the profile drops session cookies when the browser quits */
+
+    struct attempt attempt;
+    uint64_t began_at;
+};
+
+static void begin_attempt(struct window *window, const struct url *start, enum attendance attendance);
+
+static void attempt_release(struct attempt *attempt)
+{
+    json_decref(attempt->cookies);
+    json_decref(attempt->loads);
+    arena_release(&attempt->arena);
+}
+
+static void fail(struct window *window, const struct error *problem)
+{
+    window->attempt.outcome.problem = *problem;
+    attempt_conclude(&window->attempt, WINDOW_FAILED);
+}
+
+static void end_attempt(struct window *window)
+{
+    struct attempt ended = window->attempt;
+    window->attempt = (struct attempt){0};
+    uv_timer_stop(&window->ticker);
+    browser_free(window->browser);
+    window->browser = NULL;
+    json_decref(window->cookies);
+    window->cookies = json_incref(ended.cookies);
+    if (ended.conclusion == CONCLUSION_NEEDS_PERSON) {
+        begin_attempt(window, &ended.start, ATTENDED);
+    } else {
+        cookies_from_browser(&ended.arena, ended.cookies, window->options.identity, &ended.outcome.cookies);
+        window->options.done(window->options.context, &ended.outcome);
+    }
+    attempt_release(&ended);
+}
+
+/* Closing the window is the person's way to say that they are logged in. */
+static void page_went_away(struct attempt *attempt)
+{
+    if (attempt->attendance == ATTENDED)
+        attempt_conclude(attempt, WINDOW_LOGGED_IN);
+    else
+        attempt_stall(attempt, "the browser crashed during the login");
+}
+
+static void browser_ended(void *context, const struct error *failure)
+{
+    struct window *window = context;
+    if (failure)
+        fail(window, failure);
+    else
+        page_went_away(&window->attempt);
+    end_attempt(window);
+}
+
+static void cookies_arrived(void *context, json_t *result)
+{
+    struct attempt *attempt = context;
+    if (result) {
+        json_decref(attempt->cookies);
+        attempt->cookies = json_incref(json_object_get(result, "cookies"));
+    }
+}
+
+static void last_cookies_arrived(void *context, json_t *result)
+{
+    struct window *window = context;
+    cookies_arrived(&window->attempt, result);
+    browser_quit(window->browser);
+}
+
+static bool has_terminal(void)
+{
+    return isatty(STDIN_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
+}
+
+static bool enter_was_pressed(void)
+{
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    char line[256];
+    return has_terminal() && poll(&input, 1, 0) > 0 && read(STDIN_FILENO, line, sizeof line) > 0;
+}
+
+static void check_patience(struct window *window)
+{
+    struct attempt *attempt = &window->attempt;
+    uint64_t age = uv_now(window->options.loop) - window->began_at;
+    const struct url *page = attempt->page.href.len ? &attempt->page : &attempt->start;
+    if (attempt->attendance == ATTENDED) {
+        if (enter_was_pressed())
+            attempt_conclude(attempt, WINDOW_LOGGED_IN);
+    } else if (age > (attempt->attendance == SILENT ? SILENT_LIMIT_MS : UNATTENDED_LIMIT_MS)) {
+        attempt_stall(attempt,
+                      "the login got no further than %.*s; without --headless you can finish it by hand",
+                      STR_ARG(str_head(page->href, page->query_start)));
+    }
+}
+
+static void tick(uv_timer_t *timer)
+{
+    struct window *window = timer->data;
+    struct attempt *attempt = &window->attempt;
+    check_patience(window);
+    if (attempt->conclusion && !window->browser) {
+        end_attempt(window);
+    } else if (attempt->conclusion) {
+        uv_timer_stop(timer);
+        devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, last_cookies_arrived, window);
+    } else if (attempt->session[0]) {
+        devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, cookies_arrived, attempt);
+        watch_page(attempt);
+    }
+}
+
+static void handle_event(void *context, str session, str method, json_t *params)
+{
+    struct attempt *attempt = &((struct window *)context)->attempt;
+    bool is_attended = attempt->attendance == ATTENDED;
+    if (str_eq(method, S("Target.detachedFromTarget")) ||
+        (!is_attended && str_eq(method, S("Inspector.targetCrashed"))))
+        page_went_away(attempt);
+    else if (!is_attended && str_eq(method, S("Page.javascriptDialogOpening")))
+        devtools_send(attempt->devtools, attempt->session, "Page.handleJavaScriptDialog",
+                      json_pack("{sb}", "accept", 1));
+    else if (session.len)
+        traffic_handle_event(attempt, method, params);
+}
+
+static const struct url *first_page(const struct attempt *attempt)
+{
+    const struct url *login_url = &attempt->options->identity->login.url;
+    return login_url->href.len ? login_url : &attempt->start;
+}
+
+static void navigated(void *context, json_t *result)
+{
+    struct attempt *attempt = context;
+    str cause = json_text_at(result, "errorText");
+    /* Neither of these is a failure to get there: a script went on elsewhere, or the error page was empty. */
+    if (cause.len && !str_is_one_of(cause, "net::ERR_ABORTED net::ERR_HTTP_RESPONSE_CODE_FAILURE"))
+        attempt_stall(attempt, "the browser cannot open %s (%s)%s", first_page(attempt)->href.ptr, cause.ptr,
+                      str_starts(cause, S("net::ERR_CERT")) ? "; --cacert FILE names the authority to trust"
+                                                            : "");
+}
+
+static void attached(void *context, json_t *result)
+{
+    struct attempt *attempt = context;
+    if (!devtools_copy_id(attempt->session, result, "sessionId")) {
+        error_format(&attempt->outcome.problem, FAULT_LOCAL, "the browser would not open a window");
+        attempt_conclude(attempt, WINDOW_FAILED);
+        return;
+    }
+    devtools_send(attempt->devtools, attempt->session, "Page.enable", NULL);
+    traffic_watch(attempt);
+    devtools_call(attempt->devtools, attempt->session, "Page.navigate",
+                  json_pack("{ss}", "url", first_page(attempt)->href.ptr), navigated, attempt);
+}
+
+static void page_created(void *context, json_t *result)
+{
+    struct attempt *attempt = context;
+    devtools_attach(attempt->devtools, json_text_at(result, "targetId").ptr, attached, attempt);
+}
+
+static bool launch(struct window *window, struct error *error)
+{
+    struct attempt *attempt = &window->attempt;
+    flag_list flags = {0};
+    if (!window->profile)
+        window->profile = profile_new(window->options.loop, error);
+    if (!window->profile || !traffic_configure(attempt, profile_folder(window->profile), &flags, error))
+        return false;
+    /* Identity providers turn away a browser that calls itself automated, though a person is at it. */
+    VEC_PUSH_IN(&attempt->arena, &flags, "--disable-blink-features=AutomationControlled");
+    VEC_PUSH_IN(&attempt->arena, &flags, NULL);
+    struct browser_launch options = {
+        .settings = window->options.settings,
+        .profile = window->profile,
+        .headless = attempt->attendance != ATTENDED,
+        .flags = flags.items,
+        .event = handle_event,
+        .ended = browser_ended,
+        .context = window,
+    };
+    window->browser = browser_new(window->options.loop, &options, error);
+    return window->browser != NULL;
+}
+
+static void invite_person(const struct attempt *attempt)
+{
+    if (has_terminal())
+        tcflush(STDIN_FILENO, TCIFLUSH); /* an earlier Enter meant something else */
+    log_info("Log in to %.*s in the browser window. It closes by itself; if not, close it%s once you are "
+             "logged in.",
+             STR_ARG(url_origin(&attempt->start)), has_terminal() ? " or press Enter here" : "");
+}
+
+static void begin_attempt(struct window *window, const struct url *start, enum attendance attendance)
+{
+    struct attempt *attempt = &window->attempt;
+    *attempt = (struct attempt){
+        .options = &window->options,
+        .attendance = attendance,
+        .cookies = json_incref(window->cookies),
+        .loads = json_object(),
+        /* A renewal may pass through the identity provider too fast for it to be seen. */
+        .was_stranger = window->cookies && attendance != ATTENDED,
+        .stranger_cookies = cookies_print(window->cookies),
+    };
+    attempt->start = url_copy(&attempt->arena, start);
+    window->began_at = uv_now(window->options.loop);
+    uv_timer_start(&window->ticker, tick, TICK_MS, TICK_MS);
+    struct error error;
+    if (!launch(window, &error)) {
+        fail(window, &error);
+        return;
+    }
+    attempt->devtools = browser_devtools(window->browser);
+    if (window->cookies)
+        devtools_send(attempt->devtools, NULL, "Storage.setCookies",
+                      json_pack("{sO}", "cookies", window->cookies));
+    json_t *params = json_pack("{ss sb}", "url", "about:blank", "newWindow", 1);
+    devtools_call(attempt->devtools, NULL, "Target.createTarget", params, page_created, attempt);
+    if (attendance == ATTENDED)
+        invite_person(attempt);
+}
+
+void window_log_in(struct window *window, const struct url *start)
+{
+    bool is_headless = window->options.settings->browser.headless;
+    begin_attempt(window, start, is_headless ? UNATTENDED : window->cookies ? SILENT : ATTENDED);
+}
+
+struct window *window_new(const struct window_options *options)
+{
+    struct window *window = mem_zeroed(1, sizeof *window);
+    window->options = *options;
+    uv_timer_init(options->loop, &window->ticker);
+    window->ticker.data = window;
+    return window;
+}
+
+static void ticker_closed(uv_handle_t *ticker)
+{
+    free(ticker->data);
+}
+
+void window_free(struct window *window)
+{
+    if (!window)
+        return;
+    browser_free(window->browser);
+    profile_free(window->profile);
+    attempt_release(&window->attempt);
+    json_decref(window->cookies);
+    uv_close((uv_handle_t *)&window->ticker, ticker_closed);
+}

@@ -1,0 +1,55 @@
+/*
+ * Logging in with a browser: by a person in its window, or by typing the identity's password for them. The
+ * browser runs during a login only; its profile lasts from one login to the next. For the network thread.
+ */
+#pragma once
+
+#include <uv.h>
+
+#include "fetch/browser/cookies.h"
+#include "model/settings.h"
+
+struct window;
+
+enum standing {
+    STANDING_UNKNOWN,
+    STANDING_MEMBER,
+    STANDING_STRANGER,
+};
+
+enum window_result {
+    WINDOW_LOGGED_IN, /* by the look of the page, or by the person's word */
+    WINDOW_NO_LOGIN,  /* there is no person, and the site showed no login */
+    WINDOW_FAILED,
+};
+
+/* Valid during `done`. */
+struct window_outcome {
+    enum window_result result;
+    struct error problem; /* FAILED */
+    cookie_list cookies;
+    struct url login_page; /* the first that asked for a login; or empty */
+    bool start_is_private; /* the start page did not merely link to that */
+    bool sent_password;
+};
+
+struct window_options {
+    uv_loop_t *loop;
+    const struct settings *settings;
+    const struct identity *identity;
+
+    void *context;
+    /* What a page, as UTF-8, shows of its visitor. */
+    enum standing (*judge)(void *context, const struct url *url, str html);
+    /* Appends a one-time code; false if the next unused one is not due yet. NULL if there are none. */
+    bool (*next_code)(void *context, struct buf *code);
+    void (*narrate)(void *context, str line);                          /* or NULL */
+    void (*done)(void *context, const struct window_outcome *outcome); /* never from inside window_log_in() */
+};
+
+struct window *window_new(const struct window_options *options);
+/* It ends a login that is under way, without `done`. Run the loop afterwards, until the profile is gone. */
+void window_free(struct window *window);
+
+/* After the first time, the profile is tried out of sight first. The password is sent once at most. */
+void window_log_in(struct window *window, const struct url *start);
