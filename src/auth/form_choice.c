@@ -14,7 +14,7 @@ static const char other_buttons[] =
     "regist signup join creat subscri abonn forgot reset remind change update save delete remove "
     "search suche cancel abbrechen annuler inscri cadastr регистрац 注册 登録";
 static const char code_names[] =
-    "otp 2fa mfa tfa twofactor two_factor two-factor onetime one_time one-time "
+    "otp totp otc 2fa mfa tfa twofactor two_factor two-factor onetime one_time one-time "
     "authenticator oathtoken authcode auth_code verificationcode verification_code";
 
 static bool control_mentions(const struct control *control, const char *parts)
@@ -29,9 +29,9 @@ static bool is_password(const struct control *control)
 
 static bool is_plainly_code(const struct control *control)
 {
-    return control_takes_text(control) && !control_mentions(control, "backup recovery scratch forgot notp") &&
-           (mentions(control->autocomplete, "one-time-code") || control_mentions(control, code_names) ||
-            str_is_one_of(control->name, "otc"));
+    return control_takes_text(control) && !control_mentions(control, "backup recovery scratch") &&
+           (mentions(control->autocomplete, "one-time-code") || mentions_word(control->name, code_names) ||
+            mentions_word(control->id, code_names));
 }
 
 static bool is_search_box(const struct control *control)
@@ -268,7 +268,7 @@ static const struct control *likely_code(const struct answer *page, const struct
         !control_mentions(field, "code token pin challenge verif"))
         return NULL;
     bool belongs = is_named_login(form) || url_is_part_of_login(page->url) ||
-                   mentions(url_target(&form->action), code_names) ||
+                   mentions_word(url_target(&form->action), code_names) ||
                    mentions(url_path(&form->action), "verif");
     return belongs ? field : NULL;
 }
@@ -287,7 +287,8 @@ bool form_choose_code(const struct answer *page, bool only_if_plain, struct form
 {
     VEC_EACH (form, &page->document->forms) {
         const struct control *code = first_control(form, is_plainly_code);
-        if (code && first_control(form, is_account_password))
+        if (code &&
+            (first_control(form, is_account_password) || count_controls(form, control_takes_text) > 2))
             continue;
         if (code || (!only_if_plain && (code = likely_code(page, form)))) {
             *choice = step_of(FORM_CODE, form, code);

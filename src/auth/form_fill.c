@@ -79,8 +79,7 @@ static str value_of(const struct writer *writer, const struct control *control,
         return entries->code;
     if (control->kind == CONTROL_HIDDEN && str_eq_nocase(control->name, S("_charset_")))
         return str_of(writer->charset);
-    bool is_box = control->kind == CONTROL_CHECKBOX || control->kind == CONTROL_RADIO;
-    return is_box && !control->value.len ? S("on") : control->value;
+    return control->value;
 }
 
 static bool is_removed(const struct login_settings *overrides, str name)

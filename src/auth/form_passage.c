@@ -9,7 +9,7 @@ static const char protocol_fields[] = "SAMLResponse SAMLRequest SAMLart wresult 
 static const char agreeing_words[] =
     "yes accept allow approve authoriz proceed continue weiter zustimm akzept "
     "erlaub autoris aceptar permitir continuar accetta";
-static const char refusing_words[] = "reject den declin cancel ablehn refus don't not";
+static const char refusing_words[] = "reject deny declin cancel ablehn refus don't not";
 
 static bool only_leads_on(const struct form *form)
 {
@@ -82,7 +82,7 @@ static bool offers_login(const struct control *button)
     for (int words = 0; words < 2 && str_next_word(&rest).len; words++)
         if (label_means_login(str_head(label, label.len - rest.len)))
             return true;
-    return mentions(label, "sso saml openid");
+    return mentions_word(label, "sso saml openid");
 }
 
 bool form_choose_provider_button(const struct document *document, struct form_choice *choice)
@@ -100,9 +100,10 @@ static const struct control *agreeing_button(const struct form *form)
 {
     VEC_EACH (control, &form->controls) {
         str label = button_label(control);
-        if (control_is_button(control) && !mentions(label, refusing_words) &&
-            (str_is_one_of(label, "ok ja oui sí sim да") || mentions(label, agreeing_words) ||
-             mentions(control->name, agreeing_words)))
+        if (control_is_button(control) && !mentions_word(label, refusing_words) &&
+            !str_is_one_of(label, "no nein non") &&
+            (str_is_one_of(label, "ok ja oui sí sim да") || mentions_word(label, agreeing_words) ||
+             mentions_word(control->name, agreeing_words)))
             return control;
     }
     return NULL;

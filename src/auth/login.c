@@ -3,10 +3,6 @@
 
 #include "auth/login_words.h"
 
-enum {
-    STEP_PAGE_LINK_LIMIT = 12 /* a page with more links is a page of the site, and no step of a login */
-};
-
 struct login *login_new(const struct login_plan *plan)
 {
     struct login *login = mem_zeroed(1, sizeof *login);
@@ -37,14 +33,6 @@ const struct login_step *login_begin(struct login *login)
     return &login->step;
 }
 
-static size_t count_page_links(const struct document *document)
-{
-    size_t count = 0;
-    VEC_EACH (link, &document->links)
-        count += link->role == ROLE_PAGE;
-    return count;
-}
-
 /* The page that asks for a code may offer to log out, as the way to cancel. */
 static bool asks_for_code(const struct login *login, const struct login_page *page,
                           struct form_choice *choice)
@@ -55,8 +43,7 @@ static bool asks_for_code(const struct login *login, const struct login_page *pa
     if (page->signs & SIGN_SAID_IN || mentions(url_path(answer->url), "setting setup enable enrol profile"))
         return false;
     bool is_step = !login->was_redirected || url_is_part_of_login(answer->url);
-    bool is_sparse = count_page_links(answer->document) <= STEP_PAGE_LINK_LIMIT &&
-                     !str_eq(answer->url->href, login->plan.start.href);
+    bool is_sparse = signs_is_sparse(answer->document) && !str_eq(answer->url->href, login->plan.start.href);
     return (is_step || is_sparse) && form_choose_code(answer, !url_is_part_of_login(answer->url), choice);
 }
 
@@ -69,9 +56,9 @@ static bool asks_for_more(const struct login *login, const struct login_page *pa
     if (page->is_member)
         return false;
     bool is_credentials = login_choose_form(login, answer, choice);
-    /* After the password, a lone field asks for something other than the user name. */
-    if (is_credentials &&
-        (choice->kind != FORM_USER || !login->submissions[FORM_PASSWORD] || login->submissions[FORM_USER]))
+    /* A lone field after the password asks for something new, unless it took the user name before. */
+    if (is_credentials && (choice->kind != FORM_USER || !login->submissions[FORM_PASSWORD] ||
+                           str_eq(choice->user->name, login->user_field)))
         return true;
     return form_choose_question(answer->document, login->settings, choice) || is_credentials;
 }
@@ -138,6 +125,7 @@ const struct login_step *login_advance(struct login *login, const struct answer 
     bool is_redirect = response_is_redirect(response);
     login_narrate(login, "%s %.*s: %d", method ? method : "GET", PLACE_ARG(answer->url), response->status);
     login->step.wait = 0;
+    login->has_met_provider |= !login_is_on_site(login, answer->url);
     if (login->stage == STAGE_ANSWERING)
         login->was_moved_on |= is_redirect || headers_get(&response->headers, S("Set-Cookie")).ptr;
     if (is_redirect) {

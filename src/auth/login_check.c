@@ -151,7 +151,8 @@ static const char *proof_by_comparison(const struct login *login, const struct s
         return NULL;
     if (!before->is_known) {
         bool is_plain = is_success(now->status) && !(now->signs & SIGN_LOGIN_LINK);
-        bool was_accepted = !login->was_refused && (login->was_moved_on || !login->has_spent_try);
+        bool was_accepted =
+            !login->was_refused && (login->has_spent_try ? login->was_moved_on : login->was_sent_to_login);
         return is_plain && was_accepted ? "the start page asks for no login" : NULL;
     }
     if (was_turned_away(before) && is_success(now->status))

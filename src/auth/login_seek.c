@@ -215,7 +215,9 @@ void login_seek(struct login *login, const struct login_page *page)
         !login->has_followed_lead && !has_login_url(login) && login->was_sent_to_login;
     if (is_already_in(login, page) || (!page->is_member && login_pass_through(login, page)))
         return;
-    if (page->is_member && !page->is_on_site && has_login_url(login)) {
+    /* The provider has no questions, so its session may still be good. The site will ask it. */
+    if (has_login_url(login) && !page->is_on_site &&
+        (page->is_member || (login->was_redirected && !url_is_part_of_login(answer->url)))) {
         login_look_again(login);
         return;
     }

@@ -43,6 +43,7 @@ struct login {
     bool has_spent_try; /* it counts in the memory's refusals */
     str form_text;      /* of the last page that was filled in */
     str unfilled;       /* the name of a field that it left empty */
+    str user_field;     /* the name of the field that took the user name */
 
     /* What the site made of them. */
     bool was_moved_on;    /* a redirect or a cookie answered the credentials */

@@ -68,7 +68,6 @@ void login_send(struct login *login, const struct request *request)
     }
     login->step.outcome = LOGIN_CONTINUES;
     login->step.request = *request;
-    login->has_met_provider |= !login_is_on_site(login, &request->url);
 }
 
 static bool holds(str text, const struct secret *secret)

@@ -71,11 +71,13 @@ static void describe(struct login *login, const struct form_choice *choice)
     buf_release(&names);
 }
 
-/* For the message, should it fail. */
+/* To know it again, and for the message should it fail. */
 static void remember_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
 {
     login->form_text = arena_str(&login->arena, str_head(answer->document->text.plain, FORM_TEXT_LIMIT));
     login->unfilled = S("");
+    if (choice->user)
+        login->user_field = arena_str(&login->arena, choice->user->name);
     VEC_EACH (control, &choice->form->controls) {
         bool is_filled = control == choice->user || control == choice->password || control->value.len ||
                          (control == choice->code && login->settings->totp_key) || is_given(login, control);
@@ -154,7 +156,7 @@ void login_submit(struct login *login, const struct answer *answer, const struct
 /* A page with content of its own may refresh too, long after, to say that time is up. */
 static const struct link *onward_refresh(const struct login *login, const struct answer *answer)
 {
-    bool is_bare = answer->document->text.plain.len <= BARE_PAGE_LIMIT;
+    bool is_bare = answer->document->text.plain.len <= BARE_PAGE_LIMIT && signs_is_sparse(answer->document);
     VEC_EACH (link, &answer->document->links) {
         const struct url *url = &link->url;
         if ((link->flags & LINK_OPENS_PAGE) && url->href.len && url_is_http(url) && !url_means_logout(url) &&

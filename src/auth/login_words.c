@@ -19,6 +19,26 @@ bool mentions(str text, const char *parts)
     return false;
 }
 
+static bool is_capital(char c)
+{
+    return c != ascii_lower(c);
+}
+
+static bool begins_word(str text, size_t at)
+{
+    return at == 0 || !ascii_is_alpha(text.ptr[at - 1]) || ascii_is_digit(text.ptr[at]) ||
+           (is_capital(text.ptr[at]) && !is_capital(text.ptr[at - 1]));
+}
+
+bool mentions_word(str text, const char *parts)
+{
+    for (size_t at = 0; at < text.len; at++)
+        for (str rest = str_of(parts); rest.len && begins_word(text, at);)
+            if (str_starts_nocase(str_skip(text, at), str_next(&rest, ' ')))
+                return true;
+    return false;
+}
+
 static bool has_provider_path(const struct url *url)
 {
     /* A manual has folders of these names too. */

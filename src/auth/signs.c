@@ -4,6 +4,10 @@
 #include "auth/login_words.h"
 #include "model/vocabulary.h"
 
+enum {
+    SPARSE_LINK_LIMIT = 6
+};
+
 static bool matches(const struct regex *regex, str subject)
 {
     return regex && regex_search(regex, subject) == REGEX_MATCH;
@@ -37,11 +41,19 @@ static bool logs_out(const struct form *form)
     return url_means_logout(&form->action);
 }
 
+bool signs_is_sparse(const struct document *document)
+{
+    size_t count = 0;
+    VEC_EACH (link, &document->links)
+        count += link->role == ROLE_PAGE;
+    return count <= SPARSE_LINK_LIMIT;
+}
+
 static bool refreshes_to_login(const struct document *document)
 {
     VEC_EACH (link, &document->links)
         if ((link->flags & LINK_OPENS_PAGE) && url_is_part_of_login(&link->url))
-            return true;
+            return signs_is_sparse(document);
     return false;
 }
 

@@ -27,3 +27,6 @@ unsigned signs_of(const struct login_settings *settings, const struct answer *an
 
 /* Whether `url` is the page `login_page`, whatever either says about where to go afterwards. */
 bool signs_is_login_page(const struct url *login_page, const struct url *url);
+
+/* Whether it has too few links to be a page of the site, as the steps of a login have. */
+bool signs_is_sparse(const struct document *document);

@@ -15,3 +15,8 @@ foreach(source ${tests})
     target_link_libraries(${name} PRIVATE hallpass_${module} test_support)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# Logins are tested on pages, which `extract` reads.
+foreach(name auth_login auth_login_forms auth_signs)
+    target_link_libraries(${name} PRIVATE hallpass_extract)
+endforeach()
