@@ -11,11 +11,7 @@ bool origin_pattern_matches(const struct origin_pattern *pattern, const struct u
     str host = url_host(url);
     if (pattern->subdomains ? !is_subdomain(host, url_host(origin)) : !str_eq(host, url_host(origin)))
         return false;
-    /* The host is settled, so what is left to compare is the scheme and the port. */
-    struct url moved = *origin;
-    moved.scheme = url->scheme;
-    moved.port = url->port;
-    return (url->scheme == origin->scheme && url->port == origin->port) || url_is_upgrade(origin, &moved);
+    return (url->scheme == origin->scheme && url->port == origin->port) || url_upgrades_scheme(origin, url);
 }
 
 bool identity_covers(const struct identity *identity, const struct url *url)

@@ -96,7 +96,7 @@ str url_extension(const struct url *url)
     return S("");
 }
 
-static bool upgrades_scheme(const struct url *from, const struct url *to)
+bool url_upgrades_scheme(const struct url *from, const struct url *to)
 {
     return from->scheme == SCHEME_HTTP && to->scheme == SCHEME_HTTPS &&
            (from->port == to->port ||
@@ -105,7 +105,7 @@ static bool upgrades_scheme(const struct url *from, const struct url *to)
 
 bool url_is_upgrade(const struct url *from, const struct url *to)
 {
-    return upgrades_scheme(from, to) && str_eq(url_host(from), url_host(to));
+    return url_upgrades_scheme(from, to) && str_eq(url_host(from), url_host(to));
 }
 
 static bool adds_www(str host, str longer)
@@ -115,7 +115,7 @@ static bool adds_www(str host, str longer)
 
 bool url_is_www_twin(const struct url *from, const struct url *to)
 {
-    return ((from->scheme == to->scheme && from->port == to->port) || upgrades_scheme(from, to)) &&
+    return ((from->scheme == to->scheme && from->port == to->port) || url_upgrades_scheme(from, to)) &&
            (adds_www(url_host(from), url_host(to)) || adds_www(url_host(to), url_host(from)));
 }
 

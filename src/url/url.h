@@ -92,7 +92,9 @@ str url_directory(const struct url *url);
 /* Of the path's last segment, without the dot; empty if it has none. */
 str url_extension(const struct url *url);
 
-/* Whether `to` is `from`'s origin upgraded to https: the same host, and the same port or 80 to 443. */
+/* Whether the step is from http to https, on the same port or from 80 to 443, whatever the hosts. */
+bool url_upgrades_scheme(const struct url *from, const struct url *to);
+/* Whether `to` is `from`'s origin upgraded to https: that, on the same host. */
 bool url_is_upgrade(const struct url *from, const struct url *to);
 /* Whether the hosts differ by a leading "www." alone, on the same scheme and port or their upgrade. */
 bool url_is_www_twin(const struct url *from, const struct url *to);
