@@ -57,7 +57,11 @@ static struct filter *append(struct loader *loader, struct chain *chain, struct 
 static struct filter *append_for(struct loader *loader, struct chain *chain, enum filter_kind kind,
                                  const struct value *value)
 {
-    struct filter filter = filter_of_kind(kind, value->written.name, value->written.place);
+    /* A YAML key goes by its option's name, so that workers can compare their scopes. */
+    const struct written *written = &value->written;
+    const char *name =
+        written->layer == LAYER_YAML ? option_named(str_of(written->name))->long_form : written->name;
+    struct filter filter = filter_of_kind(kind, name, written->place);
     filter.number = value->number;
     return append(loader, chain, filter);
 }
@@ -102,11 +106,11 @@ static void add_schemes(struct loader *loader, struct chain *chain, const struct
 static void add_default_scope(struct loader *loader, struct chain *chain)
 {
     if (!values_has(&loader->values, OPTION_HOST_LIMIT))
-        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "start origins", (struct place){0}))
+        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "default scope", (struct place){0}))
             ->with_root_origins = true;
     if (!values_has(&loader->values, OPTION_ALLOW_UP)) {
         struct filter *filter =
-            append(loader, chain, filter_of_kind(FILTER_NEVER_UP, "start directory", (struct place){0}));
+            append(loader, chain, filter_of_kind(FILTER_NEVER_UP, "directory rule", (struct place){0}));
         filter->exempt_roles |= ASSET_ROLES;
         filter->exempts_documents = true;
     }
@@ -148,7 +152,7 @@ static void add_narrowing_options(struct loader *loader, struct chain *chain)
 static void add_sitemap_origins(struct loader *loader, struct chain *chain)
 {
     struct filter *filter =
-        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "sitemap origins", (struct place){0}));
+        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "sitemap rule", (struct place){0}));
     filter->remedy = "--sitemap";
     filter->exempt_roles = ~SITEMAP;
     filter->with_root_origins = true;

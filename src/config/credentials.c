@@ -54,8 +54,10 @@ static bool cover_top(struct loader *loader, struct identity *top)
     if (!cover_listed(loader, top))
         return false;
     cover_named(loader, top, &loader->values);
-    const struct value *user = values_get(&loader->values, OPTION_USER);
-    top->place = user ? user->written.place : top->place;
+    OPTION_EACH (option)
+        if ((option->traits & (CREDENTIAL | SECRET)) && (option->traits & PER_SITE) && !top->place.file &&
+            values_has(&loader->values, option->id))
+            top->place = values_get(&loader->values, option->id)->written.place;
     return true;
 }
 
