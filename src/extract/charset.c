@@ -110,6 +110,21 @@ bool charset_is_utf16(const struct charset *charset)
     return str_starts(str_of(charset->name), S("UTF-16"));
 }
 
+str charset_without_false_backslashes(const struct charset *charset, str text, struct buf *scratch)
+{
+    if (!str_is_one_of(str_of(charset->name), "Shift_JIS GBK gb18030 Big5"))
+        return text;
+    bool has_single_kana = strcmp(charset->name, "Shift_JIS") == 0;
+    buf_add(scratch, text);
+    for (size_t i = 0; i + 1 < text.len; i++) {
+        uint8_t byte = text.ptr[i];
+        bool is_first_of_two = byte > 0x80 && !(has_single_kana && byte >= 0xA0 && byte < 0xE0);
+        if (is_first_of_two && text.ptr[++i] == '\\')
+            scratch->data[i] = 'x';
+    }
+    return buf_str(scratch);
+}
+
 /* A C library that lacks the charset is left to pass ASCII, and to refuse the rest. */
 static iconv_t open_iconv(const char *to, const char *from)
 {

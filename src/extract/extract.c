@@ -42,6 +42,9 @@ enum document_kind extract_kind(const struct extract_input *input)
     const struct url *url = input->url;
     if (input->is_sitemap)
         return DOCUMENT_SITEMAP;
+    str type = media_essence(input->content_type);
+    if (type.len)
+        return kind_of_type(type);
     if (url->scheme == SCHEME_GOPHER) {
         char item = gopher_item_type(url);
         return item == '1'   ? DOCUMENT_LISTING
@@ -51,9 +54,7 @@ enum document_kind extract_kind(const struct extract_input *input)
     }
     if (!url_is_http(url) && str_ends(url_path(url), S("/")))
         return DOCUMENT_LISTING;
-    str type = media_essence(input->content_type);
-    if (type.len == 0)
-        type = media_type_of_url(url);
+    type = media_type_of_url(url);
     return type.len ? kind_of_type(type) : kind_of_bytes(input->body);
 }
 

@@ -26,8 +26,8 @@ struct extract_input {
 };
 
 /*
- * What `extract` would take this for. FTP folders and gopher menus are told by their URL. Without a content
- * type the URL's extension and the body's first bytes decide.
+ * What `extract` would take this for. Without a content type, FTP folders and gopher items are told by their
+ * URL, and the rest by its extension, else by the body's first bytes.
  */
 enum document_kind extract_kind(const struct extract_input *input);
 

@@ -27,10 +27,15 @@ bool references_add(struct references *references, struct reference reference)
 
 void references_add_css(struct references *references, str css)
 {
-    struct css_scanner scanner = {.rest = css};
+    struct buf scratch = {0};
+    str scanned = charset_without_false_backslashes(references->source->converter.charset, css, &scratch);
+    struct css_scanner scanner = {.rest = scanned};
     struct reference reference = {.syntax = SYNTAX_CSS};
-    while (css_next_reference(&scanner, &reference))
+    while (css_next_reference(&scanner, &reference)) {
+        reference.text.ptr = css.ptr + (reference.text.ptr - scanned.ptr);
         references_add(references, reference);
+    }
+    buf_release(&scratch);
 }
 
 /* A page in a legacy charset sends its queries in that charset, though its paths go as UTF-8. */

@@ -24,12 +24,18 @@ static const struct charset *meta_charset(const struct token *meta)
     return NULL;
 }
 
-/* 13.2.3.2: the first 1,024 bytes. As browsers do, it goes on for as long as the head does, if `whole_head`.
- */
-static const struct charset *prescan(const struct sniffed *page, bool whole_head)
+enum reach {
+    REACH_OPENING,  /* the first PRESCAN_SIZE bytes */
+    REACH_HEAD,     /* and on to the end of the head, as browsers read */
+    REACH_RAW_TEXT, /* the opening, inside scripts and the like too, which the standard's prescan knows
+                       nothing of */
+};
+
+/* 13.2.3.2 */
+static const struct charset *prescan(const struct sniffed *page, enum reach reach)
 {
-    struct tokenizer tokenizer =
-        tokenizer_of(whole_head ? page->content : str_head(page->content, PRESCAN_SIZE), page->is_xhtml);
+    struct tokenizer tokenizer = tokenizer_of(
+        reach == REACH_HEAD ? page->content : str_head(page->content, PRESCAN_SIZE), page->is_xhtml);
     struct token token;
     bool is_in_head = true;
     while ((is_in_head || tokenizer.at - page->content.ptr < PRESCAN_SIZE) &&
@@ -39,6 +45,8 @@ static const struct charset *prescan(const struct sniffed *page, bool whole_head
         const struct charset *charset = token.tag == TAG_META ? meta_charset(&token) : NULL;
         if (charset)
             return self_declared(charset);
+        if (reach == REACH_RAW_TEXT)
+            tokenizer.at -= token.content.len;
         is_in_head &= (token.traits & TRAIT_HEAD) != 0;
     }
     return NULL;
@@ -62,7 +70,9 @@ static const struct charset *declared_charset(const struct sniffed *sniffed, enu
         return str_starts(opening, S("@charset \"")) ? quoted_charset(opening, S("@charset ")) : NULL;
     if (kind != DOCUMENT_HTML)
         return NULL;
-    const struct charset *charset = prescan(sniffed, true);
+    const struct charset *charset = prescan(sniffed, REACH_HEAD);
+    if (!charset)
+        charset = prescan(sniffed, REACH_RAW_TEXT);
     if (!charset && str_starts(opening, S("<?xml")))
         return quoted_charset(str_next(&opening, '>'), S("encoding="));
     return charset;
@@ -93,13 +103,14 @@ struct sniffed sniff(const struct extract_input *input, enum document_kind kind)
         .is_xhtml = str_eq_nocase(media_essence(input->content_type), S("application/xhtml+xml")),
     };
     sniffed.charset = charset_take_bom(&sniffed.content);
+    if (kind == DOCUMENT_HTML)
+        sniffed.declaration_offset =
+            (uint32_t)(input->body.len - sniffed.content.len) + declaration_offset(&sniffed);
     if (sniffed.charset)
         return sniffed;
     sniffed.charset = charset_of_content_type(input->content_type);
-    if (sniffed.charset && kind == DOCUMENT_HTML && prescan(&sniffed, false) != sniffed.charset) {
-        sniffed.lacks_declaration = true;
-        sniffed.declaration_offset = declaration_offset(&sniffed);
-    }
+    sniffed.lacks_declaration =
+        sniffed.charset && kind == DOCUMENT_HTML && prescan(&sniffed, REACH_OPENING) != sniffed.charset;
     if (!sniffed.charset)
         sniffed.charset = declared_charset(&sniffed, kind);
     if (!sniffed.charset)

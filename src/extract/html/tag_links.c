@@ -202,10 +202,10 @@ static bool describe_src(const struct token *tag, struct reference *reference)
     }
 }
 
-static bool names_image_file(str text)
+/* What rewriting puts in a value's place must pass this too. */
+static bool looks_like_path(str text)
 {
-    str path = str_next(&text, '?');
-    return str_is_one_of(str_skip(path, str_find_last(path, '.')), ".png .jpg .jpeg .gif .webp .avif .svg");
+    return str_find_char(text, '.') != STR_NONE || str_find_char(text, '/') != STR_NONE;
 }
 
 static bool describe(const struct token *tag, enum attribute attribute, struct reference *reference)
@@ -215,12 +215,12 @@ static bool describe(const struct token *tag, enum attribute attribute, struct r
     case ATTRIBUTE_XLINK__HREF:
         return describe_href(tag, reference);
     case ATTRIBUTE_SRC:
+    case ATTRIBUTE_DATA_ORIGINAL:
         return describe_src(tag, reference);
     case ATTRIBUTE_DATA_SRC:
-    case ATTRIBUTE_DATA_LAZY_SRC:
-    case ATTRIBUTE_DATA_ORIGINAL: /* on other tags, scripts keep all sorts of things in these */
+    case ATTRIBUTE_DATA_LAZY_SRC: /* on other tags, scripts keep all sorts of things in these */
         return describe_src(tag, reference) ||
-               (names_image_file(reference->text) && described(reference, ROLE_IMAGE, 0));
+               (looks_like_path(reference->text) && described(reference, ROLE_IMAGE, 0));
     case ATTRIBUTE_POSTER:
     case ATTRIBUTE_BACKGROUND:
         return tag->tag != TAG_OTHER && described(reference, ROLE_IMAGE, 0);

@@ -12,6 +12,7 @@ enum {
 
 enum shape {
     SHAPE_NONE,
+    SHAPE_DIVISION,
     SHAPE_HEADING,
     SHAPE_TERM,
     SHAPE_BULLETS,
@@ -21,6 +22,7 @@ enum shape {
     SHAPE_CODE,
     SHAPE_TABLE,
     SHAPE_LAYOUT_TABLE,
+    SHAPE_GRID, /* a table made of a flat run of <div> elements, which a style sheet arranges */
     SHAPE_CELL,
 };
 
@@ -31,7 +33,7 @@ static const uint8_t shapes[TAG_COUNT] = {
     [TAG_DIR] = SHAPE_BULLETS,      [TAG_OL] = SHAPE_NUMBERS,     [TAG_LI] = SHAPE_ITEM,
     [TAG_BLOCKQUOTE] = SHAPE_QUOTE, [TAG_PRE] = SHAPE_CODE,       [TAG_LISTING] = SHAPE_CODE,
     [TAG_XMP] = SHAPE_CODE,         [TAG_PLAINTEXT] = SHAPE_CODE, [TAG_TABLE] = SHAPE_TABLE,
-    [TAG_TD] = SHAPE_CELL,          [TAG_TH] = SHAPE_CELL,
+    [TAG_TD] = SHAPE_CELL,          [TAG_TH] = SHAPE_CELL,        [TAG_DIV] = SHAPE_DIVISION,
 };
 
 /* 1 if the attribute is absent or out of range. */
@@ -57,22 +59,49 @@ void blocks_note_language(struct blocks *blocks, const struct token *tag)
     }
 }
 
-static bool start_cell(struct blocks *blocks, struct shaped *element, const struct token *tag)
+static enum shape add_cell(struct blocks *blocks, struct shaped *element, struct cell cell)
+{
+    if (blocks->cells.count == CELL_LIMIT)
+        return SHAPE_NONE;
+    element->number = (uint32_t)blocks->cells.count;
+    cell.start = element->start;
+    VEC_PUSH(&blocks->cells, cell);
+    return SHAPE_CELL;
+}
+
+/* A grid shows itself by its header cells, which come first and tell how wide it is. */
+static enum shape start_division(struct blocks *blocks, struct shaped *element, struct shaped *parent,
+                                 const struct token *tag)
+{
+    bool is_header = str_starts(token_value(tag, ATTRIBUTE_CLASS), S("table-header")) ||
+                     token_has_word(tag, ATTRIBUTE_ROLE, "columnheader");
+    if (is_header && parent->shape == SHAPE_DIVISION && parent->start == element->start) {
+        parent->shape = SHAPE_GRID;
+        parent->number = (uint32_t)blocks->cells.count;
+    }
+    if (parent->shape != SHAPE_GRID)
+        return SHAPE_DIVISION;
+    size_t index = blocks->cells.count - parent->number;
+    parent->columns += is_header && index == parent->columns;
+    return add_cell(
+        blocks, element,
+        (struct cell){
+            .columns = 1, .rows = 1, .starts_row = index % parent->columns == 0, .is_header = is_header});
+}
+
+static enum shape start_cell(struct blocks *blocks, struct shaped *element, const struct token *tag)
 {
     const uint16_t *innermost = blocks->nesting->innermost;
-    if (innermost[TAG_TABLE] <= innermost[TAG_TEMPLATE] || blocks->cells.count == CELL_LIMIT)
-        return false;
-    element->number = (uint32_t)blocks->cells.count;
+    if (innermost[TAG_TABLE] <= innermost[TAG_TEMPLATE])
+        return SHAPE_NONE;
     struct cell cell = {
-        .start = element->start,
         .columns = (uint16_t)number_in(tag, ATTRIBUTE_COLSPAN, 1, SPAN_LIMIT),
         .rows = (uint16_t)number_in(tag, ATTRIBUTE_ROWSPAN, 1, SPAN_LIMIT),
         .starts_row = blocks->starts_row,
         .is_header = tag->tag == TAG_TH || innermost[TAG_THEAD] > innermost[TAG_TABLE],
     };
-    VEC_PUSH(&blocks->cells, cell);
     blocks->starts_row = false;
-    return true;
+    return add_cell(blocks, element, cell);
 }
 
 /* Returns the shape that the element gets here. */
@@ -106,20 +135,24 @@ static enum shape start_shape(struct blocks *blocks, struct shaped *element, con
         blocks->starts_row = true;
         return token_has_word(tag, ATTRIBUTE_ROLE, "presentation none") ? SHAPE_LAYOUT_TABLE : shape;
     case SHAPE_CELL:
-        return start_cell(blocks, element, tag) ? shape : SHAPE_NONE;
+        return start_cell(blocks, element, tag);
     default:
         blocks->starts_row |= tag->tag == TAG_TR || tag->tag == TAG_TBODY || tag->tag == TAG_TFOOT;
         return shape;
     }
 }
 
-void blocks_start(struct blocks *blocks, struct shaped *element, const struct token *tag)
+void blocks_start(struct blocks *blocks, struct shaped *element, struct shaped *parent,
+                  const struct token *tag)
 {
     if (blocks->writer->is_one_line || blocks->writer->is_verbatim)
         return;
     element->start = blocks->writer->markdown.len;
     element->tally = blocks->tally;
-    element->shape = start_shape(blocks, element, tag);
+    if (tag->tag == TAG_DIV && parent)
+        element->shape = start_division(blocks, element, parent, tag);
+    else
+        element->shape = start_shape(blocks, element, tag);
 }
 
 static void end_item(struct draft draft, struct shaped *list)
@@ -150,11 +183,11 @@ static void end_indented(struct blocks *blocks, const struct shaped *element, st
 static void end_table(struct blocks *blocks, const struct shaped *element, struct draft draft)
 {
     size_t count = blocks->cells.count - element->number;
-    if (element->shape == SHAPE_TABLE && count &&
+    if (element->shape != SHAPE_LAYOUT_TABLE && count &&
         memcmp(&blocks->tally, &element->tally, sizeof blocks->tally) == 0)
         shape_table(draft, blocks->cells.items + element->number, count);
     blocks->cells.count = element->number;
-    blocks->starts_row = false;
+    blocks->starts_row &= element->shape == SHAPE_GRID;
     blocks->tally.slabs++;
 }
 
@@ -183,6 +216,7 @@ void blocks_end(struct blocks *blocks, const struct shaped *element, struct shap
         break;
     case SHAPE_TABLE:
     case SHAPE_LAYOUT_TABLE:
+    case SHAPE_GRID:
         end_table(blocks, element, draft);
         break;
     case SHAPE_CELL:

@@ -17,6 +17,7 @@ struct shaped {
     uint8_t shape;      /* private; 0 for none */
     bool is_tight;      /* a list whose next item needs no blank line, if it comes at `last_end` */
     uint32_t number;    /* a list's next number; a table's first cell; a heading's level */
+    uint32_t columns;   /* of a grid */
     size_t start;       /* in the Markdown */
     size_t last_end;    /* of a list's last item */
     struct tally tally; /* when it started */
@@ -34,8 +35,10 @@ struct blocks {
     struct buf scratch;
 };
 
-/* Both come after the gap that the element makes, while it is not on the stack. `list` may be NULL. */
-void blocks_start(struct blocks *blocks, struct shaped *element, const struct token *tag);
+/* Both come after the gap that the element makes, while it is not on the stack. `parent` and `list` may be
+ * NULL. */
+void blocks_start(struct blocks *blocks, struct shaped *element, struct shaped *parent,
+                  const struct token *tag);
 void blocks_end(struct blocks *blocks, const struct shaped *element, struct shaped *list);
 /* Takes the language of a block of code from a class such as "language-c". */
 void blocks_note_language(struct blocks *blocks, const struct token *tag);

@@ -86,30 +86,25 @@ static block_marks mark_unsafe_in_url(block bytes)
     return block_in_range(bytes, '(', ')') | (bytes == '\\') | (bytes == '`') | (bytes == '&');
 }
 
-/* Markdown takes parentheses that pair up, though not nested without bound. */
-static bool has_simple_parentheses(str url)
+/* Markdown takes parentheses that pair up. Returns the length of a pair with nothing unsafe inside, or 0. */
+static size_t pair_length(str url)
 {
-    bool is_open = false;
-    for (size_t i = 0; i < url.len; i++) {
-        if (url.ptr[i] == (is_open ? '(' : ')'))
-            return false;
-        is_open ^= url.ptr[i] == '(' || url.ptr[i] == ')';
-    }
-    return !is_open;
+    if (!str_take(&url, S("(")))
+        return 0;
+    size_t inside = scan_until(url, end_of(url), mark_unsafe_in_url);
+    return str_starts(str_skip(url, inside), S(")")) ? inside + 2 : 0;
 }
 
 void add_destination(struct buf *out, str url)
 {
-    str safe = str_head(url, scan_until(url, end_of(url), mark_unsafe_in_url));
-    buf_add(out, safe);
-    url = str_skip(url, safe.len);
-    bool keeps_parentheses = has_simple_parentheses(url);
-    for (; url.len; url = str_skip(url, 1)) {
-        char c = url.ptr[0];
-        if (c == '\\' || c == '`' || (c == '&' && looks_like_reference(url)) ||
-            ((c == '(' || c == ')') && !keeps_parentheses))
+    while (url.len) {
+        size_t length = scan_until(url, end_of(url), mark_unsafe_in_url);
+        if (length == 0)
+            length = pair_length(url);
+        if (length == 0 && (url.ptr[0] != '&' || looks_like_reference(url)))
             buf_add_char(out, '\\');
-        buf_add_char(out, c);
+        buf_add(out, str_head(url, MAX(length, 1)));
+        url = str_skip(url, MAX(length, 1));
     }
 }
 

@@ -67,16 +67,34 @@ static enum region region_named(const struct named_region *table, str words, con
     return REGION_NONE;
 }
 
-/* As in "errorlist", "login_error" and "alert-danger". */
-static bool names_trouble(str name)
+static const str trouble_words[] = {S_INIT("error"), S_INIT("alert"), S_INIT("invalid"),
+                                    S_INIT("fail"),  S_INIT("flash"), S_INIT("danger")};
+
+/* The places in a block where one of those words may start, by its first and third letters. */
+ALWAYS_INLINE block_marks mark_trouble(const char *at, const char *readable_end)
 {
-    static const str signs[] = {S_INIT("error"), S_INIT("alert"), S_INIT("invalid"),
-                                S_INIT("fail"),  S_INIT("flash"), S_INIT("danger")};
-    for (; name.len >= 4; name = str_skip(name, 1))
-        for (size_t i = 0; i < COUNT_OF(signs); i++)
-            if ((name.ptr[0] | 0x20) == signs[i].ptr[0] && (name.ptr[1] | 0x20) == signs[i].ptr[1] &&
-                str_starts_nocase(name, signs[i]))
+    block first = block_load(at, readable_end, ' ') | 0x20,
+          third = block_load(at + 2, readable_end, ' ') | 0x20;
+    block_marks marks = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(trouble_words); i++)
+        marks |= (first == (uint8_t)trouble_words[i].ptr[0]) & (third == (uint8_t)trouble_words[i].ptr[2]);
+    return marks;
+}
+
+/* As in "errorlist", "login_error" and "alert-danger". */
+static bool names_trouble(str name, const char *readable_end)
+{
+    while (name.len >= strlen("fail")) {
+        unsigned index = block_first(mark_trouble(name.ptr, readable_end));
+        name = str_skip(name, index);
+        if (index == BLOCK_SIZE)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(trouble_words); i++)
+            if (str_eq_nocase(str_head(name, trouble_words[i].len), trouble_words[i]))
                 return true;
+        name = str_skip(name, 1);
+    }
     return false;
 }
 
@@ -115,7 +133,8 @@ static enum region region_of_names(const struct token *tag, const char *readable
     enum region region = tag->tag == TAG_DIV ? region_named(ids, id, readable_end) : REGION_NONE;
     if (region == REGION_NONE)
         region = region_named(classes, class, readable_end);
-    if (region == REGION_NONE && (names_trouble(class) || (tag->tag != TAG_SECTION && names_trouble(id))))
+    if (region == REGION_NONE &&
+        (names_trouble(class, readable_end) || (tag->tag != TAG_SECTION && names_trouble(id, readable_end))))
         return token_has_word(tag, ATTRIBUTE_CLASS, "hidden hide d-none") ? REGION_NONE : REGION_ALERT;
     return region;
 }

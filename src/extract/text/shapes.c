@@ -59,9 +59,10 @@ static void add_lines(struct buf *out, str lines, str first_prefix, str prefix)
 
 void shape_quote(struct draft draft)
 {
-    str content = draft_take(draft);
-    if (content.len)
-        add_lines(draft.markdown, content, S("> "), S("> "));
+    str content = draft_content(draft);
+    /* Around code alone, a quote is only there to indent it. */
+    if (content.len && !(str_starts(content, S("```")) && str_ends(content, S("```"))))
+        add_lines(draft.markdown, draft_take(draft), S("> "), S("> "));
 }
 
 void shape_item(struct draft draft, str marker, bool is_tight)

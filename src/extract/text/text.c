@@ -64,11 +64,18 @@ static void close_down_to(struct reader *reader, size_t depth)
     }
 }
 
+/* Main content goes on to the end of the blocks inside it, because their Markdown may yet change shape. */
+static void end_misnested(struct reader *reader, struct effects *effects)
+{
+    if (!region_is_content(effects->region))
+        finish_effects(reader, effects);
+}
+
 static void end_element(struct reader *reader, const struct token *tag)
 {
     size_t depth = nesting_ended_by(&reader->nesting, tag);
     if (depth && nesting_is_misnested(&reader->nesting, depth))
-        finish_effects(reader, &reader->effects.items[depth - 1]);
+        end_misnested(reader, &reader->effects.items[depth - 1]);
     else if (depth)
         close_down_to(reader, depth - 1);
     else if ((tag->tag == TAG_P || tag->tag == TAG_BR) && !is_unseen(reader))
@@ -159,7 +166,8 @@ static void start_effects(struct reader *reader, const struct token *tag, struct
         return;
     reader->blocks.tally.landmarks += region_is_content(effects->region);
     if (tag->traits & TRAIT_BLOCK)
-        blocks_start(&reader->blocks, &effects->shaped, tag);
+        blocks_start(&reader->blocks, &effects->shaped,
+                     reader->effects.count > 1 ? &effects[-1].shaped : NULL, tag);
     else
         effects->mark = start_inline(reader, tag);
 }
