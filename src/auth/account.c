@@ -7,8 +7,10 @@ struct account *keyring_account(struct keyring *keyring, const struct password_r
 {
     struct hash128 key = hash128(secret_reveal(rule->password), hash64(rule->user, is_proxy));
     struct map_slot *slot = map_put(&keyring->accounts, (str){(const char *)&key, sizeof key});
-    if (!slot->value)
-        slot->value = mem_zeroed(1, sizeof(struct account));
+    if (!slot->value) {
+        struct account *account = slot->value = mem_zeroed(1, sizeof *account);
+        account->key = key;
+    }
     return slot->value;
 }
 

@@ -1,6 +1,7 @@
 /* The fortunes of one password over all origins and connections, which keep its account from being locked. */
 #pragma once
 
+#include "base/hash.h"
 #include "base/list.h"
 #include "base/map.h"
 #include "model/identity.h"
@@ -10,6 +11,7 @@ enum {
 };
 
 struct account {
+    struct hash128 key; /* of its user and password, so as secret as they are */
     bool has_worked;
     bool is_on_trial;          /* it has never worked, and one request bears it now */
     bool is_doubted;           /* it has worked and was refused, so its witness must be tried */

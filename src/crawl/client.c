@@ -185,6 +185,9 @@ void client_cancel_all(struct client *client)
 {
     client->is_cancelled = true;
     fetcher_cancel_all(client->fetcher);
+    /* No trial will end for the calls that wait at the gate. */
+    for (struct map_slot *slot = NULL; (slot = map_next(&client->keyring.accounts, slot));)
+        account_wake(slot->value);
     set_alarm(client);
 }
 
@@ -240,6 +243,11 @@ void client_free(struct client *client)
 unsigned client_capacity(const struct client *client)
 {
     return fetcher_capacity(client->fetcher);
+}
+
+void client_set_rate(struct client *client, uint64_t rate)
+{
+    fetcher_set_rate(client->fetcher, rate);
 }
 
 uint64_t client_bytes_received(const struct client *client)

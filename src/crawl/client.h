@@ -59,5 +59,7 @@ void client_cancel_all(struct client *client);
 
 /* How many calls may be in flight together, within the limit on open files. */
 unsigned client_capacity(const struct client *client);
+/* Puts this worker's part of --limit-rate in its place. */
+void client_set_rate(struct client *client, uint64_t rate);
 /* Received so far, in all. */
 uint64_t client_bytes_received(const struct client *client);

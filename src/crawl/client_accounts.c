@@ -22,6 +22,12 @@ bool account_admits(struct call_state *state, struct dialogue *dialogue)
     if (!dialogue_bears_password(dialogue) || dialogue->is_check)
         return true;
     enum account_state standing = account_state(dialogue->account);
+    const struct trial_gate *gate = &state->client->trial_gate;
+    if (standing == ACCOUNT_READY && !dialogue->account->has_worked && gate->may_try &&
+        !gate->may_try(gate->context, dialogue->account)) {
+        list_append(&dialogue->account->waiting, &state->node);
+        return false;
+    }
     if (standing == ACCOUNT_BUSY) {
         state->is_paced = false;
         list_append(&dialogue->account->waiting, &state->node);

@@ -6,8 +6,16 @@
 #include "crawl/client.h"
 #include "fetch/fetch.h"
 
+/* Asked before a request bears a password that has not worked yet. After a no, account_wake() lets it ask
+ * again. */
+struct trial_gate {
+    void *context;
+    bool (*may_try)(void *context, struct account *account); /* or NULL */
+};
+
 struct client {
     struct client_options options;
+    struct trial_gate trial_gate;
     uv_loop_t *loop;
     struct fetcher *fetcher;
     struct pool

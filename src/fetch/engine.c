@@ -52,6 +52,11 @@ static uint64_t debt_ms(const struct poller *poller)
     return ahead > BURST_MS ? (uint64_t)ahead : 0;
 }
 
+void poller_set_rate(struct poller *poller, uint64_t rate)
+{
+    poller->rate = rate;
+}
+
 void poller_charge(struct poller *poller, size_t bytes)
 {
     if (poller->rate)

@@ -16,6 +16,7 @@ struct poller *poller_new(uv_loop_t *loop, uint64_t rate, void (*finished)(CURL 
 /* Its engines must have been freed. */
 void poller_free(struct poller *poller);
 
+void poller_set_rate(struct poller *poller, uint64_t rate);
 /* Counts received bytes against the rate. */
 void poller_charge(struct poller *poller, size_t bytes);
 /* Milliseconds, on a clock that stands still while the rate holds transfers back. */

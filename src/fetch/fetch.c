@@ -240,6 +240,11 @@ uint64_t fetcher_bytes_received(const struct fetcher *fetcher)
     return fetcher->bytes_received;
 }
 
+void fetcher_set_rate(struct fetcher *fetcher, uint64_t rate)
+{
+    poller_set_rate(fetcher->poller, rate);
+}
+
 struct channel *channel_new(struct fetcher *fetcher)
 {
     struct channel *channel = mem_alloc(sizeof *channel);

@@ -59,6 +59,8 @@ void fetcher_cancel_all(struct fetcher *fetcher);
 /* How many transfers fit the limit on open files. */
 unsigned fetcher_capacity(const struct fetcher *fetcher);
 uint64_t fetcher_bytes_received(const struct fetcher *fetcher);
+/* In bytes a second. */
+void fetcher_set_rate(struct fetcher *fetcher, uint64_t rate);
 
 struct channel *channel_new(struct fetcher *fetcher);
 /* It must carry no transfer. */

@@ -3,6 +3,7 @@
 #include "crawl/cluster/holders.h"
 #include "crawl/cluster/pace.h"
 #include "crawl/cluster/relay.h"
+#include "crawl/cluster/trials.h"
 #include "crawl/crawl_private.h"
 
 /* In milliseconds. Each lane lengthens the intervals, so that the database's share of the work stays small.
@@ -22,7 +23,9 @@ enum {
 struct cluster {
     struct crawl *crawl;
     struct pace pace;
+    struct seal seal;
     struct relay relay;
+    struct trials *trials;
     unsigned workers;
     uint64_t met_at, surveyed_at;
     uint64_t quota_told; /* how much of the crawl's `quota_used` is in the job's sum */
@@ -65,7 +68,9 @@ struct cluster *cluster_new(struct crawl *crawl)
     *cluster = (struct cluster){
         .crawl = crawl,
         .pace = {.scheduler = &crawl->network.scheduler},
-        .relay = {.store = &crawl->store, .seal = {&crawl->settings->auth, frontier_salt(crawl->frontier)}},
+        .seal = {&crawl->settings->auth, frontier_salt(crawl->frontier)},
+        .relay = {&crawl->store, &cluster->seal, {"login"}},
+        .trials = trials_new(&crawl->store, &cluster->seal),
         .workers = 1,
         .quota_told = crawl->quota_used,
         .moves_told = crawl->roots.moves.len,
@@ -82,6 +87,8 @@ void cluster_free(struct cluster *cluster)
         return;
     pace_release(&cluster->pace);
     relay_release(&cluster->relay);
+    trials_free(cluster->trials);
+    seal_release(&cluster->seal);
     free(cluster);
 }
 
@@ -120,6 +127,7 @@ static void hear(struct cluster *cluster, const struct news *news)
         traps_replay(crawl->traps, news->body);
     } else {
         relay_hear(&cluster->relay, news);
+        trials_hear(cluster->trials, news);
     }
 }
 
@@ -130,6 +138,7 @@ static void call_meeting(struct cluster *cluster, enum bidders bidders)
     round->meets = true;
     pace_bid(&cluster->pace, bidders, &round->meeting, &round->arena);
     relay_bid(&cluster->relay, bidders == BIDDERS_LEAVING, &round->meeting, &round->arena);
+    trials_bid(cluster->trials, bidders == BIDDERS_LEAVING, &round->meeting, &round->arena);
     if (crawl->settings->network.quota)
         round->meeting.bytes = crawl->quota_used - cluster->quota_told;
     cluster->quota_told = crawl->quota_used;
@@ -157,7 +166,8 @@ void cluster_take_turn(struct cluster *cluster)
         round->surveys = true;
     if (is_due(cluster, &cluster->met_at, MEETING_INTERVAL))
         call_meeting(cluster, BIDDERS_ALL);
-    else if (round->demands.count || cluster->pace.urgent.count || relay_is_urgent(&cluster->relay))
+    else if (round->demands.count || cluster->pace.urgent.count || relay_is_urgent(&cluster->relay) ||
+             trials_are_urgent(cluster->trials))
         call_meeting(cluster, BIDDERS_URGENT);
     if (round->meets || round->offers.count)
         tell_lessons(cluster);
@@ -170,12 +180,18 @@ void cluster_round_served(struct cluster *cluster, const struct round *round)
     if (!round->meets || crawl->store.has_failed)
         return;
     cluster->workers = meeting->workers;
+    uint64_t rate = crawl->settings->network.limit_rate;
+    if (rate)
+        client_set_rate(crawl->network.client, MAX(rate / meeting->workers, 1));
     crawl->quota_used = meeting->run_bytes + (crawl->quota_used - cluster->quota_told);
     cluster->quota_told = meeting->run_bytes;
     VEC_EACH (news, &meeting->heard)
         hear(cluster, news);
     pace_take_grants(&cluster->pace, meeting);
+    if (network_is_stopping(&crawl->network))
+        return;
     relay_take_grant(&cluster->relay, meeting);
+    trials_take_grant(cluster->trials, meeting);
 }
 
 bool cluster_withdraw(struct cluster *cluster, struct error *error)

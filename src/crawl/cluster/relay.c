@@ -12,7 +12,6 @@ void relay_release(struct relay *relay)
         buf_release(slot->value);
     map_release(&relay->logins);
     VEC_RELEASE(&relay->waiting);
-    seal_release(&relay->seal);
 }
 
 /* Sealed, and empty if there is none. */
@@ -33,7 +32,7 @@ static str topic_of(const struct session *session, struct buf *topic)
 static void tell_sealed(struct relay *relay, str topic, str plain, bool is_lasting)
 {
     struct buf sealed = {0};
-    if (seal_close(&relay->seal, topic, plain, &sealed))
+    if (seal_close(relay->seal, topic, plain, &sealed))
         store_tell(relay->store, (struct news){topic, buf_str(&sealed), is_lasting});
     buf_release(&sealed);
 }
@@ -75,7 +74,7 @@ static bool adopts_login(struct relay *relay, struct session *session)
     struct buf topic = {0};
     struct buf plain = {0};
     struct buf *sealed = login_heard(relay, topic_of(session, &topic));
-    bool is_usable = seal_open(&relay->seal, buf_str(&topic), buf_str(sealed), &plain);
+    bool is_usable = seal_open(relay->seal, buf_str(&topic), buf_str(sealed), &plain);
     sealed->len = 0;
     if (is_usable)
         adopt(session, buf_str(&plain));
@@ -109,7 +108,7 @@ void relay_tell_refusal(struct relay *relay)
 static void hear_refusal(struct relay *relay, str sealed)
 {
     struct buf cause = {0};
-    if (seal_open(&relay->seal, REFUSAL_TOPIC, sealed, &cause)) {
+    if (seal_open(relay->seal, REFUSAL_TOPIC, sealed, &cause)) {
         relay->was_refused_elsewhere = true;
         network_stop_with(relay->store->network, FAULT_LOGIN, "another worker reports: %s", buf_cstr(&cause));
     }
@@ -134,30 +133,17 @@ static bool wants_turn(const struct relay *relay)
 
 bool relay_is_urgent(const struct relay *relay)
 {
-    return wants_turn(relay) != relay->is_in_line;
+    return wants_turn(relay) != relay->turn.is_in_line;
 }
 
 void relay_bid(struct relay *relay, bool is_leaving, struct meeting *meeting, struct arena *arena)
 {
-    bool wants = wants_turn(relay) && !is_leaving;
-    relay->is_bidding = wants || relay->is_in_line;
-    relay->is_in_line = wants;
-    if (relay->is_bidding)
-        VEC_PUSH_IN(arena, &meeting->bids,
-                    (struct bid){.name = S("login"),
-                                 .limit = wants,
-                                 .holding = wants && relay->signing_in,
-                                 .yields = wants && relay->has_turn && !relay->signing_in});
+    turn_bid(&relay->turn, wants_turn(relay) && !is_leaving, relay->signing_in, meeting, arena);
 }
 
 void relay_take_grant(struct relay *relay, const struct meeting *meeting)
 {
-    if (!relay->is_bidding || network_is_stopping(relay->store->network))
-        return;
-    const struct bid *bid = VEC_LAST(&meeting->bids);
-    /* A turn that others wait for is not prolonged by further sign-ins. */
-    bool may_start = bid->granted && !(bid->holding && bid->is_contested);
-    relay->has_turn = bid->granted;
+    bool may_start = turn_take_grant(&relay->turn, meeting);
     size_t left = 0;
     for (size_t i = 0; i < relay->waiting.count; i++) { /* either way may add to them */
         struct session *session = relay->waiting.items[i];

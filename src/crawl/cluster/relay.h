@@ -6,19 +6,18 @@
 #pragma once
 
 #include "crawl/cluster/seal.h"
+#include "crawl/cluster/turn.h"
 #include "crawl/session.h"
 #include "crawl/store.h"
 
-/* Set `store` and the seal, and zero the rest. */
+/* Set the fields up to the turn's name, and zero the rest. */
 struct relay {
     struct store *store;
-    struct seal seal;
+    struct seal *seal;
+    struct turn turn;
     struct map logins; /* by topic: a `struct buf *` with the latest that was heard and not yet used */
     VEC(struct session *) waiting;
     size_t signing_in;
-    bool has_turn;
-    bool is_in_line; /* as the job last heard */
-    bool is_bidding; /* in the meeting that is under way */
     bool was_refused_elsewhere;
 };
 
@@ -34,7 +33,6 @@ void relay_tell_refusal(struct relay *relay);
 
 /* Whether it has a bid that the job has not heard yet. */
 bool relay_is_urgent(const struct relay *relay);
-/* Its bid must be the meeting's last. */
 void relay_bid(struct relay *relay, bool is_leaving, struct meeting *meeting, struct arena *arena);
 void relay_hear(struct relay *relay, const struct news *news);
 void relay_take_grant(struct relay *relay, const struct meeting *meeting);
