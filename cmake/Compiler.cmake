@@ -20,3 +20,8 @@ if(HALLPASS_SANITIZE)
     add_compile_options(-fsanitize=${HALLPASS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${HALLPASS_SANITIZE})
 endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_C_COMPILER_LAUNCHER)
+    set(CMAKE_C_COMPILER_LAUNCHER ${CCACHE})
+endif()
