@@ -33,12 +33,12 @@ struct position {
 };
 
 struct merge {
-    struct reader base, journal;
+    struct infile base, journal;
     struct record in_base;      /* the next; an id of 0 after the last */
     struct sorter *positions;   /* of the journal's records */
     struct position in_journal; /* the next, in the host's order; an id of 0 after the last */
     struct buf base_text;
-    struct writer next_base;
+    struct outfile next_base;
 };
 
 struct ledger {
@@ -49,7 +49,7 @@ struct ledger {
     struct arena arena;
     const char *base_path;
     struct base_head head;
-    struct writer journal;
+    struct outfile journal;
     struct merge merge;
 };
 
@@ -66,16 +66,16 @@ static bool open_journal(struct ledger *ledger, struct error *error)
     unlink(journal_path(ledger, series - 1));
     if (ledger->mark->series != series)
         *ledger->mark = (struct sink_mark){.series = series};
-    return writer_open(&ledger->journal, journal_path(ledger, series), ledger->mark->length, error);
+    return outfile_open(&ledger->journal, journal_path(ledger, series), ledger->mark->length, error);
 }
 
 /* Where there is none yet, the reader is left empty. */
-static bool open_base(struct ledger *ledger, struct reader *base, struct error *error)
+static bool open_base(struct ledger *ledger, struct infile *base, struct error *error)
 {
     if (access(ledger->base_path, F_OK) != 0 && errno == ENOENT)
         return true;
-    return reader_open(base, ledger->base_path, error) &&
-           reader_copy(base, &ledger->head, sizeof ledger->head, error);
+    return infile_open(base, ledger->base_path, error) &&
+           infile_copy(base, &ledger->head, sizeof ledger->head, error);
 }
 
 struct ledger *ledger_open(const struct venue *venue, const char *name, enum format format,
@@ -84,9 +84,9 @@ struct ledger *ledger_open(const struct venue *venue, const char *name, enum for
     struct ledger *ledger = mem_alloc(sizeof *ledger);
     *ledger = (struct ledger){venue, name, format, mark, .head.next_series = 1};
     ledger->base_path = arena_printf(&ledger->arena, "%s/%s.base", venue->state_dir, name);
-    struct reader base = {0};
+    struct infile base = {0};
     bool ok = open_base(ledger, &base, error) && open_journal(ledger, error);
-    reader_close(&base);
+    infile_close(&base);
     if (ok)
         return ledger;
     ledger_close(ledger);
@@ -95,11 +95,11 @@ struct ledger *ledger_open(const struct venue *venue, const char *name, enum for
 
 static void release_merge(struct merge *merge)
 {
-    reader_close(&merge->base);
-    reader_close(&merge->journal);
+    infile_close(&merge->base);
+    infile_close(&merge->journal);
     sorter_free(merge->positions);
     buf_release(&merge->base_text);
-    writer_release(&merge->next_base);
+    outfile_release(&merge->next_base);
     *merge = (struct merge){0};
 }
 
@@ -108,7 +108,7 @@ void ledger_close(struct ledger *ledger)
     if (!ledger)
         return;
     release_merge(&ledger->merge);
-    writer_release(&ledger->journal);
+    outfile_release(&ledger->journal);
     arena_release(&ledger->arena);
     free(ledger);
 }
@@ -135,11 +135,11 @@ void ledger_part_free(struct part *part)
     free(whole);
 }
 
-static bool write_record(struct writer *file, struct record record, str text, struct error *error)
+static bool write_record(struct outfile *file, struct record record, str text, struct error *error)
 {
     record.length = text.len;
     buf_add(&file->pending, BYTES_OF(record));
-    return writer_add(file, text, error);
+    return outfile_add(file, text, error);
 }
 
 bool ledger_append(struct ledger *ledger, struct part *part, struct error *error)
@@ -151,8 +151,8 @@ bool ledger_append(struct ledger *ledger, struct part *part, struct error *error
 
 bool ledger_flush(struct ledger *ledger, struct error *error)
 {
-    ledger->mark->length = writer_length(&ledger->journal);
-    return writer_flush(&ledger->journal, error);
+    ledger->mark->length = outfile_length(&ledger->journal);
+    return outfile_flush(&ledger->journal, error);
 }
 
 /* --- Merging. --- */
@@ -160,8 +160,8 @@ bool ledger_flush(struct ledger *ledger, struct error *error)
 static bool advance_base(struct merge *merge, struct error *error)
 {
     merge->in_base = (struct record){0};
-    return reader_is_done(&merge->base) ||
-           reader_copy(&merge->base, &merge->in_base, sizeof merge->in_base, error);
+    return infile_is_done(&merge->base) ||
+           infile_copy(&merge->base, &merge->in_base, sizeof merge->in_base, error);
 }
 
 static bool advance_journal(struct merge *merge, struct error *error)
@@ -178,15 +178,15 @@ static bool advance_journal(struct merge *merge, struct error *error)
 
 static bool sort_journal(struct merge *merge, struct error *error)
 {
-    struct reader *journal = &merge->journal;
+    struct infile *journal = &merge->journal;
     journal->read_ahead = JOURNAL_READ_AHEAD;
-    while (!reader_is_done(journal)) {
+    while (!infile_is_done(journal)) {
         struct position position = {.offset = htobe64(journal->offset)};
         struct record record;
-        if (!reader_copy(journal, &record, sizeof record, error))
+        if (!infile_copy(journal, &record, sizeof record, error))
             return false;
         position.id = htobe64(record.id);
-        reader_seek(journal, journal->offset + MIN(record.length, journal->end));
+        infile_seek(journal, journal->offset + MIN(record.length, journal->end));
         if (!sorter_add(merge->positions, BYTES_OF(position), error))
             return false;
     }
@@ -201,10 +201,10 @@ bool ledger_begin_merge(struct ledger *ledger, struct error *error)
     release_merge(merge);
     merge->positions = sorter_new(arena_printf(&ledger->arena, "%s.sort", scratch), SORTING_MEMORY);
     return open_base(ledger, &merge->base, error) && advance_base(merge, error) &&
-           reader_open(&merge->journal, ledger->journal.path, error) && sort_journal(merge, error) &&
+           infile_open(&merge->journal, ledger->journal.path, error) && sort_journal(merge, error) &&
            advance_journal(merge, error) &&
-           writer_open(&merge->next_base, arena_printf(&ledger->arena, "%s.base", scratch), 0, error) &&
-           writer_add(&merge->next_base, BYTES_OF(head), error);
+           outfile_open(&merge->next_base, arena_printf(&ledger->arena, "%s.base", scratch), 0, error) &&
+           outfile_add(&merge->next_base, BYTES_OF(head), error);
 }
 
 /* Both of these leave `*record` and `*text` as they are if their file has nothing on `id`. */
@@ -213,7 +213,7 @@ static bool take_from_base(struct merge *merge, url_id id, struct record *record
 {
     while (merge->in_base.id && merge->in_base.id <= id) {
         str bytes;
-        if (!reader_take(&merge->base, merge->in_base.length, &bytes, error))
+        if (!infile_take(&merge->base, merge->in_base.length, &bytes, error))
             return false;
         if (merge->in_base.id == id) {
             *record = merge->in_base;
@@ -236,9 +236,9 @@ static bool take_from_journal(struct merge *merge, url_id id, struct record *rec
     }
     if (latest.id != id)
         return true;
-    reader_seek(&merge->journal, latest.offset);
-    return reader_copy(&merge->journal, record, sizeof *record, error) &&
-           reader_take(&merge->journal, record->length, text, error);
+    infile_seek(&merge->journal, latest.offset);
+    return infile_copy(&merge->journal, record, sizeof *record, error) &&
+           infile_take(&merge->journal, record->length, text, error);
 }
 
 static enum change change_between(uint64_t before, uint64_t now)
@@ -264,8 +264,9 @@ bool ledger_merge(struct ledger *ledger, const struct entry *entry, struct ledge
     /* A crawl that starts afresh in this folder gives the ids to other URLs. */
     if (!record.id || record.url_hash != hash64(entry->url.href, 0))
         return true;
-    /* In a shared job, another worker has stored a later version, and publishes it. */
-    if (entry->copy.formats & ledger->format && entry->copy.hash.low != record.content_hash)
+    /* In a shared job, another worker has stored a later version or taken the page over, and publishes it. */
+    if (entry->copy.formats & ledger->format &&
+        (entry->copy.hash.low != record.content_hash || (entry->copy.holder && entry_is_current(entry))))
         return true;
 
     if (earlier.url_hash == record.url_hash)
@@ -282,11 +283,11 @@ bool ledger_merge(struct ledger *ledger, const struct entry *entry, struct ledge
 
 bool ledger_end_merge(struct ledger *ledger, struct error *error)
 {
-    bool ok = writer_publish(&ledger->merge.next_base, ledger->base_path, error);
+    bool ok = outfile_publish(&ledger->merge.next_base, ledger->base_path, error);
     release_merge(&ledger->merge);
     if (!ok)
         return false;
     ledger->head = (struct base_head){ledger->head.next_series + 1, ledger->venue->options.run};
-    writer_release(&ledger->journal);
+    outfile_release(&ledger->journal);
     return open_journal(ledger, error);
 }

@@ -65,7 +65,8 @@ struct capture {
     struct body *content;            /* decoded, or the response's own body; a sink may move its file away */
     const struct document *document; /* if it was parsed, and then `content` is in memory */
     const struct link_target *targets; /* one for each of its links; NULL for no rewriting */
-    bool is_rendered; /* `content` is the page after its scripts ran, which must not run again */
+    const struct body *served; /* the decoded body, where `content` is that in another charset; or NULL */
+    bool is_rendered;          /* `content` is the page after its scripts ran, which must not run again */
     const struct side_exchange *side_exchanges; /* for the WARC */
     size_t side_exchange_count;
 };

@@ -10,7 +10,7 @@ struct pages {
     const struct venue *venue;
     struct ledger *ledger;
     EVP_MD *sha256;
-    struct writer pages, changes;
+    struct outfile pages, changes;
     struct buf scratch;
 };
 
@@ -19,8 +19,8 @@ static void close_pages(void *self)
     struct pages *pages = self;
     ledger_close(pages->ledger);
     EVP_MD_free(pages->sha256);
-    writer_release(&pages->pages);
-    writer_release(&pages->changes);
+    outfile_release(&pages->pages);
+    outfile_release(&pages->changes);
     buf_release(&pages->scratch);
     free(pages);
 }
@@ -66,7 +66,7 @@ static bool add_facts(const struct pages *pages, const struct capture *capture, 
     buf_add(line, S(",\"fetched_at\":\""));
     time_add_rfc3339(line, capture->response->time);
     buf_add(line, S("\",\"sha256\":\""));
-    bool ok = digest_body_hex(pages->sha256, capture->content, line, error);
+    bool ok = digest_body_hex(pages->sha256, capture_body(capture), line, error);
     buf_add_char(line, '"');
     return ok;
 }
@@ -152,7 +152,7 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
         add_page(pages, entry, line.text);
     if (line.change != CHANGE_NONE)
         add_change(&pages->changes.pending, entry, line.change);
-    return writer_drain(&pages->pages, error) && writer_drain(&pages->changes, error);
+    return outfile_drain(&pages->pages, error) && outfile_drain(&pages->changes, error);
 }
 
 static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
@@ -160,7 +160,7 @@ static bool finish(void *self, const struct catalog *catalog, const struct run_s
 {
     (void)catalog, (void)story;
     struct pages *pages = self;
-    return writer_flush(&pages->changes, error) && venue_publish(pages->venue, &pages->pages, error) &&
+    return outfile_flush(&pages->changes, error) && venue_publish(pages->venue, &pages->pages, error) &&
            venue_publish(pages->venue, &pages->changes, error) && ledger_end_merge(pages->ledger, error);
 }
 

@@ -17,7 +17,7 @@ struct report {
     const struct venue *venue;
     const struct run_story *story;
     struct survey survey;
-    struct writer file;
+    struct outfile file;
     struct buf *out; /* what is pending in `file` */
     struct buf scratch;
 };
@@ -368,7 +368,7 @@ static void close_report(void *self)
 {
     struct report *report = self;
     survey_release(&report->survey);
-    writer_release(&report->file);
+    outfile_release(&report->file);
     buf_release(&report->scratch);
     free(report);
 }

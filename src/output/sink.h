@@ -40,4 +40,10 @@ struct sink_type {
                    struct error *error);
 };
 
+/* What digests and sizes are told of. */
+static inline const struct body *capture_body(const struct capture *capture)
+{
+    return capture->served ? capture->served : capture->content;
+}
+
 extern const struct sink_type warc_sink, wacz_sink, pages_sink, soif_sink, mirror_sink, report_sink;

@@ -16,7 +16,7 @@ struct soif {
     const struct venue *venue;
     struct ledger *ledger;
     EVP_MD *md5;
-    struct writer objects;
+    struct outfile objects;
     char host[HOST_NAME_MAX + 1];
 };
 
@@ -25,7 +25,7 @@ static void close_soif(void *self)
     struct soif *soif = self;
     ledger_close(soif->ledger);
     EVP_MD_free(soif->md5);
-    writer_release(&soif->objects);
+    outfile_release(&soif->objects);
     free(soif);
 }
 
@@ -68,7 +68,7 @@ static void add_number(struct buf *out, const char *name, uint64_t number, struc
     move_attribute(out, name, scratch);
 }
 
-/* "HTML", "Text", "Directory", or the type's extension in capitals. */
+/* "HTML", "Text", or the type's extension in capitals. */
 static void spell_type(const struct capture *capture, struct buf *out)
 {
     const struct entry *entry = capture->entry;
@@ -79,8 +79,6 @@ static void spell_type(const struct capture *capture, struct buf *out)
         buf_add(out, S("HTML"));
     else if (kind == DOCUMENT_TEXT)
         buf_add(out, S("Text"));
-    else if (kind == DOCUMENT_LISTING)
-        buf_add(out, S("Directory"));
     else if (!media_is_extension(extension))
         buf_add(out, S("Unknown"));
     else
@@ -133,8 +131,8 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     move_attribute(out, "Type", &value);
     if (capture->document)
         add_content(out, capture->document, &value);
-    add_number(out, "File-Size", capture->content->size, &value);
-    bool ok = digest_body_hex(soif->md5, capture->content, &value, error);
+    add_number(out, "File-Size", capture_body(capture)->size, &value);
+    bool ok = digest_body_hex(soif->md5, capture_body(capture), &value, error);
     move_attribute(out, "MD5", &value);
     add_number(out, "Update-Time", capture->response->time, &value);
     time_t modified = modification_time(&capture->entry->copy);
@@ -175,7 +173,7 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     if (!line.text.len)
         return true;
     buf_printf(&soif->objects.pending, "@FILE { %s\n", entry->url.href.ptr);
-    return writer_add(&soif->objects, line.text, error) && writer_add(&soif->objects, S("}\n"), error);
+    return outfile_add(&soif->objects, line.text, error) && outfile_add(&soif->objects, S("}\n"), error);
 }
 
 static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,

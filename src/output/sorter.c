@@ -10,7 +10,7 @@ enum {
 };
 
 struct run {
-    struct reader reader;
+    struct infile reader;
     str head;
 };
 
@@ -20,7 +20,7 @@ struct sorter {
     struct arena text;
     VEC(str) items;
     size_t next_item;
-    struct writer file;
+    struct outfile file;
     VEC(struct run) runs; /* while they are merged, a heap by `head` */
     bool is_reading;
 };
@@ -42,7 +42,7 @@ void sorter_free(struct sorter *sorter)
     VEC_RELEASE(&sorter->runs);
     VEC_RELEASE(&sorter->items);
     arena_release(&sorter->text);
-    writer_release(&sorter->file);
+    outfile_release(&sorter->file);
     unlink(sorter->path);
     free(sorter->path);
     free(sorter);
@@ -61,22 +61,22 @@ static void sort_items(struct sorter *sorter)
 
 static bool write_run(struct sorter *sorter, struct error *error)
 {
-    struct writer *file = &sorter->file;
-    if (!file->path && !writer_open(file, sorter->path, 0, error))
+    struct outfile *file = &sorter->file;
+    if (!file->path && !outfile_open(file, sorter->path, 0, error))
         return false;
-    struct reader reader = {file->fd, file->path, file->written, .read_ahead = RUN_READ_AHEAD};
+    struct infile reader = {file->fd, file->path, file->written, .read_ahead = RUN_READ_AHEAD};
     sort_items(sorter);
     VEC_EACH (item, &sorter->items) {
         uint32_t length = (uint32_t)item->len;
         buf_add(&file->pending, (str){(const char *)&length, sizeof length});
-        if (!writer_add(file, *item, error))
+        if (!outfile_add(file, *item, error))
             return false;
     }
-    reader.end = writer_length(file);
+    reader.end = outfile_length(file);
     VEC_PUSH(&sorter->runs, (struct run){.reader = reader});
     sorter->items.count = 0;
     arena_release(&sorter->text);
-    return writer_flush(file, error);
+    return outfile_flush(file, error);
 }
 
 bool sorter_add(struct sorter *sorter, str item, struct error *error)
@@ -91,8 +91,8 @@ bool sorter_add(struct sorter *sorter, str item, struct error *error)
 static bool read_head(struct run *run, struct error *error)
 {
     uint32_t length = 0;
-    return reader_copy(&run->reader, &length, sizeof length, error) &&
-           reader_take(&run->reader, length, &run->head, error);
+    return infile_copy(&run->reader, &length, sizeof length, error) &&
+           infile_take(&run->reader, length, &run->head, error);
 }
 
 static void sift_down(struct sorter *sorter, size_t parent)
@@ -128,7 +128,7 @@ static bool begin_reading(struct sorter *sorter, struct error *error)
 static bool drop_least(struct sorter *sorter, struct error *error)
 {
     struct run *least = sorter->runs.items;
-    if (reader_is_done(&least->reader)) {
+    if (infile_is_done(&least->reader)) {
         buf_release(&least->reader.window);
         *least = sorter->runs.items[--sorter->runs.count];
     } else if (!read_head(least, error)) {

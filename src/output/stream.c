@@ -17,60 +17,60 @@ static bool fail_as_cut(const char *path, struct error *error)
                      "%s is shorter than it was written; restore it, or crawl into a new folder", path);
 }
 
-bool writer_open(struct writer *writer, const char *path, uint64_t kept, struct error *error)
+bool outfile_open(struct outfile *file, const char *path, uint64_t kept, struct error *error)
 {
     int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (fd < 0)
         return fail_errno(error, "cannot create %s", path);
-    *writer = (struct writer){.path = mem_checked(strdup(path)), .fd = fd, .written = kept};
+    *file = (struct outfile){.path = mem_checked(strdup(path)), .fd = fd, .written = kept};
     uint64_t size = (uint64_t)lseek(fd, 0, SEEK_END);
     bool ok = size >= kept || fail_as_cut(path, error);
     if (size > kept && ftruncate(fd, (off_t)kept) != 0)
         ok = fail_errno(error, "cannot write %s", path);
     if (!ok)
-        writer_release(writer);
+        outfile_release(file);
     return ok;
 }
 
-static bool write_now(struct writer *writer, str bytes, struct error *error)
+static bool write_now(struct outfile *file, str bytes, struct error *error)
 {
-    writer->written += bytes.len;
-    return file_write_fd(writer->fd, writer->path, bytes, error);
+    file->written += bytes.len;
+    return file_write_fd(file->fd, file->path, bytes, error);
 }
 
-bool writer_flush(struct writer *writer, struct error *error)
+bool outfile_flush(struct outfile *file, struct error *error)
 {
-    str bytes = buf_str(&writer->pending);
-    writer->pending.len = 0;
-    return write_now(writer, bytes, error);
+    str bytes = buf_str(&file->pending);
+    file->pending.len = 0;
+    return write_now(file, bytes, error);
 }
 
-bool writer_drain(struct writer *writer, struct error *error)
+bool outfile_drain(struct outfile *file, struct error *error)
 {
-    return writer->pending.len < BUFFER_SIZE || writer_flush(writer, error);
+    return file->pending.len < BUFFER_SIZE || outfile_flush(file, error);
 }
 
-bool writer_add(struct writer *writer, str bytes, struct error *error)
+bool outfile_add(struct outfile *file, str bytes, struct error *error)
 {
     if (bytes.len >= BUFFER_SIZE)
-        return writer_flush(writer, error) && write_now(writer, bytes, error);
-    buf_add(&writer->pending, bytes);
-    return writer_drain(writer, error);
+        return outfile_flush(file, error) && write_now(file, bytes, error);
+    buf_add(&file->pending, bytes);
+    return outfile_drain(file, error);
 }
 
-void writer_release(struct writer *writer)
+void outfile_release(struct outfile *file)
 {
-    if (writer->path)
-        close(writer->fd);
-    free(writer->path);
-    buf_release(&writer->pending);
-    *writer = (struct writer){0};
+    if (file->path)
+        close(file->fd);
+    free(file->path);
+    buf_release(&file->pending);
+    *file = (struct outfile){0};
 }
 
-bool writer_publish(struct writer *writer, const char *path, struct error *error)
+bool outfile_publish(struct outfile *file, const char *path, struct error *error)
 {
-    bool ok = writer_flush(writer, error) && publish_file(writer->path, path, error);
-    writer_release(writer);
+    bool ok = outfile_flush(file, error) && publish_file(file->path, path, error);
+    outfile_release(file);
     return ok;
 }
 
@@ -92,67 +92,66 @@ bool publish_file(const char *draft, const char *path, struct error *error)
            fail_errno(error, "cannot write %s", path);
 }
 
-static bool refill(struct reader *reader, size_t count, struct error *error)
+static bool refill(struct infile *file, size_t count, struct error *error)
 {
-    if (reader_is_done(reader) || count > reader->end - reader->offset)
-        return fail_as_cut(reader->path, error);
-    size_t wanted = (size_t)MIN(MAX(count, reader->read_ahead), reader->end - reader->offset);
-    reader->taken = reader->window.len = 0;
-    char *window = buf_reserve(&reader->window, wanted);
-    for (size_t *length = &reader->window.len; *length < wanted;) {
-        ssize_t more =
-            pread(reader->fd, window + *length, wanted - *length, (off_t)(reader->offset + *length));
+    if (infile_is_done(file) || count > file->end - file->offset)
+        return fail_as_cut(file->path, error);
+    size_t wanted = (size_t)MIN(MAX(count, file->read_ahead), file->end - file->offset);
+    file->taken = file->window.len = 0;
+    char *window = buf_reserve(&file->window, wanted);
+    for (size_t *length = &file->window.len; *length < wanted;) {
+        ssize_t more = pread(file->fd, window + *length, wanted - *length, (off_t)(file->offset + *length));
         if (more == 0)
-            return fail_as_cut(reader->path, error);
+            return fail_as_cut(file->path, error);
         if (more < 0 && errno != EINTR)
-            return fail_errno(error, "cannot read %s", reader->path);
+            return fail_errno(error, "cannot read %s", file->path);
         *length += MAX(more, 0);
     }
     return true;
 }
 
-bool reader_take(struct reader *reader, size_t count, str *bytes, struct error *error)
+bool infile_take(struct infile *file, size_t count, str *bytes, struct error *error)
 {
-    if (count > reader->window.len - reader->taken && !refill(reader, count, error))
+    if (count > file->window.len - file->taken && !refill(file, count, error))
         return false;
-    *bytes = str_head(str_skip(buf_str(&reader->window), reader->taken), count);
-    reader->taken += count;
-    reader->offset += count;
+    *bytes = str_head(str_skip(buf_str(&file->window), file->taken), count);
+    file->taken += count;
+    file->offset += count;
     return true;
 }
 
-bool reader_copy(struct reader *reader, void *value, size_t size, struct error *error)
+bool infile_copy(struct infile *file, void *value, size_t size, struct error *error)
 {
     str bytes;
-    if (!reader_take(reader, size, &bytes, error))
+    if (!infile_take(file, size, &bytes, error))
         return false;
     memcpy(value, bytes.ptr, size);
     return true;
 }
 
-void reader_seek(struct reader *reader, uint64_t offset)
+void infile_seek(struct infile *file, uint64_t offset)
 {
-    uint64_t start = reader->offset - reader->taken;
-    if (offset >= start && offset - start <= reader->window.len)
-        reader->taken = (size_t)(offset - start);
+    uint64_t start = file->offset - file->taken;
+    if (offset >= start && offset - start <= file->window.len)
+        file->taken = (size_t)(offset - start);
     else
-        reader->taken = reader->window.len = 0;
-    reader->offset = offset;
+        file->taken = file->window.len = 0;
+    file->offset = offset;
 }
 
-bool reader_open(struct reader *reader, const char *path, struct error *error)
+bool infile_open(struct infile *file, const char *path, struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(error, "cannot open %s", path);
-    *reader = (struct reader){fd, path, .end = (uint64_t)lseek(fd, 0, SEEK_END), .read_ahead = BUFFER_SIZE};
+    *file = (struct infile){fd, path, .end = (uint64_t)lseek(fd, 0, SEEK_END), .read_ahead = BUFFER_SIZE};
     return true;
 }
 
-void reader_close(struct reader *reader)
+void infile_close(struct infile *file)
 {
-    if (reader->path)
-        close(reader->fd);
-    buf_release(&reader->window);
-    *reader = (struct reader){0};
+    if (file->path)
+        close(file->fd);
+    buf_release(&file->window);
+    *file = (struct infile){0};
 }

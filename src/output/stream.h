@@ -4,34 +4,34 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-struct writer {
+struct outfile {
     char *path; /* NULL while closed */
     int fd;
     uint64_t written;
-    struct buf pending; /* callers may append here, and then call writer_drain() */
+    struct buf pending; /* callers may append here, and then call outfile_drain() */
 };
 
 /* Creates the file, or cuts it back to its first `kept` bytes. It fails if the file has fewer. */
-bool writer_open(struct writer *writer, const char *path, uint64_t kept, struct error *error);
-bool writer_add(struct writer *writer, str bytes, struct error *error);
+bool outfile_open(struct outfile *file, const char *path, uint64_t kept, struct error *error);
+bool outfile_add(struct outfile *file, str bytes, struct error *error);
 /* Flushes if enough is pending. */
-bool writer_drain(struct writer *writer, struct error *error);
-bool writer_flush(struct writer *writer, struct error *error);
+bool outfile_drain(struct outfile *file, struct error *error);
+bool outfile_flush(struct outfile *file, struct error *error);
 /* Drops what is pending. */
-void writer_release(struct writer *writer);
-/* Releases the writer, and gives its file the name `path`, as publish_file() does. */
-bool writer_publish(struct writer *writer, const char *path, struct error *error);
+void outfile_release(struct outfile *file);
+/* Releases the file, and gives it the name `path`, as publish_file() does. */
+bool outfile_publish(struct outfile *file, const char *path, struct error *error);
 
-static inline uint64_t writer_length(const struct writer *writer)
+static inline uint64_t outfile_length(const struct outfile *file)
 {
-    return writer->written + writer->pending.len;
+    return file->written + file->pending.len;
 }
 
 /* Renames a file so that `path` is the old one or the whole new one, even after a power cut. */
 bool publish_file(const char *draft, const char *path, struct error *error);
 
 /* Reads a stretch of a file that someone else keeps open. */
-struct reader {
+struct infile {
     int fd;
     const char *path;
     uint64_t offset, end; /* of what is yet to be taken */
@@ -41,16 +41,16 @@ struct reader {
 };
 
 /* `*bytes` lasts until the next call. It is an error if there are fewer than `count`. */
-bool reader_take(struct reader *reader, size_t count, str *bytes, struct error *error);
+bool infile_take(struct infile *file, size_t count, str *bytes, struct error *error);
 /* The same, into `value`. */
-bool reader_copy(struct reader *reader, void *value, size_t size, struct error *error);
-void reader_seek(struct reader *reader, uint64_t offset);
+bool infile_copy(struct infile *file, void *value, size_t size, struct error *error);
+void infile_seek(struct infile *file, uint64_t offset);
 
-/* For a whole file that the reader itself opens and closes. `path` must outlast it. */
-bool reader_open(struct reader *reader, const char *path, struct error *error);
-void reader_close(struct reader *reader);
+/* For a whole file, which these open and close. `path` must outlast it. */
+bool infile_open(struct infile *file, const char *path, struct error *error);
+void infile_close(struct infile *file);
 
-static inline bool reader_is_done(const struct reader *reader)
+static inline bool infile_is_done(const struct infile *file)
 {
-    return reader->offset >= reader->end;
+    return file->offset >= file->end;
 }

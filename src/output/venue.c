@@ -47,21 +47,21 @@ void venue_release(struct venue *venue)
     arena_release(&venue->arena);
 }
 
-bool venue_open_draft(const struct venue *venue, const char *name, struct writer *draft, struct error *error)
+bool venue_open_draft(const struct venue *venue, const char *name, struct outfile *draft, struct error *error)
 {
     struct buf path = {0};
     buf_printf(&path, "%s/%s", venue->scratch_dir, name);
-    writer_release(draft);
-    bool ok = writer_open(draft, buf_cstr(&path), 0, error);
+    outfile_release(draft);
+    bool ok = outfile_open(draft, buf_cstr(&path), 0, error);
     buf_release(&path);
     return ok;
 }
 
-bool venue_publish(const struct venue *venue, struct writer *draft, struct error *error)
+bool venue_publish(const struct venue *venue, struct outfile *draft, struct error *error)
 {
     struct buf path = {0};
     buf_printf(&path, "%s%s", venue->dir, draft->path + strlen(venue->scratch_dir));
-    bool ok = writer_publish(draft, buf_cstr(&path), error);
+    bool ok = outfile_publish(draft, buf_cstr(&path), error);
     buf_release(&path);
     return ok;
 }

@@ -20,8 +20,9 @@ bool venue_init(struct venue *venue, const struct output_options *options, struc
 void venue_release(struct venue *venue);
 
 /* A published file is first written under its name in `scratch_dir`. */
-bool venue_open_draft(const struct venue *venue, const char *name, struct writer *draft, struct error *error);
-bool venue_publish(const struct venue *venue, struct writer *draft, struct error *error);
+bool venue_open_draft(const struct venue *venue, const char *name, struct outfile *draft,
+                      struct error *error);
+bool venue_publish(const struct venue *venue, struct outfile *draft, struct error *error);
 
 /* Appends the path of the entry's file in the mirror, as `mirror_prefix` has it. */
 void venue_add_path(const struct venue *venue, const struct entry *entry, struct buf *out);

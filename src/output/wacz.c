@@ -20,7 +20,7 @@ enum {
 
 /* A file that is made here, with the digest of all that was added to it. */
 struct listing {
-    struct writer file;
+    struct outfile file;
     EVP_MD_CTX *digest;
 };
 
@@ -84,13 +84,13 @@ static bool listing_open(struct package *package, struct listing *listing, const
 static bool listing_add(struct listing *listing, str line, struct error *error)
 {
     digest_add(listing->digest, line);
-    return writer_add(&listing->file, line, error);
+    return outfile_add(&listing->file, line, error);
 }
 
 static bool listing_pack(struct package *package, struct listing *listing, const char *name,
                          struct error *error)
 {
-    return writer_flush(&listing->file, error) &&
+    return outfile_flush(&listing->file, error) &&
            add_resource(package, name, listing->file.path, listing->digest, error);
 }
 
@@ -98,7 +98,7 @@ static void listing_release(struct listing *listing)
 {
     if (listing->file.path)
         unlink(listing->file.path);
-    writer_release(&listing->file);
+    outfile_release(&listing->file);
     EVP_MD_CTX_free(listing->digest);
 }
 

@@ -27,7 +27,7 @@ struct warc {
     const char *series_path;
     uint64_t series; /* 0 while none is open */
     uint64_t file_number;
-    struct writer file;
+    struct outfile file;
     EVP_MD *sha256;
     pthread_mutex_t lock;
     VEC(struct recorder *) idle; /* under `lock` */
@@ -78,16 +78,16 @@ static bool begin_series(struct warc *warc, struct error *error)
     random_bytes(&random, sizeof random);
     warc->series = (uint64_t)time(NULL) << SERIES_RANDOM_BITS | random >> (32 - SERIES_RANDOM_BITS);
     warc->file_number = 0;
-    struct writer note = {0};
+    struct outfile note = {0};
     if (!venue_open_draft(warc->venue, "warc-series", &note, error))
         return false;
     buf_add_u64(&note.pending, warc->series);
-    return writer_publish(&note, warc->series_path, error);
+    return outfile_publish(&note, warc->series_path, error);
 }
 
 static bool write_piece(void *file, str piece, struct error *error)
 {
-    return writer_add(file, piece, error);
+    return outfile_add(file, piece, error);
 }
 
 static bool write_info(struct warc *warc, struct error *error)
@@ -110,18 +110,18 @@ static bool write_info(struct warc *warc, struct error *error)
 
 static bool begin_file(struct warc *warc, struct error *error)
 {
-    if (!writer_flush(&warc->file, error) || (!warc->series && !begin_series(warc, error)))
+    if (!outfile_flush(&warc->file, error) || (!warc->series && !begin_series(warc, error)))
         return false;
-    writer_release(&warc->file);
+    outfile_release(&warc->file);
     const char *path = file_path(warc, ++warc->file_number);
-    return file_make_parents(path, error) && writer_open(&warc->file, path, 0, error) &&
+    return file_make_parents(path, error) && outfile_open(&warc->file, path, 0, error) &&
            write_info(warc, error);
 }
 
 /* Takes back all of the open series that lies past the mark. */
 static bool go_to_mark(struct warc *warc, struct error *error)
 {
-    writer_release(&warc->file);
+    outfile_release(&warc->file);
     if (!warc->series)
         return true;
     warc->file_number = warc->mark->series == warc->series ? warc->mark->file : 0;
@@ -132,7 +132,7 @@ static bool go_to_mark(struct warc *warc, struct error *error)
         unlink(file_path(warc, last));
     const char *path = file_path(warc, warc->file_number);
     /* If the user has moved the file away, the next one is begun. */
-    return access(path, F_OK) != 0 || writer_open(&warc->file, path, warc->mark->length, error);
+    return access(path, F_OK) != 0 || outfile_open(&warc->file, path, warc->mark->length, error);
 }
 
 static bool read_series(struct warc *warc, struct error *error)
@@ -154,7 +154,7 @@ static void close_warc(void *self)
     struct warc *warc = self;
     struct error ignored;
     go_to_mark(warc, &ignored); /* so that a full disk leaves no torn record */
-    writer_release(&warc->file);
+    outfile_release(&warc->file);
     VEC_EACH (recorder, &warc->idle)
         recorder_free(*recorder);
     VEC_RELEASE(&warc->idle);
@@ -213,7 +213,7 @@ static void discard(struct part *part)
 static bool append(void *self, struct part *part, struct error *error)
 {
     struct warc *warc = self;
-    if ((!warc->file.path || writer_length(&warc->file) >= FILE_SIZE) && !begin_file(warc, error))
+    if ((!warc->file.path || outfile_length(&warc->file) >= FILE_SIZE) && !begin_file(warc, error))
         return false;
     return body_read(&CONTAINER_OF(part, struct records, part)->members, write_piece, &warc->file, error);
 }
@@ -221,7 +221,7 @@ static bool append(void *self, struct part *part, struct error *error)
 static bool flush(void *self, struct error *error)
 {
     struct warc *warc = self;
-    if (!writer_flush(&warc->file, error))
+    if (!outfile_flush(&warc->file, error))
         return false;
     if (warc->file.path)
         *warc->mark = (struct sink_mark){warc->series, warc->file_number, warc->file.written};
@@ -233,7 +233,7 @@ static bool finish(void *self, const struct catalog *catalog, const struct run_s
 {
     (void)catalog, (void)story;
     struct warc *warc = self;
-    writer_release(&warc->file);
+    outfile_release(&warc->file);
     warc->series = 0;
     return unlink(warc->series_path) == 0 || errno == ENOENT ||
            fail_errno(error, "cannot remove %s", warc->series_path);

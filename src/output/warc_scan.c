@@ -7,7 +7,7 @@
 #include "output/stream.h"
 
 struct scanner {
-    struct reader file;
+    struct infile file;
     EVP_MD_CTX *digest;
     struct inflate_state stream;
     size_t start_length;
@@ -22,9 +22,9 @@ static uint64_t position(const struct scanner *scanner)
 
 static bool read_more(struct scanner *scanner, struct error *error)
 {
-    struct reader *file = &scanner->file;
+    struct infile *file = &scanner->file;
     str piece;
-    if (!reader_take(file, (size_t)MAX(MIN(file->read_ahead, file->end - file->offset), 1), &piece, error))
+    if (!infile_take(file, (size_t)MAX(MIN(file->read_ahead, file->end - file->offset), 1), &piece, error))
         return false;
     digest_add(scanner->digest, piece);
     scanner->stream.next_in = (uint8_t *)piece.ptr;
@@ -110,10 +110,10 @@ bool warc_scan(const char *path, EVP_MD_CTX *digest, record_visitor *visit, void
     struct scanner *scanner = mem_zeroed(1, sizeof *scanner);
     scanner->digest = digest;
     isal_inflate_init(&scanner->stream);
-    bool ok = reader_open(&scanner->file, path, error);
+    bool ok = infile_open(&scanner->file, path, error);
     while (ok && position(scanner) < scanner->file.end)
         ok = scan_record(scanner, visit, context, error);
-    reader_close(&scanner->file);
+    infile_close(&scanner->file);
     free(scanner);
     return ok;
 }
