@@ -211,22 +211,31 @@ static bool import_files(struct loader *loader)
     return curl_read(loader, &loader->values);
 }
 
+static bool refuse_without_start(struct loader *loader)
+{
+    static const enum option_id files[] = {OPTION_INPUT, OPTION_RDF, OPTION_HARVEST, OPTION_CONFIG};
+    if (loader->config->command == COMMAND_EXPLAIN)
+        return refuse(loader, "explain needs the crawl's start URL; add --root URL");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (values_has(&loader->values, files[i]))
+            return refuse(loader, "%s has no start URL; add one there, or on the command line",
+                          values_text(&loader->values, files[i]));
+    return refuse(loader,
+                  "no start URL; try hallpass -u NAME https://wiki.example.org/, or see hallpass --help");
+}
+
 static bool load_crawl(struct loader *loader)
 {
     struct scope_settings *scope = &loader->settings->scope;
-    enum command command = loader->config->command;
     VEC_PUSH_IN(loader->arena, &scope->chains, (struct chain){0});
     if (!roots_add_given(loader) || !import_files(loader))
         return false;
-    if (!scope->roots.count && command == COMMAND_EXPLAIN)
-        return refuse(loader, "explain needs the crawl's start URL; add --root URL, or the crawl's --config");
     if (!scope->roots.count)
-        return refuse(loader,
-                      "no start URL; try hallpass -u NAME https://wiki.example.org/, or see hallpass --help");
+        return refuse_without_start(loader);
     fill_plain_settings(loader);
     fill_subject(loader);
     chains_complete(loader);
-    if (command == COMMAND_LOGIN)
+    if (loader->config->command == COMMAND_LOGIN)
         scope->roots.count = 1;
     return proxies_complete(loader) && credentials_complete(loader);
 }
@@ -281,6 +290,7 @@ void config_free(struct config *config)
     struct owned_config *owned = CONTAINER_OF(config, struct owned_config, config);
     VEC_EACH (regex, &owned->memory.regexes)
         regex_free(*regex);
+    VEC_RELEASE(&config->settings.scope.roots);
     arena_release(&owned->memory.arena);
     free(owned);
 }

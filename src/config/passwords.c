@@ -54,10 +54,14 @@ bool password_set_user(struct loader *loader, struct values *values, struct writ
 static const struct secret *first_line_of(struct loader *loader, str text, const struct written *from)
 {
     str line = {0};
-    if (str_next_line(&text, &line) && line.len)
-        return secret_new(line);
-    (void)refuse_written(loader, from, "gave no password; it must be the first line");
-    return NULL;
+    if (!str_next_line(&text, &line) || !line.len) {
+        (void)refuse_written(loader, from, "gave no password; it must be the first line");
+        return NULL;
+    }
+    if (str_trim(line).len < line.len)
+        warn_at(from->place, "%s: the password starts or ends with a space, which counts as part of it",
+                from->name);
+    return secret_new(line);
 }
 
 static const struct secret *from_file(struct loader *loader, const struct written *file)

@@ -17,6 +17,14 @@ static str with_plain_line_ends(struct arena *arena, str text)
     return (str){copy, length};
 }
 
+/* Text that was copied from a web page has them, and they cannot be seen. */
+static void warn_of_no_break_space(struct source source)
+{
+    source_take(&source, str_find(source.rest, S("\xC2\xA0")));
+    if (source.rest.len)
+        warn_at(source.place, "this line has a no-break space (U+00A0), which does not count as a space");
+}
+
 /* Takes `bytes` over. */
 static bool adopt(struct loader *loader, const char *name, struct buf *bytes, struct source *source)
 {
@@ -24,6 +32,8 @@ static bool adopt(struct loader *loader, const char *name, struct buf *bytes, st
     bool is_text = str_find_char(text, '\0') == STR_NONE;
     *source = (struct source){with_plain_line_ends(loader->arena, str_without_bom(text)), {name, 1}};
     buf_release(bytes);
+    if (is_text)
+        warn_of_no_break_space(*source);
     return is_text || refuse(loader, "%s has NUL bytes, so it is UTF-16 or not text; save it as UTF-8", name);
 }
 

@@ -133,6 +133,9 @@ static bool read_object(struct import *import, const json_t *object)
         .secure = json_is_true(json_object_get(object, "secure")),
         .http_only = json_is_true(json_object_get(object, "httpOnly")),
     };
+    if (cookie.expires == 0 && json_is_string(expiry))
+        (void)parse_expiry(str_of(json_string_value(expiry)),
+                           &cookie.expires); /* a date leaves it to the site */
     if (!cookie.domain.len || !json_is_string(json_object_get(object, "name")) ||
         !json_is_string(json_object_get(object, "value")))
         return refuse(import->loader, "it needs a name, a value and a domain, each as a string");

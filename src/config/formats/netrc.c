@@ -75,7 +75,11 @@ static bool read_netrc(struct loader *loader, const struct values *values, struc
     const char *path = file ? file->written.text.ptr : path_beside(loader, NULL, S("~/.netrc"));
     const struct value *named_by = file ? file : values_get(values, OPTION_NETRC);
     struct source source;
-    return source_open(loader, path, &named_by->written, &source) && parse(loader, &source, netrc);
+    if (!source_open(loader, path, &named_by->written, &source) || !parse(loader, &source, netrc))
+        return false;
+    if (!netrc->machines.count)
+        warn_at(named_by->written.place, "%s has no machine entry, and 'default' is never used", path);
+    return true;
 }
 
 /* A user who is named without a password chooses among a machine's entries. */

@@ -198,6 +198,8 @@ static bool read_form(struct loader *loader, const struct xml_element *credentia
     if (!check_attributes(loader, credentials, FORM_ATTRIBUTES) ||
         !read_form_options(loader, credentials, &values))
         return false;
+    if (str_eq_nocase(xml_attribute(credentials, "loginRedirect"), S("false")))
+        warn_unused(loader, credentials->place, S("loginRedirect"));
     struct value origin = *values_get(&values, OPTION_LOGIN_URL);
     struct written named = attribute(credentials, "origin");
     if (named.text.len && !value_parse(loader, OPTION_HOST, named, &origin))

@@ -62,6 +62,8 @@ bool nutch_filter_read(struct loader *loader, const struct written *file)
          source_next_line(&source, &line.text, &line.place);)
         if (!read_line(loader, &filter, line, &host))
             return false;
+    if (!filter.patterns.count)
+        return refuse_at(loader, filter.place, "no rule, so every URL would be rejected; '+.' accepts all");
     VEC_PUSH_IN(loader->arena, &loader->imported.filters, filter);
     loader->replaces_default_scope = true;
     return true;

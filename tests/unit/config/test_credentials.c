@@ -118,6 +118,10 @@ static void live_cookies_for_the_site_are_imported(void **state)
                       "\"expires\": -1}, {\"name\": \"parent\", \"value\": \"v\", \"domain\": \"a.test\"}]}");
     LOAD("www.a.test", "--cookies", "jar");
     assert_only_cookie("sid", "v");
+    write_file("jar",
+               "[{\"name\": \"old\", \"value\": \"v\", \"domain\": \".a.test\", \"expires\": \"5.5\"}]");
+    LOAD("www.a.test", "--cookies", "jar");
+    assert_int_equal(identity_at("https://www.a.test/")->cookies.count, 0);
     write_file("jar", "\nsid=1\n");
     assert_refused("jar:2:", "www.a.test", "--cookies", "jar");
     write_file("jar", "[\n{\"value\": \"hunter2");

@@ -75,6 +75,8 @@ static void a_nutch_conf_folder_is_read_whole(void **state)
     assert_int_equal(rules[0].schemes, AUTH_NTLM);
     assert_int_equal(rules[0].place.line, 2);
     assert_int_equal(rules[1].style, RULE_NUTCH_DEFAULT);
+    write_file("conf/regex-urlfilter.txt", "");
+    assert_refused("regex-urlfilter.txt:1: no rule", "a.test", "--nutch-conf", "conf");
 }
 
 static void a_nutch_form_without_an_id_is_posted_directly(void **state)
