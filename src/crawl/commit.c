@@ -38,6 +38,7 @@ static void prepare_output(struct job *job)
         .request = &page->call.request,
         .response = &page->call.response,
         .content = page->content,
+        .served = page->served.size && !page->rendition ? &page->served : NULL,
         .document = page->is_parsed ? &page->document : NULL,
         .targets = attempt->outlinks.targets,
     };

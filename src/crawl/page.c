@@ -100,6 +100,8 @@ static void parse(struct page *page, enum document_kind kind, bool will_rewrite)
         input.body = buf_str(&remade);
         page_replace_content(page, &remade);
     } else if (extract_transcode(&input, &remade)) {
+        buf_add(&page->served.memory, input.body);
+        page->served.size = input.body.len;
         input.body = will_rewrite ? buf_str(&remade) : arena_str(&page->arena, buf_str(&remade));
         will_rewrite ? page_replace_content(page, &remade) : buf_release(&remade);
     }
@@ -144,6 +146,7 @@ void page_describe_failure(const struct page *page, struct buf *out)
 void page_release(struct page *page)
 {
     response_release(&page->call.response);
+    body_release(&page->served);
     body_release(&page->own_content);
     arena_release(&page->arena);
     page->content = NULL;

@@ -25,6 +25,7 @@ struct page {
     struct arena arena;
     struct body *content; /* without its coding; for a listing, the page that stands for it */
     struct body own_content;
+    struct body served; /* the content before it was transcoded, if it was */
     str content_type;
     struct hash128 hash;      /* of the content as served */
     struct document document; /* zeroed unless `is_parsed` */
