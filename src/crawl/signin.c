@@ -3,59 +3,59 @@
 #include "crawl/browser_login.h"
 #include "extract/extract.h"
 
-static void take_step(struct signin *signin);
+static void advance(struct signin *signin);
 
 static void finish(struct signin *signin, const struct login_step *step)
 {
     struct account *account = signin->account;
-    account->has_worked |= step && step->outcome == LOGIN_WORKED;
-    if (account->posting == signin)
+    bool has_had_turn = account->posting == signin;
+    if (has_had_turn)
         account->posting = NULL;
     signin->done(signin, step);
-    struct list waiting = list_take(&account->waiting);
-    for (struct list_node *node; (node = list_shift(&waiting));)
-        take_step(CONTAINER_OF(node, struct signin, node));
+    if (has_had_turn && account->waiting.first && !network_is_stopping(signin->errand.network))
+        advance(CONTAINER_OF(list_shift(&account->waiting), struct signin, node));
 }
 
 static void answered(struct errand *errand)
 {
     struct signin *signin = CONTAINER_OF(errand, struct signin, errand);
-    struct page *page = &errand->page;
-    const struct response *response = &page->call.response;
-    signin->was_challenged |= page->call.access != ACCESS_OPEN;
-    signin->was_granted |= page->call.access == ACCESS_GRANTED;
-    page->call.public_only |= response->from_public_address;
-    if (response->result != TRANSFER_OK) {
+    struct call *call = &errand->page.call;
+    signin->was_challenged |= call->access != ACCESS_OPEN;
+    signin->was_granted |= call->access == ACCESS_GRANTED;
+    call->public_only |= call->response.from_public_address;
+    if (call->response.result == TRANSFER_OK)
+        advance(signin);
+    else
         finish(signin, NULL);
-        return;
-    }
-    struct url url = url_copy(&page->arena, &page->call.request.url); /* the machine may free its own */
-    struct answer answer = {&url, response, &page->document, buf_str(&page->content->memory)};
-    signin->step = login_advance(signin->machine, &answer);
-    take_step(signin);
 }
 
-static bool must_wait_to_post(struct signin *signin)
+static const struct login_step *next_step(struct signin *signin)
+{
+    struct page *page = &signin->errand.page;
+    if (!page->content)
+        return login_begin(signin->machine);
+    struct url url = url_copy(&page->arena, &page->call.request.url); /* the machine may free its own */
+    struct answer answer = {&url, &page->call.response, &page->document, buf_str(&page->content->memory)};
+    return login_advance(signin->machine, &answer);
+}
+
+static void advance(struct signin *signin)
 {
     struct account *account = signin->account;
-    if (!signin->step->request.method || account->has_worked)
-        return false;
-    if (!account->posting)
+    const struct page *page = &signin->errand.page;
+    bool may_post = page->document.forms.count || page->login->data;
+    if (may_post && account->posting && account->posting != signin) {
+        list_append(&account->waiting, &signin->node);
+        return;
+    }
+    if (may_post)
         account->posting = signin;
-    return account->posting != signin;
-}
-
-static void take_step(struct signin *signin)
-{
-    const struct login_step *step = signin->step;
-    if (step->outcome != LOGIN_CONTINUES) {
-        finish(signin, step);
-    } else if (must_wait_to_post(signin)) {
-        list_append(&signin->account->waiting, &signin->node);
-    } else {
-        signin->has_posted |= step->request.method != NULL;
+    const struct login_step *step = next_step(signin);
+    if (step->outcome == LOGIN_CONTINUES) {
         signin->errand.page.call.request = step->request;
         errand_start(&signin->errand, step->wait);
+    } else {
+        finish(signin, step);
     }
 }
 
@@ -68,7 +68,7 @@ void signin_start(struct signin *signin)
     page->call.pages_only = page->call.origin_crawled = true;
     page->call.public_only = false;
     signin->errand.done = answered;
-    signin->was_challenged = signin->was_granted = signin->has_posted = false;
+    signin->was_challenged = signin->was_granted = false;
     if (page->login->in_browser) {
         browser_login_start(signin);
         return;
@@ -77,8 +77,8 @@ void signin_start(struct signin *signin)
     signin->machine = login_new(&signin->plan);
     if (earlier)
         login_free(earlier);
-    signin->step = login_begin(signin->machine);
-    take_step(signin);
+    page_release(page);
+    advance(signin);
 }
 
 void signin_release(struct signin *signin)

@@ -7,8 +7,7 @@
 /* What the logins of one identity share. A zeroed account is ready. */
 struct account {
     struct login_memory memory;
-    bool has_worked;
-    /* Until the password has worked, one login at a time may post it, so that a wrong one locks nothing. */
+    /* One login at a time may post the password, so that a wrong one locks nothing. */
     struct signin *posting;
     struct list waiting;
     struct browser_login *browser; /* with --browser */
@@ -23,10 +22,8 @@ struct signin {
 
     bool was_challenged; /* some step was answered with HTTP authentication, or was denied it */
     bool was_granted;
-    bool has_posted;
 
     struct login *machine;
-    const struct login_step *step;
     struct list_node node;
 };
 

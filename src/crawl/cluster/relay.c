@@ -61,7 +61,6 @@ static void adopt(struct session *session, str told)
     uint64_t period = 0;
     varint_take(&told, &period);
     account->memory.last_totp_period = MAX(account->memory.last_totp_period, period);
-    account->has_worked = true;
     str line = str_next(&told, '\n');
     json_t *evidence = json_loadb(line.ptr, line.len, 0, NULL);
     session_adopt(session, told, evidence);
