@@ -75,25 +75,30 @@ static bool holds(str text, const struct secret *secret)
     return secret_reveal(secret).len && str_eq(text, secret_reveal(secret));
 }
 
-/* A site may copy a GET form's query into a redirect. */
+static void form_decode(struct buf *out, str value)
+{
+    url_percent_decode(out, str_head(value, str_find_char(value, '+')));
+    for (size_t plus; (plus = str_find_char(value, '+')) != STR_NONE;) {
+        value = str_skip(value, plus + 1);
+        buf_add_char(out, ' ');
+        url_percent_decode(out, str_head(value, str_find_char(value, '+')));
+    }
+}
+
+/* A site may copy a GET form's query into a redirect. Masking alone would miss a short password. */
 static bool carries_secret(const struct login *login, const struct url *url)
 {
-    struct buf spaced = {0}, decoded = {0};
-    bool found = false;
+    struct buf text = {0};
+    secrets_mask(&text, url_target(url));
+    bool found = str_find(buf_str(&text), S("***")) != STR_NONE;
     str name, value;
     for (str rest = url_query(url); !found && url_query_next(&rest, &name, &value);) {
-        spaced.len = decoded.len = 0;
-        for (size_t i = 0; i < value.len; i++)
-            buf_add_char(&spaced, value.ptr[i] == '+' ? ' ' : value.ptr[i]);
-        url_percent_decode(&decoded, buf_str(&spaced));
-        found = holds(buf_str(&decoded), login->plan.identity->password) ||
-                holds(buf_str(&decoded), login_field_value(login->settings, name));
+        text.len = 0;
+        form_decode(&text, value);
+        found = holds(buf_str(&text), login->plan.identity->password) ||
+                holds(buf_str(&text), login_field_value(login->settings, name));
     }
-    spaced.len = 0;
-    secrets_mask(&spaced, url_target(url));
-    found |= !str_eq(buf_str(&spaced), url_target(url));
-    buf_release(&spaced);
-    buf_release(&decoded);
+    buf_release(&text);
     return found;
 }
 
