@@ -85,8 +85,6 @@ static void add_group(struct report *report, str name, const struct group *group
     VEC_EACH (sample, &group->samples) {
         buf_add(out, S("<li>"));
         add_entry(report, &sample->entry);
-        if (sample->entry.state == STATE_FAILED && sample->entry.status)
-            buf_printf(out, " <span class=\"faint\">%d</span>", sample->entry.status);
         buf_add(out, S("</li>\n"));
     }
     add_rest(report, group->count, group->samples.count);
