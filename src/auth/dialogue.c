@@ -104,7 +104,9 @@ void dialogue_prepare_handshake(struct dialogue *dialogue)
 {
     struct handshake *handshake = &dialogue->handshake;
     const struct password_rule *rule = dialogue->rule;
-    bool is_known_ntlm = dialogue->space && !dialogue->space->uses_kerberos && rule->password;
+    const struct space *space = dialogue->space;
+    bool is_known_ntlm =
+        space && space->challenge.scheme == AUTH_NEGOTIATE && !space->uses_kerberos && rule->password;
     if (!dialogue->account->gss)
         dialogue->account->gss = gss_login_new();
     handshake->login = dialogue->account->gss;
@@ -168,7 +170,8 @@ static enum dialogue_turn denied(const struct dialogue *dialogue)
 enum dialogue_turn dialogue_give_up(struct dialogue *dialogue)
 {
     deny_account(dialogue);
-    return dialogue->account->is_lost ? DIALOGUE_LOCKED : denied(dialogue);
+    /* Without a --preemptive password, no page can be trusted to be the one that its user sees. */
+    return dialogue->account->is_lost || dialogue->rule->preemptive ? DIALOGUE_LOCKED : denied(dialogue);
 }
 
 static unsigned strength_of(const struct challenge *offer)
@@ -317,10 +320,23 @@ static void read_offers(struct dialogue *dialogue, const struct response *respon
     dialogue->offers = offers;
 }
 
+/* A --preemptive password that has opened no page which asked for it may be wrong, so it is not sent twice.
+ */
+static bool repeats_unproven_basic(const struct dialogue *dialogue)
+{
+    if (!dialogue->account || dialogue->account->witness_is_private ||
+        dialogue->challenge.scheme != AUTH_BASIC)
+        return false;
+    VEC_EACH (offer, &dialogue->offers)
+        if (offer->scheme != AUTH_BASIC)
+            return false;
+    return true;
+}
+
 static enum dialogue_turn hear_challenge(struct dialogue *dialogue, const struct response *response)
 {
     read_offers(dialogue, response);
-    bool was_answer = dialogue->is_asked || dialogue_is_bound(dialogue);
+    bool was_answer = dialogue->is_asked || dialogue_is_bound(dialogue) || repeats_unproven_basic(dialogue);
     if (dialogue_bears_password(dialogue) && was_answer)
         return hear_refusal(dialogue);
     if (dialogue_is_bound(dialogue))
@@ -378,8 +394,10 @@ static void hear_answer(struct dialogue *dialogue, const struct response *respon
         narrate_credential(dialogue, "accepts");
     }
     dialogue->is_granted = dialogue->account->has_worked;
-    if (dialogue->is_granted && !dialogue->is_plain_login)
+    if (dialogue->is_granted && !dialogue->is_plain_login) {
         learn_space(dialogue, response);
+        dialogue->is_asked &= !dialogue->space; /* a proxy hears further rounds */
+    }
 }
 
 enum dialogue_turn dialogue_hear(struct dialogue *dialogue, const struct response *response,

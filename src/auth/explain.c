@@ -100,6 +100,7 @@ void auth_explain(const struct settings *settings, const struct url *url, bool o
                   struct buf *out)
 {
     struct arena arena = {0};
+    size_t start = out->len;
     const struct identity *identity = auth_identity_for(&settings->auth, url);
     const struct proxy_rule *proxy = auth_proxy_for(&settings->auth, url);
     struct rule_set set = rules_for_origin(&arena, settings, url);
@@ -107,6 +108,10 @@ void auth_explain(const struct settings *settings, const struct url *url, bool o
         explain_rules(&set, &(struct question){.url = url, .origin_crawled = origin_crawled}, out);
     if (identity && url_is_http(url))
         explain_identity(identity, out);
+    if (out->len == start)
+        buf_add(out, set.withholds_default
+                         ? S("none: Nutch's default goes to this origin only if --trust names it\n")
+                         : S("none\n"));
     if (proxy && rules_for_proxy(&arena, proxy).rules.count) {
         rule_describe(out, &proxy->login);
         buf_printf(out, ", for the proxy %s alone", proxy->address);

@@ -44,9 +44,16 @@ static curl_socket_t on_open_socket(void *context, curlsocktype purpose, struct 
 {
     (void)purpose;
     struct handle *handle = context;
+    /* libcurl connects anew when a kept connection turns out dead. FTP's second socket is for the data. */
+    handle->progress.is_connected &= handle->kind == HANDLE_FTP;
     curl_socket_t fd = new_socket(handle, address);
-    if (fd != CURL_SOCKET_BAD)
-        engine_adopt_socket(handle->engine, fd);
+    if (fd == CURL_SOCKET_BAD)
+        return fd;
+    engine_adopt_socket(handle->engine, fd);
+    if (handle->progress.is_connected && handle->transfer->request->url.scheme == SCHEME_FTPS) {
+        handle->progress.nudged_socket = fd;
+        fetcher_nudge_soon(handle->fetcher);
+    }
     return fd;
 }
 

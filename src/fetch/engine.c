@@ -46,7 +46,7 @@ static void free_owner(uv_handle_t *handle)
     free(handle->data);
 }
 
-static uint64_t debt_ms(const struct poller *poller)
+uint64_t poller_debt(const struct poller *poller)
 {
     double ahead = poller->paid_until - (double)uv_now(poller->loop);
     return ahead > BURST_MS ? (uint64_t)ahead : 0;
@@ -99,14 +99,14 @@ static void on_resume(uv_timer_t *timer)
 {
     struct poller *poller = timer->data;
     poller->parked_ms += uv_now(poller->loop) - poller->parked_at;
-    for (struct list_node *node; !debt_ms(poller) && (node = list_shift(&poller->parked));) {
+    for (struct list_node *node; !poller_debt(poller) && (node = list_shift(&poller->parked));) {
         struct watcher *watcher = CONTAINER_OF(node, struct watcher, parking);
         watcher->is_parked = false;
         poll_for(watcher, watcher->wanted);
     }
     if (poller->parked.count) {
         poller->parked_at = uv_now(poller->loop);
-        uv_timer_start(timer, on_resume, debt_ms(poller), 0);
+        uv_timer_start(timer, on_resume, poller_debt(poller), 0);
     }
 }
 
@@ -115,7 +115,7 @@ static void hold_until_paid(struct poller *poller)
     if (uv_is_active((uv_handle_t *)&poller->resume))
         return;
     poller->parked_at = uv_now(poller->loop);
-    uv_timer_start(&poller->resume, on_resume, debt_ms(poller), 0);
+    uv_timer_start(&poller->resume, on_resume, poller_debt(poller), 0);
 }
 
 static void park(struct poller *poller, struct watcher *watcher)
@@ -135,7 +135,7 @@ static void on_ready(uv_poll_t *poll, int status, int events)
         poll_for(watcher, 0);
         return;
     }
-    if (debt_ms(watcher->engine->poller)) {
+    if (poller_debt(watcher->engine->poller)) {
         park(watcher->engine->poller, watcher);
         return;
     }
@@ -219,7 +219,7 @@ static int on_interest(CURL *easy, curl_socket_t fd, int what, void *context, vo
 static void on_timer(uv_timer_t *timer)
 {
     struct engine *engine = timer->data;
-    uint64_t debt = debt_ms(engine->poller);
+    uint64_t debt = poller_debt(engine->poller);
     if (debt) {
         hold_until_paid(engine->poller);
         uv_timer_start(timer, on_timer, debt, 0);
@@ -275,6 +275,11 @@ bool engine_add(struct engine *engine, CURL *easy)
 void engine_remove(struct engine *engine, CURL *easy)
 {
     curl_multi_remove_handle(engine->multi, easy);
+}
+
+void engine_nudge(struct engine *engine, curl_socket_t fd)
+{
+    act(engine, fd, 0);
 }
 
 curl_socket_t engine_only_socket(const struct engine *engine)

@@ -19,6 +19,8 @@ void poller_free(struct poller *poller);
 void poller_set_rate(struct poller *poller, uint64_t rate);
 /* Counts received bytes against the rate. */
 void poller_charge(struct poller *poller, size_t bytes);
+/* The milliseconds until they are within it. */
+uint64_t poller_debt(const struct poller *poller);
 /* Milliseconds, on a clock that stands still while the rate holds transfers back. */
 uint64_t poller_clock(const struct poller *poller);
 
@@ -31,6 +33,8 @@ void engine_free(struct engine *engine);
 
 bool engine_add(struct engine *engine, CURL *easy);
 void engine_remove(struct engine *engine, CURL *easy);
+/* Runs the transfer that uses this socket, though nothing has happened on it. */
+void engine_nudge(struct engine *engine, curl_socket_t fd);
 /* Promises that libcurl will close this socket through poller_close_socket(). */
 void engine_adopt_socket(struct engine *engine, curl_socket_t fd);
 /* The socket of an engine with one connection. libcurl 7 does not tell it while a transfer runs. */

@@ -9,6 +9,7 @@ enum {
     RESERVED_FILES = 96,    /* for the state, the outputs and the pool */
     FILES_PER_TRANSFER = 4, /* its socket, a spool file, and two connections that are kept for reuse */
     MOST_TRANSFERS = 512,
+    NUDGE_MS = 4,
     TRICKLE_TIMEOUTS = 5, /* over this many times --timeout, a transfer must keep to TRICKLE_RATE */
     TRICKLE_RATE = 32,    /* bytes a second */
 };
@@ -49,10 +50,12 @@ static void deliver(struct handle *handle)
 
 static void on_watchdog(uv_timer_t *timer);
 
-static void schedule_watchdog(struct fetcher *fetcher, bool at_once)
+static void run_watchdog_within(struct fetcher *fetcher, uint64_t milliseconds)
 {
+    uv_timer_t *watchdog = &fetcher->watchdog;
     uint64_t period = MAX(10, MIN(timeout_ms(fetcher) / 8, 1000));
-    uv_timer_start(&fetcher->watchdog, on_watchdog, at_once ? 0 : period, period);
+    if (!uv_is_active((uv_handle_t *)watchdog) || milliseconds < uv_timer_get_due_in(watchdog))
+        uv_timer_start(watchdog, on_watchdog, MIN(milliseconds, period), period);
 }
 
 /* The running transfers keep the loop alive through the watchdog; sockets and libcurl's timers never do. */
@@ -62,17 +65,19 @@ static void settle_watchdog(struct fetcher *fetcher)
         uv_timer_stop(&fetcher->watchdog);
 }
 
-static void deliver_later(struct handle *handle)
+static void deliver_later(struct handle *handle, uint64_t milliseconds)
 {
-    list_append(&handle->fetcher->stopped, &handle->node);
-    schedule_watchdog(handle->fetcher, true);
+    struct fetcher *fetcher = handle->fetcher;
+    handle->deliver_at = uv_now(fetcher->watchdog.loop) + milliseconds;
+    list_append(&fetcher->stopped, &handle->node);
+    run_watchdog_within(fetcher, milliseconds);
 }
 
 static void stop(struct handle *handle)
 {
     engine_remove(handle->engine, handle->easy);
     list_remove(&handle->fetcher->running, &handle->node);
-    deliver_later(handle);
+    deliver_later(handle, 0);
 }
 
 static void check_progress(struct handle *handle, uint64_t now)
@@ -96,17 +101,43 @@ static void check_progress(struct handle *handle, uint64_t now)
     }
 }
 
+void fetcher_nudge_soon(struct fetcher *fetcher)
+{
+    run_watchdog_within(fetcher, NUDGE_MS);
+}
+
+static void nudge(struct fetcher *fetcher)
+{
+    VEC(curl_socket_t) sockets = {0}; /* gathered first, since a nudge can end any transfer */
+    LIST_EACH (node, &fetcher->running) {
+        const struct handle *handle = CONTAINER_OF(node, struct handle, node);
+        if (handle->progress.nudged_socket)
+            VEC_PUSH(&sockets, handle->progress.nudged_socket);
+    }
+    VEC_EACH (fd, &sockets)
+        engine_nudge(fetcher->engine, *fd);
+    if (sockets.count)
+        fetcher_nudge_soon(fetcher);
+    VEC_RELEASE(&sockets);
+}
+
 static void on_watchdog(uv_timer_t *timer)
 {
     struct fetcher *fetcher = timer->data;
+    nudge(fetcher);
     uint64_t now = poller_clock(fetcher->poller);
     for (struct list_node *node = fetcher->running.first, *next; node && timeout_ms(fetcher); node = next) {
         next = node->next;
         check_progress(CONTAINER_OF(node, struct handle, node), now);
     }
     struct list stopped = list_take(&fetcher->stopped);
-    for (struct list_node *node; (node = list_shift(&stopped));)
-        deliver(CONTAINER_OF(node, struct handle, node));
+    for (struct list_node *node; (node = list_shift(&stopped));) {
+        struct handle *handle = CONTAINER_OF(node, struct handle, node);
+        if (handle->deliver_at <= uv_now(timer->loop) || fetcher->is_cancelled)
+            deliver(handle);
+        else
+            deliver_later(handle, handle->deliver_at - uv_now(timer->loop));
+    }
     settle_watchdog(fetcher);
 }
 
@@ -128,12 +159,11 @@ static void launch(struct handle *handle)
         outcome_fail(handle, TRANSFER_LOCAL_FAULT,
                      "libcurl cannot start a transfer; memory may have run out");
     if (transfer->response->result) {
-        deliver_later(handle);
+        deliver_later(handle, 0);
         return;
     }
     list_append(&fetcher->running, &handle->node);
-    if (!uv_is_active((uv_handle_t *)&fetcher->watchdog))
-        schedule_watchdog(fetcher, false);
+    run_watchdog_within(fetcher, UINT64_MAX);
 }
 
 static void on_finished(CURL *easy, CURLcode code)
@@ -152,7 +182,11 @@ static void on_finished(CURL *easy, CURLcode code)
         gopher_settle(handle, code);
     else if (handle->kind != HANDLE_FTP)
         outcome_settle(handle, code);
-    deliver(handle);
+    /* A small body arrives in one piece, so --limit-rate can only hold back what follows it. */
+    if (poller_debt(fetcher->poller))
+        deliver_later(handle, poller_debt(fetcher->poller));
+    else
+        deliver(handle);
     settle_watchdog(fetcher);
 }
 
@@ -182,6 +216,9 @@ void fetcher_start(struct fetcher *fetcher, struct transfer *transfer)
 
 void fetcher_cancel_all(struct fetcher *fetcher)
 {
+    fetcher->is_cancelled = true;
+    if (fetcher->stopped.count)
+        run_watchdog_within(fetcher, 0);
     while (fetcher->running.first) {
         struct handle *handle = CONTAINER_OF(fetcher->running.first, struct handle, node);
         outcome_fail(handle, TRANSFER_CANCELLED, "cancelled");

@@ -27,6 +27,7 @@ struct fetcher {
     struct list running;
     struct list stopped; /* their `done` is still to be called */
     uv_timer_t watchdog;
+    bool is_cancelled;
 
     struct map ftp_servers; /* by origin */
     uint64_t bytes_received;
@@ -52,11 +53,12 @@ struct progress {
     uint64_t heard_at;                   /* by poller_clock() */
     uint64_t period_start, period_bytes; /* for telling a trickle */
     size_t header_bytes, bytes_in_memory;
-    bool is_connected; /* past TLS, proxy and FTP login */
-    bool has_headers;  /* all of the final response's */
-    bool has_enough;   /* it was cut short because the rest is not wanted */
-    bool is_busy;      /* an FTP server said so */
-    int socket_error;  /* errno */
+    bool is_connected;           /* past TLS, proxy and FTP login */
+    bool has_headers;            /* all of the final response's */
+    bool has_enough;             /* it was cut short because the rest is not wanted */
+    bool is_busy;                /* an FTP server said so */
+    curl_socket_t nudged_socket; /* see fetcher_nudge_soon(); 0 for none */
+    int socket_error;            /* errno */
 };
 
 struct handle {
@@ -74,6 +76,7 @@ struct handle {
     struct transfer *transfer;
     struct engine *engine;
     struct progress progress;
+    uint64_t deliver_at; /* once stopped */
     unsigned ftp_step;
     bool ftp_starts_with_tls;
 };
@@ -86,6 +89,13 @@ static inline void handle_check(struct handle *handle, CURLcode result)
     if (!handle->option_result)
         handle->option_result = result;
 }
+
+/*
+ * fetch.c. While an FTPS data connection waits for its TLS handshake, libcurl 7.88 stops watching the control
+ * connection, on whose replies the handshake depends. Such a transfer is run from a timer until the data
+ * starts.
+ */
+void fetcher_nudge_soon(struct fetcher *fetcher);
 
 /* handle.c */
 struct handle *handle_new(struct fetcher *fetcher, enum handle_kind kind);

@@ -1,0 +1,109 @@
+"""FTPS, FTP's odd answers, and limits on the wire."""
+
+import itertools
+import ssl
+import time
+
+import pytest
+
+from lab.oldnet import FtpServer, GopherServer, _FtpSession, menu
+from lab.site import Response, markers, page, tree
+from lab.tls import Authority
+
+FILES = {"/pub/a.txt": b"first file", "/pub/deep/b.txt": b"second file"}
+
+
+def secure_session(context, implicit):
+    class Session(_FtpSession):
+        def setup(self):
+            if implicit:
+                self.request = context.wrap_socket(self.request, server_side=True)
+            super().setup()
+
+        def handle(self):
+            self.reply("220 Ready")
+            while line := self.rfile.readline():
+                verb, _, argument = line.decode(errors="replace").rstrip("\r\n").partition(" ")
+                if verb == "AUTH":
+                    self.reply("234 Go ahead")
+                    self.request = context.wrap_socket(self.request, server_side=True)
+                    super().setup()
+                elif not isinstance(self.request, ssl.SSLSocket):
+                    self.server.commands.append((verb, argument))
+                    return
+                else:
+                    self.reply("200 Fine" if verb in ("PBSZ", "PROT") else self.execute(verb, argument))
+
+        def transfer(self, content):
+            self.reply("150 Sending")
+            with context.wrap_socket(self.listener.accept()[0], server_side=True) as connection:
+                connection.sendall(content)
+                connection.unwrap()
+            return "226 Done"
+
+    return Session
+
+
+@pytest.mark.parametrize("implicit", [True, False], ids=["implicit", "AUTH TLS"])
+def test_ftps_logs_in_and_transfers_under_tls(hallpass, tmp_path, implicit):
+    authority = Authority(tmp_path)
+    with FtpServer(FILES, account=("alice", "secret"), mlsd=True) as ftp:
+        ftp.RequestHandlerClass = secure_session(authority.context(), implicit)
+        start = ftp.url("/pub/").replace("ftp:", "ftps:")
+        result = hallpass.crawl(start, "-u", "alice:secret", "--cacert", authority.cert)
+    assert (result.code, result.missing(["first file", "second file"])) == (0, [])
+    assert "PASS" not in dict(ftp.commands)
+
+
+def test_an_ftp_folder_without_its_slash_redirects_and_a_missing_file_is_gone(hallpass):
+    with FtpServer(FILES) as ftp:
+        result = hallpass.crawl(ftp.url("/pub"), ftp.url("/missing.txt"))
+    rows = result.listing()
+    assert [rows[ftp.url(path)]["state"] for path in ("/pub", "/missing.txt")] == ["redirect", "gone"]
+    assert result.holds("second file")
+
+
+def test_an_update_leaves_unchanged_ftp_files_on_the_server(hallpass):
+    with FtpServer(FILES) as ftp:
+        results = [hallpass.crawl(ftp.url("/pub/")) for _ in range(2)]
+    assert [result.code for result in results] == [0, 0]
+    assert sorted(ftp.retrieved) == sorted(FILES)
+
+
+def test_a_gopher_error_is_not_stored_as_the_item(hallpass):
+    with GopherServer() as gopher:
+        gopher.items = {"/": menu(gopher.entry("0", "/missing.txt"))}
+        result = hallpass.crawl(gopher.url("/"))
+    assert result.listing()[gopher.url("/0/missing.txt")]["state"] == "gone"
+
+
+def test_an_endless_trickle_is_given_up(hallpass, serve):
+    def trickle():
+        for _ in itertools.count():
+            time.sleep(0.1)
+            yield b"x"
+
+    site = serve({"/": page("home", "/odd"), "/odd": lambda request: Response(trickle())})
+    result = hallpass.crawl(site.url(), "--timeout", 0.6)
+    assert result.listing()[site.url("/odd")]["state"] == "failed"
+
+
+def test_limit_rate_holds_for_all_connections_together_and_causes_no_timeout(hallpass, serve):
+    files = {f"/{n}.bin": Response(bytes(25_000), content_type="application/octet-stream") for n in range(8)}
+    site = serve({"/": page("home", *files), **files})
+    result = hallpass.crawl(site.url(), "--limit-rate", "100K", "--timeout", 1, "--retries", 0)
+    assert result.code == 0
+    assert time.monotonic() - site.requests[0].time >= 1.7
+
+
+def test_a_header_option_replaces_the_default_of_that_name(hallpass, serve):
+    site = serve(tree(4))
+    assert not hallpass.crawl(site.url(), "-H", "Accept: text/html", "-H", "User-Agent: mine").missing(markers(4))
+    headers = site.hits("/p1.html")[0].headers
+    assert (headers.get_all("Accept"), headers.get_all("User-Agent")) == (["text/html"], ["mine"])
+
+
+def test_an_unknown_authority_names_the_options(hallpass, serve, tmp_path):
+    site = serve(tree(1), tls=Authority(tmp_path).context())
+    result = hallpass.crawl(site.url())
+    assert "--cacert" in result.stderr and "--insecure" in result.stderr
