@@ -120,7 +120,7 @@ void references_resolve(struct references *references)
 
 bool add_listed_link(struct source *source, str text, enum role role)
 {
-    struct link link = {.role = role, .syntax = SYNTAX_NONE};
+    struct link link = {.role = (uint8_t)role, .syntax = SYNTAX_NONE};
     struct url_extras extras;
     if (source->document->has_too_many_links || !afford_link(source, source->document->links.count) ||
         url_parse(source->arena, text, source->url, &link.url, &extras) != URL_OK ||

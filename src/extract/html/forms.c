@@ -19,7 +19,7 @@ static enum control_kind kind_of(const struct token *tag, str type)
         return str_is_one_of(type, "button reset") ? CONTROL_OTHER : CONTROL_SUBMIT;
     if (tag->tag != TAG_INPUT)
         return tag->tag == TAG_SELECT ? CONTROL_SELECT : CONTROL_TEXTAREA;
-    for (size_t kind = 0; kind < COUNT_OF(input_types); kind++)
+    for (enum control_kind kind = 0; kind < COUNT_OF(input_types); kind++)
         if (str_is_one_of(type, input_types[kind]))
             return kind;
     return CONTROL_TEXT;

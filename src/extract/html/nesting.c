@@ -125,7 +125,7 @@ void nesting_push(struct nesting *nesting, const struct token *tag)
         .same_tag = nesting->innermost[tag->tag],
         .scope = tag->traits & TRAIT_SCOPE ? depth : parent->scope,
         .block = tag->traits & TRAIT_BLOCK ? depth : parent->block,
-        .tag = tag->tag,
+        .tag = (uint8_t)tag->tag,
     };
     VEC_PUSH(&nesting->open, element);
     nesting->innermost[tag->tag] = depth;

@@ -134,7 +134,7 @@ static bool has_scripted_method(const struct token *tag)
 /* The functions that describe a reference set its role and flags, and are false if it is none. */
 static bool described(struct reference *reference, enum role role, unsigned flags)
 {
-    reference->role = role;
+    reference->role = (uint8_t)role;
     reference->flags = (uint8_t)flags;
     return true;
 }

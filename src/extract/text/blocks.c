@@ -150,9 +150,9 @@ void blocks_start(struct blocks *blocks, struct shaped *element, struct shaped *
     element->start = blocks->writer->markdown.len;
     element->tally = blocks->tally;
     if (tag->tag == TAG_DIV && parent)
-        element->shape = start_division(blocks, element, parent, tag);
+        element->shape = (uint8_t)start_division(blocks, element, parent, tag);
     else
-        element->shape = start_shape(blocks, element, tag);
+        element->shape = (uint8_t)start_shape(blocks, element, tag);
 }
 
 static void end_item(struct draft draft, struct shaped *list)

@@ -6,8 +6,8 @@
 
 /* What an open element has started, and its end must finish. */
 struct effects {
-    uint8_t region; /* enum region */
-    uint8_t mark;   /* enum mark; MARK_COUNT for none */
+    enum region region;
+    enum mark mark; /* MARK_COUNT for none */
     bool is_block;
     struct shaped shaped;
 };

@@ -59,7 +59,7 @@ static void close_emphasis(struct writer *writer, enum mark mark, char next)
 {
     str inside = text_inside(writer, mark);
     if (can_delimit(inside.ptr[0], byte_before(writer, writer->starts[mark] - openers[mark].len)) &&
-        can_delimit(inside.ptr[inside.len - 1], next))
+        can_delimit(byte_before(writer, writer->markdown.len), next))
         buf_add(&writer->markdown, openers[mark]);
     else
         remove_opener(writer, mark);

@@ -138,80 +138,27 @@ static void deep_nesting_gives_linear_output(void **state)
     }
 }
 
+static const char jumble_pieces[] =
+    "<a href=x>@</a>@<b>@</b>@<i>@</i>@<code>@</code>@<p>@<div>@</div>@<li>@<ol>@</ol>@<table>@"
+    "</table>@<tr>@<td>@</td>@<th colspan=3>@<pre>@</pre>@<h1>@</h1>@<dt>@<main>@</main>@"
+    "<blockquote>@<div class=table-header>@<span id=content role=article>@</span>@<br>@<hr>@<svg>@"
+    "<template>@<img srcset='a, b&amp;'>@<p style='url(&#39;a@'>@<style>@url(\\@<!--@-->@<@&@\xC2@"
+    "\xC3\xA9@`@*@|@]@ @\n@word@1.@<form>@<select>@<option>@<button>@<input>@<nav>@<p class=error>@"
+    "<sup>@<caption>@";
+
 /* Each body is allocated to the byte, so that a sanitizer sees any read past its end. */
 static void any_jumble_of_markup_gives_valid_text_and_ordered_links(void **state)
 {
     (void)state;
-    static const char *const pieces[] = {
-        "<a href=x>",
-        "</a>",
-        "<b>",
-        "</b>",
-        "<i>",
-        "</i>",
-        "<code>",
-        "</code>",
-        "<p>",
-        "<div>",
-        "</div>",
-        "<li>",
-        "<ol>",
-        "</ol>",
-        "<table>",
-        "</table>",
-        "<tr>",
-        "<td>",
-        "</td>",
-        "<th colspan=3>",
-        "<pre>",
-        "</pre>",
-        "<h1>",
-        "</h1>",
-        "<dt>",
-        "<main>",
-        "</main>",
-        "<blockquote>",
-        "<div class=table-header>",
-        "<span id=content role=article>",
-        "</span>",
-        "<br>",
-        "<hr>",
-        "<svg>",
-        "<template>",
-        "<img srcset='a, b&amp;'>",
-        "<p style='url(&#39;a",
-        "'>",
-        "<style>",
-        "url(\\",
-        "<!--",
-        "-->",
-        "<",
-        "&",
-        "\xC2",
-        "\xC3\xA9",
-        "`",
-        "*",
-        "|",
-        "]",
-        " ",
-        "\n",
-        "word",
-        "1.",
-        "<form>",
-        "<select>",
-        "<option>",
-        "<button>",
-        "<input>",
-        "<nav>",
-        "<p class=error>",
-        "<sup>",
-        "<caption>",
-    };
+    str pieces[100];
+    size_t piece_count = 0;
+    for (str rest = str_of(jumble_pieces); rest.len;)
+        pieces[piece_count++] = str_next(&rest, '@');
     unsigned seed = 1;
     for (int round = 0; round < 20000; round++) {
         struct buf body = {0};
         for (int count = 1 + rand_r(&seed) % 40; count > 0; count--)
-            buf_add(&body, str_of(pieces[rand_r(&seed) % COUNT_OF(pieces)]));
+            buf_add(&body, pieces[rand_r(&seed) % piece_count]);
         body.data = mem_resize(body.data, body.len, 1);
         struct document document = extracted(input_at(PAGE_URL, "text/html;charset=utf-8", buf_str(&body)));
         if (!utf8_is_valid(document.text.markdown) || !utf8_is_valid(document.text.plain))
