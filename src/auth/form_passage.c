@@ -57,18 +57,19 @@ static bool submits_itself(const struct answer *page, const struct form *form, b
            str_find(page->content, S(".submit(")) != STR_NONE;
 }
 
-static int count_buttons(const struct form *form)
+/* Buttons without a name all send the same. */
+static int count_choices(const struct form *form)
 {
     int count = 0;
     VEC_EACH (control, &form->controls)
-        count += control_is_button(control);
+        count += control_is_button(control) && control->name.len;
     return count;
 }
 
 bool form_choose_hand_off(const struct answer *page, bool at_provider, struct form_choice *choice)
 {
     VEC_EACH (form, &page->document->forms)
-        if (only_leads_on(form) && count_buttons(form) <= 1 &&
+        if (only_leads_on(form) && count_choices(form) <= 1 &&
             (speaks_protocol(page, form) || submits_itself(page, form, at_provider)))
             return choose(choice, FORM_HAND_OFF, form, first_button(form));
     return false;

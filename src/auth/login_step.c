@@ -118,7 +118,6 @@ static void note_redirect(struct login *login, const struct answer *answer, cons
     if (login->stage == STAGE_SEEKING && (signs & SIGN_TO_LOGIN) && !login->step.login_page.href.len &&
         !login->has_met_provider)
         login->step.login_page = *location;
-    login_narrate(login, "It redirects to %.*s", PLACE_ARG(location));
 }
 
 void login_redirect(struct login *login, const struct answer *answer)

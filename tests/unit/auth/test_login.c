@@ -3,7 +3,8 @@
 
 #define PUBLIC_PAGE "<a href=/login>Log in</a><p>Welcome"
 #define HAND_BACK \
-    "<form method=post action=" SITE "/acs><input type=hidden name=SAMLResponse value=ok></form>"
+    "<form method=post action=" SITE "/acs><input type=hidden name=SAMLResponse value=ok>" \
+    "<input type=submit style=display:none><noscript><button>Submit</button></noscript></form>"
 #define CODE_FORM \
     "<form method=post action=/login/challenge><input name=challenge><button>Submit</button></form>"
 
