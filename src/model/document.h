@@ -36,8 +36,9 @@ enum link_flag {
 };
 
 /*
- * A reference that has, or could have, a fetchable URL. Empty ones, bare fragments and other schemes are left
- * out. Extracting from a rewritten page gives the same links in the same order, which mending relies on.
+ * A reference that has, or could have, a fetchable URL. Empty ones and other schemes are left out, and so are
+ * bare fragments, unless a <base> makes them lead to another page. Extracting from a rewritten page gives the
+ * same links in the same order, which mending relies on.
  */
 struct link {
     struct url url; /* empty if the reference is invalid */

@@ -8,17 +8,18 @@ const uint8_t tag_traits[TAG_COUNT] = {HTML_TAGS(AS_TRAITS)};
 /* The name's index in `table`, or 0. `head` is the block that starts with the name. */
 ALWAYS_INLINE unsigned name_find(const struct name_table *table, str name, block head)
 {
-    const block_marks positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    head |= (block)block_in_range(head, 'A', 'Z') & 0x20;
-    head &= (block)(positions < (int8_t)(name.len < BLOCK_SIZE ? name.len : BLOCK_SIZE));
+    static const uint64_t window[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    block mask, spelling;
+    memcpy(&mask, (const char *)window + (name.len < BLOCK_SIZE ? BLOCK_SIZE - name.len : 0), sizeof mask);
+    head = (head | ((block)block_in_range(head, 'A', 'Z') & 0x20)) & mask;
     uint64_t folded = le64toh(((block_halves)head)[0]) + 3 * le64toh(((block_halves)head)[1]);
     unsigned index = table->slots[folded * table->multiplier >> (64 - NAME_SLOT_BITS)];
     const struct name *known = &table->names[index];
     if (name.len > BLOCK_SIZE)
         return str_eq_nocase(name, (str){known->spelling, known->length}) ? index : 0;
-    block spelling;
     memcpy(&spelling, known->spelling, sizeof spelling);
-    return block_first(spelling != head) == BLOCK_SIZE && name.len == known->length ? index : 0;
+    /* Without a branch, which would often be mispredicted. */
+    return index * ((block_first(spelling != head) == BLOCK_SIZE) & (name.len == known->length));
 }
 
 /* 13.2.5.8 and 13.2.5.33: a name ends at white space, '/', '>' or `stop`. */

@@ -44,8 +44,7 @@ struct html_attribute {
 
 static inline struct tokenizer tokenizer_of(str input, bool is_xhtml)
 {
-    const char *start = input.ptr ? input.ptr : "";
-    return (struct tokenizer){.at = start, .end = start + input.len, .is_xhtml = is_xhtml};
+    return (struct tokenizer){.at = input.ptr, .end = input.ptr + input.len, .is_xhtml = is_xhtml};
 }
 
 /* False after the last token, which is a TOKEN_NOTHING. */

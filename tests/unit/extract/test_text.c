@@ -152,8 +152,10 @@ static void any_jumble_of_markup_gives_valid_text_and_ordered_links(void **state
     (void)state;
     str pieces[100];
     size_t piece_count = 0;
-    for (str rest = str_of(jumble_pieces); rest.len;)
+    str rest = str_of(jumble_pieces);
+    do
         pieces[piece_count++] = str_next(&rest, '@');
+    while (rest.len);
     unsigned seed = 1;
     for (int round = 0; round < 20000; round++) {
         struct buf body = {0};
