@@ -58,6 +58,7 @@ static const struct {
                      "function handler event sa a"},
     {SENSE_ROUTE, "r route q p page controller module"},
     {SENSE_VIEW, "view tab format output display layout"},
+    {SENSE_SORTING, "o sort sortby sorting orderby ordering filters"},
     {SENSE_PAGING, "page p pg paged pageno pagenum start offset skip from after before cursor seite pagina"},
     {SENSE_DATE, "date day week month year calendar cal yr ym ymd datum jahr monat woche annee mois jour "
                  "fecha mes ano dia anno mese giorno"},

@@ -25,7 +25,8 @@ enum sense {
     SENSE_DATE = 1 << 14,
     SENSE_SESSION = 1 << 15,
     SENSE_FORGERY = 1 << 16, /* its value guards against forged requests */
-    SENSE_CURSOR = 1 << 17,  /* before "token", it makes that a place in a list */
+    SENSE_SORTING = 1 << 17,
+    SENSE_CURSOR = 1 << 18, /* before "token", it makes that a place in a list */
 };
 
 /* Fills an empty map, which map_release() ends. */

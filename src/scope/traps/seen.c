@@ -1,4 +1,4 @@
-#include "scope/seen.h"
+#include "scope/traps/seen.h"
 
 static uint32_t mark_of(uint64_t hash)
 {

@@ -1,11 +1,13 @@
-#include "scope/novelty.h"
+#include "scope/traps/novelty.h"
 
 #include "base/hash.h"
+#include "scope/spelling.h"
 
 enum {
-    /* One new word may be a nonce, or an echo of the URL. Pairs tell new prose in a small vocabulary. */
-    FEWEST_NEW_WORDS = 2,
-    FEWEST_NEW_PAIRS = 12,
+    /* One new word may be a nonce, or an echo of the URL. Runs of three tell new prose in known words. */
+    RUNS_PER_WORD = 12,
+    RUNS_FOR_LITTLE = 8,
+    RUNS_FOR_MUCH = 2 * RUNS_PER_WORD,
 };
 
 /* Each site is read for itself, and a text of one word is not that word. */
@@ -21,19 +23,23 @@ static uint64_t salt_for(const struct url *url, enum kind kind)
     return hash64(url_origin(url), kind);
 }
 
-static bool has_new_words(struct seen *read, const struct text_print *print, uint64_t salt)
+static enum novelty novelty_of_words(struct seen *read, const struct text_print *print, uint64_t salt)
 {
-    size_t words = 0, pairs = 0;
-    uint64_t previous = salt;
+    size_t words = 0, runs = 0;
+    uint64_t previous = salt, pair = salt;
     VEC_EACH (word, &print->words) {
         uint64_t key = seen_join(salt, *word);
-        if (seen_add(read, seen_join(previous, key))) {
-            pairs++;
+        if (seen_add(read, seen_join(pair, key))) {
+            runs++;
             words += seen_add(read, key);
         }
+        pair = seen_join(previous, key);
         previous = key;
     }
-    return words >= FEWEST_NEW_WORDS || pairs >= FEWEST_NEW_PAIRS;
+    size_t worth = MAX(runs, RUNS_PER_WORD * words);
+    return worth >= RUNS_FOR_MUCH     ? NOVELTY_MUCH
+           : worth >= RUNS_FOR_LITTLE ? NOVELTY_LITTLE
+                                      : NOVELTY_NUMBERS;
 }
 
 static bool has_new_block(struct seen *read, const struct text_print *print, uint64_t salt)
@@ -44,14 +50,25 @@ static bool has_new_block(struct seen *read, const struct text_print *print, uin
     return found;
 }
 
-/* A gallery's pages may differ only in where they lead. Parameters do not count: traps make them up. */
+static bool has_random_segment(const struct url *url)
+{
+    for (str rest = url_path(url); rest.len;)
+        if (spelling_is_random(str_next(&rest, '/')))
+            return true;
+    return false;
+}
+
+/* A gallery's pages may differ only in where they lead. Parameters and tokens do not count: traps make them
+ * up. */
 static bool has_new_target(struct seen *read, const struct url *url, const struct document *page)
 {
     uint64_t salt = salt_for(url, KIND_TARGET);
     bool found = false;
     VEC_EACH (link, &page->links) {
         str address = str_head(link->url.href, link->url.query_start);
-        found |= seen_add(read, hash64(str_next(&address, ';'), salt));
+        bool is_embedded = link->role == ROLE_IMAGE || link->role == ROLE_ASSET;
+        if (seen_add(read, hash64(str_next(&address, ';'), salt)))
+            found = found || is_embedded || !has_random_segment(&link->url);
     }
     return found;
 }
@@ -62,11 +79,11 @@ enum novelty novelty_of_page(struct seen *read, const struct url *url, const str
     bool new_target = has_new_target(read, url, page);
     bool new_whole = seen_add(read, seen_join(salt_for(url, KIND_WHOLE), page->print.whole));
     if (new_block && new_whole)
-        return has_new_words(read, &page->print, salt_for(url, KIND_WORD)) ? NOVELTY_WORDS : NOVELTY_ORDER;
+        return novelty_of_words(read, &page->print, salt_for(url, KIND_WORD));
     return new_block || new_target ? NOVELTY_NUMBERS : NOVELTY_NOTHING;
 }
 
 enum novelty novelty_of_file(struct seen *read, const struct url *url, uint64_t body_hash)
 {
-    return seen_add(read, seen_join(salt_for(url, KIND_WHOLE), body_hash)) ? NOVELTY_ORDER : NOVELTY_NOTHING;
+    return seen_add(read, seen_join(salt_for(url, KIND_WHOLE), body_hash)) ? NOVELTY_LITTLE : NOVELTY_NOTHING;
 }

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "model/document.h"
-#include "scope/seen.h"
+#include "scope/traps/seen.h"
 
 enum novelty {
     NOVELTY_NOTHING, /* every block of its text and every target of its links is known */
-    NOVELTY_NUMBERS, /* a known text but for its numbers */
-    NOVELTY_ORDER,   /* known words in a new order */
-    NOVELTY_WORDS,
-    NOVELTY_COUNT,
+    NOVELTY_NUMBERS, /* a known text but for its numbers, or the place of a few words */
+    NOVELTY_LITTLE,  /* a new word or phrase */
+    NOVELTY_MUCH,
 };
 
 /* Both add to `read` what they find. The page must have its print. */

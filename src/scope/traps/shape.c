@@ -1,13 +1,13 @@
-#include "scope/shape.h"
+#include "scope/traps/shape.h"
 
 #include "base/hash.h"
 #include "scope/lexicon.h"
-#include "scope/seen.h"
 #include "scope/spelling.h"
+#include "scope/traps/seen.h"
 
 enum {
     LONGEST_RECORD_ID = 7, /* in digits; counters stay below it, and random numbers seldom do */
-    SHORTEST_TIMESTAMP = 9,
+    SHORTEST_RANDOM_NUMBER = 9,
     SHORTEST_SESSION_ID = 16,
     COMPARED_SEGMENTS = 32,
 };
@@ -15,6 +15,26 @@ enum {
 uint64_t shape_origin(const struct url *url)
 {
     return hash64(url_origin(url), 0);
+}
+
+uint64_t shape_path(const struct url *url)
+{
+    return hash64(str_head(url->href, MIN(url->query_start, str_find_char(url->href, ';'))), 0);
+}
+
+uint64_t shape_kind(const struct shape *shape)
+{
+    return seen_join(shape->pattern, shape->names);
+}
+
+bool shape_is_plain(const struct url *url)
+{
+    str path = url_path(url);
+    for (size_t i = 0; i < path.len; i++)
+        if (path.ptr[i] == ';' ||
+            (path.ptr[i] == '/' && spelling_is_year(str_head(str_skip(path, i + 1), 4))))
+            return false;
+    return url->query_start == url->href.len;
 }
 
 static str take_while(str *rest, bool digits)
@@ -50,6 +70,12 @@ static bool holds_date(str text)
     return false;
 }
 
+/* Seconds or milliseconds since 1970, from 2001 to 2033. */
+static bool is_timestamp(str text)
+{
+    return (text.len == 10 || text.len == 13) && text.ptr[0] == '1' && spelling_is_number(text);
+}
+
 static void add_token(struct shape *shape, str name, bool is_session)
 {
     if (!shape->has_session)
@@ -69,18 +95,23 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
         last = lexicon_senses(lexicon, word);
         names_id = str_ends_nocase(word, S("id"));
     }
-    uint64_t key = hash64(name, shape->origin), setting = hash64(value, key);
+    bool is_record_id = names_id && is_number && value.len <= LONGEST_RECORD_ID;
+    /* Two programs count their records each for itself. */
+    uint64_t key = hash64(name, shape->origin),
+             setting = hash64(value, is_record_id ? key + shape->pattern : key);
     bool chooses_view = last & (SENSE_DISPATCH | SENSE_VIEW) && !is_number && !is_random;
     shape->names += chooses_view ? setting : key;
-    if (shape->setting_count < SHAPE_SETTING_LIMIT)
-        shape->settings[shape->setting_count++] = setting;
-    if (is_random || (is_number && value.len >= SHORTEST_TIMESTAMP))
+    if (shape->setting_count < SHAPE_SETTING_LIMIT) /* a new order of the same things is nothing new */
+        shape->settings[shape->setting_count++] = all & SENSE_SORTING ? key : setting;
+    if (is_random || (is_number && value.len >= SHORTEST_RANDOM_NUMBER))
         add_token(shape, name, false);
     else
         shape->without_tokens += setting;
-    shape->has_record_id |= names_id && is_number && value.len <= LONGEST_RECORD_ID;
+    shape->has_record_id |= is_record_id;
+    shape->has_sorting |= all & SENSE_SORTING;
     shape->has_paging |= last & SENSE_PAGING && is_number;
-    shape->is_dated |= all & SENSE_DATE || (!names_id && !is_random && holds_date(value));
+    shape->is_dated |=
+        all & SENSE_DATE || (!names_id && !is_random && (holds_date(value) || is_timestamp(value)));
 }
 
 static void add_fields(struct shape *shape, const struct map *lexicon, str fields)
@@ -105,7 +136,7 @@ static void add_path(struct shape *shape, const struct map *lexicon, str path)
         path = str_skip(path, fields.len);
         str segment = str_next(&fields, ';');
         add_fields(shape, lexicon, fields);
-        shape->path = hash64(segment, shape->path);
+
         if (spelling_is_random(segment)) {
             add_token(shape, is_first ? S("/") : S("//"), false);
             segment = S("0");
@@ -122,7 +153,7 @@ static void add_path(struct shape *shape, const struct map *lexicon, str path)
 void shape_init(struct shape *shape, const struct map *lexicon, const struct url *url)
 {
     uint64_t origin = shape_origin(url);
-    *shape = (struct shape){.origin = origin, .path = origin, .pattern = origin, .folder = origin};
+    *shape = (struct shape){.origin = origin, .path = shape_path(url), .pattern = origin, .folder = origin};
     add_path(shape, lexicon, url_path(url));
     shape->is_dated |= !shape->token_name && holds_date(url_path(url));
     add_fields(shape, lexicon, url_query(url));

@@ -10,8 +10,8 @@ enum {
 
 struct shape {
     uint64_t origin;
-    uint64_t path;    /* with the origin, and without ";name=value" */
-    uint64_t pattern; /* the same, with numbers and random segments collapsed */
+    uint64_t path;    /* see shape_path() */
+    uint64_t pattern; /* of the origin and the path, with numbers and random segments collapsed */
     uint64_t folder;  /* the origin and the path's first directory */
     uint64_t names;   /* of the parameters in any order, with the values of those that choose a view */
 
@@ -26,11 +26,20 @@ struct shape {
     bool has_number;    /* in the path */
     bool has_record_id; /* a parameter such as pageId=17 */
     bool has_paging;    /* a parameter such as page=2 */
+    bool has_sorting;
     bool is_dated;
 };
 
 void shape_init(struct shape *shape, const struct map *lexicon, const struct url *url);
 
+/* The pattern and the names together. */
+uint64_t shape_kind(const struct shape *shape);
+
+/* These need no whole shape, and are quick. */
 uint64_t shape_origin(const struct url *url);
+/* With the origin, and without parameters. */
+uint64_t shape_path(const struct url *url);
+/* Without parameters, and without a segment that may start a date. */
+bool shape_is_plain(const struct url *url);
 /* Whether a name without digits stands twice in the URL's path. */
 bool shape_repeats_segment(const struct url *url);

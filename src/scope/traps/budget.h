@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "scope/journal.h"
+#include "scope/traps/journal.h"
 
 enum {
     BUDGET_CREDIT = 60000, /* the debt at which a group is cut off */

@@ -1,7 +1,7 @@
 /* A set of hashes in fixed memory. When it is full it forgets the oldest, which then look new again. */
 #pragma once
 
-#include "scope/journal.h"
+#include "scope/traps/journal.h"
 
 enum {
     SEEN_WAYS = 4,

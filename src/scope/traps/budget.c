@@ -1,4 +1,4 @@
-#include "scope/budget.h"
+#include "scope/traps/budget.h"
 
 #include "base/codec.h"
 
