@@ -130,8 +130,11 @@ static void committed(struct job *job)
 static void note_lessons(struct crawl *crawl)
 {
     struct buf note = {0};
-    if (sessions_save(crawl->sessions, &note))
+    if (sessions_save(crawl->sessions, &note)) {
         store_note(&crawl->store, NOTE_LOGINS, buf_str(&note));
+        if (crawl->cluster)
+            store_tell(&crawl->store, (struct news){.topic = S(NOTE_LOGINS), .body = buf_str(&note)});
+    }
     if (crawl->traps && traps_cut_count(crawl->traps) != crawl->committer.trap_cuts_saved) {
         crawl->committer.trap_cuts_saved = traps_cut_count(crawl->traps);
         note.len = 0;

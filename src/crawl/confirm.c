@@ -56,8 +56,10 @@ static bool leads_to_login_page(const struct session *session, struct page *page
 
 static void settle(struct session *session, struct visit *visit, enum visit_result result)
 {
-    if (session->alone == visit)
+    if (session->alone == visit) {
         session->alone = NULL;
+        session_end_solitude(session);
+    }
     if (session->is_stalled)
         session_wake(session);
     session->sessions->hooks.settled(visit, result);
@@ -297,6 +299,18 @@ static bool is_suspect(const struct session *session, const struct visit *visit)
     return visit->losses >= LOSSES_TO_SUSPECT && session->by_form;
 }
 
+/* Other workers use the same session, so a proof holds only while none of them sends. */
+static bool has_site_to_itself(struct session *session)
+{
+    bool is_alone = true;
+    VEC_EACH (lane, &session->lanes)
+        if ((*lane)->pages.count)
+            is_alone &= scheduler_seek_solitude(*lane);
+    if (!is_alone)
+        session->last_sent_at = ++session->clock;
+    return is_alone;
+}
+
 bool session_admits(struct session *session, const struct visit *visit)
 {
     if (session->phase != PHASE_OPEN)
@@ -307,6 +321,7 @@ bool session_admits(struct session *session, const struct visit *visit)
         if (is_calm)
             session_log_in(session, &session->signin.plan.start);
     } else if (is_suspect(session, visit)) {
+        is_calm &= has_site_to_itself(session);
         if (is_calm && is_proven)
             return true;
         if (is_calm)

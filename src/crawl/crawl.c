@@ -127,13 +127,13 @@ static void tick(uv_timer_t *ticker)
 static void interrupted(uv_async_t *interruption)
 {
     struct crawl *crawl = interruption->data;
-    frontier_interrupt(crawl->frontier);
     network_stop_with(&crawl->network, (enum fault)atomic_load(&crawl->interrupted_by), "interrupted");
 }
 
 void crawl_interrupt(struct crawl *crawl, enum fault fault)
 {
     atomic_store(&crawl->interrupted_by, fault);
+    frontier_interrupt(crawl->frontier);
     uv_async_send(&crawl->interruption);
 }
 
@@ -165,6 +165,7 @@ struct crawl *crawl_new(const struct settings *settings, progress_observer *obse
 {
     struct crawl *crawl = mem_zeroed(1, sizeof *crawl);
     crawl->settings = settings;
+    crawl->network.settings = settings;
     crawl->formats = settings->output.formats & ~(unsigned)FORMAT_WACZ; /* that is made of the WARC files */
     crawl->observe = observe;
     crawl->observer_context = context;

@@ -7,6 +7,7 @@ enum {
     LONGEST_PAUSE = 3600, /* seconds, whatever Retry-After or Crawl-delay ask for */
     NOTABLE_PAUSE = 10,
     ANSWERS_TO_WIDEN = 16,
+    LONGEST_SOLITUDE = 60, /* seconds, besides the delays of its few requests */
 };
 
 static uint64_t milliseconds(double seconds)
@@ -164,6 +165,18 @@ void scheduler_begin_request(struct lane *lane)
     lane->in_flight++;
     lane->scheduler->in_flight++;
     scheduler_book_round(lane);
+}
+
+bool scheduler_seek_solitude(struct lane *lane)
+{
+    lane->solitude_until = uv_now(lane->scheduler->loop) + milliseconds(LONGEST_SOLITUDE) + 4 * lane->delay;
+    return !lane->scheduler->may_send || lane->is_alone;
+}
+
+void scheduler_end_solitude(struct lane *lane)
+{
+    lane->solitude_until = 0;
+    lane->is_alone = false;
 }
 
 static void pause_lane(struct lane *lane, double seconds)

@@ -29,6 +29,11 @@ struct lane {
     uint64_t next_at;
     uint64_t requests; /* so far */
 
+    /* In a shared job: until when it asks that no other worker sends to its origin, and whether that is so.
+     */
+    uint64_t solitude_until;
+    bool is_alone;
+
     struct list_node node;
     struct nap nap;
     bool is_runnable, is_napping;
@@ -72,6 +77,9 @@ void scheduler_begin_request(struct lane *lane);
 void scheduler_end_request(struct lane *lane, const struct response *response);
 /* Books one more request of a challenge, and returns the milliseconds that it must wait. */
 uint64_t scheduler_book_round(struct lane *lane);
+/* Whether no other worker sends to the lane's origin. If not, asks for that, and the lane is woken later. */
+bool scheduler_seek_solitude(struct lane *lane);
+void scheduler_end_solitude(struct lane *lane);
 void scheduler_raise_delay(struct lane *lane, double seconds);
 
 void scheduler_nap(struct scheduler *scheduler, struct nap *nap, double seconds, void (*wake)(struct nap *));

@@ -44,6 +44,12 @@ void session_wake(struct session *session)
         scheduler_wake(*lane);
 }
 
+void session_end_solitude(struct session *session)
+{
+    VEC_EACH (lane, &session->lanes)
+        scheduler_end_solitude(*lane);
+}
+
 void session_give_up(struct session *session, const char *what)
 {
     const char *remedy = session->by_possession && !session_can_log_in(session)
@@ -192,7 +198,8 @@ void session_adopt(struct session *session, str cookies, const json_t *evidence)
         session->evidence = (struct evidence){0};
         evidence_load(&session->evidence, evidence);
     }
-    session->by_form = session->is_fresh = true;
+    session->by_form = true;
+    session->fruitless_logins -= session->fruitless_logins > 0; /* the worker that made it counts it */
     become_open(session);
 }
 
@@ -263,6 +270,7 @@ void session_log_in(struct session *session, const struct url *page)
 {
     session->phase = PHASE_RENEWING;
     session->generation++;
+    session_end_solitude(session); /* the worker whose turn it is to log in needs the site too */
     renew_jar(session);
     sign_in(session, page);
 }

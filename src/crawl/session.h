@@ -56,6 +56,8 @@ void sessions_free(struct sessions *sessions);
 void sessions_share_logins(struct sessions *sessions, struct relay *relay);
 /* False if there is nothing new to save. */
 bool sessions_save(struct sessions *sessions, struct buf *out);
+/* Adds what another worker has saved, so that the next save leaves none of its origins out. */
+void sessions_merge(struct sessions *sessions, str saved);
 /* For --save-cookies. */
 bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error);
 

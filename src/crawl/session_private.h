@@ -17,7 +17,7 @@ struct sessions {
     struct map by_origin;
     struct account *accounts; /* one for each identity */
     size_t account_count;
-    json_t *saved;            /* evidence, by origin */
+    json_t *saved; /* evidence, by origin */
     uint64_t logins;
     struct list holding; /* the sessions that hold visits */
 };
@@ -74,6 +74,7 @@ void session_log_in(struct session *session, const struct url *page);
 /* Takes over the login of another worker, in place of a sign-in. `cookies` are as jar_save() gives them. */
 void session_adopt(struct session *session, str cookies, const json_t *evidence);
 void session_wake(struct session *session);
+void session_end_solitude(struct session *session);
 void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding));
 void session_give_up(struct session *session, const char *what);
 

@@ -182,6 +182,13 @@ bool sessions_save(struct sessions *sessions, struct buf *out)
     return has_changed;
 }
 
+void sessions_merge(struct sessions *sessions, str saved)
+{
+    json_t *others = json_loadb(saved.ptr, saved.len, 0, NULL);
+    json_object_update_missing(sessions->saved, others);
+    json_decref(others);
+}
+
 bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error)
 {
     struct buf text = {0};

@@ -23,7 +23,8 @@ struct frontier *frontier_open(const struct state_settings *settings, const char
 void frontier_close(struct frontier *frontier);
 /* Whether other processes work on the same crawl. */
 bool frontier_is_shared(const struct frontier *frontier);
-/* The one call for any thread: makes a call that waits for an unreachable database fail soon. */
+/* The one call for any thread or signal handler: makes a call that waits for an unreachable database fail
+ * soon. */
 void frontier_interrupt(struct frontier *frontier);
 bool frontier_commit(struct frontier *frontier, struct error *error);
 

@@ -123,6 +123,8 @@ static void hear(struct cluster *cluster, const struct news *news)
         roots_repeat_moves(crawl, news->body);
         if (has_told_all)
             cluster->moves_told = crawl->roots.moves.len;
+    } else if (str_eq(news->topic, S(NOTE_LOGINS))) {
+        sessions_merge(crawl->sessions, news->body);
     } else if (crawl->traps && str_eq(news->topic, S(NOTE_TRAPS))) {
         traps_replay(crawl->traps, news->body);
     } else {

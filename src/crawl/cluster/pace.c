@@ -90,12 +90,14 @@ static bool has_had_its_turn(const struct share *share, uint64_t now)
 static struct bid make_bid(struct share *share, bool is_leaving, uint64_t now)
 {
     const struct lane *lane = share->lane;
-    bool wants = !is_leaving && (lane->pages.first || lane->errands.first || now - share->wanted_at < LINGER);
+    bool seeks_solitude = !is_leaving && now < lane->solitude_until;
+    bool wants = !is_leaving && (seeks_solitude || lane->pages.first || lane->errands.first ||
+                                 now - share->wanted_at < LINGER);
     struct bid bid = {
         .name = lane->origin,
         .limit = wants ? lane->window : 0,
-        .is_exclusive = lane->delay > 0,
-        .yields = wants && has_had_its_turn(share, now),
+        .is_exclusive = lane->delay > 0 || seeks_solitude,
+        .yields = wants && !seeks_solitude && has_had_its_turn(share, now),
         .pause = has_untold_pause(share, now) ? lane->next_at - now : 0,
     };
     share->is_in_line = wants;
@@ -136,6 +138,7 @@ static void take_grant(struct pace *pace, struct share *share, const struct bid 
         share->requests_before_turn = lane->requests;
     }
     share->slots = bid->granted;
+    lane->is_alone = bid->is_exclusive && bid->granted && now < lane->solitude_until;
     share->is_contested = bid->is_contested;
     share->valid_until = pace->bid_at + GRANT_LIFETIME;
 

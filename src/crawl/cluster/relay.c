@@ -37,13 +37,15 @@ static void tell_sealed(struct relay *relay, str topic, str plain, bool is_lasti
     buf_release(&sealed);
 }
 
-/* A login is told as the period of its one-time code, a line of evidence, and the lines of its cookies. */
+/* A login is told as its time, the period of its one-time code, a line of evidence, and the lines of its
+ * cookies. */
 static void tell_login(struct relay *relay, struct session *session)
 {
     struct buf topic = {0};
     struct buf plain = {0};
     json_t *evidence = evidence_save(&session->evidence);
     char *line = mem_checked(json_dumps(evidence, JSON_COMPACT));
+    varint_add(&plain, (uint64_t)time(NULL));
     varint_add(&plain, session->signin.account->memory.last_totp_period);
     buf_printf(&plain, "%s\n", line);
     jar_save(session->keeper->jar, &plain);
@@ -55,16 +57,23 @@ static void tell_login(struct relay *relay, struct session *session)
     buf_release(&topic);
 }
 
-static void adopt(struct session *session, str told)
+/* False if it may have timed out. */
+static bool adopt(struct session *session, str told)
 {
     struct account *account = session->signin.account;
+    uint64_t moment = 0;
     uint64_t period = 0;
+    varint_take(&told, &moment);
     varint_take(&told, &period);
     account->memory.last_totp_period = MAX(account->memory.last_totp_period, period);
+    double timeout = session_login_settings(session)->session_timeout;
+    if (timeout > 0 && difftime(time(NULL) + 1, (time_t)moment) > timeout)
+        return false;
     str line = str_next(&told, '\n');
     json_t *evidence = json_loadb(line.ptr, line.len, 0, NULL);
     session_adopt(session, told, evidence);
     json_decref(evidence);
+    return true;
 }
 
 /* Each login that is heard is used once, so one that has ended too leads to a new sign-in. */
@@ -75,8 +84,7 @@ static bool adopts_login(struct relay *relay, struct session *session)
     struct buf *sealed = login_heard(relay, topic_of(session, &topic));
     bool is_usable = seal_open(relay->seal, buf_str(&topic), buf_str(sealed), &plain);
     sealed->len = 0;
-    if (is_usable)
-        adopt(session, buf_str(&plain));
+    is_usable = is_usable && adopt(session, buf_str(&plain));
     buf_release_secret(&plain);
     buf_release(&topic);
     return is_usable;

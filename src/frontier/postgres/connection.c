@@ -18,11 +18,10 @@ enum {
  * is stopped inside a transaction must not hold the others up for long.
  */
 static const char session_settings[] =
-    "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin "
-    "= off;"
-    "SET jit = off; SET plan_cache_mode = force_generic_plan; SET client_min_messages = error;"
-    "SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET lock_timeout = 0;"
-    "SET idle_in_transaction_session_timeout = '5s';";
+    "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; "
+    "SET enable_mergejoin = off; SET jit = off; SET plan_cache_mode = force_generic_plan; "
+    "SET default_transaction_isolation = 'read committed'; SET client_min_messages = error; "
+    "SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout = '5s';";
 
 /* An unescaped '@' or '/' in a URI's password moves the rest of it into fields that messages quote. */
 static bool is_misread(const PQconninfoOption *option)

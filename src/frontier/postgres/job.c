@@ -105,12 +105,11 @@ static bool enter_run(void *context, struct error *error)
         return false;
     run->is_joined = !worker->began_shift;
     worker->run = *run;
-    return connection_query_numbers(
-        connection,
-        "INSERT INTO parts VALUES ($1::int8, $2::int8, false, 0) ON CONFLICT (worker) DO UPDATE "
-        "SET run = $2, is_finished = false, completed = CASE WHEN parts.run = $2 THEN parts.completed ELSE 0 "
-        "END",
-        error, worker->id, run->number);
+    return connection_query_numbers(connection,
+                                    "INSERT INTO parts VALUES ($1::int8, $2::int8, false, 0) "
+                                    "ON CONFLICT (worker) DO UPDATE SET run = $2, is_finished = false,"
+                                    "  completed = CASE WHEN parts.run = $2 THEN parts.completed ELSE 0 END",
+                                    error, worker->id, run->number);
 }
 
 bool job_begin_run(struct frontier *frontier, struct run *run, struct error *error)

@@ -23,31 +23,25 @@ static bool drop_unheard_leases(struct worker *worker, struct error *error)
     return ok;
 }
 
-#define SILENT_WORKERS "SELECT id FROM workers WHERE id <> $1::int8 AND " IS_SILENT
-#define AWAITED_IN_VAIN \
-    SILENT_WORKERS " AND is_awaited AND (SELECT run_began_at FROM job) < now() - " SILENCE_LIMIT
-#define LOST_LEASES "worker > 0 AND worker = ANY (ARRAY(" SILENT_WORKERS "))"
+#define IS_GONE "id <> $1::int8 AND " IS_SILENT
+#define AWAITED_IN_VAIN IS_GONE " AND is_awaited AND (SELECT run_began_at FROM job) < now() - " SILENCE_LIMIT
+#define LOST_LEASES "worker > 0 AND worker = ANY (ARRAY(SELECT id FROM workers WHERE " IS_GONE "))"
 
 static bool take_over(void *context, struct error *error)
 {
+    static const char look[] =
+        "SELECT FROM queue WHERE " LOST_LEASES " UNION ALL SELECT FROM workers WHERE " AWAITED_IN_VAIN;
+    static const char end_leases[] = "UPDATE queue SET worker = 0, holder = 0 WHERE " LOST_LEASES;
+    static const char stop_waiting[] =
+        "WITH gone AS (UPDATE workers SET is_awaited = false WHERE " AWAITED_IN_VAIN " RETURNING id) "
+        "UPDATE queue SET holder = 0 WHERE EXISTS (TABLE gone) AND holder = ANY (ARRAY(TABLE gone))";
     struct worker *worker = context;
     struct connection *connection = &worker->connection;
-    if (!connection_query_numbers(connection,
-                                  "SELECT WHERE EXISTS (" AWAITED_IN_VAIN
-                                  ") OR EXISTS (SELECT FROM queue WHERE " LOST_LEASES ")",
-                                  error, worker->id))
+    if (!connection_query_numbers(connection, look, error, worker->id))
         return false;
     return !PQntuples(connection->rows) ||
-           (job_lock(worker, error) &&
-            connection_query_numbers(connection, "UPDATE queue SET worker = 0, holder = 0 WHERE " LOST_LEASES,
-                                     error, worker->id) &&
-            connection_query_numbers(
-                connection,
-                "WITH gone AS (UPDATE workers SET is_awaited = false WHERE id IN (" AWAITED_IN_VAIN
-                ") RETURNING id) "
-                "UPDATE queue SET holder = 0 WHERE EXISTS (SELECT FROM gone) AND holder = ANY (ARRAY(TABLE "
-                "gone))",
-                error, worker->id));
+           (job_lock(worker, error) && connection_query_numbers(connection, end_leases, error, worker->id) &&
+            connection_query_numbers(connection, stop_waiting, error, worker->id));
 }
 
 static bool sweep(struct worker *worker, struct error *error)
@@ -64,8 +58,8 @@ bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void 
     /* It hops from origin to origin in the index, and so reads one URL of each. */
     static const char sql[] =
         "WITH RECURSIVE due (origin) AS (SELECT min(origin) FROM queue WHERE worker = 0 UNION ALL"
-        "  SELECT (SELECT min(origin) FROM queue WHERE worker = 0 AND origin > due.origin) FROM due WHERE "
-        "origin IS NOT NULL) "
+        "  SELECT (SELECT min(origin) FROM queue WHERE worker = 0 AND origin > due.origin)"
+        "  FROM due WHERE origin IS NOT NULL) "
         "SELECT origin FROM due WHERE origin IS NOT NULL";
     struct worker *worker = worker_of(frontier);
     if (!sweep(worker, error) || !connection_ask(&worker->connection, sql, NULL, error))
@@ -74,10 +68,6 @@ bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void 
         visit(context, cell_bytes(worker->connection.rows, i, 0));
     return true;
 }
-
-#define FREE_URLS_OF(holder) \
-    "SELECT * FROM (SELECT id FROM queue WHERE worker = 0 AND origin = demand.origin AND holder = " holder \
-    "  ORDER BY id + 0 LIMIT most FOR UPDATE SKIP LOCKED) free"
 
 struct leasing {
     struct worker *worker;
@@ -88,14 +78,14 @@ static bool lease_rows(void *context, struct error *error)
 {
     /* Its own URLs go first. A worker whose run is over gets none of the next. */
     static const char sql[] =
-        "WITH picked AS MATERIALIZED (SELECT id, place"
+        "WITH wanted AS MATERIALIZED (SELECT id, place"
         "  FROM unnest($3::text[], $4::int8[]) WITH ORDINALITY demand (origin, most, place),"
-        "  LATERAL (" FREE_URLS_OF("$1::int8") " UNION ALL " FREE_URLS_OF(
-            "0") " LIMIT most) oldest"
-                 "  WHERE EXISTS (SELECT FROM parts WHERE worker = $1 AND run = $2::int8 AND run = (SELECT "
-                 "max(run) FROM parts))),"
-                 "leased AS (UPDATE queue SET worker = $1 WHERE id = ANY (ARRAY(SELECT id FROM picked))) "
-                 "SELECT " ROW_COLUMNS ", links, place FROM picked JOIN urls u USING (id) ORDER BY place, id";
+        "  LATERAL (SELECT id FROM unnest(ARRAY[$1::int8, 0]) kept_for, LATERAL ("
+        "    SELECT id FROM queue WHERE worker = 0 AND origin = demand.origin AND holder = kept_for"
+        "    ORDER BY id + 0 LIMIT most FOR UPDATE SKIP LOCKED) free LIMIT most) oldest"
+        "  WHERE $2::int8 = (SELECT max(run) FROM parts)), "
+        "leased AS (UPDATE queue SET worker = $1 WHERE id = ANY (ARRAY(SELECT id FROM wanted))) "
+        "SELECT " ROW_COLUMNS ", links, place FROM wanted" WITH_THEIR_URLS "ORDER BY place, u.id";
     struct leasing *leasing = context;
     return drop_unheard_leases(leasing->worker, error) &&
            connection_query(&leasing->worker->connection, sql, &leasing->parameters, error);

@@ -62,8 +62,8 @@ static bool take_stock(struct sitting *sitting, struct error *error)
     if (!connection_query_numbers(
             connection,
             "WITH told AS (UPDATE workers SET bytes = bytes + $2::int8 WHERE $2::int8 > 0 AND id = $1::int8) "
-            "SELECT count(*) FILTER (WHERE id <> $1 AND " IS_WORKING
-            ") + 1, sum(bytes)::int8 + $2 FROM workers",
+            "SELECT count(*) FILTER (WHERE id <> $1 AND " IS_WORKING ") + 1, sum(bytes)::int8 + $2 "
+            "FROM workers",
             error, sitting->worker->id, meeting->bytes))
         return false;
     meeting->workers = (unsigned)cell_number(connection->rows, 0, 0);
@@ -76,11 +76,12 @@ static bool hear_news(struct sitting *sitting, struct error *error)
 {
     struct worker *worker = sitting->worker;
     struct meeting *meeting = sitting->meeting;
-    if (!connection_query_numbers(&worker->connection,
-                                  "SELECT serial, topic, CASE WHEN worker <> $1::int8 AND (expires_at > "
-                                  "now()) IS NOT false THEN body END,"
-                                  "  expires_at IS NULL FROM news WHERE serial > $2::int8 ORDER BY serial",
-                                  error, worker->has_met ? worker->id : 0, worker->last_news))
+    if (!connection_query_numbers(
+            &worker->connection,
+            "SELECT serial, topic,"
+            "  CASE WHEN worker <> $1::int8 AND (expires_at > now()) IS NOT false THEN body END,"
+            "  expires_at IS NULL FROM news WHERE serial > $2::int8 ORDER BY serial",
+            error, worker->has_met ? worker->id : 0, worker->last_news))
         return false;
     const PGresult *rows = worker->connection.rows;
     meeting->heard.count = 0;
@@ -104,11 +105,11 @@ static bool read_stakes(struct sitting *sitting, struct error *error)
         array_add_bytes(names, bid->name);
     bool ok = connection_query(
         &sitting->worker->connection,
-        "SELECT place, worker, worker = ANY (ARRAY(SELECT id FROM workers WHERE " IS_WORKING
-        ")), \"limit\", holding,"
-        "  is_exclusive, ceil(greatest(extract(epoch FROM paused_until - clock_timestamp()), 0) * "
-        "1000)::int8 "
-        "FROM unnest($1::bytea[]) WITH ORDINALITY bid (name, place) JOIN stakes USING (name) "
+        "SELECT place, worker, worker = ANY (ARRAY(SELECT id FROM workers WHERE " IS_WORKING ")),"
+        "  \"limit\", holding, is_exclusive,"
+        "  ceil(greatest(extract(epoch FROM paused_until - clock_timestamp()), 0) * 1000)::int8 "
+        "FROM unnest($1::bytea[]) WITH ORDINALITY bid (name, place),"
+        "  LATERAL (SELECT * FROM stakes WHERE name = bid.name OFFSET 0) stake "
         "ORDER BY place, in_line_since, worker",
         &parameters, error);
     parameters_release(&parameters);
@@ -159,13 +160,13 @@ static bool settle_bids(struct sitting *sitting, struct error *error)
 {
     static const char sql[] =
         "INSERT INTO stakes SELECT name, $1::int8, most, holding, is_exclusive = 1,"
-        "  CASE WHEN keeps_place = 1 THEN '-infinity' ELSE clock_timestamp() END, clock_timestamp() + pause "
-        "* interval '1 ms' "
+        "  CASE WHEN keeps_place = 1 THEN '-infinity' ELSE clock_timestamp() END,"
+        "  clock_timestamp() + pause * interval '1 ms' "
         "FROM unnest($2::bytea[], $3::int8[], $4::int8[], $5::int8[], $6::int8[], $7::int8[])"
         "  bid (name, most, holding, is_exclusive, keeps_place, pause) "
         "ON CONFLICT (name, worker) DO UPDATE SET \"limit\" = excluded.limit, holding = excluded.holding,"
-        "  is_exclusive = excluded.is_exclusive, in_line_since = greatest(stakes.in_line_since, "
-        "excluded.in_line_since),"
+        "  is_exclusive = excluded.is_exclusive,"
+        "  in_line_since = greatest(stakes.in_line_since, excluded.in_line_since),"
         "  paused_until = greatest(stakes.paused_until, excluded.paused_until)";
     struct parameters parameters = {0};
     parameters_add_number(&parameters, sitting->worker->id);

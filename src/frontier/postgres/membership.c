@@ -8,7 +8,8 @@
 #include "frontier/postgres/worker.h"
 
 enum {
-    LONGEST_BADGE = 100
+    LONGEST_BADGE = 100,
+    LONGEST_QUOTE = 350,
 };
 
 struct joining {
@@ -53,32 +54,29 @@ static bool read_badge(struct joining *joining, struct error *error)
     return ok;
 }
 
-/* Empty if `other` has all the lines of `text`. */
-static str first_line_missing(str text, str other)
+/* Appends the first lines of `text` that `other` lacks, after `heading` if there are any. */
+static void quote_extra_lines(struct buf *out, const char *heading, str text, str other)
 {
     struct map lines = {0};
-    str line = {0};
-    while (str_next_line(&other, &line))
+    struct buf quotes = {0};
+    for (str line; str_next_line(&other, &line);)
         map_put(&lines, line)->value = &lines;
-    bool is_missing = false;
-    while (!is_missing && str_next_line(&text, &line))
-        is_missing = !map_get(&lines, line);
+    for (str line; quotes.len <= LONGEST_QUOTE && str_next_line(&text, &line);)
+        if (!map_get(&lines, line))
+            buf_printf(&quotes, "%s\"%.*s\"", quotes.len ? ", " : "", STR_ARG(line));
+    if (quotes.len)
+        buf_printf(out, "%s%s %.*s%s", out->len ? ", and " : "", heading,
+                   STR_ARG(str_head(buf_str(&quotes), LONGEST_QUOTE)),
+                   quotes.len > LONGEST_QUOTE ? "..." : "");
+    buf_release(&quotes);
     map_release(&lines);
-    return is_missing ? str_trim(line) : S("");
 }
 
 static bool fail_different_terms(const struct joining *joining, str agreed, struct error *error)
 {
-    enum {
-        LONGEST_QUOTE = 300
-    };
-    str own = str_head(first_line_missing(joining->terms, agreed), LONGEST_QUOTE);
-    str theirs = str_head(first_line_missing(agreed, joining->terms), LONGEST_QUOTE);
     struct buf difference = {0};
-    if (own.len)
-        buf_printf(&difference, "only this worker has \"%.*s\"%s", STR_ARG(own), theirs.len ? ", and " : "");
-    if (theirs.len)
-        buf_printf(&difference, "only the job has \"%.*s\"", STR_ARG(theirs));
+    quote_extra_lines(&difference, "only this worker has", joining->terms, agreed);
+    quote_extra_lines(&difference, "only the job has", agreed, joining->terms);
     error_format(
         error, FAULT_USAGE,
         "this worker's scope differs from that of the job \"%s\": %s; give every worker the same options, "
@@ -131,9 +129,8 @@ static bool sign_in(struct joining *joining, struct error *error)
         connection,
         "WITH agreed AS (UPDATE job SET terms = $4::bytea RETURNING shift) "
         "INSERT INTO workers SELECT $1::int8, $2::bytea, $3::bytea, 1, shift, now(), true, true FROM agreed "
-        "ON CONFLICT (id) DO UPDATE SET host = $2, dir = $3, process = workers.process + 1, shift = "
-        "excluded.shift,"
-        "  seen_at = now(), is_running = true, is_awaited = true RETURNING process",
+        "ON CONFLICT (id) DO UPDATE SET host = $2, dir = $3, process = workers.process + 1,"
+        "  shift = excluded.shift, seen_at = now(), is_running = true, is_awaited = true RETURNING process",
         &parameters, error);
     joining->process = ok ? (uint32_t)cell_number(connection->rows, 0, 0) : 0;
     parameters_release(&parameters);

@@ -50,8 +50,9 @@ static bool look_up(struct batch *batch, uint32_t run, struct error *error)
     }
     bool ok =
         connection_query(&worker->connection,
-                         "SELECT " ROW_COLUMNS ", NULL::bytea, place FROM unnest($1::bytea[]) WITH ORDINALITY"
-                         "  wanted (key, place) JOIN keys USING (key) JOIN urls u USING (id)",
+                         "SELECT " ROW_COLUMNS ", NULL::bytea, place "
+                         "FROM unnest($1::bytea[]) WITH ORDINALITY offered (key, place) CROSS JOIN LATERAL"
+                         "  (SELECT id FROM keys WHERE key = offered.key LIMIT 1) wanted" WITH_THEIR_URLS,
                          &parameters, error);
     for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {
         struct row *row = batch->rows.items[cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1];

@@ -86,11 +86,11 @@ static bool read_rows_for(struct worker *worker, const entry_list *entries, bool
                           struct error *error)
 {
 #define WANTED_ROWS \
-    "SELECT " ROW_COLUMNS ", NULL::bytea, place FROM unnest($1::int8[], $2::int8[]) WITH ORDINALITY" \
-    "  wanted (id, worker, place) JOIN urls u USING (id) "
+    "SELECT " ROW_COLUMNS ", NULL::bytea, place " \
+    "FROM unnest($1::int8[], $2::int8[]) WITH ORDINALITY wanted (id, worker, place)" WITH_THEIR_URLS
     static const char leased[] =
-        WANTED_ROWS "WHERE worker = (SELECT worker FROM queue WHERE id = wanted.id) ORDER BY id, place";
-    static const char held[] = WANTED_ROWS "WHERE holder IN (0, worker) ORDER BY id, place";
+        WANTED_ROWS "WHERE worker = (SELECT worker FROM queue WHERE id = wanted.id) ORDER BY u.id, place";
+    static const char held[] = WANTED_ROWS "WHERE holder IN (0, worker) ORDER BY u.id, place";
     struct parameters parameters = {0};
     struct buf *ids = parameters_add_array(&parameters, OF_INT8);
     struct buf *workers = parameters_add_array(&parameters, OF_INT8);
@@ -176,11 +176,10 @@ static bool send_all(void *context, struct error *error)
         if (!job_save_tally(worker, error))
             return false;
     }
-    return connection_query_numbers(
-        &worker->connection,
-        "UPDATE parts SET completed = completed + $2::int8, is_finished = is_finished OR $3::int8 = 1 "
-        "WHERE worker = $1::int8",
-        error, worker->id, completed, outbox->ends_run);
+    return connection_query_numbers(&worker->connection,
+                                    "UPDATE parts SET completed = completed + $2::int8,"
+                                    "  is_finished = is_finished OR $3::int8 = 1 WHERE worker = $1::int8",
+                                    error, worker->id, completed, outbox->ends_run);
 }
 
 bool outbox_commit(struct frontier *frontier, struct error *error)

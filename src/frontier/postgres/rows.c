@@ -27,33 +27,28 @@ bool rows_read(struct worker *worker, int index, uint32_t run, struct arena *are
     return true;
 }
 
-/* Writes the new rows, or else the changed ones. */
-static bool write_urls(struct worker *worker, const row_list *rows, bool are_new, struct error *error)
+static bool write_urls(struct worker *worker, const row_list *rows, struct error *error)
 {
-    static const char insert[] = "INSERT INTO urls SELECT id, holder, state, formats, href, claim, outcome "
-                                 "FROM unnest($1::int8[], $2::int8[],"
-                                 "  $3::int8[], $4::int8[], $5::bytea[], $6::bytea[], $7::text[]) n (id, "
-                                 "holder, state, formats, claim, outcome, href)";
-    static const char update[] =
-        "UPDATE urls u SET holder = n.holder, state = n.state, formats = n.formats, claim = n.claim,"
-        "  outcome = n.outcome, links = coalesce(n.links, u.links) FROM unnest($1::int8[], $2::int8[], "
-        "$3::int8[],"
-        "  $4::int8[], $5::bytea[], $6::bytea[], $7::bytea[]) n (id, holder, state, formats, claim, outcome, "
-        "links) "
-        "WHERE u.id = n.id";
+    static const char sql[] =
+        "INSERT INTO urls SELECT * FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::text[],"
+        "  $6::bytea[], $7::bytea[], $8::bytea[]) "
+        "ON CONFLICT (id) DO UPDATE SET holder = excluded.holder, state = excluded.state,"
+        "  formats = excluded.formats, claim = excluded.claim, outcome = excluded.outcome,"
+        "  links = coalesce(excluded.links, urls.links)";
     struct parameters parameters = {0};
     struct buf *ids = parameters_add_array(&parameters, OF_INT8);
     struct buf *holders = parameters_add_array(&parameters, OF_INT8);
     struct buf *states = parameters_add_array(&parameters, OF_INT8);
     struct buf *formats = parameters_add_array(&parameters, OF_INT8);
+    struct buf *hrefs = parameters_add_array(&parameters, OF_TEXT);
     struct buf *claims = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *outcomes = parameters_add_array(&parameters, OF_BYTEA);
-    struct buf *hrefs_or_links = parameters_add_array(&parameters, are_new ? OF_TEXT : OF_BYTEA);
+    struct buf *links = parameters_add_array(&parameters, OF_BYTEA);
     struct buf packed = {0};
     VEC_EACH (each, rows) {
         const struct row *row = *each;
         const struct entry *entry = &row->record.entry;
-        if (!row->is_changed || row->is_new != are_new)
+        if (!row->is_changed)
             continue;
         array_add_number(ids, entry->id);
         array_add_number(holders, row->holder);
@@ -65,10 +60,10 @@ static bool write_urls(struct worker *worker, const row_list *rows, bool are_new
         packed.len = 0;
         record_pack_outcome(&packed, &row->record, worker->tally.run.number);
         array_add_bytes(outcomes, buf_str(&packed));
-        array_add_bytes(hrefs_or_links, are_new ? entry->url.href : entry->links);
+        array_add_bytes(hrefs, row->is_new ? entry->url.href : S(""));
+        array_add_bytes(links, entry->links);
     }
-    bool ok = !array_count(ids) ||
-              connection_query(&worker->connection, are_new ? insert : update, &parameters, error);
+    bool ok = !array_count(ids) || connection_query(&worker->connection, sql, &parameters, error);
     buf_release(&packed);
     parameters_release(&parameters);
     return ok;
@@ -94,7 +89,7 @@ static bool write_queue(struct worker *worker, const row_list *rows, struct erro
               connection_query(
                   &worker->connection,
                   "WITH done AS (DELETE FROM queue WHERE id = ANY ($3::int8[])),"
-                  "  due_again AS (UPDATE queue SET worker = 0, holder = 0 WHERE id = ANY ($4::int8[])) "
+                  "  again AS (UPDATE queue SET worker = 0, holder = 0 WHERE id = ANY ($4::int8[])) "
                   "INSERT INTO queue (id, origin, holder) SELECT *, 0 FROM unnest($1::int8[], $2::text[])",
                   &parameters, error);
     parameters_release(&parameters);
@@ -109,8 +104,8 @@ bool rows_write(struct worker *worker, const row_list *rows, struct error *error
             tally_count(&worker->tally, row->stored_state, row->stored_duty, -1);
         tally_count(&worker->tally, row->record.entry.state, row->record.entry.duty, 1);
     }
-    return write_urls(worker, rows, true, error) && write_urls(worker, rows, false, error) &&
-           write_queue(worker, rows, error) && job_save_tally(worker, error);
+    return write_urls(worker, rows, error) && write_queue(worker, rows, error) &&
+           job_save_tally(worker, error);
 }
 
 bool rows_get(struct frontier *frontier, const url_id *ids, size_t count, struct arena *arena,
@@ -123,11 +118,10 @@ bool rows_get(struct frontier *frontier, const url_id *ids, size_t count, struct
     struct buf *wanted = parameters_add_array(&parameters, OF_INT8);
     for (size_t i = 0; i < count; i++)
         array_add_number(wanted, ids[i]);
-    bool ok =
-        connection_ask(&worker->connection,
-                       "SELECT " ROW_COLUMNS ", NULL::bytea, place "
-                       "FROM unnest($1::int8[]) WITH ORDINALITY wanted (id, place) JOIN urls u USING (id)",
-                       &parameters, error);
+    bool ok = connection_ask(&worker->connection,
+                             "SELECT " ROW_COLUMNS ", NULL::bytea, place "
+                             "FROM unnest($1::int8[]) WITH ORDINALITY wanted (id, place)" WITH_THEIR_URLS,
+                             &parameters, error);
     for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {
         struct row row;
         ok = rows_read(worker, i, worker->run.number, arena, &row, error);
@@ -168,15 +162,14 @@ static bool require_of_page(void *context, struct error *error)
 {
     struct requirement *requirement = context;
     struct worker *worker = requirement->worker;
-    bool ok =
-        job_lock(worker, error) &&
-        connection_query_numbers(&worker->connection,
-                                 "SELECT " ROW_COLUMNS
-                                 ", NULL::bytea FROM urls u WHERE id > $1::int8 AND holder = $2::int8 AND"
-                                 "  (formats & $4::int8 <> 0 OR state = $5::int8 AND formats & $3::int8 <> "
-                                 "$3) ORDER BY id LIMIT $6::int8",
-                                 error, requirement->after, worker->id, requirement->formats,
-                                 requirement->stale, STATE_STORED, PAGE_ROWS);
+    bool ok = job_lock(worker, error) &&
+              connection_query_numbers(
+                  &worker->connection,
+                  "SELECT " ROW_COLUMNS ", NULL::bytea FROM urls u "
+                  "WHERE id > $1::int8 AND holder = $2::int8 AND (formats & $4::int8 <> 0"
+                  "  OR state = $5::int8 AND formats & $3::int8 <> $3) ORDER BY id LIMIT $6::int8",
+                  error, requirement->after, worker->id, requirement->formats, requirement->stale,
+                  STATE_STORED, PAGE_ROWS);
     struct arena arena = {0};
     row_list rows = {0};
     for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {

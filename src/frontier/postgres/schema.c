@@ -13,16 +13,16 @@ enum {
 
 static const char tables[] =
     /* One row. A shift is a stretch of time in which some worker is there, or has only just left. */
-    "CREATE TABLE job (format int NOT NULL, salt bytea NOT NULL, terms bytea, tally bytea NOT NULL DEFAULT "
-    "'',"
-    "  shift int NOT NULL DEFAULT 0, run_began_at timestamptz NOT NULL DEFAULT now());"
+    "CREATE TABLE job (format int NOT NULL, salt bytea NOT NULL, terms bytea,"
+    "  tally bytea NOT NULL DEFAULT '', shift int NOT NULL DEFAULT 0,"
+    "  run_began_at timestamptz NOT NULL DEFAULT now());"
 
     /* `process` counts the starts in this DIR. A worker is awaited while the queue keeps URLs for it. */
     "CREATE TABLE workers (id int PRIMARY KEY, host bytea, dir bytea, process int NOT NULL DEFAULT 0,"
     "  shift int, seen_at timestamptz, is_running bool, is_awaited bool, bytes int8 NOT NULL DEFAULT 0);"
     /* Apart from `workers`, so that a heartbeat never waits for a commit. */
-    "CREATE TABLE parts (worker int PRIMARY KEY, run int NOT NULL, is_finished bool NOT NULL, completed int8 "
-    "NOT NULL);"
+    "CREATE TABLE parts (worker int PRIMARY KEY, run int NOT NULL, is_finished bool NOT NULL,"
+    "  completed int8 NOT NULL);"
 
     /* `holder` is the worker whose DIR has the copy. `state` and `formats` repeat what `outcome` says. */
     "CREATE TABLE urls (id int8 PRIMARY KEY, holder int NOT NULL, state int2 NOT NULL, formats int2 NOT NULL,"
@@ -32,8 +32,8 @@ static const char tables[] =
 
     /* The URLs that have a duty. One is kept for its `holder`, and leased to its `worker`; 0 is nobody. */
     "CREATE TABLE queue (id int8 PRIMARY KEY, holder int NOT NULL, worker int NOT NULL DEFAULT 0,"
-    "  origin text COLLATE \"C\" NOT NULL) WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_truncate = "
-    "false);"
+    "  origin text COLLATE \"C\" NOT NULL)"
+    "  WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_truncate = false);"
     /* Adding 0 keeps the planner from taking the primary key for this order. */
     "CREATE INDEX ON queue (origin, holder, (id + 0)) WHERE worker = 0;"
     "CREATE INDEX ON queue (worker) WHERE worker > 0;"

@@ -87,6 +87,8 @@ void heartbeat_stop(struct worker *worker);
 
 /* The columns that rows_read() expects, first in a result, from "urls u". */
 #define ROW_COLUMNS "u.id, u.holder, u.href, u.claim, u.outcome"
+/* Joins "urls u" to "wanted" by one look-up each, whatever the planner believes of the table's size. */
+#define WITH_THEIR_URLS " CROSS JOIN LATERAL (SELECT * FROM urls WHERE id = wanted.id LIMIT 1) u "
 enum {
     ROW_LINKS_COLUMN = 5, /* which must follow them, if only as NULL */
     ROW_EXTRA_COLUMN
