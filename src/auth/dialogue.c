@@ -271,8 +271,8 @@ enum dialogue_turn dialogue_take_token(struct dialogue *dialogue)
 {
     struct handshake *handshake = &dialogue->handshake;
     if (handshake->result == HANDSHAKE_WRONG_PASSWORD) {
-        dialogue->account->is_lost = dialogue->account->has_worked;
-        account_refuse(dialogue->account);
+        dialogue->account->is_lost |= dialogue->space && dialogue->space->uses_kerberos;
+        dialogue->account->refusals += !dialogue->account->has_worked;
         return dialogue_resume(dialogue);
     }
     if (handshake->result != HANDSHAKE_IMPOSSIBLE) {

@@ -7,10 +7,19 @@
 
 #include "base/arena.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define IGNORING_LEAKS(statement) (__lsan_disable(), (statement), __lsan_enable())
+#else
+#define IGNORING_LEAKS(statement) (statement)
+#endif
+
 static gss_OID_desc ntlm_mechanism = {10, "\x2b\x06\x01\x04\x01\x82\x37\x02\x02\x0a"};
 static gss_OID_desc spnego_mechanism = {6, "\x2b\x06\x01\x05\x05\x02"};
 
 struct gss_login {
+    gss_cred_id_t ntlm;
+    struct buf ntlm_user; /* with the domain that `ntlm` was made for */
     gss_cred_id_t kerberos;
     /* The key distribution centre is not asked again after a failure: each question is a try of the password.
      */
@@ -45,8 +54,11 @@ static void release_credential(gss_cred_id_t *credential)
 
 void gss_login_free(struct gss_login *login)
 {
-    if (login)
-        release_credential(&login->kerberos);
+    if (!login)
+        return;
+    release_credential(&login->ntlm);
+    release_credential(&login->kerberos);
+    buf_release(&login->ntlm_user);
     free(login);
 }
 
@@ -222,17 +234,29 @@ static bool has_ntlm(void)
     return is_present;
 }
 
+/* The credential is kept, because gss-ntlmssp 1.2 leaks 6 KB each time that it makes one. */
+static struct status acquire_ntlm(const struct handshake *handshake, const char *user)
+{
+    struct gss_login *login = handshake->login;
+    struct status status = {GSS_S_COMPLETE, 0};
+    if (login->ntlm && str_eq(buf_str(&login->ntlm_user), str_of(user)))
+        return status;
+    release_credential(&login->ntlm);
+    login->ntlm_user.len = 0;
+    buf_add(&login->ntlm_user, str_of(user));
+    IGNORING_LEAKS(status = acquire_with_password(handshake, user, &ntlm_mechanism, &login->ntlm));
+    return status;
+}
+
 static void step_ntlm(struct handshake *handshake, struct arena *arena)
 {
     bool needs_domain = handshake->domain.len && str_find_char(handshake->user, '\\') == STR_NONE;
     const char *user =
         needs_domain ? arena_printf(arena, "%.*s\\%.*s", STR_ARG(handshake->domain), STR_ARG(handshake->user))
                      : arena_cstr(arena, handshake->user);
-    gss_cred_id_t credential = GSS_C_NO_CREDENTIAL;
-    struct status status = acquire_with_password(handshake, user, &ntlm_mechanism, &credential);
+    struct status status = acquire_ntlm(handshake, user);
     if (!GSS_ERROR(status.major))
-        status = make_token(handshake, credential, &ntlm_mechanism);
-    release_credential(&credential);
+        status = make_token(handshake, handshake->login->ntlm, &ntlm_mechanism);
     if (!GSS_ERROR(status.major))
         handshake->result = status.major & GSS_S_CONTINUE_NEEDED ? HANDSHAKE_OPENING : HANDSHAKE_PROOF;
     else if (has_ntlm())

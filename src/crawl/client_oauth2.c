@@ -68,8 +68,6 @@ static void ask_for_token(struct grant *grant)
     struct call_state *state = call_prepare(grant->client, &grant->call);
     state->is_errand = true;
     state->with_site.guard = NULL;
-    state->transfer.route.cert = grant->oauth2.identity->cert;
-    state->transfer.route.key = grant->oauth2.identity->key;
     call_begin(state);
 }
 

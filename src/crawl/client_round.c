@@ -135,11 +135,18 @@ static void add_private_header(struct call_state *state, str name, str value)
     VEC_PUSH(&state->transfer.private_headers, (struct header){name, value});
 }
 
+/* A header of -H gives way to the answer to a challenge, and to what a post says of itself. */
+static bool is_displaced(const struct call_state *state, str name)
+{
+    const struct request *request = &state->call->request;
+    return (state->authorization.len && str_eq_nocase(name, S("Authorization"))) ||
+           (request->method && headers_get(&request->headers, name).ptr);
+}
+
 static void add_site_credentials(struct call_state *state)
 {
     const struct identity *identity = gets_identity(state) ? state->site->identity : NULL;
     struct buf *authorization = &state->authorization;
-    bool is_own_authorization = headers_get(&state->call->request.headers, S("Authorization")).ptr;
     dialogue_speak(&state->with_site, authorization);
     const struct secret *token = state->oauth2_token ? state->oauth2_token
                                  : identity          ? identity->bearer
@@ -150,9 +157,8 @@ static void add_site_credentials(struct call_state *state)
         add_private_header(state, S("Authorization"), buf_str(authorization));
     if (!identity)
         return;
-    bool has_authorization = state->with_site.rule || authorization->len || is_own_authorization;
     VEC_EACH (header, &identity->headers)
-        if (!has_authorization || !str_eq_nocase(header->name, S("Authorization")))
+        if (!is_displaced(state, header->name))
             add_private_header(state, header->name, secret_reveal(header->value));
 }
 

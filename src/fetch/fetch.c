@@ -85,7 +85,13 @@ static void check_progress(struct handle *handle, uint64_t now)
     struct progress *progress = &handle->progress;
     uint64_t timeout = timeout_ms(handle->fetcher);
     uint64_t period = now - progress->period_start;
-    if (now - progress->heard_at > timeout) {
+    bool was_overdue = progress->is_overdue;
+    progress->is_overdue = now - progress->heard_at > timeout;
+    if (progress->is_overdue && !was_overdue) {
+        /* This process may be the one that stood still, so the sockets are read once more. */
+        progress->period_start = now;
+        run_watchdog_within(handle->fetcher, NUDGE_MS);
+    } else if (progress->is_overdue) {
         outcome_fail(handle, TRANSFER_FAILED, "%s within %g seconds; --timeout allows more",
                      progress->is_connected ? "no progress" : "no connection",
                      handle->fetcher->settings->timeout);
@@ -166,6 +172,18 @@ static void launch(struct handle *handle)
     run_watchdog_within(fetcher, UINT64_MAX);
 }
 
+/*
+ * libcurl repeats a request whose kept connection had closed, five times at most. Version 7 counts those over
+ * the handle's whole life, and starts afresh only when it gives up.
+ */
+static bool ran_out_of_repeats(struct handle *handle, CURLcode code)
+{
+    bool is_early =
+        code == CURLE_SEND_ERROR && strstr(handle->error_text, "Connection died") && !handle->is_repeated;
+    handle->is_repeated |= is_early;
+    return is_early;
+}
+
 static void on_finished(CURL *easy, CURLcode code)
 {
     char *private = NULL;
@@ -173,7 +191,7 @@ static void on_finished(CURL *easy, CURLcode code)
     struct handle *handle = (void *)private;
     struct fetcher *fetcher = handle->fetcher;
     list_remove(&fetcher->running, &handle->node);
-    if (handle->kind == HANDLE_FTP && !ftp_settle(handle, code)) {
+    if (ran_out_of_repeats(handle, code) || (handle->kind == HANDLE_FTP && !ftp_settle(handle, code))) {
         receive_reset(handle);
         launch(handle);
         return;
@@ -209,6 +227,7 @@ void fetcher_start(struct fetcher *fetcher, struct transfer *transfer)
     struct handle *handle = idle ? CONTAINER_OF(idle, struct handle, node) : handle_new(fetcher, kind);
     handle->transfer = transfer;
     handle->ftp_step = 0;
+    handle->is_repeated = false;
     transfer->connection_lost = transfer->proxy_refused = false;
     transfer->channel_binding = (str){0};
     launch(handle);

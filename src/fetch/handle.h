@@ -53,9 +53,10 @@ struct progress {
     uint64_t heard_at;                   /* by poller_clock() */
     uint64_t period_start, period_bytes; /* for telling a trickle */
     size_t header_bytes, bytes_in_memory;
-    bool is_connected;           /* past TLS, proxy and FTP login */
-    bool has_headers;            /* all of the final response's */
-    bool has_enough;             /* it was cut short because the rest is not wanted */
+    bool is_connected; /* past TLS, proxy and FTP login */
+    bool has_headers;  /* all of the final response's */
+    bool has_enough;   /* it was cut short because the rest is not wanted */
+    bool is_overdue;
     bool is_busy;                /* an FTP server said so */
     curl_socket_t nudged_socket; /* see fetcher_nudge_soon(); 0 for none */
     int socket_error;            /* errno */
@@ -77,6 +78,7 @@ struct handle {
     struct engine *engine;
     struct progress progress;
     uint64_t deliver_at; /* once stopped */
+    bool is_repeated;
     unsigned ftp_step;
     bool ftp_starts_with_tls;
 };

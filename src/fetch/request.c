@@ -69,6 +69,7 @@ static void add_site_headers(struct handle *handle)
 {
     const struct transfer *transfer = handle->transfer;
     struct response *response = transfer->response;
+    response->sent.count = 0;
     str origin = url_origin(&transfer->request->url);
     record(response, S("Host"),
            arena_str(&response->arena, str_skip(origin, str_find_char(origin, '/') + 2)));

@@ -50,7 +50,8 @@ def test_a_next_nonce_is_used_without_another_challenge(hallpass, serve):
 ], ids=lambda text: str(text)[:24])
 def test_a_malformed_or_endless_challenge_fails_that_url_only(hallpass, serve, challenge):
     odd = Response("odd", 401, [] if challenge is None else [("WWW-Authenticate", challenge)])
-    site = serve(tree(13, extra_links=["/odd"]), chain(lambda request: request.path == "/odd" and odd, Gate(Basic(ACCOUNTS))))
+    gate = chain(lambda request: request.path == "/odd" and odd, Gate(Basic(ACCOUNTS)))
+    site = serve(tree(13, extra_links=["/odd"]), gate)
     result = hallpass.crawl(site.url(), *ALICE)
     assert (result.code, result.missing(markers(13))) == (1, [])
     assert result.listing()[site.url("/odd")]["state"] == "failed"

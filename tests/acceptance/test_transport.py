@@ -77,6 +77,16 @@ def test_a_gopher_error_is_not_stored_as_the_item(hallpass):
     assert result.listing()[gopher.url("/0/missing.txt")]["state"] == "gone"
 
 
+def test_kept_connections_that_turn_out_closed_cost_no_retries(hallpass, serve):
+    def hang_up_on_the_second_request(request):
+        if request.connection.setdefault("first", request) is not request:
+            raise ConnectionError
+
+    site = serve(tree(20), hang_up_on_the_second_request)
+    result = hallpass.crawl(site.url(), "--connections", 1, "--retries", 0)
+    assert (result.code, result.missing(markers(20))) == (0, [])
+
+
 def test_an_endless_trickle_is_given_up(hallpass, serve):
     def trickle():
         for _ in itertools.count():
