@@ -99,7 +99,7 @@ static void take_rendered(struct rendition *rendition)
     struct studio *studio = rendition->studio;
     struct buf *defect = &rendition->defect;
     if (!defect->len && rendition->rendering.result == RENDERING_RESTLESS)
-        buf_add(defect, S("the page did not come to rest; --render-timeout allows it longer"));
+        buf_add(defect, str_of(rendition->rendering.problem.text));
     if (defect->len && rendition->commission.has_copy) {
         fail_page(rendition->page, buf_cstr(defect));
         hand_back(&rendition->reading);

@@ -154,7 +154,8 @@ static void note_defect(struct rendition *rendition, const struct subrequest *su
     bool has_failed =
         answer->call.response.result != TRANSFER_OK || response_is_worth_retrying(&answer->call.response);
     if (has_failed && !rendition->defect.len && url_same_origin(url_of(sub), &rendition->rendering.url)) {
-        buf_printf(&rendition->defect, "its request for %s failed: ", url_of(sub)->href.ptr);
+        buf_printf(&rendition->defect,
+                   "its request for %.*s failed: ", STR_ARG(url_without_query(url_of(sub))));
         page_describe_failure(answer, &rendition->defect);
     }
 }
@@ -175,6 +176,17 @@ static void answer(struct subrequest *sub, struct page_request *asker)
         page_request_refuse(asker);
 }
 
+/* A script may put a token into a header of any name. */
+static void keep_harmless_headers(header_list *headers)
+{
+    size_t kept = 0;
+    VEC_EACH (header, headers)
+        if (str_is_one_of(header->name, "Host User-Agent Accept Accept-Encoding Accept-Language Content-Type "
+                                        "Origin Range Referer X-Requested-With"))
+            headers->items[kept++] = *header;
+    headers->count = kept;
+}
+
 /* The crawl stores frames and style sheets by itself, and what strangers get enters no output. */
 static void keep_for_archive(struct subrequest *sub, struct rendition *rendition)
 {
@@ -183,6 +195,8 @@ static void keep_for_archive(struct subrequest *sub, struct rendition *rendition
     if (!(studio->crawl->formats & FORMAT_WARC) || page->call.response.result != TRANSFER_OK ||
         sub->is_frame || is_type(page, S("text/css")) || (page->login && was_turned_away(page)))
         return;
+    keep_harmless_headers(&page->call.response.sent);
+    keep_harmless_headers(&page->call.request.headers);
     if (sub->is_shared)
         keep_in(&studio->unarchived, sub);
     else if (rendition)
@@ -280,7 +294,7 @@ static void tell_refusal(struct subrequest *sub, str reason)
     if (is_news)
         map_put(told, reason)->value = told;
     log_line(is_news ? LOG_INFO : LOG_VERBOSE, "A page's request for %.*s is not sent: %.*s",
-             STR_ARG(str_head(url_of(sub)->href, url_of(sub)->query_start)), STR_ARG(reason));
+             STR_ARG(url_without_query(url_of(sub))), STR_ARG(reason));
     refuse(sub);
 }
 

@@ -63,6 +63,12 @@ static inline str url_path(const struct url *url)
     return str_skip(str_head(url->href, url->query_start), url->path_start);
 }
 
+/* For messages too, since a query may hold a ticket. */
+static inline str url_without_query(const struct url *url)
+{
+    return str_head(url->href, url->query_start);
+}
+
 /* Without its '?'. */
 static inline str url_query(const struct url *url)
 {

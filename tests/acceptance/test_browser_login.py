@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from lab.chromium import chromium, wait_until  # noqa: F401
+from lab.chromium import wait_until
 from lab.proxy import Proxy
 from lab.site import Response, markers, redirect
 from lab.tls import Authority
@@ -77,6 +77,20 @@ def test_an_identity_provider_gets_the_password_only_if_trusted(hallpass, serve,
     result = crawl(hallpass, app, chromium)
     assert result.code == 3 and f"--trust {provider.site.origin}" in result.stderr
     assert not provider.posts()
+    assert_complete(crawl(hallpass, app, chromium, "--trust", provider.site.origin))
+
+
+def test_a_site_on_plain_http_keeps_its_cookie_through_a_sign_on(hallpass, serve, chromium):
+    app, provider = single_sign_on(serve)
+    turn_away, consume = app.stranger, app.site.routes["/sso/consume"]
+
+    def set_state(app, request):
+        response = turn_away(app, request)
+        response.headers.append(("Set-Cookie", "state=kept; Path=/; SameSite=None"))
+        return response
+
+    app.stranger = set_state
+    app.site.routes["/sso/consume"] = lambda request: consume(request) if request.cookies else Response("lost", 400)
     assert_complete(crawl(hallpass, app, chromium, "--trust", provider.site.origin))
 
 

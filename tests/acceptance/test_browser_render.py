@@ -11,7 +11,7 @@ import time
 import pytest
 
 from lab import offline, warc
-from lab.chromium import browser_processes, chromium, markdown_by_url, scratch, wait_until  # noqa: F401
+from lab.chromium import browser_processes, markdown_by_url, wait_until
 from lab.site import Response, redirect
 from lab.webapp import ACCOUNT, LOGOUT_LINK, OUTSIDE, WebApp, document, error
 
@@ -89,7 +89,7 @@ LATE_WORK = {
     "clock": '(function tick() { show(Date.now() + "clock"); setTimeout(tick, 50); })()',
     "stream": 'new EventSource("/stream").onerror = () => show("stream")',
     "cookie": 'show(document.cookie === "theme=dark" ? "cookie" : document.cookie)',
-    "shadow": 'note.attachShadow({mode: "open"}).innerHTML = "<b>shadow" + "shown</b>"',
+    "shadow": 'note.attachShadow({mode: "open"}).innerHTML = "<p>shadow" + "shown</p>"',
 }
 
 
@@ -125,8 +125,8 @@ def test_no_way_out_of_the_browser_is_open(hallpass, serve, chromium):
                     () => navigator.serviceWorker.register("/service.js"),
                 ];
                 for (const attempt of attempts) try {{ attempt(); }} catch {{}}
-                show("all")""",
-                f"""<link rel="preconnect" href="http://{outside}"><iframe name="side"></iframe>
+                show("all")""", f"""
+                <link rel="preconnect" href="http://{outside}"><iframe name="side"></iframe>
                 <iframe sandbox="allow-scripts" srcdoc="<script>fetch('http://{outside}/')</script>"></iframe>
                 <form id="search" action="/search" target="side"></form><a id="file" href="data:,x" download></a>"""),
         })
@@ -155,8 +155,8 @@ def test_a_page_s_requests_obey_robots_filters_and_pace(hallpass, serve, chromiu
 
 def test_another_origin_in_scope_gets_its_requests_without_the_session(hallpass, serve, chromium):
     library = serve({"/library.js": script('show("library")')}, host="127.0.0.2")
-    tag = f'document.head.append(Object.assign(document.createElement("script"), {{src: "{library.url("/library.js")}"}}))'
-    app = WebApp(serve, {"/": scripted(tag, LOGOUT_LINK)})
+    tag = f'<script defer src="{library.url("/library.js")}"></script>'
+    app = WebApp(serve, {"/": scripted("", LOGOUT_LINK + tag)})
     result = render(hallpass, app.url(), *chromium, "-u", ACCOUNT, "--assets", "all")
     assert "libraryshown" in markdown_by_url(result)[app.url()]
     assert not any(request.cookies for request in library.requests)
@@ -199,6 +199,27 @@ def test_the_warc_holds_the_pages_as_served_and_what_they_asked_for(hallpass, se
     assert captured == sorted((app.url(path), response.body) for path, response in routes.items())
     assert len(app.site.hits("/app.js")) == 1
     assert not result.leaks(app.session_ids[0])
+
+
+def test_a_token_that_a_script_sends_is_not_kept(hallpass, serve, chromium):
+    code = """const token = "script" + "madetoken";
+        fetch("/api", {headers: {Authorization: "Bearer " + token, "X-Key": token}}).then(() => show("sent"))"""
+    site = serve({"/": scripted(code), "/api": data("answer")})
+    result = render(hallpass, site.url(), *chromium, "-v")
+    assert site.hits("/api")[0].headers["Authorization"] == "Bearer scriptmadetoken"
+    assert result.holds("sentshown") and not result.leaks("scriptmadetoken")
+
+
+def test_a_page_that_waits_for_ever_is_kept_as_it_stands(hallpass, serve, chromium):
+    def trickle():
+        while True:
+            yield b" "
+            time.sleep(0.2)
+
+    site = serve({"/": scripted('show("early"); fetch("/poll")'), "/poll": lambda request: Response(trickle())})
+    result = render(hallpass, site.url(), *chromium, "--render-timeout", 3)
+    assert result.code == 0 and result.holds("earlyshown")
+    assert f"still waiting for {site.url('/poll')}" in result.stderr
 
 
 @pytest.mark.parametrize("shell_is_public", [False, True])
@@ -246,10 +267,18 @@ def test_a_page_that_hangs_as_it_leaves_fails_no_other(hallpass, serve, chromium
     assert result.code == 0 and result.holds("nextshown")
 
 
+@pytest.fixture
+def scratch(tmp_path):
+    """A folder for TMPDIR."""
+    (tmp_path / "scratch").mkdir()
+    return tmp_path / "scratch"
+
+
 def crawl_until_busy(hallpass, serve, chromium, scratch):
     """Starts a crawl, and returns once a page is running that waits for the route /gate to open."""
-    waiting = 'const ask = n => fetch("/gate/" + n).then(a => a.ok ? show("open") : setTimeout(ask, 100, n + 1)); ask(0)'
-    site = serve({"/": index(["/waiting", "/other"]), "/waiting": scripted(waiting), "/other": scripted('show("other")')})
+    waiting = scripted("""const ask = n => fetch("/gate/" + n)
+        .then(answer => answer.ok ? show("open") : setTimeout(ask, 100, n + 1)); ask(0)""")
+    site = serve({"/": index(["/waiting", "/other"]), "/waiting": waiting, "/other": scripted('show("other")')})
     process = hallpass.start("crawl", "-o", hallpass.output, site.url(), "--render", "--tabs", 1, *chromium,
                              env={"TMPDIR": str(scratch)})
     wait_until(lambda: site.hits("/gate/1"))

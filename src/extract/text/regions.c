@@ -141,7 +141,8 @@ static enum region region_of_names(const struct token *tag, const char *readable
 
 enum region region_of(const struct token *tag, const char *readable_end)
 {
-    enum region region = region_of_tag(tag->tag);
+    /* Such a template is a component's content, and a browser shows it. */
+    enum region region = tag->attributes & HAS(SHADOWROOTMODE) ? REGION_NONE : region_of_tag(tag->tag);
     if (region == REGION_UNSEEN || tag->attributes == 0)
         return region;
     if (is_hidden(tag))

@@ -25,6 +25,7 @@ struct attempt {
     struct devtools *devtools;
     char session[DEVTOOLS_ID_SIZE];
     json_t *cookies; /* the browser's, a moment ago */
+    bool is_closed;  /* the window; the browser then drops its session cookies */
 
     enum conclusion conclusion;
     struct window_outcome outcome;

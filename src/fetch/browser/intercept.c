@@ -108,7 +108,7 @@ static bool read_request(struct arena *arena, const json_t *sent, struct request
 /* A page that asks for the same path again and again is polling, and gains no time by it. */
 static void note_path(struct tab *tab, const struct url *url)
 {
-    struct map_slot *slot = map_put(&tab->paths, str_head(url->href, url->query_start));
+    struct map_slot *slot = map_put(&tab->paths, url_without_query(url));
     tab->has_new_requests |= !slot->value;
     slot->value = tab;
 }

@@ -80,6 +80,7 @@
                 url: location.href,
                 html: document.documentElement.outerHTML.toWellFormed(),
                 words: (document.body?.innerText ?? "").replace(/\d+/g, "").toWellFormed(),
+                status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
                 isLoaded: document.readyState !== "loading",
                 asksUser: Boolean(user),
                 asksPassword: Boolean(password),

@@ -53,7 +53,7 @@ struct rendering {
 
     enum rendering_result result;
     struct buf html;      /* UTF-8, without scripts; the caller releases it */
-    struct error problem; /* FAILED and NO_BROWSER */
+    struct error problem; /* unless it settled */
 
     /* The renderer's. */
     struct list_node node;

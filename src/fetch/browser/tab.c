@@ -85,13 +85,29 @@ static void capture(struct tab *tab, enum rendering_result result)
     devtools_evaluate(tab->host->devtools, tab->session, SNAPSHOT_JS, captured, tab);
 }
 
+static void explain_restlessness(struct tab *tab)
+{
+    struct error *problem = &tab->rendering->problem;
+    if (!tab->requests.first) {
+        error_format(problem, FAULT_INCOMPLETE, "it did not come to rest; --render-timeout allows it longer");
+        return;
+    }
+    const struct url *url = &CONTAINER_OF(tab->requests.first, struct page_request, node)->request.url;
+    error_format(
+        problem, FAULT_INCOMPLETE,
+        "it was still waiting for %.*s; --exclude refuses that request, and --render-timeout waits longer",
+        STR_ARG(url_without_query(url)));
+}
+
 static void time_ran_out(uv_timer_t *timer)
 {
     struct tab *tab = timer->data;
-    if (tab->state == TAB_RUNNING)
+    if (tab->state == TAB_RUNNING) {
+        explain_restlessness(tab);
         capture(tab, RENDERING_RESTLESS);
-    else
+    } else {
         break_down(tab, "the page hangs in the browser; --render-timeout allows it longer");
+    }
 }
 
 void tab_hold_clock(struct tab *tab, bool is_held)

@@ -6,6 +6,10 @@
 #include "base/file.h"
 #include "fetch/browser/attempt.h"
 
+enum {
+    PREDICT_NEVER = 2
+};
+
 static const struct proxy_rule *proxy_for_start(const struct attempt *attempt)
 {
     const struct url *start = &attempt->start;
@@ -52,15 +56,32 @@ static json_t *read_certificates(const char *path)
     return certificates;
 }
 
+/*
+ * A sign-on comes back by a post from another site, which carries only cookies that are SameSite=None and
+ * Secure. A site on plain http cannot set such, so its cookies go by the older rules, as in hallpass's jar.
+ */
+static json_t *hosts_with_older_cookies(struct attempt *attempt)
+{
+    if (attempt->start.scheme != SCHEME_HTTP)
+        return json_object();
+    const char *pattern = arena_printf(&attempt->arena, "%.*s,*", STR_ARG(url_host(&attempt->start)));
+    return json_pack("{s{si}}", pattern, "setting", 1);
+}
+
 /* No offer to save the password, no look-up of it, no guessing at the next page. */
 static bool write_preferences(struct attempt *attempt, const char *profile, struct error *error)
 {
     const char *cacert = attempt->options->settings->network.cacert;
-    json_t *preferences =
-        json_pack("{sb s{sb} s{sb} s{sb} s{si} s{so}}", "credentials_enable_service", 0, "profile",
-                  "password_manager_leak_detection", 0, "safebrowsing", "enabled", 0, "signin",
-                  "allowed_on_next_startup", 0, "net", "network_prediction_options", 2, "certificates",
-                  "ca_certificates", cacert ? read_certificates(cacert) : json_array());
+    json_t *profile_group =
+        json_pack("{sb s{s{so}}}", "password_manager_leak_detection", 0, "content_settings", "exceptions",
+                  "legacy_cookie_access", hosts_with_older_cookies(attempt));
+    json_t *preferences = json_pack("{so sb}", "profile", profile_group, "credentials_enable_service", 0);
+    json_object_set_new(preferences, "safebrowsing", json_pack("{sb}", "enabled", 0));
+    json_object_set_new(preferences, "signin", json_pack("{sb}", "allowed_on_next_startup", 0));
+    json_object_set_new(preferences, "net", json_pack("{si}", "network_prediction_options", PREDICT_NEVER));
+    if (cacert)
+        json_object_set_new(preferences, "certificates",
+                            json_pack("{so}", "ca_certificates", read_certificates(cacert)));
     struct buf text = {0};
     json_append(&text, preferences);
     json_decref(preferences);

@@ -19,6 +19,7 @@ struct sight {
     struct url url;
     const json_t *survey;
     enum standing standing;
+    int status;
     bool is_home, is_start;
     bool asks_user, asks_password, asks_code;
     bool is_final; /* it has stood still for long */
@@ -126,8 +127,8 @@ static void answer_form(struct attempt *attempt, const struct sight *sight)
     str alert = json_text_at(sight->survey, "alert");
     if (!identity->password) {
         if (attempt->attendance == UNATTENDED)
-            attempt_stall(attempt, "%s asks for a login; give -u NAME, or leave out --headless",
-                          sight->url.href.ptr);
+            attempt_stall(attempt, "%.*s asks for a login; give -u NAME, or leave out --headless",
+                          STR_ARG(url_without_query(&sight->url)));
     } else if (!identity_covers(identity, &sight->url)) {
         attempt_stall(attempt, "the login is on %.*s, which gets the password only with --trust %.*s",
                       STR_ARG(url_origin(&sight->url)), STR_ARG(url_origin(&sight->url)));
@@ -229,15 +230,18 @@ static void respond(struct attempt *attempt, const struct sight *sight)
         answer_form(attempt, sight);
     else if ((may_act && follow_login_link(attempt, sight)) || !sight->is_final)
         return;
-    else if (!is_stranger)
+    else if (sight->status >= 400 && attempt->attendance != ATTENDED)
+        attempt_stall(attempt, "the login ends at %.*s, which answers %d",
+                      STR_ARG(url_without_query(&sight->url)), sight->status);
+    else if (!is_stranger && sight->status < 400)
         weigh_plain_page(attempt, sight);
     else if (attempt->attendance == SILENT)
         attempt->conclusion = CONCLUSION_NEEDS_PERSON;
     else if (attempt->attendance == UNATTENDED && !attempt->outcome.sent_password)
         attempt_stall(attempt,
-                      "there is no login form on %s; --login-url names its page, and without --headless "
+                      "there is no login form on %.*s; --login-url names its page, and without --headless "
                       "you can log in by hand",
-                      sight->url.href.ptr);
+                      STR_ARG(url_without_query(&sight->url)));
 }
 
 static bool is_on_site(const struct url *start, const struct url *url)
@@ -252,6 +256,7 @@ static struct sight make_sight(const struct attempt *attempt, const json_t *surv
         .url = attempt->page,
         .survey = survey,
         .standing = options->judge(options->context, &attempt->page, json_text_at(survey, "html")),
+        .status = (int)json_integer_value(json_object_get(survey, "status")),
         .is_home = is_on_site(&attempt->start, &attempt->page),
         .asks_user = json_true_at(survey, "asksUser"),
         .asks_password = json_true_at(survey, "asksPassword"),
@@ -270,8 +275,8 @@ static bool note_address(struct attempt *attempt, str address)
     bool is_web = url_parse(&arena, address, NULL, &url, NULL) == URL_OK;
     if (is_web && !str_eq(url.href, attempt->page.href)) {
         attempt->page = url_copy(&attempt->arena, &url);
-        /* The query of a single sign-on holds tickets. */
-        narrate(attempt, "the browser is at %.*s", STR_ARG(str_head(url.href, url.query_start)));
+
+        narrate(attempt, "the browser is at %.*s", STR_ARG(url_without_query(&url)));
     }
     arena_release(&arena);
     return is_web;

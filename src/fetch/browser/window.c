@@ -60,6 +60,7 @@ static void end_attempt(struct window *window)
 /* Closing the window is the person's way to say that they are logged in. */
 static void page_went_away(struct attempt *attempt)
 {
+    attempt->is_closed = true;
     if (attempt->attendance == ATTENDED)
         attempt_conclude(attempt, WINDOW_LOGGED_IN);
     else
@@ -79,10 +80,15 @@ static void browser_ended(void *context, const struct error *failure)
 static void cookies_arrived(void *context, json_t *result)
 {
     struct attempt *attempt = context;
-    if (result) {
+    if (result && !attempt->is_closed) {
         json_decref(attempt->cookies);
         attempt->cookies = json_incref(json_object_get(result, "cookies"));
     }
+}
+
+static void read_cookies(struct attempt *attempt)
+{
+    devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, cookies_arrived, attempt);
 }
 
 static void last_cookies_arrived(void *context, json_t *result)
@@ -115,7 +121,7 @@ static void check_patience(struct window *window)
     } else if (age > (attempt->attendance == SILENT ? SILENT_LIMIT_MS : UNATTENDED_LIMIT_MS)) {
         attempt_stall(attempt,
                       "the login got no further than %.*s; without --headless you can finish it by hand",
-                      STR_ARG(str_head(page->href, page->query_start)));
+                      STR_ARG(url_without_query(page)));
     }
 }
 
@@ -130,7 +136,7 @@ static void tick(uv_timer_t *timer)
         uv_timer_stop(timer);
         devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, last_cookies_arrived, window);
     } else if (attempt->session[0]) {
-        devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, cookies_arrived, attempt);
+        read_cookies(attempt);
         watch_page(attempt);
     }
 }
@@ -147,6 +153,8 @@ static void handle_event(void *context, str session, str method, json_t *params)
                       json_pack("{sb}", "accept", 1));
     else if (session.len)
         traffic_handle_event(attempt, method, params);
+    if (str_eq(method, S("Page.frameNavigated"))) /* the person may close the window before the next tick */
+        read_cookies(attempt);
 }
 
 static const struct url *first_page(const struct attempt *attempt)

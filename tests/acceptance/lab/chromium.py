@@ -5,8 +5,6 @@ import json
 import time
 from pathlib import Path
 
-import pytest
-
 # Chromium's sandbox does not start as root or in most containers; the rest keeps the browser on loopback.
 LAUNCHER = """#!/bin/sh
 exec chromium --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking \\
@@ -14,18 +12,11 @@ exec chromium --no-sandbox --disable-gpu --disable-quic --no-first-run --disable
 """
 
 
-@pytest.fixture
-def chromium(hallpass):
-    launcher = hallpass.write("launch-chromium", LAUNCHER)
+def write_launcher(folder):
+    launcher = folder / "launch-chromium"
+    launcher.write_text(LAUNCHER)
     launcher.chmod(0o755)
-    return "--headless", "--browser-path", launcher
-
-
-@pytest.fixture
-def scratch(tmp_path):
-    """A folder for TMPDIR."""
-    (tmp_path / "scratch").mkdir()
-    return tmp_path / "scratch"
+    return launcher
 
 
 def markdown_by_url(result):
