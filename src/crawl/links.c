@@ -2,7 +2,6 @@
  * open. */
 #include "crawl/crawl_private.h"
 #include "model/media.h"
-#include "model/vocabulary.h"
 
 enum {
     MOST_OFFERS_AT_ONCE = 4096,
@@ -126,7 +125,7 @@ static void follow_link(struct task *task, size_t index, struct claim *claim)
     const struct cached_url *found = known_get(&crawl->known, out->keys[index]);
     /* Reading the label is left until it can matter, which for most links is never. */
     if (role == ROLE_PAGE && link->label.len && !is_no_news(crawl, found, claim) &&
-        label_means_logout(link->label))
+        scope_label_means_action(crawl->scope, link))
         *claim = claim_of(task, ROLE_ACTION);
     out->items[index].role = claim->role;
     if (is_no_news(crawl, found, claim))

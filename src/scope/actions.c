@@ -78,7 +78,9 @@ static bool add_joined_words(const struct actions *actions, struct phrase *phras
     for (size_t cut = 2; cut + 2 <= word.len; cut++) {
         unsigned head = lexicon_senses(&actions->lexicon, str_head(word, cut));
         unsigned tail = head ? lexicon_senses(&actions->lexicon, str_skip(word, cut)) : 0;
-        if ((head & ANY_VERB && tail & SENSE_OBJECT) ||
+        /* "deletewidget", but not "deleted" or "watchlist" */
+        bool is_plain = head & SENSE_COMMAND && cut >= 6 && word.len - cut >= 3 && !(tail & SENSE_READING);
+        if (is_plain || (head & ANY_VERB && tail & SENSE_OBJECT) ||
             (head & (SENSE_OBJECT | SENSE_DISPATCH) && tail & (SENSE_COMMAND | SENSE_VERB))) {
             add_word(phrase, head);
             add_word(phrase, tail);
@@ -311,4 +313,17 @@ str actions_judge(struct actions *actions, const struct url *url, enum role role
     if (query.len && query_has_token(actions, query, is_embedded || names_file(url)))
         return REASON("it carries an anti-forgery token");
     return S("");
+}
+
+/* A page called "Delete" has that word in its URL, or is a file; a button's URL only names its object. */
+bool actions_label_erases(const struct actions *actions, const struct link *link)
+{
+    str rest = link->label, word = spelling_next_word(&rest), path = url_path(&link->url);
+    if (!(lexicon_senses(&actions->lexicon, word) & SENSE_ERASING) || spelling_next_word(&rest).len ||
+        link->fragment.len || str_find_nocase(link->url.href, word) != STR_NONE)
+        return false;
+    bool names_object = has_id(actions, url_query(&link->url));
+    while (path.len && !names_object)
+        names_object = is_id(next_segment(&path)) && !media_type_of_url(&link->url).len;
+    return names_object;
 }

@@ -8,44 +8,42 @@ static const struct {
     unsigned senses;
     const char *words;
 } ENTRIES[] = {
+    {SENSE_COMMAND | SENSE_ERASING, "delete remove destroy erase"},
     {SENSE_COMMAND,
-     "delete remove destroy erase purge edit rollback revert undo undelete untrash watch unwatch subscribe "
-     "unsubscribe unfollow unlike unstar unvote unlock unpublish unpin unflag unblock unban unassign "
-     "unarchive "
-     "unhide unmark unprotect unshare unbookmark unfavorite unfavourite approve unapprove disapprove reject "
-     "revoke activate deactivate enable disable toggle upvote downvote reopen dismiss discard impersonate "
-     "uninstall rename regenerate markpatrolled"},
-    /* The same in German, French, Spanish, Portuguese, Italian, Dutch, the Nordic and Slavic languages,
-     * Hungarian, Romanian, Turkish, Indonesian, Chinese, Japanese and Korean. */
-    {SENSE_COMMAND,
-     "löschen loeschen loschen entfernen bearbeiten abbestellen deaktivieren supprimer effacer éditer editer "
-     "desabonner desactiver eliminar borrar editar desactivar excluir apagar deletar elimina cancella "
-     "rimuovi "
-     "verwijder verwijderen bewerk bewerken radera redigera slet slett rediger poista muokkaa usuń usun "
-     "edytuj "
-     "smazat odstranit upravit удалить редактировать видалити udalit törlés torles sterge düzenle duzenle "
-     "hapus 删除 刪除 编辑 編輯 削除 編集 삭제 편집"},
+     "purge edit rollback revert undo undelete untrash watch unwatch subscribe unsubscribe unfollow "
+     "unlike unstar unvote unlock unpublish unpin unflag unblock unban unassign unarchive unhide "
+     "unmark unprotect unshare unbookmark unfavorite unfavourite unenroll unenrol approve unapprove "
+     "disapprove reject revoke activate deactivate enable disable toggle upvote downvote reopen "
+     "dismiss discard impersonate uninstall rename regenerate markpatrolled"},
+    /* German, French, Spanish, Portuguese, Italian, Dutch, the Nordic and Slavic languages, Hungarian,
+       Romanian, Turkish, Indonesian, Chinese, Japanese and Korean. */
+    {SENSE_COMMAND | SENSE_ERASING, "löschen loeschen loschen entfernen supprimer effacer eliminar borrar "
+                                    "excluir apagar deletar elimina cancella rimuovi verwijder verwijderen "
+                                    "radera slet slett poista usuń usun smazat odstranit удалить Удалить "
+                                    "видалити udalit törlés torles sterge hapus 删除 刪除 削除 삭제"},
+    {SENSE_COMMAND, "bearbeiten abbestellen deaktivieren éditer editer desabonner "
+                    "desactiver editar desactivar bewerk bewerken redigera rediger muokkaa "
+                    "edytuj upravit редактировать düzenle duzenle 编辑 編輯 編集 편집"},
     {SENSE_VERB | SENSE_SWITCH,
-     "del trash restore lock cancel vote follow mark ban add move moveup movedown publish bookmark resend"},
+     "del trash restore lock cancel vote like follow mark ban add move moveup movedown publish "
+     "bookmark resend update save clear flush close accept decline suspend"},
     {SENSE_VERB,
-     "rm reset clear flush wipe drop like star pin flag accept decline deny confirm update save submit "
-     "create "
-     "close join leave assign hide mute unmute send promote demote suspend kill restart reboot shutdown "
-     "protect favorite favourite set unset switch insert modify rebuild reindex withdraw "
+     "rm reset wipe drop star pin flag deny confirm submit create join leave assign hide mute unmute "
+     "send promote demote kill restart reboot shutdown abort terminate detach unlink protect favorite "
+     "favourite set unset switch insert modify rebuild reindex withdraw acknowledge enroll enrol "
      "sperren stornieren speichern modifier annuler valider ajouter cancelar modificar guardar aprobar "
      "remover modifica annulla wijzigen sil"},
-    {SENSE_HOMONYM, "archive block new empty complete finish done resolve claim copy clone duplicate merge "
-                    "run execute retry "
-                    "stop sync refresh rate spam checkout checkin install upgrade pay buy"},
+    {SENSE_HOMONYM,
+     "archive block new empty complete finish done resolve claim copy clone duplicate merge run "
+     "execute retry start stop pause resume sync refresh rate spam checkout checkin "
+     "pay buy refund void expire snooze trigger deploy reserve grant kick up down increment decrement"},
     {SENSE_OBJECT,
      "id ids all selected account user users member profile avatar password token item items entry "
-     "record "
-     "row post posts comment comments reply message messages msg topic thread forum page pages article node "
-     "file files attachment image photo folder draft version revision issue ticket task todo order cart "
-     "basket "
-     "wishlist watchlist favorites favourites friend group project product event note tag label link cache "
-     "session sessions notification notifications subscription read unread status lang language locale theme "
-     "skin confirm"},
+     "record row post posts blogpost comment comments reply message messages msg topic thread forum "
+     "page pages space article node file files attachment image photo folder draft version revision "
+     "issue ticket task todo order cart basket wishlist watchlist favorites favourites friend group "
+     "project product event note tag label link cache session sessions notification notifications "
+     "subscription read unread status lang language locale theme skin confirm"},
     {SENSE_OBJECT | SENSE_LIBRARY, "wiki blog news articles questions"},
     {SENSE_READING, "view show list get display browse search download print history log diff help"},
     {SENSE_LIBRARY, "docs doc documentation manual guide guides help faq kb howto tutorial tutorials "

@@ -1,5 +1,6 @@
 #include "scope/scope.h"
 
+#include "model/vocabulary.h"
 #include "scope/actions.h"
 #include "scope/rule.h"
 
@@ -192,6 +193,11 @@ uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth
 bool scope_obeys_robots(const struct scope *scope, size_t root)
 {
     return chain_of(scope, root)->obeys_robots;
+}
+
+bool scope_label_means_action(const struct scope *scope, const struct link *link)
+{
+    return label_means_logout(link->label) || (scope->actions && actions_label_erases(scope->actions, link));
 }
 
 bool scope_allows_action(const struct scope *scope, const struct url *url)

@@ -45,6 +45,8 @@ str scope_reason(struct scope *scope, const struct filter *filter, str detail);
 uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth, enum role role);
 /* Whether the root's chain obeys robots.txt, and so robots meta elements. */
 bool scope_obeys_robots(const struct scope *scope, size_t root);
+/* Whether a link's text says that it logs out or deletes something, which makes it a ROLE_ACTION. */
+bool scope_label_means_action(const struct scope *scope, const struct link *link);
 /* Whether --allow-action exempts the URL. */
 bool scope_allows_action(const struct scope *scope, const struct url *url);
 /* Whether a refusal's reason is the directory rule's. */

@@ -41,6 +41,8 @@ bool series_is_cut(struct budget *budget, const struct trail *trail, const struc
     if (!trail->series.group || !budget_is_cut(budget, paying_group(&trail->series, shape)))
         return trail->is_stray && budget_is_cut(budget, strays);
     budget_cut(budget, strays);
+    if (shape->is_dated) /* barren pages that lead into a calendar, such as its years, are a part of it */
+        budget_charge(budget, trail->series.group, ONE_IN(1500));
     return true;
 }
 

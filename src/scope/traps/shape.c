@@ -101,14 +101,14 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
              setting = hash64(value, is_record_id ? key + shape->pattern : key);
     bool chooses_view = last & (SENSE_DISPATCH | SENSE_VIEW) && !is_number && !is_random;
     shape->names += chooses_view ? setting : key;
-    if (shape->setting_count < SHAPE_SETTING_LIMIT) /* a new order of the same things is nothing new */
-        shape->settings[shape->setting_count++] = all & SENSE_SORTING ? key : setting;
+    if (shape->setting_count < SHAPE_SETTING_LIMIT)
+        shape->settings[shape->setting_count++] = setting;
     if (is_random || (is_number && value.len >= SHORTEST_RANDOM_NUMBER))
         add_token(shape, name, false);
     else
         shape->without_tokens += setting;
     shape->has_record_id |= is_record_id;
-    shape->has_sorting |= all & SENSE_SORTING;
+    shape->has_sorting |= all & SENSE_SORTING || str_is_one_of(value, "asc desc prev");
     shape->has_paging |= last & SENSE_PAGING && is_number;
     shape->is_dated |=
         all & SENSE_DATE || (!names_id && !is_random && (holds_date(value) || is_timestamp(value)));

@@ -14,7 +14,7 @@ static bool is_cut(const struct budget *budget, enum group_kind kind, uint64_t k
     return budget_is_cut(budget, group_of(kind, key));
 }
 
-/* Whether the parameters only recombine known ones. Those that they are become known. */
+/* Notes the parameters, and tells whether they only recombine or reorder known things. */
 static bool recombines(struct knowledge *known, const struct shape *shape)
 {
     bool is_new_on_site = false, is_new_on_path = false;
@@ -22,9 +22,10 @@ static bool recombines(struct knowledge *known, const struct shape *shape)
         is_new_on_site |= learn(known, FACT_SETTING, shape->settings[i]);
         is_new_on_path |= learn(known, FACT_SETTING, seen_join(shape->path, shape->settings[i]));
     }
+    if (shape->has_sorting)
+        return !is_new_on_site || !shape->has_record_id;
     /* "?id=plan" after "?id=plan&do=history" is the page itself, and "?page=2" is its sequel. */
-    bool names_page =
-        shape->setting_count == 1 && !shape->has_sorting && (shape->has_paging || !is_new_on_path);
+    bool names_page = shape->setting_count == 1 && (shape->has_paging || !is_new_on_path);
     return shape->setting_count && !is_new_on_site && !names_page;
 }
 
@@ -97,7 +98,7 @@ static void observe_view(struct budget *budget, const struct variant_trail *vari
     if (novelty == NOVELTY_MUCH)
         return;
     if (is_combination)
-        budget_charge(budget, group_of(GROUP_PATH_VIEWS, shape->path), ONE_IN(is_worthless ? 200 : 600));
+        budget_charge(budget, group_of(GROUP_PATH_VIEWS, shape->path), ONE_IN(is_worthless ? 100 : 400));
     budget_charge(budget, group_of(GROUP_SITE_VIEWS, shape->origin), ONE_IN(1000));
 }
 

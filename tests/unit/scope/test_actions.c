@@ -50,7 +50,8 @@ static void changes_in_a_scripts_name(void **state)
         "/pages/editpage.action?pageId=3 "
         "/secure/DeleteIssue!default.jspa?id=3 /secure/VoteOrWatchIssue.jspa?id=3 /tiki-editpage.php?page=A "
         "/wp-admin/post-new.php /mod/forum/subscribe.php?id=3 /Admin/DeleteUser.aspx?u=bob /like.php?id=3 "
-        "/delpost.php?p=3 /markread.php");
+        "/delpost.php?p=3 /markread.php /pages/revertpagebacktoversion.action?pageId=3 "
+        "/x?action=deletewidget");
 }
 
 static void changes_in_the_query(void **state)
@@ -87,7 +88,8 @@ static void pages_that_only_look_like_actions(void **state)
         "/wiki/Delete_key /wiki/Rollback /wiki/Help:Edit /wiki/Lock_(computer_science) /docs/logout-howto "
         "/docs/delete-account /docs/sql/delete.html /api/locks/Lock.html /blog/why-we-never-delete-data.html "
         "/blog/2020/05/remove-stains /questions/123/delete-branch /tags/delete /catalogoutline /editorial "
-        "/editor.php?id=3 /editions/3 /watchlist.php /deleted-scenes /locksmith/3 /credit/3 /Delete_key "
+        "/editor.php?id=3 /editions/3 /watchlist.php /subscribers.php?id=3 /x?mode=deleted /deleted-scenes "
+        "/locksmith/3 /credit/3 /Delete_key "
         "/doku.php?id=edit /doku.php?id=wiki:delete&do=revisions /search?q=delete /list?sort=edit "
         "/index.php?title=Delete&action=history /index.php?title=Special:Log&type=delete "
         "/x?action=show_edits "
@@ -126,6 +128,25 @@ static void a_link_that_says_so_is_an_action(void **state)
     check(ROLE_ACTION, "--allow-action", "/posts/8");
 }
 
+static bool label_erases(const char *label, const char *reference)
+{
+    struct actions *actions = actions_new();
+    bool erases = actions_label_erases(actions, &(struct link){*url_at(reference), .label = str_of(label)});
+    actions_free(actions);
+    return erases;
+}
+
+static void a_label_tells_what_the_url_does_not(void **state)
+{
+    (void)state;
+    assert_true(label_erases("[Delete]", "/x.php?f=7"));
+    assert_true(label_erases("Löschen", "/d/7"));
+    assert_false(label_erases("Delete key", "/x.php?f=7"));
+    assert_false(label_erases("delete", "/doku.php?id=delete&rev=7"));
+    assert_false(label_erases("DELETE", "/docs/15/dml.html"));
+    assert_false(label_erases("Rollback", "/view?pageId=7"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +158,7 @@ int main(void)
         cmocka_unit_test(pages_that_only_look_like_actions),
         cmocka_unit_test(tokens_that_guard_nothing),
         cmocka_unit_test(what_a_page_embeds),
+        cmocka_unit_test(a_label_tells_what_the_url_does_not),
         cmocka_unit_test(a_link_that_says_so_is_an_action),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
