@@ -3,6 +3,7 @@ project(hallpass VERSION 0.1.0 LANGUAGES C DESCRIPTION "A crawler for sites behi
 
 option(HALLPASS_WERROR "Treat compiler warnings as errors" OFF)
 option(HALLPASS_TESTS "Build the unit tests, which need cmocka" OFF)
+option(HALLPASS_FUZZ "Build the fuzzers, which need clang; tests/fuzz/run sets this" OFF)
 set(HALLPASS_SANITIZE "" CACHE STRING "Sanitizers to build with, as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,4 +23,7 @@ include(cmake/Install.cmake)
 if(HALLPASS_TESTS)
     enable_testing()
     add_subdirectory(tests/unit)
+endif()
+if(HALLPASS_TESTS OR HALLPASS_FUZZ)
+    add_subdirectory(tests/fuzz)
 endif()

@@ -1,0 +1,38 @@
+/* Input: a Content-Type on the first line, then a page. */
+#include "auth/signs.h"
+#include "base/utf8.h"
+#include "support/documents.h"
+
+static void require_sound_form(struct arena *arena, const struct form *form)
+{
+    REQUIRE(utf8_is_valid(form->id) && utf8_is_valid(form->name));
+    if (form->action.href.len)
+        require_normal_url(arena, &form->action);
+    VEC_EACH (control, &form->controls) {
+        str texts[] = {control->type,         control->name,  control->value,      control->id,
+                       control->autocomplete, control->label, control->form_action};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            REQUIRE(utf8_is_valid(texts[i]));
+    }
+}
+
+static void require_sound_signs(const struct extract_input *input, const struct document *document)
+{
+    struct answer answer = {input->url, &(struct response){.status = 200}, document, input->body};
+    unsigned signs = signs_of(&(struct login_settings){0}, &answer);
+    REQUIRE(!(signs & SIGN_LOGOUT_LINK) || !(signs & (SIGN_LOGIN_LINK | SIGN_LOGIN_FORM | SIGN_HAND_OFF)));
+    REQUIRE(!(signs & (SIGN_SAID_IN | SIGN_SAID_OUT)));
+}
+
+void fuzz(struct arena *arena, str input)
+{
+    struct url url = fuzz_url(arena, S("https://wiki.example.org/docs/page?id=1"));
+    struct extract_input page = {.url = &url, .content_type = str_next(&input, '\n')};
+    page.body = input;
+    page.wants = EXTRACT_FORMS | EXTRACT_PRINT | EXTRACT_TEXT;
+    struct document document = extract_checked(arena, &page);
+    VEC_EACH (form, &document.forms)
+        require_sound_form(arena, form);
+    require_sound_signs(&page, &document);
+    require_faithful_rewriting(arena, page);
+}
