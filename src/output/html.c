@@ -5,10 +5,10 @@
 #include "base/log.h"
 
 static const char *const style[] = {
-    ":root{color-scheme:light dark;--page:#f6f6f3;--card:#fff;--text:#1c2127;--faint:#5f6873;--line:#e2e3df;"
-    "--accent:#2358c7;--good:#19774a;--warn:#996000;--bad:#c1302f}",
-    "@media(prefers-color-scheme:dark){:root{--page:#121519;--card:#1b1f25;--text:#e5e8ec;--faint:#99a2ad;"
-    "--line:#2d333c;--accent:#83adff;--good:#5fcf98;--warn:#e9b55a;--bad:#ff8b85}}",
+    (":root{color-scheme:light dark;--page:#f6f6f3;--card:#fff;--text:#1c2127;--faint:#5f6873;--line:#e2e3df;"
+     "--accent:#2358c7;--good:#19774a;--warn:#996000;--bad:#c1302f}"),
+    ("@media(prefers-color-scheme:dark){:root{--page:#121519;--card:#1b1f25;--text:#e5e8ec;--faint:#99a2ad;"
+     "--line:#2d333c;--accent:#83adff;--good:#5fcf98;--warn:#e9b55a;--bad:#ff8b85}}"),
     "*{box-sizing:border-box}",
     "body{margin:0;background:var(--page);color:var(--text);font:15px/1.5 system-ui,sans-serif}",
     "main{max-width:62rem;margin:auto;padding:3rem 1.25rem;overflow-wrap:anywhere}",

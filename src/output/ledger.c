@@ -142,15 +142,17 @@ static bool write_record(struct outfile *file, struct record record, str text, s
     return outfile_add(file, text, error);
 }
 
-bool ledger_append(struct ledger *ledger, struct part *part, struct error *error)
+bool ledger_append(void *sink, struct part *part, struct error *error)
 {
+    struct ledger *ledger = *(struct ledger **)sink;
     const struct ledger_part *whole = CONTAINER_OF(part, struct ledger_part, part);
     struct record record = {whole->id, whole->url_hash, whole->content_hash, .meaning = whole->meaning | 1};
     return write_record(&ledger->journal, record, buf_str(&whole->text), error);
 }
 
-bool ledger_flush(struct ledger *ledger, struct error *error)
+bool ledger_flush(void *sink, struct error *error)
 {
+    struct ledger *ledger = *(struct ledger **)sink;
     ledger->mark->length = outfile_length(&ledger->journal);
     return outfile_flush(&ledger->journal, error);
 }

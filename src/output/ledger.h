@@ -30,8 +30,9 @@ struct ledger_part *ledger_part_new(const struct entry *entry);
 struct part *ledger_part_seal(struct ledger_part *part);
 void ledger_part_free(struct part *part);
 
-bool ledger_append(struct ledger *ledger, struct part *part, struct error *error);
-bool ledger_flush(struct ledger *ledger, struct error *error);
+/* These serve as the functions of any sink whose first member points to its ledger. */
+bool ledger_append(void *sink, struct part *part, struct error *error);
+bool ledger_flush(void *sink, struct error *error);
 
 struct ledger_line {
     str text; /* empty if there is nothing to publish; it lasts until the next call */

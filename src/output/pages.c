@@ -7,8 +7,8 @@
 #include "output/text.h"
 
 struct pages {
+    struct ledger *ledger; /* first, for ledger_append() */
     const struct venue *venue;
-    struct ledger *ledger;
     EVP_MD *sha256;
     struct outfile pages, changes;
     struct buf scratch;
@@ -82,16 +82,6 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
         ok = add_facts(self, capture, &line->text, error);
     *part = ledger_part_seal(line);
     return ok;
-}
-
-static bool append(void *self, struct part *part, struct error *error)
-{
-    return ledger_append(((struct pages *)self)->ledger, part, error);
-}
-
-static bool flush(void *self, struct error *error)
-{
-    return ledger_flush(((struct pages *)self)->ledger, error);
 }
 
 static bool begin(void *self, struct error *error)
@@ -170,8 +160,8 @@ const struct sink_type pages_sink = {
     .close = close_pages,
     .prepare = prepare,
     .discard = ledger_part_free,
-    .append = append,
-    .flush = flush,
+    .append = ledger_append,
+    .flush = ledger_flush,
     .begin = begin,
     .visit = visit,
     .finish = finish,

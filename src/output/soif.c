@@ -13,8 +13,8 @@ enum {
 };
 
 struct soif {
+    struct ledger *ledger; /* first, for ledger_append() */
     const struct venue *venue;
-    struct ledger *ledger;
     EVP_MD *md5;
     struct outfile objects;
     char host[HOST_NAME_MAX + 1];
@@ -147,16 +147,6 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     return ok;
 }
 
-static bool append(void *self, struct part *part, struct error *error)
-{
-    return ledger_append(((struct soif *)self)->ledger, part, error);
-}
-
-static bool flush(void *self, struct error *error)
-{
-    return ledger_flush(((struct soif *)self)->ledger, error);
-}
-
 static bool begin(void *self, struct error *error)
 {
     struct soif *soif = self;
@@ -190,8 +180,8 @@ const struct sink_type soif_sink = {
     .close = close_soif,
     .prepare = prepare,
     .discard = ledger_part_free,
-    .append = append,
-    .flush = flush,
+    .append = ledger_append,
+    .flush = ledger_flush,
     .begin = begin,
     .visit = visit,
     .finish = finish,

@@ -16,7 +16,7 @@ static const char *rewritten(struct rewriting rewriting)
     return text;
 }
 
-static const char *spelled_in(enum link_syntax syntax, const char *target)
+static const char *spelled_in(uint8_t syntax, const char *target)
 {
     struct url url = url_of(target);
     struct document document = {0};
