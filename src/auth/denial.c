@@ -1,13 +1,10 @@
 #include "auth/denial.h"
 
-static bool is_proxy(const struct dialogue *dialogue)
-{
-    return dialogue->guard->rules.is_proxy;
-}
+#include "auth/dialogue_private.h"
 
 static const char *party(const struct dialogue *dialogue)
 {
-    return is_proxy(dialogue) ? "the proxy" : "the server";
+    return dialogue_is_with_proxy(dialogue) ? "the proxy" : "the server";
 }
 
 static void keep_denial(struct dialogue *dialogue, struct buf *text)
@@ -22,7 +19,8 @@ static void describe_offers(const struct dialogue *dialogue, struct buf *out)
     if (dialogue->is_plain_login) {
         buf_add(out, S("asks for a login"));
     } else if (!dialogue->offers.count) {
-        buf_printf(out, "answered %d without a challenge that can be read", is_proxy(dialogue) ? 407 : 401);
+        buf_printf(out, "answered %d without a challenge that can be read",
+                   dialogue_is_with_proxy(dialogue) ? 407 : 401);
     } else {
         buf_add(out, S("asks for "));
         challenges_describe(out, &dialogue->offers);
@@ -95,7 +93,7 @@ static void describe_credential(const struct dialogue *dialogue, struct buf *out
 
 static const char *password_advice(const struct dialogue *dialogue)
 {
-    if (is_proxy(dialogue))
+    if (dialogue_is_with_proxy(dialogue))
         return "check --proxy-user";
     if (dialogue->rule->style != RULE_NATIVE)
         return "check the name and the password";

@@ -32,6 +32,7 @@ struct guard {
     VEC(struct space *) spaces;
     struct map directories; /* to their spaces */
     VEC(struct standing) standings;
+    bool has_let_through; /* some request, with a login or without */
     nonce_ledger nonces;
     struct buf channel_binding;               /* from its latest challenge */
     const struct password_rule *learned_line; /* the Webmirror line that last worked */

@@ -66,6 +66,14 @@ static enum account_check verdict_of(const struct check *check)
     return call->access == ACCESS_OPEN ? CHECK_POINTLESS : CHECK_UNSETTLED;
 }
 
+/* A check keeps to the pace of the call that caused it. */
+static uint64_t pace_check(struct call *call)
+{
+    struct list_node *first = CONTAINER_OF(call, struct check, call)->refused.first;
+    struct call *cause = CONTAINER_OF(first, struct call_state, node)->call;
+    return cause->pace ? cause->pace(cause) : 0;
+}
+
 static void start_check(struct client *client, struct account *account, bool is_of_proxy);
 
 static void on_checked(struct call *call)
@@ -106,12 +114,14 @@ static void start_check(struct client *client, struct account *account, bool is_
     url_from_href(str_of(buf_cstr(&check->href)), &check->call.request.url);
     check->call.anonymous = is_of_proxy;
     check->call.origin_crawled = true;
+    check->call.pace = pace_check;
     check->call.done = on_checked;
     /* An empty jar: a session cookie must not open the witness, but a handshake may need cookies of its own.
      */
     check->call.jar = jar_new();
     struct call_state *state = call_prepare(client, &check->call);
     jar_free(check->call.jar);
+    state->is_paced = false;
     state->transfer.headers_only = true;
     (is_of_proxy ? &state->with_proxy : &state->with_site)->is_check = true;
     call_begin(state);

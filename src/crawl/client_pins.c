@@ -6,12 +6,6 @@ static const struct password_rule *bound_login(const struct dialogue *dialogue)
     return dialogue_is_bound(dialogue) ? dialogue->rule : NULL;
 }
 
-static void leave_idle(struct client *client, struct pin *pin)
-{
-    list_remove(&pin->site->idle_pins, &pin->in_site);
-    list_remove(&client->idle_pins, &pin->in_client);
-}
-
 static void pin_free(struct pin *pin)
 {
     channel_free(pin->channel);
@@ -35,7 +29,8 @@ void pin_take(struct call_state *state)
 {
     struct pin *pin = find_idle(state);
     if (pin) {
-        leave_idle(state->client, pin);
+        list_remove(&pin->site->idle_pins, &pin->in_site);
+        list_remove(&state->client->idle_pins, &pin->in_client);
     } else {
         pin = mem_alloc(sizeof *pin);
         *pin = (struct pin){
@@ -55,8 +50,8 @@ void pin_note_loss(struct call_state *state)
 
 static void close_longest_idle(struct client *client)
 {
-    struct pin *pin = CONTAINER_OF(client->idle_pins.first, struct pin, in_client);
-    leave_idle(client, pin);
+    struct pin *pin = CONTAINER_OF(list_shift(&client->idle_pins), struct pin, in_client);
+    list_remove(&pin->site->idle_pins, &pin->in_site);
     pin_free(pin);
 }
 
@@ -91,6 +86,6 @@ void pin_return(struct call_state *state)
 
 void pins_release(struct client *client)
 {
-    while (client->idle_pins.count)
+    while (client->idle_pins.first)
         close_longest_idle(client);
 }

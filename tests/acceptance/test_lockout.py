@@ -59,6 +59,13 @@ def test_a_changed_proxy_password_stops_the_crawl(hallpass, serve):
     assert 1 <= len(gate.refused()) <= 2 * 2 + 3
 
 
+def test_a_proxy_that_wants_a_login_for_one_page_fails_that_page_only(hallpass, serve):
+    site = serve(tree(13, extra_links=["/board.html"]))
+    with Proxy(ProxyGate(Basic(ACCOUNTS), under=site.url("/board"))) as proxy:
+        result = hallpass.crawl(site.url(), "--proxy", proxy.url)
+    assert (result.code, result.missing(markers(13))) == (1, [])
+
+
 def test_a_wrong_socks_password_stops_the_crawl(hallpass, serve):
     site = serve(tree(4))
     with SocksProxy(ACCOUNTS) as proxy:

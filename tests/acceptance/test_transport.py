@@ -2,13 +2,14 @@
 
 import itertools
 import ssl
+import subprocess
 import time
 
 import pytest
 
 from lab.oldnet import FtpServer, GopherServer, _FtpSession, menu
 from lab.site import Response, markers, page, tree
-from lab.tls import Authority
+from lab.tls import Authority, client_name
 
 FILES = {"/pub/a.txt": b"first file", "/pub/deep/b.txt": b"second file"}
 
@@ -111,6 +112,22 @@ def test_a_header_option_replaces_the_default_of_that_name(hallpass, serve):
     assert not hallpass.crawl(site.url(), "-H", "Accept: text/html", "-H", "User-Agent: mine").missing(markers(4))
     headers = site.hits("/p1.html")[0].headers
     assert (headers.get_all("Accept"), headers.get_all("User-Agent")) == (["text/html"], ["mine"])
+
+
+def test_a_pkcs12_certificate_goes_to_the_start_origin_alone(hallpass, serve, tmp_path):
+    authority = Authority(tmp_path)
+    alice, bundle, names = authority.client("alice"), tmp_path / "alice.p12", {}
+    subprocess.run(["openssl", "pkcs12", "-export", "-passout", "pass:", "-in", alice.cert, "-inkey", alice.key,
+                    "-out", bundle], check=True)
+    context = authority.context(client_certificates=ssl.CERT_OPTIONAL)
+
+    def note_the_name(request):
+        names[request.path] = client_name(request)
+
+    other = serve({"/away": page("away")}, note_the_name, tls=context)
+    site = serve({"/": page("home", other.url("/away"))}, note_the_name, tls=context)
+    assert hallpass.crawl(site.url(), "--cacert", authority.cert, "--cert", bundle, "--host", other.origin).code == 0
+    assert (names["/"], names["/away"]) == ("alice", None)
 
 
 def test_an_unknown_authority_names_the_options(hallpass, serve, tmp_path):
