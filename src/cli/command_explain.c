@@ -49,7 +49,7 @@ enum fault command_explain(const struct config *config)
                settings->scope.roots.items[candidate.root].url.href.ptr);
     scope_explain(scope, &candidate, &text);
     buf_add(&text, S("\nCredentials:\n"));
-    auth_explain(&settings->auth, &config->subject,
+    auth_explain(settings, &config->subject,
                  is_admitted && candidate.role != ROLE_IMAGE && candidate.role != ROLE_ASSET, &text);
     buf_add(&text,
             S("\nNothing was sent, so robots.txt was not consulted, nor were filter commands, limits and "

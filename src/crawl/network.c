@@ -19,7 +19,7 @@ bool network_init(struct network *network, void (*narrate)(void *context, str li
     network->scheduler.loop = &network->loop;
     network->scheduler.settings = &network->settings->network;
     scheduler_init(&network->scheduler);
-    struct client_options options = {network->settings, network->spool, network->pool, narrate, context};
+    struct client_options options = {network->settings, network->spool, narrate, context};
     network->client = client_new(&network->loop, &options, error);
     if (!network->client)
         return false;
