@@ -102,6 +102,8 @@ struct sniffed sniff(const struct extract_input *input, enum document_kind kind)
         .content = input->body.len ? input->body : S(""),
         .is_xhtml = str_eq_nocase(media_essence(input->content_type), S("application/xhtml+xml")),
     };
+    if (kind == DOCUMENT_LISTING) /* its names are bytes, whatever the first one starts with */
+        return (struct sniffed){.content = str_without_bom(sniffed.content), .charset = charset_utf8};
     sniffed.charset = charset_take_bom(&sniffed.content);
     if (kind == DOCUMENT_HTML)
         sniffed.declaration_offset =
