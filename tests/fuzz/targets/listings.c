@@ -8,7 +8,8 @@ static void require_faithful_page(struct arena *arena, const struct extract_inpu
 {
     struct buf html = {0};
     extract_listing_page(input, &html);
-    struct extract_input stored = {input->url, S("text/html"), fuzz_keep(arena, &html), 0, false};
+    struct extract_input stored = {.url = input->url, .content_type = S("text/html")};
+    stored.body = fuzz_keep(arena, &html);
     REQUIRE(utf8_is_valid(stored.body));
     struct document page = extract_checked(arena, &stored);
     REQUIRE(page.links.count == listing->links.count);
