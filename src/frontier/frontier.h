@@ -58,7 +58,8 @@ enum novelty {
  *  - if it was skipped or mentioned, and the offer is queued, it is queued with DUTY_FETCH; a queued offer
  *    with `other_rules` and another root improves a skipped URL too;
  *  - if it was mentioned, and the offer is skipped, it takes that state and reason;
- *  - if it became shallower, and has links or a redirect and no duty, it gets DUTY_RELINK.
+ *  - if it became shallower, and has links or a redirect and no duty, it gets DUTY_RELINK; with
+ *    DUTY_FETCH, its copy loses its validators instead.
  * A URL may stand in a batch more than once.
  */
 struct offer {

@@ -59,7 +59,11 @@ bool rules_dismiss(struct offer *offer, const struct known_url *known)
 static void pass_depth_on(struct record *record, uint32_t former_depth)
 {
     struct entry *entry = &record->entry;
-    if (entry->claim.depth < former_depth && (record->has_links || entry->redirect) && !entry->duty)
+    if (entry->claim.depth >= former_depth || !(record->has_links || entry->redirect))
+        return;
+    if (entry->duty == DUTY_FETCH) /* a 304 would bring no links */
+        entry->copy.etag = entry->copy.last_modified = (str){0};
+    else
         entry->duty = DUTY_RELINK;
 }
 

@@ -68,8 +68,8 @@ struct cluster *cluster_new(struct crawl *crawl)
     *cluster = (struct cluster){
         .crawl = crawl,
         .pace = {.scheduler = &crawl->network.scheduler},
-        .seal = {&crawl->settings->auth, frontier_salt(crawl->frontier)},
-        .relay = {&crawl->store, &cluster->seal, {"login"}},
+        .seal = {.auth = &crawl->settings->auth, .salt = frontier_salt(crawl->frontier)},
+        .relay = {.store = &crawl->store, .seal = &cluster->seal, .turn.name = "login"},
         .trials = trials_new(&crawl->store, &cluster->seal),
         .workers = 1,
         .quota_told = crawl->quota_used,

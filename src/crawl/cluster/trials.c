@@ -54,7 +54,7 @@ static bool may_try(void *context, struct account *account)
 struct trials *trials_new(struct store *store, struct seal *seal)
 {
     struct trials *trials = mem_alloc(sizeof *trials);
-    *trials = (struct trials){store, seal, .turn = {"trial"}};
+    *trials = (struct trials){.store = store, .seal = seal, .turn.name = "trial"};
     store->network->client->trial_gate = (struct trial_gate){trials, may_try};
     return trials;
 }

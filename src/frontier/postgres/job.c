@@ -105,6 +105,7 @@ static bool enter_run(void *context, struct error *error)
         return false;
     run->is_joined = !worker->began_shift;
     worker->run = *run;
+    leases_rewind(worker);
     return connection_query_numbers(connection,
                                     "INSERT INTO parts VALUES ($1::int8, $2::int8, false, 0) "
                                     "ON CONFLICT (worker) DO UPDATE SET run = $2, is_finished = false,"

@@ -1,6 +1,23 @@
 /* Taking URLs from the queue, giving them back, and taking them over from workers that have fallen silent. */
 #include "frontier/postgres/worker.h"
 
+/*
+ * Until the next vacuum, leased URLs leave dead entries at the old end of the index. So a lease goes on where
+ * the last one ended, and starts over only now and then.
+ */
+static url_id *bookmark_of(struct worker *worker, str origin)
+{
+    struct map_slot *slot = map_put(&worker->bookmarks, origin);
+    if (!slot->value)
+        slot->value = ARENA_NEW(&worker->bookmarks.keys, url_id);
+    return slot->value;
+}
+
+void leases_rewind(struct worker *worker)
+{
+    map_release(&worker->bookmarks);
+}
+
 /* A lease whose answer was lost with the connection would otherwise stay with this worker for good. */
 static bool drop_unheard_leases(struct worker *worker, struct error *error)
 {
@@ -50,15 +67,16 @@ static bool sweep(struct worker *worker, struct error *error)
     if (!worker->id || now == worker->swept_at)
         return true;
     worker->swept_at = now;
+    leases_rewind(worker);
     return connection_persist(&worker->connection, take_over, worker, error);
 }
 
 bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void *context, struct error *error)
 {
-    /* It hops from origin to origin in the index, and so reads one URL of each. */
+    /* It hops from origin to origin in the index, and so reads one URL of each: the newest. */
     static const char sql[] =
-        "WITH RECURSIVE due (origin) AS (SELECT min(origin) FROM queue WHERE worker = 0 UNION ALL"
-        "  SELECT (SELECT min(origin) FROM queue WHERE worker = 0 AND origin > due.origin)"
+        "WITH RECURSIVE due (origin) AS (SELECT max(origin) FROM queue WHERE worker = 0 UNION ALL"
+        "  SELECT (SELECT max(origin) FROM queue WHERE worker = 0 AND origin < due.origin)"
         "  FROM due WHERE origin IS NOT NULL) "
         "SELECT origin FROM due WHERE origin IS NOT NULL";
     struct worker *worker = worker_of(frontier);
@@ -79,9 +97,10 @@ static bool lease_rows(void *context, struct error *error)
     /* Its own URLs go first. A worker whose run is over gets none of the next. */
     static const char sql[] =
         "WITH wanted AS MATERIALIZED (SELECT id, place"
-        "  FROM unnest($3::text[], $4::int8[]) WITH ORDINALITY demand (origin, most, place),"
-        "  LATERAL (SELECT id FROM unnest(ARRAY[$1::int8, 0]) kept_for, LATERAL ("
-        "    SELECT id FROM queue WHERE worker = 0 AND origin = demand.origin AND holder = kept_for"
+        "  FROM unnest($3::text[], $4::int8[], $5::int8[]) WITH ORDINALITY demand (origin, most, after, "
+        "place),"
+        "  LATERAL (SELECT id FROM unnest(ARRAY[$1::int8, 0]) kept_for, LATERAL (SELECT id FROM queue"
+        "    WHERE worker = 0 AND origin = demand.origin AND holder = kept_for AND id + 0 > after"
         "    ORDER BY id + 0 LIMIT most FOR UPDATE SKIP LOCKED) free LIMIT most) oldest"
         "  WHERE $2::int8 = (SELECT max(run) FROM parts)), "
         "leased AS (UPDATE queue SET worker = $1 WHERE id = ANY (ARRAY(SELECT id FROM wanted))) "
@@ -100,9 +119,13 @@ bool leases_take(struct frontier *frontier, struct demand *demands, size_t count
     parameters_add_number(&leasing.parameters, worker->run.number);
     struct buf *origins = parameters_add_array(&leasing.parameters, OF_TEXT);
     struct buf *amounts = parameters_add_array(&leasing.parameters, OF_INT8);
+    struct buf *bookmarks = parameters_add_array(&leasing.parameters, OF_INT8);
     for (size_t i = 0; i < count; i++) {
         array_add_bytes(origins, demands[i].origin);
         array_add_number(amounts, MIN(demands[i].most, INT32_MAX));
+        url_id *bookmark = bookmark_of(worker, demands[i].origin);
+        array_add_number(bookmarks, *bookmark);
+        *bookmark = 0;
     }
     bool ok = sweep(worker, error) && connection_persist(&worker->connection, lease_rows, &leasing, error);
     for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {
@@ -115,7 +138,8 @@ bool leases_take(struct frontier *frontier, struct demand *demands, size_t count
         if (entry->duty != DUTY_RELINK)
             entry->links = (str){0};
         size_t place = cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1;
-        demands[place].leased++;
+        if (++demands[place].leased == demands[place].most)
+            *bookmark_of(worker, demands[place].origin) = entry->id;
         take(context, place, entry);
     }
     parameters_release(&leasing.parameters);
@@ -140,6 +164,7 @@ bool leases_release(struct frontier *frontier, const url_id *ids, size_t count, 
         array_add_number(array, ids[i]);
         id_set_remove(&leasing.worker->leases, ids[i]);
     }
+    leases_rewind(leasing.worker);
     bool ok = connection_persist(&leasing.worker->connection, free_rows, &leasing, error);
     parameters_release(&leasing.parameters);
     return ok;

@@ -78,6 +78,8 @@ static bool write_queue(struct worker *worker, const row_list *rows, struct erro
     struct buf *due_again = parameters_add_array(&parameters, OF_INT8);
     VEC_EACH (row, rows) {
         const struct entry *entry = &(*row)->record.entry;
+        if (entry->duty && !(*row)->is_new && ((*row)->ends_lease || !(*row)->stored_duty))
+            leases_rewind(worker);
         if ((*row)->ends_lease) {
             array_add_number(entry->duty ? due_again : done, entry->id);
         } else if (entry->duty && !(*row)->stored_duty) {

@@ -21,6 +21,7 @@ static void worker_close(struct frontier *frontier)
     connection_release(&worker->connection);
     outbox_release(&worker->outbox);
     id_set_release(&worker->leases);
+    map_release(&worker->bookmarks);
     arena_release(&worker->arena);
     free(worker);
 }

@@ -48,6 +48,7 @@ struct worker {
     struct outbox outbox;
     struct id_set leases;   /* those that the caller has, whether or not they were lost */
     unsigned losses_mended; /* see connection.losses */
+    struct map bookmarks;   /* by origin: a `url_id *` after which its next lease starts */
     time_t swept_at;
 
     struct heartbeat heartbeat;
@@ -127,6 +128,8 @@ bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void 
 bool leases_take(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
                  void *context, struct error *error);
 bool leases_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
+/* Older URLs may have become free. */
+void leases_rewind(struct worker *worker);
 
 /* --- outbox.c --- */
 

@@ -429,8 +429,8 @@ struct frontier *sqlite_frontier_open(const char *folder, enum frontier_access a
     if (!tables)
         return NULL;
     struct store *store = mem_alloc(sizeof *store);
-    *store =
-        (struct store){.frontier = {&sqlite_backend}, .tables = tables, .writes = access == FRONTIER_WRITE};
+    *store = (struct store){
+        .frontier.backend = &sqlite_backend, .tables = tables, .writes = access == FRONTIER_WRITE};
     if (!store->writes || fill_roster(store, error))
         return &store->frontier;
     store_close(&store->frontier);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -123,11 +124,44 @@ static bool fail_absent(const struct tables *tables, struct error *error)
                      tables->path);
 }
 
-/* Reading a WAL database makes files beside it. Where that is not allowed, no log means no writer. */
+/* Reading a WAL database makes files beside it, with its mode. Where those could not be written, no log means
+ * no writer. */
 static bool is_sealed(struct tables *tables)
 {
-    return eaccess(tables->folder, W_OK) != 0 &&
+    return (eaccess(tables->folder, W_OK) != 0 || eaccess(tables->path, W_OK) != 0) &&
            eaccess(arena_printf(&tables->arena, "%s-wal", tables->path), F_OK) != 0;
+}
+
+static bool connect_to(struct tables *tables, const char *path, int flags, struct error *error)
+{
+    struct buf uri = {0};
+    buf_add(&uri, S("file:"));
+    url_percent_encode(&uri, str_of(path), "");
+    if (flags == SQLITE_OPEN_READONLY && is_sealed(tables))
+        buf_add(&uri, S("?immutable=1"));
+    int code = sqlite3_open_v2(buf_cstr(&uri), &tables->database,
+                               flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    buf_release(&uri);
+    sqlite3_busy_timeout(mem_checked(tables->database), BUSY_TIMEOUT_MS);
+    return code == SQLITE_OK || fail(tables, error);
+}
+
+/* It gets its name when it is whole, so that an empty file is known to be a damaged one. */
+static bool create(struct tables *tables, struct error *error)
+{
+    const char *draft = arena_printf(&tables->arena, "%s.new", tables->path);
+    const char *sql = arena_printf(
+        &tables->arena,
+        "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; BEGIN; %s PRAGMA application_id = %d;"
+        "PRAGMA user_version = %d; COMMIT; PRAGMA journal_mode = WAL",
+        schema, APPLICATION_ID, STATE_FORMAT);
+    unlink(draft);
+    unlink(arena_printf(&tables->arena, "%s-wal", tables->path));
+    bool ok = connect_to(tables, draft, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) &&
+              execute(tables, sql, error);
+    sqlite3_close(tables->database);
+    tables->database = NULL;
+    return ok && (rename(draft, tables->path) == 0 || fail_errno(error, "cannot create %s", tables->path));
 }
 
 static bool open_file(struct tables *tables, bool writes, struct error *error)
@@ -137,43 +171,20 @@ static bool open_file(struct tables *tables, bool writes, struct error *error)
             error, FAULT_USAGE,
             "%s belongs to a worker of a shared job; give its --state and --job, or use another folder",
             tables->folder);
-    if (!writes && eaccess(tables->path, R_OK) != 0)
-        return errno == ENOENT || errno == ENOTDIR ? fail_absent(tables, error)
-                                                   : fail_errno(error, "cannot read %s", tables->path);
-    struct buf uri = {0};
-    buf_add(&uri, S("file:"));
-    url_percent_encode(&uri, str_of(tables->path), "");
-    if (!writes && is_sealed(tables))
-        buf_add(&uri, S("?immutable=1"));
-    int flags = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    int code = sqlite3_open_v2(buf_cstr(&uri), &tables->database,
-                               flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
-    buf_release(&uri);
-    sqlite3_busy_timeout(mem_checked(tables->database), BUSY_TIMEOUT_MS);
-    return code == SQLITE_OK || fail(tables, error);
+    /* SQLite would open a file that cannot be written for reading, and leave a log that cannot be either. */
+    if (eaccess(tables->path, writes ? R_OK | W_OK : R_OK) != 0) {
+        if (errno != ENOENT && errno != ENOTDIR)
+            return fail_errno(error, "cannot use the crawl's state in %s", tables->path);
+        if (!(writes ? create(tables, error) : fail_absent(tables, error)))
+            return false;
+    }
+    return connect_to(tables, tables->path, writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, error);
 }
 
-/* An empty file has nothing for a rollback journal to protect, and making one costs three syncs. */
-static bool create(struct tables *tables, struct error *error)
+static bool check_format(struct tables *tables, struct error *error)
 {
-    return execute(
-        tables,
-        arena_printf(&tables->arena,
-                     "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA journal_mode = WAL;"
-                     "BEGIN IMMEDIATE; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-                     schema, APPLICATION_ID, STATE_FORMAT),
-        error);
-}
-
-static bool check_format(struct tables *tables, bool writes, struct error *error)
-{
-    int schema_changes = 0;
     int application = 0;
     int format = 0;
-    if (!read_pragma(tables, "PRAGMA schema_version", &schema_changes, error))
-        return false;
-    if (!schema_changes)
-        return writes ? create(tables, error) : fail_absent(tables, error);
     if (!read_pragma(tables, "PRAGMA application_id", &application, error) ||
         !read_pragma(tables, "PRAGMA user_version", &format, error))
         return false;
@@ -202,8 +213,8 @@ struct tables *tables_open(const char *folder, enum frontier_access access, stru
     tables->folder = arena_cstr(&tables->arena, str_of(folder));
     tables->path = arena_printf(&tables->arena, "%s/" STATE_FILE, folder);
     bool writes = access == FRONTIER_WRITE;
-    if (open_file(tables, writes, error) && check_format(tables, writes, error) &&
-        execute(tables, tuning, error) && prepare_statements(tables, error))
+    if (open_file(tables, writes, error) && check_format(tables, error) && execute(tables, tuning, error) &&
+        prepare_statements(tables, error))
         return tables;
     tables_close(tables);
     return NULL;
