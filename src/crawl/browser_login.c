@@ -62,10 +62,11 @@ static void start_fetched(struct errand *errand)
         finish(login, NULL);
     } else if (turns_away(page)) {
         fail(login, LOGIN_FAILED,
-             arena_printf(&login->arena,
-                          "%s still asks for a login with the browser's cookies; finish the login before you "
-                          "close the window",
-                          signin->plan.start.href.ptr));
+             arena_printf(
+                 &login->arena,
+                 "%s still asks for a login with the browser's cookies; the login was not finished, or the "
+                 "site keeps it outside cookies",
+                 signin->plan.start.href.ptr));
     } else {
         login->step.outcome = LOGIN_WORKED;
         login->step.landing = is_at_home && page_succeeded(page) ? *url : (struct url){0};

@@ -33,7 +33,7 @@ void studio_free(struct studio *studio)
         return;
     renderer_free(studio->renderer);
     subrequests_free_all(studio);
-    map_release(&studio->open_paths);
+    map_release(&studio->open_urls);
     map_release(&studio->told);
     free(studio);
 }

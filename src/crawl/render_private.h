@@ -16,7 +16,8 @@ struct studio {
     struct map shared; /* scripts and style sheets by URL, answered or under way */
     size_t shared_memory;
     subrequest_list unarchived; /* of those; they belong to no one page */
-    struct map open_paths;      /* that have answered a logged-in script */
+    bool has_archived;          /* since `shared` was last emptied */
+    struct map open_urls;       /* that have answered a logged-in script */
     struct map told;            /* the refusals that the user has heard of */
     unsigned warnings;
 };

@@ -9,7 +9,7 @@ enum {
     MOST_REQUESTS = 2000, /* of one page */
     MOST_SHARED_MEMORY = 32 << 20,
     MOST_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
-    MOST_OPEN_PATHS = 4096,
+    MOST_OPEN_URLS = 4096,
     MOST_REFUSALS_TOLD = 5,
 };
 
@@ -80,6 +80,9 @@ static void forget_shared(struct studio *studio)
     map_release(&studio->shared);
     studio->shared = (struct map){0};
     studio->shared_memory = 0;
+    if (!studio->has_archived) /* as in an update that finds no change */
+        subrequests_let_go(&studio->unarchived);
+    studio->has_archived = false;
 }
 
 void subrequests_free_all(struct studio *studio)
@@ -92,6 +95,7 @@ void subrequests_free_all(struct studio *studio)
 
 void subrequests_archive(struct rendition *rendition)
 {
+    rendition->studio->has_archived = true;
     VEC_EACH (sub, &rendition->studio->unarchived)
         keep_in(&rendition->answers, *sub);
     subrequests_let_go(&rendition->studio->unarchived);
@@ -132,20 +136,20 @@ static bool was_turned_away(const struct page *page)
     return status == 401 || status == 403 || (signs & SIGNS_OF_STRANGER);
 }
 
-/* Some paths turn everybody away. One that has answered before shows that the session is gone. */
+/* Some URLs turn everybody away. One that has answered before shows that the session is gone. */
 static void note_access(struct rendition *rendition, const struct subrequest *sub)
 {
     const struct page *answer = &sub->errand.page;
-    struct map *open_paths = &sub->studio->open_paths;
+    struct map *open_urls = &sub->studio->open_urls;
     bool is_turned_away = was_turned_away(answer);
     if (!answer->login || (sub->is_shared && !is_turned_away))
         return;
     rendition->page->scripts =
         MAX(rendition->page->scripts, is_turned_away ? SCRIPTS_TURNED_AWAY : SCRIPTS_ANSWERED);
     if (is_turned_away)
-        rendition->lost_access |= map_get(open_paths, url_of(sub)->href) != NULL;
-    else if (page_succeeded(answer) && !answer->call.anonymous && open_paths->count < MOST_OPEN_PATHS)
-        map_put(open_paths, url_of(sub)->href)->value = open_paths;
+        rendition->lost_access |= map_get(open_urls, url_of(sub)->href) != NULL;
+    else if (page_succeeded(answer) && !answer->call.anonymous && open_urls->count < MOST_OPEN_URLS)
+        map_put(open_urls, url_of(sub)->href)->value = open_urls;
 }
 
 static void note_defect(struct rendition *rendition, const struct subrequest *sub)
@@ -238,6 +242,7 @@ static void answered(struct errand *errand)
     struct studio *studio = sub->studio;
     struct page *page = &errand->page;
     struct rendition *rendition = rendition_of(sub->askers.items[0]);
+    studio->crawl->quota_used += page->content->size;
     load(page);
     /* HTML in place of a script is a login page or an error. */
     if (!page_succeeded(page) || is_type(page, S("text/html")))

@@ -170,7 +170,7 @@ class Desktop:
 def desktop():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs Xvfb and xdotool")
-    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(["Xvfb", "-noreset", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
         yield Desktop(f":{server.stdout.readline().strip()}")
         server.terminate()
 

@@ -1,5 +1,6 @@
 """What --render keeps, what it lets a page send, and how it bears faults."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -88,6 +89,16 @@ LATE_WORK = {
     "polling": 'show("polling"); setInterval(() => fetch("/word?" + Date.now()), 100)',
     "clock": '(function tick() { show(Date.now() + "clock"); setTimeout(tick, 50); })()',
     "stream": 'new EventSource("/stream").onerror = () => show("stream")',
+    "messages": """const {port1, port2} = new MessageChannel();
+        port1.onmessage = ({data}) => {
+            for (const end = performance.now() + 20; performance.now() < end;);
+            data < 10 ? port2.postMessage(data + 1) : show("messages");
+        };
+        port2.postMessage(0)""",
+    "animation": 'note.animate({opacity: 0}, 200).onfinish = () => show("animation")',
+    "transition": """note.ontransitionend = () => show("transition");
+        note.offsetTop; note.style = "transition: 1s; opacity: 0";""",
+    "fields": 'show("fields"); document.body.innerHTML += "<form name=head><input name=shadowRoot></form>"',
     "cookie": 'show(document.cookie === "theme=dark" ? "cookie" : document.cookie)',
     "shadow": 'note.attachShadow({mode: "open"}).innerHTML = "<p>shadow" + "shown</p>"',
 }
@@ -289,10 +300,13 @@ def open_gate(site):
     site.gate = lambda request: request.path.startswith("/gate/") and Response("")
 
 
-def test_a_crashed_tab_fails_its_page_only(hallpass, serve, chromium, scratch):
+def test_a_tab_that_crashes_twice_fails_its_page_only(hallpass, serve, chromium, scratch):
     site, process = crawl_until_busy(hallpass, serve, chromium, scratch)
-    for pid in browser_processes(scratch, "--type=renderer"):
-        os.kill(pid, signal.SIGKILL)
+    for tries in (1, 2):
+        wait_until(lambda: len(site.hits("/gate/1")) == tries)
+        for pid in browser_processes(scratch, "--type=renderer"):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
     result = hallpass.finish(process)
     assert "crashed" in result.listing()[site.url("/waiting")]["reason"]
     assert result.code == 1 and result.holds("othershown")

@@ -12,7 +12,8 @@ static bool is_for(const struct identity *identity, const struct cookie *cookie)
 {
     VEC_EACH (pattern, &identity->origins) {
         str host = url_host(&pattern->origin);
-        if (str_eq(host, cookie->domain) || (cookie->subdomains && is_below(host, cookie->domain)) ||
+        bool is_at_host = str_eq(host, cookie->domain) && (cookie->subdomains || !pattern->subdomains);
+        if (is_at_host || (cookie->subdomains && is_below(host, cookie->domain)) ||
             (pattern->subdomains && is_below(cookie->domain, host)))
             return true;
     }

@@ -36,7 +36,7 @@ static void interrupt(struct renderer *renderer, struct rendering *rendering)
 {
     if (rendering->was_interrupted) {
         rendering->result = RENDERING_FAILED;
-        error_format(&rendering->problem, FAULT_INCOMPLETE, "the browser failed twice on this page");
+        error_format(&rendering->problem, FAULT_INCOMPLETE, "the browser crashed twice on this page");
         rendering->done(rendering);
         return;
     }
@@ -88,6 +88,8 @@ static void tab_reported(struct tab_host *host, struct tab *tab, enum tab_fate f
     request_turn(renderer);
     if (fate == TAB_BLOCKED)
         list_prepend(&renderer->waiting, &rendering->node);
+    else if (fate == TAB_CRASHED && rendering)
+        interrupt(renderer, rendering);
     else if (rendering)
         rendering->done(rendering);
 }

@@ -9,15 +9,22 @@
 
     const now = performance.now.bind(performance);
     const startTimer = setTimeout.bind(window);
+    const stopTimer = clearTimeout.bind(window);
     const NativePromise = Promise;
+    const turns = new MessageChannel();
+    const askForTurn = turns.port1.postMessage.bind(turns.port1, null);
     const timers = new Map(); // id -> when it is due; Infinity for an interval whose last run changed nothing
     let lastWork = 0;
+    let lastMessage = 0;
+    let lastChange = 0;
     let deadline = 0;
     let worksOutOfSight = false;
-    let currentAsk;
+    let checkTimer;
 
     const noteWork = () => { lastWork = now(); };
-    const changes = new MutationObserver(noteWork);
+    const noteMessage = () => { lastMessage = lastWork = now(); };
+    const noteChange = () => { lastChange = lastWork = now(); };
+    const changes = new MutationObserver(noteChange);
     changes.observe(document, {subtree: true, childList: true, characterData: true, attributes: true});
     addEventListener("load", noteWork);
 
@@ -42,7 +49,9 @@
                     typeof handler === "function" ? handler.apply(window, rest) : (0, eval)(String(handler));
                 } finally {
                     const changed = changes.takeRecords().length > 0;
-                    if (changed || !repeats)
+                    if (changed)
+                        noteChange();
+                    else if (!repeats)
                         noteWork();
                     if (timers.has(id))
                         timers.set(id, changed ? due() : Infinity);
@@ -57,8 +66,8 @@
     watchTimers("setInterval", true);
     for (const name of ["clearTimeout", "clearInterval"])
         wrap(window, name, (original, self, [id]) => (timers.delete(Number(id)), original(id)));
-    notice(MessagePort.prototype, ["postMessage"], noteWork);
-    notice(window.Scheduler?.prototype, ["postTask", "yield"], noteWork);
+    notice(MessagePort.prototype, ["postMessage"], noteMessage);
+    notice(window.Scheduler?.prototype, ["postTask", "yield"], noteMessage);
 
     const noteHiddenWork = () => { worksOutOfSight = true; };
     notice(IDBFactory.prototype, ["open"], noteHiddenWork);
@@ -72,12 +81,24 @@
     window.requestAnimationFrame = callback => later(() => callback(now()), FRAME);
     window.requestIdleCallback = callback => later(callback, FRAME, {didTimeout: false, timeRemaining: () => 50});
     window.cancelAnimationFrame = window.cancelIdleCallback = cancel;
-    wrap(Element.prototype, "animate", (original, self, args) => {
-        const animation = Reflect.apply(original, self, args);
-        later(() => animation.effect?.getComputedTiming().endTime < Infinity && animation.finish(), FRAME);
-        return animation;
-    });
     delete Document.prototype.startViewTransition;
+
+    // Tells whether there was any to end.
+    function endAnimations() {
+        const running = document.getAnimations().filter(animation => animation.playState === "running"
+            && animation.playbackRate && animation.effect.getComputedTiming().endTime < Infinity);
+        for (const animation of running) {
+            const {animationName, transitionProperty: propertyName, effect: {target}} = animation;
+            animation.finish();
+            if (animationName)
+                target.dispatchEvent(new AnimationEvent("animationend", {bubbles: true, animationName}));
+            else if (propertyName)
+                target.dispatchEvent(new TransitionEvent("transitionend", {bubbles: true, propertyName}));
+            else
+                animation.dispatchEvent(new AnimationPlaybackEvent("finish"));
+        }
+        return running.length > 0;
+    }
 
     const reportingOnce = (Observer, describe) => class extends Observer {
         #callback;
@@ -125,33 +146,41 @@
             destinations.add(event.destination.url);
     });
 
-    function isBusy(since) {
-        if (document.readyState !== "complete" || now() < since + QUIET)
+    function isBusy(since, lastCheck) {
+        if (document.readyState !== "complete")
             return true;
+        // Frameworks work in slices, by messages, and change the page at the end. That is no endless animation.
         if (now() > deadline + QUIET)
-            return false;
-        const isBlank = !destinations.size && !document.body?.firstElementChild?.shadowRoot && !hasText();
+            return lastMessage >= lastCheck && lastChange < lastCheck;
+        const isBlank = !destinations.size && !hasText();
         const quiet = worksOutOfSight || isBlank ? LONG_QUIET : QUIET;
-        return now() < Math.max(since, lastWork) + quiet || [...timers.values()].some(due => due <= deadline);
+        return lastWork >= lastCheck || now() < Math.max(since, lastWork) + quiet
+            || [...timers.values()].some(due => due <= deadline) || endAnimations();
     }
 
     function hasText() {
-        const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
+        const texts = document.createTreeWalker(document.querySelector("body") ?? document, NodeFilter.SHOW_TEXT);
         while (texts.nextNode())
             if (/\S/.test(texts.currentNode.data) && !texts.currentNode.parentElement.closest("script,style,noscript"))
                 return true;
-        return false;
+        return [...document.querySelectorAll("body *")].some(element => element.shadowRoot);
     }
 
-    // Resolves when the page is at rest. A later call takes over from an earlier one.
+    // Resolves when the page is at rest. A later call takes over from an earlier one, which never resolves.
     function settle(hasNewRequests) {
         const since = now();
         if (hasNewRequests)
             deadline = since + PATIENCE;
         return new NativePromise(resolve => {
-            const check = () => currentAsk === check && isBusy(since) ? startTimer(check, QUIET) : resolve(true);
-            currentAsk = check;
-            startTimer(check, QUIET + 1);
+            let lastCheck;
+            // A timer may overtake the page's own messages on a busy machine; a message does not.
+            const checkLater = () => {
+                lastCheck = now();
+                stopTimer(checkTimer);
+                checkTimer = startTimer(askForTurn, QUIET + 1);
+            };
+            turns.port2.onmessage = () => isBusy(since, lastCheck) ? checkLater() : resolve(true);
+            checkLater();
         });
     }
 

@@ -21,13 +21,14 @@
             element.toggleAttribute("checked", element.checked);
     }
 
+    // A form's fields hide its properties of the same name, hence the care in reading those.
     function freeze(root, home) {
         for (const element of root.querySelectorAll("*")) {
             for (const name of Element.prototype.getAttributeNames.call(element))
                 if (name.startsWith("on") && name in HTMLElement.prototype)
                     element.removeAttribute(name);
             keepState(element);
-            if (element.shadowRoot) {
+            if (element.shadowRoot instanceof ShadowRoot) {
                 shadowRoots.push(element.shadowRoot);
                 freeze(element.shadowRoot, element.shadowRoot);
             }
@@ -39,14 +40,14 @@
     }
 
     const html = document.documentElement;
-    const head = document.head ?? html.insertBefore(create("head"), html.firstChild);
+    const head = html.querySelector("head") ?? html.insertBefore(create("head"), html.firstChild);
     freeze(document, head);
 
     // A script may have changed the address that relative links are read against.
     if (document.baseURI.split("#")[0] !== served && !document.querySelector("base[href]"))
         head.prepend(create("base", {href: document.baseURI}));
     for (const href of destinations)
-        (document.body ?? html).append(create("a", {href, hidden: true}));
+        (html.querySelector("body") ?? html).append(create("a", {href, hidden: true}));
     if (destinations.length && !hasText && !document.querySelector("meta[http-equiv=refresh i]"))
         head.append(create("meta", {httpEquiv: "refresh", content: `0; url=${destinations.at(-1)}`}));
     head.prepend(create("meta"));

@@ -184,7 +184,7 @@ static void dialog_opened(struct tab *tab, json_t *params)
 static void crashed(struct tab *tab, json_t *params)
 {
     (void)params;
-    break_down(tab, "the page crashed its tab in the browser");
+    report(tab, tab->state == TAB_OPENING ? TAB_STILLBORN : TAB_CRASHED);
 }
 
 void tab_handle_event(struct tab *tab, str method, json_t *params)

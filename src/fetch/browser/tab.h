@@ -18,6 +18,7 @@ enum tab_fate {
     TAB_READY,     /* for another page */
     TAB_SPENT,     /* free it */
     TAB_BLOCKED,   /* by the last page, before its rendering began: free it, and give that to another tab */
+    TAB_CRASHED,   /* free it; its page may not be to blame */
     TAB_STILLBORN, /* the browser does not open tabs */
 };
 

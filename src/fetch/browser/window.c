@@ -251,6 +251,8 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
     if (window->cookies)
         devtools_send(attempt->devtools, NULL, "Storage.setCookies",
                       json_pack("{sO}", "cookies", window->cookies));
+    devtools_send(attempt->devtools, NULL, "Browser.setDownloadBehavior",
+                  json_pack("{ss}", "behavior", "deny"));
     json_t *params = json_pack("{ss sb}", "url", "about:blank", "newWindow", 1);
     devtools_call(attempt->devtools, NULL, "Target.createTarget", params, page_created, attempt);
     if (attendance == ATTENDED)
