@@ -13,6 +13,12 @@ add_compile_options(
     "SHELL:-include ${PROJECT_SOURCE_DIR}/src/base/banned.h")
 add_link_options(-Wl,--as-needed -Wl,-z,relro)
 
+# Much of a page's cost is small calls between modules. Checked builds go without, and link sooner.
+include(CheckIPOSupported)
+if(NOT HALLPASS_TESTS AND NOT HALLPASS_SANITIZE)
+    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+endif()
+
 if(HALLPASS_WERROR)
     add_compile_options(-Werror)
 endif()

@@ -53,6 +53,7 @@ struct tables {
     sqlite3_stmt *statements[STATEMENT_COUNT];
     struct arena arena;
     const char *folder, *path;
+    bool writes;
     struct error failure; /* the first */
 };
 
@@ -212,7 +213,7 @@ struct tables *tables_open(const char *folder, enum frontier_access access, stru
     struct tables *tables = mem_zeroed(1, sizeof *tables);
     tables->folder = arena_cstr(&tables->arena, str_of(folder));
     tables->path = arena_printf(&tables->arena, "%s/" STATE_FILE, folder);
-    bool writes = access == FRONTIER_WRITE;
+    bool writes = tables->writes = access == FRONTIER_WRITE;
     if (open_file(tables, writes, error) && check_format(tables, error) && execute(tables, tuning, error) &&
         prepare_statements(tables, error))
         return tables;
@@ -243,11 +244,15 @@ static bool is_sound(const struct tables *tables, struct error *error)
     return !tables->failure.fault;
 }
 
-static bool run_in_transaction(struct tables *tables, sqlite3_stmt *statement, struct error *error)
+static bool begin(struct tables *tables, struct error *error)
 {
     return is_sound(tables, error) &&
-           (!sqlite3_get_autocommit(tables->database) || run(tables, tables->statements[BEGIN], error)) &&
-           run(tables, statement, error);
+           (!sqlite3_get_autocommit(tables->database) || run(tables, tables->statements[BEGIN], error));
+}
+
+static bool run_in_transaction(struct tables *tables, sqlite3_stmt *statement, struct error *error)
+{
+    return begin(tables, error) && run(tables, statement, error);
 }
 
 bool tables_commit(struct tables *tables, struct error *error)
@@ -292,7 +297,7 @@ bool tables_read_urls(struct tables *tables, url_id first, url_id last, bool wit
     sqlite3_stmt *query = statement_for(tables, which, first);
     if (which != READ_URL)
         sqlite3_bind_int64(query, 2, (sqlite3_int64)last);
-    bool ok = true;
+    bool ok = !tables->writes || begin(tables, error); /* outside a transaction, each read takes locks */
     int code = SQLITE_DONE;
     while (ok && (code = sqlite3_step(query)) == SQLITE_ROW) {
         struct packed_record row = current_row(query, with_links);

@@ -8,6 +8,10 @@ enum {
     RUNS_PER_WORD = 12,
     RUNS_FOR_LITTLE = 8,
     RUNS_FOR_MUCH = 2 * RUNS_PER_WORD,
+
+    PREFETCH_DISTANCE = 16,
+    /* Learning costs a cache miss a word. What all of a site's pages share is still learned within a few. */
+    MOST_RUNS_LEARNED = 256,
 };
 
 /* Each site is read for itself, and a text of one word is not that word. */
@@ -23,18 +27,23 @@ static uint64_t salt_for(const struct url *url, enum kind kind)
     return hash64(url_origin(url), kind);
 }
 
+/* The word at `index`, with the two before it. */
+static uint64_t run_at(const struct text_print *print, size_t index, uint64_t salt)
+{
+    for (size_t i = index - MIN(index, 2); i <= index; i++)
+        salt = seen_join(salt, print->words.items[i]);
+    return salt;
+}
+
 static enum novelty novelty_of_words(struct seen *read, const struct text_print *print, uint64_t salt)
 {
     size_t words = 0, runs = 0;
-    uint64_t previous = salt, pair = salt;
-    VEC_EACH (word, &print->words) {
-        uint64_t key = seen_join(salt, *word);
-        if (seen_add(read, seen_join(pair, key))) {
+    for (size_t i = 0; i < print->words.count; i++) {
+        seen_prefetch(read, run_at(print, MIN(i + PREFETCH_DISTANCE, print->words.count - 1), salt));
+        if (seen_add(read, run_at(print, i, salt))) {
             runs++;
-            words += seen_add(read, key);
+            words += seen_add(read, seen_join(salt, print->words.items[i]));
         }
-        pair = seen_join(previous, key);
-        previous = key;
     }
     size_t worth = MAX(runs, RUNS_PER_WORD * words);
     return worth >= RUNS_FOR_MUCH     ? NOVELTY_MUCH

@@ -22,6 +22,11 @@ static inline uint64_t seen_join(uint64_t first, uint64_t second)
     return mixed ^ mixed >> 32;
 }
 
+static inline void seen_prefetch(const struct seen *seen, uint64_t hash)
+{
+    __builtin_prefetch(seen->marks[hash % SEEN_BUCKETS]);
+}
+
 bool seen_has(const struct seen *seen, uint64_t hash);
 /* True if it is new. */
 bool seen_add(struct seen *seen, uint64_t hash);
