@@ -8,7 +8,7 @@ static void require_faithful_answer(struct arena *arena, const struct challenge 
     struct password_rule login = {.user = S("al\"ice"), .password = secret_new(S("wonderland"))};
     nonce_ledger ledger = {0};
     struct buf answer = {0};
-    digest_answer(&answer, challenge, &login, S("GET"), S("/a?b"),
+    digest_answer(&answer, challenge, &login, &(struct digest_request){S("GET"), S("/a?b"), S("")},
                   nonce_ledger_use(&ledger, challenge->nonce));
     VEC_RELEASE(&ledger);
     secrets_wipe();
