@@ -4,8 +4,14 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/vec.h"
+
+enum {
+    LOOP_DESCRIPTORS = 3
+};
 
 struct pool {
     /* The loop's own. */
@@ -98,9 +104,24 @@ static void take_back(uv_async_t *handle)
     }
 }
 
+/* The first uv_loop_init() aborts if it gets its epoll descriptor, and then no pipe. */
+static int try_descriptors(void)
+{
+    int fds[LOOP_DESCRIPTORS];
+    size_t count = 0;
+    while (count < COUNT_OF(fds) && (fds[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+        count++;
+    int status = count == COUNT_OF(fds) ? 0 : -errno;
+    while (count)
+        close(fds[--count]);
+    return status;
+}
+
 bool pool_init_loop(uv_loop_t *loop, struct error *error)
 {
-    int status = uv_loop_init(loop);
+    int status = try_descriptors();
+    if (status == 0)
+        status = uv_loop_init(loop);
     errno = -status;
     return status == 0 || fail_errno(error, "cannot start an event loop");
 }

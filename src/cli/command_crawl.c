@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/time.h>
@@ -8,7 +9,7 @@
 #include "cli/display.h"
 
 enum {
-    GRACE_MICROSECONDS = 900 * 1000
+    GRACE_MICROSECONDS = 700 * 1000 /* and the rest of a second to leave */
 };
 
 /* A signal handler has no other way to reach them. */
@@ -30,8 +31,10 @@ static void stop_soon(int signal_number)
     enum fault fault = signal_number == SIGINT ? FAULT_INTERRUPTED : FAULT_TERMINATED;
     if (atomic_exchange(&exit_code, fault) || !crawl)
         leave_now(signal_number);
+    int interrupted_errno = errno;
     crawl_interrupt(crawl, fault);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
+    errno = interrupted_errno;
 }
 
 static void catch_signals(void)

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 
@@ -6,6 +8,14 @@ static enum fault command_print(const struct config *config)
 {
     fwrite(config->text.ptr, 1, config->text.len, stdout);
     return FAULT_NONE;
+}
+
+/* A file that got the number of a closed stderr would get the messages too. */
+static void occupy_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
 }
 
 int main(int argc, char **argv)
@@ -16,6 +26,7 @@ int main(int argc, char **argv)
         [COMMAND_LIST] = command_list,       [COMMAND_PRINT] = command_print,
     };
     struct error error;
+    occupy_standard_descriptors();
     struct config *config = config_new(argc, argv, &error);
     if (!config)
         return report_error(&error);

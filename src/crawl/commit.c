@@ -11,19 +11,16 @@ enum {
 /* On any thread. The mirror's file and the list must agree, so a file that is kept keeps its list. */
 static void pack_links(struct task *task)
 {
-    const struct attempt *attempt = task->attempt;
-    const struct outlinks *out = &attempt->outlinks;
+    struct attempt *attempt = task->attempt;
+    struct outlinks *out = &attempt->outlinks;
     bool keeps_file = (task->entry.copy.formats & FORMAT_MIRROR) && !(attempt->formats & FORMAT_MIRROR);
     if (task->entry.state == STATE_REDIRECT)
         task->entry.redirect = out->count ? out->items[0].id : 0;
     else if (task->entry.state != STATE_STORED || keeps_file || !page_succeeded(task_page(task)))
         return;
-    struct buf list = {0};
-    buf_reserve(&list, 4 * out->count);
-    for (size_t i = 0; i < out->done; i++)
-        link_list_add(&list, &out->items[i]);
-    task->entry.links = arena_str(&task->arena, buf_str(&list));
-    buf_release(&list);
+    outlinks_pack(out);
+    task->entry.links = arena_str(&task->arena, buf_str(&out->list));
+    buf_release(&out->list);
 }
 
 static void prepare_output(struct job *job)
@@ -92,11 +89,12 @@ void task_finish(struct task *task)
         crawl->latest_url.len = 0;
         buf_add(&crawl->latest_url, task->entry.url.href);
     }
-    task_pass_large_turn(task);
+    task_pass_turn(task);
     task_end_attempt(task);
     task_enter(task, LEG_FINISHED);
     list_append(&batch->tasks, &task->job.node);
-    batch->memory += sizeof *task + task->arena.size + (task->parcel ? output_parcel_size(task->parcel) : 0);
+    task_count_read_memory(task, output_parcel_size(task->parcel));
+    batch->memory += sizeof *task + task->arena.size + task->read_memory;
 }
 
 static struct crawl *crawl_of(struct job *job)
@@ -123,6 +121,7 @@ static void committed(struct job *job)
     struct committer *committer = &crawl_of(job)->committer;
     for (struct list_node *node; (node = list_shift(&committer->committing.tasks));)
         task_free(CONTAINER_OF(node, struct task, job.node));
+    committer->committing.memory = 0;
     committer->is_busy = false;
 }
 
@@ -184,6 +183,11 @@ void committer_take_turn(struct crawl *crawl, bool is_urgent)
 bool committer_has_room(const struct committer *committer)
 {
     return committer->gathering.memory < MOST_MEMORY;
+}
+
+bool committer_is_light(const struct committer *committer)
+{
+    return committer->gathering.memory < MEMORY_TO_COMMIT && committer->committing.memory < MOST_MEMORY;
 }
 
 bool committer_is_idle(const struct committer *committer)

@@ -210,7 +210,7 @@ static void hold(struct session *session, struct visit *visit)
 {
     if (!session->held.count)
         session->held_since = now(session);
-    visit->held_memory = page_memory(&visit->page);
+    visit->held_memory = visit->blocks_others ? MOST_HELD_MEMORY : page_memory(&visit->page);
     session->held_memory += visit->held_memory;
     list_append(&session->held, &visit->node);
     session->bad_streak += is_error(visit) || (visit->page.signs & SIGNS_OF_STRANGER);

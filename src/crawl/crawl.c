@@ -80,6 +80,7 @@ static bool has_room_for_pages(const struct crawl *crawl)
 static void take_working_turn(struct crawl *crawl)
 {
     struct store *store = &crawl->store;
+    reading_take_turn(crawl);
     scheduler_dispatch(&crawl->network.scheduler, has_room_for_pages(crawl));
     if (!store->is_busy && committer_has_room(&crawl->committer))
         supply_make_demands(crawl);

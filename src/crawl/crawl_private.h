@@ -67,6 +67,13 @@ struct committer {
     size_t trap_cuts_saved;
 };
 
+struct reading {
+    atomic_size_t memory; /* the pool adds to it too */
+    struct task *turn;
+    struct list waiting;
+    bool has_much_to_return;
+};
+
 struct crawl {
     const struct settings *settings;
     unsigned formats; /* that a copy must be in */
@@ -92,8 +99,7 @@ struct crawl {
     struct list all_tasks;
     size_t tasks[LEG_COUNT];
     size_t working_memory;
-    struct task *large_task; /* the one that may have a spooled page in memory */
-    struct list large_waiting;
+    struct reading reading;
     VEC(url_id) to_repeat; /* redirects that a cookie may have changed */
 
     uv_timer_t ticker;
@@ -148,9 +154,17 @@ void roots_repeat_moves(struct crawl *crawl, str moves);
 void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public);
 void roots_release(struct roots *roots);
 
+/* reading.c */
+void reading_take_turn(struct crawl *crawl);
+
+/* redirects.c */
+bool redirects_recall(struct crawl *crawl, struct error *error);
+
 /* commit.c */
 void committer_take_turn(struct crawl *crawl, bool is_urgent);
 bool committer_has_room(const struct committer *committer);
+/* Whether it holds so little that a large page fits beside it. */
+bool committer_is_light(const struct committer *committer);
 bool committer_is_idle(const struct committer *committer);
 
 /* opening.c */

@@ -7,6 +7,7 @@ static void send_when_due(struct errand *errand, double wait);
 static void read_answer(struct job *job)
 {
     struct errand *errand = CONTAINER_OF(job, struct errand, job);
+    errand->page.is_modest = true;
     page_decode(&errand->page, errand->network);
     page_parse(&errand->page, errand->network);
 }

@@ -4,7 +4,7 @@
 #include "model/media.h"
 
 enum {
-    MOST_OFFERS_AT_ONCE = 4096,
+    WINDOW = 4096, /* links that are followed at once */
     PREFETCH_DISTANCE = 8,
     MOST_HOPS = 8,
 };
@@ -12,6 +12,25 @@ enum {
 static bool is_rewritable(enum document_kind kind)
 {
     return kind == DOCUMENT_HTML || kind == DOCUMENT_CSS;
+}
+
+static size_t window_size(const struct outlinks *out)
+{
+    return MIN(out->count - out->done, WINDOW);
+}
+
+static void make_keys(const struct known *known, struct outlinks *out)
+{
+    for (size_t i = 0; i < window_size(out); i++)
+        out->keys[i] = known_key(known, &out->links[out->done + i].url);
+}
+
+/* On any thread. */
+void outlinks_pack(struct outlinks *out)
+{
+    buf_reserve(&out->list, 4 * (out->done - out->packed));
+    for (; out->packed < out->done; out->packed++)
+        link_list_add(&out->list, &out->items[out->packed % WINDOW]);
 }
 
 /* On any thread. */
@@ -22,13 +41,12 @@ void task_prepare_links(struct task *task, const struct link *links, size_t coun
     struct arena *arena = &task_page(task)->arena;
     out->links = links;
     out->count = count;
-    out->keys = arena_alloc(arena, count * sizeof *out->keys);
-    out->items = arena_alloc(arena, count * sizeof *out->items);
+    out->keys = arena_alloc(arena, window_size(out) * sizeof *out->keys);
+    out->items = arena_alloc(arena, window_size(out) * sizeof *out->items);
     bool rewrites = (crawl->formats & FORMAT_MIRROR) && !crawl->settings->output.no_rewrite &&
                     page_succeeded(task_page(task)) && is_rewritable(task_page(task)->document.kind);
     out->targets = rewrites ? arena_alloc(arena, count * sizeof *out->targets) : NULL;
-    for (size_t i = 0; i < count; i++)
-        out->keys[i] = known_key(&crawl->known, &links[i].url);
+    make_keys(&crawl->known, out);
 }
 
 /* The file that a link should open, past the redirects that are known. It is a guess, which mending corrects.
@@ -47,7 +65,7 @@ static void aim(const struct known *known, const struct cached_url *found, struc
     bool is_guess = found && found->fate == FATE_AWAITED && url == &link->url;
     if (is_guess || (found && found->fate == FATE_MIRRORED)) {
         uint8_t suffix = is_guess ? media_guess_suffix(link) : found->suffix;
-        out->items[index].written = (struct destination){found->id, suffix};
+        out->items[index % WINDOW].written = (struct destination){found->id, suffix};
         out->targets[index] = (struct link_target){url, true, suffix};
     } else {
         out->targets[index] = (struct link_target){.url = &link->url};
@@ -57,7 +75,7 @@ static void aim(const struct known *known, const struct cached_url *found, struc
 static void record(struct task *task, size_t index, const struct cached_url *found)
 {
     struct outlinks *out = &task->attempt->outlinks;
-    out->items[index].id = found->id;
+    out->items[index % WINDOW].id = found->id;
     if (out->targets)
         aim(&task->crawl->known, found, out, index);
 }
@@ -122,12 +140,12 @@ static void follow_link(struct task *task, size_t index, struct claim *claim)
     enum role role = role_of(out, link);
     if (role != claim->role)
         *claim = claim_of(task, role);
-    const struct cached_url *found = known_get(&crawl->known, out->keys[index]);
+    const struct cached_url *found = known_get(&crawl->known, out->keys[index % WINDOW]);
     /* Reading the label is left until it can matter, which for most links is never. */
     if (role == ROLE_PAGE && link->label.len && !is_no_news(crawl, found, claim) &&
         scope_label_means_action(crawl->scope, link))
         *claim = claim_of(task, ROLE_ACTION);
-    out->items[index].role = claim->role;
+    out->items[index % WINDOW].role = claim->role;
     if (is_no_news(crawl, found, claim))
         record(task, index, found);
     else
@@ -140,7 +158,7 @@ static void offers_answered(struct job *job)
     struct outlinks *out = &task->attempt->outlinks;
     VEC_EACH (made, &out->offers) {
         const struct offer *offer = &made->offer;
-        struct cached_url *slot = known_put(&task->crawl->known, out->keys[made->link]);
+        struct cached_url *slot = known_put(&task->crawl->known, out->keys[made->link % WINDOW]);
         slot->id = offer->known.id & KNOWN_ID_MASK;
         slot->root = (uint32_t)offer->known.root;
         slot->depth = offer->known.state == STATE_MENTIONED ? UINT32_MAX : offer->known.depth;
@@ -157,20 +175,32 @@ static void offers_answered(struct job *job)
     task_follow_links(task);
 }
 
-void task_follow_links(struct task *task)
+static void follow_window(struct task *task)
 {
     struct crawl *crawl = task->crawl;
     struct outlinks *out = &task->attempt->outlinks;
     struct claim claim = claim_of(task, ROLE_PAGE);
-    for (; out->done < out->count && out->offers.count < MOST_OFFERS_AT_ONCE; out->done++) {
-        size_t index = out->done;
-        known_prefetch(&crawl->known, out->keys[MIN(index + PREFETCH_DISTANCE, out->count - 1)]);
-        out->items[index] = (struct link_item){.role = ROLE_MENTION};
+    if (out->done) {
+        outlinks_pack(out);
+        make_keys(&crawl->known, out);
+    }
+    for (size_t i = 0, size = window_size(out); i < size; i++) {
+        size_t index = out->done++;
+        known_prefetch(&crawl->known, out->keys[MIN(i + PREFETCH_DISTANCE, size - 1)]);
+        out->items[i] = (struct link_item){.role = ROLE_MENTION};
         if (out->targets)
             out->targets[index] = (struct link_target){0};
         if (out->links[index].url.href.len)
             follow_link(task, index, &claim);
     }
+}
+
+void task_follow_links(struct task *task)
+{
+    struct crawl *crawl = task->crawl;
+    struct outlinks *out = &task->attempt->outlinks;
+    while (out->done < out->count && !out->offers.count)
+        follow_window(task);
     VEC_EACH (made, &out->offers)
         ROUND_ADD(&crawl->store.next, offers, &made->offer);
     if (out->offers.count)

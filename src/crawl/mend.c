@@ -1,5 +1,7 @@
 #include "crawl/mend.h"
 
+#include <malloc.h>
+
 #include "base/log.h"
 #include "crawl/network.h"
 #include "extract/extract.h"
@@ -7,16 +9,19 @@
 
 enum {
     MOST_HOPS = 32,
+    MOST_GROWTH = 2, /* of the largest page, by rewriting */
     /* One batch is synced once. */
     MOST_PATCHES = 2048,
     MOST_BATCH_MEMORY = 16 << 20,
+    RECENT_SUBJECTS = 1024,
+    SUBJECTS_AT_ONCE = 1024,
+    HEAVY_LINK_LIST = 128 * 1024, /* bytes; such a page is mended by itself */
 };
 
-/* A link that is to open something else. */
-struct correction {
-    size_t index;
-    url_id subject; /* whose URL it needs */
-    struct destination destination;
+/* A URL that some link is to open. */
+struct subject {
+    url_id id;
+    struct url url;
 };
 
 /* One page to mend. */
@@ -25,8 +30,7 @@ struct patch {
     struct job job;
     struct entry entry; /* with its links as they will be */
     size_t link_count;
-    VEC(struct correction) corrections;
-    struct entry *subjects;
+    struct link_target *targets;
     struct parcel *parcel;
     bool is_applied;
     struct error *failure;
@@ -40,8 +44,9 @@ struct mender {
     uv_loop_t loop;
     struct pool *pool;
     VEC(struct patch *) patches;
-    size_t corrections;
-    struct arena arena; /* of this batch */
+    VEC(struct subject *) subjects;
+    struct subject *recent[RECENT_SUBJECTS]; /* by id, since most wrong guesses are the same few */
+    struct arena arena;                      /* of this batch */
     struct buf list;
 };
 
@@ -95,22 +100,16 @@ static bool correct_file(struct patch *patch, str content, struct arena *arena, 
     struct extract_input input = {
         .url = &entry->url, .content_type = entry->copy.content_type, .body = content};
     struct document document = {0};
-    if (content.len <= EXTRACT_SIZE_LIMIT)
+    if (content.len <= (size_t)MOST_GROWTH * EXTRACT_SIZE_LIMIT)
         extract(arena, &input, &document);
     if (document.links.count != patch->link_count) {
         log_verbose("The copy of %s has been edited, so its links are left as they are.",
                     entry->url.href.ptr);
         return true;
     }
-    struct link_target *targets = arena_zeroed(arena, patch->link_count, sizeof *targets);
-    for (size_t i = 0; i < patch->corrections.count; i++) {
-        struct destination destination = patch->corrections.items[i].destination;
-        targets[patch->corrections.items[i].index] =
-            (struct link_target){&patch->subjects[i].url, destination.id != 0, destination.suffix};
-    }
     patch->is_applied = true;
-    return output_prepare_mend(patch->mender->output, entry, content, &document, targets, &patch->parcel,
-                               error);
+    return output_prepare_mend(patch->mender->output, entry, content, &document, patch->targets,
+                               &patch->parcel, error);
 }
 
 static void apply_patch(struct job *job)
@@ -134,19 +133,28 @@ static void patch_applied(struct job *job)
     (void)job;
 }
 
+static bool find_some_subjects(struct mender *mender, struct subject **subjects, size_t count,
+                               struct error *error)
+{
+    struct arena arena = {0};
+    url_id *ids = arena_alloc(&arena, count * sizeof *ids);
+    struct entry *entries = arena_alloc(&arena, count * sizeof *entries);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = subjects[i]->id;
+    bool ok = frontier_get(mender->frontier, ids, count, &arena, entries, error);
+    for (size_t i = 0; ok && i < count; i++)
+        subjects[i]->url = url_copy(&mender->arena, &entries[i].url);
+    arena_release(&arena);
+    return ok;
+}
+
 static bool find_subjects(struct mender *mender, struct error *error)
 {
-    VEC(url_id) ids = {0};
-    VEC_EACH (patch, &mender->patches)
-        VEC_EACH (correction, &(*patch)->corrections)
-            VEC_PUSH_IN(&mender->arena, &ids, correction->subject);
-    struct entry *subjects = arena_zeroed(&mender->arena, ids.count, sizeof *subjects);
-    if (!frontier_get(mender->frontier, ids.items, ids.count, &mender->arena, subjects, error))
-        return false;
-    VEC_EACH (patch, &mender->patches) {
-        (*patch)->subjects = subjects;
-        subjects += (*patch)->corrections.count;
-    }
+    size_t count = mender->subjects.count;
+    for (size_t start = 0; start < count; start += SUBJECTS_AT_ONCE)
+        if (!find_some_subjects(mender, mender->subjects.items + start, MIN(count - start, SUBJECTS_AT_ONCE),
+                                error))
+            return false;
     return true;
 }
 
@@ -180,29 +188,46 @@ static bool mend_batch(struct mender *mender, struct error *error)
             pool_submit(mender->pool, &(*patch)->job, apply_patch, patch_applied);
         uv_run(&mender->loop, UV_RUN_DEFAULT);
         ok = commit_patches(mender, error);
+        malloc_trim(0); /* what one thread has freed is of no use to the next */
     }
-    mender->patches.count = mender->corrections = 0;
+    mender->patches.count = mender->subjects.count = 0;
+    memset(mender->recent, 0, sizeof mender->recent);
     arena_release(&mender->arena);
     return ok;
+}
+
+/* It is filled in when the batch is mended. */
+static const struct url *url_to_come(struct mender *mender, url_id id)
+{
+    struct subject **recent = &mender->recent[id % RECENT_SUBJECTS];
+    if (!*recent || (*recent)->id != id) {
+        *recent = ARENA_NEW(&mender->arena, struct subject);
+        (*recent)->id = id;
+        VEC_PUSH(&mender->subjects, *recent);
+    }
+    return &(*recent)->url;
 }
 
 static struct patch *plan_patch(struct mender *mender, const struct entry *entry)
 {
     struct patch *patch = ARENA_NEW(&mender->arena, struct patch);
+    struct link_item item;
     patch->mender = mender;
     patch->entry = entry_copy(&mender->arena, entry);
+    for (str rest = entry->links; link_list_next(&rest, &item);)
+        patch->link_count++;
+    patch->targets = arena_zeroed(&mender->arena, patch->link_count, sizeof *patch->targets);
     mender->list.len = 0;
-    struct link_item item;
-    for (str rest = entry->links; link_list_next(&rest, &item); patch->link_count++) {
+    struct link_target *target = patch->targets;
+    for (str rest = entry->links; link_list_next(&rest, &item); target++) {
         struct destination right = destination_of(mender->fates, item.id);
         if (!destination_eq(item.written, right))
-            VEC_PUSH_IN(&mender->arena, &patch->corrections,
-                        (struct correction){patch->link_count, right.id ? right.id : item.id, right});
+            *target = (struct link_target){url_to_come(mender, right.id ? right.id : item.id), right.id != 0,
+                                           right.suffix};
         item.written = right;
         link_list_add(&mender->list, &item);
     }
     patch->entry.links = arena_str(&mender->arena, buf_str(&mender->list));
-    mender->corrections += patch->corrections.count;
     return patch;
 }
 
@@ -213,9 +238,13 @@ static bool consider(void *context, const struct entry *entry, struct error *err
                     holders_tend(mender->holders, entry);
     if (!has_file || entry->claim.role == ROLE_SITEMAP || !has_wrong_guess(mender->fates, entry->links))
         return true;
+    bool is_heavy = entry->copy.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST;
+    if (is_heavy && !mend_batch(mender, error))
+        return false;
     VEC_PUSH(&mender->patches, plan_patch(mender, entry));
-    size_t memory = mender->arena.size + mender->corrections * sizeof(struct entry);
-    return (mender->patches.count < MOST_PATCHES && memory < MOST_BATCH_MEMORY) || mend_batch(mender, error);
+    bool has_room =
+        !is_heavy && mender->patches.count < MOST_PATCHES && mender->arena.size < MOST_BATCH_MEMORY;
+    return has_room || mend_batch(mender, error);
 }
 
 bool mend_mirror(struct frontier *frontier, struct output *output, const struct fates *fates,
@@ -230,6 +259,7 @@ bool mend_mirror(struct frontier *frontier, struct output *output, const struct 
     uv_run(&mender.loop, UV_RUN_DEFAULT);
     uv_loop_close(&mender.loop);
     VEC_RELEASE(&mender.patches);
+    VEC_RELEASE(&mender.subjects);
     arena_release(&mender.arena);
     buf_release(&mender.list);
     return ok;

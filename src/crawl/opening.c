@@ -107,5 +107,6 @@ bool crawl_open_state(struct crawl *crawl, struct error *error)
                                       : frontier_open(state, crawl->folder.state, FRONTIER_WRITE, error);
     return crawl->frontier && frontier_begin_run(crawl->frontier, &crawl->run, error) &&
            open_output(crawl, error) && give_second_chances(crawl, error) && roots_plant(crawl, error) &&
-           recall_lessons(crawl, error) && frontier_commit(crawl->frontier, error);
+           recall_lessons(crawl, error) && redirects_recall(crawl, error) &&
+           frontier_commit(crawl->frontier, error);
 }

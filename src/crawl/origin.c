@@ -1,7 +1,6 @@
 /* What has to happen before an origin's first page: its session opens, and its robots.txt is read. */
 #include "base/log.h"
 #include "crawl/crawl_private.h"
-#include "extract/extract.h"
 
 enum {
     ROBOTS_REDIRECTS = 5, /* RFC 9309 section 2.3.1.2 */
@@ -86,8 +85,11 @@ static void robots_arrived(struct errand *errand)
     if (is_unreachable) {
         fail_origin(origin, page);
     } else {
-        bool has_rules = page_succeeded(page) && page->content->size <= EXTRACT_SIZE_LIMIT &&
-                         body_load(page->content, &error);
+        bool has_rules = page_succeeded(page);
+        if (has_rules && !body_load(page->content, &error)) {
+            network_stop(&origin->crawl->network, &error);
+            return;
+        }
         origin->robots = robots_new(has_rules ? buf_str(&page->content->memory) : S(""), S("hallpass"));
         double delay = robots_crawl_delay(origin->robots);
         if (delay > origin->crawl->settings->network.delay)
@@ -116,6 +118,7 @@ static void request_robots(struct origin *origin, const struct newcomer *newcome
     errand->redirects = ROBOTS_REDIRECTS;
     errand->choose_jar = robots_jar;
     errand->done = robots_arrived;
+    errand->page.call.is_never_stored = true;
     errand->page.call.public_only = newcomer->from_public;
     errand->page.call.origin_crawled = origin->has_pages;
     url_parse(&errand->locations, S("/robots.txt"), newcomer->url, &errand->page.call.request.url, NULL);

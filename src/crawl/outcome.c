@@ -5,7 +5,6 @@
 #include "model/vocabulary.h"
 
 enum {
-    MOST_REDIRECTS = 20, /* in a row, as in browsers */
     LONGEST_VALIDATOR = 256,
     MOST_FAILURES_TOLD = 100, /* the summary and the report have the rest */
 };
@@ -55,8 +54,10 @@ static void conclude_by_status(struct task *task, enum state state)
 
 static void forget_answer(struct task *task)
 {
-    task_pass_large_turn(task);
+    task_pass_turn(task);
     page_release(task_page(task));
+    task_count_read_memory(task, 0);
+    task->attempt->visit.blocks_others = false;
     task->attempt->outlinks = (struct outlinks){0};
     task->attempt->is_captured = false;
 }
@@ -108,6 +109,15 @@ static struct copy copy_of(struct task *task)
     return copy;
 }
 
+static str shortfall_of(const struct document *document)
+{
+    if (document->has_too_many_links)
+        return S("it has too many links, and the last ones are neither followed nor rewritten");
+    if (document->has_too_much_text && document->text.markdown.len)
+        return S("it has too much text, and the end is left out of pages.jsonl and objects.soif");
+    return S("");
+}
+
 static void store_content(struct task *task)
 {
     struct crawl *crawl = task->crawl;
@@ -126,7 +136,9 @@ static void store_content(struct task *task)
     else
         entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
     entry->copy = copy;
-    set_state(task, STATE_STORED, S(""));
+    set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page.document));
+    if (entry->reason.len)
+        log_warning("%s: %s", entry->url.href.ptr, entry->reason.ptr);
     if (task->is_trap_judged)
         traps_observe(crawl->traps, entry, &attempt->visit.page.document);
     crawl->quota_used += copy.size;
@@ -137,49 +149,11 @@ static void store_content(struct task *task)
 
 static void keep_copy(struct task *task)
 {
-    int status = task->entry.state == STATE_STORED ? task->entry.status : 200;
-    set_state(task, STATE_STORED, S(""));
+    bool was_stored = task->entry.state == STATE_STORED;
+    int status = was_stored ? task->entry.status : 200;
+    set_state(task, STATE_STORED, was_stored ? task->entry.reason : S(""));
     task->entry.status = status;
     task_write(task);
-}
-
-static bool leads_back(const struct known *known, const struct url *from, const struct url *to)
-{
-    for (unsigned hops = 0; hops < MOST_REDIRECTS; hops++) {
-        if (str_eq(to->href, from->href))
-            return true;
-        const struct redirect *next = known_redirect(known, to);
-        if (!next || !next->target.href.len)
-            return false;
-        to = &next->target;
-    }
-    return false;
-}
-
-static void repeat(struct crawl *crawl, struct redirect *redirect)
-{
-    redirect->target = (struct url){0};
-    redirect->was_repeated = true;
-    VEC_PUSH(&crawl->to_repeat, redirect->id);
-}
-
-/* Sites send a visitor round once to set a cookie. A circle is endless only if it is still there afterwards.
- */
-static bool is_endless(struct task *task, const struct url *target)
-{
-    struct crawl *crawl = task->crawl;
-    struct redirect *own = known_add_redirect(&crawl->known, &task->entry, target);
-    if (task->entry.claim.redirects >= MOST_REDIRECTS)
-        return true;
-    if (!own || !leads_back(&crawl->known, &task->entry.url, target))
-        return false;
-    struct redirect *next = known_redirect(&crawl->known, target);
-    if (own->was_repeated || next->was_repeated)
-        return true;
-    repeat(crawl, next);
-    if (next != own && !headers_get(&response_of(task)->headers, S("Set-Cookie")).ptr)
-        repeat(crawl, own);
-    return false;
 }
 
 static void lock_out(struct task *task, str reason)
@@ -187,6 +161,16 @@ static void lock_out(struct task *task, str reason)
     task->crawl->starts_locked_out += is_start(task);
     task->attempt->is_captured = false;
     task_conclude(task, STATE_FAILED, reason);
+}
+
+static void lead_on(struct task *task, struct link *link)
+{
+    bool stays_start =
+        task->role == ROLE_START && roots_move(task->crawl, task->root, &task->entry.url, &link->url);
+    link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
+    set_state(task, STATE_REDIRECT, S(""));
+    task_prepare_links(task, link, 1);
+    task_follow_links(task);
 }
 
 static void follow_redirect(struct task *task)
@@ -201,15 +185,10 @@ static void follow_redirect(struct task *task)
     } else if (is_start(task) && !task->crawl->settings->has_credentials && url_means_login(&link->url) &&
                !url_means_login(&task->entry.url)) {
         lock_out(task, S("it redirects to a login page; give -u NAME, --cookies FILE or --browser"));
-    } else if (is_endless(task, &link->url)) {
+    } else if (task_redirects_endlessly(task, &link->url)) {
         task_conclude(task, STATE_FAILED, S("its redirects have no end"));
     } else {
-        bool stays_start =
-            task->role == ROLE_START && roots_move(task->crawl, task->root, &task->entry.url, &link->url);
-        link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
-        set_state(task, STATE_REDIRECT, S(""));
-        task_prepare_links(task, link, 1);
-        task_follow_links(task);
+        lead_on(task, link);
     }
 }
 
@@ -220,6 +199,9 @@ static void judge_error(struct task *task)
     bool is_logged_in = call->access == ACCESS_GRANTED || session_is_logged_in(task->origin->session);
     if (status == 401)
         lock_out(task, call->denial.len ? call->denial : S("the server answered 401"));
+    else if (status == 405 && !is_start(task))
+        task_conclude(task, STATE_SKIPPED,
+                      S("the server answered 405: it is for a form or a script to post to"));
     else if (status == 404 || status == 410)
         conclude_by_status(task, STATE_GONE);
     else
@@ -247,6 +229,21 @@ static void judge(struct task *task)
         judge_error(task);
 }
 
+/* A start URL that shows the login to members too stands for the page that the login led to. */
+static void judge_login_page(struct task *task)
+{
+    const struct url *landing = session_landing(task->origin->session);
+    if (response_is_redirect(response_of(task))) {
+        task_conclude(task, STATE_FORBIDDEN, S("it redirects to the login page, though the login works"));
+    } else if (is_start(task) && landing && !str_eq(landing->href, task->entry.url.href)) {
+        struct link *link = ARENA_NEW(&task_page(task)->arena, struct link);
+        link->url = *landing;
+        lead_on(task, link);
+    } else {
+        task_conclude(task, STATE_SKIPPED, S("it is a login page, or what the site shows to strangers"));
+    }
+}
+
 void task_settled(struct visit *visit, enum visit_result result)
 {
     struct task *task = CONTAINER_OF(visit, struct attempt, visit)->task;
@@ -260,10 +257,7 @@ void task_settled(struct visit *visit, enum visit_result result)
         task_queue(task, true);
         break;
     case VISIT_LOGIN_PAGE:
-        if (response_is_redirect(response_of(task)))
-            task_conclude(task, STATE_FORBIDDEN, S("it redirects to the login page, though the login works"));
-        else
-            task_conclude(task, STATE_SKIPPED, S("it is a login page, or what the site shows to strangers"));
+        judge_login_page(task);
         break;
     case VISIT_ENDS_SESSION:
         log_warning("%s ends the session each time, and is skipped", task->entry.url.href.ptr);

@@ -4,6 +4,7 @@
 #include "crawl/render.h"
 #include "extract/extract.h"
 #include "fetch/decode.h"
+#include "fetch/fetch.h"
 #include "model/media.h"
 
 static uint64_t pace_round(struct call *call)
@@ -49,8 +50,9 @@ void page_decode(struct page *page, const struct network *network)
         return;
     if (response->body.size && decode_is_needed(response)) {
         page->content = &page->own_content;
-        if (!decode_body(response, network->settings->network.max_size, network->spool, page->content,
-                         &error)) {
+        uint64_t limit =
+            fetch_size_limit(&network->settings->network, response->status, page->call.is_never_stored);
+        if (!decode_body(response, limit, network->spool, page->content, &error)) {
             spoil(page, &error);
             return;
         }
@@ -67,6 +69,7 @@ static struct extract_input input_of(const struct page *page)
         .body = buf_str(&page->content->memory),
         .wants = page->wants,
         .is_sitemap = page->is_sitemap,
+        .is_modest = page->is_modest,
     };
 }
 
@@ -95,11 +98,13 @@ static void parse(struct page *page, enum document_kind kind, bool will_rewrite)
     struct extract_input input = input_of(page);
     struct buf remade = {0};
     if (kind == DOCUMENT_LISTING) {
+        input.is_modest = false; /* its page is made only once */
         extract_listing_page(&input, &remade);
         input.content_type = page->content_type = S("text/html; charset=utf-8");
         input.body = buf_str(&remade);
         page_replace_content(page, &remade);
     } else if (extract_transcode(&input, &remade)) {
+        page->served.memory.len = 0;
         buf_add(&page->served.memory, input.body);
         page->served.size = input.body.len;
         input.body = will_rewrite ? buf_str(&remade) : arena_str(&page->arena, buf_str(&remade));
@@ -125,6 +130,15 @@ void page_parse(struct page *page, const struct network *network)
                                 buf_str(&page->content->memory)};
         page->signs = signs_of(page->login, &answer);
     }
+    body_shed(page->content);
+}
+
+void page_forget_document(struct page *page)
+{
+    arena_release(&page->arena);
+    page->document = (struct document){0};
+    page->is_parsed = false;
+    page->signs = 0;
 }
 
 size_t page_memory(const struct page *page)
@@ -148,11 +162,8 @@ void page_release(struct page *page)
     response_release(&page->call.response);
     body_release(&page->served);
     body_release(&page->own_content);
-    arena_release(&page->arena);
+    page_forget_document(page);
     page->content = NULL;
-    page->document = (struct document){0};
-    page->is_parsed = false;
-    page->signs = 0;
     rendition_free(page->rendition);
     page->rendition = NULL;
     page->scripts = SCRIPTS_SILENT;

@@ -20,6 +20,7 @@ struct page {
     unsigned wants;                     /* enum extract_want */
     const struct login_settings *login; /* set it to have the signs read */
     bool is_sitemap;
+    bool is_modest;    /* see `struct extract_input` */
     bool reads_errors; /* the body of any status is wanted */
 
     struct arena arena;
@@ -45,6 +46,7 @@ void page_decode(struct page *page, const struct network *network);
 /* Whether page_parse() would load a spooled body into memory. */
 bool page_is_large(const struct page *page);
 void page_parse(struct page *page, const struct network *network);
+void page_forget_document(struct page *page);
 
 /* Takes `bytes` over. */
 void page_replace_content(struct page *page, struct buf *bytes);

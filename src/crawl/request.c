@@ -1,4 +1,4 @@
-/* From a task's turn to its session's judgement: send, read, confirm. */
+/* From a task's turn to its session's judgement: send, and confirm what was read. */
 #include "crawl/crawl_private.h"
 #include "crawl/render.h"
 #include "extract/extract.h"
@@ -16,17 +16,6 @@ void task_queue(struct task *task, bool at_front)
     scheduler_wake(lane);
 }
 
-static void read_rest(struct job *job)
-{
-    struct task *task = task_of(job);
-    struct page *page = task_page(task);
-    page_parse(page, &task->crawl->network);
-    if (page_succeeded(page))
-        task_prepare_links(task, page->document.links.items, page->document.links.count);
-}
-
-static void confirm(struct job *job);
-
 static void rendered(struct job *job)
 {
     struct task *task = task_of(job);
@@ -34,18 +23,17 @@ static void rendered(struct job *job)
     if (task->origin->session) /* the page's own requests belong to its answer */
         session_note_answer(task->origin->session, &task->attempt->visit);
     task_prepare_links(task, page->document.links.items, page->document.links.count);
-    confirm(job);
+    task_confirm(task);
 }
 
-static void confirm(struct job *job)
+void task_confirm(struct task *task)
 {
-    struct task *task = task_of(job);
     struct visit *visit = &task->attempt->visit;
     struct studio *studio = task->crawl->network.studio;
     if (studio_wants(studio, &visit->page)) {
         struct commission commission = {
             .root = task->root, .depth = task->entry.claim.depth, .has_copy = entry_is_current(&task->entry)};
-        studio_render(studio, &visit->page, &commission, job, rendered);
+        studio_render(studio, &visit->page, &commission, &task->job, rendered);
     } else if (network_stops_at(&task->crawl->network, &visit->page.call) && !page_succeeded(&visit->page)) {
         task_enter(task, LEG_HELD);
     } else if (task->origin->session) {
@@ -53,41 +41,6 @@ static void confirm(struct job *job)
         session_confirm(task->origin->session, visit);
     } else {
         task_settled(visit, VISIT_CONFIRMED);
-    }
-}
-
-/* Spooled pages are parsed one at a time, since each may take all the memory that is meant for pages. */
-void task_pass_large_turn(struct task *task)
-{
-    struct crawl *crawl = task->crawl;
-    if (crawl->large_task != task)
-        return;
-    struct list_node *next = network_is_stopping(&crawl->network) ? NULL : list_shift(&crawl->large_waiting);
-    crawl->large_task = next ? CONTAINER_OF(next, struct task, job.node) : NULL;
-    if (next)
-        pool_submit(crawl->network.pool, &crawl->large_task->job, read_rest, confirm);
-}
-
-static void read_answer(struct job *job)
-{
-    struct task *task = task_of(job);
-    page_decode(task_page(task), &task->crawl->network);
-    task->attempt->is_large = page_is_large(task_page(task));
-    if (!task->attempt->is_large)
-        read_rest(job);
-}
-
-static void answer_read(struct job *job)
-{
-    struct task *task = task_of(job);
-    struct crawl *crawl = task->crawl;
-    if (!task->attempt->is_large) {
-        confirm(job);
-    } else if (crawl->large_task) {
-        list_append(&crawl->large_waiting, &job->node);
-    } else {
-        crawl->large_task = task;
-        pool_submit(crawl->network.pool, job, read_rest, confirm);
     }
 }
 
@@ -99,12 +52,7 @@ static void answered(struct call *call)
     if (task->origin->session)
         session_note_answer(task->origin->session, visit);
     task_enter(task, LEG_WORKING);
-    if (call->response.body.size) {
-        pool_submit(task->crawl->network.pool, &task->job, read_answer, answer_read);
-    } else {
-        read_answer(&task->job); /* there is too little to be worth a trip to the pool */
-        confirm(&task->job);
-    }
+    task_read(task);
 }
 
 /* Only a copy that every sink has may be kept for a 304. */

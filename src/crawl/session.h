@@ -16,7 +16,8 @@ struct session;
 /* One page's way through its session. Zero it before the first try. */
 struct visit {
     struct page page;
-    bool is_page; /* and not an asset, so it may serve as a witness */
+    bool blocks_others; /* no other large page is read until it is settled */
+    bool is_page;       /* and not an asset, so it may serve as a witness */
 
     struct list_node node;
     uint64_t sent_at, answered_at; /* on the session's own clock, which only orders events */
@@ -82,6 +83,8 @@ bool session_is_renewing(const struct session *session);
 bool session_has_used_form(const struct session *session);
 /* Cookies, a token or a certificate, which no site has to ask for. */
 bool session_has_possessions(const struct session *session);
+/* Where the first login led; NULL if that is not known. */
+const struct url *session_landing(const struct session *session);
 const struct login_settings *session_login_settings(const struct session *session);
 
 /* Whether the visit may be sent now. If not, its lane is woken when that has changed. */

@@ -62,6 +62,7 @@ void task_end_attempt(struct task *task)
         return;
     task->crawl->working_memory -= attempt->memory;
     page_release(&attempt->visit.page);
+    buf_release(&attempt->outlinks.list);
     free(attempt->failure);
     free(attempt);
     task->attempt = NULL;
@@ -72,6 +73,7 @@ void task_free(struct task *task)
     leave_leg(task);
     list_remove(&task->crawl->all_tasks, &task->among_all);
     task_end_attempt(task);
+    task_count_read_memory(task, 0);
     if (task->parcel)
         output_discard(task->parcel);
     arena_release(&task->arena);

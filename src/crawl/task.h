@@ -32,8 +32,11 @@ struct link_offer {
 struct outlinks {
     const struct link *links;
     size_t count, done;
+    /* These two cover one window of links, and the items of earlier windows are packed in `list`. */
     struct hash128 *keys;
     struct link_item *items;
+    struct buf list;
+    size_t packed;
     struct link_target *targets; /* NULL if nothing is rewritten */
     VEC(struct link_offer) offers;
     bool from_public, is_nofollow;
@@ -47,7 +50,8 @@ struct attempt {
     struct header conditions[2];
     struct copy previous;
     unsigned formats; /* the sinks that lack its content */
-    bool is_large, is_captured;
+    bool needs_turn;  /* see reading.c */
+    bool is_captured;
     struct error *failure; /* of a write */
     size_t memory;         /* as counted */
 };
@@ -61,6 +65,7 @@ struct task {
     enum leg leg;
     struct attempt *attempt;
     struct parcel *parcel;
+    size_t read_memory; /* as counted */
 
     struct verdict asked; /* the latest, which names the command or the limits that it waits for */
     unsigned commands_passed;
@@ -104,13 +109,20 @@ void task_admit(struct task *task);
 /* request.c */
 bool task_send_next(struct lane *lane);
 void task_queue(struct task *task, bool at_front);
-void task_pass_large_turn(struct task *task);
+void task_confirm(struct task *task);
+/* reading.c. task_count_read_memory() may run on the thread that has the task. */
+void task_read(struct task *task);
+void task_count_read_memory(struct task *task, size_t memory);
+void task_pass_turn(struct task *task);
 /* outcome.c */
 void task_settled(struct visit *visit, enum visit_result result);
 void task_conclude(struct task *task, enum state state, str reason);
+/* redirects.c */
+bool task_redirects_endlessly(struct task *task, const struct url *target);
 /* links.c */
 void task_prepare_links(struct task *task, const struct link *links, size_t count);
 void task_follow_links(struct task *task);
+void outlinks_pack(struct outlinks *out);
 void task_relink(struct task *task);
 /* commit.c */
 void task_write(struct task *task);

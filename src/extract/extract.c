@@ -62,7 +62,7 @@ static void read_plain_text(struct source *source, unsigned wants)
 {
     if (!(wants & (EXTRACT_TEXT | EXTRACT_PRINT)))
         return;
-    str text = source_keep(source, source->content, IN_RAW_TEXT);
+    str text = source_limit_text(source, source_keep(source, source->content, IN_RAW_TEXT));
     if (wants & EXTRACT_TEXT)
         source->document->text.markdown = source->document->text.plain = text;
     struct printer printer = {.source = source};
@@ -144,6 +144,7 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
         .body = input->body.len ? input->body : sniffed.content,
         .content = sniffed.content,
         .is_xhtml = sniffed.is_xhtml,
+        .is_modest = input->is_modest,
         .converter = {.charset = sniffed.charset},
     };
     if (sniffed.charset->hides_ascii && kind != DOCUMENT_OTHER)

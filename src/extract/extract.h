@@ -11,10 +11,12 @@ enum extract_want {
 };
 
 enum {
-    EXTRACT_SIZE_LIMIT = 64 << 20,       /* a larger body is stored, but not parsed */
-    EXTRACT_LINK_LIMIT = 2000000,        /* for one body; past this or the next, it `has_too_many_links` */
-    EXTRACT_URL_BYTES_LIMIT = 128 << 20, /* for all of one body's URLs, which a long base multiplies */
-    EXTRACT_CONTROL_LIMIT = 50000,       /* forms and their controls on one page */
+    EXTRACT_SIZE_LIMIT = 64 << 20,      /* a larger body is stored, but not parsed */
+    EXTRACT_LINK_LIMIT = 1100000,       /* for one body; past this or the next, it `has_too_many_links` */
+    EXTRACT_URL_BYTES_LIMIT = 48 << 20, /* for all of one body's URLs, which a long base multiplies */
+    EXTRACT_MODEST_SHARE = 16,          /* a modest reading has this many times less of those two */
+    EXTRACT_TEXT_LIMIT = 16 << 20,      /* past this, it `has_too_much_text` */
+    EXTRACT_CONTROL_LIMIT = 50000,      /* forms and their controls on one page */
 };
 
 struct extract_input {
@@ -23,6 +25,7 @@ struct extract_input {
     str body;         /* without its content coding; at most EXTRACT_SIZE_LIMIT */
     unsigned wants;   /* enum extract_want */
     bool is_sitemap;  /* XML, text or gzip; a sitemap index gives ROLE_SITEMAP links */
+    bool is_modest;   /* many such may be read at once; see EXTRACT_MODEST_SHARE */
 };
 
 /*

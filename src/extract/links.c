@@ -4,15 +4,17 @@
 
 static bool afford_link(struct source *source, size_t count)
 {
-    source->document->has_too_many_links |= count >= EXTRACT_LINK_LIMIT;
-    return count < EXTRACT_LINK_LIMIT;
+    bool fits = count < source_share(source, EXTRACT_LINK_LIMIT);
+    source->document->has_too_many_links |= !fits;
+    return fits;
 }
 
 bool afford_url(struct source *source, const struct url *url)
 {
     source->url_bytes += url->href.len;
-    source->document->has_too_many_links |= source->url_bytes > EXTRACT_URL_BYTES_LIMIT;
-    return source->url_bytes <= EXTRACT_URL_BYTES_LIMIT;
+    bool fits = source->url_bytes <= source_share(source, EXTRACT_URL_BYTES_LIMIT);
+    source->document->has_too_many_links |= !fits;
+    return fits;
 }
 
 bool references_add(struct references *references, struct reference reference)

@@ -1,13 +1,29 @@
 #include "extract/source.h"
 
+static bool is_continuation_byte(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+str source_limit_text(struct source *source, str text)
+{
+    if (text.len <= EXTRACT_TEXT_LIMIT)
+        return text;
+    source->document->has_too_much_text = true;
+    size_t length = EXTRACT_TEXT_LIMIT;
+    while (length && is_continuation_byte(text.ptr[length]))
+        length--;
+    return str_head(text, length);
+}
+
 str source_decode_slowly(struct source *source, str raw, enum text_place place)
 {
     source->converted.len = source->decoded.len = 0;
     if (!is_ascii(raw)) {
-        converter_decode(&source->converter, &source->converted, raw);
+        converter_decode(&source->converter, &source->converted, str_head(raw, EXTRACT_TEXT_LIMIT + 1));
         raw = buf_str(&source->converted);
     }
-    html_decode(&source->decoded, raw, place);
+    html_decode(&source->decoded, source_limit_text(source, raw), place);
     return buf_str(&source->decoded);
 }
 
@@ -20,11 +36,6 @@ str source_keep(struct source *source, str raw, enum text_place place)
 str source_attribute(struct source *source, const struct token *token, enum attribute attribute)
 {
     return source_keep(source, token_value(token, attribute), IN_ATTRIBUTE);
-}
-
-static bool is_continuation_byte(char byte)
-{
-    return (byte & 0xC0) == 0x80;
 }
 
 str source_keep_line(struct source *source, str text, size_t limit)

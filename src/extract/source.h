@@ -16,10 +16,19 @@ struct source {
     str content;     /* the body without its byte order mark */
     bool is_xhtml;
     size_t url_bytes; /* of all the URLs that were resolved */
+    bool is_modest;
     struct converter converter;
     struct buf converted, decoded;
 };
 
+/* Of EXTRACT_LINK_LIMIT or EXTRACT_URL_BYTES_LIMIT. */
+static inline size_t source_share(const struct source *source, size_t limit)
+{
+    return source->is_modest ? limit / EXTRACT_MODEST_SHARE : limit;
+}
+
+/* UTF-8 within EXTRACT_TEXT_LIMIT. */
+str source_limit_text(struct source *source, str text);
 str source_decode_slowly(struct source *source, str raw, enum text_place place);
 
 ALWAYS_INLINE block_marks mark_encoded(block bytes)

@@ -52,6 +52,7 @@ struct applied_options {
 struct progress {
     uint64_t heard_at;                   /* by poller_clock() */
     uint64_t period_start, period_bytes; /* for telling a trickle */
+    uint64_t body_began_at;
     size_t header_bytes, bytes_in_memory;
     bool is_connected; /* past TLS, proxy and FTP login */
     bool has_headers;  /* all of the final response's */
@@ -138,3 +139,6 @@ void gopher_settle(struct handle *handle, CURLcode code);
 
 /* jar.c: makes `easy` use `jar`, and keeps the jar alive until jar_free() is called once more. */
 CURLcode jar_attach(struct jar *jar, CURL *easy);
+
+/* endless.c. Whether the body may grow to `size`; if not, the transfer has failed. */
+bool endless_allows(struct handle *handle, uint64_t size);

@@ -5,8 +5,7 @@
 enum {
     HEADERS_LIMIT = 256 << 10,
     ALL_BODIES_MEMORY_LIMIT = 48 << 20,
-    /* --max-size is meant for what is stored. A challenge, a redirect or a login page may have this much. */
-    LEAST_LIMIT_OF_OTHERS = 4 << 20,
+    LEAST_LIMIT_OF_OTHERS = 4 << 20, /* those that are not stored */
 };
 
 static void count_bytes(struct handle *handle, size_t count)
@@ -42,12 +41,17 @@ void receive_add_header(struct response *response, str name, str value)
                 (struct header){arena_str(&response->arena, name), arena_str(&response->arena, value)});
 }
 
+uint64_t fetch_size_limit(const struct network_settings *settings, int status, bool is_never_stored)
+{
+    bool is_stored = status < 300 && !is_never_stored;
+    return is_stored || !settings->max_size ? settings->max_size : MAX(settings->max_size, LEAST_LIMIT_OF_OTHERS);
+}
+
 static bool fits_max_size(struct handle *handle, uint64_t size)
 {
     const struct transfer *transfer = handle->transfer;
-    uint64_t limit = handle->fetcher->settings->max_size;
-    bool is_stored = transfer->response->status < 300 && !transfer->pages_only;
-    if (!limit || size <= limit || (!is_stored && size <= LEAST_LIMIT_OF_OTHERS))
+    uint64_t limit = fetch_size_limit(handle->fetcher->settings, transfer->response->status, transfer->is_never_stored);
+    if (!limit || size <= limit)
         return true;
     outcome_fail(handle, TRANSFER_HOPELESS, "larger than --max-size");
     return false;
@@ -78,7 +82,9 @@ static bool store(struct handle *handle, str bytes, struct error *error)
 {
     struct body *body = &handle->transfer->response->body;
     const char *spool = handle->fetcher->spool;
-    if ((!body->size && !expect_body(handle, error)) || !fits_max_size(handle, body->size + bytes.len))
+    uint64_t size = body->size + bytes.len;
+    if ((!body->size && !expect_body(handle, error)) || !fits_max_size(handle, size) ||
+        !endless_allows(handle, size))
         return false;
     bool must_grow = !body->path && body->memory.len + bytes.len >= body->memory.capacity;
     if (must_grow && !has_memory_for(handle, bytes.len) && !body_spill(body, spool, error))

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -71,7 +72,7 @@ static bool read_pieces(int fd, const char *path, body_reader *take, void *conte
 
 bool body_read(const struct body *body, body_reader *take, void *context, struct error *error)
 {
-    if (body->memory.len == body->size)
+    if (body->memory.len == body->size && !body->is_mapped)
         return take(context, buf_str(&body->memory), error);
     int fd = open(body->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -85,8 +86,20 @@ bool body_load(struct body *body, struct error *error)
 {
     if (body->memory.len == body->size)
         return true;
-    buf_reserve(&body->memory, body->size + 16 * KIB); /* with room for the read that finds the end */
-    return file_read(body->path, body->size, &body->memory, error);
+    int fd = open(body->path, O_RDONLY | O_CLOEXEC);
+    char *bytes = fd < 0 ? MAP_FAILED : mmap(NULL, body->size, PROT_READ, MAP_SHARED, fd, 0);
+    body->is_mapped = bytes != MAP_FAILED || fail_errno(error, "cannot read %s", body->path);
+    if (body->is_mapped)
+        body->memory = (struct buf){.data = bytes, .len = body->size, .capacity = body->size};
+    if (fd >= 0)
+        close(fd);
+    return body->is_mapped;
+}
+
+void body_shed(const struct body *body)
+{
+    if (body->is_mapped)
+        madvise(body->memory.data, body->size, MADV_DONTNEED);
 }
 
 void body_release(struct body *body)
@@ -95,7 +108,10 @@ void body_release(struct body *body)
     if (body->path)
         unlink(body->path);
     free(body->path);
-    buf_release(&body->memory);
+    if (body->is_mapped)
+        munmap(body->memory.data, body->size);
+    else
+        buf_release(&body->memory);
     *body = (struct body){0};
 }
 

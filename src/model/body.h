@@ -16,6 +16,7 @@ struct body {
     char *path;
     int fd; /* of `path`, while the body is being written */
     bool is_open;
+    bool is_mapped; /* `memory` shows the file, and cannot be written */
 };
 
 bool body_append(struct body *body, str bytes, const char *spool, struct error *error);
@@ -28,8 +29,10 @@ void body_seal(struct body *body);
 typedef bool body_reader(void *context, str piece, struct error *error);
 bool body_read(const struct body *body, body_reader *take, void *context, struct error *error);
 bool body_hash(const struct body *body, struct hash128 *hash, struct error *error);
-/* Brings all the bytes into `memory`. The file stays. */
+/* Makes all the bytes readable in `memory`. The file stays. */
 bool body_load(struct body *body, struct error *error);
+/* Gives back the memory that reading a loaded file has taken. Its bytes stay readable where they are. */
+void body_shed(const struct body *body);
 
 /* Removes the file too, unless someone has moved it away. */
 void body_release(struct body *body);

@@ -71,13 +71,17 @@ struct control {
     str type, name, value, id, autocomplete;
     str label;       /* a button's text; otherwise the placeholder or aria-label */
     str form_action; /* a submit button's own, unresolved */
+    str form_method; /* likewise */
     bool checked, disabled, readonly;
-    bool invisible; /* by its own `hidden` or `style` attribute */
+    bool invisible;      /* by its own `hidden` or `style` attribute */
+    bool is_tucked_away; /* by an element around it in the form, which a script may yet show */
+    bool takes_one_character;
 };
 
 struct form {
     str id, name;
-    struct url action; /* resolved; the page's own URL if it names none; empty if it is not fetchable */
+    struct url action;   /* resolved; the page's own URL if it names none; empty if it is not fetchable */
+    const char *charset; /* by `accept-charset`, or NULL */
     bool is_post, is_multipart;
     VEC(struct control) controls; /* in document order, with those that name the form from outside it */
 };
@@ -116,6 +120,7 @@ struct document {
     const char *charset;     /* the name that the Encoding Standard gives it */
     VEC(struct link) links;  /* by offset */
     bool has_too_many_links; /* so the last ones are missing */
+    bool has_too_much_text;  /* so its end is missing from `text` */
     bool nofollow;           /* by a robots meta element */
     bool looks_empty;        /* it has scripts, and next to no text without them */
 
@@ -128,7 +133,8 @@ struct document {
 
     VEC(struct form) forms;  /* with EXTRACT_FORMS */
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
-    VEC(str) alerts;         /* with EXTRACT_TEXT: the text of elements marked as errors or alerts */
+    VEC(str) commands; /* with EXTRACT_FORMS: the labels of buttons and anchors that only a script answers */
+    VEC(str) alerts;   /* with EXTRACT_TEXT: the text of elements marked as errors or alerts */
     struct text_print print; /* with EXTRACT_PRINT */
     struct page_text text;   /* with EXTRACT_TEXT */
 };

@@ -78,6 +78,18 @@ static bool open_base(struct ledger *ledger, struct infile *base, struct error *
            infile_copy(base, &ledger->head, sizeof ledger->head, error);
 }
 
+/* Going on without its base would drop every unchanged page. With no mark, the crawl starts afresh. */
+static bool check_base(const struct ledger *ledger, struct error *error)
+{
+    const struct base_head *head = &ledger->head;
+    return !ledger->mark->series ||
+           (head->next_series >= ledger->mark->series && head->run <= ledger->venue->options.run) ||
+           fail_with(error, FAULT_LOCAL,
+                     "%s is damaged or missing; restore it from a backup, or remove the folder %s to fetch "
+                     "everything again",
+                     ledger->base_path, ledger->venue->state_dir);
+}
+
 struct ledger *ledger_open(const struct venue *venue, const char *name, enum format format,
                            struct sink_mark *mark, struct error *error)
 {
@@ -85,7 +97,7 @@ struct ledger *ledger_open(const struct venue *venue, const char *name, enum for
     *ledger = (struct ledger){venue, name, format, mark, .head.next_series = 1};
     ledger->base_path = arena_printf(&ledger->arena, "%s/%s.base", venue->state_dir, name);
     struct infile base = {0};
-    bool ok = open_base(ledger, &base, error) && open_journal(ledger, error);
+    bool ok = open_base(ledger, &base, error) && check_base(ledger, error) && open_journal(ledger, error);
     infile_close(&base);
     if (ok)
         return ledger;

@@ -65,12 +65,11 @@ static int create(int folder, struct buf *name)
     return fd;
 }
 
-/* Never replaces a file. */
-static bool move(const char *from, int folder, struct buf *name)
+static bool move(const char *from, int folder, struct buf *name, unsigned flags)
 {
-    return renameat2(AT_FDCWD, from, folder, buf_cstr(name), RENAME_NOREPLACE) == 0 ||
+    return renameat2(AT_FDCWD, from, folder, buf_cstr(name), flags) == 0 ||
            (errno == ENOENT && make_folders(folder, name->data) &&
-            renameat2(AT_FDCWD, from, folder, name->data, RENAME_NOREPLACE) == 0);
+            renameat2(AT_FDCWD, from, folder, name->data, flags) == 0);
 }
 
 static bool write_piece(void *context, str piece, struct error *error)
@@ -87,7 +86,7 @@ enum placing {
 
 static enum placing place(const struct body *content, int folder, struct buf *name, struct error *error)
 {
-    if (content->path && move(content->path, folder, name))
+    if (content->path && move(content->path, folder, name, RENAME_NOREPLACE))
         return PLACED;
     struct open_file file = {create(folder, name), name->data};
     if (file.fd < 0 && errno == EEXIST)
@@ -114,13 +113,29 @@ static struct replacement *replacement_in(struct part **part)
     return CONTAINER_OF(*part, struct replacement, part);
 }
 
-static bool store(struct mirror *mirror, const struct body *content, struct buf *name, struct part **part,
-                  struct error *error)
+/* One file on its way into the mirror. */
+struct writing {
+    struct mirror *mirror;
+    const struct entry *entry;
+    const struct body *source; /* or NULL */
+    bool is_trusted;           /* the state says that its file is whole, so it must never be seen torn */
+    struct part **part;
+    struct error *error;
+
+    struct buf name;
+    struct body rewritten;
+    bool has_failed;
+};
+
+static bool store(struct writing *writing, const struct body *content)
 {
-    enum placing placing = place(content, mirror->folder, name, error);
+    struct mirror *mirror = writing->mirror;
+    struct error *error = writing->error;
+    enum placing placing =
+        writing->is_trusted ? PLACE_TAKEN : place(content, mirror->folder, &writing->name, error);
     if (placing == PLACE_TAKEN) {
-        struct replacement *replacement = replacement_in(part);
-        buf_add(&replacement->name, buf_str(name));
+        struct replacement *replacement = replacement_in(writing->part);
+        buf_add(&replacement->name, buf_str(&writing->name));
         buf_printf(&replacement->draft, "%s/%lu", mirror->drafts.data,
                    atomic_fetch_add(&mirror->draft_count, 1));
         placing = place(content, AT_FDCWD, &replacement->draft, error);
@@ -130,30 +145,46 @@ static bool store(struct mirror *mirror, const struct body *content, struct buf 
     return placing == PLACED || fail_at(error, "%s", mirror->venue->mirror_dir);
 }
 
-static bool store_rewritten(struct mirror *mirror, const struct entry *entry, struct rewriting rewriting,
-                            struct part **part, struct error *error)
+static void spool_piece(void *context, struct buf *piece)
 {
+    struct writing *writing = context;
+    const char *spool = writing->mirror->venue->options.spool;
+    writing->has_failed =
+        writing->has_failed || !body_append(&writing->rewritten, buf_str(piece), spool, writing->error);
+    piece->len = 0;
+    if (writing->source)
+        body_shed(writing->source);
+}
+
+static bool store_rewritten(struct writing *writing, struct rewriting rewriting)
+{
+    const struct entry *entry = writing->entry;
     struct link_base base;
-    struct buf name = {0};
-    struct body content = {0};
-    link_base_init(&base, &mirror->venue->options.naming, &entry->url, entry->copy.suffix, &name);
+    struct buf rest = {0};
+    link_base_init(&base, &writing->mirror->venue->options.naming, &entry->url, entry->copy.suffix,
+                   &writing->name);
     rewriting.base = &base;
-    rewrite(&rewriting, &content.memory);
-    content.size = content.memory.len;
-    bool ok = store(mirror, &content, &name, part, error);
-    body_release(&content);
-    buf_release(&name);
+    rewriting.drain = spool_piece;
+    rewriting.context = writing;
+    rewrite(&rewriting, &rest);
+    bool is_spooled = writing->rewritten.size > 0;
+    if (is_spooled)
+        spool_piece(writing, &rest);
+    struct body whole = {.size = rest.len, .memory = rest};
+    bool ok = !writing->has_failed && store(writing, is_spooled ? &writing->rewritten : &whole);
+    body_release(&whole);
+    body_release(&writing->rewritten);
+    buf_release(&writing->name);
     return ok;
 }
 
-static bool store_as_served(struct mirror *mirror, const struct capture *capture, struct part **part,
-                            struct error *error)
+static bool store_as_served(struct writing *writing)
 {
-    struct buf name = {0};
-    output_file_name(&mirror->venue->options.naming, &capture->entry->url, capture->entry->copy.suffix,
-                     &name);
-    bool ok = store(mirror, capture->content, &name, part, error);
-    buf_release(&name);
+    const struct entry *entry = writing->entry;
+    output_file_name(&writing->mirror->venue->options.naming, &entry->url, entry->copy.suffix,
+                     &writing->name);
+    bool ok = store(writing, writing->source);
+    buf_release(&writing->name);
     return ok;
 }
 
@@ -169,11 +200,19 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
         output_file_name(&options->naming, &capture->entry->url, previous->suffix,
                          &replacement_in(part)->outdated);
 
+    struct writing writing = {
+        .mirror = mirror,
+        .entry = capture->entry,
+        .source = capture->content,
+        .is_trusted = previous && previous->formats & FORMAT_MIRROR,
+        .part = part,
+        .error = error,
+    };
     bool is_html = document && document->kind == DOCUMENT_HTML;
     bool rewrites =
         document && !options->settings->no_rewrite && (capture->targets || !document->links.count);
     if (!rewrites && !(is_html && capture->is_rendered))
-        return store_as_served(mirror, capture, part, error);
+        return store_as_served(&writing);
     struct rewriting rewriting = {
         .content = buf_str(&capture->content->memory),
         .document = document,
@@ -182,15 +221,14 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
         .declares_charset = is_html && document->lacks_charset,
         .blocks_scripts = is_html && capture->is_rendered,
     };
-    return store_rewritten(mirror, capture->entry, rewriting, part, error);
+    return store_rewritten(&writing, rewriting);
 }
 
 static bool settle(void *self, struct part *part, struct error *error)
 {
     const struct mirror *mirror = self;
     struct replacement *replacement = CONTAINER_OF(part, struct replacement, part);
-    if (replacement->draft.len &&
-        renameat(AT_FDCWD, replacement->draft.data, mirror->folder, buf_cstr(&replacement->name)) != 0)
+    if (replacement->draft.len && !move(replacement->draft.data, mirror->folder, &replacement->name, 0))
         return fail_errno(error, "cannot replace %s/%s", mirror->venue->mirror_dir, replacement->name.data);
     replacement->draft.len = 0;
     if (replacement->outdated.len && !str_eq(buf_str(&replacement->outdated), buf_str(&replacement->name)))
@@ -306,5 +344,7 @@ bool mirror_prepare_mend(struct mirror *mirror, const struct entry *entry, str c
                          struct part **part, struct error *error)
 {
     struct rewriting rewriting = {.content = content, .document = document, .targets = targets};
-    return store_rewritten(mirror, entry, rewriting, part, error);
+    struct writing writing = {
+        .mirror = mirror, .entry = entry, .is_trusted = true, .part = part, .error = error};
+    return store_rewritten(&writing, rewriting);
 }

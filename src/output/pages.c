@@ -98,17 +98,18 @@ static void begin_line(struct buf *out, const struct entry *entry)
     json_add_string(out, entry->url.href);
 }
 
-static void add_page(struct pages *pages, const struct entry *entry, str members)
+static bool add_page(struct pages *pages, const struct entry *entry, str members, struct error *error)
 {
     struct buf *out = &pages->pages.pending;
     begin_line(out, entry);
-    buf_add(out, members);
+    if (!outfile_add(&pages->pages, members, error))
+        return false;
     if (entry->copy.formats & FORMAT_MIRROR) {
         pages->scratch.len = 0;
         venue_add_path(pages->venue, entry, &pages->scratch);
         json_add_member(out, "path", buf_str(&pages->scratch));
     }
-    buf_add(out, S("}\n"));
+    return outfile_add(&pages->pages, S("}\n"), error);
 }
 
 static str why_gone(const struct entry *entry)
@@ -138,11 +139,11 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     struct ledger_line line;
     if (!ledger_merge(pages->ledger, entry, &line, error))
         return false;
-    if (line.text.len)
-        add_page(pages, entry, line.text);
+    if (line.text.len && !add_page(pages, entry, line.text, error))
+        return false;
     if (line.change != CHANGE_NONE)
         add_change(&pages->changes.pending, entry, line.change);
-    return outfile_drain(&pages->pages, error) && outfile_drain(&pages->changes, error);
+    return outfile_drain(&pages->changes, error);
 }
 
 static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,

@@ -3,6 +3,10 @@
 #define IN_HTML (1 << SYNTAX_ATTRIBUTE)
 #define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE)
 
+enum {
+    DRAIN_SIZE = 4 << 20
+};
+
 /* For each byte, a bit for each syntax in which it must be escaped. */
 static const uint8_t escaped_in[256] = {
     ['&'] = IN_HTML | 1 << SYNTAX_CSS_ATTRIBUTE,
@@ -49,7 +53,12 @@ static bool cut(struct editor *editor, size_t offset, size_t length)
     str content = editor->rewriting->content;
     if (offset < editor->copied || offset + length > content.len)
         return false;
-    buf_add(editor->out, str_skip(str_head(content, offset), editor->copied));
+    for (str rest = str_skip(str_head(content, offset), editor->copied); rest.len;
+         rest = str_skip(rest, DRAIN_SIZE)) {
+        buf_add(editor->out, str_head(rest, DRAIN_SIZE));
+        if (editor->out->len >= DRAIN_SIZE && editor->rewriting->drain)
+            editor->rewriting->drain(editor->rewriting->context, editor->out);
+    }
     editor->copied = offset + length;
     return true;
 }
@@ -103,7 +112,7 @@ void rewrite(const struct rewriting *rewriting, struct buf *out)
         .base_count = rewriting->drops_base ? document->base_attributes.count : 0,
         .owes_head = rewriting->declares_charset || rewriting->blocks_scripts,
     };
-    buf_reserve(out, rewriting->content.len + 16 * document->links.count + 128);
+    buf_reserve(out, MIN(rewriting->content.len + 16 * document->links.count + 128, DRAIN_SIZE));
     for (size_t i = 0; rewriting->targets && i < document->links.count; i++)
         replace_link(&editor, &document->links.items[i], &rewriting->targets[i]);
     edit_up_to(&editor, SIZE_MAX);

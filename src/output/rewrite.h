@@ -11,6 +11,9 @@ struct rewriting {
     bool drops_base;
     bool declares_charset;
     bool blocks_scripts;
+    /* If set, it is called to empty `out` whenever that holds some megabytes. */
+    void (*drain)(void *context, struct buf *out);
+    void *context;
 };
 
 void rewrite(const struct rewriting *rewriting, struct buf *out);

@@ -9,7 +9,8 @@
 #include "output/ledger.h"
 
 enum {
-    TIME_TO_LIVE = 4 * 7 * 24 * 3600
+    TIME_TO_LIVE = 4 * 7 * 24 * 3600,
+    MOST_REFERENCE_BYTES = 2 << 20,
 };
 
 struct soif {
@@ -90,6 +91,8 @@ static void list_references(const struct document *document, struct buf *out)
 {
     struct map listed = {0};
     VEC_EACH (link, &document->links) {
+        if (out->len >= MOST_REFERENCE_BYTES)
+            break;
         if (!link->url.href.len || link->role == ROLE_MENTION)
             continue;
         struct map_slot *slot = map_put(&listed, link->url.href);

@@ -36,7 +36,8 @@ static void write_text(struct reader *reader, str raw, enum text_place place)
         return;
     size_t before = reader->writer.plain.len;
     str text = source_decode(reader->source, raw, place);
-    writer_text(&reader->writer, text, end_of(text.ptr == raw.ptr ? reader->source->body : text));
+    writer_text(&reader->writer, source_limit_text(reader->source, text),
+                end_of(text.ptr == raw.ptr ? reader->source->body : text));
     if (reader->writer.plain.len > before && reader->writer.depths[MARK_LINK] == 0)
         regions_count_prose(&reader->regions, reader->writer.plain.len - before);
 }
@@ -224,6 +225,10 @@ void read_page_text(struct source *source)
     };
     struct token token;
     while (tokenizer_next(&reader.tokenizer, &token)) {
+        if (reader.writer.markdown.len >= EXTRACT_TEXT_LIMIT) {
+            source->document->has_too_much_text = true;
+            break;
+        }
         write_text(&reader, token.text, IN_TEXT);
         if (token.kind == TOKEN_START_TAG)
             start_element(&reader, &token);

@@ -158,7 +158,7 @@ static void a_long_base_cannot_multiply_without_bound(void **state)
     struct document document;
     extract(&arena, &input, &document);
     assert_true(document.has_too_many_links);
-    assert_in_range(document.links.count, 8000, 9000);
+    assert_in_range(document.links.count, 3000, 3200);
     arena_release(&arena);
 }
 

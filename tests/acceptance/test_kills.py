@@ -1,0 +1,164 @@
+"""After SIGKILL at any instant, the same command ends as an unbroken run does. HALLPASS_KILLS=200 kills more often."""
+
+import collections
+import contextlib
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import threading
+import time
+
+import pytest
+
+from lab.outputs import ALL_FORMATS, assert_same, everything, varied_routes
+from lab.site import Response, page, redirect
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp
+
+KILLS_PER_CASE = int(os.environ.get("HALLPASS_KILLS", 12)) // 4
+STRACE = shutil.which("strace")
+
+
+class Crawl:
+    """One command on one site, which can be run again and again from the same DIR."""
+
+    def __init__(self, hallpass, serve, is_update, logs_in):
+        menu = LOGOUT_LINK if logs_in else ""
+        routes = varied_routes(1, menu)
+        self.hallpass = hallpass
+        self.site = WebApp(serve, routes).site if logs_in else serve(routes)
+        self.command = ("crawl", "-o", hallpass.output, self.site.url(), "--prune", *ALL_FORMATS,
+                        *(("-u", ACCOUNT) if logs_in else ()))
+        self.run_number = 1 + is_update
+        self.before = hallpass.folder / "before"
+        if is_update:
+            assert hallpass.run(*self.command).code == 0
+            hallpass.output.rename(self.before)
+            self.site.routes = varied_routes(2, menu)
+        self.rewind()
+        started = time.monotonic()
+        result = hallpass.run(*self.command)
+        self.seconds, self.last_seconds = (time.monotonic() - t for t in (started, self.site.requests[-1].time))
+        self.request_count = len(self.site.requests)
+        assert result.code == 0
+        self.expected = everything(result)
+
+    def rewind(self):
+        shutil.rmtree(self.hallpass.output, ignore_errors=True)
+        if self.before.exists():
+            shutil.copytree(self.before, self.hallpass.output)
+        self.site.requests.clear()
+
+    def choose_instant(self, chance):
+        """After how many requests, and how many seconds more."""
+        return chance.choice([
+            (0, chance.uniform(0, self.seconds)),
+            (chance.randint(1, self.request_count), 0),
+            (self.request_count - 1, chance.uniform(0, self.last_seconds)),
+        ])
+
+    def kill(self, request_count, seconds):
+        """Whether the process was still there to be killed."""
+        self.site.requests.clear()
+        process = self.hallpass.start(*self.command)
+        while len(self.site.requests) < request_count and process.poll() is None:
+            time.sleep(0.0005)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(seconds)
+        process.kill()
+        return self.hallpass.finish(process).code == -signal.SIGKILL
+
+    def stage(self):
+        status = json.loads(self.hallpass.run("status", self.hallpass.output, "--json").stdout or "{}")
+        if status.get("run") != self.run_number:
+            return "starting"
+        if status["stage"] == "finished":
+            return "finished"
+        return "fetching" if status["pending"] else "finishing"
+
+
+@pytest.mark.parametrize("logs_in", [False, True], ids=["public", "login"])
+@pytest.mark.parametrize("is_update", [False, True], ids=["first", "update"])
+def test_a_kill_at_any_instant_changes_no_result(hallpass, serve, is_update, logs_in):
+    crawl = Crawl(hallpass, serve, is_update, logs_in)
+    chance = random.Random(f"{is_update} {logs_in}")
+    stages = collections.Counter()
+    while stages.total() < KILLS_PER_CASE:
+        crawl.rewind()
+        stage = None
+        for _ in range(min(chance.randint(1, 2), KILLS_PER_CASE - stages.total())):
+            was_killed = crawl.kill(*crawl.choose_instant(chance))
+            stage = crawl.stage()
+            stages[stage] += was_killed
+            if stage == "finished":
+                break
+        # Once the run's end is recorded, the same command would begin the next update.
+        command = ("status", hallpass.output) if stage == "finished" else crawl.command
+        assert_same(hallpass.run(*command), crawl.expected)
+    print("kills:", dict(stages))
+
+
+@pytest.mark.skipif(not STRACE, reason="needs strace")
+def test_output_is_synced_before_the_state_that_refers_to_it(hallpass, serve):
+    site = serve(varied_routes(1))
+    trace = hallpass.folder / "trace"
+    for edition in (1, 2):
+        site.routes = varied_routes(edition)
+        subprocess.run([STRACE, "-fyo", trace, "-e", "trace=write,pwrite64,syncfs,fsync,/^rename,/^unlink",
+                        hallpass.program, "-qo", hallpass.output, site.url(), "--prune", *ALL_FORMATS],
+                       env={"ASAN_OPTIONS": "detect_leaks=0"}, check=True)
+        calls = [line for line in trace.read_text().splitlines() if " = -1 " not in line]
+        unsynced_drafts, unsynced = set(), set()
+        for call in calls:
+            if "syncfs(" in call:
+                unsynced_drafts.clear()
+                unsynced.clear()
+            elif found := re.search(r"fsync\(\d+<(.*?)>", call):
+                unsynced_drafts.discard(found[1])
+            elif found := re.search(r"write\(\d+<(.*?/scratch/.*?)>", call):
+                unsynced_drafts.add(found[1])
+            elif found := re.search(r'rename\w*\(.*?"(.*?)", (?!.*/scratch/)', call):
+                assert found[1] not in unsynced_drafts, f"renamed before it was synced: {call}"
+                unsynced.update(re.findall(r"/mirror>.*", call))
+            elif found := re.search(r"(write\(\d+<.*/(warc/|pages\.\d|objects\.\d)|unlink\(.*/out/mirror/).*", call):
+                unsynced.add(found[0])
+            elif re.search(r"pwrite64\(\d+<.*/state.db-wal>", call):
+                assert not unsynced, f"the state was written first: {call}"
+        assert sum("syncfs(" in call for call in calls) >= 2
+
+
+def wait_for_state(hallpass, url, state):
+    deadline = time.monotonic() + 20
+    while not any(json.loads(line)["state"] == state for line in
+                  hallpass.run("list", hallpass.output).stdout.splitlines() if f'"{url}"' in line):
+        assert time.monotonic() < deadline, f"{url} never became {state}"
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("held, recorded", [("/check", "/page"), ("/slow", "/check")], ids=["halfway", "all-round"])
+def test_a_kill_on_a_round_trip_for_a_cookie_loses_no_page(hallpass, serve, held, recorded):
+    released = threading.Event()
+
+    def stalling():
+        released.wait(20)
+        yield b"too late"
+
+    def gate(request):
+        if request.path == held and not released.is_set():
+            return Response(stalling())
+
+    site = serve({
+        "/": page("home", "/page", "/slow"), "/slow": page("slow"),
+        "/page": lambda request: page("behind the cookie") if request.cookies else redirect("/check"),
+        "/check": redirect("/page", headers=[("Set-Cookie", "seen=1")]),
+    }, gate=gate)
+    process = hallpass.start("crawl", "-o", hallpass.output, site.url())
+    wait_for_state(hallpass, site.url(recorded), "redirect")
+    process.kill()
+    hallpass.finish(process)
+    released.set()
+    result = hallpass.crawl(site.url())
+    assert (result.code, result.missing(["behind the cookie"])) == (0, [])
