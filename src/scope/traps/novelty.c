@@ -38,7 +38,7 @@ static uint64_t run_at(const struct text_print *print, size_t index, uint64_t sa
 static enum novelty novelty_of_words(struct seen *read, const struct text_print *print, uint64_t salt)
 {
     size_t words = 0, runs = 0;
-    for (size_t i = 0; i < print->words.count; i++) {
+    for (size_t i = 0; i < print->words.count && runs < MOST_RUNS_LEARNED; i++) {
         seen_prefetch(read, run_at(print, MIN(i + PREFETCH_DISTANCE, print->words.count - 1), salt));
         if (seen_add(read, run_at(print, i, salt))) {
             runs++;
