@@ -10,7 +10,8 @@
 #define UNUSED_SECTIONS "Database Summarisers Summarizers FileTypes Encoding Postfilters"
 
 enum {
-    PROXY_PORT = 80
+    PROXY_PORT = 80,
+    PREFILTER_LIMIT = 100, /* in one RootNode; each of its URLs gets a copy of them all */
 };
 
 struct root_node {
@@ -144,6 +145,9 @@ static bool read_prefilter(struct loader *loader, struct pair *pair, void *conte
     struct chain *chain = context;
     if (!pair_is(pair, PREFILTERS))
         return refuse_unknown(loader, pair, "prefilter", PREFILTERS);
+    if (chain->filters.count >= PREFILTER_LIMIT)
+        return refuse_at(loader, pair->place, "over the limit of %d prefilters; put rules in one <URLregex>",
+                         PREFILTER_LIMIT);
     if (!pair_load(loader, pair))
         return false;
     if (pair_is(pair, "Scheme HostList"))

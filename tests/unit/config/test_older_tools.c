@@ -121,6 +121,17 @@ static void options_apply_on_top_of_a_harvest_chain(void **state)
     assert_string_equal(filter_named("URLregex")->patterns.items[0].text, ":\\d{2,3}");
 }
 
+static void a_root_node_has_a_limit_on_prefilters(void **state)
+{
+    (void)state;
+    const char *filters = "";
+    for (int i = 0; i < 101; i++)
+        filters = arena_printf(test_arena(), "%sDepth 2\n", filters);
+    write_file("h",
+               arena_printf(test_arena(), "<RootNode>\n<Prefilters>\n%s</Prefilters></RootNode>", filters));
+    assert_refused("h:103: over the limit of 100 prefilters", "--harvest", "h");
+}
+
 static void faults_in_a_harvest_file_are_located(void **state)
 {
     (void)state;
@@ -147,6 +158,7 @@ int main(void)
         LOADING_TEST(a_nutch_form_without_an_id_is_posted_directly),
         LOADING_TEST(a_mistyped_nutch_attribute_cannot_widen_a_scope),
         LOADING_TEST(options_apply_on_top_of_a_harvest_chain),
+        LOADING_TEST(a_root_node_has_a_limit_on_prefilters),
         LOADING_TEST(faults_in_a_harvest_file_are_located),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
