@@ -42,7 +42,7 @@ static enum novelty novelty_of_words(struct seen *read, const struct text_print 
         seen_prefetch(read, run_at(print, MIN(i + PREFETCH_DISTANCE, print->words.count - 1), salt));
         if (seen_add(read, run_at(print, i, salt))) {
             runs++;
-            words += seen_add(read, seen_join(salt, print->words.items[i]));
+            words += seen_add(read, seen_join(~salt, print->words.items[i]));
         }
     }
     size_t worth = MAX(runs, RUNS_PER_WORD * words);
