@@ -1,4 +1,4 @@
-/* Shared by render.c (the pages) and render_request.c (their requests). */
+/* Shared by render.c (the pages), render_request.c (their requests) and render_admit.c (which are sent). */
 #pragma once
 
 #include "crawl/crawl_private.h"
@@ -39,8 +39,35 @@ struct rendition {
     VEC(struct side_exchange) exchanges;
 };
 
+struct subrequest {
+    struct studio *studio;
+    struct list_node node;
+    unsigned holders; /* its own way, the studio's lists and its page */
+    struct arena arena;
+    VEC(struct page_request *) askers; /* several for a shared one; none once it is answered */
+
+    struct commission commission;
+    struct origin *home; /* the page's */
+    str referrer;
+    bool is_shared, is_frame;
+    struct job admission;
+    struct filter_question question;
+    unsigned commands_passed;
+    struct errand errand;
+};
+
+static inline const struct url *subrequest_url(const struct subrequest *sub)
+{
+    return &sub->errand.page.call.request.url;
+}
+
+/* render_admit.c */
+void subrequest_admit(struct job *admission);
+
 /* render_request.c */
-void subrequest_start(struct page_request *request);
+void subrequest_start(struct page_request *asker);
+void subrequest_send(struct subrequest *sub, const struct origin *origin);
+void subrequest_refuse(struct subrequest *sub);
 void subrequests_archive(struct rendition *rendition);
 void subrequests_let_go(subrequest_list *list);
 void subrequests_free_all(struct studio *studio);

@@ -1,5 +1,4 @@
-/* A request of a page in the browser: admitted like any URL, sent as an errand, and kept for the WARC. */
-#include "base/log.h"
+/* A request of a page in the browser: sent as an errand, answered, and kept for the WARC. */
 #include "crawl/probe.h"
 #include "crawl/render_private.h"
 #include "extract/extract.h"
@@ -10,30 +9,7 @@ enum {
     MOST_SHARED_MEMORY = 32 << 20,
     MOST_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
     MOST_OPEN_URLS = 4096,
-    MOST_REFUSALS_TOLD = 5,
 };
-
-struct subrequest {
-    struct studio *studio;
-    struct list_node node;
-    unsigned holders; /* its own way, the studio's lists and its page */
-    struct arena arena;
-    VEC(struct page_request *) askers; /* several for a shared one; none once it is answered */
-
-    struct commission commission;
-    struct origin *home; /* the page's */
-    str referrer;
-    bool is_shared, is_frame;
-    struct job admission;
-    struct filter_question question;
-    unsigned commands_passed;
-    struct errand errand;
-};
-
-static const struct url *url_of(const struct subrequest *sub)
-{
-    return &sub->errand.page.call.request.url;
-}
 
 /* NULL if the page is over. */
 static struct rendition *rendition_of(const struct page_request *request)
@@ -110,14 +86,14 @@ void subrequests_archive(struct rendition *rendition)
 static void stop_sharing(struct subrequest *sub)
 {
     struct studio *studio = sub->studio;
-    if (sub->is_shared && map_get(&studio->shared, url_of(sub)->href) == sub) {
-        map_put(&studio->shared, url_of(sub)->href)->value = NULL;
+    if (sub->is_shared && map_get(&studio->shared, subrequest_url(sub)->href) == sub) {
+        map_put(&studio->shared, subrequest_url(sub)->href)->value = NULL;
         sub->holders--;
     }
     sub->is_shared = false;
 }
 
-static void refuse(struct subrequest *sub)
+void subrequest_refuse(struct subrequest *sub)
 {
     stop_sharing(sub);
     let_go(sub);
@@ -147,9 +123,9 @@ static void note_access(struct rendition *rendition, const struct subrequest *su
     rendition->page->scripts =
         MAX(rendition->page->scripts, is_turned_away ? SCRIPTS_TURNED_AWAY : SCRIPTS_ANSWERED);
     if (is_turned_away)
-        rendition->lost_access |= map_get(open_urls, url_of(sub)->href) != NULL;
+        rendition->lost_access |= map_get(open_urls, subrequest_url(sub)->href) != NULL;
     else if (page_succeeded(answer) && !answer->call.anonymous && open_urls->count < MOST_OPEN_URLS)
-        map_put(open_urls, url_of(sub)->href)->value = open_urls;
+        map_put(open_urls, subrequest_url(sub)->href)->value = open_urls;
 }
 
 static void note_defect(struct rendition *rendition, const struct subrequest *sub)
@@ -157,9 +133,10 @@ static void note_defect(struct rendition *rendition, const struct subrequest *su
     const struct page *answer = &sub->errand.page;
     bool has_failed =
         answer->call.response.result != TRANSFER_OK || response_is_worth_retrying(&answer->call.response);
-    if (has_failed && !rendition->defect.len && url_same_origin(url_of(sub), &rendition->rendering.url)) {
+    if (has_failed && !rendition->defect.len &&
+        url_same_origin(subrequest_url(sub), &rendition->rendering.url)) {
         buf_printf(&rendition->defect,
-                   "its request for %.*s failed: ", STR_ARG(url_without_query(url_of(sub))));
+                   "its request for %.*s failed: ", STR_ARG(url_without_query(subrequest_url(sub))));
         page_describe_failure(answer, &rendition->defect);
     }
 }
@@ -276,7 +253,7 @@ static struct jar *choose_jar(struct errand *errand, const struct url *url)
                : NULL; /* its page will be fetched again; its cookies would only upset the login */
 }
 
-static void send_errand(struct subrequest *sub, const struct origin *origin)
+void subrequest_send(struct subrequest *sub, const struct origin *origin)
 {
     struct errand *errand = &sub->errand;
     errand->choose_jar = choose_jar;
@@ -290,80 +267,7 @@ static void send_errand(struct subrequest *sub, const struct origin *origin)
     errand_start(errand, 0);
 }
 
-/* --- Admitting. --- */
-
-static void tell_refusal(struct subrequest *sub, str reason)
-{
-    struct map *told = &sub->studio->told;
-    bool is_news = told->count < MOST_REFUSALS_TOLD && !map_get(told, reason);
-    if (is_news)
-        map_put(told, reason)->value = told;
-    log_line(is_news ? LOG_INFO : LOG_VERBOSE, "A page's request for %.*s is not sent: %.*s",
-             STR_ARG(url_without_query(url_of(sub))), STR_ARG(reason));
-    refuse(sub);
-}
-
-static void command_answered(struct filter_question *question, bool is_allowed, str reason)
-{
-    (void)reason;
-    struct subrequest *sub = CONTAINER_OF(question, struct subrequest, question);
-    sub->commands_passed += is_allowed;
-    if (is_allowed)
-        sub->admission.done(&sub->admission);
-    else
-        tell_refusal(sub, S("--filter-command denies it"));
-}
-
-static struct verdict judge(struct subrequest *sub, bool is_at_home)
-{
-    struct crawl *crawl = sub->studio->crawl;
-    const struct request *request = &sub->errand.page.call.request;
-    if (request->method && strcmp(request->method, "HEAD") != 0 &&
-        !scope_allows_action(crawl->scope, &request->url))
-        return (struct verdict){RULING_REFUSED,
-                                .reason = S("scripts send only GET and HEAD, unless --allow-action matches")};
-    enum role role = sub->is_frame ? ROLE_FRAME : ROLE_ASSET;
-    struct candidate candidate = {
-        .url = &request->url,
-        .root = sub->commission.root,
-        .depth = scope_link_depth(crawl->scope, sub->commission.root, sub->commission.depth, role),
-        .role = role,
-        .ignores_robots = is_at_home && !sub->home->robots && sub->commission.is_check,
-        .commands_passed = sub->commands_passed,
-    };
-    /* Only an origin that passes the other rules is worth remembering. */
-    struct verdict verdict = admit(crawl, is_at_home ? sub->home : NULL, &candidate);
-    if (verdict.ruling == RULING_REFUSED || is_at_home)
-        return verdict;
-    struct origin *origin = origin_named(crawl, url_origin(&request->url));
-    if (verdict.host_limit && !origin->has_pages)
-        return (struct verdict){RULING_REFUSED,
-                                .reason = scope_reason(crawl->scope, verdict.host_limit, S(""))};
-    return admit(crawl, origin, &candidate);
-}
-
-static void admit_subrequest(struct job *job)
-{
-    struct subrequest *sub = CONTAINER_OF(job, struct subrequest, admission);
-    struct crawl *crawl = sub->studio->crawl;
-    bool is_at_home = str_eq(url_origin(url_of(sub)), sub->home->name);
-    struct verdict verdict = judge(sub, is_at_home);
-    if (verdict.ruling == RULING_REFUSED) {
-        tell_refusal(sub, verdict.reason);
-        return;
-    }
-    struct origin *origin = origin_named(crawl, url_origin(url_of(sub)));
-    struct newcomer newcomer = {url_of(sub), sub->commission.root, sub->errand.page.call.public_only, job};
-    if (origin->failure.len)
-        tell_refusal(sub, origin->failure);
-    else if (verdict.ruling == RULING_NEEDS_COMMAND)
-        filter_process_ask(filter_for(crawl, verdict.command->command), &sub->question, url_of(sub)->href,
-                           sub->commission.depth, sub->referrer);
-    else if (verdict.ruling == RULING_NEEDS_ROBOTS || !(origin->is_open || is_at_home))
-        origin_prepare(origin, &newcomer, origin->is_open);
-    else
-        send_errand(sub, origin);
-}
+/* --- Starting. --- */
 
 static struct request copy_request(struct arena *arena, const struct request *request)
 {
@@ -390,8 +294,7 @@ static struct subrequest *subrequest_new(struct rendition *rendition, struct pag
     sub->referrer = arena_str(&sub->arena, page_call->request.url.href);
     sub->is_shared = asker->is_shared && !page_call->anonymous;
     sub->is_frame = asker->is_document;
-    sub->admission.done = admit_subrequest;
-    sub->question.answered = command_answered;
+    sub->admission.done = subrequest_admit;
     sub->errand.network = &studio->crawl->network;
     sub->errand.page.call.request = copy_request(&sub->arena, &asker->request);
     sub->errand.page.call.anonymous = page_call->anonymous;
@@ -406,8 +309,8 @@ static void share(struct subrequest *sub)
     struct studio *studio = sub->studio;
     if (studio->shared_memory > MOST_SHARED_MEMORY)
         forget_shared(studio);
-    map_put(&studio->shared, url_of(sub)->href)->value = sub;
-    studio->shared_memory += sizeof *sub + url_of(sub)->href.len;
+    map_put(&studio->shared, subrequest_url(sub)->href)->value = sub;
+    studio->shared_memory += sizeof *sub + subrequest_url(sub)->href.len;
     sub->holders++;
 }
 
@@ -427,6 +330,6 @@ void subrequest_start(struct page_request *asker)
         struct subrequest *sub = subrequest_new(rendition, asker);
         if (sub->is_shared)
             share(sub);
-        admit_subrequest(&sub->admission);
+        subrequest_admit(&sub->admission);
     }
 }
