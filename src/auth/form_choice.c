@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "auth/login_words.h"
+#include "auth/totp.h"
 #include "model/vocabulary.h"
 
 /* What forms with a password or an e-mail field are for, when it is not logging in. */
@@ -91,6 +92,7 @@ static int user_field_score(const struct control *control)
         is_plainly_code(control) || control_mentions(control, "honey captcha trap blank"))
         return INT_MIN;
     int score = mentions(control->autocomplete, "username") ? 6 : 0;
+    score -= control->is_tucked_away ? 12 : 0;
     if (control_mentions(control, "domain tenant company server realm website url"))
         score -= 3;
     else if (control_mentions(control, "user login logon account ident uid") ||
@@ -99,6 +101,12 @@ static int user_field_score(const struct control *control)
     else if (control_mentions(control, "mail") || str_eq_nocase(control->type, S("email")))
         score += 3;
     return score;
+}
+
+bool form_says_login(const struct form_choice *choice)
+{
+    return is_named_login(choice->form) || is_login_button(choice->button) ||
+           (choice->user && user_field_score(choice->user) > 0);
 }
 
 /* Among equals, the nearest before `end`. A button ends an earlier part of a form that spans the whole page.
@@ -141,6 +149,16 @@ static bool is_account_password(const struct control *control)
     return is_password(control) && !is_plainly_code(control);
 }
 
+static bool is_shown_password(const struct control *control)
+{
+    return is_account_password(control) && !control->is_tucked_away;
+}
+
+static bool is_new_password(const struct control *control)
+{
+    return is_password(control) && control_mentions(control, "new confirm repeat");
+}
+
 static struct form_choice credentials_in(const struct form *form, const struct control *password)
 {
     const struct control *end = form->controls.count ? VEC_LAST(&form->controls) + 1 : NULL;
@@ -165,6 +183,8 @@ static const struct control *login_password(const struct form *form)
 {
     if (count_controls(form, is_account_password) == 1)
         return first_control(form, is_account_password);
+    if (count_controls(form, is_shown_password) == 1 && !first_control(form, is_new_password))
+        return first_control(form, is_shown_password);
     const struct control *password = NULL;
     int since_button = 0;
     VEC_EACH (control, &form->controls) {
@@ -283,9 +303,31 @@ static struct form_choice step_of(enum form_kind kind, const struct form *form, 
     };
 }
 
+static bool holds_whole_code(const struct control *control)
+{
+    return control->kind == CONTROL_HIDDEN && !control->value.len &&
+           (mentions_word(control->name, code_names) || mentions_word(control->name, "code"));
+}
+
+/* A box for each digit. A script may gather them in a hidden field. */
+static bool choose_digit_boxes(const struct form *form, struct form_choice *choice)
+{
+    if (count_controls(form, control_is_digit_box) != TOTP_DIGITS ||
+        count_controls(form, control_takes_text) != TOTP_DIGITS)
+        return false;
+    const struct control *first = first_control(form, control_is_digit_box);
+    const struct control *whole = first_control(form, holds_whole_code);
+    *choice = step_of(FORM_CODE, form, first);
+    choice->code = whole ? whole : first;
+    choice->has_digit_boxes = true;
+    return true;
+}
+
 bool form_choose_code(const struct answer *page, bool only_if_plain, struct form_choice *choice)
 {
     VEC_EACH (form, &page->document->forms) {
+        if ((!only_if_plain || first_control(form, is_plainly_code)) && choose_digit_boxes(form, choice))
+            return true;
         const struct control *code = first_control(form, is_plainly_code);
         if (code &&
             (first_control(form, is_account_password) || count_controls(form, control_takes_text) > 2))

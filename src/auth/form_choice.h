@@ -17,6 +17,7 @@ struct form_choice {
     enum form_kind kind;
     const struct form *form;
     const struct control *user, *password, *code, *button;
+    bool has_digit_boxes; /* which take the code too, a digit each */
 };
 
 /* Each of these is false if the page has no such form. */
@@ -29,6 +30,9 @@ bool form_choose_user(const struct answer *page, struct form_choice *choice);
 bool form_choose_code(const struct answer *page, bool only_if_plain, struct form_choice *choice);
 bool form_choose_question(const struct document *document, const struct login_settings *settings,
                           struct form_choice *choice);
+
+/* Whether more than a password field speaks for the chosen form. */
+bool form_says_login(const struct form_choice *choice);
 
 /* `at_provider`: the page is not on the site that is being logged in to. */
 bool form_choose_hand_off(const struct answer *page, bool at_provider, struct form_choice *choice);
@@ -47,6 +51,11 @@ static inline bool control_takes_text(const struct control *control)
     return (control->kind == CONTROL_TEXT || control->kind == CONTROL_PASSWORD ||
             control->kind == CONTROL_TEXTAREA) &&
            !control->invisible && !control->disabled && !(control->readonly && control->value.len);
+}
+
+static inline bool control_is_digit_box(const struct control *control)
+{
+    return control->takes_one_character && control_takes_text(control);
 }
 
 static inline str button_label(const struct control *button)

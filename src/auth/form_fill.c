@@ -10,6 +10,7 @@ struct writer {
     struct buf body;
     struct buf boundary; /* empty unless it is multipart */
     const char *charset;
+    bool is_post;
 };
 
 /* In the page's charset. What that cannot spell goes as UTF-8, which is the server's best chance. */
@@ -68,6 +69,13 @@ static bool is_sent(const struct control *control, const struct form_choice *cho
     return !control_is_button(control) || control == choice->button;
 }
 
+static str digit_for(const struct control *box, const struct form *form, str code)
+{
+    for (const struct control *control = form->controls.items; control < box; control++)
+        code = str_skip(code, control_is_digit_box(control));
+    return str_head(code, 1);
+}
+
 static str value_of(const struct writer *writer, const struct control *control,
                     const struct form_choice *choice, const struct form_entries *entries)
 {
@@ -75,6 +83,8 @@ static str value_of(const struct writer *writer, const struct control *control,
         return entries->user;
     if (control == choice->password && entries->password.ptr)
         return entries->password;
+    if (choice->has_digit_boxes && control_is_digit_box(control) && entries->code.ptr)
+        return digit_for(control, choice->form, entries->code);
     if (control == choice->code && entries->code.ptr)
         return entries->code;
     if (control->kind == CONTROL_HIDDEN && str_eq_nocase(control->name, S("_charset_")))
@@ -170,10 +180,10 @@ struct request form_post(struct arena *arena, const struct url *url, str body)
     return request;
 }
 
-static bool make_request(struct arena *arena, struct writer *writer, const struct form *form,
-                         const struct url *action, struct request *request)
+static bool make_request(struct arena *arena, struct writer *writer, const struct url *action,
+                         struct request *request)
 {
-    if (form->is_post) {
+    if (writer->is_post) {
         const char *type = URLENCODED;
         if (writer->boundary.len)
             type = arena_printf(arena, "multipart/form-data; boundary=%s", buf_cstr(&writer->boundary));
@@ -196,16 +206,19 @@ bool form_fill(struct arena *arena, const struct answer *page, const struct form
     if (!action.href.len || !url_is_http(&action))
         return false;
 
-    const char *charset = page->document->charset;
-    struct writer writer = {.charset =
-                                !charset || str_starts_nocase(str_of(charset), S("UTF")) ? "UTF-8" : charset};
-    if (form->is_post && form->is_multipart) {
+    const char *charset = form->charset ? form->charset : page->document->charset;
+    str method = choice->button ? choice->button->form_method : S("");
+    struct writer writer = {
+        .charset = !charset || str_starts_nocase(str_of(charset), S("UTF")) ? "UTF-8" : charset,
+        .is_post = method.len ? str_eq_nocase(method, S("post")) : form->is_post,
+    };
+    if (writer.is_post && form->is_multipart) {
         char noise[16];
         random_bytes(noise, sizeof noise);
         hex_encode(&writer.boundary, (str){noise, sizeof noise});
     }
     write_entries(&writer, arena, choice, entries);
-    bool made = make_request(arena, &writer, form, &action, request);
+    bool made = make_request(arena, &writer, &action, request);
     if (made)
         say_where_from(arena, request, page->url);
     buf_release(&writer.body);

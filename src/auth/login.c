@@ -125,6 +125,10 @@ const struct login_step *login_advance(struct login *login, const struct answer 
     bool is_redirect = response_is_redirect(response);
     login_narrate(login, "%s %.*s: %d", method ? method : "GET", PLACE_ARG(answer->url), response->status);
     login->step.wait = 0;
+    if (login->stage == STAGE_COMPARING) {
+        login_compare(login, answer);
+        return &login->step;
+    }
     login->has_met_provider |= !login_is_on_site(login, answer->url);
     if (login->stage == STAGE_ANSWERING)
         login->was_moved_on |= is_redirect || headers_get(&response->headers, S("Set-Cookie")).ptr;

@@ -33,7 +33,8 @@ enum login_outcome {
 struct login_step {
     enum login_outcome outcome;
     struct request request;
-    double wait; /* seconds before sending it, for the next one-time code */
+    double wait;      /* seconds before sending it, for the next one-time code */
+    bool as_stranger; /* send it without cookies or credentials */
 
     str problem; /* NOT_FOUND and FAILED: the cause, the site's own error text, the option that would help */
     struct url login_page; /* once known: the first page of the site's login */

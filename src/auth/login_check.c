@@ -43,7 +43,7 @@ void login_succeed(struct login *login, enum login_outcome outcome, const struct
                    const char *evidence)
 {
     struct login_step *step = &login->step;
-    bool takes_page = can_be_landing(login, page) && (page->is_member || !login->was_welcomed) &&
+    bool takes_page = page && can_be_landing(login, page) && (page->is_member || !login->was_welcomed) &&
                       !(page->signs & SIGN_LOGIN_FORM);
     step->landing = takes_page ? url_copy(&login->arena, page->answer->url) : login->last_stop;
     step->signs = takes_page ? page->signs : login->last_stop_signs;
@@ -63,15 +63,29 @@ static void add_if_new(struct buf *message, str form_text, str line)
         buf_printf(message, "%s%.*s", message->len ? " " : "", STR_ARG(line));
 }
 
-/* What the page marks as an error; failing that, what it says that the form's page did not. */
-static str site_error_in(struct login *login, const struct document *document)
+/* A script may be what shows the error. Its string is a sentence that the form's page did not hold. */
+static void add_scripted_error(struct buf *message, str form_source, str source)
 {
+    for (int strings = 0; strings < LINES_SEARCHED && str_find(source, S("(\"")) != STR_NONE; strings++) {
+        source = str_skip(source, str_find(source, S("(\"")) + 2);
+        str string = str_next(&source, '"');
+        if (str_find_char(string, ' ') != STR_NONE && str_find_char(string, '<') == STR_NONE)
+            add_if_new(message, form_source, string);
+    }
+}
+
+/* What the page marks as an error; failing that, what it says that the form's page did not. */
+static str site_error_in(struct login *login, const struct answer *answer)
+{
+    const struct document *document = answer->document;
     struct buf message = {0};
     for (size_t i = 0; i < MIN(document->alerts.count, LINES_SEARCHED); i++)
         add_if_new(&message, login->form_text, document->alerts.items[i]);
     str rest = message.len ? S("") : document->text.plain, line;
     for (int lines = 0; lines < LINES_SEARCHED && str_next_line(&rest, &line); lines++)
         add_if_new(&message, login->form_text, line);
+    if (!message.len && login->form_source.len)
+        add_scripted_error(&message, login->form_source, answer->content);
     str text = arena_str(&login->arena, buf_str(&message));
     buf_release(&message);
     return text;
@@ -123,7 +137,7 @@ void login_arrive(struct login *login, const struct login_page *page)
     login->was_welcomed = page->is_member && page->is_on_site;
     login->was_refused |= !page->is_member && (is_error || (page->signs & SIGN_LOGIN_FORM));
     if (!page->is_member)
-        login->site_error = site_error_in(login, answer->document);
+        login->site_error = site_error_in(login, answer);
     if (can_be_landing(login, page) &&
         (page->is_member || !(page->signs & (SIGNS_OF_STRANGER | SIGN_SAID_OUT))) &&
         !url_is_part_of_login(answer->url)) {
@@ -165,6 +179,32 @@ static const char *proof_by_comparison(const struct login *login, const struct s
     return differs && is_success(now->status) ? "the start page is not what a stranger sees" : NULL;
 }
 
+static void fail_unproven(struct login *login, int status)
+{
+    fail(login,
+         arena_printf(&login->arena, "after the login, %.*s (status %d) still answers as to a stranger",
+                      PLACE_ARG(&login->plan.start), status));
+}
+
+/* The start page may be the same for all. The page that the login led to may not. */
+static void look_as_stranger(struct login *login)
+{
+    login->stage = STAGE_COMPARING;
+    login->step.as_stranger = true;
+    login_narrate(login, "Checking that a stranger cannot open %.*s", PLACE_ARG(&login->last_stop));
+    login_send(login, &(struct request){.url = login->last_stop});
+}
+
+void login_compare(struct login *login, const struct answer *answer)
+{
+    int status = answer->response->status;
+    if (signs_of(login->settings, answer) & (SIGN_TO_LOGIN | SIGN_LOGIN_FORM) || status == 401 ||
+        status == 403 || status == 404)
+        login_succeed(login, LOGIN_WORKED, NULL, "the page after the login turns a stranger away");
+    else
+        fail_unproven(login, login->stranger.status);
+}
+
 void login_check(struct login *login, const struct login_page *page)
 {
     struct sight now = login_sight(login, page);
@@ -182,8 +222,10 @@ void login_check(struct login *login, const struct login_page *page)
         proof = proof_by_comparison(login, &now);
     if (proof)
         login_succeed(login, LOGIN_WORKED, page, proof);
+    else if (login->last_stop.href.len && login->stranger.is_known && !login->was_refused &&
+             !now.is_at_login && !(page->signs & SIGN_SAID_OUT) &&
+             !str_eq(login->last_stop.href, now.url.href))
+        look_as_stranger(login);
     else
-        fail(login,
-             arena_printf(&login->arena, "after the login, %.*s (status %d) still answers as to a stranger",
-                          PLACE_ARG(&login->plan.start), now.status));
+        fail_unproven(login, now.status);
 }

@@ -8,6 +8,7 @@ enum login_stage {
     STAGE_SEEKING,   /* no credential has been sent */
     STAGE_ANSWERING, /* following where the forms lead */
     STAGE_CHECKING,  /* looking at the start page again */
+    STAGE_COMPARING, /* looking as a stranger at where the forms led */
 };
 
 /* What came of asking for the start page, past its redirects. */
@@ -42,6 +43,7 @@ struct login {
     unsigned submissions[FORM_CONFIRMATION + 1];
     bool has_spent_try; /* it counts in the memory's refusals */
     str form_text;      /* of the last page that was filled in */
+    str form_source;    /* its HTML, unless that is very long */
     str unfilled;       /* the name of a field that it left empty */
     str user_field;     /* the name of the field that took the user name */
 
@@ -92,6 +94,7 @@ struct sight login_sight(struct login *login, const struct login_page *page);
 /* The forms have led as far as they go. */
 void login_arrive(struct login *login, const struct login_page *page);
 void login_check(struct login *login, const struct login_page *page);
+void login_compare(struct login *login, const struct answer *answer);
 void login_look_again(struct login *login);
 void login_succeed(struct login *login, enum login_outcome outcome, const struct login_page *page,
                    const char *evidence);

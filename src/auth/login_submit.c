@@ -12,6 +12,7 @@ enum {
     REFUSAL_LIMIT = 3,
     CONFIRMATION_LIMIT = 3,
     FORM_TEXT_LIMIT = 16384,
+    FORM_SOURCE_LIMIT = 1 << 18,
     BARE_PAGE_LIMIT = 600, /* bytes of text on a page that is only there to be left */
 };
 
@@ -75,6 +76,8 @@ static void describe(struct login *login, const struct form_choice *choice)
 static void remember_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
 {
     login->form_text = arena_str(&login->arena, str_head(answer->document->text.plain, FORM_TEXT_LIMIT));
+    login->form_source =
+        answer->content.len <= FORM_SOURCE_LIMIT ? arena_str(&login->arena, answer->content) : S("");
     login->unfilled = S("");
     if (choice->user)
         login->user_field = arena_str(&login->arena, choice->user->name);

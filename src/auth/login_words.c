@@ -7,9 +7,6 @@ static const char provider_segments[] =
     "authn authorize authenticate authentication login-actions session "
     "sessions j_security_check login_check";
 static const char provider_parameters[] = "SAMLRequest RelayState AuthState wtrealm redirect_uri openid.mode";
-static const char way_back_parameters[] =
-    "next continue goto from to url uri back dest destination target service "
-    "referer referrer rd RelayState";
 
 bool mentions(str text, const char *parts)
 {
@@ -65,10 +62,4 @@ bool url_is_part_of_login(const struct url *url)
 {
     enum meaning meaning = url_meaning(url);
     return meaning ? meaning == MEANS_LOGIN : has_provider_path(url) || has_provider_query(url);
-}
-
-bool parameter_names_way_back(str name)
-{
-    return str_is_one_of(name, way_back_parameters) ||
-           mentions(name, "return redirect back_url backurl callback came_from _destination");
 }

@@ -10,5 +10,3 @@ bool mentions_word(str text, const char *parts);
 
 /* Whether it is a login page, or a stop on the way through a single sign-on. */
 bool url_is_part_of_login(const struct url *url);
-/* Whether a query parameter tells a login where to send its visitor afterwards. */
-bool parameter_names_way_back(str name);

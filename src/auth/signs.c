@@ -2,6 +2,7 @@
 
 #include "auth/form_choice.h"
 #include "auth/login_words.h"
+#include "model/parameters.h"
 #include "model/vocabulary.h"
 
 enum {
@@ -57,6 +58,14 @@ static bool refreshes_to_login(const struct document *document)
     return false;
 }
 
+static bool has_logout_command(const struct document *document)
+{
+    VEC_EACH (label, &document->commands)
+        if (label_means_logout(*label))
+            return true;
+    return false;
+}
+
 static unsigned page_signs(const struct answer *answer)
 {
     const struct document *document = answer->document;
@@ -67,8 +76,12 @@ static unsigned page_signs(const struct answer *answer)
         if (logs_out(form))
             return SIGN_LOGOUT_LINK;
     struct form_choice choice;
-    if (document->has_loose_password || form_choose_password(document, &choice) ||
-        form_choose_user(answer, &choice))
+    bool has_form = form_choose_password(document, &choice) || form_choose_user(answer, &choice);
+    /* The script that answers a logout button may also hide it from strangers. */
+    bool offers_login = signs || document->has_loose_password || (has_form && form_says_login(&choice));
+    if (!offers_login && has_logout_command(document))
+        return SIGN_LOGOUT_LINK;
+    if (has_form || document->has_loose_password)
         signs |= SIGN_LOGIN_FORM;
     if (form_choose_provider_button(document, &choice))
         signs |= SIGN_LOGIN_LINK;

@@ -4,11 +4,12 @@
 #include "base/str.h"
 
 enum {
-    TOTP_PERIOD_SECONDS = 30
+    TOTP_PERIOD_SECONDS = 30,
+    TOTP_DIGITS = 6,
 };
 
 struct totp {
-    char digits[7];
+    char digits[TOTP_DIGITS + 1];
     int64_t wait; /* seconds until it is valid */
 };
 

@@ -95,7 +95,8 @@ json_t *evidence_save(const struct evidence *evidence)
 {
     json_t *witnesses = json_array();
     for (size_t i = 0; i < evidence->witness_count; i++)
-        json_array_append_new(witnesses, save_witness(&evidence->witnesses[i]));
+        if (!evidence->witnesses[i].is_fleeting)
+            json_array_append_new(witnesses, save_witness(&evidence->witnesses[i]));
     /* A long query or a path parameter may hold the state of one login, which is secret and of no later use.
      */
     const struct url *login_page = &evidence->login_page;

@@ -32,6 +32,7 @@ struct witness {
     struct likeness likeness;
     enum privacy privacy;
     bool showed_sign;
+    bool is_fleeting; /* its URL may hold a secret, and is not saved */
 };
 
 struct evidence {

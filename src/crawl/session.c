@@ -2,6 +2,11 @@
 #include "base/log.h"
 #include "crawl/cluster/relay.h"
 #include "crawl/session_private.h"
+#include "model/parameters.h"
+
+enum {
+    SHORTEST_TOKEN = 20
+};
 
 static struct network *network_of(const struct session *session)
 {
@@ -30,6 +35,11 @@ bool session_has_used_form(const struct session *session)
 bool session_has_possessions(const struct session *session)
 {
     return session && session->by_possession;
+}
+
+const struct url *session_landing(const struct session *session)
+{
+    return session && session->landing.href.len ? &session->landing : NULL;
 }
 
 bool session_is_renewing(const struct session *session)
@@ -167,6 +177,16 @@ static void open_without_form(struct session *session)
         become_open(session);
 }
 
+/* A login's redirect may put its token or session id into the address, which then must not be saved. */
+static bool is_lasting(const struct url *landing)
+{
+    str name, value;
+    for (str rest = url_query(landing); url_query_next(&rest, &name, &value);)
+        if (value.len >= SHORTEST_TOKEN || parameter_guards_against_forgery(name))
+            return false;
+    return str_find_char(landing->href, ';') == STR_NONE;
+}
+
 static void accept_login(struct session *session, const struct login_step *step)
 {
     struct evidence *evidence = &session->evidence;
@@ -176,13 +196,16 @@ static void accept_login(struct session *session, const struct login_step *step)
     evidence_set_login_page(evidence, &step->login_page);
     if (step->landing.href.len) {
         struct witness witness = {.url = step->landing, .showed_sign = step->signs & SIGNS_OF_MEMBER};
+        witness.is_fleeting = !is_lasting(&step->landing);
+        if (!session->landing.href.len && !witness.is_fleeting)
+            session->landing = url_copy(&session->arena, &step->landing);
         if (str_eq(last->call.request.url.href, step->landing.href))
             witness.likeness = likeness_of(last);
         if (step->start_is_private && str_eq(step->landing.href, session->signin.plan.start.href))
             witness.privacy = PRIVACY_PRIVATE;
         evidence_add_witness(evidence, &witness);
     }
-    if (!session->by_form && step->outcome == LOGIN_WORKED)
+    if (!session->by_form && step->outcome == LOGIN_WORKED && !session->sessions->hooks.narrate)
         log_info("Logged in to %.*s.", STR_ARG(url_origin(&session->start)));
     session->sessions->logins += step->outcome == LOGIN_WORKED;
     session->by_form = session->is_fresh = evidence->has_changed = true;

@@ -121,6 +121,7 @@ struct document {
     VEC(struct link) links;  /* by offset */
     bool has_too_many_links; /* so the last ones are missing */
     bool has_too_much_text;  /* so its end is missing from `text` */
+    bool is_damaged;         /* a sitemap whose XML or gzip is faulty; it has the links before the fault */
     bool nofollow;           /* by a robots meta element */
     bool looks_empty;        /* it has scripts, and next to no text without them */
 

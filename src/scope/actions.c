@@ -1,6 +1,7 @@
 #include "scope/actions.h"
 
 #include "model/media.h"
+#include "model/parameters.h"
 #include "model/vocabulary.h"
 #include "scope/lexicon.h"
 #include "scope/spelling.h"
@@ -161,6 +162,10 @@ static bool words_are_action(struct phrase phrase, const struct setting *setting
 
 static bool is_identifier(str name)
 {
+    size_t gap = str_find_char(name, '_');
+    if (gap != STR_NONE && gap + 1 < name.len && name.ptr[0] != ascii_lower(name.ptr[0]) &&
+        name.ptr[gap + 1] == ascii_lower(name.ptr[gap + 1]))
+        return false; /* "Delete_key" is cased like a sentence */
     for (size_t i = 0; i < name.len; i++)
         if (name.ptr[i] == ' ' || name.ptr[i] == ':' || name.ptr[i] == '(')
             return false;
@@ -245,13 +250,12 @@ static bool has_id(const struct actions *actions, str query)
     return false;
 }
 
-/* "form_key" and "formKey" are one name. */
-static str letters_of(struct buf *scratch, str name)
+static bool ends_in_token(str name)
 {
-    scratch->len = 0;
+    str last = S("");
     for (str word; (word = spelling_next_word(&name)).len;)
-        buf_add(scratch, word);
-    return buf_str(scratch);
+        last = word;
+    return str_ends_nocase(last, S("token"));
 }
 
 static bool is_cursor(const struct actions *actions, str name)
@@ -268,13 +272,10 @@ static bool field_is_token(struct actions *actions, str name, str value, bool is
         return true; /* the token is the name */
     if (!value.len)
         return false;
-    str letters = letters_of(&actions->value, name);
-    if (lexicon_senses(&actions->lexicon, letters) & SENSE_FORGERY || str_ends_nocase(letters, S("nonce")) ||
-        str_find_nocase(letters, S("csrf")) != STR_NONE || str_find_nocase(letters, S("xsrf")) != STR_NONE ||
-        str_find_nocase(letters, S("forgery")) != STR_NONE)
-        return !str_ends_nocase(letters, S("annonce"));
-    return !is_file && value.len >= SHORTEST_TOKEN && str_ends_nocase(letters, S("token")) &&
-           !is_cursor(actions, name) && !(lexicon_senses(&actions->lexicon, name) & SENSE_SESSION);
+    if (parameter_guards_against_forgery(name))
+        return true;
+    return !is_file && value.len >= SHORTEST_TOKEN && ends_in_token(name) && !is_cursor(actions, name) &&
+           !(lexicon_senses(&actions->lexicon, name) & SENSE_SESSION);
 }
 
 static bool query_has_token(struct actions *actions, str query, bool is_file)

@@ -1,5 +1,6 @@
 #include "scope/homes.h"
 
+#include "model/vocabulary.h"
 #include "scope/spelling.h"
 
 struct home {
@@ -34,9 +35,25 @@ static void add_directory(struct home *home, str directory)
         map_put(&home->directories, directory)->value = home;
 }
 
-void homes_add(struct homes *homes, const struct url *root)
+/* /shop/ for /shop/account/login/. */
+static str directory_served_by(const struct url *login)
 {
-    add_directory(home_of(homes, root, false), canonical(homes, url_directory(root)));
+    static const char account_folders[] = "user users account accounts auth session sessions member members";
+    str directory = url_directory(login);
+    while (directory.len > 1) {
+        size_t start = str_find_last(str_head(directory, directory.len - 1), '/') + 1;
+        str name = str_skip(str_head(directory, directory.len - 1), start);
+        if (!str_is_one_of(name, account_folders) && !label_means_login(name))
+            break;
+        directory.len = start;
+    }
+    return directory;
+}
+
+void homes_add(struct homes *homes, const struct url *root, bool logs_in)
+{
+    str directory = logs_in && url_means_login(root) ? directory_served_by(root) : url_directory(root);
+    add_directory(home_of(homes, root, false), canonical(homes, directory));
 }
 
 void homes_add_twin(struct homes *homes, const struct url *from, const struct url *to)

@@ -10,7 +10,8 @@ struct homes {
     struct buf path; /* scratch */
 };
 
-void homes_add(struct homes *homes, const struct url *root);
+/* With `logs_in`, a root that is a login page stands for the site behind it. */
+void homes_add(struct homes *homes, const struct url *root, bool logs_in);
 /* Gives `to`'s origin the directories of `from`'s. */
 void homes_add_twin(struct homes *homes, const struct url *from, const struct url *to);
 void homes_release(struct homes *homes);

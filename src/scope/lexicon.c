@@ -31,19 +31,23 @@ static const struct {
      "rm reset wipe drop star pin flag deny confirm submit create join leave assign hide mute unmute "
      "send promote demote kill restart reboot shutdown abort terminate detach unlink protect favorite "
      "favourite set unset switch insert modify rebuild reindex withdraw acknowledge enroll enrol "
+     "customize customise optimize optimise repair truncate compose "
      "sperren stornieren speichern modifier annuler valider ajouter cancelar modificar guardar aprobar "
      "remover modifica annulla wijzigen sil"},
+    {SENSE_SWITCH, "skin"},
     {SENSE_HOMONYM,
      "archive block new empty complete finish done resolve claim copy clone duplicate merge run "
      "execute retry start stop pause resume sync refresh rate spam checkout checkin "
-     "pay buy refund void expire snooze trigger deploy reserve grant kick up down increment decrement"},
+     "pay buy refund void expire snooze trigger deploy reserve grant kick up down increment decrement "
+     "editor"},
     {SENSE_OBJECT,
      "id ids all selected account user users member profile avatar password token item items entry "
      "record row post posts blogpost comment comments reply message messages msg topic thread forum "
      "page pages space article node file files attachment image photo folder draft version revision "
      "issue ticket task todo order cart basket wishlist watchlist favorites favourites friend group "
      "project product event note tag label link cache session sessions notification notifications "
-     "subscription read unread status lang language locale theme skin confirm"},
+     "subscription read unread status lang language locale theme skin confirm plugin "
+     "widget favorite favourite key"},
     {SENSE_OBJECT | SENSE_LIBRARY, "wiki blog news articles questions"},
     {SENSE_READING, "view show list get display browse search download print history log diff help"},
     {SENSE_LIBRARY, "docs doc documentation manual guide guides help faq kb howto tutorial tutorials "
@@ -62,8 +66,6 @@ static const struct {
                  "fecha mes ano dia anno mese giorno"},
     {SENSE_SESSION, "s sid sess sessid session sessionid session_id jsessionid phpsessid aspsessionid cfid "
                     "cftoken oscsid zenid"},
-    {SENSE_FORGERY, "sectok sesskey sesc crumb authenticator formkey formhash postkey mypostkey logoutkey "
-                    "logouthash authenticitytoken requesttoken securitytoken formtoken"},
     {SENSE_CURSOR, "page paging pagination next prev previous continue continuation resumption cursor skip "
                    "start after before sync scroll search"},
 };

@@ -25,9 +25,8 @@ enum sense {
     SENSE_PAGING = 1 << 14,
     SENSE_DATE = 1 << 15,
     SENSE_SESSION = 1 << 16,
-    SENSE_FORGERY = 1 << 17, /* its value guards against forged requests */
-    SENSE_SORTING = 1 << 18,
-    SENSE_CURSOR = 1 << 19, /* before "token", it makes that a place in a list */
+    SENSE_SORTING = 1 << 17,
+    SENSE_CURSOR = 1 << 18, /* before "token", it makes that a place in a list */
 };
 
 /* Fills an empty map, which map_release() ends. */

@@ -49,7 +49,7 @@ struct scope *scope_new(const struct scope_settings *settings, bool guards_actio
     for (size_t i = 0; i < settings->chains.count; i++)
         prepare_chain(scope, &scope->chains[i], &settings->chains.items[i]);
     VEC_EACH (root, &settings->roots)
-        homes_add(&scope->chains[root->chain].homes, &root->url);
+        homes_add(&scope->chains[root->chain].homes, &root->url, guards_actions);
     return scope;
 }
 

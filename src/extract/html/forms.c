@@ -1,6 +1,7 @@
 #include "extract/html/forms.h"
 
 #include "base/map.h"
+#include "extract/charset.h"
 #include "extract/links.h"
 
 enum {
@@ -62,10 +63,13 @@ static void add_control(struct form_reader *reader, const struct token *tag)
         .autocomplete = source_attribute(source, tag, ATTRIBUTE_AUTOCOMPLETE),
         .label = control_label(source, tag, kind),
         .form_action = source_attribute(source, tag, ATTRIBUTE_FORMACTION),
+        .form_method = source_attribute(source, tag, ATTRIBUTE_FORMMETHOD),
         .checked = tag->attributes & HAS(CHECKED),
         .disabled = tag->attributes & HAS(DISABLED) || reader->disabled_depth,
         .readonly = tag->attributes & HAS(READONLY),
         .invisible = token_is_invisible(tag),
+        .is_tucked_away = reader->hider_depth > 0,
+        .takes_one_character = token_has_word(tag, ATTRIBUTE_MAXLENGTH, "1"),
     };
     VEC_PUSH(&reader->controls, (struct found_control){control, reader->is_in_form ? reader->forms.count : 0,
                                                        source_attribute(source, tag, ATTRIBUTE_FORM)});
@@ -89,6 +93,17 @@ static void read_option(struct form_reader *reader, const struct token *tag)
         reader->text_target = &select->value;
 }
 
+/* 4.10.22.5: the first that is known. */
+static const char *accepted_charset(const struct token *form)
+{
+    for (str rest = token_value(form, ATTRIBUTE_ACCEPT_CHARSET), label; (label = str_next_word(&rest)).len;) {
+        const struct charset *charset = charset_of_label(label);
+        if (charset)
+            return charset->name;
+    }
+    return NULL;
+}
+
 /* 13.2.6.4.7: a form inside a form is ignored. */
 static void start_form(struct form_reader *reader, const struct token *tag)
 {
@@ -97,11 +112,13 @@ static void start_form(struct form_reader *reader, const struct token *tag)
     struct form form = {
         .id = source_attribute(reader->source, tag, ATTRIBUTE_ID),
         .name = source_attribute(reader->source, tag, ATTRIBUTE_NAME),
+        .charset = accepted_charset(tag),
         .is_post = token_has_word(tag, ATTRIBUTE_METHOD, "post"),
         .is_multipart = token_has_word(tag, ATTRIBUTE_ENCTYPE, "multipart/form-data"),
     };
     VEC_PUSH(&reader->forms, (struct form_start){trimmed(token_value(tag, ATTRIBUTE_ACTION)), form});
     reader->is_in_form = true;
+    reader->hider_depth = 0;
 }
 
 static void read_start_tag(struct form_reader *reader, const struct token *tag)
@@ -138,8 +155,30 @@ static void read_text(struct form_reader *reader, const struct token *token)
     reader->text.len = 0;
 }
 
+static bool hides_content(const struct token *tag)
+{
+    str style = token_value(tag, ATTRIBUTE_STYLE);
+    bool is_off_screen =
+        str_find(style, S("left:-")) != STR_NONE || str_find(style, S("left: -")) != STR_NONE;
+    return !(tag->traits & (TRAIT_VOID | TRAIT_RAW | TRAIT_FORM)) &&
+           (is_off_screen || token_is_invisible(tag) || token_has_word(tag, ATTRIBUTE_ARIA_HIDDEN, "true"));
+}
+
+static void track_hiding(struct form_reader *reader, const struct token *token)
+{
+    bool starts = token->kind == TOKEN_START_TAG;
+    if (!reader->hider_depth && starts && token->attributes && hides_content(token)) {
+        reader->hider = token->name;
+        reader->hider_depth = 1;
+    } else if (reader->hider_depth && str_eq_nocase(token->name, reader->hider)) {
+        reader->hider_depth = starts ? reader->hider_depth + 1 : reader->hider_depth - 1;
+    }
+}
+
 void forms_read(struct form_reader *reader, const struct token *token)
 {
+    if (reader->is_in_form)
+        track_hiding(reader, token);
     if (reader->text_target)
         read_text(reader, token);
     if (!(token->traits & TRAIT_FORM) ||
@@ -157,7 +196,7 @@ static struct url action_of(struct source *source, str raw)
     struct url action;
     if (raw.len == 0)
         return *source->url;
-    bool is_fetchable = source->url_bytes <= EXTRACT_URL_BYTES_LIMIT &&
+    bool is_fetchable = source->url_bytes <= source_share(source, EXTRACT_URL_BYTES_LIMIT) &&
                         resolve_attribute(source, raw, &action, NULL) == URL_OK;
     return is_fetchable && afford_url(source, &action) ? action : (struct url){0};
 }
@@ -169,6 +208,14 @@ static void index_by_id(struct document *document, struct map *forms_by_id)
         if (!slot->value)
             slot->value = form;
     }
+}
+
+static void note_loose_control(struct source *source, const struct control *control)
+{
+    struct document *document = source->document;
+    document->has_loose_password |= control->kind == CONTROL_PASSWORD;
+    if ((control->kind == CONTROL_SUBMIT || control->kind == CONTROL_OTHER) && !control->invisible)
+        VEC_PUSH_IN(source->arena, &document->commands, control->label);
 }
 
 void forms_finish(struct form_reader *reader)
@@ -190,7 +237,7 @@ void forms_finish(struct form_reader *reader)
         if (form)
             VEC_PUSH_IN(source->arena, &form->controls, found->control);
         else
-            document->has_loose_password |= found->control.kind == CONTROL_PASSWORD;
+            note_loose_control(source, &found->control);
     }
     map_release(&forms_by_id);
     VEC_RELEASE(&reader->forms);

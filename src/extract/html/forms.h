@@ -26,11 +26,13 @@ struct form_reader {
     struct buf text;
     size_t template_depth;
     size_t disabled_depth; /* of fieldsets, counted from the outermost disabled one */
+    str hider;             /* the tag name of the outermost element in the form that hides its content */
+    size_t hider_depth;    /* of elements with that name */
 };
 
 static inline bool forms_want(const struct form_reader *reader, const struct token *token)
 {
-    return token->traits & TRAIT_FORM || reader->text_target;
+    return token->traits & TRAIT_FORM || reader->text_target || reader->is_in_form;
 }
 
 void forms_read(struct form_reader *reader, const struct token *token);

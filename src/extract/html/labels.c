@@ -43,15 +43,30 @@ void label_open(struct label_reader *reader, size_t index, const struct token *a
     *reader = (struct label_reader){.is_open = true, .index = index, .fallback = name_of(anchor)};
 }
 
+bool anchor_is_command(const struct token *anchor)
+{
+    str href = trimmed(token_value(anchor, ATTRIBUTE_HREF));
+    return anchor->attributes & HAS(HREF) && !token_is_invisible(anchor) &&
+           (!href.len || str_is_one_of(href, "# #!") || str_starts_nocase(href, S("javascript:")));
+}
+
+static void close_label(struct label_reader *reader, struct references *references)
+{
+    struct source *source = references->source;
+    str label = reader->text.len ? reader->text : label_of(source, reader->fallback, IN_ATTRIBUTE);
+    if (reader->index != LABEL_OF_COMMAND)
+        references->list.items[reader->index].label = label;
+    else if (source->document->commands.count < EXTRACT_CONTROL_LIMIT)
+        VEC_PUSH_IN(source->arena, &source->document->commands, label);
+    reader->is_open = false;
+}
+
 void label_read(struct label_reader *reader, struct references *references, const struct token *token)
 {
     if (token->text.len)
         add_text(reader, references->source, token->text);
-    if (token->tag == TAG_A || token->kind == TOKEN_NOTHING) {
-        references->list.items[reader->index].label =
-            reader->text.len ? reader->text : label_of(references->source, reader->fallback, IN_ATTRIBUTE);
-        reader->is_open = false;
-    } else if (reader->fallback.len == 0 && token->attributes) {
+    if (token->tag == TAG_A || token->kind == TOKEN_NOTHING)
+        close_label(reader, references);
+    else if (reader->fallback.len == 0 && token->attributes)
         reader->fallback = name_of(token);
-    }
 }

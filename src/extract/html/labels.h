@@ -16,7 +16,11 @@ struct label_reader {
     str fallback; /* undecoded */
 };
 
-/* Starts on the anchor whose reference has this index. */
+/* Whether it leads nowhere, so that only a script can answer its click. */
+bool anchor_is_command(const struct token *anchor);
+
+#define LABEL_OF_COMMAND SIZE_MAX
+/* Starts on the anchor whose reference has this index, or on a command. */
 void label_open(struct label_reader *reader, size_t index, const struct token *anchor);
 /* For each token while it is open. */
 void label_read(struct label_reader *reader, struct references *references, const struct token *token);

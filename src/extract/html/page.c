@@ -52,7 +52,7 @@ static void read_base(struct page *page, const struct token *tag)
 
 static void keep_first(struct page *page, str *field, str raw, enum text_place place)
 {
-    if (page->wants & EXTRACT_TEXT && field->len == 0)
+    if (page->wants & (EXTRACT_TEXT | EXTRACT_HEAD) && field->len == 0)
         *field = source_keep_line(page->source, source_decode(page->source, raw, place), SUMMARY_LIMIT);
 }
 
@@ -115,6 +115,8 @@ static void read_references(struct page *page, const struct token *tag)
     for (; index < page->references.list.count; index++)
         if (page->references.list.items[index].role == ROLE_PAGE)
             label_open(&page->label, index, tag);
+    if (anchor_is_command(tag))
+        label_open(&page->label, LABEL_OF_COMMAND, tag);
 }
 
 static void count_visible_text(struct page *page, const struct token *token)

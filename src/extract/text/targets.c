@@ -1,6 +1,7 @@
 #include "extract/text/targets.h"
 
 #include "extract/links.h"
+#include "model/parameters.h"
 
 enum {
     DESCRIPTION_LIMIT = 4096,
@@ -29,13 +30,11 @@ static const struct link *link_in(struct targets *targets, const struct token *t
 /* An anti-forgery token is nobody else's to use, and would make a change of every visit. */
 static bool carries_token(const struct url *url)
 {
-    static const str signs[] = {S_INIT("token"), S_INIT("srf"), S_INIT("nonce"), S_INIT("sectok"),
-                                S_INIT("sesskey")};
     str name, value;
     for (str query = url_query(url); query.len && url_query_next(&query, &name, &value);)
-        for (size_t i = 0; value.len >= SHORTEST_TOKEN && i < COUNT_OF(signs); i++)
-            if (str_find_nocase(name, signs[i]) != STR_NONE)
-                return true;
+        if (value.len >= SHORTEST_TOKEN &&
+            (str_ends_nocase(name, S("token")) || parameter_guards_against_forgery(name)))
+            return true;
     return false;
 }
 

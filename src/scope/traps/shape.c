@@ -1,6 +1,7 @@
 #include "scope/traps/shape.h"
 
 #include "base/hash.h"
+#include "model/parameters.h"
 #include "scope/lexicon.h"
 #include "scope/spelling.h"
 #include "scope/traps/seen.h"
@@ -83,12 +84,28 @@ static void add_token(struct shape *shape, str name, bool is_session)
     shape->has_session |= is_session;
 }
 
+static bool is_absolute(str value)
+{
+    return str_starts(value, S("http")) && (str_find(str_head(value, 8), S(":")) != STR_NONE ||
+                                            str_find_nocase(str_head(value, 8), S("%3A")) != STR_NONE);
+}
+
+static bool is_address(str value)
+{
+    return str_starts(value, S("/")) || str_starts_nocase(value, S("%2F")) || is_absolute(value);
+}
+
 static void add_field(struct shape *shape, const struct map *lexicon, str name, str value)
 {
     unsigned senses = lexicon_senses(lexicon, name), last = 0, all = 0;
     bool is_number = spelling_is_number(value), is_random = spelling_is_random(value), names_id = false;
     if (senses & SENSE_SESSION && (is_random || value.len >= SHORTEST_SESSION_ID)) {
         add_token(shape, name, true);
+        return;
+    }
+    if (is_address(value) && parameter_names_way_back(name)) {
+        add_token(shape, name, true);
+        shape->leads_on |= is_absolute(value);
         return;
     }
     for (str rest = name, word; (word = spelling_next_word(&rest)).len; all |= last) {

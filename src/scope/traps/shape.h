@@ -21,7 +21,8 @@ struct shape {
     /* A token is a value or a segment that looks made up for the occasion. */
     uint64_t token_name;     /* 0 if there is none */
     uint64_t without_tokens; /* all the rest of the URL */
-    bool has_session;        /* a token that is named as a session's */
+    bool has_session;        /* a token that is named as a session's, or says where to go next */
+    bool leads_on;           /* that is a whole URL, as on a page that says "You are leaving this site" */
 
     bool has_number;    /* in the path */
     bool has_record_id; /* a parameter such as pageId=17 */

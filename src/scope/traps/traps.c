@@ -12,6 +12,8 @@ enum {
     /* Plain URLs are only sampled, but for a while after a sign of a trap, and at the start. */
     SAMPLE_INTERVAL = 32,
     WATCHED_PAGES = 32,
+
+    MOST_WORDS_OF_EXIT = 60,
 };
 
 struct site {
@@ -85,7 +87,7 @@ static void keep_trail(struct traps *traps, const struct trail *trail)
 static str judge_shape(struct budget *budget, const struct trail *trail, const struct shape *shape)
 {
     if (variants_token_is_cut(budget, trail, shape))
-        return REASON("a known page under another session id or random value");
+        return REASON("a known page under another session id, return address or random value");
     if (variants_view_is_cut(budget, trail, shape))
         return REASON("a sort, filter or view of a known page, of a kind that brought nothing new");
     if (!series_is_cut(budget, trail, shape))
@@ -129,6 +131,17 @@ struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry)
     return (struct trap_verdict){reason, trail.is_printed};
 }
 
+/* All that is new on it is the address that it was given. */
+static bool is_exit(const struct document *page, const struct url *url)
+{
+    if (page->print.words.count > MOST_WORDS_OF_EXIT)
+        return false;
+    VEC_EACH (link, &page->links)
+        if (link->role == ROLE_PAGE && link->url.href.len && !url_same_origin(&link->url, url))
+            return true;
+    return false;
+}
+
 static void observe_content(struct traps *traps, const struct entry *entry, struct trail *trail,
                             const struct document *document)
 {
@@ -138,6 +151,8 @@ static void observe_content(struct traps *traps, const struct entry *entry, stru
     enum novelty novelty = document->kind == DOCUMENT_HTML
                                ? novelty_of_page(&traps->read, url, document)
                                : novelty_of_file(&traps->read, url, entry->copy.hash.low);
+    if (shape.leads_on && is_exit(document, url))
+        novelty = NOVELTY_NOTHING;
     variants_observe(&traps->known, trail, &shape, novelty);
     series_observe(&traps->known.budget, trail, &shape, novelty);
     if (trail->series.group)

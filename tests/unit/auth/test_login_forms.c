@@ -47,6 +47,15 @@ static const struct {
     {"<form method=post><input name=username style='display:none'><input type=password name=decoy hidden>"
      "<input name=login><input name=email><input type=password name=pass></form>",
      "POST / username=&decoy=&login=alice&email=&pass=open+sesame"},
+    {"<form method=post><input name=email><div style='position:absolute;left:-9999px'><div></div>"
+     "<input name=username><input type=password name=decoy></div><input type=password name=pass></form>",
+     "POST / email=alice&username=&decoy=&pass=open+sesame"},
+    /* A script shows the password field once the name is typed. */
+    {"<form method=post><input name=user><div hidden><input type=password name=pass></div></form>",
+     "POST / " POSTED},
+    {"<form>" FIELDS "<button formmethod=POST>OK</button></form>", "POST / " POSTED},
+    {"<form method=post accept-charset='none iso-8859-1'>" FIELDS "<input type=hidden name=x value=é></form>",
+     "POST / " POSTED "&x=%E9"},
     {"<form method=post><input name=domain><input name=f1><input type=password name=f2>"
      "<button>ログイン</button></form>",
      "POST / domain=&f1=alice&f2=open+sesame"},

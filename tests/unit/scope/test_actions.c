@@ -51,7 +51,7 @@ static void changes_in_a_scripts_name(void **state)
         "/secure/DeleteIssue!default.jspa?id=3 /secure/VoteOrWatchIssue.jspa?id=3 /tiki-editpage.php?page=A "
         "/wp-admin/post-new.php /mod/forum/subscribe.php?id=3 /Admin/DeleteUser.aspx?u=bob /like.php?id=3 "
         "/delpost.php?p=3 /markread.php /pages/revertpagebacktoversion.action?pageId=3 "
-        "/x?action=deletewidget");
+        "/x?action=deletewidget /theme-editor.php?file=a.css /customize.php?url=%2F");
 }
 
 static void changes_in_the_query(void **state)
@@ -67,7 +67,7 @@ static void changes_in_the_query(void **state)
         "/mediamanager.php?delete=a.png /index.php?r=post/delete&id=3 /?q=node%2F3%2Fdelete "
         "/index.php?task=article.edit&id=3 /index.php?action=post;sa=lock;topic=3 /Items?handler=Delete&id=3 "
         "/course/view.php?id=2&edit=on /x?ACTION=DELETE /x?op=archive&id=3 /x?delete_id=3 /x?_method=delete "
-        "/x?aktion=loeschen");
+        "/x?add_favorite=1 /skins?skin=dark /x?aktion=loeschen");
 }
 
 static void tokens(void **state)

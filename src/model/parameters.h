@@ -1,0 +1,9 @@
+/* What the decoded names of query parameters say, on sites of any make. Pure. */
+#pragma once
+
+#include "base/str.h"
+
+/* Whether it tells a page where to send its visitor afterwards: next, return_to, backUrl. */
+bool parameter_names_way_back(str name);
+/* Whether it plainly guards against forged requests: csrf, _wpnonce, form_key. A mere "token" may not. */
+bool parameter_guards_against_forgery(str name);
