@@ -51,7 +51,7 @@ static void tell_changes(struct buf *line, const struct summary *summary)
     add_count(line, summary->changes[CHANGE_NEW]);
     buf_add(line, S(" new, "));
     add_count(line, summary->changes[CHANGE_CHANGED]);
-    buf_add(line, S(" with other bytes, "));
+    buf_add(line, S(" changed, "));
     add_count(line, summary->changes[CHANGE_GONE]);
     buf_add(line, S(" gone"));
     add_item(line, summary->pruned, "file removed", "files removed");

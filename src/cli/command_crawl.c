@@ -53,11 +53,11 @@ static enum fault judge_result(const struct summary *summary)
         log_error("no login was possible for a start URL; 'hallpass login URL' shows each step");
         return FAULT_LOGIN;
     }
-    if (!summary->tally.states[STATE_STORED])
+    if (!summary->has_stored)
         log_error("nothing could be stored; 'hallpass list DIR' gives the reason for each URL");
     else if (failed)
         log_error("%llu of the URLs failed; the same command tries them again", (unsigned long long)failed);
-    return failed || !summary->tally.states[STATE_STORED] ? FAULT_INCOMPLETE : FAULT_NONE;
+    return failed || !summary->has_stored ? FAULT_INCOMPLETE : FAULT_NONE;
 }
 
 static enum fault report_stop(const struct error *error)

@@ -2,12 +2,14 @@
 #include "cli/commands.h"
 #include "scope/scope.h"
 
-/* The first root that admits the candidate, or else the one nearest to it. */
-static struct verdict judge_by_best_root(struct scope *scope, const struct scope_settings *settings,
+/* Of the roots asked about, or else of all: the first that admits the candidate, or the one nearest to it. */
+static struct verdict judge_by_best_root(struct scope *scope, const struct config *config,
                                          struct candidate *candidate)
 {
+    const struct scope_settings *settings = &config->settings.scope;
+    size_t count = config->given_root_count ? config->given_root_count : settings->roots.count;
     size_t nearest = STR_NONE;
-    for (candidate->root = 0; candidate->root < settings->roots.count; candidate->root++) {
+    for (candidate->root = 0; candidate->root < count; candidate->root++) {
         const struct url *root = &settings->roots.items[candidate->root].url;
         struct verdict verdict = scope_judge(scope, candidate);
         if (verdict.ruling != RULING_REFUSED)
@@ -39,7 +41,7 @@ enum fault command_explain(const struct config *config)
     const struct settings *settings = &config->settings;
     struct scope *scope = scope_new(&settings->scope, settings->has_credentials);
     struct candidate candidate = candidate_of(config);
-    struct verdict verdict = judge_by_best_root(scope, &settings->scope, &candidate);
+    struct verdict verdict = judge_by_best_root(scope, config, &candidate);
     bool is_admitted = verdict.ruling != RULING_REFUSED;
     struct buf text = {0};
     buf_printf(&text, "%s %s\n", is_admitted ? "admitted" : "refused", config->subject.href.ptr);

@@ -19,7 +19,7 @@ static const struct {
     [FILTER_DEPTH] = {"a higher --depth", SITEMAP},
     [FILTER_HOST_LIST] = {"--host or --host-limit", START | SITEMAP},
     [FILTER_NEVER_UP] = {"--allow-up", START | SITEMAP},
-    [FILTER_PATTERNS] = {NULL, START | SITEMAP},
+    [FILTER_PATTERNS] = {"an earlier rule that allows it", START | SITEMAP},
     [FILTER_ROBOTS] = {"--no-robots", 0},
     [FILTER_COMMAND] = {NULL, SITEMAP},
     [FILTER_HOST_LIMIT] = {"a higher --host-limit", SITEMAP},
@@ -123,6 +123,7 @@ static void add_patterns(struct loader *loader, struct chain *chain, enum option
     struct filter *filter = append_for(loader, chain, FILTER_PATTERNS, &loader->values.of[id].all.items[0]);
     filter->exempt_roles = exempt_roles;
     filter->allows_by_default = id == OPTION_EXCLUDE;
+    filter->remedy = id == OPTION_EXCLUDE ? "a narrower --exclude" : "another --include";
     VALUE_EACH (value, &loader->values, id)
         filter_add_pattern(loader, filter, value, id == OPTION_INCLUDE);
 }

@@ -20,6 +20,7 @@ struct config {
     struct url subject; /* the URL to explain */
     enum role subject_role;
     uint32_t subject_depth;
+    size_t given_root_count; /* the first roots, which no list and no older tool's file gave */
     bool json;
     str text;
 };

@@ -45,10 +45,22 @@ static bool add_root(struct loader *loader, const struct value *start, size_t ch
     return (!start->extras.user.len && !start->extras.password.len) || adopt_userinfo(loader, start);
 }
 
+/* A RootNode's URL that the command line names too goes by that node's chain. */
+static void give_chain(struct loader *loader, const struct url *url, size_t chain)
+{
+    struct root *roots = loader->settings->scope.roots.items;
+    for (size_t i = 0; chain != SHARED_CHAIN && i < loader->config->given_root_count; i++)
+        if (roots[i].chain == SHARED_CHAIN && str_eq(roots[i].url.href, url->href))
+            roots[i].chain = chain;
+}
+
 bool roots_add(struct loader *loader, struct written written, size_t chain)
 {
     struct value start;
-    return value_parse(loader, OPTION_URLS, written, &start) && add_root(loader, &start, chain);
+    if (!value_parse(loader, OPTION_URLS, written, &start))
+        return false;
+    give_chain(loader, &start.url, chain);
+    return add_root(loader, &start, chain);
 }
 
 static bool read_list(struct loader *loader, const char *path, const struct written *named_by)
@@ -130,5 +142,6 @@ bool roots_add_given(struct loader *loader)
     VALUE_EACH (start, &loader->values, by_root ? OPTION_ROOT : OPTION_URLS)
         if (!add_root(loader, start, SHARED_CHAIN))
             return false;
+    loader->config->given_root_count = loader->settings->scope.roots.count;
     return add_listed(loader);
 }

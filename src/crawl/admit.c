@@ -59,9 +59,24 @@ static void ask_command(struct task *task)
     store_wait(store, &task->job, referrer_found);
 }
 
+/* An asset that came before its origin had a place gets another try once a page has won it one. */
+static void tend_early_assets(const struct task *task)
+{
+    struct origin *origin = task->origin;
+    const struct charge *charge = task->charge;
+    if (!charge->may_add_origin && charge->result == CHARGE_OVER_HOST_LIMIT) {
+        VEC_PUSH(&origin->early_assets, charge->id);
+    } else if (charge->may_add_origin && charge->result == CHARGE_ACCEPTED) {
+        VEC_EACH (id, &origin->early_assets)
+            VEC_PUSH(&task->crawl->to_repeat, *id);
+        origin->early_assets.count = 0;
+    }
+}
+
 static void charged(struct job *job)
 {
     struct task *task = task_of(job);
+    tend_early_assets(task);
     enum charge_result result = task->charge->result;
     const struct filter *limit =
         result == CHARGE_OVER_HOST_LIMIT ? task->asked.host_limit : task->asked.url_limit;

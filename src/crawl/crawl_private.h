@@ -37,6 +37,7 @@ struct origin {
     struct session *session;
     str failure; /* why none of its URLs can be fetched in this run */
     bool has_pages;
+    VEC(url_id) early_assets; /* refused since no page had given it a place under the host limit */
 
     struct robots *robots;
     struct robots_errand *robots_errand;
@@ -45,10 +46,11 @@ struct origin {
 
 /* The start URLs' places in the state. */
 struct roots {
-    url_id *ids;      /* as the settings have them */
-    struct map by_id; /* to the id's place in `ids` */
-    bool differ;      /* in their rules or limits */
-    struct buf moves; /* see NOTE_MOVES */
+    url_id *ids;            /* as the settings have them */
+    struct map by_id;       /* to the id's place in `ids` */
+    bool differ;            /* in their rules or limits */
+    struct buf moves;       /* see NOTE_MOVES */
+    struct map known_moves; /* its lines */
 };
 
 /* Finished tasks on their way to being durable. */
@@ -64,7 +66,7 @@ struct committer {
     bool is_busy, is_due, has_failed;
     struct buf mark;
     struct error error;
-    size_t trap_cuts_saved;
+    size_t trap_cuts_saved, moves_saved;
 };
 
 struct reading {
@@ -100,7 +102,7 @@ struct crawl {
     size_t tasks[LEG_COUNT];
     size_t working_memory;
     struct reading reading;
-    VEC(url_id) to_repeat; /* redirects that a cookie may have changed */
+    VEC(url_id) to_repeat; /* redirects that a cookie may have changed, and early assets */
 
     uv_timer_t ticker;
     uint64_t ticks;

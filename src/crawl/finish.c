@@ -32,6 +32,7 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
     struct census *census = context;
     fates_note(&census->fates, entry);
     census->summary->changes[entry->change]++;
+    census->summary->has_stored |= entry->state == STATE_STORED && entry->claim.role != ROLE_SITEMAP;
     if (entry->state == STATE_FAILED)
         grouping_count(&census->failed, entry->reason, entry->url.href);
     if (entry->state == STATE_SKIPPED)

@@ -36,6 +36,7 @@ static void end_robots_errand(struct origin *origin)
 void origin_release(struct origin *origin)
 {
     end_robots_errand(origin);
+    VEC_RELEASE(&origin->early_assets);
     if (origin->robots)
         robots_free(origin->robots);
 }
@@ -80,8 +81,8 @@ static void robots_arrived(struct errand *errand)
     const struct response *response = &page->call.response;
     struct error error;
     /* An address that is off limits is so for each page too, which then says that itself. */
-    bool is_unreachable = response->result == TRANSFER_OK ? response->status >= 500 || response->status == 429
-                                                          : response->result != TRANSFER_OFF_LIMITS;
+    bool is_unreachable =
+        response->result == TRANSFER_OK ? response->status >= 500 : response->result != TRANSFER_OFF_LIMITS;
     if (is_unreachable) {
         fail_origin(origin, page);
     } else {

@@ -1,4 +1,5 @@
 /* What a confirmed answer means for its URL. */
+#include "auth/auth.h"
 #include "base/log.h"
 #include "crawl/crawl_private.h"
 #include "model/media.h"
@@ -24,8 +25,7 @@ static void set_state(struct task *task, enum state state, str reason)
     struct entry *entry = &task->entry;
     bool was_current = entry_is_current(entry);
     entry->state = state;
-    if (state == STATE_FAILED && !was_current) /* a copy that was withdrawn does not come back by failing */
-        entry->copy.formats = 0;
+    entry->copy.is_withdrawn = state == STATE_FAILED && !was_current;
     entry->reason = reason.len ? arena_str(&task->arena, reason) : (str){0};
     entry->status = task->attempt ? response_of(task)->status : 0;
     entry->redirect = 0;
@@ -90,6 +90,12 @@ static bool obeys_nofollow(const struct task *task)
            scope_obeys_robots(task->crawl->scope, task->root);
 }
 
+static uint64_t text_hash_of(const struct page *page)
+{
+    const struct page_text *text = &page->document.text;
+    return text->markdown.len ? hash64(text->markdown, hash64(text->title, 0)) : 0;
+}
+
 static struct copy copy_of(struct task *task)
 {
     const struct page *page = task_page(task);
@@ -99,6 +105,7 @@ static struct copy copy_of(struct task *task)
         .size = page->content->size,
         .fetched_at = response_of(task)->time,
         .hash = page->hash,
+        .text_hash = text_hash_of(page),
         .content_type = arena_str(&task->arena, str_head(page->content_type, LONGEST_VALIDATOR)),
     };
     /* A later run may follow the links that this one does not, and so needs the page again. */
@@ -113,6 +120,8 @@ static str shortfall_of(const struct document *document)
 {
     if (document->has_too_many_links)
         return S("it has too many links, and the last ones are neither followed nor rewritten");
+    if (document->is_damaged)
+        return S("it is a damaged sitemap, or none, and any URLs past the damage are missing");
     if (document->has_too_much_text && document->text.markdown.len)
         return S("it has too much text, and the end is left out of pages.jsonl and objects.soif");
     return S("");
@@ -124,7 +133,9 @@ static void store_content(struct task *task)
     struct attempt *attempt = task->attempt;
     struct entry *entry = &task->entry;
     struct copy copy = copy_of(task);
-    bool was_current = entry_is_current(entry);
+    /* A mirror that is being made anew in another shape has left its entries without a format. */
+    bool was_current = entry_is_current(entry) || entry->state == STATE_STORED;
+    bool says_the_same = was_current && copy.text_hash && copy.text_hash == entry->copy.text_hash;
     bool is_same = was_current && hash128_eq(copy.hash, entry->copy.hash) &&
                    str_eq(copy.content_type, entry->copy.content_type);
     unsigned kept =
@@ -133,7 +144,7 @@ static void store_content(struct task *task)
     copy.formats |= kept;
     if (is_same)
         copy.fetched_at = entry->copy.fetched_at;
-    else
+    else if (!says_the_same)
         entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
     entry->copy = copy;
     set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page.document));
@@ -141,7 +152,7 @@ static void store_content(struct task *task)
         log_warning("%s: %s", entry->url.href.ptr, entry->reason.ptr);
     if (task->is_trap_judged)
         traps_observe(crawl->traps, entry, &attempt->visit.page.document);
-    crawl->quota_used += copy.size;
+    crawl->quota_used += copy.size - MIN(copy.size, response_of(task)->body.size); /* what decoding added */
     crawl->empty_pages += attempt->visit.page.document.looks_empty;
     attempt->outlinks.is_nofollow = obeys_nofollow(task);
     task_follow_links(task);
@@ -178,6 +189,8 @@ static void follow_redirect(struct task *task)
     struct page *page = task_page(task);
     struct link *link = ARENA_NEW(&page->arena, struct link);
     enum url_result result = response_location(response_of(task), &task->entry.url, &page->arena, &link->url);
+    if (result == URL_OK)
+        auth_drop_echoes(&page->arena, &link->url);
     if (result == URL_OTHER_SCHEME) {
         task_conclude(task, STATE_REDIRECT, S("it leads to a kind of URL that cannot be fetched"));
     } else if (result != URL_OK) {
@@ -199,9 +212,8 @@ static void judge_error(struct task *task)
     bool is_logged_in = call->access == ACCESS_GRANTED || session_is_logged_in(task->origin->session);
     if (status == 401)
         lock_out(task, call->denial.len ? call->denial : S("the server answered 401"));
-    else if (status == 405 && !is_start(task))
-        task_conclude(task, STATE_SKIPPED,
-                      S("the server answered 405: it is for a form or a script to post to"));
+    else if ((status == 405 || status == 406) && is_logged_in && !is_start(task))
+        task_conclude(task, STATE_SKIPPED, S("it is for forms or scripts: the server answered 405 or 406"));
     else if (status == 404 || status == 410)
         conclude_by_status(task, STATE_GONE);
     else

@@ -51,6 +51,8 @@ static void answered(struct call *call)
     struct task *task = task_of_visit(visit);
     if (task->origin->session)
         session_note_answer(task->origin->session, visit);
+    /* At once, so that no request overtakes it while it is read or held. */
+    task->crawl->quota_used += page_succeeded(page) ? call->response.body.size : 0;
     task_enter(task, LEG_WORKING);
     task_read(task);
 }
@@ -89,6 +91,7 @@ static void send_request(struct task *task)
     page->lane = origin->lane;
     page->is_sitemap = task->role == ROLE_SITEMAP;
     page->wants = (task->wants_print ? EXTRACT_PRINT : 0) |
+                  (crawl->formats & FORMAT_WARC ? EXTRACT_HEAD : 0) |
                   (crawl->formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT : 0);
     visit->is_page = task->role == ROLE_START || task->role == ROLE_PAGE;
     if (origin->session)

@@ -21,6 +21,7 @@ struct summary {
     uint64_t starts_locked_out; /* start URLs that asked for a login which we did not have */
     uint64_t empty_pages;       /* that look empty without JavaScript */
     uint64_t pruned;
+    bool has_stored; /* more than sitemaps */
 
     group_list skipped, failed;      /* by reason */
     group_list directories_left_out; /* by the directory rule */

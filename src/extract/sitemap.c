@@ -65,7 +65,8 @@ static void read_xml(struct source *source, str xml)
     XML_SetUserData(sitemap.parser, &sitemap);
     XML_SetElementHandler(sitemap.parser, start_element, end_element);
     XML_SetCharacterDataHandler(sitemap.parser, add_characters);
-    XML_Parse(sitemap.parser, xml.ptr, (int)xml.len, XML_TRUE);
+    source->document->is_damaged |=
+        XML_Parse(sitemap.parser, xml.ptr, (int)xml.len, XML_TRUE) != XML_STATUS_OK;
     XML_ParserFree(sitemap.parser);
     buf_release(&sitemap.location);
 }
@@ -80,7 +81,8 @@ static void read_list(struct source *source, str text)
     }
 }
 
-static void gunzip(struct buf *out, str packed)
+/* False if `out` got only a part. */
+static bool gunzip(struct buf *out, str packed)
 {
     z_stream stream = {.next_in = (const Bytef *)packed.ptr, .avail_in = (uInt)packed.len};
     int status = inflateInit2(&stream, GZIP_WINDOW);
@@ -93,6 +95,7 @@ static void gunzip(struct buf *out, str packed)
             status = inflateReset(&stream);
     }
     inflateEnd(&stream);
+    return status == Z_STREAM_END;
 }
 
 void read_sitemap(struct source *source)
@@ -100,7 +103,7 @@ void read_sitemap(struct source *source)
     struct buf unpacked = {0};
     str text = source->content;
     if (str_starts(text, S("\x1F\x8B"))) {
-        gunzip(&unpacked, text);
+        source->document->is_damaged = !gunzip(&unpacked, text);
         text = buf_str(&unpacked);
     }
     /* Templates often leave a blank line before the XML declaration, which XML forbids. */

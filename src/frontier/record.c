@@ -91,6 +91,10 @@ static void add_copy(struct buf *out, const struct copy *copy)
     add_text(out, copy->content_type);
     add_text(out, copy->etag);
     add_text(out, copy->last_modified);
+    if (copy->is_withdrawn || copy->text_hash) {
+        varint_add(out, copy->is_withdrawn);
+        varint_add(out, copy->text_hash);
+    }
 }
 
 static void take_copy(struct reader *reader, struct copy *copy)
@@ -103,6 +107,10 @@ static void take_copy(struct reader *reader, struct copy *copy)
     copy->content_type = take_text(reader);
     copy->etag = take_text(reader);
     copy->last_modified = take_text(reader);
+    if (reader->rest.len) {
+        copy->is_withdrawn = take_number(reader, true);
+        copy->text_hash = take_number(reader, UINT64_MAX);
+    }
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)

@@ -51,8 +51,10 @@ struct copy {
     uint64_t size;
     int64_t fetched_at;
     struct hash128 hash; /* of the decoded body */
+    uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
     str content_type, etag, last_modified;
-    uint32_t holder; /* the worker of a shared job that has it, if that is another; otherwise 0 */
+    bool is_withdrawn; /* its URL was gone or refused since, and failing now does not bring it back */
+    uint32_t holder;   /* the worker of a shared job that has it, if that is another; otherwise 0 */
 };
 
 struct entry {
@@ -61,7 +63,7 @@ struct entry {
     struct claim claim;
     enum state state;
     enum duty duty;
-    enum change change; /* in the current run, by its bytes */
+    enum change change; /* in the current run: by its text where that is known, else by its bytes */
     int status;         /* 0 if there was no answer */
     str reason;         /* the rule or the cause, without the URL, so that equal reasons can be grouped */
     url_id redirect;
@@ -76,7 +78,8 @@ struct entry entry_copy(struct arena *arena, const struct entry *entry);
 /* Whether readers should still count its copy: a failure to recheck a page does not withdraw it. */
 static inline bool entry_is_current(const struct entry *entry)
 {
-    return entry->copy.formats && (entry->state == STATE_STORED || entry->state == STATE_FAILED);
+    return entry->copy.formats && !entry->copy.is_withdrawn &&
+           (entry->state == STATE_STORED || entry->state == STATE_FAILED);
 }
 
 /* An entry is valid during the call only. Returning false, with `error` set, ends the scan. */

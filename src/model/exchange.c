@@ -11,7 +11,7 @@ str headers_get(const header_list *headers, str name)
 bool response_is_redirect(const struct response *response)
 {
     int status = response->status;
-    bool moves = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    bool moves = (status >= 300 && status <= 303) || status == 307 || status == 308;
     return moves && headers_get(&response->headers, S("Location")).ptr;
 }
 

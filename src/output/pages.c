@@ -46,6 +46,8 @@ static bool has_text(const struct document *document)
 static bool is_listed_without_text(const struct entry *entry)
 {
     str type = entry->copy.content_type;
+    if (entry->claim.role == ROLE_SITEMAP)
+        return false;
     return media_type_is_document(type) || media_type_is_html(type) ||
            str_eq_nocase(media_essence(type), S("text/plain")) ||
            (!entry->copy.suffix && media_type_is_document(media_type_of_url(&entry->url)));

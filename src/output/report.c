@@ -228,7 +228,10 @@ static void add_changes(struct report *report)
         buf_add(report->out, S("<h2 id=\"changes\">Changes</h2>\n<p>None since the run before.</p>\n"));
         return;
     }
-    begin_section(report, "changes", "Changes", "Since the run before, byte for byte.");
+    bool has_text = report->venue->options.settings->formats & (FORMAT_JSONL | FORMAT_SOIF);
+    begin_section(report, "changes", "Changes",
+                  has_text ? "Since the run before: pages by their text, other files by their bytes."
+                           : "Since the run before, byte for byte.");
     for (int change = CHANGE_NEW; change <= CHANGE_GONE; change++)
         if (changes[change].count)
             add_group(report, str_of(names[change]), &changes[change], true, false);

@@ -112,6 +112,12 @@ static bool list_page(struct package *package, const struct scanned_record *reco
     buf_add_char(line, '"');
     json_add_member(line, "url", record->url);
     json_add_member(line, "ts", record->date);
+    if (record->title.len) {
+        struct buf title = {0};
+        url_percent_decode(&title, record->title);
+        json_add_member(line, "title", buf_str(&title));
+        buf_release(&title);
+    }
     buf_add(line, S("}\n"));
     return listing_add(&package->pages, buf_str(line), error);
 }

@@ -192,10 +192,12 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     struct recorder *recorder = borrow_recorder(warc);
     bool ok = recorder_add_exchange(recorder, capture->request, capture->response,
                                     is_listing ? S("text/plain") : capture->entry->copy.content_type,
+                                    capture->document ? capture->document->text.title : S(""),
                                     &records->members, error);
     for (size_t i = 0; ok && i < capture->side_exchange_count; i++) {
         const struct side_exchange *side = &capture->side_exchanges[i];
-        ok = recorder_add_exchange(recorder, side->request, side->response, S(""), &records->members, error);
+        ok = recorder_add_exchange(recorder, side->request, side->response, S(""), S(""), &records->members,
+                                   error);
     }
     body_seal(&records->members);
     records->part.size = sizeof *records + records->members.memory.capacity;

@@ -179,7 +179,7 @@ bool recorder_add_info(struct recorder *recorder, const char *file_name, str fie
 }
 
 bool recorder_add_exchange(struct recorder *recorder, const struct request *request,
-                           const struct response *response, str content_type, struct body *out,
+                           const struct response *response, str content_type, str title, struct body *out,
                            struct error *error)
 {
     recorder->out = out;
@@ -192,6 +192,11 @@ bool recorder_add_exchange(struct recorder *recorder, const struct request *requ
     begin_record(recorder, S("response"), response->time, S("application/http; msgtype=response"));
     uint64_t response_id = recorder->id_count;
     add_field(&recorder->fields, S("WARC-Target-URI"), request->url.href);
+    if (title.len) {
+        buf_add(&recorder->fields, S(WARC_TITLE_FIELD ": "));
+        url_percent_encode(&recorder->fields, title, " ");
+        buf_add(&recorder->fields, S("\r\n"));
+    }
     http_head_of_response(&recorder->head, response);
     if (!end_record(recorder, &response->body, error))
         return false;

@@ -5,6 +5,9 @@
 
 #include "model/exchange.h"
 
+/* Our own field of a response record: its page's title, percent-encoded, for the WACZ's list of pages. */
+#define WARC_TITLE_FIELD "Hallpass-Page-Title"
+
 /* Holds a compressor and digests, which are dear to set up. One thread at a time may use it. */
 struct recorder;
 
@@ -17,5 +20,5 @@ bool recorder_add_info(struct recorder *recorder, const char *file_name, str fie
                        struct error *error);
 /* A response record and its request record; for FTP and gopher, a resource record. */
 bool recorder_add_exchange(struct recorder *recorder, const struct request *request,
-                           const struct response *response, str content_type, struct body *out,
+                           const struct response *response, str content_type, str title, struct body *out,
                            struct error *error);

@@ -5,6 +5,7 @@
 
 #include "output/digest.h"
 #include "output/stream.h"
+#include "output/warc_record.h"
 
 struct scanner {
     struct infile file;
@@ -80,6 +81,8 @@ static void parse(str rest, struct scanned_record *record)
             record->date = value;
         else if (str_eq_nocase(name, S("WARC-Payload-Digest")))
             record->payload_digest = value;
+        else if (str_eq_nocase(name, S(WARC_TITLE_FIELD)))
+            record->title = value;
         else if (str_eq_nocase(name, S("Content-Type")))
             record->content_type = value;
     }

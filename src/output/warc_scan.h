@@ -10,6 +10,7 @@ struct scanned_record {
     uint64_t offset, length; /* of its gzip member */
     str type, url, date, payload_digest;
     str content_type; /* the payload's */
+    str title;        /* percent-encoded */
     str status;       /* empty unless it is an HTTP response */
 };
 

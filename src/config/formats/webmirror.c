@@ -1,6 +1,7 @@
 #include "config/formats/webmirror.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "config/chains.h"
 #include "config/patterns.h"
@@ -166,7 +167,14 @@ static bool run_proxy(struct rdf *rdf, const struct written *line)
 
 static bool run_cookie(struct rdf *rdf, const struct written *line)
 {
-    if (!str_eq_nocase(line->text, S("yes")))
+    str file = line->text;
+    if (str_eq_nocase(str_next_word(&file), S("load"))) {
+        struct written path = *line;
+        path.text = arena_str(rdf->loader->arena, str_trim(file));
+        if (access(path.text.ptr, F_OK) == 0)
+            return values_set(rdf->loader, &rdf->loader->values, OPTION_COOKIES, path);
+        warn_at(line->place, "there is no cookie file '%.*s', so none is loaded", STR_ARG(path.text));
+    } else if (!str_eq_nocase(line->text, S("yes")))
         warn_unused(rdf->loader, line->place, S("cookie"));
     return true;
 }
@@ -267,6 +275,7 @@ static bool add_filters(struct rdf *rdf)
     struct loader *loader = rdf->loader;
     struct filter pictures = {.kind = FILTER_REFUSE,
                               .name = "nopictures",
+                              .remedy = "pictures",
                               .place = rdf->no_pictures,
                               .exempt_roles = ~ROLE_BIT(ROLE_IMAGE)};
     if (rdf->no_pictures.file)
@@ -293,6 +302,8 @@ bool webmirror_read(struct loader *loader, const struct written *file)
         .includes = filter_of_kind(FILTER_PATTERNS, "include", top),
         .excludes = filter_of_kind(FILTER_PATTERNS, "exclude", top),
     };
+    rdf.includes.remedy = "another include line";
+    rdf.excludes.remedy = "a narrower exclude line";
     rdf.excludes.allows_by_default = true;
     rdf.excludes.exempt_roles = ROLE_BIT(ROLE_START);
     if (!values_set(loader, &loader->values, OPTION_LAYOUT,
