@@ -14,10 +14,7 @@ const struct identity *auth_identity_for(const struct auth_settings *settings, c
 
 bool auth_origin_is_named(const struct auth_settings *settings, const struct url *url)
 {
-    VEC_EACH (pattern, &settings->named)
-        if (origin_pattern_matches(pattern, url))
-            return true;
-    return false;
+    return origin_set_find(&settings->named, url);
 }
 
 static bool matches_wildcards(str pattern, str host)

@@ -28,9 +28,9 @@ static void explain_identity(const struct identity *identity, struct buf *out)
     }
     if (identity->cookies.count)
         add_line(out, "the imported cookies that fit it", identity->place);
-    if (identity->cert) {
+    if (identity->certificate.file) {
         buf_add(out, S("the client certificate "));
-        add_line(out, identity->cert, identity->place);
+        add_line(out, identity->certificate.file, identity->place);
     }
     if (login->url.href.len) {
         buf_add(out, S("the session of a login at "));

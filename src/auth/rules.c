@@ -21,13 +21,8 @@ static bool fits_origin(const struct password_rule *rule, const struct url *url)
 
 static bool is_familiar(const struct settings *settings, const struct url *url)
 {
-    if (auth_origin_is_named(&settings->auth, url))
-        return true;
-    str domain = url_registrable_domain(url);
-    VEC_EACH (root, &settings->scope.roots)
-        if (str_ends(url_host(&root->url), domain) && str_eq(url_registrable_domain(&root->url), domain))
-            return true;
-    return false;
+    return auth_origin_is_named(&settings->auth, url) ||
+           map_get(&settings->auth.start_domains, url_registrable_domain(url));
 }
 
 struct rule_set rules_for_origin(struct arena *arena, const struct settings *settings, const struct url *url)

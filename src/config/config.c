@@ -275,7 +275,6 @@ struct config *config_new(int argc, char **argv, struct error *error)
     forget_secret_variables();
     map_release(&loader.site_origins);
     map_release(&loader.started);
-    map_release(&loader.named);
     map_release(&loader.warned);
     if (ok)
         return &owned->config;
@@ -291,6 +290,7 @@ void config_free(struct config *config)
     VEC_EACH (regex, &owned->memory.regexes)
         regex_free(*regex);
     VEC_RELEASE(&config->settings.scope.roots);
+    map_release(&config->settings.auth.start_domains);
     arena_release(&owned->memory.arena);
     free(owned);
 }

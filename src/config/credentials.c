@@ -16,7 +16,7 @@ struct holders {
 
 static void cover(struct loader *loader, struct identity *identity, const struct url *url, bool subdomains)
 {
-    VEC_PUSH_IN(loader->arena, &identity->origins, (struct origin_pattern){*url, subdomains});
+    origin_set_add(loader->arena, &identity->origins, url, subdomains);
     loader_name_origin(loader, url, subdomains);
 }
 
@@ -208,6 +208,13 @@ static bool enrol(struct loader *loader, const struct holders *holders, const st
     return true;
 }
 
+static void note_start_domains(struct settings *settings)
+{
+    if (!settings->auth.start_domains.count)
+        VEC_EACH (root, &settings->scope.roots)
+            set_add(&settings->auth.start_domains, url_registrable_domain(&root->url));
+}
+
 bool credentials_complete(struct loader *loader)
 {
     struct auth_settings *auth = &loader->settings->auth;
@@ -227,6 +234,8 @@ bool credentials_complete(struct loader *loader)
     VEC_EACH (rule, &imported.rules) {
         VEC_PUSH_IN(loader->arena, &auth->rules, *rule);
         loader->settings->has_credentials |= rule->password != NULL;
+        if (rule->style == RULE_NUTCH_DEFAULT)
+            note_start_domains(loader->settings);
     }
     return true;
 }

@@ -111,8 +111,9 @@ bool identity_fill(struct loader *loader, struct identity *identity, const struc
         loader_name_origin(loader, &identity->oauth2_token_url, false);
     else
         identity->bearer = secret_of(values, OPTION_BEARER);
-    identity->cert = values_text(values, OPTION_CERT);
-    identity->key = values_text(values, OPTION_KEY);
+    identity->certificate.file = values_text(values, OPTION_CERT);
+    identity->certificate.key_file = values_text(values, OPTION_KEY);
+    identity->certificate.passphrase = secret_of(values, OPTION_KEY_PASSWORD);
     fill_login(loader, &identity->login, values);
     VALUE_EACH (file, values, OPTION_COOKIES)
         if (!cookies_import(loader, identity, &file->written))

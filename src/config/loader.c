@@ -46,8 +46,7 @@ const char *path_beside(struct loader *loader, const char *neighbour, str path)
 
 void loader_name_origin(struct loader *loader, const struct url *url, bool subdomains)
 {
-    if (subdomains || set_add(&loader->named, url_origin(url)))
-        VEC_PUSH_IN(loader->arena, &loader->settings->auth.named, (struct origin_pattern){*url, subdomains});
+    origin_set_add(loader->arena, &loader->settings->auth.named, url, subdomains);
 }
 
 struct site *loader_add_site(struct loader *loader, const struct url *origin, struct place place)

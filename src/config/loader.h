@@ -30,7 +30,7 @@ struct loader {
     struct map site_origins;                   /* to its site */
     VEC(struct origin_pattern) start_origins;  /* those that the top level's credentials cover */
     VEC(struct origin_pattern) listed_origins; /* those from a list of several domains, which they do not */
-    struct map started, named, warned;         /* sets, against repeats */
+    struct map started, warned;                /* sets, against repeats */
 
     struct chain imported;       /* RDF's and Nutch's filters, which hold for every start URL */
     bool replaces_default_scope; /* by `imported` */

@@ -13,17 +13,11 @@ static struct site *site_for(struct client *client, const struct url *url)
     site->guard.rules = rules_for_origin(&client->arena, settings, url);
     site->guard.host = arena_str(&client->arena, url_host(url));
     site->guard.learns = settings->auth.learn;
+    site->is_named = auth_origin_is_named(&settings->auth, url);
     site->identity = auth_identity_for(&settings->auth, url);
     if (site->identity && site->identity->oauth2_token_url.href.len && url_is_http(url))
         site->grant = grant_for(client, site->identity);
     return site;
-}
-
-static bool is_named(const struct client *client, struct site *site, const struct url *url)
-{
-    if (site->naming == NAMING_UNKNOWN)
-        site->naming = auth_origin_is_named(&client->options.settings->auth, url) ? NAMED : NOT_NAMED;
-    return site->naming == NAMED;
 }
 
 static void prepare_dialogue(const struct call_state *state, struct dialogue *dialogue, struct guard *guard)
@@ -33,6 +27,7 @@ static void prepare_dialogue(const struct call_state *state, struct dialogue *di
     dialogue->url = &call->request.url;
     dialogue->method = call->request.method ? str_of(call->request.method) : S("GET");
     dialogue->target = url_target(dialogue->url);
+    dialogue->body = call->request.body;
     dialogue->origin_crawled = call->origin_crawled;
     dialogue->is_repeatable = !call->request.method;
     dialogue->narrate = state->client->options.narrate;
@@ -50,6 +45,7 @@ static void prepare_proxy(struct call_state *state)
     dialogue->is_plain_login = !route_has_http_proxy(route);
     if (route_tunnels(route, dialogue->url)) {
         dialogue->method = S("CONNECT");
+        dialogue->body = S("");
         dialogue->target = str_of(
             arena_printf(&dialogue->arena, "%.*s:%u", STR_ARG(url_host(dialogue->url)), dialogue->url->port));
     } else {
@@ -75,11 +71,10 @@ struct call_state *call_prepare(struct client *client, struct call *call)
     transfer->response = &call->response;
     transfer->jar = jar_hold(call->jar);
     transfer->pages_only = call->pages_only;
-    transfer->public_only = call->public_only && !is_named(client, state->site, url);
-    if (state->site->identity && !call->anonymous) {
-        transfer->route.cert = state->site->identity->cert;
-        transfer->route.key = state->site->identity->key;
-    }
+    transfer->is_never_stored = call->is_never_stored;
+    transfer->public_only = call->public_only && !state->site->is_named;
+    if (state->site->identity && state->site->identity->certificate.file && !call->anonymous)
+        transfer->route.certificate = &state->site->identity->certificate;
     bool may_log_in = !call->anonymous && url->scheme != SCHEME_GOPHER;
     prepare_dialogue(state, &state->with_site, may_log_in ? &state->site->guard : NULL);
     state->with_site.is_plain_login = !url_is_http(url);

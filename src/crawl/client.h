@@ -28,6 +28,7 @@ struct call {
     bool
         public_only; /* refuse loopback, private and link-local addresses, unless the user named the origin */
     bool pages_only; /* only the status and the headers matter, unless the body is HTML or plain text */
+    bool is_never_stored; /* so a small --max-size does not hold for it */
     /* If set, it is asked before each further round of a challenge, and returns the milliseconds to wait. */
     uint64_t (*pace)(struct call *call);
     void (*done)(struct call *call); /* never called from inside client_send() */

@@ -64,7 +64,8 @@ static void ask_for_token(struct grant *grant)
 {
     grant->is_asking = true;
     grant->asked_at = uv_now(grant->client->loop);
-    grant->call = (struct call){.request = oauth2_request(&grant->oauth2, &grant->arena), .done = on_token};
+    grant->call = (struct call){
+        .request = oauth2_request(&grant->oauth2, &grant->arena), .is_never_stored = true, .done = on_token};
     struct call_state *state = call_prepare(grant->client, &grant->call);
     state->is_errand = true;
     state->with_site.guard = NULL;
@@ -84,6 +85,7 @@ bool grant_admits(struct grant *grant, struct call_state *state)
         call_deny(state, ACCESS_LOCKED, buf_str(&oauth2->refusal));
         return false;
     }
+    state->is_paced = false;
     list_append(&grant->waiting, &state->node);
     if (!grant->is_asking)
         ask_for_token(grant);

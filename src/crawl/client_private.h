@@ -39,11 +39,7 @@ struct site {
     const struct identity *identity; /* or NULL */
     struct grant *grant;             /* or NULL */
     struct list idle_pins;
-    enum {
-        NAMING_UNKNOWN,
-        NAMED,
-        NOT_NAMED
-    } naming;
+    bool is_named; /* by the user */
 };
 
 /* A connection that one call at a time has to itself, and who is authenticated on it. */

@@ -3,7 +3,8 @@
 #include "crawl/client_private.h"
 
 enum {
-    MOST_LOST_CONNECTIONS = 4
+    MOST_LOST_CONNECTIONS = 4,
+    LONGEST_HANDSHAKE_PAUSE_MS = 2000, /* servers close an idle connection after as little as five seconds */
 };
 
 static bool gets_identity(const struct call_state *state)
@@ -206,14 +207,13 @@ static bool has_token(struct call_state *state, struct dialogue *dialogue)
     return false;
 }
 
-/* A handshake is not paced halfway, since its connection might not last. */
 static bool is_due(struct call_state *state)
 {
     bool is_halfway = state->with_site.handshake.input.len || state->with_proxy.handshake.input.len;
-    uint64_t wait = state->is_paced || is_halfway || !state->call->pace ? 0 : state->call->pace(state->call);
+    uint64_t wait = state->is_paced || !state->call->pace ? 0 : state->call->pace(state->call);
     state->is_paced = true;
     if (wait)
-        call_sleep(state, wait, call_advance);
+        call_sleep(state, is_halfway ? MIN(wait, LONGEST_HANDSHAKE_PAUSE_MS) : wait, call_advance);
     return !wait;
 }
 

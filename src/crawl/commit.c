@@ -63,7 +63,7 @@ void task_write(struct task *task)
     crawl->pages++;
     if (task->attempt->formats & FORMAT_WARC)
         rendition_prepare_archive(task_page(task)->rendition);
-    if (task->attempt->formats || (crawl->formats & FORMAT_WARC)) {
+    if (task->attempt->formats || (crawl->formats & FORMAT_WARC && task->attempt->is_captured)) {
         pool_submit(crawl->network.pool, &task->job, prepare_output, output_prepared);
     } else {
         pack_links(task);
@@ -139,6 +139,10 @@ static void note_lessons(struct crawl *crawl)
         note.len = 0;
         traps_save_cuts(crawl->traps, &note);
         store_note(&crawl->store, NOTE_TRAPS, buf_str(&note));
+    }
+    if (crawl->roots.moves.len != crawl->committer.moves_saved) {
+        crawl->committer.moves_saved = crawl->roots.moves.len;
+        store_note(&crawl->store, NOTE_MOVES, buf_str(&crawl->roots.moves));
     }
     if (crawl->settings->network.quota) {
         note.len = 0;

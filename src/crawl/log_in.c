@@ -20,6 +20,12 @@ struct trial {
     void *context;
 };
 
+static void end_trial(struct trial *trial)
+{
+    trial->is_over = true;
+    scheduler_request_turn(&trial->network.scheduler);
+}
+
 static PRINTF_LIKE(2, 3) void succeed(struct trial *trial, const char *format, ...)
 {
     struct buf line = {0};
@@ -29,8 +35,7 @@ static PRINTF_LIKE(2, 3) void succeed(struct trial *trial, const char *format, .
     va_end(arguments);
     trial->narrate(trial->context, buf_str(&line));
     buf_release(&line);
-    trial->is_over = true;
-    scheduler_request_turn(&trial->network.scheduler);
+    end_trial(trial);
 }
 
 static void page_fetched(struct errand *errand)
@@ -74,7 +79,8 @@ static void fetch_page(struct trial *trial)
     errand->choose_jar = choose_jar;
     errand->done = page_fetched;
     errand->page.call.request.url = *trial->url;
-    errand->page.call.pages_only = errand->page.call.origin_crawled = true;
+    errand->page.call.pages_only = errand->page.call.origin_crawled = errand->page.call.is_never_stored =
+        true;
     errand->page.wants = EXTRACT_FORMS;
     errand->page.login = session_login_settings(trial->session);
     errand_start(errand, 0);
@@ -101,7 +107,7 @@ static void take_turn(void *context)
         return;
     }
     if (trial->is_open && session_has_used_form(trial->session))
-        succeed(trial, "Logged in to %.*s.", STR_ARG(url_origin(trial->url)));
+        end_trial(trial); /* the login has told its own evidence */
     else if (trial->is_open && !trial->errand.network)
         fetch_page(trial);
     scheduler_dispatch(&network->scheduler, false);

@@ -14,7 +14,7 @@ static void ask(struct probe *probe, bool as_stranger, void (*answered)(struct e
     struct page *page = &probe->errand.page;
     page->call.request = (struct request){.url = probe->witnesses[probe->index].url};
     page->call.anonymous = as_stranger;
-    page->call.origin_crawled = true;
+    page->call.origin_crawled = page->call.is_never_stored = true;
     page->wants = EXTRACT_FORMS | EXTRACT_PRINT;
     probe->errand.renders = true;
     probe->errand.done = answered;

@@ -80,23 +80,22 @@ void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url
     supply_expect_work(origin_named(crawl, url_origin(url)));
 }
 
-/* False if it was known. */
-static bool remember_move(struct roots *roots, size_t root, const struct url *from, const struct url *to)
+static void remember_move(struct roots *roots, size_t root, const struct url *from, const struct url *to)
 {
     struct buf *moves = &roots->moves;
     size_t known = moves->len;
     buf_printf(moves, "%llu %s %s\n", (unsigned long long)roots->ids[root], from->href.ptr, to->href.ptr);
-    if (str_find(str_head(buf_str(moves), known), str_skip(buf_str(moves), known)) != STR_NONE)
+    struct map_slot *slot = map_put(&roots->known_moves, str_skip(buf_str(moves), known));
+    if (slot->value)
         moves->len = known;
-    return moves->len > known;
+    slot->value = roots;
 }
 
 bool roots_move(struct crawl *crawl, size_t root, const struct url *from, const struct url *to)
 {
     if (!scope_move_root(crawl->scope, root, from, to))
         return false;
-    if (remember_move(&crawl->roots, root, from, to))
-        store_note(&crawl->store, NOTE_MOVES, buf_str(&crawl->roots.moves));
+    remember_move(&crawl->roots, root, from, to);
     return true;
 }
 
@@ -142,6 +141,8 @@ bool roots_plant(struct crawl *crawl, struct error *error)
 void roots_release(struct roots *roots)
 {
     free(roots->ids);
+    free(roots->trials);
     map_release(&roots->by_id);
     buf_release(&roots->moves);
+    map_release(&roots->known_moves);
 }

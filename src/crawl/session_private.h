@@ -15,6 +15,8 @@ struct sessions {
     struct relay *relay; /* or NULL */
     VEC(struct session *) all;
     struct map by_origin;
+    struct origin_set starts; /* the start URLs, once a session needs them */
+    struct arena arena;
     struct account *accounts; /* one for each identity */
     size_t account_count;
     json_t *saved; /* evidence, by origin */
@@ -32,6 +34,7 @@ struct session {
     struct sessions *sessions;
     const struct identity *identity; /* may be NULL */
     struct url start;                /* a start URL, or else the first URL that was met on this origin */
+    struct url landing;              /* where its first login led; or empty */
     VEC(struct lane *) lanes;        /* its origin's, and that of the upgrade to https */
     struct session *keeper; /* whose `jar` it uses: itself, or the start URL's that lends it credentials */
     struct jar *jar;

@@ -41,6 +41,7 @@ void sessions_free(struct sessions *sessions)
         session_free(*session);
     VEC_RELEASE(&sessions->all);
     map_release(&sessions->by_origin);
+    arena_release(&sessions->arena);
     json_decref(sessions->saved);
     for (size_t i = 0; i < sessions->account_count; i++)
         browser_login_free(sessions->accounts[i].browser);
@@ -48,18 +49,14 @@ void sessions_free(struct sessions *sessions)
     free(sessions);
 }
 
-static bool is_same_site(const struct url *start, const struct url *url)
-{
-    return url_same_origin(start, url) || url_is_upgrade(start, url);
-}
-
 /* The first start URL of the site that `url` is on, or NULL. */
-static const struct url *start_url_for(const struct settings *settings, const struct url *url)
+static const struct url *start_url_for(struct sessions *sessions, const struct url *url)
 {
-    VEC_EACH (root, &settings->scope.roots)
-        if (is_same_site(&root->url, url))
-            return &root->url;
-    return NULL;
+    if (!sessions->starts.count)
+        VEC_EACH (root, &sessions->network->settings->scope.roots)
+            origin_set_add(&sessions->arena, &sessions->starts, &root->url, false);
+    const struct origin_pattern *start = origin_set_find(&sessions->starts, url);
+    return start ? &start->origin : NULL;
 }
 
 static bool has_possessions(const struct auth_settings *settings, const struct identity *identity)
@@ -69,7 +66,8 @@ static bool has_possessions(const struct auth_settings *settings, const struct i
     VEC_EACH (rule, &settings->rules)
         if (rule->preemptive && rule->within == identity)
             return true;
-    return identity->cookies.count || identity->bearer || identity->headers_are_credentials || identity->cert;
+    return identity->cookies.count || identity->bearer || identity->headers_are_credentials ||
+           identity->certificate.file;
 }
 
 static struct account *account_of(struct sessions *sessions, const struct identity *identity)
@@ -87,11 +85,10 @@ static struct account *account_of(struct sessions *sessions, const struct identi
  */
 static struct session *keeper_for(struct session *session, bool is_start_site)
 {
-    if (!is_start_site && session->identity)
-        VEC_EACH (other, &session->sessions->all)
-            if ((*other)->identity == session->identity)
-                return (*other)->keeper;
-    return session;
+    struct account *account = session->signin.account;
+    if (account && !account->first_session)
+        account->first_session = session;
+    return account && !is_start_site ? account->first_session : session;
 }
 
 static struct session *session_new(struct sessions *sessions, const struct url *url, bool is_start_site)
@@ -101,9 +98,9 @@ static struct session *session_new(struct sessions *sessions, const struct url *
     session->sessions = sessions;
     session->identity = auth_identity_for(settings, url);
     session->start = url_copy(&session->arena, url);
-    session->keeper = keeper_for(session, is_start_site);
     session->by_possession = has_possessions(settings, session->identity);
     session->signin.account = account_of(sessions, session->identity);
+    session->keeper = keeper_for(session, is_start_site);
     str origin = url_origin(url);
     const json_t *saved = json_object_getn(sessions->saved, origin.ptr, origin.len);
     if (saved)
@@ -122,7 +119,7 @@ struct session *session_open(struct sessions *sessions, struct lane *lane, const
         sessions->hooks.opened(sessions->hooks.context, lane, S(""));
         return NULL;
     }
-    const struct url *start = start_url_for(settings, url);
+    const struct url *start = start_url_for(sessions, url);
     struct session *session = map_get(&sessions->by_origin, url_origin(start ? start : url));
     bool is_new = !session;
     if (is_new)

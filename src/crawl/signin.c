@@ -53,6 +53,7 @@ static void advance(struct signin *signin)
     const struct login_step *step = next_step(signin);
     if (step->outcome == LOGIN_CONTINUES) {
         signin->errand.page.call.request = step->request;
+        signin->errand.page.call.anonymous = step->as_stranger;
         errand_start(&signin->errand, step->wait);
     } else {
         finish(signin, step);
@@ -65,8 +66,8 @@ void signin_start(struct signin *signin)
     struct login *earlier = signin->machine; /* the plan may point into it */
     page->wants = EXTRACT_FORMS | EXTRACT_TEXT | EXTRACT_PRINT;
     page->login = &signin->plan.identity->login;
-    page->call.pages_only = page->call.origin_crawled = true;
-    page->call.public_only = false;
+    page->call.pages_only = page->call.origin_crawled = page->call.is_never_stored = true;
+    page->call.public_only = page->call.anonymous = false;
     signin->errand.done = answered;
     signin->was_challenged = signin->was_granted = false;
     if (page->login->in_browser) {

@@ -11,6 +11,7 @@ struct account {
     struct signin *posting;
     struct list waiting;
     struct browser_login *browser; /* with --browser */
+    struct session *first_session;
 };
 
 struct signin {

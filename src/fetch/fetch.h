@@ -19,7 +19,7 @@ struct channel;
 struct route {
     const char *proxy;
     const struct password_rule *socks_login;
-    const char *cert, *key;
+    const struct certificate *certificate;
 };
 
 /* The caller owns it, and keeps all that it points to unchanged until `done`. */
@@ -32,8 +32,8 @@ struct transfer {
     struct jar *jar;
     header_list private_headers; /* they override the request's and the defaults, and stay out of `sent` */
     str proxy_authorization;
-    const struct password_rule *ftp_login; /* NULL for anonymous */
-    bool public_only, pages_only;          /* as in a `struct call` */
+    const struct password_rule *ftp_login;         /* NULL for anonymous */
+    bool public_only, pages_only, is_never_stored; /* as in a `struct call` */
     bool headers_only;
     bool new_connection;
 
@@ -55,6 +55,10 @@ void fetcher_free(struct fetcher *fetcher);
 /* `done` is never called from inside these two. */
 void fetcher_start(struct fetcher *fetcher, struct transfer *transfer);
 void fetcher_cancel_all(struct fetcher *fetcher);
+
+/* --max-size is meant for what is stored. A challenge, a login page or robots.txt may be larger. 0 for none.
+ */
+uint64_t fetch_size_limit(const struct network_settings *settings, int status, bool is_never_stored);
 
 /* How many transfers fit the limit on open files. */
 unsigned fetcher_capacity(const struct fetcher *fetcher);

@@ -83,6 +83,17 @@ static const char *password_of(const struct password_rule *login)
     return login ? secret_reveal(login->password).ptr : NULL;
 }
 
+static void set_certificate(struct handle *handle, struct certificate certificate)
+{
+    str name = str_of(certificate.file);
+    bool is_pkcs12 = str_ends_nocase(name, S(".p12")) || str_ends_nocase(name, S(".pfx"));
+    HANDLE_SET(handle, CURLOPT_SSLCERT, certificate.file);
+    HANDLE_SET(handle, CURLOPT_SSLCERTTYPE, is_pkcs12 ? "P12" : "PEM");
+    HANDLE_SET(handle, CURLOPT_SSLKEY, certificate.key_file);
+    /* Never NULL: OpenSSL would then ask on the terminal, for each connection. */
+    HANDLE_SET(handle, CURLOPT_KEYPASSWD, secret_reveal(certificate.passphrase).ptr);
+}
+
 static void apply_route(struct handle *handle, struct route route)
 {
     struct route *applied = &handle->applied.route;
@@ -92,13 +103,8 @@ static void apply_route(struct handle *handle, struct route route)
         HANDLE_SET(handle, CURLOPT_PROXYUSERNAME, user_of(handle, route.socks_login));
         HANDLE_SET(handle, CURLOPT_PROXYPASSWORD, password_of(route.socks_login));
     }
-    if (route.cert != applied->cert || route.key != applied->key) {
-        str name = str_of(route.cert);
-        bool is_pkcs12 = str_ends_nocase(name, S(".p12")) || str_ends_nocase(name, S(".pfx"));
-        HANDLE_SET(handle, CURLOPT_SSLCERT, route.cert);
-        HANDLE_SET(handle, CURLOPT_SSLCERTTYPE, is_pkcs12 ? "P12" : "PEM");
-        HANDLE_SET(handle, CURLOPT_SSLKEY, route.key);
-    }
+    if (route.certificate != applied->certificate)
+        set_certificate(handle, route.certificate ? *route.certificate : (struct certificate){0});
     *applied = route;
 }
 

@@ -44,13 +44,15 @@ void receive_add_header(struct response *response, str name, str value)
 uint64_t fetch_size_limit(const struct network_settings *settings, int status, bool is_never_stored)
 {
     bool is_stored = status < 300 && !is_never_stored;
-    return is_stored || !settings->max_size ? settings->max_size : MAX(settings->max_size, LEAST_LIMIT_OF_OTHERS);
+    return is_stored || !settings->max_size ? settings->max_size
+                                            : MAX(settings->max_size, LEAST_LIMIT_OF_OTHERS);
 }
 
 static bool fits_max_size(struct handle *handle, uint64_t size)
 {
     const struct transfer *transfer = handle->transfer;
-    uint64_t limit = fetch_size_limit(handle->fetcher->settings, transfer->response->status, transfer->is_never_stored);
+    uint64_t limit =
+        fetch_size_limit(handle->fetcher->settings, transfer->response->status, transfer->is_never_stored);
     if (!limit || size <= limit)
         return true;
     outcome_fail(handle, TRANSFER_HOPELESS, "larger than --max-size");

@@ -5,8 +5,8 @@
 #include "base/regex.h"
 #include "base/secret.h"
 #include "base/vec.h"
+#include "model/origin_set.h"
 #include "model/place.h"
-#include "url/url.h"
 
 /* Strongest first. */
 enum auth_scheme {
@@ -15,12 +15,6 @@ enum auth_scheme {
     AUTH_DIGEST = 1 << 2,
     AUTH_BASIC = 1 << 3,
     AUTH_ANY = (1 << 4) - 1,
-};
-
-/* An origin and its upgrade to https. */
-struct origin_pattern {
-    struct url origin;
-    bool subdomains; /* it stood as "*.host": the hosts below, and not the host itself */
 };
 
 struct secret_field {
@@ -33,6 +27,13 @@ struct cookie {
     const struct secret *value;
     int64_t expires; /* seconds since 1970; 0 for a session cookie */
     bool subdomains, secure, http_only;
+};
+
+/* A client's, for TLS. */
+struct certificate {
+    const char *file;                /* NULL for none */
+    const char *key_file;            /* NULL if the key is in `file` */
+    const struct secret *passphrase; /* of the key; or NULL */
 };
 
 struct login_settings {
@@ -52,7 +53,7 @@ struct login_settings {
 /* All that the command line, one `sites` entry or one Nutch form gives to a set of origins. */
 struct identity {
     struct place place;
-    VEC(struct origin_pattern) origins;
+    struct origin_set origins;
 
     str user; /* for login forms, FTP and OAuth2; challenges are answered by `password_rule`s */
     const struct secret *password;
@@ -61,7 +62,7 @@ struct identity {
     const struct secret *bearer;
     struct url oauth2_token_url;
     VEC(struct cookie) cookies; /* imported, or from a Cookie header */
-    const char *cert, *key;
+    struct certificate certificate;
     struct login_settings login;
 };
 
@@ -102,7 +103,6 @@ struct proxy_rule {
     struct password_rule login;      /* only its user, password, realm and ticket fields count */
 };
 
-bool origin_pattern_matches(const struct origin_pattern *pattern, const struct url *url);
 bool identity_covers(const struct identity *identity, const struct url *url);
 /* Whether it can log in by itself, and so renew a lost session. */
 bool identity_can_log_in(const struct identity *identity);

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "model/chain.h"
 #include "model/identity.h"
 
@@ -43,8 +44,8 @@ struct auth_settings {
     VEC(struct identity *) identities; /* the first that covers an origin is its own, so `sites` come first */
     VEC(struct password_rule) rules;   /* in the order written, but the command line's and `sites` first */
     VEC(struct proxy_rule) proxies;
-    VEC(struct origin_pattern)
-    named;                        /* each origin that the user named: start URLs, --host, --trust and so on */
+    struct origin_set named;      /* each origin that the user named: start URLs, --host, --trust and so on */
+    struct map start_domains;     /* the registrable domains of the start URLs, if there is a Nutch default */
     const char *ntlm_workstation; /* or NULL */
     const char *save_cookies;     /* or NULL */
     bool learn;

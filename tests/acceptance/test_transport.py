@@ -130,6 +130,21 @@ def test_a_pkcs12_certificate_goes_to_the_start_origin_alone(hallpass, serve, tm
     assert (names["/"], names["/away"]) == ("alice", None)
 
 
+@pytest.mark.parametrize("command", ["pkey", "pkcs12"])
+def test_a_locked_key_opens_with_its_passphrase_and_never_prompts(hallpass, serve, tmp_path, command):
+    authority = Authority(tmp_path)
+    alice, locked = authority.client("alice"), tmp_path / ("alice.p12" if command == "pkcs12" else "locked.key")
+    inputs = ["-export", "-in", alice.cert, "-inkey"] if command == "pkcs12" else ["-aes256", "-in"]
+    subprocess.run(["openssl", command, *inputs, alice.key, "-passout", "pass:open-sesame", "-out", locked], check=True)
+    site = serve(tree(4), tls=authority.context(client_certificates=ssl.CERT_REQUIRED))
+    files = ["--cert", locked] if command == "pkcs12" else ["--cert", alice.cert, "--key", locked]
+    refused = hallpass.crawl(site.url(), "--cacert", authority.cert, *files)
+    assert refused.code != 0 and "HALLPASS_KEY_PASSWORD" in refused.stderr and "Enter" not in refused.stderr
+    result = hallpass.crawl(site.url(), "--cacert", authority.cert, *files, "-v",
+                            env={"HALLPASS_KEY_PASSWORD": "open-sesame"})
+    assert (result.code, result.missing(markers(4)), result.leaks("open-sesame")) == (0, [], [])
+
+
 def test_an_unknown_authority_names_the_options(hallpass, serve, tmp_path):
     site = serve(tree(1), tls=Authority(tmp_path).context())
     result = hallpass.crawl(site.url())

@@ -50,7 +50,8 @@ static inline struct answer answer_at(const struct url *url, int status, const c
 
 static inline void trust(struct visit *visit, const char *origin)
 {
-    VEC_PUSH_IN(test_arena(), &visit->identity.origins, (struct origin_pattern){.origin = url_of(origin)});
+    struct url url = url_of(origin);
+    origin_set_add(test_arena(), &visit->identity.origins, &url, false);
 }
 
 static inline void give_field(struct visit *visit, const char *name, const char *value)

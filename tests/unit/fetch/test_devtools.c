@@ -89,7 +89,8 @@ static void only_cookies_of_covered_hosts_are_taken(void **state)
     for (size_t i = 0; i < COUNT_OF(domains); i++)
         json_array_append_new(offered, json_pack("{ss sf}", "domain", domains[i], "expires", -1.0));
     cookie_list taken = {0};
-    cookies_from_browser(test_arena(), offered, &(struct identity){.origins = {origins, 2, 2}}, &taken);
+    cookies_from_browser(test_arena(), offered, &(struct identity){.origins = {.items = origins, .count = 2}},
+                         &taken);
     json_decref(offered);
 
     assert_int_equal(taken.count, 3);
