@@ -29,17 +29,26 @@ enum account_state account_state(const struct account *account)
 {
     if (account->is_lost)
         return ACCOUNT_LOST;
+    if (account->is_doubted)
+        return ACCOUNT_BUSY;
     if (account->refusals >= ACCOUNT_TRIES)
         return ACCOUNT_SPENT;
-    return account->is_on_trial || account->is_doubted ? ACCOUNT_BUSY : ACCOUNT_READY;
+    unsigned most_trials = account->has_worked ? ACCOUNT_TRIES - account->refusals : 1;
+    return !account->is_proven && account->trials >= most_trials ? ACCOUNT_BUSY : ACCOUNT_READY;
+}
+
+static void prove(struct account *account)
+{
+    account->is_proven = true;
+    account->refusals = 0;
 }
 
 void account_accept(struct account *account, const struct url *url, bool was_asked)
 {
     account->has_worked = true;
-    if (was_asked)
-        account->refusals = 0;
-    if (url && (was_asked || !account->witness.len)) {
+    if (was_asked || (!account->refusals && ++account->unasked_pages >= ACCOUNT_PROVING_PAGES))
+        prove(account);
+    if (url && (was_asked || !account->witness_is_private)) {
         account->witness.len = 0;
         buf_add(&account->witness, url->href);
         account->witness_is_private = was_asked;
@@ -48,10 +57,9 @@ void account_accept(struct account *account, const struct url *url, bool was_ask
 
 void account_refuse(struct account *account)
 {
-    if (account->has_worked && account->witness.len)
-        account->is_doubted = true;
-    else
-        account->refusals++;
+    bool can_be_checked = account->has_worked && account->witness.len;
+    account->is_doubted |= can_be_checked;
+    account->refusals += !can_be_checked || !account->is_proven;
 }
 
 void account_settle(struct account *account, enum account_check check)
@@ -59,9 +67,11 @@ void account_settle(struct account *account, enum account_check check)
     account->is_doubted = false;
     account->unsettled_checks = check == CHECK_UNSETTLED ? account->unsettled_checks + 1 : 0;
     account->is_lost |= check == CHECK_REFUSED || account->unsettled_checks >= ACCOUNT_TRIES;
+    if (check == CHECK_PASSED)
+        prove(account);
     if (check == CHECK_POINTLESS) {
-        account->has_worked = account->witness_is_private = false;
+        account->refusals += account->is_proven; /* the refusal that caused the check was not counted then */
+        account->has_worked = account->is_proven = account->witness_is_private = false;
         account->witness.len = 0;
-        account->refusals++;
     }
 }

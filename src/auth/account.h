@@ -7,16 +7,19 @@
 #include "model/identity.h"
 
 enum {
-    ACCOUNT_TRIES = 3
+    ACCOUNT_TRIES = 3,
+    ACCOUNT_PROVING_PAGES = 256, /* that got it unasked, and may not have looked at it */
 };
 
 struct account {
     struct hash128 key; /* of its user and password, so as secret as they are */
     bool has_worked;
-    bool is_on_trial;          /* it has never worked, and one request bears it now */
+    bool is_proven;            /* it has worked, and not just on a few pages that may be public */
+    unsigned unasked_pages;    /* that it has opened */
+    unsigned trials;           /* the requests that bear it now, unproven */
     bool is_doubted;           /* it has worked and was refused, so its witness must be tried */
     bool is_lost;              /* its witness was refused too */
-    unsigned refusals;         /* while it was not known to work */
+    unsigned refusals;         /* while it was unproven */
     unsigned unsettled_checks; /* tries of the witness in a row that got no answer */
 
     struct buf witness;      /* a URL that it opened */

@@ -127,8 +127,10 @@ void dialogue_speak(struct dialogue *dialogue, struct buf *out)
 {
     if (!dialogue->rule)
         return;
-    if (dialogue_bears_password(dialogue) && !dialogue->account->has_worked)
-        dialogue->holds_trial = dialogue->account->is_on_trial = true;
+    if (dialogue_bears_password(dialogue) && !dialogue->account->is_proven) {
+        dialogue->holds_trial = true;
+        dialogue->account->trials++;
+    }
     if (dialogue->is_plain_login)
         return;
     if (dialogue->challenge.scheme == AUTH_BASIC) {
@@ -136,7 +138,8 @@ void dialogue_speak(struct dialogue *dialogue, struct buf *out)
     } else if (dialogue->challenge.scheme == AUTH_DIGEST) {
         const struct challenge *challenge =
             dialogue->is_asked ? &dialogue->challenge : &dialogue->space->challenge;
-        digest_answer(out, challenge, dialogue->rule, dialogue->method, dialogue->target,
+        struct digest_request request = {dialogue->method, dialogue->target, dialogue->body};
+        digest_answer(out, challenge, dialogue->rule, &request,
                       nonce_ledger_use(&dialogue->guard->nonces, challenge->nonce));
     } else if (dialogue->stage == STAGE_HAS_TOKEN) {
         buf_printf(out, "%s ", auth_scheme_name(dialogue->challenge.scheme));
@@ -148,6 +151,7 @@ struct account *dialogue_end_round(struct dialogue *dialogue)
 {
     if (!dialogue->holds_trial)
         return NULL;
-    dialogue->holds_trial = dialogue->account->is_on_trial = false;
+    dialogue->holds_trial = false;
+    dialogue->account->trials--;
     return dialogue->account;
 }

@@ -29,7 +29,7 @@ enum dialogue_stage {
 struct dialogue {
     struct guard *guard; /* NULL for a party that gets nothing */
     const struct url *url;
-    str method, target; /* as the guard sees them */
+    str method, target, body; /* as the guard sees them */
     bool origin_crawled;
     bool is_repeatable;  /* the URL may be requested again, to check the password */
     bool is_check;       /* this is that check */

@@ -222,7 +222,7 @@ static bool proves_password(const struct dialogue *dialogue, const struct respon
 {
     if (dialogue->is_asked)
         return response->status < 500 && response->status != 429;
-    return !dialogue->account->has_worked && response->status < 300 &&
+    return !dialogue->account->is_proven && response->status < 300 &&
            !str_eq(url_path(dialogue->url), S("/robots.txt"));
 }
 
@@ -237,9 +237,10 @@ static void hear_answer(struct dialogue *dialogue, const struct response *respon
         return;
     }
     if (proves_password(dialogue, response)) {
+        if (dialogue->is_asked || !dialogue->account->has_worked)
+            narrate_credential(dialogue, "accepts");
         account_accept(dialogue->account, dialogue->is_repeatable ? dialogue->url : NULL, dialogue->is_asked);
         guard_standing(dialogue->guard, dialogue->account)->accepted |= dialogue->challenge.scheme;
-        narrate_credential(dialogue, "accepts");
     }
     dialogue->is_granted = dialogue->account->has_worked;
     if (dialogue->is_granted && !dialogue->is_plain_login) {

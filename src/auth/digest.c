@@ -29,19 +29,24 @@ static const struct algorithm *algorithm_of(const struct challenge *challenge)
     return NULL;
 }
 
-/* Only "auth" is answered: "auth-int" alone would also sign the request's body. */
-static bool offers_auth(const struct challenge *challenge)
+/* The protection to answer with: "auth" where there is a choice. Empty if none that is offered is known. */
+static str qop_for(const struct challenge *challenge)
 {
-    for (str rest = challenge->qop; rest.len;)
-        if (str_eq_nocase(str_trim(str_next(&rest, ',')), S("auth")))
-            return true;
-    return false;
+    str chosen = S("");
+    for (str rest = challenge->qop; rest.len;) {
+        str offered = str_trim(str_next(&rest, ','));
+        if (str_eq_nocase(offered, S("auth")))
+            return S("auth");
+        if (str_eq_nocase(offered, S("auth-int")))
+            chosen = S("auth-int");
+    }
+    return chosen;
 }
 
 unsigned digest_strength(const struct challenge *challenge)
 {
     const struct algorithm *algorithm = algorithm_of(challenge);
-    if (!algorithm || !challenge->nonce.len || (challenge->qop.len && !offers_auth(challenge)))
+    if (!algorithm || !challenge->nonce.len || (challenge->qop.len && !qop_for(challenge).len))
         return 0;
     return 1 + (unsigned)(algorithm - algorithms);
 }
@@ -96,6 +101,13 @@ static str hash_parts(struct hasher *hasher, const str *parts, size_t count)
 
 #define HASH(hasher, ...) hash_parts(hasher, (str[]){__VA_ARGS__}, COUNT_OF(((str[]){__VA_ARGS__})))
 
+static str hash_request(struct hasher *hasher, const struct digest_request *request, str qop)
+{
+    return str_eq(qop, S("auth-int"))
+               ? HASH(hasher, request->method, request->target, HASH(hasher, request->body))
+               : HASH(hasher, request->method, request->target);
+}
+
 static void add_quoted(struct buf *out, const char *before, str value)
 {
     buf_add(out, str_of(before));
@@ -109,7 +121,7 @@ static void add_quoted(struct buf *out, const char *before, str value)
 }
 
 void digest_answer(struct buf *out, const struct challenge *challenge, const struct password_rule *login,
-                   str method, str target, const struct nonce_use *use)
+                   const struct digest_request *request, const struct nonce_use *use)
 {
     struct hasher hasher = {.algorithm = algorithm_of(challenge)->hash()};
     str cnonce = str_of(use->cnonce);
@@ -117,21 +129,22 @@ void digest_answer(struct buf *out, const struct challenge *challenge, const str
     str key = HASH(&hasher, login->user, challenge->realm, secret_reveal(login->password));
     if (is_session(challenge))
         key = HASH(&hasher, key, challenge->nonce, cnonce);
-    str request = HASH(&hasher, method, target);
+    str qop = qop_for(challenge);
+    str request_hash = hash_request(&hasher, request, qop);
 
     add_quoted(out, "Digest username=",
                challenge->userhash ? HASH(&hasher, login->user, challenge->realm) : login->user);
     add_quoted(out, ", realm=", challenge->realm);
     add_quoted(out, ", nonce=", challenge->nonce);
-    add_quoted(out, ", uri=", target);
+    add_quoted(out, ", uri=", request->target);
     add_quoted(out, ", response=",
-               challenge->qop.len ? HASH(&hasher, key, challenge->nonce, count, cnonce, S("auth"), request)
-                                  : HASH(&hasher, key, challenge->nonce, request));
+               qop.len ? HASH(&hasher, key, challenge->nonce, count, cnonce, qop, request_hash)
+                       : HASH(&hasher, key, challenge->nonce, request_hash));
     if (challenge->algorithm.len)
         buf_printf(out, ", algorithm=%.*s", STR_ARG(challenge->algorithm));
-    if (challenge->qop.len)
-        buf_printf(out, ", qop=auth, nc=%s", count.ptr);
-    if (challenge->qop.len || is_session(challenge))
+    if (qop.len)
+        buf_printf(out, ", qop=%s, nc=%s", qop.ptr, count.ptr);
+    if (qop.len || is_session(challenge))
         add_quoted(out, ", cnonce=", cnonce);
     if (challenge->opaque.ptr)
         add_quoted(out, ", opaque=", challenge->opaque);

@@ -12,6 +12,11 @@ struct nonce_use {
     char cnonce[33]; /* one for each nonce, so that a -sess key is the same however the server derives it */
 };
 
+/* What an answer signs. */
+struct digest_request {
+    str method, target, body;
+};
+
 /* 0 if the challenge cannot be answered; more for a stronger algorithm. */
 unsigned digest_strength(const struct challenge *challenge);
 
@@ -20,5 +25,5 @@ const struct nonce_use *nonce_ledger_use(nonce_ledger *ledger, str nonce);
 
 /* These append the value of an Authorization header. */
 void digest_answer(struct buf *out, const struct challenge *challenge, const struct password_rule *login,
-                   str method, str target, const struct nonce_use *use);
+                   const struct digest_request *request, const struct nonce_use *use);
 void basic_answer(struct buf *out, const struct password_rule *login);

@@ -93,20 +93,22 @@ def test_a_wrong_preemptive_password_is_tried_at_most_three_times(hallpass, serv
     assert 1 <= len(gate.attempts) <= 3
 
 
-def test_a_public_page_does_not_vouch_for_a_preemptive_password(hallpass, serve):
+@pytest.mark.parametrize("connections", [1, 8])
+def test_a_public_page_does_not_vouch_for_a_preemptive_password(hallpass, serve, connections):
     gate = Gate(Basic(ACCOUNTS), under="/staff/")
-    site = serve({"/": page("home", *(f"/staff/{n}.html" for n in range(20)))}, gate)
-    assert hallpass.crawl(site.url(), "-u", "alice:wrong", "--preemptive", "--connections", 1).code == 3
+    site = serve({"/": page("home", *(f"/staff/{n}.html" for n in range(20)))}, gate, latency=0.02)
+    assert hallpass.crawl(site.url(), "-u", "alice:wrong", "--preemptive", "--connections", connections).code == 3
     assert len(gate.attempts) == 3
 
 
-def test_a_hidden_page_does_vouch_for_a_preemptive_password(hallpass, serve):
+@pytest.mark.parametrize("connections", [1, 8])
+def test_a_hidden_page_does_vouch_for_a_preemptive_password(hallpass, serve, connections):
     def hide_from_strangers(request):
         return Response("not found", 404) if basic_strings([request]) != [ALICE[1]] else None
 
     closed = [f"/board/{n}.html" for n in range(6)]
     site = serve(tree(30, extra_links=closed), chain(Gate(Basic({}), under="/board/"), hide_from_strangers))
-    result = hallpass.crawl(site.url(), *ALICE, "--preemptive", "--connections", 1)
+    result = hallpass.crawl(site.url(), *ALICE, "--preemptive", "--connections", connections)
     assert (result.code, result.missing(markers(30))) == (1, [])
 
 

@@ -107,7 +107,7 @@ static void end_permit_if_spent(struct trials *trials)
 {
     bool has_news = false;
     VEC_EACH (record, &trials->records) {
-        if (record->account && record->account->is_on_trial)
+        if (record->account && record->account->trials && !record->account->has_worked)
             return;
         has_news |= is_outdated(record);
     }

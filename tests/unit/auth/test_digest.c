@@ -16,7 +16,8 @@ static str answered(const char *header, const char *parameter)
     struct password_rule login = {.user = S("Mufasa"), .password = secret_new(S("Circle Of Life"))};
     struct nonce_use use = {.count = 1, .cnonce = "0a4f113b"};
     struct buf answer = {0};
-    digest_answer(&answer, &challenge, &login, S("GET"), S("/dir/index.html"), &use);
+    digest_answer(&answer, &challenge, &login,
+                  &(struct digest_request){S("GET"), S("/dir/index.html"), S("")}, &use);
     str parameters = arena_str(test_arena(), str_skip(buf_str(&answer), strlen("Digest ")));
     buf_release(&answer);
     return auth_parameter(test_arena(), parameters, str_of(parameter));
@@ -31,6 +32,14 @@ static void the_example_of_rfc_2617_comes_out(void **state)
                      "6629fae49393a05397450978507c4ef1");
     assert_str_equal(answered(RFC_2617 ", qop=auth", "nc"), "00000001");
     assert_str_equal(answered(RFC_2617, "nc"), "");
+}
+
+static void auth_int_signs_the_body_where_it_is_the_only_offer(void **state)
+{
+    (void)state;
+    assert_str_equal(answered(RFC_2617 ", qop=auth-int", "response"), "5e6610ecf9ba3017a4870ad48e3ad30b");
+    assert_str_equal(answered(RFC_2617 ", qop=auth-int", "qop"), "auth-int");
+    assert_str_equal(answered(RFC_2617 ", qop=\"auth-int, auth\"", "qop"), "auth");
 }
 
 static void userhash_hides_the_name(void **state)
@@ -57,7 +66,7 @@ static void stronger_algorithms_rank_higher_and_unusable_challenges_not_at_all(v
     (void)state;
     assert_true(strength("Digest nonce=n, algorithm=sha-256-sess") > strength("Digest nonce=n"));
     assert_int_equal(strength("Digest nonce=n, algorithm=SHA-1"), 0);
-    assert_int_equal(strength("Digest nonce=n, qop=auth-int"), 0);
+    assert_int_equal(strength("Digest nonce=n, qop=auth-conf"), 0);
     assert_int_equal(strength("Digest realm=r"), 0);
 }
 
@@ -77,6 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_of_rfc_2617_comes_out),
+        cmocka_unit_test(auth_int_signs_the_body_where_it_is_the_only_offer),
         cmocka_unit_test(userhash_hides_the_name),
         cmocka_unit_test(what_the_server_quoted_stays_quoted),
         cmocka_unit_test(stronger_algorithms_rank_higher_and_unusable_challenges_not_at_all),
