@@ -106,6 +106,7 @@ static struct copy copy_of(struct task *task)
         .fetched_at = response_of(task)->time,
         .hash = page->hash,
         .text_hash = text_hash_of(page),
+        .is_anonymous = !task->crawl->settings->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, LONGEST_VALIDATOR)),
     };
     /* A later run may follow the links that this one does not, and so needs the page again. */
@@ -216,6 +217,8 @@ static void judge_error(struct task *task)
         task_conclude(task, STATE_SKIPPED, S("it is for forms or scripts: the server answered 405 or 406"));
     else if (status == 404 || status == 410)
         conclude_by_status(task, STATE_GONE);
+    else if (status == 403 && !is_logged_in && is_start(task) && task->crawl->settings->has_credentials)
+        lock_out(task, S("the server answered 403, and took none of the credentials"));
     else
         conclude_by_status(task, status == 403 && is_logged_in ? STATE_FORBIDDEN : STATE_FAILED);
 }

@@ -53,6 +53,18 @@ static void add_line(struct buf *out, str text, bool is_masked)
     buf_add(out, S("\r\n"));
 }
 
+/* Appends a URL's text up to its userinfo, which may hold a password, and returns what follows that. */
+static str skip_userinfo(struct buf *out, str url)
+{
+    size_t start = str_find(url, S("//"));
+    if (start == STR_NONE || start != str_find_char(url, '/') || str_find_char(url, '?') < start)
+        return url;
+    str rest = str_skip(url, start + 2);
+    size_t at = str_find_last(str_head(rest, MIN(str_find_char(rest, '/'), str_find_char(rest, '?'))), '@');
+    buf_add(out, str_head(url, start + 2));
+    return str_skip(rest, at == STR_NONE ? 0 : at + 1);
+}
+
 static void add_headers(struct buf *out, const header_list *headers)
 {
     VEC_EACH (header, headers) {
@@ -60,7 +72,9 @@ static void add_headers(struct buf *out, const header_list *headers)
             continue;
         buf_add(out, header->name);
         buf_add(out, S(": "));
-        add_line(out, header->value, !is_needed_for_replay(header->name));
+        str value =
+            str_eq_nocase(header->name, S("Location")) ? skip_userinfo(out, header->value) : header->value;
+        add_line(out, value, !is_needed_for_replay(header->name));
     }
 }
 
