@@ -23,10 +23,8 @@ static struct verdict judge_by_best_root(struct scope *scope, const struct confi
 
 static struct candidate candidate_of(const struct config *config)
 {
-    struct candidate candidate = {.url = &config->subject,
-                                  .depth = config->subject_depth,
-                                  .role = config->subject_role,
-                                  .ignores_robots = true};
+    struct candidate candidate = {
+        .url = &config->subject, .depth = config->subject_depth, .role = config->subject_role};
     VEC_EACH (root, &config->settings.scope.roots) {
         if (str_eq(root->url.href, config->subject.href)) {
             candidate.role = ROLE_START;

@@ -12,8 +12,9 @@ struct verdict admit(struct crawl *crawl, struct origin *origin, struct candidat
     return scope_judge(crawl->scope, candidate);
 }
 
-static void refuse(struct task *task, str reason)
+void task_refuse(struct task *task, str reason)
 {
+    task_end_trial(task);
     if (task->entry.claim.role == ROLE_START)
         log_error("%s is not fetched: %.*s", task->entry.url.href.ptr, STR_ARG(reason));
     task_conclude(task, STATE_SKIPPED, reason);
@@ -26,7 +27,7 @@ static void command_answered(struct filter_question *question, bool is_allowed, 
     if (is_allowed)
         task_admit(task);
     else
-        refuse(task, scope_reason(task->crawl->scope, task->asked.command, reason));
+        task_refuse(task, scope_reason(task->crawl->scope, task->asked.command, reason));
 }
 
 struct filter_process *filter_for(struct crawl *crawl, const char *command)
@@ -59,55 +60,6 @@ static void ask_command(struct task *task)
     store_wait(store, &task->job, referrer_found);
 }
 
-/* An asset that came before its origin had a place gets another try once a page has won it one. */
-static void tend_early_assets(const struct task *task)
-{
-    struct origin *origin = task->origin;
-    const struct charge *charge = task->charge;
-    if (!charge->may_add_origin && charge->result == CHARGE_OVER_HOST_LIMIT) {
-        VEC_PUSH(&origin->early_assets, charge->id);
-    } else if (charge->may_add_origin && charge->result == CHARGE_ACCEPTED) {
-        VEC_EACH (id, &origin->early_assets)
-            VEC_PUSH(&task->crawl->to_repeat, *id);
-        origin->early_assets.count = 0;
-    }
-}
-
-static void charged(struct job *job)
-{
-    struct task *task = task_of(job);
-    tend_early_assets(task);
-    enum charge_result result = task->charge->result;
-    const struct filter *limit =
-        result == CHARGE_OVER_HOST_LIMIT ? task->asked.host_limit : task->asked.url_limit;
-    if (result == CHARGE_ACCEPTED)
-        task_queue(task, false);
-    else
-        refuse(task, scope_reason(task->crawl->scope, limit, S("")));
-}
-
-static bool is_asset(enum role role)
-{
-    return role == ROLE_ASSET || role == ROLE_IMAGE;
-}
-
-static void charge_limits(struct task *task)
-{
-    struct store *store = &task->crawl->store;
-    const struct verdict *verdict = &task->asked;
-    task->charge = ARENA_NEW(&task->arena, struct charge);
-    *task->charge = (struct charge){
-        .id = task->entry.id,
-        .root = task->crawl->roots.ids[task->root],
-        .origin = task->origin->name,
-        .host_limit = verdict->host_limit ? verdict->host_limit->number : 0,
-        .url_limit = verdict->url_limit ? verdict->url_limit->number : 0,
-        .may_add_origin = !is_asset(task->entry.claim.role), /* a banner must not take a site's place */
-    };
-    ROUND_ADD(&store->next, charges, task->charge);
-    store_wait(store, &task->job, charged);
-}
-
 /* A URL whose start URL is no longer given goes by the first one's rules. */
 static void find_root(struct task *task)
 {
@@ -135,20 +87,29 @@ static void wait_for_origin(struct task *task)
     origin_prepare(task->origin, &newcomer, task->origin->is_open);
 }
 
+/* An origin that cannot be reached takes no place under a limit. */
+static void fail_with_origin(struct task *task)
+{
+    task_end_trial(task);
+    task_conclude(task, STATE_FAILED, task->origin->failure);
+}
+
 static void obey(struct task *task, const struct verdict *verdict)
 {
     struct origin *origin = task->origin;
     bool has_limits = verdict->host_limit || verdict->url_limit;
     if (verdict->ruling == RULING_REFUSED)
-        refuse(task, verdict->reason);
+        task_refuse(task, verdict->reason);
     else if (origin->failure.len)
-        task_conclude(task, STATE_FAILED, origin->failure);
+        fail_with_origin(task);
     else if (verdict->ruling == RULING_NEEDS_COMMAND)
         ask_command(task);
+    else if (task_needs_trial(task))
+        task_begin_trial(task);
     else if (verdict->ruling == RULING_NEEDS_ROBOTS || !origin->is_open)
         wait_for_origin(task);
     else if (has_limits)
-        charge_limits(task);
+        task_charge(task);
     else
         task_queue(task, false);
 }
@@ -168,7 +129,7 @@ void task_admit(struct task *task)
                                       .role = task->role,
                                       .commands_passed = task->commands_passed};
         task->asked = admit(task->crawl, task->origin, &candidate);
-        task->origin->has_pages |= task->asked.ruling != RULING_REFUSED && !is_asset(task->role);
+        task->origin->has_pages |= task->asked.ruling != RULING_REFUSED && !task_is_asset(task);
         obey(task, &task->asked);
     }
 }

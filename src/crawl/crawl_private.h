@@ -51,6 +51,7 @@ struct roots {
     bool differ;            /* in their rules or limits */
     struct buf moves;       /* see NOTE_MOVES */
     struct map known_moves; /* its lines */
+    struct trials *trials;  /* one for each, once needed; see limits.c */
 };
 
 /* Finished tasks on their way to being durable. */

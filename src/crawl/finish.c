@@ -136,6 +136,9 @@ static bool publish(struct crawl *crawl, bool is_complete, struct summary *summa
     for (size_t i = 0; i < count; i++)
         if (!find_start_page(crawl, crawl->roots.ids[i], &starts[i], error))
             return false;
+    if (starts->reason.len)
+        summary->start_problem =
+            str_of(arena_printf(&summary->arena, "%s: %.*s", starts->url.href.ptr, STR_ARG(starts->reason)));
     struct catalog catalog = {.self = crawl->frontier, .scan = scan_entries, .get = get_entry};
     memcpy(catalog.counts, summary->tally.states, sizeof catalog.counts);
     struct run_story story = {

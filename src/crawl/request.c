@@ -67,6 +67,9 @@ static void add_conditions(struct task *task)
     if (!entry_is_current(&task->entry) || (crawl->formats & ~copy->formats) || task->lacks_file ||
         copy->holder || crawl->settings->network.no_conditional)
         return;
+    /* Members often get more than strangers, under the same date. */
+    if (copy->is_anonymous && crawl->settings->has_credentials)
+        return;
     /* A page that is served unchanged may still show something new. */
     if (crawl->network.studio && str_find_nocase(copy->content_type, S("html")) != STR_NONE)
         return;

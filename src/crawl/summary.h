@@ -23,6 +23,8 @@ struct summary {
     uint64_t pruned;
     bool has_stored; /* more than sitemaps */
 
+    str start_problem; /* the URL that the first start URL leads to, and why it is not stored; or empty */
+
     group_list skipped, failed;      /* by reason */
     group_list directories_left_out; /* by the directory rule */
     struct arena arena;

@@ -71,7 +71,8 @@ struct task {
     unsigned commands_passed;
     unsigned retries;
     bool is_trap_judged, wants_print;
-    bool lacks_file; /* its copy is missing from the mirror */
+    bool is_on_trial; /* it opens an origin that has no place under the host limit yet */
+    bool lacks_file;  /* its copy is missing from the mirror */
     struct arena arena;
 
     struct list_node among_all;
@@ -94,6 +95,11 @@ static inline struct page *task_page(const struct task *task)
     return &task->attempt->visit.page;
 }
 
+static inline bool task_is_asset(const struct task *task)
+{
+    return task->role == ROLE_ASSET || task->role == ROLE_IMAGE;
+}
+
 /* task.c. task_new() may run on any thread; the loop then calls task_enlist(). */
 struct task *task_new(struct crawl *crawl, const struct entry *entry);
 void task_enlist(struct task *task, struct origin *origin);
@@ -106,6 +112,12 @@ void task_end_attempt(struct task *task);
 /* admit.c */
 struct verdict admit(struct crawl *crawl, struct origin *origin, struct candidate *candidate);
 void task_admit(struct task *task);
+void task_refuse(struct task *task, str reason);
+/* limits.c */
+void task_charge(struct task *task);
+bool task_needs_trial(const struct task *task);
+void task_begin_trial(struct task *task);
+void task_end_trial(struct task *task);
 /* request.c */
 bool task_send_next(struct lane *lane);
 void task_queue(struct task *task, bool at_front);

@@ -126,7 +126,9 @@ struct charge {
     str origin;
     uint64_t host_limit, url_limit; /* 0 for none, and then nothing is counted */
     bool may_add_origin;
+    bool is_trial; /* nothing is counted */
     enum charge_result result;
+    uint64_t places_left; /* of an accepted trial: for new origins, or UINT64_MAX if this one has its place */
 };
 
 bool frontier_charge(struct frontier *frontier, struct charge *const *charges, size_t count,

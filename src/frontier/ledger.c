@@ -73,8 +73,14 @@ static enum charge_result settle(const struct ledger_item *item)
         return CHARGE_OVER_HOST_LIMIT;
     if (!fits(item->url, item->charge->url_limit, true))
         return CHARGE_OVER_URL_LIMIT;
-    enter(item->origin);
-    enter(item->url);
+    if (item->charge->is_trial) {
+        bool is_new = item->origin.own && !item->origin.own->number;
+        item->charge->places_left =
+            is_new ? item->charge->host_limit - item->origin.count->number : UINT64_MAX;
+    } else {
+        enter(item->origin);
+        enter(item->url);
+    }
     return CHARGE_ACCEPTED;
 }
 

@@ -4,6 +4,11 @@
 
 #include "base/codec.h"
 
+enum {
+    COPY_WITHDRAWN = 1 << 0,
+    COPY_ANONYMOUS = 1 << 1,
+};
+
 /* Remembers damage, so that a run of reads needs one check. */
 struct reader {
     str rest;
@@ -91,8 +96,9 @@ static void add_copy(struct buf *out, const struct copy *copy)
     add_text(out, copy->content_type);
     add_text(out, copy->etag);
     add_text(out, copy->last_modified);
-    if (copy->is_withdrawn || copy->text_hash) {
-        varint_add(out, copy->is_withdrawn);
+    unsigned flags = (copy->is_withdrawn ? COPY_WITHDRAWN : 0) | (copy->is_anonymous ? COPY_ANONYMOUS : 0);
+    if (flags || copy->text_hash) {
+        varint_add(out, flags);
         varint_add(out, copy->text_hash);
     }
 }
@@ -108,7 +114,9 @@ static void take_copy(struct reader *reader, struct copy *copy)
     copy->etag = take_text(reader);
     copy->last_modified = take_text(reader);
     if (reader->rest.len) {
-        copy->is_withdrawn = take_number(reader, true);
+        uint64_t flags = take_number(reader, COPY_WITHDRAWN | COPY_ANONYMOUS);
+        copy->is_withdrawn = flags & COPY_WITHDRAWN;
+        copy->is_anonymous = flags & COPY_ANONYMOUS;
         copy->text_hash = take_number(reader, UINT64_MAX);
     }
 }

@@ -53,6 +53,7 @@ struct copy {
     struct hash128 hash; /* of the decoded body */
     uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
     str content_type, etag, last_modified;
+    bool is_anonymous; /* fetched by a crawl without credentials */
     bool is_withdrawn; /* its URL was gone or refused since, and failing now does not bring it back */
     uint32_t holder;   /* the worker of a shared job that has it, if that is another; otherwise 0 */
 };

@@ -72,6 +72,24 @@ def test_an_asset_comes_from_an_origin_that_takes_its_place_under_the_host_limit
     assert offline.contents(result.file(second.url())) == ["GIF89a"]
 
 
+def test_no_origin_past_the_host_limit_is_contacted_and_one_that_forbids_robots_takes_no_place(hallpass, serve):
+    closed = serve({"/robots.txt": robots("User-agent: *\nDisallow: /")}, host="127.0.0.2")
+    others = [serve({"/": page("other")}, host=f"127.0.0.{n}") for n in range(3, 8)]
+    site = serve({"/": page("home", closed.url(), "/on"), "/on": page("on", *(other.url() for other in others))})
+    for _ in range(2):
+        assert hallpass.crawl(site.url(), "--host-limit", 3).code == 0
+        assert [other.fetched() for other in others if other.requests] == [{"/"}] * 2
+
+
+@pytest.mark.parametrize("answer, cause", [
+    (Response("", 404), "404"), (redirect("http://127.0.0.2:9/"), "--host"), (redirect("/closed"), "--no-robots"),
+])
+def test_where_nothing_is_stored_the_error_says_what_became_of_the_start_url(hallpass, serve, answer, cause):
+    site = serve({"/": answer, "/robots.txt": robots("User-agent: *\nDisallow: /closed")})
+    result = hallpass.crawl(site.url(), "-q")
+    assert (result.code, cause in result.stderr) == (1, True)
+
+
 def test_the_urls_of_a_gzipped_sitemap_are_one_level_deeper_than_the_start(hallpass, serve):
     site = serve({"/": page("home"), "/listed": page("listed", "/deeper"), "/deeper": page("deeper")})
     packed = gzip.compress(sitemap(site.url("/listed")).encode())

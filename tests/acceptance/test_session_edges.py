@@ -1,6 +1,7 @@
 """A session that ends while something else is going on."""
 
 import stat
+from dataclasses import replace
 
 import pytest
 
@@ -85,6 +86,22 @@ def test_cookies_saved_after_a_crawl_are_those_of_its_last_session(hallpass, ser
     assert [sid in jar.read_text() for sid in app.session_ids] == [False] * (app.logins - 1) + [True]
     assert stat.S_IMODE(jar.stat().st_mode) == 0o600
     assert_complete(hallpass.crawl(app.url(), "--cookies", jar, "--save-cookies", jar))
+
+
+def test_a_login_replaces_what_a_stranger_got_under_the_same_date(hallpass, serve):
+    def dated(response):
+        response = replace(response, headers=[("Last-Modified", "Wed, 01 Jan 2020 00:00:00 GMT")])
+        return lambda request: Response(status=304) if request.headers["If-Modified-Since"] else response
+
+    routes = {path: dated(response) for path, response in member_pages().items()}
+    app = WebApp(serve, routes, stranger=lambda app, request: dated(anonymous_version(app, request))(request))
+    assert hallpass.crawl(app.url()).missing(markers(1))
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(markers(PAGES)) == []
+
+
+@pytest.mark.parametrize("options, code", [((), 1), (("-u", ACCOUNT), 3), (("--bearer", "a-stale-token"), 3)])
+def test_a_start_url_that_answers_403_despite_credentials_is_a_failed_login(hallpass, serve, options, code):
+    assert hallpass.crawl(serve({"/": Response("", 403)}).url(), *options).code == code
 
 
 def test_a_public_site_without_a_login_is_crawled_with_a_warning_and_updated(hallpass, serve):
