@@ -71,6 +71,7 @@ bool dialogue_needs_same_connection(const struct dialogue *dialogue);
 /* Says that its connection is authenticated by `rule`, or by none. */
 void dialogue_board(struct dialogue *dialogue, const struct password_rule *rule);
 
+bool dialogue_has_token(const struct dialogue *dialogue, enum handshake_result token);
 bool dialogue_needs_token(const struct dialogue *dialogue);
 /* Call handshake_step() on its `handshake` between these two. */
 void dialogue_prepare_handshake(struct dialogue *dialogue);

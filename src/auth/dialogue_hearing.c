@@ -217,13 +217,24 @@ static void learn_space(struct dialogue *dialogue, const struct response *respon
     dialogue->stage = STAGE_RIDING;
 }
 
+static bool is_robots_txt(const struct dialogue *dialogue)
+{
+    return str_eq(url_path(dialogue->url), S("/robots.txt"));
+}
+
 /* A server's error may have come before it looked at the password, and an open page never looks. */
 static bool proves_password(const struct dialogue *dialogue, const struct response *response)
 {
     if (dialogue->is_asked)
         return response->status < 500 && response->status != 429;
-    return !dialogue->account->is_proven && response->status < 300 &&
-           !str_eq(url_path(dialogue->url), S("/robots.txt"));
+    return !dialogue->account->is_proven && response->status < 300 && !is_robots_txt(dialogue);
+}
+
+/* Some servers answer a wrong password with 403, and count it. */
+static bool may_hide_refusal(const struct dialogue *dialogue, const struct response *response)
+{
+    return response->status == 403 && dialogue->is_asked && !dialogue->account->has_worked &&
+           dialogue->rule->password && !dialogue_is_with_proxy(dialogue);
 }
 
 static void hear_answer(struct dialogue *dialogue, const struct response *response)
@@ -234,6 +245,11 @@ static void hear_answer(struct dialogue *dialogue, const struct response *respon
     if (!dialogue->account) {
         if (dialogue->guard->learns && response->status < 500)
             dialogue->guard->learned_line = dialogue->rule;
+        return;
+    }
+    if (may_hide_refusal(dialogue, response)) {
+        if (!is_robots_txt(dialogue))
+            account_refuse(dialogue->account);
         return;
     }
     if (proves_password(dialogue, response)) {

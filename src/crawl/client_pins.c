@@ -69,7 +69,9 @@ void pin_return(struct call_state *state)
     struct pin *pin = state->pin;
     if (!pin)
         return;
-    bool is_settled = !dialogue_is_bound(&state->with_site) || state->with_site.stage == STAGE_RIDING;
+    /* A public page answers the opening of a handshake, which leaves the connection as it was. */
+    bool is_settled = !dialogue_is_bound(&state->with_site) || state->with_site.stage == STAGE_RIDING ||
+                      dialogue_has_token(&state->with_site, HANDSHAKE_OPENING);
     if (call->response.result != TRANSFER_OK || call->access >= ACCESS_DENIED || !is_settled) {
         pin_free(pin);
         return;

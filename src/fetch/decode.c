@@ -52,9 +52,14 @@ static struct codings codings_of(const struct response *response)
     return codings;
 }
 
+bool decode_is_announced(const struct response *response)
+{
+    return codings_of(response).count;
+}
+
 bool decode_is_needed(const struct response *response)
 {
-    return response->body.size && codings_of(response).count;
+    return response->body.size && decode_is_announced(response);
 }
 
 /* The usual page: one gzip member, which states its size in its last four bytes. */

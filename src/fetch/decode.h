@@ -8,6 +8,8 @@
 
 /* Whether the response's body has a content coding to be taken off. */
 bool decode_is_needed(const struct response *response);
+/* The same by the headers alone, before the body has come. */
+bool decode_is_announced(const struct response *response);
 
 /*
  * Fails with FAULT_INCOMPLETE for a damaged or unknown coding, for more than `max_size` bytes (0 for no

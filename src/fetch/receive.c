@@ -1,10 +1,12 @@
 /* Takes a response's headers and body from libcurl, within the limits. */
+#include "fetch/decode.h"
 #include "fetch/handle.h"
 #include "model/media.h"
 
 enum {
     HEADERS_LIMIT = 256 << 10,
     ALL_BODIES_MEMORY_LIMIT = 48 << 20,
+    CODING_OVERHEAD = 1 << 10,
     LEAST_LIMIT_OF_OTHERS = 4 << 20, /* those that are not stored */
 };
 
@@ -54,6 +56,9 @@ static bool fits_max_size(struct handle *handle, uint64_t size)
     uint64_t limit =
         fetch_size_limit(handle->fetcher->settings, transfer->response->status, transfer->is_never_stored);
     if (!limit || size <= limit)
+        return true;
+    /* The limit is for decoded bytes, and what cannot be compressed grows a little. */
+    if (size - limit <= limit / 8 + CODING_OVERHEAD && decode_is_announced(transfer->response))
         return true;
     outcome_fail(handle, TRANSFER_HOPELESS, "larger than --max-size");
     return false;

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import time
 
 import pytest
@@ -45,6 +46,16 @@ def test_max_size_holds_for_neither_robots_txt_nor_an_error_page(hallpass, serve
     assert (result.code, result.missing(markers(4)), site.hits("/closed")) == (0, [], [])
 
 
+def test_max_size_counts_decoded_bytes_even_where_compression_adds_some(hallpass, serve):
+    def packed(size):
+        return Response(gzip.compress(random.Random(1).randbytes(size)), headers=[("Content-Encoding", "gzip")],
+                        content_type="application/octet-stream")
+
+    site = serve({"/": page("home", "/fits", "/over"), "/fits": packed(1024), "/over": packed(1025)})
+    rows = hallpass.crawl(site.url(), "--max-size", "1K").listing()
+    assert (rows[site.url("/fits")]["state"], rows[site.url("/over")]["state"]) == ("stored", "failed")
+
+
 def test_max_size_does_not_hold_for_an_oauth2_token(hallpass, serve):
     token = "t" * 2000
     issuer = serve({"/token": Response(json.dumps({"access_token": token}), content_type="application/json")})
@@ -66,7 +77,8 @@ def test_a_stall_after_a_challenge_times_out_and_is_no_refusal(hallpass, serve, 
         yield b"<p>"
         time.sleep(3)
 
-    site = serve({**tree(4, extra_links=["/stall"]), "/stall": lambda request: Response(stall())}, Gate(scheme(ACCOUNTS)))
+    routes = {**tree(4, extra_links=["/stall"]), "/stall": lambda request: Response(stall())}
+    site = serve(routes, Gate(scheme(ACCOUNTS)))
     result = hallpass.crawl(site.url(), *ALICE, "--timeout", 1, "--retries", 0)
     assert (result.code, result.missing(markers(4))) == (1, [])
     assert "--timeout" in result.listing()[site.url("/stall")]["reason"]

@@ -30,6 +30,14 @@ def test_ntlm_that_forgets_its_connections_costs_two_requests_a_page(hallpass, s
     assert len(site.requests) <= 2 * 100 + 20
 
 
+def test_public_pages_on_an_ntlm_site_keep_their_connections(hallpass, serve):
+    gate = Gate(Ntlm(ACCOUNTS))
+    routes = {"/": page("home", "/public/"), **tree(60, "/public/")}
+    site = serve(routes, lambda request: None if request.path.startswith("/public/") else gate(request))
+    assert hallpass.crawl(site.url(), *ALICE).code == 0
+    assert len({id(request.connection) for request in site.requests}) <= 1 + 8
+
+
 def test_a_next_nonce_is_used_without_another_challenge(hallpass, serve):
     digest = Digest(ACCOUNTS, nonce_uses=1)
 

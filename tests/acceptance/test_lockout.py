@@ -85,6 +85,18 @@ def test_three_tries_hold_over_all_origins_and_the_public_pages_are_stored(hallp
     assert len(gate.attempts) == 3
 
 
+def test_a_password_that_only_ever_gets_403_is_tried_three_times(hallpass, serve):
+    gate = Gate(Basic(ACCOUNTS), under="/staff/")
+
+    def forbid_wrong_passwords(request):
+        refusal = gate(request)
+        return Response("forbidden", 403) if refusal and "Authorization" in request.headers else refusal
+
+    site = serve({"/": page("home", *(f"/staff/{n}.html" for n in range(20)))}, forbid_wrong_passwords)
+    assert hallpass.crawl(site.url(), "-u", "alice:wrong").code == 1
+    assert len(gate.attempts) == 3
+
+
 def test_a_wrong_preemptive_password_is_tried_at_most_three_times(hallpass, serve):
     gate = Gate(Basic(ACCOUNTS), under="/wiki/")
     site = serve(tree(12, "/wiki/"), gate, latency=0.02)
