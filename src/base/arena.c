@@ -3,12 +3,13 @@
 #include "base/buf.h"
 
 enum {
-    SMALLEST_BLOCK = 496,
+    SMALLEST_BLOCK = 488,
     LARGEST_SHARED_BLOCK = 64 * 1024,
 };
 
 struct arena_block {
     struct arena_block *older;
+    void *adopted; /* or NULL */
     char bytes[];
 };
 
@@ -17,7 +18,16 @@ void arena_add_block(struct arena *arena, size_t least)
     size_t size = MAX(least, MIN(MAX(2 * arena->size, SMALLEST_BLOCK), LARGEST_SHARED_BLOCK));
     struct arena_block *block = mem_alloc(sizeof *block + size);
     block->older = arena->blocks;
+    block->adopted = NULL;
     *arena = (struct arena){.blocks = block, .next = block->bytes, .room = size, .size = arena->size + size};
+}
+
+void arena_adopt(struct arena *arena, void *memory, size_t size)
+{
+    if (!arena->blocks || arena->blocks->adopted)
+        arena_add_block(arena, 0);
+    arena->blocks->adopted = memory;
+    arena->size += size;
 }
 
 void *arena_zeroed(struct arena *arena, size_t count, size_t size)
@@ -57,6 +67,7 @@ void arena_release(struct arena *arena)
     *arena = (struct arena){0};
     while (block) {
         struct arena_block *older = block->older;
+        free(block->adopted);
         free(block);
         block = older;
     }

@@ -34,5 +34,8 @@ NEVER_NULL char *arena_cstr(struct arena *arena, str text);
 str arena_str(struct arena *arena, str text);
 NEVER_NULL PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
 
+/* Takes over `size` bytes from malloc(), which saves copying them. */
+void arena_adopt(struct arena *arena, void *memory, size_t size);
+
 /* Frees everything, and leaves the arena empty and ready. */
 void arena_release(struct arena *arena);

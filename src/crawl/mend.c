@@ -13,6 +13,7 @@ enum {
     /* One batch is synced once. */
     MOST_PATCHES = 2048,
     MOST_BATCH_MEMORY = 16 << 20,
+    MOST_SUBJECTS = 200000, /* a page with more is mended in several passes */
     RECENT_SUBJECTS = 1024,
     SUBJECTS_AT_ONCE = 1024,
     HEAVY_LINK_LIST = 128 * 1024, /* bytes; such a page is mended by itself */
@@ -97,8 +98,10 @@ static bool has_wrong_guess(const struct fates *fates, str links)
 static bool correct_file(struct patch *patch, str content, struct arena *arena, struct error *error)
 {
     const struct entry *entry = &patch->entry;
-    struct extract_input input = {
-        .url = &entry->url, .content_type = entry->copy.content_type, .body = content};
+    struct extract_input input = {.url = &entry->url,
+                                  .content_type = entry->copy.content_type,
+                                  .body = content,
+                                  .wants = EXTRACT_NO_URLS};
     struct document document = {0};
     if (content.len <= (size_t)MOST_GROWTH * EXTRACT_SIZE_LIMIT)
         extract(arena, &input, &document);
@@ -221,14 +224,31 @@ static struct patch *plan_patch(struct mender *mender, const struct entry *entry
     struct link_target *target = patch->targets;
     for (str rest = entry->links; link_list_next(&rest, &item); target++) {
         struct destination right = destination_of(mender->fates, item.id);
-        if (!destination_eq(item.written, right))
+        if (!destination_eq(item.written, right) && mender->subjects.count < MOST_SUBJECTS) {
             *target = (struct link_target){url_to_come(mender, right.id ? right.id : item.id), right.id != 0,
                                            right.suffix};
-        item.written = right;
+            item.written = right;
+        }
         link_list_add(&mender->list, &item);
     }
     patch->entry.links = arena_str(&mender->arena, buf_str(&mender->list));
     return patch;
+}
+
+static bool mend_alone(struct mender *mender, const struct entry *entry, struct error *error)
+{
+    struct entry rest = *entry;
+    struct buf links = {0};
+    bool ok = mend_batch(mender, error);
+    while (ok && has_wrong_guess(mender->fates, rest.links)) {
+        VEC_PUSH(&mender->patches, plan_patch(mender, &rest));
+        links.len = 0;
+        buf_add(&links, buf_str(&mender->list));
+        rest.links = buf_str(&links);
+        ok = mend_batch(mender, error);
+    }
+    buf_release(&links);
+    return ok;
 }
 
 static bool consider(void *context, const struct entry *entry, struct error *error)
@@ -238,12 +258,11 @@ static bool consider(void *context, const struct entry *entry, struct error *err
                     holders_tend(mender->holders, entry);
     if (!has_file || entry->claim.role == ROLE_SITEMAP || !has_wrong_guess(mender->fates, entry->links))
         return true;
-    bool is_heavy = entry->copy.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST;
-    if (is_heavy && !mend_batch(mender, error))
-        return false;
+    if (entry->copy.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST)
+        return mend_alone(mender, entry, error);
     VEC_PUSH(&mender->patches, plan_patch(mender, entry));
-    bool has_room =
-        !is_heavy && mender->patches.count < MOST_PATCHES && mender->arena.size < MOST_BATCH_MEMORY;
+    bool has_room = mender->patches.count < MOST_PATCHES && mender->arena.size < MOST_BATCH_MEMORY &&
+                    mender->subjects.count + HEAVY_LINK_LIST < MOST_SUBJECTS;
     return has_room || mend_batch(mender, error);
 }
 

@@ -145,6 +145,7 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
         .content = sniffed.content,
         .is_xhtml = sniffed.is_xhtml,
         .is_modest = input->is_modest,
+        .wants_no_urls = input->wants & EXTRACT_NO_URLS,
         .converter = {.charset = sniffed.charset},
     };
     if (sniffed.charset->hides_ascii && kind != DOCUMENT_OTHER)

@@ -23,7 +23,15 @@ bool references_add(struct references *references, struct reference reference)
         reference.text = trimmed(reference.text);
     if (reference.text.len == 0 || !afford_link(references->source, references->list.count))
         return false;
-    VEC_PUSH(&references->list, reference);
+    struct link link = {
+        .label = reference.label,
+        .offset = (uint32_t)(reference.text.ptr - references->source->body.ptr),
+        .length = (uint32_t)reference.text.len,
+        .role = reference.role,
+        .syntax = reference.syntax,
+        .flags = reference.flags,
+    };
+    VEC_PUSH(&references->list, link);
     return true;
 }
 
@@ -76,29 +84,20 @@ enum url_result resolve_attribute(struct source *source, str raw, struct url *ur
 }
 
 /* In CSS and SVG a bare fragment means this document, whatever its base. */
-static bool stays_on_page(const struct source *source, const struct reference *reference, str text)
+static bool stays_on_page(const struct source *source, const struct link *link, str text)
 {
     if (text.len == 0)
         return true;
-    return text.ptr[0] == '#' &&
-           (reference->role != ROLE_PAGE || str_eq(source->base.href, source->url->href));
+    return text.ptr[0] == '#' && (link->role != ROLE_PAGE || str_eq(source->base.href, source->url->href));
 }
 
-static bool resolve(struct source *source, const struct reference *reference, struct link *link)
+static bool resolve(struct source *source, struct link *link, struct arena *arena)
 {
-    str text = decode_reference(source, reference->text, reference->syntax);
-    if (stays_on_page(source, reference, text))
+    str text = decode_reference(source, (str){source->body.ptr + link->offset, link->length}, link->syntax);
+    if (stays_on_page(source, link, text))
         return false;
-    *link = (struct link){
-        .label = reference->label,
-        .offset = (uint32_t)(reference->text.ptr - source->body.ptr),
-        .length = (uint32_t)reference->text.len,
-        .role = reference->role,
-        .syntax = reference->syntax,
-        .flags = reference->flags,
-    };
     struct url_extras extras;
-    enum url_result result = url_parse(source->arena, text, &source->base, &link->url, &extras);
+    enum url_result result = url_parse(arena, text, &source->base, &link->url, &extras);
     if (result == URL_OK)
         link->fragment = extras.fragment;
     else
@@ -106,18 +105,32 @@ static bool resolve(struct source *source, const struct reference *reference, st
     return result != URL_OTHER_SCHEME;
 }
 
+static bool resolve_place(struct source *source, struct link *link)
+{
+    struct arena arena = {0};
+    bool is_link = resolve(source, link, &arena);
+    link->url = (struct url){0};
+    if (link->fragment.len)
+        link->fragment = arena_str(source->arena, link->fragment);
+    arena_release(&arena);
+    return is_link;
+}
+
 void references_resolve(struct references *references)
 {
     struct source *source = references->source;
-    struct link *links = arena_alloc(source->arena, references->list.count * sizeof *links);
+    struct link *links = references->list.items;
     size_t count = 0;
-    VEC_EACH (reference, &references->list) {
-        if (resolve(source, reference, &links[count]) && !afford_url(source, &links[count++].url))
+    VEC_EACH (link, &references->list) {
+        if (!(source->wants_no_urls ? resolve_place(source, link) : resolve(source, link, source->arena)))
+            continue;
+        links[count++] = *link;
+        if (!afford_url(source, &link->url))
             break;
     }
+    arena_adopt(source->arena, links, references->list.count * sizeof *links);
     source->document->links.items = links;
     source->document->links.count = source->document->links.capacity = count;
-    VEC_RELEASE(&references->list);
 }
 
 bool add_listed_link(struct source *source, str text, enum role role)

@@ -13,13 +13,13 @@ struct reference {
 /* Zeroed but for `source`, it is ready. */
 struct references {
     struct source *source;
-    VEC(struct reference) list;
+    VEC(struct link) list; /* as yet without their URLs */
 };
 
 /* In the order of their offsets. False if the reference is left out. */
 bool references_add(struct references *references, struct reference reference);
 void references_add_css(struct references *references, str css);
-/* Sets the document's links, and releases `references`. */
+/* Sets the document's links, which take `references` over. */
 void references_resolve(struct references *references);
 
 /* Resolves an attribute's undecoded value against the source's base. */

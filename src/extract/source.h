@@ -16,7 +16,7 @@ struct source {
     str content;     /* the body without its byte order mark */
     bool is_xhtml;
     size_t url_bytes; /* of all the URLs that were resolved */
-    bool is_modest;
+    bool is_modest, wants_no_urls;
     struct converter converter;
     struct buf converted, decoded;
 };

@@ -149,8 +149,8 @@ static void spool_piece(void *context, struct buf *piece)
 {
     struct writing *writing = context;
     const char *spool = writing->mirror->venue->options.spool;
-    writing->has_failed =
-        writing->has_failed || !body_append(&writing->rewritten, buf_str(piece), spool, writing->error);
+    writing->has_failed = writing->has_failed || !body_spill(&writing->rewritten, spool, writing->error) ||
+                          !body_append(&writing->rewritten, buf_str(piece), spool, writing->error);
     piece->len = 0;
     if (writing->source)
         body_shed(writing->source);

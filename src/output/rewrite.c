@@ -4,7 +4,7 @@
 #define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE)
 
 enum {
-    DRAIN_SIZE = 4 << 20
+    DRAIN_SIZE = 1 << 20
 };
 
 /* For each byte, a bit for each syntax in which it must be escaped. */

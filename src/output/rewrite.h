@@ -11,7 +11,7 @@ struct rewriting {
     bool drops_base;
     bool declares_charset;
     bool blocks_scripts;
-    /* If set, it is called to empty `out` whenever that holds some megabytes. */
+    /* If set, it is called to empty `out` whenever that holds a megabyte. */
     void (*drain)(void *context, struct buf *out);
     void *context;
 };

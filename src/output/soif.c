@@ -10,7 +10,7 @@
 
 enum {
     TIME_TO_LIVE = 4 * 7 * 24 * 3600,
-    MOST_REFERENCE_BYTES = 2 << 20,
+    MOST_REFERENCE_BYTES = 1 << 20,
 };
 
 struct soif {

@@ -5,6 +5,7 @@ import ctypes
 import functools
 import gzip
 import itertools
+import re
 import resource
 import shutil
 import socket
@@ -217,6 +218,14 @@ def test_a_million_distinct_links_on_a_page_are_all_listed(hallpass, capped, ser
     result = capped(site.url(), "--exclude", "/other/")
     assert (result.code, len(site.hits("/good"))) == (0, 1)
     assert '"skipped": 1000000' in hallpass.run("status", result.output, "--json").stdout
+
+
+@pytest.mark.memory
+def test_a_great_many_wrong_guesses_on_a_page_are_all_mended(capped, serve):
+    site = serve({"/": Response("".join(f'<a href="/{n}.html#top">link</a>' for n in range(250_000)))})
+    result = capped(site.url(), "--url-limit", "1", "--no-trap-limits")
+    [copy] = result.mirror_files()
+    assert re.findall('href="(.*?)"', copy.read_text()) == [site.url(f"/{n}.html#top") for n in range(250_000)]
 
 
 def test_links_past_the_limit_are_reported(hallpass, serve):

@@ -14,7 +14,7 @@ import time
 
 import pytest
 
-from lab.outputs import ALL_FORMATS, assert_same, everything, varied_routes
+from lab.outputs import ALL_FORMATS, assert_same, everything, varied_routes, wait_for_state
 from lab.site import Response, page, redirect
 from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp
 
@@ -128,14 +128,6 @@ def test_output_is_synced_before_the_state_that_refers_to_it(hallpass, serve):
             elif re.search(r"pwrite64\(\d+<.*/state.db-wal>", call):
                 assert not unsynced, f"the state was written first: {call}"
         assert sum("syncfs(" in call for call in calls) >= 2
-
-
-def wait_for_state(hallpass, url, state):
-    deadline = time.monotonic() + 20
-    while not any(json.loads(line)["state"] == state for line in
-                  hallpass.run("list", hallpass.output).stdout.splitlines() if f'"{url}"' in line):
-        assert time.monotonic() < deadline, f"{url} never became {state}"
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("held, recorded", [("/check", "/page"), ("/slow", "/check")], ids=["halfway", "all-round"])

@@ -223,9 +223,10 @@ void read_page_text(struct source *source)
         .blocks = {.writer = &reader.writer, .nesting = &reader.nesting},
         .targets = {.source = source, .writer = &reader.writer},
     };
+    size_t limit = EXTRACT_TEXT_LIMIT >> source->document->links.count / EXTRACT_LINKS_TO_HALVE_TEXT;
     struct token token;
     while (tokenizer_next(&reader.tokenizer, &token)) {
-        if (reader.writer.markdown.len >= EXTRACT_TEXT_LIMIT) {
+        if (reader.writer.markdown.len >= limit) {
             source->document->has_too_much_text = true;
             break;
         }

@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 import zipfile
 import zlib
 from dataclasses import replace
@@ -45,6 +46,14 @@ def varied_routes(edition, menu=""):
         moves.update({"/moved": "/p6.html", "/p22.html": "/p23.html"})
     return {**{path: with_validator(response) for path, response in routes.items()},
             **{path: redirect(target, 301) for path, target in moves.items()}}
+
+
+def wait_for_state(hallpass, url, state):
+    deadline = time.monotonic() + 20
+    while not any(json.loads(line)["state"] == state for line in
+                  hallpass.run("list", hallpass.output).stdout.splitlines() if f'"{url}"' in line):
+        assert time.monotonic() < deadline, f"{url} never became {state}"
+        time.sleep(0.05)
 
 
 def _lines(path, *left_out):
