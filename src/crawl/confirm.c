@@ -14,6 +14,7 @@ enum {
     LOSSES_TO_SUSPECT = 2,
     LOSSES_TO_CONVICT = 2,
     MOST_FRUITLESS_LOGINS = 8,
+    COPIES_OF_STAND_IN = 2,
 
     FIRST_WITNESSES = 4,
     LARGEST_WITNESS = 1 << 20,
@@ -155,6 +156,16 @@ static bool is_lost_by_appearance(const struct session *session)
     return false;
 }
 
+/* An ended session may get a notice that strangers do not. It stands in for the witness and for other pages.
+ */
+static bool got_stand_in(const struct session *session)
+{
+    size_t copies = 0;
+    LIST_EACH (node, &session->held)
+        copies += hash128_eq(visit_of(node)->page.hash, session->probe.members_body);
+    return copies >= COPIES_OF_STAND_IN && !session->evidence.has_sign && !session->probe.kept_its_words;
+}
+
 static void probed(struct probe *probe, enum finding finding)
 {
     struct session *session = CONTAINER_OF(probe, struct session, probe);
@@ -163,7 +174,8 @@ static void probed(struct probe *probe, enum finding finding)
         network_stop_with(
             session->sessions->network, FAULT_INCOMPLETE, "cannot check the session at %s: %.*s",
             probe->errand.page.call.request.url.href.ptr, STR_ARG(probe->errand.page.call.response.problem));
-    else if (finding == FOUND_LOGGED_OUT || (finding == FOUND_NOTHING && is_lost_by_appearance(session)))
+    else if (finding == FOUND_LOGGED_OUT ||
+             (finding == FOUND_NOTHING ? is_lost_by_appearance(session) : got_stand_in(session)))
         lose_session(session);
     else
         confirm_until(session, session->probe_sent_at);
@@ -233,7 +245,8 @@ static bool is_doubtful(struct session *session, struct visit *visit)
     /* No probe could come closer to a planned login than the page that followed it. */
     if (visit->follows_login && plans_logins(session))
         return looks_bad && !session_login_settings(session)->every_request;
-    return looks_bad || session->evidence.has_sign || session->alone == visit;
+    /* A site that shows members no sign may well show strangers none. */
+    return looks_bad || session->evidence.has_sign || session->by_form || session->alone == visit;
 }
 
 /* A site that let us in without a form may still keep a part of itself behind one. */

@@ -92,6 +92,7 @@ static void member_answered(struct errand *errand)
     const struct witness *witness = &probe->witnesses[probe->index];
     const struct page *page = &errand->page;
     probe->as_member = likeness_of(page);
+    probe->members_body = page->hash;
     bool is_as_before = probe->as_member.whole == witness->likeness.whole;
     probe->kept_its_words = is_as_before || likeness_survives_in(&witness->likeness, page);
     if (page->call.response.result != TRANSFER_OK || page->call.response.status == 429)

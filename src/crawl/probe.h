@@ -25,6 +25,7 @@ struct probe {
     struct witness witnesses[MOST_WITNESSES];
     size_t count, index;
     struct likeness as_member, as_stranger;
+    struct hash128 members_body;
     bool kept_its_words;
     bool has_doubts;
 };

@@ -48,6 +48,18 @@ def test_a_logout_that_a_script_answers_is_a_sign_of_the_session(hallpass, serve
     assert result.holds("hooksecret")
 
 
+@pytest.mark.parametrize("answers", [{"expired": notice}, {"stranger": notice}], ids=["ended", "every stranger"])
+def test_a_site_that_gives_no_sign_either_way_is_still_checked(hallpass, serve, answers):
+    app = WebApp(serve, member_pages(40, menu=""), pages_per_session=15, **answers)
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--login-url", app.url("/login")), 40)
+
+
+def test_checking_a_site_without_signs_adds_under_two_percent(hallpass, serve):
+    app = WebApp(serve, member_pages(1000, menu=""))
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT), 1000)
+    assert len(app.site.requests) < 1020
+
+
 def test_a_login_page_with_a_logout_button_is_still_a_login_page(hallpass, serve):
     app = WebApp(serve, layout="<button>Log out</button>{form}", pages_per_session=5,
                  stranger=lambda app, request: app.login_page(request, destination=request.target))
