@@ -116,6 +116,7 @@ struct crawl {
     struct tally tally;
     uint64_t started_at; /* the loop's time */
     uint64_t pages, quota_used;
+    uint64_t quota_awaited; /* the bytes of answers that are still being read or held */
     uint64_t starts_locked_out, empty_pages, failures_told;
     struct buf latest_url;
     VEC(struct moment) moments;

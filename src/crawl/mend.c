@@ -55,7 +55,7 @@ void fates_note(struct fates *fates, const struct entry *entry)
 {
     while (fates->by_id.count <= entry->id)
         VEC_PUSH(&fates->by_id, (struct fate_row){FATE_LIVE, 0});
-    enum fate fate = fate_of(entry->state, DUTY_NONE, entry->copy.formats);
+    enum fate fate = entry->redirect ? FATE_REDIRECT : fate_of(entry->state, DUTY_NONE, entry->copy.formats);
     fates->by_id.items[entry->id] = (struct fate_row){(uint8_t)fate, entry->copy.suffix};
     if (fate == FATE_REDIRECT)
         VEC_PUSH(&fates->redirects, (struct redirect_row){entry->id, entry->redirect});

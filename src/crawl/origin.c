@@ -1,6 +1,7 @@
 /* What has to happen before an origin's first page: its session opens, and its robots.txt is read. */
 #include "base/log.h"
 #include "crawl/crawl_private.h"
+#include "model/media.h"
 
 enum {
     ROBOTS_REDIRECTS = 5, /* RFC 9309 section 2.3.1.2 */
@@ -50,14 +51,25 @@ static void unpark(struct origin *origin)
     }
 }
 
+/*
+ * A sitemap on a twin is left to the twin's own robots.txt, since it would be refused until the start URL has
+ * moved there. One for people to read is a page like any other.
+ */
+static bool is_to_be_read(const struct url *sitemap, const struct url *home)
+{
+    return !url_is_upgrade(home, sitemap) && !url_is_www_twin(home, sitemap) &&
+           !media_type_is_html(media_type_of_url(sitemap));
+}
+
 static void offer_sitemaps(const struct robots_errand *asked)
 {
     const struct call *call = &asked->errand.page.call;
     struct arena arena = {0};
-    struct url url;
+    struct url home, url;
     str text;
+    url_parse(&arena, asked->origin->name, NULL, &home, NULL);
     for (size_t i = 0; (text = robots_sitemap(asked->origin->robots, i)).len; i++)
-        if (url_parse(&arena, text, &call->request.url, &url, NULL) == URL_OK)
+        if (url_parse(&arena, text, &call->request.url, &url, NULL) == URL_OK && is_to_be_read(&url, &home))
             roots_offer_sitemap(asked->origin->crawl, asked->root, &url, call->response.from_public_address);
     arena_release(&arena);
 }

@@ -28,9 +28,12 @@ static void set_state(struct task *task, enum state state, str reason)
     entry->copy.is_withdrawn = state == STATE_FAILED && !was_current;
     entry->reason = reason.len ? arena_str(&task->arena, reason) : (str){0};
     entry->status = task->attempt ? response_of(task)->status : 0;
-    entry->redirect = 0;
+    if (state != STATE_FAILED) /* a failure keeps a redirect, as it keeps a copy */
+        entry->redirect = 0;
     if (was_current && !entry_is_current(entry))
         entry->change = CHANGE_GONE;
+    if (state != STATE_STORED && task->lacks_file && !entry->copy.holder)
+        entry->copy.formats &= ~(unsigned)FORMAT_MIRROR;
 }
 
 void task_conclude(struct task *task, enum state state, str reason)
@@ -153,7 +156,7 @@ static void store_content(struct task *task)
         log_warning("%s: %s", entry->url.href.ptr, entry->reason.ptr);
     if (task->is_trap_judged)
         traps_observe(crawl->traps, entry, &attempt->visit.page.document);
-    crawl->quota_used += copy.size - MIN(copy.size, response_of(task)->body.size); /* what decoding added */
+    crawl->quota_used += copy.size;
     crawl->empty_pages += attempt->visit.page.document.looks_empty;
     attempt->outlinks.is_nofollow = obeys_nofollow(task);
     task_follow_links(task);
@@ -262,6 +265,7 @@ static void judge_login_page(struct task *task)
 void task_settled(struct visit *visit, enum visit_result result)
 {
     struct task *task = CONTAINER_OF(visit, struct attempt, visit)->task;
+    task->crawl->quota_awaited -= task->attempt->quota_awaited;
     task_enter(task, LEG_WORKING);
     switch (result) {
     case VISIT_CONFIRMED:

@@ -51,8 +51,8 @@ static void answered(struct call *call)
     struct task *task = task_of_visit(visit);
     if (task->origin->session)
         session_note_answer(task->origin->session, visit);
-    /* At once, so that no request overtakes it while it is read or held. */
-    task->crawl->quota_used += page_succeeded(page) ? call->response.body.size : 0;
+    task->attempt->quota_awaited = page_succeeded(page) ? call->response.body.size : 0;
+    task->crawl->quota_awaited += task->attempt->quota_awaited;
     task_enter(task, LEG_WORKING);
     task_read(task);
 }
@@ -119,7 +119,7 @@ static bool is_cut_off(struct task *task)
 static bool is_over_quota(struct task *task)
 {
     uint64_t quota = task->crawl->settings->network.quota;
-    if (!quota || task->crawl->quota_used < quota)
+    if (!quota || task->crawl->quota_used + task->crawl->quota_awaited < quota)
         return false;
     if (entry_is_current(&task->entry))
         task_finish(task); /* not having looked is no reason to withdraw a page */

@@ -49,8 +49,9 @@ struct attempt {
     struct outlinks outlinks;
     struct header conditions[2];
     struct copy previous;
-    unsigned formats; /* the sinks that lack its content */
-    bool needs_turn;  /* see reading.c */
+    uint64_t quota_awaited; /* its part of the crawl's */
+    unsigned formats;       /* the sinks that lack its content */
+    bool needs_turn;        /* see reading.c */
     bool is_captured;
     struct error *failure; /* of a write */
     size_t memory;         /* as counted */

@@ -79,7 +79,11 @@ void rules_improve(struct offer *offer, struct record *record)
 
     if (entry->state == STATE_MENTIONED || (entry->state == STATE_SKIPPED && offer->state == STATE_QUEUED))
         take_offered_state(entry, offer);
-    if (offer->is_repeat)
+    /* What was stored as a file has not been read as a sitemap. */
+    bool is_unread = entry->claim.role == ROLE_SITEMAP && former.role != ROLE_SITEMAP && entry->copy.formats;
+    if (is_unread)
+        entry->copy.etag = entry->copy.last_modified = (str){0};
+    if (offer->is_repeat || is_unread)
         entry->duty = DUTY_FETCH;
     pass_depth_on(record, former.depth);
     offer->novelty = OFFER_IMPROVED;

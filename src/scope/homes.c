@@ -64,6 +64,9 @@ void homes_add_twin(struct homes *homes, const struct url *from, const struct ur
     for (struct map_slot *slot = NULL; (slot = map_next(&original->directories, slot));)
         if (!map_get(&twin->directories, slot->key))
             add_directory(twin, slot->key);
+    /* It may move sideways too, but a bounce to the front page must not take in the whole site. */
+    if (!str_starts(url_path(from), url_directory(to)))
+        add_directory(twin, canonical(homes, url_directory(to)));
 }
 
 void homes_release(struct homes *homes)

@@ -37,7 +37,7 @@ def test_the_quota_covers_a_crawl_with_its_resumes(hallpass, serve):
     command = (site.url(), "--quota", "200K", "--connections", 1)
     interrupt(hallpass, site, 15, *command)
     result = hallpass.crawl(*command)
-    assert (result.code, len(in_state(result, site))) in [(0, 20), (0, 21)]  # one may have been fetched twice
+    assert (result.code, len(in_state(result, site))) == (0, 21)
     assert len(in_state(hallpass.crawl(site.url()), site)) == 41
 
 
@@ -101,6 +101,23 @@ def test_a_deleted_file_is_restored(hallpass, serve):
     hallpass.crawl(site.url(), *TEXT).file(site.url("/a")).unlink()
     result = hallpass.crawl(site.url(), *TEXT)
     assert (offline.titles(result.file(site.url("/a"))), changes(result)) == (["at/b"], {})
+
+
+def test_links_to_a_deleted_file_that_cannot_be_restored_lead_to_the_site(hallpass, serve):
+    site = serve(chain("/", "/a"))
+    hallpass.crawl(site.url()).file(site.url("/a")).unlink()
+    del site.routes["/a"]
+    result = hallpass.crawl(site.url())
+    assert "path" not in result.listing()[site.url("/a")]
+    assert offline.targets(result.file(site.url())) == [site.url("/a")]
+
+
+def test_a_site_that_is_down_leaves_the_mirror_as_it_was(hallpass, serve):
+    site = serve({**tree(4, extra_links=["/moved"]), "/moved": redirect("/p1.html")})
+    before = [file.read_bytes() for file in hallpass.crawl(site.url(), *TEXT).mirror_files()]
+    site.gate = lambda request: Response("", 503)
+    result = hallpass.crawl(site.url(), *TEXT, "--retries", 0, "--prune")
+    assert (result.code, changes(result), [file.read_bytes() for file in result.mirror_files()]) == (1, {}, before)
 
 
 def test_links_follow_a_page_whose_type_changes(hallpass, serve):

@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from lab import offline
+from lab.outputs import with_validator
 from lab.runs import in_state, interrupt, rows
 from lab.site import Response, page, redirect, tree
 from lab.webapp import cookies_txt, document
@@ -24,14 +25,32 @@ def sitemap(*urls):
     return f'<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
 
 
-def test_a_start_url_that_moves_to_its_twin_stays_there_across_a_resume_and_an_update(hallpass, serve):
-    def moves(request):
+def twins(serve, pages, moves=None):
+    """A proxy for site.test, which redirects to www.site.test, and for `pages` there."""
+    def answer(request):
+        path = request.target.partition(".test")[2]
         if request.headers["Host"] == "site.test":
-            return redirect(request.target.replace("//site.test", "//www.site.test"), 301)
-        return pages.get(request.target.removeprefix("http://www.site.test"))
+            return redirect(f"http://www.site.test{(moves or {}).get(path, path)}", 301)
+        return pages.get(path)
 
+    return serve(gate=answer)
+
+
+def test_the_sitemap_of_the_twin_that_a_start_url_moves_to_is_read(hallpass, serve):
+    proxy = twins(serve, {"/": page("home"), "/robots.txt": robots("Sitemap: http://www.site.test/map"),
+                          "/map": Response(sitemap("http://www.site.test/a")), "/a": page("unlinked")})
+    assert hallpass.crawl("http://site.test/", "--proxy", proxy.origin).holds("unlinked")
+
+
+@pytest.mark.parametrize("target, is_followed", [("/manual/", True), ("/", False)])
+def test_a_start_url_may_move_to_another_directory_of_its_twin_but_not_up(hallpass, serve, target, is_followed):
+    proxy = twins(serve, {target: page("start", "a"), f"{target}a": page("beside")}, {"/docs/": target})
+    assert hallpass.crawl("http://site.test/docs/", "--proxy", proxy.origin).holds("beside") == is_followed
+
+
+def test_a_start_url_that_moves_to_its_twin_stays_there_across_a_resume_and_an_update(hallpass, serve):
     pages = tree(30, "/docs/", ["/outside"])
-    proxy = serve(gate=moves)
+    proxy = twins(serve, pages)
     command = ("http://site.test/docs/", "--proxy", proxy.origin, "--connections", 2)
     interrupt(hallpass, proxy, 12, *command)
     for _ in range(2):
@@ -107,6 +126,18 @@ def test_a_damaged_sitemap_is_read_as_far_as_it_goes_with_a_warning(hallpass, se
     result = hallpass.crawl(site.url(), "--sitemap", site.url("/map"))
     assert (result.code, "/listed" in in_state(result, site)) == (0, True)
     assert f"{site.url('/map')}: it is a damaged sitemap" in result.stderr
+
+
+def test_a_file_that_is_later_named_as_a_sitemap_is_read_as_one(hallpass, serve):
+    site = serve({"/": page("home", "/map"), "/a": page("unlinked")})
+    site.routes["/map"] = with_validator(Response(sitemap(site.url("/a")), content_type="application/xml"))
+    assert not hallpass.crawl(site.url()).holds("unlinked")
+    assert hallpass.crawl(site.url(), "--sitemap", site.url("/map")).holds("unlinked")
+
+
+def test_a_page_that_robots_txt_calls_a_sitemap_stays_a_page(hallpass, serve):
+    site = serve({"/robots.txt": robots("Sitemap: /p1.html"), **tree(7)})
+    assert in_state(hallpass.crawl(site.url()), site) == set(tree(7))
 
 
 def test_a_sitemap_alone_is_not_a_crawl(hallpass, serve):

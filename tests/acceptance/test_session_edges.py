@@ -46,6 +46,12 @@ def test_a_session_that_ends_in_an_update_changes_and_prunes_nothing(hallpass, s
     assert (changes(result), app.expiries > 0) == ({}, True)
 
 
+def test_logged_out_answers_use_up_neither_the_url_limit_nor_the_quota(hallpass, serve):
+    app = WebApp(serve, member_pages(40), expired=inline_form, pages_per_session=6)
+    result = hallpass.crawl(*login(app), "--url-limit", 30, "--quota", "20K")
+    assert (result.code, len(in_state(result, app.site))) == (0, 30)
+
+
 def test_a_sitemap_behind_the_login_is_read_logged_in(hallpass, serve):
     app = WebApp(serve, pages_per_session=1, routes=member_pages(1))
     app.site.routes["/map.txt"] = Response(f"{app.url('/hidden')}\n{app.url('/logout')}\n", content_type="text/plain")
