@@ -11,7 +11,7 @@ static inline struct extract_input input_at(const char *address, const char *con
     struct url *url = ARENA_NEW(test_arena(), struct url);
     assert_int_equal(url_parse(test_arena(), str_of(address), NULL, url, NULL), URL_OK);
     return (struct extract_input){url, str_of(content_type), body,
-                                  EXTRACT_FORMS | EXTRACT_PRINT | EXTRACT_TEXT, false};
+                                  EXTRACT_FORMS | EXTRACT_PRINT | EXTRACT_TEXT, .is_sitemap = false};
 }
 
 static inline struct document extracted(struct extract_input input)

@@ -160,8 +160,16 @@ static inline struct entry stored(struct entry entry)
     entry.change = CHANGE_NEW;
     entry.status = 200;
     entry.links = S("links");
-    entry.copy = (struct copy){FORMAT_MIRROR,  3,          5000000000, 1800000000, {UINT64_MAX, 2},
-                               S("text/html"), S("\"1\""), S("today"), 0};
+    entry.copy = (struct copy){.formats = FORMAT_MIRROR,
+                               .suffix = 3,
+                               .size = 5000000000,
+                               .fetched_at = 1800000000,
+                               .hash = {UINT64_MAX, 2},
+                               .text_hash = UINT64_MAX,
+                               .content_type = S("text/html"),
+                               .etag = S("\"1\""),
+                               .last_modified = S("today"),
+                               .is_anonymous = true};
     return entry;
 }
 

@@ -108,6 +108,7 @@ static void a_completion_stores_every_field(void **state)
     assert_true(entry.copy.formats == FORMAT_MIRROR && entry.copy.suffix == 3);
     assert_true(entry.copy.size == done.copy.size && entry.copy.fetched_at == done.copy.fetched_at);
     assert_true(hash128_eq(entry.copy.hash, done.copy.hash));
+    assert_true(entry.copy.text_hash == UINT64_MAX && entry.copy.is_anonymous && !entry.copy.is_withdrawn);
     assert_str_equal(entry.copy.content_type, "text/html");
     assert_str_equal(entry.copy.etag, "\"1\"");
     assert_str_equal(entry.copy.last_modified, "today");
