@@ -45,7 +45,7 @@ bool gopher_read_entry(str line, struct buf *scratch, struct listing_entry *entr
     if (str_take(&selector, S("URL:")) || str_take(&selector, S("/URL:"))) {
         /* Control characters and bytes that are not UTF-8 would not survive in the stored page. */
         url_percent_encode(scratch, str_trim(selector), " !\"#$%&'()*+,/:;<=>?@[\\]^`{|}");
-        entry->reference = buf_str(scratch);
+        entry->reference = str_starts(buf_str(scratch), S("#")) ? S("") : buf_str(scratch);
     } else if (host.len) {
         add_item_url(scratch, type, selector, host, port);
         entry->reference = buf_str(scratch);

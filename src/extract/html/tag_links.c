@@ -53,7 +53,9 @@ static void add_part(struct references *references, struct compound *value, stru
 {
     const char *start = raw_place(value, reference.text.ptr);
     reference.text = str_between(start, raw_place(value, end_of(reference.text)));
-    references_add(references, reference);
+    /* After a character reference that lacks its ';', a replacement would become part of that. */
+    if (!ascii_is_alnum(start[-1]))
+        references_add(references, reference);
 }
 
 static void add_style(struct references *references, struct compound *value)
