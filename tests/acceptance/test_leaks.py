@@ -47,11 +47,12 @@ def test_an_ftp_link_gets_no_password(hallpass, serve):
         assert {argument for verb, argument in ftp.commands if verb == "USER"} == {"anonymous"}
 
 
-def test_ftps_goes_through_an_http_proxy_in_a_tunnel_only(hallpass):
+def test_ftps_through_an_http_proxy_sends_no_password_in_the_clear(hallpass):
     with FtpServer({"/a.txt": b"text"}) as ftp, Proxy() as proxy:
         hallpass.crawl(ftp.url().replace("ftp:", "ftps:"), *ALICE, "--proxy", proxy.url, "--retries", 0, "--timeout", 2)
     assert {request.method for request in proxy.requests} == {"CONNECT"}
-    assert not authorizations(proxy.requests)
+    verbs = {verb for verb, _ in ftp.commands}
+    assert "AUTH" in verbs and not verbs & {"GET", "PASS"}
 
 
 @pytest.mark.parametrize("scheme", [Basic, Digest, Ntlm])
