@@ -191,6 +191,7 @@ bool crawl_run(struct crawl *crawl, struct summary *summary, struct error *error
     uv_timer_stop(&crawl->ticker);
     tell_progress(crawl, STAGE_FINISHING);
 
+    known_release(&crawl->known); /* the finish can use the memory */
     bool is_complete = !network_is_stopping(network);
     bool ok = crawl_finish(crawl, is_complete, summary, error);
     uv_update_time(&network->loop);

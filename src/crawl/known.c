@@ -20,6 +20,7 @@ void known_release(struct known *known)
 {
     free(known->slots);
     map_release(&known->redirects);
+    *known = (struct known){0};
 }
 
 static struct cached_url *find(const struct known *known, struct hash128 key)

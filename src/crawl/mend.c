@@ -13,10 +13,10 @@ enum {
     /* One batch is synced once. */
     MOST_PATCHES = 2048,
     MOST_BATCH_MEMORY = 16 << 20,
-    MOST_SUBJECTS = 200000, /* a page with more is mended in several passes */
+    MOST_SUBJECTS = 128000, /* a page with more is mended in several passes */
     RECENT_SUBJECTS = 1024,
     SUBJECTS_AT_ONCE = 1024,
-    HEAVY_LINK_LIST = 128 * 1024, /* bytes; such a page is mended by itself */
+    HEAVY_LINK_LIST = 64 * 1024, /* bytes; such a page is mended by itself */
 };
 
 /* A URL that some link is to open. */

@@ -20,6 +20,8 @@ from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp
 
 KILLS_PER_CASE = int(os.environ.get("HALLPASS_KILLS", 12)) // 4
 STRACE = shutil.which("strace")
+UNDER_STRACE = {"ASAN_OPTIONS": "detect_leaks=0"}  # the leak checker is a tracer itself
+WRITING_CALLS = ("/^mkdir", "write", "pwrite64", "ftruncate", "/sync$", "syncfs", "/^rename", "/^unlink")
 
 
 class Crawl:
@@ -52,24 +54,31 @@ class Crawl:
             shutil.copytree(self.before, self.hallpass.output)
         self.site.requests.clear()
 
-    def choose_instant(self, chance):
-        """After how many requests, and how many seconds more."""
-        return chance.choice([
-            (0, chance.uniform(0, self.seconds)),
-            (chance.randint(1, self.request_count), 0),
-            (self.request_count - 1, chance.uniform(0, self.last_seconds)),
-        ])
-
-    def kill(self, request_count, seconds):
+    def kill_somewhere(self, chance):
         """Whether the process was still there to be killed."""
         self.site.requests.clear()
+        ways = [
+            lambda: self.kill_after(0, chance.uniform(0, self.seconds)),
+            lambda: self.kill_after(chance.randint(1, self.request_count), 0),
+            lambda: self.kill_after(self.request_count - 1, chance.uniform(0, self.last_seconds)),
+        ]
+        if STRACE:
+            ways += [lambda: self.kill_in_call(chance.choice(WRITING_CALLS), chance.randint(1, 6))] * 3
+        return self.hallpass.finish(chance.choice(ways)()).code == -signal.SIGKILL
+
+    def kill_after(self, request_count, seconds):
         process = self.hallpass.start(*self.command)
         while len(self.site.requests) < request_count and process.poll() is None:
             time.sleep(0.0005)
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(seconds)
         process.kill()
-        return self.hallpass.finish(process).code == -signal.SIGKILL
+        return process
+
+    def kill_in_call(self, name, number):
+        """Start-up and commits are over too soon for a clock to hit them often."""
+        tracer = (STRACE, "-fo/dev/null", f"-etrace={name}", f"-einject={name}:signal=KILL:when={number}")
+        return self.hallpass.start(*self.command, wrapper=tracer, env=UNDER_STRACE)
 
     def stage(self):
         status = json.loads(self.hallpass.run("status", self.hallpass.output, "--json").stdout or "{}")
@@ -90,7 +99,7 @@ def test_a_kill_at_any_instant_changes_no_result(hallpass, serve, is_update, log
         crawl.rewind()
         stage = None
         for _ in range(min(chance.randint(1, 2), KILLS_PER_CASE - stages.total())):
-            was_killed = crawl.kill(*crawl.choose_instant(chance))
+            was_killed = crawl.kill_somewhere(chance)
             stage = crawl.stage()
             stages[stage] += was_killed
             if stage == "finished":
@@ -109,7 +118,7 @@ def test_output_is_synced_before_the_state_that_refers_to_it(hallpass, serve):
         site.routes = varied_routes(edition)
         subprocess.run([STRACE, "-fyo", trace, "-e", "trace=write,pwrite64,syncfs,fsync,/^rename,/^unlink",
                         hallpass.program, "-qo", hallpass.output, site.url(), "--prune", *ALL_FORMATS],
-                       env={"ASAN_OPTIONS": "detect_leaks=0"}, check=True)
+                       env=UNDER_STRACE, check=True)
         calls = [line for line in trace.read_text().splitlines() if " = -1 " not in line]
         unsynced_drafts, unsynced = set(), set()
         for call in calls:

@@ -49,6 +49,7 @@ def assert_stopped(result, *advice):
     assert any(words in result.stderr for words in advice), result.stderr
 
 
+@pytest.mark.memory  # a sanitizer writes a file of its own
 @pytest.mark.parametrize("is_update", [False, True], ids=["first", "update"])
 def test_a_disk_that_fills_at_any_size_loses_nothing(hallpass, site, is_update):
     """The limits stop the state's creation, its first commit, a download, the archive and the finishing step."""
@@ -205,6 +206,7 @@ def test_ctrl_c_waits_for_no_server(hallpass, serve, route):
     assert not list(hallpass.output.glob(".hallpass/spool/*"))
 
 
+@pytest.mark.memory  # a sanitizer holds signals back
 def test_ctrl_c_does_not_wait_for_the_finishing_step(hallpass, site):
     """An archive that is a pipe holds the packing of crawl.wacz up for good."""
     expected = unbroken(hallpass, site, 1)
