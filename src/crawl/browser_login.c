@@ -174,7 +174,7 @@ static struct browser_login *browser_login_new(const struct signin *signin)
 
 void browser_login_start(struct signin *signin)
 {
-    struct account *account = signin->account;
+    struct form_account *account = signin->account;
     if (!account->browser)
         account->browser = browser_login_new(signin);
     list_append(&account->browser->signins, &signin->node);

@@ -106,6 +106,8 @@ struct redirect *known_add_redirect(struct known *known, const struct entry *ent
         slot->value = ARENA_NEW(arena, struct redirect);
     struct redirect *redirect = slot->value;
     redirect->id = entry->id;
-    redirect->target = url_copy(arena, target);
+    struct url *copy = ARENA_NEW(arena, struct url);
+    *copy = url_copy(arena, target);
+    redirect->target = copy;
     return redirect;
 }

@@ -27,7 +27,8 @@ struct cached_url {
 /* A redirect that this process has seen. */
 struct redirect {
     url_id id;
-    struct url target; /* empty while the redirect is in doubt */
+    const struct url
+        *target; /* NULL while in doubt; what it points to never changes, so the pool may read it */
     bool was_repeated;
 };
 

@@ -49,24 +49,21 @@ void task_prepare_links(struct task *task, const struct link *links, size_t coun
     make_keys(&crawl->known, out);
 }
 
-/* The file that a link should open, past the redirects that are known. It is a guess, which mending corrects.
- */
+/* The file that a link should open, past the known redirects. It is a guess, which mending corrects. */
 static void aim(const struct known *known, const struct cached_url *found, struct outlinks *out, size_t index)
 {
     const struct link *link = &out->links[index];
     const struct url *url = &link->url;
     for (unsigned hops = 0; found && found->fate == FATE_REDIRECT && hops < MOST_HOPS; hops++) {
         const struct redirect *redirect = known_redirect(known, url);
-        if (!redirect || !redirect->target.href.len)
+        if (!redirect || !redirect->target)
             break;
-        url = &redirect->target;
+        url = redirect->target;
         found = known_get(known, known_key(known, url));
     }
-    bool is_guess = found && found->fate == FATE_AWAITED && url == &link->url;
-    if (is_guess || (found && found->fate == FATE_MIRRORED)) {
-        uint8_t suffix = is_guess ? media_guess_suffix(link) : found->suffix;
-        out->items[index % WINDOW].written = (struct destination){found->id, suffix};
-        out->targets[index] = (struct link_target){url, true, suffix};
+    if (found && (found->fate == FATE_MIRRORED || found->fate == FATE_AWAITED)) {
+        out->items[index % WINDOW].written = (struct destination){found->id, found->suffix};
+        out->targets[index] = (struct link_target){url, true, found->suffix};
     } else {
         out->targets[index] = (struct link_target){.url = &link->url};
     }
@@ -167,6 +164,8 @@ static void offers_answered(struct job *job)
         if (!slot->is_settled || offer->novelty == OFFER_IMPROVED)
             known_set_fate(slot, offer->known.state, offer->known.duty, offer->known.formats,
                            offer->known.suffix);
+        if (slot->fate == FATE_AWAITED)
+            slot->suffix = media_guess_suffix(&out->links[made->link]);
         if (offer->novelty == OFFER_IMPROVED && offer->known.duty != DUTY_NONE)
             supply_expect_work(origin_named(task->crawl, url_origin(&offer->url)));
         record(task, made->link, slot);

@@ -11,16 +11,16 @@ static bool leads_back(const struct known *known, const struct url *from, const 
         if (str_eq(to->href, from->href))
             return true;
         const struct redirect *next = known_redirect(known, to);
-        if (!next || !next->target.href.len)
+        if (!next || !next->target)
             return false;
-        to = &next->target;
+        to = next->target;
     }
     return false;
 }
 
 static void fetch_again(struct crawl *crawl, struct redirect *redirect)
 {
-    redirect->target = (struct url){0};
+    redirect->target = NULL;
     VEC_PUSH(&crawl->to_repeat, redirect->id);
 }
 
@@ -53,8 +53,8 @@ bool task_redirects_endlessly(struct task *task, const struct url *target)
  * again. */
 static void reopen_circle(struct crawl *crawl, struct redirect *redirect)
 {
-    while (redirect->target.href.len) {
-        struct redirect *next = known_redirect(&crawl->known, &redirect->target);
+    while (redirect->target) {
+        struct redirect *next = known_redirect(&crawl->known, redirect->target);
         fetch_again(crawl, redirect);
         redirect = next;
     }

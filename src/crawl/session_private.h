@@ -17,7 +17,7 @@ struct sessions {
     struct map by_origin;
     struct origin_set starts; /* the start URLs, once a session needs them */
     struct arena arena;
-    struct account *accounts; /* one for each identity */
+    struct form_account *accounts; /* one for each identity */
     size_t account_count;
     json_t *saved; /* evidence, by origin */
     uint64_t logins;

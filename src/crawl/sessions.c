@@ -70,7 +70,7 @@ static bool has_possessions(const struct auth_settings *settings, const struct i
            identity->certificate.file;
 }
 
-static struct account *account_of(struct sessions *sessions, const struct identity *identity)
+static struct form_account *account_of(struct sessions *sessions, const struct identity *identity)
 {
     const struct auth_settings *settings = &sessions->network->settings->auth;
     for (size_t i = 0; i < settings->identities.count; i++)
@@ -85,7 +85,7 @@ static struct account *account_of(struct sessions *sessions, const struct identi
  */
 static struct session *keeper_for(struct session *session, bool is_start_site)
 {
-    struct account *account = session->signin.account;
+    struct form_account *account = session->signin.account;
     if (account && !account->first_session)
         account->first_session = session;
     return account && !is_start_site ? account->first_session : session;

@@ -7,11 +7,14 @@ static void advance(struct signin *signin);
 
 static void finish(struct signin *signin, const struct login_step *step)
 {
-    struct account *account = signin->account;
+    struct form_account *account = signin->account;
     bool has_had_turn = account->posting == signin;
     if (has_had_turn)
         account->posting = NULL;
+    signin->is_over = true;
     signin->done(signin, step);
+    if (signin->is_over) /* and `done` has not begun the next */
+        page_release(&signin->errand.page);
     if (has_had_turn && account->waiting.first && !network_is_stopping(signin->errand.network))
         advance(CONTAINER_OF(list_shift(&account->waiting), struct signin, node));
 }
@@ -41,7 +44,7 @@ static const struct login_step *next_step(struct signin *signin)
 
 static void advance(struct signin *signin)
 {
-    struct account *account = signin->account;
+    struct form_account *account = signin->account;
     const struct page *page = &signin->errand.page;
     bool may_post = page->document.forms.count || page->login->data;
     if (may_post && account->posting && account->posting != signin) {
@@ -69,7 +72,7 @@ void signin_start(struct signin *signin)
     page->call.pages_only = page->call.origin_crawled = page->call.is_never_stored = true;
     page->call.public_only = page->call.anonymous = false;
     signin->errand.done = answered;
-    signin->was_challenged = signin->was_granted = false;
+    signin->is_over = signin->was_challenged = signin->was_granted = false;
     if (page->login->in_browser) {
         browser_login_start(signin);
         return;

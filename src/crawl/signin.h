@@ -5,7 +5,7 @@
 #include "crawl/errand.h"
 
 /* What the logins of one identity share. A zeroed account is ready. */
-struct account {
+struct form_account {
     struct login_memory memory;
     /* One login at a time may post the password, so that a wrong one locks nothing. */
     struct signin *posting;
@@ -16,7 +16,7 @@ struct account {
 
 struct signin {
     struct errand errand; /* set its network and its jar */
-    struct account *account;
+    struct form_account *account;
     struct login_plan plan;
     /* `step` is NULL if a request failed; the errand's page then says why. */
     void (*done)(struct signin *signin, const struct login_step *step);
@@ -25,6 +25,7 @@ struct signin {
     bool was_granted;
 
     struct login *machine;
+    bool is_over;
     struct list_node node;
 };
 

@@ -60,7 +60,7 @@ static void tell_login(struct relay *relay, struct session *session)
 /* False if it may have timed out. */
 static bool adopt(struct session *session, str told)
 {
-    struct account *account = session->signin.account;
+    struct form_account *account = session->signin.account;
     uint64_t moment = 0;
     uint64_t period = 0;
     varint_take(&told, &moment);
