@@ -1,6 +1,7 @@
 """Logins, menus and links in the shapes that real applications give them."""
 
 import base64
+import itertools
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
@@ -165,3 +166,16 @@ def test_pages_that_a_parameter_names_by_their_address_are_kept(hallpass, serve)
     site = serve({**routes, "/view": lambda request: page(prose(request.target))})
     assert hallpass.crawl(site.url()).code == 0
     assert requests_to(site, "/view") == 300
+
+
+def test_a_list_is_not_fetched_in_every_order_though_its_numbers_change(hallpass, serve):
+    clock = itertools.count()
+
+    def issues(request):
+        order = request.query.get("sort", "").split(",")[:2]
+        return page(f"{prose('issues')}, updated {next(clock)} seconds ago",
+                    *(f"/issues?sort={','.join([column, *order])}" for column in "abcdefghij"))
+
+    site = serve({"/": page("home", "/issues"), "/issues": issues})
+    assert hallpass.crawl(site.url()).code == 0
+    assert requests_to(site, "/issues") < 100

@@ -39,6 +39,7 @@ enum fact {
     FACT_READ_PATH, /* the text of one of its pages was read */
     FACT_SETTING,
     FACT_WITHOUT_TOKENS,
+    FACT_WITHOUT_SORTING,
 };
 
 struct knowledge {
@@ -66,7 +67,7 @@ struct trail {
     } growth;
 
     struct variant_trail {
-        bool repeats_but_for_token, is_view, has_bare_path;
+        bool repeats_but_for_token, is_view, has_bare_path, only_reorders;
     } variant;
 
     struct series_trail {

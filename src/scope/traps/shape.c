@@ -125,7 +125,9 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
     else
         shape->without_tokens += setting;
     shape->has_record_id |= is_record_id;
-    shape->has_sorting |= all & SENSE_SORTING || str_is_one_of(value, "asc desc prev");
+    bool sorts = all & SENSE_SORTING || str_is_one_of(value, "asc desc prev");
+    shape->has_sorting |= sorts;
+    shape->without_sorting += sorts ? 0 : setting;
     shape->has_paging |= last & SENSE_PAGING && is_number;
     shape->is_dated |=
         all & SENSE_DATE || (!names_id && !is_random && (holds_date(value) || is_timestamp(value)));

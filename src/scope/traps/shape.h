@@ -28,6 +28,7 @@ struct shape {
     bool has_record_id; /* a parameter such as pageId=17 */
     bool has_paging;    /* a parameter such as page=2 */
     bool has_sorting;
+    uint64_t without_sorting; /* the other settings */
     bool is_dated;
 };
 

@@ -35,6 +35,8 @@ void variants_follow(struct knowledge *known, struct trail *trail, const struct 
     variant->has_bare_path = knows(known, FACT_BARE_PATH, shape->path);
     variant->repeats_but_for_token =
         shape->token_name && knows(known, FACT_WITHOUT_TOKENS, shape->without_tokens);
+    variant->only_reorders =
+        shape->has_sorting && knows(known, FACT_WITHOUT_SORTING, shape->path + shape->without_sorting);
     variant->is_view = recombines(known, shape) && !variant->repeats_but_for_token &&
                        (variant->has_bare_path || knows(known, FACT_PATH, shape->path));
 }
@@ -61,6 +63,7 @@ bool variants_view_is_cut(struct budget *budget, const struct trail *trail, cons
 void variants_note_request(struct knowledge *known, const struct shape *shape)
 {
     learn(known, shape->setting_count ? FACT_PATH : FACT_BARE_PATH, shape->path);
+    learn(known, FACT_WITHOUT_SORTING, shape->path + shape->without_sorting);
     if (shape->token_name)
         learn(known, FACT_WITHOUT_TOKENS, shape->without_tokens);
 }
@@ -89,7 +92,8 @@ static void observe_view(struct budget *budget, const struct variant_trail *vari
     bool is_combination = shape->setting_count > MOST_PLAIN_FIELDS;
     /* A list's later pages may repeat other lists for a long while, and still be the only way to an item. */
     bool is_worthless =
-        novelty == NOVELTY_NOTHING && (!shape->has_paging || shape->has_sorting || is_combination);
+        variant->only_reorders ||
+        (novelty == NOVELTY_NOTHING && (!shape->has_paging || shape->has_sorting || is_combination));
     uint32_t cost =
         is_worthless || is_cut(budget, GROUP_SITE_VIEWS, shape->origin) ? ONE_IN(20) : ONE_IN(400);
     settle(budget, group_of(GROUP_VIEW, shape_kind(shape)), novelty, cost);
