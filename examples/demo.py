@@ -57,10 +57,12 @@ def main(program: str) -> int:
     with ThreadingHTTPServer(("127.0.0.1", 0), Wiki) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         folder = tempfile.mkdtemp(prefix="hallpass-demo-")
-        arguments = ["-u", "alice", f"http://127.0.0.1:{server.server_port}/wiki/0", "-o", folder]
+        arguments = ["-u", "alice", f"http://127.0.0.1:{server.server_port}/wiki/0", "-o", "wiki"]
         print("$ hallpass", *arguments, flush=True)
         environment = {**os.environ, "HALLPASS_PASSWORD": "demo-password", "no_proxy": "127.0.0.1"}
-        return subprocess.call([program, *arguments], env=environment)
+        code = subprocess.call([os.path.abspath(program), *arguments], cwd=folder, env=environment)
+        print(f"\nThe copy is in {folder}.")
+        return code
 
 
 if __name__ == "__main__":
