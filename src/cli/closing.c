@@ -106,7 +106,9 @@ void closing_words(const struct settings *settings, const struct summary *summar
 {
     struct buf line = {0};
     tell_totals(&line, summary, is_complete);
-    if (is_complete) {
+    bool has_more_to_say =
+        summary->has_stored || !summary->start_problem.len || summary->directories_left_out.count;
+    if (is_complete && has_more_to_say) {
         if (summary->tally.run.number > 1)
             tell_changes(&line, summary);
         tell_groups(&line, "Failed:", &summary->failed, MOST_REASONS);

@@ -53,7 +53,9 @@ static enum fault judge_result(const struct summary *summary)
         log_error("no login was possible for a start URL; 'hallpass login URL' shows each step");
         return FAULT_LOGIN;
     }
-    if (!summary->has_stored && summary->start_problem.len)
+    if (!summary->has_stored && summary->is_start_told)
+        log_error("nothing could be stored");
+    else if (!summary->has_stored && summary->start_problem.len)
         log_error("nothing could be stored; %s", summary->start_problem.ptr);
     else if (!summary->has_stored)
         log_error("nothing could be stored; 'hallpass list DIR' gives the reason for each URL");

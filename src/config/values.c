@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "config/loader.h"
 #include "config/patterns.h"
 
@@ -168,6 +169,16 @@ static bool parse_choices(struct loader *loader, const struct option *option, st
     return value->number || refuse(loader, "needs at least one of: %s", option->choices);
 }
 
+static bool holds_certificate(const char *path)
+{
+    struct buf text = {0};
+    struct error error;
+    bool holds = file_read(path, 16 * MIB, &text, &error) &&
+                 str_find(buf_str(&text), S("CERTIFICATE-----")) != STR_NONE;
+    buf_release(&text);
+    return holds;
+}
+
 static bool parse_path(struct loader *loader, const struct option *option, struct value *value)
 {
     struct written *written = &value->written;
@@ -181,6 +192,8 @@ static bool parse_path(struct loader *loader, const struct option *option, struc
     struct stat status;
     if (access(path, R_OK) != 0 || stat(path, &status) != 0)
         return refuse(loader, "cannot read %s: %s", path, strerror(errno));
+    if (option->id == OPTION_CACERT && S_ISREG(status.st_mode) && !holds_certificate(path))
+        return refuse(loader, "%s holds no certificate; name the authority's PEM file", path);
     return !S_ISDIR(status.st_mode) || refuse(loader, "%s is a folder; name a file", path);
 }
 

@@ -136,6 +136,8 @@ static bool publish(struct crawl *crawl, bool is_complete, struct summary *summa
     for (size_t i = 0; i < count; i++)
         if (!find_start_page(crawl, crawl->roots.ids[i], &starts[i], error))
             return false;
+    summary->is_start_told =
+        starts->state == STATE_FAILED || (starts->state == STATE_SKIPPED && starts->claim.role == ROLE_START);
     if (starts->reason.len)
         summary->start_problem =
             str_of(arena_printf(&summary->arena, "%s: %.*s", starts->url.href.ptr, STR_ARG(starts->reason)));

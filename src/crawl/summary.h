@@ -23,7 +23,8 @@ struct summary {
     uint64_t pruned;
     bool has_stored; /* more than sitemaps */
 
-    str start_problem; /* the URL that the first start URL leads to, and why it is not stored; or empty */
+    str start_problem;  /* the URL that the first start URL leads to, and why it is not stored; or empty */
+    bool is_start_told; /* as an error, when it happened */
 
     group_list skipped, failed;      /* by reason */
     group_list directories_left_out; /* by the directory rule */

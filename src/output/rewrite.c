@@ -28,8 +28,9 @@ struct editor {
     bool owes_head;
 };
 
-static void add_escaped(struct buf *out, str text, enum link_syntax syntax)
+static void add_escaped(struct buf *out, str text, const struct link *link)
 {
+    enum link_syntax syntax = link->syntax;
     size_t copied = 0;
     for (size_t i = 0; i < text.len; i++) {
         unsigned char byte = (unsigned char)text.ptr[i];
@@ -39,6 +40,8 @@ static void add_escaped(struct buf *out, str text, enum link_syntax syntax)
         copied = i + 1;
         if (byte == '&')
             buf_add(out, S("&amp;"));
+        else if (byte == '\'' && link->flags & LINK_OPENS_PAGE) /* a refresh has quotes of its own */
+            buf_add(out, S("%27"));
         else if (syntax == SYNTAX_ATTRIBUTE)
             buf_printf(out, "&#%u;", byte);
         else /* six digits need no space after them, which would end an unquoted attribute */
@@ -99,8 +102,8 @@ static void replace_link(struct editor *editor, const struct link *link, const s
     if (target->is_local)
         link_base_refer(editor->rewriting->base, target->url, target->suffix, editor->out);
     else
-        add_escaped(editor->out, target->url->href, link->syntax);
-    add_escaped(editor->out, link->fragment, link->syntax);
+        add_escaped(editor->out, target->url->href, link);
+    add_escaped(editor->out, link->fragment, link);
 }
 
 void rewrite(const struct rewriting *rewriting, struct buf *out)

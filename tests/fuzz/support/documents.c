@@ -83,6 +83,16 @@ static str rewritten(struct arena *arena, const struct extract_input *input, con
     return fuzz_keep(arena, &copy);
 }
 
+/* A refresh cannot hold an apostrophe as it is. */
+static str as_written(struct arena *arena, const struct link *link, str text)
+{
+    struct buf written = {0};
+    for (size_t i = 0; i < text.len; i++)
+        buf_add(&written,
+                text.ptr[i] == '\'' && link->flags & LINK_OPENS_PAGE ? S("%27") : (str){text.ptr + i, 1});
+    return fuzz_keep(arena, &written);
+}
+
 void require_faithful_rewriting(struct arena *arena, struct extract_input input)
 {
     struct buf transcoded = {0};
@@ -99,6 +109,7 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
         const struct link *before = &original.links.items[i], *after = &copy.links.items[i];
         REQUIRE(after->role == before->role);
         if (targets[i].url && !targets[i].is_local)
-            REQUIRE(str_eq(after->url.href, before->url.href) && str_eq(after->fragment, before->fragment));
+            REQUIRE(str_eq(after->url.href, as_written(arena, before, before->url.href)) &&
+                    str_eq(after->fragment, as_written(arena, before, before->fragment)));
     }
 }
