@@ -23,7 +23,7 @@ static unsigned scheme_named(str name)
 
 static void skip_any(str *rest, const char *characters)
 {
-    while (rest->len && rest->ptr[0] && strchr(characters, rest->ptr[0]))
+    while (rest->len && ascii_is_among(rest->ptr[0], characters))
         *rest = str_skip(*rest, 1);
 }
 

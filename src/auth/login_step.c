@@ -75,16 +75,6 @@ static bool holds(str text, const struct secret *secret)
     return secret_reveal(secret).len && str_eq(text, secret_reveal(secret));
 }
 
-static void form_decode(struct buf *out, str value)
-{
-    url_percent_decode(out, str_head(value, str_find_char(value, '+')));
-    for (size_t plus; (plus = str_find_char(value, '+')) != STR_NONE;) {
-        value = str_skip(value, plus + 1);
-        buf_add_char(out, ' ');
-        url_percent_decode(out, str_head(value, str_find_char(value, '+')));
-    }
-}
-
 /* A site may copy a GET form's query into a redirect. Masking alone would miss a short password. */
 static bool carries_secret(const struct login *login, const struct url *url)
 {
@@ -94,7 +84,7 @@ static bool carries_secret(const struct login *login, const struct url *url)
     str name, value;
     for (str rest = url_query(url); !found && url_query_next(&rest, &name, &value);) {
         text.len = 0;
-        form_decode(&text, value);
+        url_form_decode(&text, value);
         found = holds(buf_str(&text), login->plan.identity->password) ||
                 holds(buf_str(&text), login_field_value(login->settings, name));
     }

@@ -49,16 +49,22 @@ str arena_str(struct arena *arena, str text)
     return (str){arena_cstr(arena, text), text.len};
 }
 
-char *arena_printf(struct arena *arena, const char *format, ...)
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     struct buf text = {0};
-    va_list arguments;
-    va_start(arguments, format);
     buf_vprintf(&text, format, arguments);
-    va_end(arguments);
     char *copy = arena_cstr(arena, buf_str(&text));
     buf_release(&text);
     return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 void arena_release(struct arena *arena)

@@ -1,6 +1,8 @@
 /* Many allocations that end together. A zeroed arena is empty and ready. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "base/mem.h"
 #include "base/str.h"
 
@@ -33,6 +35,7 @@ NEVER_NULL void *arena_zeroed(struct arena *arena, size_t count, size_t size);
 NEVER_NULL char *arena_cstr(struct arena *arena, str text);
 str arena_str(struct arena *arena, str text);
 NEVER_NULL PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
+NEVER_NULL PRINTF_LIKE(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_list arguments);
 
 /* Takes over `size` bytes from malloc(), which saves copying them. */
 void arena_adopt(struct arena *arena, void *memory, size_t size);

@@ -11,15 +11,20 @@ static void set_text(struct error *error, struct buf *text)
     buf_release(text);
 }
 
-void error_format(struct error *error, enum fault fault, const char *format, ...)
+void error_vformat(struct error *error, enum fault fault, const char *format, va_list arguments)
 {
     struct buf text = {0};
-    va_list arguments;
-    va_start(arguments, format);
     buf_vprintf(&text, format, arguments);
-    va_end(arguments);
     error->fault = fault;
     set_text(error, &text);
+}
+
+void error_format(struct error *error, enum fault fault, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    error_vformat(error, fault, format, arguments);
+    va_end(arguments);
 }
 
 static const char *advice_for(int number)
@@ -66,4 +71,9 @@ void error_format_prefix(struct error *error, const char *format, ...)
     va_end(arguments);
     buf_printf(&text, ": %s", error->text);
     set_text(error, &text);
+}
+
+struct error *error_copy(const struct error *error)
+{
+    return memcpy(mem_alloc(sizeof *error), error, sizeof *error);
 }

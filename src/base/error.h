@@ -1,6 +1,7 @@
 /* Why something failed. A function that can fail takes a `struct error *` last, and returns false or NULL. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include "base/mem.h"
@@ -22,8 +23,13 @@ struct error {
 };
 
 PRINTF_LIKE(3, 4) void error_format(struct error *error, enum fault fault, const char *format, ...);
+PRINTF_LIKE(3, 0)
+void error_vformat(struct error *error, enum fault fault, const char *format, va_list arguments);
 PRINTF_LIKE(2, 3) void error_format_errno(struct error *error, const char *format, ...);
 PRINTF_LIKE(2, 3) void error_format_prefix(struct error *error, const char *format, ...);
+
+/* On the heap, for a job that seldom fails and is too numerous to carry an error. The caller frees it. */
+NEVER_NULL struct error *error_copy(const struct error *error);
 
 /* Each is false, for `return fail_with(...)`. */
 #define fail_with(error, fault, ...) (error_format(error, fault, __VA_ARGS__), error_false())

@@ -1,5 +1,4 @@
-/* Messages on stderr, from any thread. Secrets are masked and control characters replaced. One call is one
- * line. */
+/* Messages on stderr, a line a call, from any thread. Secrets are masked and control characters replaced. */
 #pragma once
 
 #include "base/buf.h"

@@ -1,5 +1,4 @@
-/* A hash table from strings to pointers. A zeroed map is empty and ready. It copies keys, and never forgets
- * one. */
+/* A hash table from strings to pointers. It copies keys and forgets none. A zeroed map is empty and ready. */
 #pragma once
 
 #include "base/arena.h"

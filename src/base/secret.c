@@ -45,19 +45,13 @@ str secret_reveal(const struct secret *secret)
     return secret ? (str){secret->value, secret->length} : S("");
 }
 
-static bool starts_with_escape_of(str text, char byte)
-{
-    return text.len >= 3 && text.ptr[0] == '%' && ascii_hex_value(text.ptr[1]) == (unsigned char)byte >> 4 &&
-           ascii_hex_value(text.ptr[2]) == (byte & 15);
-}
-
 /* How many bytes at the start of `text` spell the secret, or 0. */
 static size_t spelled_length(str text, const struct secret *secret)
 {
     size_t at = 0;
     for (size_t i = 0; i < secret->length; i++) {
         char byte = secret->value[i];
-        if (starts_with_escape_of(str_skip(text, at), byte))
+        if (str_escaped_byte(str_skip(text, at)) == (unsigned char)byte)
             at += 3;
         else if (at < text.len && (text.ptr[at] == byte || (byte == ' ' && text.ptr[at] == '+')))
             at++;

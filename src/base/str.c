@@ -70,6 +70,14 @@ bool str_is_one_of(str word, const char *words)
     return false;
 }
 
+bool str_is_token(str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (!ascii_is_alnum(text.ptr[i]) && !ascii_is_among(text.ptr[i], "!#$%&'*+-.^_`|~"))
+            return false;
+    return text.len > 0;
+}
+
 bool str_take(str *rest, str prefix)
 {
     if (!str_starts(*rest, prefix))

@@ -41,6 +41,12 @@ static inline bool ascii_is_space(int c)
     return c == ' ' || c == '\t' || c == '\n' || c == '\r' || c == '\f';
 }
 
+/* NUL is among no characters. */
+static inline bool ascii_is_among(char c, const char *characters)
+{
+    return c && strchr(characters, c);
+}
+
 static inline char ascii_lower(char c)
 {
     return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
@@ -109,6 +115,16 @@ static inline bool str_eq_nocase(str a, str b)
     return true;
 }
 
+/* The byte of the percent escape that `text` starts with, or -1. */
+static inline int str_escaped_byte(str text)
+{
+    if (text.len < 3 || text.ptr[0] != '%')
+        return -1;
+    int high = ascii_hex_value(text.ptr[1]);
+    int low = ascii_hex_value(text.ptr[2]);
+    return high < 0 || low < 0 ? -1 : high << 4 | low;
+}
+
 size_t str_find_last(str text, char c);
 size_t str_find(str text, str part);
 size_t str_find_nocase(str text, str part);
@@ -120,6 +136,8 @@ str str_without_bom(str text);
 
 /* Whether `word` is among the space-separated `words`, in any case. */
 bool str_is_one_of(str word, const char *words);
+/* As a header's name must be: RFC 9110 section 5.6.2. */
+bool str_is_token(str text);
 
 /* These take from the front of `*rest`. */
 bool str_take(str *rest, str prefix);

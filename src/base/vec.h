@@ -9,8 +9,7 @@
         size_t count, capacity; \
     } /* NOLINT(bugprone-macro-parentheses) */
 
-/* Appends an element, which may be a compound literal. With an arena the vec lives there, and needs no
- * release. */
+/* Appends an element, which may be a compound literal. A vec in an arena needs no release. */
 #define VEC_PUSH_IN(arena, vec, ...) \
     ((vec)->count == (vec)->capacity \
          ? (void)((vec)->items = vec_grow(arena, (vec)->items, &(vec)->capacity, sizeof *(vec)->items)) \

@@ -197,20 +197,12 @@ static bool parse_path(struct loader *loader, const struct option *option, struc
     return !S_ISDIR(status.st_mode) || refuse(loader, "%s is a folder; name a file", path);
 }
 
-static bool is_token(str text)
-{
-    for (size_t i = 0; i < text.len; i++)
-        if (!ascii_is_alnum(text.ptr[i]) && str_find_char(S("!#$%&'*+-.^_`|~"), text.ptr[i]) == STR_NONE)
-            return false;
-    return text.len > 0;
-}
-
 static bool parse_header(struct loader *loader, str text, struct value *value)
 {
     bool has_colon = str_find_char(text, ':') != STR_NONE;
     value->name = str_trim(str_next(&text, ':'));
     value->content = str_trim(text);
-    if (!has_colon || !is_token(value->name))
+    if (!has_colon || !str_is_token(value->name))
         return refuse(loader, "write a header as 'Name: value'");
     if (str_is_one_of(value->name, "Content-Length Transfer-Encoding"))
         return refuse(loader, "hallpass sets %.*s itself; leave it out", STR_ARG(value->name));

@@ -43,7 +43,7 @@ static void prepare_output(struct job *job)
     rendition_add_to_capture(page->rendition, &capture);
     pack_links(task);
     if (!output_prepare(task->crawl->output, &capture, &task->parcel, &error))
-        attempt->failure = memcpy(mem_alloc(sizeof error), &error, sizeof error);
+        attempt->failure = error_copy(&error);
 }
 
 static void output_prepared(struct job *job)

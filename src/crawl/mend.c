@@ -126,7 +126,7 @@ static void apply_patch(struct job *job)
     if (output_has_file(output, &patch->entry) &&
         !(output_read_file(output, &patch->entry, &content, &error) &&
           correct_file(patch, buf_str(&content), &arena, &error)))
-        patch->failure = memcpy(mem_alloc(sizeof error), &error, sizeof error);
+        patch->failure = error_copy(&error);
     arena_release(&arena);
     buf_release(&content);
 }

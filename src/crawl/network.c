@@ -53,10 +53,10 @@ void network_stop(struct network *network, const struct error *cause)
 
 void network_stop_with(struct network *network, enum fault fault, const char *format, ...)
 {
-    struct error cause = {.fault = fault};
+    struct error cause;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    error_vformat(&cause, fault, format, arguments);
     va_end(arguments);
     network_stop(network, &cause);
 }

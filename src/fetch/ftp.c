@@ -1,5 +1,6 @@
 /* FTP files and folders, with the nearest HTTP status for each reply. */
 #include "fetch/handle.h"
+#include "fetch/http_date.h"
 
 enum step {
     STEP_UNSET,
@@ -49,10 +50,11 @@ static void set_condition(struct handle *handle)
 {
     str since = headers_get(&handle->transfer->request->headers, S("If-Modified-Since"));
     bool is_file = handle->ftp_step == STEP_RETRIEVE;
-    time_t date = is_file && since.len ? curl_getdate(arena_cstr(&handle->scratch, since), NULL) : -1;
+    int64_t date = 0;
+    bool is_conditional = is_file && http_date_parse(since, &date) && date > 0;
     HANDLE_SET(handle, CURLOPT_FILETIME, (long)is_file);
     HANDLE_SET(handle, CURLOPT_TIMECONDITION,
-               (long)(date > 0 ? CURL_TIMECOND_IFMODSINCE : CURL_TIMECOND_NONE));
+               (long)(is_conditional ? CURL_TIMECOND_IFMODSINCE : CURL_TIMECOND_NONE));
     HANDLE_SET(handle, CURLOPT_TIMEVALUE_LARGE, (curl_off_t)MAX(date, 0));
 }
 

@@ -39,14 +39,11 @@ void outcome_fail(struct handle *handle, enum transfer_result result, const char
     struct response *response = handle->transfer->response;
     if (response->result != TRANSFER_OK)
         return;
-    struct buf text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buf_vprintf(&text, format, arguments);
-    va_end(arguments);
     response->result = result;
-    response->problem = arena_str(&response->arena, buf_str(&text));
-    buf_release(&text);
+    response->problem = str_of(arena_vprintf(&response->arena, format, arguments));
+    va_end(arguments);
 }
 
 static void fail_by_code(struct handle *handle, CURLcode code)

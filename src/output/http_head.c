@@ -19,14 +19,6 @@ static bool may_bear_secret(str name)
     return false;
 }
 
-static bool is_token(str name)
-{
-    for (size_t i = 0; i < name.len; i++)
-        if (!ascii_is_alnum(name.ptr[i]) && !(name.ptr[i] && strchr("-_.!#$%&'*+^`|~", name.ptr[i])))
-            return false;
-    return name.len > 0;
-}
-
 static bool describes_transfer(str name)
 {
     return str_eq_nocase(name, S("Content-Length")) || str_eq_nocase(name, S("Transfer-Encoding"));
@@ -68,7 +60,7 @@ static str skip_userinfo(struct buf *out, str url)
 static void add_headers(struct buf *out, const header_list *headers)
 {
     VEC_EACH (header, headers) {
-        if (!is_token(header->name) || describes_transfer(header->name) || may_bear_secret(header->name))
+        if (!str_is_token(header->name) || describes_transfer(header->name) || may_bear_secret(header->name))
             continue;
         buf_add(out, header->name);
         buf_add(out, S(": "));

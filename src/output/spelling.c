@@ -34,22 +34,12 @@ static const uint8_t classes[128] = {
 };
 /* clang-format on */
 
-/* The byte of the escape at the start of `text`, or -1. */
-static int escaped_byte(str text)
-{
-    if (text.len < 3 || text.ptr[0] != '%')
-        return -1;
-    int high = ascii_hex_value(text.ptr[1]);
-    int low = ascii_hex_value(text.ptr[2]);
-    return high < 0 || low < 0 ? -1 : high << 4 | low;
-}
-
 /* Takes one character, which may be several escapes. */
 static uint32_t take_character(str *rest)
 {
     char bytes[4];
     size_t count = 0;
-    for (int byte; count < sizeof bytes && (byte = escaped_byte(str_skip(*rest, 3 * count))) >= 0;)
+    for (int byte; count < sizeof bytes && (byte = str_escaped_byte(str_skip(*rest, 3 * count))) >= 0;)
         bytes[count++] = (char)byte;
     if (!count)
         return utf8_next(rest);

@@ -1,33 +1,23 @@
 #include "scope/spelling.h"
 
+#include "url/url.h"
+
 enum {
     SHORTEST_RANDOM = 12
 };
 
-static bool is_among(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
-
-static bool is_escape(str text)
-{
-    return text.len >= 3 && text.ptr[0] == '%' && ascii_hex_value(text.ptr[1]) >= 0 &&
-           ascii_hex_value(text.ptr[2]) >= 0;
-}
-
 void spelling_add_canonical(struct buf *out, str text)
 {
-    static const char digits[] = "0123456789ABCDEF";
     while (text.len) {
-        bool escaped = is_escape(text);
-        char c =
-            escaped ? (char)(16 * ascii_hex_value(text.ptr[1]) + ascii_hex_value(text.ptr[2])) : text.ptr[0];
+        int byte = str_escaped_byte(text);
+        bool escaped = byte >= 0;
+        char c = (char)(escaped ? byte : text.ptr[0]);
         text = str_skip(text, escaped ? 3 : 1);
         /* Browsers encode an apostrophe in a query and not in a path, so it counts as unreserved. */
-        if (ascii_is_alnum(c) || is_among(c, escaped ? "-._~'" : "/-._~':?#[]@!$&()*+,;="))
+        if (ascii_is_alnum(c) || ascii_is_among(c, escaped ? "-._~'" : "/-._~':?#[]@!$&()*+,;="))
             buf_add_char(out, c);
         else
-            buf_add(out, (str){(char[]){'%', digits[(uint8_t)c >> 4], digits[c & 15]}, 3});
+            url_percent_encode(out, (str){&c, 1}, "");
     }
 }
 

@@ -40,16 +40,11 @@ void percent_add(struct buf *out, str text, enum percent_set set)
     buf_add(out, str_skip(text, copied));
 }
 
-static bool is_among(char c, const char *characters)
-{
-    return c && characters && strchr(characters, c);
-}
-
 void url_percent_encode(struct buf *out, str bytes, const char *keep)
 {
     for (size_t i = 0; i < bytes.len; i++) {
         char c = bytes.ptr[i];
-        if (ascii_is_alnum(c) || is_among(c, "-._~") || is_among(c, keep))
+        if (ascii_is_alnum(c) || ascii_is_among(c, "-._~") || ascii_is_among(c, keep))
             buf_add_char(out, c);
         else
             add_escape(out, c);
@@ -60,7 +55,7 @@ void url_form_encode(struct buf *out, str bytes)
 {
     for (size_t i = 0; i < bytes.len; i++) {
         char c = bytes.ptr[i];
-        if (ascii_is_alnum(c) || is_among(c, "*-._"))
+        if (ascii_is_alnum(c) || ascii_is_among(c, "*-._"))
             buf_add_char(out, c);
         else if (c == ' ')
             buf_add_char(out, '+');
@@ -74,10 +69,18 @@ void url_percent_decode(struct buf *out, str text)
     char *decoded = buf_reserve(out, text.len);
     size_t count = 0;
     for (size_t i = 0; i < text.len; i++) {
-        int high = text.ptr[i] == '%' && i + 2 < text.len ? ascii_hex_value(text.ptr[i + 1]) : -1;
-        int low = high < 0 ? -1 : ascii_hex_value(text.ptr[i + 2]);
-        decoded[count++] = (char)(low < 0 ? text.ptr[i] : high << 4 | low);
-        i += low < 0 ? 0 : 2;
+        int byte = str_escaped_byte((str){text.ptr + i, text.len - i});
+        decoded[count++] = (char)(byte < 0 ? text.ptr[i] : byte);
+        i += byte < 0 ? 0 : 2;
     }
     out->len += count;
+}
+
+void url_form_decode(struct buf *out, str text)
+{
+    for (size_t plus; (plus = str_find_char(text, '+')) != STR_NONE; text = str_skip(text, plus + 1)) {
+        url_percent_decode(out, str_head(text, plus));
+        buf_add_char(out, ' ');
+    }
+    url_percent_decode(out, text);
 }

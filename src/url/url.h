@@ -117,6 +117,7 @@ void url_percent_decode(struct buf *out, str text);
 void url_percent_encode(struct buf *out, str bytes, const char *keep);
 /* application/x-www-form-urlencoded, for one name or value. */
 void url_form_encode(struct buf *out, str bytes);
+void url_form_decode(struct buf *out, str text);
 
 /* Takes the next name=value from a query, still encoded. False after the last. */
 bool url_query_next(str *rest, str *name, str *value);

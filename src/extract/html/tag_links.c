@@ -70,7 +70,7 @@ static void add_style(struct references *references, struct compound *value)
 
 static const char *skip_any_of(const char *at, const char *end, const char *characters)
 {
-    while (at < end && *at && strchr(characters, *at))
+    while (at < end && ascii_is_among(*at, characters))
         at++;
     return at;
 }

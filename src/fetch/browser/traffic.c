@@ -122,16 +122,13 @@ void traffic_watch(struct attempt *attempt)
 /* As it stands, as a URL or a form encodes it, or in a JSON string. */
 static bool holds_password(str text, str password)
 {
-    struct buf spaced = {0}, decoded = {0}, quoted = {0};
-    for (size_t i = 0; i < text.len; i++)
-        buf_add_char(&spaced, text.ptr[i] == '+' ? ' ' : text.ptr[i]);
-    url_percent_decode(&decoded, buf_str(&spaced));
+    struct buf decoded = {0}, quoted = {0};
+    url_form_decode(&decoded, text);
     json_t *value = json_from_text(password);
     json_append(&quoted, value);
     json_decref(value);
     bool holds = str_find(text, password) != STR_NONE || str_find(buf_str(&decoded), password) != STR_NONE ||
                  str_find(text, (str){quoted.data + 1, quoted.len - 2}) != STR_NONE;
-    buf_release(&spaced);
     buf_release(&decoded);
     buf_release(&quoted);
     return holds;

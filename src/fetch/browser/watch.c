@@ -53,9 +53,8 @@ void attempt_stall(struct attempt *attempt, const char *format, ...)
     struct error *problem = &attempt->outcome.problem;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(problem->text, sizeof problem->text, format, arguments);
+    error_vformat(problem, FAULT_LOGIN, format, arguments);
     va_end(arguments);
-    problem->fault = FAULT_LOGIN;
     attempt->acted_on = attempt->page_print;
     if (attempt->attendance == UNATTENDED)
         attempt_conclude(attempt, WINDOW_FAILED);
