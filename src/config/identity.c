@@ -10,7 +10,8 @@ static const struct {
     {OPTION_LOGIN_DATA, OPTION_LOGIN_URL},  {OPTION_KEY, OPTION_CERT},
 };
 
-bool header_is_credential(str name)
+/* Whether the header is more than a preference such as Accept-Language. */
+static bool header_is_credential(str name)
 {
     return !str_starts_nocase(name, S("Sec-")) && !str_starts_nocase(name, S("Accept")) &&
            !str_is_one_of(name,

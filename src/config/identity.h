@@ -3,8 +3,6 @@
 
 #include "config/loader.h"
 
-/* Whether the header is more than a preference such as Accept-Language. */
-bool header_is_credential(str name);
 struct secret_field header_field(const struct value *header);
 
 /* Whether these options are enough to log in somewhere. */

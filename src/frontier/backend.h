@@ -17,7 +17,6 @@ struct backend {
                          struct error *error);
     bool (*lease)(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
                   void *context, struct error *error);
-    bool (*release)(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
     bool (*charge)(struct frontier *frontier, struct charge *const *charges, size_t count,
                    struct error *error);
     bool (*complete)(struct frontier *frontier, const struct entry *const *entries, size_t count,

@@ -98,11 +98,6 @@ bool frontier_lease(struct frontier *frontier, struct demand *demands, size_t co
     return !count || frontier->backend->lease(frontier, demands, count, take, context, error);
 }
 
-bool frontier_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error)
-{
-    return !count || frontier->backend->release(frontier, ids, count, error);
-}
-
 bool frontier_charge(struct frontier *frontier, struct charge *const *charges, size_t count,
                      struct error *error)
 {

@@ -109,7 +109,6 @@ struct demand {
 typedef void lease_visitor(void *context, size_t demand_index, const struct entry *entry);
 bool frontier_lease(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
                     void *context, struct error *error);
-bool frontier_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
 
 enum charge_result {
     CHARGE_ACCEPTED,

@@ -1,4 +1,4 @@
-/* Taking URLs from the queue, giving them back, and taking them over from workers that have fallen silent. */
+/* Taking URLs from the queue, and taking them over from workers that have fallen silent. */
 #include "frontier/postgres/worker.h"
 
 /*
@@ -142,30 +142,6 @@ bool leases_take(struct frontier *frontier, struct demand *demands, size_t count
             *bookmark_of(worker, demands[place].origin) = entry->id;
         take(context, place, entry);
     }
-    parameters_release(&leasing.parameters);
-    return ok;
-}
-
-static bool free_rows(void *context, struct error *error)
-{
-    struct leasing *leasing = context;
-    return job_lock(leasing->worker, error) &&
-           connection_query(&leasing->worker->connection,
-                            "UPDATE queue SET worker = 0 WHERE worker = $1::int8 AND id = ANY ($2::int8[])",
-                            &leasing->parameters, error);
-}
-
-bool leases_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error)
-{
-    struct leasing leasing = {.worker = worker_of(frontier)};
-    parameters_add_number(&leasing.parameters, leasing.worker->id);
-    struct buf *array = parameters_add_array(&leasing.parameters, OF_INT8);
-    for (size_t i = 0; i < count; i++) {
-        array_add_number(array, ids[i]);
-        id_set_remove(&leasing.worker->leases, ids[i]);
-    }
-    leases_rewind(leasing.worker);
-    bool ok = connection_persist(&leasing.worker->connection, free_rows, &leasing, error);
     parameters_release(&leasing.parameters);
     return ok;
 }

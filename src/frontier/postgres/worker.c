@@ -35,7 +35,6 @@ static const struct backend postgres_backend = {
     .add = offers_add,
     .list_origins = leases_list_origins,
     .lease = leases_take,
-    .release = leases_release,
     .charge = job_charge,
     .complete = outbox_complete,
     .amend = outbox_amend,

@@ -127,7 +127,6 @@ bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void 
                          struct error *error);
 bool leases_take(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
                  void *context, struct error *error);
-bool leases_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
 /* Older URLs may have become free. */
 void leases_rewind(struct worker *worker);
 

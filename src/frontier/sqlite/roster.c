@@ -227,18 +227,6 @@ bool roster_is_leased(const struct roster *roster, url_id id)
     return id && id <= roster->lines.count && line_of(roster, id)->is_leased;
 }
 
-void roster_give_back(struct roster *roster, url_id id)
-{
-    struct roster_line *line = line_of(roster, id);
-    struct origin_queue *queue = roster->queues.items[line->queue];
-    if (!queue->first)
-        queue->last = (uint32_t)id;
-    line->next = queue->first;
-    queue->first = (uint32_t)id;
-    line->is_leased = false;
-    line->is_queued = true;
-}
-
 void roster_complete(struct roster *roster, const struct record *record)
 {
     line_of(roster, record->entry.id)->is_leased = false;

@@ -47,7 +47,5 @@ void roster_list_origins(const struct roster *roster, origin_visitor *visit, voi
 /* The oldest URL of the origin, or 0. */
 url_id roster_lease(struct roster *roster, str origin);
 bool roster_is_leased(const struct roster *roster, url_id id);
-/* Puts a leased URL back at the front of its queue. */
-void roster_give_back(struct roster *roster, url_id id);
 /* Ends the lease of the record's URL, and updates it. */
 void roster_complete(struct roster *roster, const struct record *record);

@@ -228,16 +228,6 @@ static bool store_lease(struct frontier *frontier, struct demand *demands, size_
     return true;
 }
 
-static bool store_release(struct frontier *frontier, const url_id *ids, size_t count, struct error *error)
-{
-    (void)error;
-    struct roster *roster = &store_of(frontier)->roster;
-    for (size_t i = count; i-- > 0;)
-        if (roster_is_leased(roster, ids[i]))
-            roster_give_back(roster, ids[i]);
-    return true;
-}
-
 static bool read_line(struct store *store, struct ledger_line *line, struct error *error)
 {
     store->value.len = 0;
@@ -411,7 +401,6 @@ static const struct backend sqlite_backend = {
     .add = store_add,
     .list_origins = store_list_origins,
     .lease = store_lease,
-    .release = store_release,
     .charge = store_charge,
     .complete = store_complete,
     .amend = store_amend,

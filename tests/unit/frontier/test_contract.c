@@ -81,9 +81,8 @@ static void leases_come_oldest_first_from_one_origin_and_once(void **state)
     add_pages(frontier, "http://b", 1);
     struct leases first = lease(frontier, "http://a", 2);
     assert_true(first.count == 2 && first.items[0].id == 1 && first.items[1].id == 2);
-    assert_works(frontier_release(frontier, (url_id[]){1, 2}, 2, &error));
     struct leases second = lease(frontier, "http://a", 9);
-    assert_true(second.count == 3 && second.items[0].id == 1 && second.items[2].id == 3);
+    assert_true(second.count == 1 && second.items[0].id == 3);
     assert_int_equal(lease(frontier, "http://a", 9).count + lease(frontier, "http://c", 9).count, 0);
 
     struct buf origins = {0};
@@ -119,8 +118,7 @@ static void only_a_lease_can_be_completed(void **state)
 {
     struct frontier *frontier = open_writer(state);
     add_pages(frontier, "http://a", 1);
-    struct entry done = stored(lease(frontier, "http://a", 1).items[0]);
-    assert_works(frontier_release(frontier, &done.id, 1, &error));
+    struct entry done = stored(get(frontier, 1));
     complete(frontier, &done);
     assert_int_equal(get(frontier, 1).state, STATE_QUEUED);
 }
