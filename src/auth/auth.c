@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "url/network.h"
+#include "url/ip.h"
 
 const struct identity *auth_identity_for(const struct auth_settings *settings, const struct url *url)
 {
@@ -42,14 +42,14 @@ static bool port_fits(str *exception, const struct url *url)
 static bool is_excepted(str exception, const struct url *url)
 {
     str host = url_host(url);
-    struct network network;
+    struct ip_network network;
     struct ip ip;
     if (!port_fits(&exception, url))
         return false;
     if (str_find_char(exception, '*') != STR_NONE)
         return matches_wildcards(exception, host);
     if (ip_parse(host, &ip))
-        return network_parse(exception, &network) && network_contains(&network, &ip);
+        return ip_network_parse(exception, &network) && ip_network_contains(&network, &ip);
     str_take(&exception, S("."));
     exception.len -= str_ends(exception, S("."));
     host.len -= str_ends(host, S("."));

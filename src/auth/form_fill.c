@@ -6,7 +6,7 @@
 
 #define URLENCODED "application/x-www-form-urlencoded"
 
-struct writer {
+struct form_writer {
     struct buf body;
     struct buf boundary; /* empty unless it is multipart */
     const char *charset;
@@ -14,7 +14,7 @@ struct writer {
 };
 
 /* In the page's charset. What that cannot spell goes as UTF-8, which is the server's best chance. */
-static void add_encoded(struct writer *writer, str text, void (*add)(struct buf *, str))
+static void add_encoded(struct form_writer *writer, str text, void (*add)(struct buf *, str))
 {
     size_t length = 0;
     char *converted = u8_conv_to_encoding(writer->charset, iconveh_error, (const uint8_t *)text.ptr, text.len,
@@ -33,7 +33,7 @@ static void add_part_name(struct buf *out, str name)
     }
 }
 
-static void add_value(struct writer *writer, str value, void (*add)(struct buf *, str))
+static void add_value(struct form_writer *writer, str value, void (*add)(struct buf *, str))
 {
     bool ends_line = str_ends(value, S("\n")) || str_ends(value, S("\r"));
     for (str line; value.len && str_next_line(&value, &line);) {
@@ -43,7 +43,7 @@ static void add_value(struct writer *writer, str value, void (*add)(struct buf *
     }
 }
 
-static void add_entry(struct writer *writer, str name, str value)
+static void add_entry(struct form_writer *writer, str name, str value)
 {
     struct buf *body = &writer->body;
     if (writer->boundary.len) {
@@ -76,7 +76,7 @@ static str digit_for(const struct control *box, const struct form *form, str cod
     return str_head(code, 1);
 }
 
-static str value_of(const struct writer *writer, const struct control *control,
+static str value_of(const struct form_writer *writer, const struct control *control,
                     const struct form_choice *choice, const struct form_entries *entries)
 {
     if (control == choice->user && entries->user.ptr)
@@ -108,7 +108,7 @@ static const struct control *control_named(const struct form *form, str name)
     return NULL;
 }
 
-static void add_control(struct writer *writer, struct arena *arena, const struct control *control,
+static void add_control(struct form_writer *writer, struct arena *arena, const struct control *control,
                         const struct form_choice *choice, const struct form_entries *entries)
 {
     const struct login_settings *overrides = entries->overrides;
@@ -130,7 +130,7 @@ static void add_control(struct writer *writer, struct arena *arena, const struct
     }
 }
 
-static void write_entries(struct writer *writer, struct arena *arena, const struct form_choice *choice,
+static void write_entries(struct form_writer *writer, struct arena *arena, const struct form_choice *choice,
                           const struct form_entries *entries)
 {
     VEC_EACH (control, &choice->form->controls)
@@ -180,7 +180,7 @@ struct request form_post(struct arena *arena, const struct url *url, str body)
     return request;
 }
 
-static bool make_request(struct arena *arena, struct writer *writer, const struct url *action,
+static bool make_request(struct arena *arena, struct form_writer *writer, const struct url *action,
                          struct request *request)
 {
     if (writer->is_post) {
@@ -208,7 +208,7 @@ bool form_fill(struct arena *arena, const struct answer *page, const struct form
 
     const char *charset = form->charset ? form->charset : page->document->charset;
     str method = choice->button ? choice->button->form_method : S("");
-    struct writer writer = {
+    struct form_writer writer = {
         .charset = !charset || str_starts_nocase(str_of(charset), S("UTF")) ? "UTF-8" : charset,
         .is_post = method.len ? str_eq_nocase(method, S("post")) : form->is_post,
     };

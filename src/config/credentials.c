@@ -10,7 +10,7 @@ struct holder {
     const struct values *values;
 };
 
-struct holders {
+struct holder_list {
     VEC(struct holder) all;
 };
 
@@ -67,7 +67,7 @@ static bool is_about_password(enum option_id id)
            id == OPTION_PASSWORD_COMMAND;
 }
 
-static void inherit(const struct loader *loader, struct site *site, const struct identity *top)
+static void inherit(const struct loader *loader, struct site_options *site, const struct identity *top)
 {
     bool borrows = site->borrows && identity_covers(top, &site->origin);
     bool has_own_password = password_is_given(&site->values);
@@ -85,7 +85,7 @@ static void inherit(const struct loader *loader, struct site *site, const struct
 }
 
 /* The first identity that covers an origin is its own, so a site goes before those that merely trust it. */
-static void insert_site(struct loader *loader, struct holders *holders, struct site *site)
+static void insert_site(struct loader *loader, struct holder_list *holders, struct site_options *site)
 {
     size_t at = 0;
     for (; at < holders->all.count; at++) {
@@ -110,7 +110,7 @@ static bool has_site_options(const struct values *values)
     return false;
 }
 
-static bool is_covered(const struct holders *holders, const struct origin_pattern *pattern)
+static bool is_covered(const struct holder_list *holders, const struct origin_pattern *pattern)
 {
     VEC_EACH (holder, &holders->all)
         VEC_EACH (other, &holder->identity->origins)
@@ -119,7 +119,7 @@ static bool is_covered(const struct holders *holders, const struct origin_patter
     return false;
 }
 
-static bool is_needed(const struct holders *holders, const struct identity *top)
+static bool is_needed(const struct holder_list *holders, const struct identity *top)
 {
     VEC_EACH (pattern, &top->origins)
         if (!is_covered(holders, pattern))
@@ -127,7 +127,7 @@ static bool is_needed(const struct holders *holders, const struct identity *top)
     return false;
 }
 
-static bool gather(struct loader *loader, struct holders *holders)
+static bool gather(struct loader *loader, struct holder_list *holders)
 {
     struct identity *top = ARENA_NEW(loader->arena, struct identity);
     if (!cover_top(loader, top))
@@ -138,7 +138,7 @@ static bool gather(struct loader *loader, struct holders *holders)
     if (!netrc_apply(loader, top))
         return false;
     for (size_t i = 0; i < loader->sites.count; i++) {
-        struct site *site = loader->sites.items[i];
+        struct site_options *site = loader->sites.items[i];
         if (i >= inherited)
             inherit(loader, site, top);
         cover(loader, &site->given, &site->origin, false);
@@ -153,7 +153,7 @@ static bool gather(struct loader *loader, struct holders *holders)
 
 /* The variable is the top level's. Where that has no user, it serves a site only if no other could be meant.
  */
-static bool takes_password_variable(const struct loader *loader, const struct holders *holders,
+static bool takes_password_variable(const struct loader *loader, const struct holder_list *holders,
                                     const struct holder *holder)
 {
     const struct value *top_user = values_get(&loader->values, OPTION_USER);
@@ -186,7 +186,7 @@ static void add_rules(struct loader *loader, const struct holder *holder)
     }
 }
 
-static bool enrol(struct loader *loader, const struct holders *holders, const struct holder *holder)
+static bool enrol(struct loader *loader, const struct holder_list *holders, const struct holder *holder)
 {
     struct identity *identity = holder->identity;
     const struct values *values = holder->values;
@@ -218,7 +218,7 @@ static void note_start_domains(struct settings *settings)
 bool credentials_complete(struct loader *loader)
 {
     struct auth_settings *auth = &loader->settings->auth;
-    struct holders holders = {0};
+    struct holder_list holders = {0};
     if (!gather(loader, &holders))
         return false;
     /* Every mistake is found before anyone is asked for a password. */

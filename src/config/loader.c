@@ -49,7 +49,7 @@ void loader_name_origin(struct loader *loader, const struct url *url, bool subdo
     origin_set_add(loader->arena, &loader->settings->auth.named, url, subdomains);
 }
 
-struct site *loader_add_site(struct loader *loader, const struct url *origin, struct place place)
+struct site_options *loader_add_site(struct loader *loader, const struct url *origin, struct place place)
 {
     struct map_slot *slot = map_put(&loader->site_origins, url_origin(origin));
     if (slot->value) {
@@ -57,7 +57,7 @@ struct site *loader_add_site(struct loader *loader, const struct url *origin, st
                         STR_ARG(url_origin(origin)));
         return NULL;
     }
-    struct site *site = ARENA_NEW(loader->arena, struct site);
+    struct site_options *site = ARENA_NEW(loader->arena, struct site_options);
     site->origin = *origin;
     site->given.place = place;
     slot->value = site;

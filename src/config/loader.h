@@ -11,7 +11,7 @@ struct config_memory {
 };
 
 /* Credentials for one origin: a `sites` entry, a Nutch form, a netrc machine or a URL's userinfo. */
-struct site {
+struct site_options {
     struct url origin;
     struct values values;
     struct identity given; /* its place, and what no option can say */
@@ -26,7 +26,7 @@ struct loader {
     struct error *error;
 
     struct values values; /* the top level */
-    VEC(struct site *) sites;
+    VEC(struct site_options *) sites;
     struct map site_origins;                   /* to its site */
     VEC(struct origin_pattern) start_origins;  /* those that the top level's credentials cover */
     VEC(struct origin_pattern) listed_origins; /* those from a list of several domains, which they do not */
@@ -67,4 +67,4 @@ const char *path_beside(struct loader *loader, const char *neighbour, str path);
 /* Records that the user named this origin. */
 void loader_name_origin(struct loader *loader, const struct url *url, bool subdomains);
 /* NULL, as a fault, if the origin has one already. */
-struct site *loader_add_site(struct loader *loader, const struct url *origin, struct place place);
+struct site_options *loader_add_site(struct loader *loader, const struct url *origin, struct place place);

@@ -24,7 +24,7 @@ static bool adopt_userinfo(struct loader *loader, const struct value *start)
         return true;
     struct values *values = &loader->values;
     if (user || start->written.layer == LAYER_IMPORTED) {
-        struct site *site = map_get(&loader->site_origins, url_origin(&start->url));
+        struct site_options *site = map_get(&loader->site_origins, url_origin(&start->url));
         if (site && (user = values_get(&site->values, OPTION_USER)) && same_login(user, name, password))
             return true;
         if (!(site = loader_add_site(loader, &start->url, start->written.place)))

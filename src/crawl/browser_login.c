@@ -118,7 +118,7 @@ static void take_turn(struct browser_login *login)
         window_log_in(login->window, &signin->plan.start);
 }
 
-static enum standing judge(void *context, const struct url *url, str html)
+static enum page_standing judge(void *context, const struct url *url, str html)
 {
     struct arena arena = {0};
     struct document document = {0};

@@ -46,12 +46,12 @@ struct origin {
 
 /* The start URLs' places in the state. */
 struct roots {
-    url_id *ids;            /* as the settings have them */
-    struct map by_id;       /* to the id's place in `ids` */
-    bool differ;            /* in their rules or limits */
-    struct buf moves;       /* see NOTE_MOVES */
-    struct map known_moves; /* its lines */
-    struct trials *trials;  /* one for each, once needed; see limits.c */
+    url_id *ids;                 /* as the settings have them */
+    struct map by_id;            /* to the id's place in `ids` */
+    bool differ;                 /* in their rules or limits */
+    struct buf moves;            /* see NOTE_MOVES */
+    struct map known_moves;      /* its lines */
+    struct limit_trials *trials; /* one for each, once needed; see limits.c */
 };
 
 /* Finished tasks on their way to being durable. */

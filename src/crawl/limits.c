@@ -6,7 +6,7 @@
 #include "crawl/crawl_private.h"
 
 /* Of one start URL. */
-struct trials {
+struct limit_trials {
     uint64_t count;
     struct list waiting;
 };
@@ -57,7 +57,7 @@ void task_charge(struct task *task)
     charge(task, false, charged);
 }
 
-static struct trials *trials_of(const struct task *task)
+static struct limit_trials *trials_of(const struct task *task)
 {
     struct crawl *crawl = task->crawl;
     if (!crawl->roots.trials)
@@ -68,7 +68,7 @@ static struct trials *trials_of(const struct task *task)
 static void tried(struct job *job)
 {
     struct task *task = task_of(job);
-    struct trials *trials = trials_of(task);
+    struct limit_trials *trials = trials_of(task);
     if (task->charge->result != CHARGE_ACCEPTED) {
         refuse(task);
     } else if (task->origin->is_opening || trials->count < task->charge->places_left) {
@@ -95,7 +95,7 @@ void task_end_trial(struct task *task)
 {
     if (!task->is_on_trial)
         return;
-    struct trials *trials = trials_of(task);
+    struct limit_trials *trials = trials_of(task);
     task->is_on_trial = false;
     if (--trials->count)
         return;

@@ -3,9 +3,9 @@
 #include <netinet/in.h>
 
 #include "base/mem.h"
-#include "url/network.h"
+#include "url/ip.h"
 
-static const struct network special[] = {
+static const struct ip_network special[] = {
     {IP_V4(0, 0, 0, 0), IP_V4_BITS(8)},      /* this host */
     {IP_V4(10, 0, 0, 0), IP_V4_BITS(8)},     /* private */
     {IP_V4(100, 64, 0, 0), IP_V4_BITS(10)},  /* behind a carrier's NAT */
@@ -18,21 +18,21 @@ static const struct network special[] = {
     {IP_V4(224, 0, 0, 0), IP_V4_BITS(3)},    /* multicast, reserved and broadcast */
 };
 
-static const struct network ipv4 = {IP_V4(0, 0, 0, 0), IP_V4_BITS(0)};
-static const struct network global_ipv6 = {{{0x20}}, 3};
-static const struct network nat64 = {{{0x00, 0x64, 0xff, 0x9b}}, 96};
-static const struct network six_to_four = {{{0x20, 0x02}}, 16};
+static const struct ip_network ipv4 = {IP_V4(0, 0, 0, 0), IP_V4_BITS(0)};
+static const struct ip_network global_ipv6 = {{{0x20}}, 3};
+static const struct ip_network nat64 = {{{0x00, 0x64, 0xff, 0x9b}}, 96};
+static const struct ip_network six_to_four = {{{0x20, 0x02}}, 16};
 
 static bool ip_is_public(struct ip ip)
 {
-    if (network_contains(&nat64, &ip))
+    if (ip_network_contains(&nat64, &ip))
         ip = ip_from_v4(ip.bytes + 12);
-    else if (network_contains(&six_to_four, &ip))
+    else if (ip_network_contains(&six_to_four, &ip))
         ip = ip_from_v4(ip.bytes + 2);
-    if (!network_contains(&ipv4, &ip))
-        return network_contains(&global_ipv6, &ip);
+    if (!ip_network_contains(&ipv4, &ip))
+        return ip_network_contains(&global_ipv6, &ip);
     for (size_t i = 0; i < COUNT_OF(special); i++)
-        if (network_contains(&special[i], &ip))
+        if (ip_network_contains(&special[i], &ip))
             return false;
     return true;
 }

@@ -82,7 +82,7 @@ static void stop(struct handle *handle)
 
 static void check_progress(struct handle *handle, uint64_t now)
 {
-    struct progress *progress = &handle->progress;
+    struct transfer_progress *progress = &handle->progress;
     uint64_t timeout = timeout_ms(handle->fetcher);
     uint64_t period = now - progress->period_start;
     bool was_overdue = progress->is_overdue;
@@ -152,7 +152,7 @@ static void launch(struct handle *handle)
     struct fetcher *fetcher = handle->fetcher;
     struct transfer *transfer = handle->transfer;
     uint64_t now = poller_clock(fetcher->poller);
-    handle->progress = (struct progress){.heard_at = now, .period_start = now};
+    handle->progress = (struct transfer_progress){.heard_at = now, .period_start = now};
     handle->engine = transfer->channel ? transfer->channel->engine : fetcher->engine;
     handle_prepare(handle);
     if (transfer->route.proxy && transfer->public_only &&

@@ -17,24 +17,24 @@ enum {
 };
 
 /* What earlier transfers have learned. */
-struct server {
+struct ftp_server {
     enum step listing;
     bool starts_plain; /* for ftps: TLS begins with AUTH TLS, and not with the connection */
 };
 
-static struct server *server_of(struct handle *handle)
+static struct ftp_server *server_of(struct handle *handle)
 {
     struct map *servers = &handle->fetcher->ftp_servers;
     const struct url *url = &handle->transfer->request->url;
     struct map_slot *slot = map_put(servers, url_origin(url));
     if (!slot->value) {
-        struct server *server = slot->value = ARENA_NEW(&servers->keys, struct server);
-        *server = (struct server){.listing = STEP_MLSD, .starts_plain = url->port == 21};
+        struct ftp_server *server = slot->value = ARENA_NEW(&servers->keys, struct ftp_server);
+        *server = (struct ftp_server){.listing = STEP_MLSD, .starts_plain = url->port == 21};
     }
     return slot->value;
 }
 
-static void set_url(struct handle *handle, const struct server *server)
+static void set_url(struct handle *handle, const struct ftp_server *server)
 {
     const struct url *url = &handle->transfer->request->url;
     bool is_secure = url->scheme == SCHEME_FTPS;
@@ -61,7 +61,7 @@ static void set_condition(struct handle *handle)
 void ftp_prepare(struct handle *handle)
 {
     static const char *const commands[STEP_LIST + 1] = {[STEP_MLSD] = "MLSD", [STEP_LIST_ALL] = "LIST -a"};
-    const struct server *server = server_of(handle);
+    const struct ftp_server *server = server_of(handle);
     if (handle->ftp_step == STEP_UNSET)
         handle->ftp_step =
             str_ends(url_path(&handle->transfer->request->url), S("/")) ? server->listing : STEP_RETRIEVE;

@@ -49,7 +49,7 @@ struct applied_options {
 };
 
 /* Of one try of one transfer. */
-struct progress {
+struct transfer_progress {
     uint64_t heard_at;                   /* by poller_clock() */
     uint64_t period_start, period_bytes; /* for telling a trickle */
     uint64_t body_began_at;
@@ -77,7 +77,7 @@ struct handle {
 
     struct transfer *transfer;
     struct engine *engine;
-    struct progress progress;
+    struct transfer_progress progress;
     uint64_t deliver_at; /* once stopped */
     bool is_repeated;
     unsigned ftp_step;

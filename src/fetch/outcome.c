@@ -96,7 +96,7 @@ void outcome_settle(struct handle *handle, CURLcode code)
 {
     struct transfer *transfer = handle->transfer;
     struct response *response = transfer->response;
-    const struct progress *progress = &handle->progress;
+    const struct transfer_progress *progress = &handle->progress;
     bool is_http = handle->kind != HANDLE_FTP && handle->kind != HANDLE_GOPHER;
     if (response->result || progress->has_enough)
         return;

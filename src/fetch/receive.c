@@ -191,7 +191,7 @@ static void take_http_line(struct handle *handle, str line)
 static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 {
     struct handle *handle = context;
-    struct progress *progress = &handle->progress;
+    struct transfer_progress *progress = &handle->progress;
     const struct transfer *transfer = handle->transfer;
     str line = {bytes, size * count};
     count_bytes(handle, line.len);

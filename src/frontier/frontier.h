@@ -45,7 +45,7 @@ bool frontier_end_run(struct frontier *frontier, struct error *error);
 
 /* --- Adding. --- */
 
-enum novelty {
+enum offer_result {
     OFFER_NEW,
     OFFER_IMPROVED,
     OFFER_SEEN,
@@ -71,7 +71,7 @@ struct offer {
     bool is_repeat;   /* it gets DUTY_FETCH whatever has become of it; see frontier_requeue() */
 
     /* The answer. `known` has all but the strings. */
-    enum novelty novelty;
+    enum offer_result novelty;
     struct known_url {
         url_id id, root, redirect;
         uint32_t depth;

@@ -1,13 +1,13 @@
 #include "frontier/ledger.h"
 
 /* One thing's number, and how many of its kind the root has numbered. Both NULL where there is no limit. */
-struct account {
+struct numbering {
     struct ledger_line *own, *count;
 };
 
 struct ledger_item {
     struct charge *charge;
-    struct account origin, url;
+    struct numbering origin, url;
 };
 
 static struct ledger_line *line_named(struct ledger *ledger, str name)
@@ -23,12 +23,12 @@ static struct ledger_line *line_named(struct ledger *ledger, str name)
 }
 
 /* The lines are "ROOT origins" and "ROOT origins ORIGIN", or "ROOT urls" and "ROOT urls ID". */
-static struct account open_account(struct ledger *ledger, const struct charge *charge, bool of_origin)
+static struct numbering open_account(struct ledger *ledger, const struct charge *charge, bool of_origin)
 {
     struct buf name = {0};
     buf_add_u64(&name, charge->root);
     buf_add(&name, of_origin ? S(" origins") : S(" urls"));
-    struct account account = {.count = line_named(ledger, buf_str(&name))};
+    struct numbering account = {.count = line_named(ledger, buf_str(&name))};
     buf_add_char(&name, ' ');
     if (of_origin)
         buf_add(&name, charge->origin);
@@ -52,14 +52,14 @@ void ledger_init(struct ledger *ledger, struct charge *const *charges, size_t co
     }
 }
 
-static bool fits(struct account account, uint64_t limit, bool may_add)
+static bool fits(struct numbering account, uint64_t limit, bool may_add)
 {
     if (!account.own)
         return true;
     return account.own->number ? account.own->number <= limit : may_add && account.count->number < limit;
 }
 
-static void enter(struct account account)
+static void enter(struct numbering account)
 {
     if (account.own && !account.own->number) {
         account.own->number = ++account.count->number;

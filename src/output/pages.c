@@ -3,11 +3,11 @@
 
 #include "model/media.h"
 #include "output/digest.h"
-#include "output/ledger.h"
+#include "output/edition.h"
 #include "output/text.h"
 
 struct pages {
-    struct ledger *ledger; /* first, for ledger_append() */
+    struct edition *edition; /* first, for edition_append() */
     const struct venue *venue;
     EVP_MD *sha256;
     struct outfile pages, changes;
@@ -17,7 +17,7 @@ struct pages {
 static void close_pages(void *self)
 {
     struct pages *pages = self;
-    ledger_close(pages->ledger);
+    edition_close(pages->edition);
     EVP_MD_free(pages->sha256);
     outfile_release(&pages->pages);
     outfile_release(&pages->changes);
@@ -30,8 +30,8 @@ static void *open_pages(const struct venue *venue, struct sink_mark *mark, struc
     struct pages *pages = mem_zeroed(1, sizeof *pages);
     pages->venue = venue;
     pages->sha256 = digest_find("SHA256", error);
-    pages->ledger = pages->sha256 ? ledger_open(venue, "pages", FORMAT_JSONL, mark, error) : NULL;
-    if (pages->ledger)
+    pages->edition = pages->sha256 ? edition_open(venue, "pages", FORMAT_JSONL, mark, error) : NULL;
+    if (pages->edition)
         return pages;
     close_pages(pages);
     return NULL;
@@ -53,7 +53,7 @@ static bool is_listed_without_text(const struct entry *entry)
            (!entry->copy.suffix && media_type_is_document(media_type_of_url(&entry->url)));
 }
 
-static void add_text(struct ledger_part *line, const struct page_text *text)
+static void add_text(struct edition_part *line, const struct page_text *text)
 {
     buf_reserve(&line->text, text->markdown.len + text->markdown.len / 16 + 512);
     json_add_member(&line->text, "title", text->title);
@@ -73,16 +73,16 @@ static bool add_facts(const struct pages *pages, const struct capture *capture, 
     return ok;
 }
 
-/* The ledger keeps a line's members but for `url` and `path`, which the catalog knows best. */
+/* The edition keeps a line's members but for `url` and `path`, which the catalog knows best. */
 static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
 {
-    struct ledger_part *line = ledger_part_new(capture->entry);
+    struct edition_part *line = edition_part_new(capture->entry);
     bool ok = true;
     if (has_text(capture->document))
         add_text(line, &capture->document->text);
     if (line->text.len || is_listed_without_text(capture->entry))
         ok = add_facts(self, capture, &line->text, error);
-    *part = ledger_part_seal(line);
+    *part = edition_part_seal(line);
     return ok;
 }
 
@@ -91,7 +91,7 @@ static bool begin(void *self, struct error *error)
     struct pages *pages = self;
     return venue_open_draft(pages->venue, "pages.jsonl", &pages->pages, error) &&
            venue_open_draft(pages->venue, "changes.jsonl", &pages->changes, error) &&
-           ledger_begin_merge(pages->ledger, error);
+           edition_begin_merge(pages->edition, error);
 }
 
 static void begin_line(struct buf *out, const struct entry *entry)
@@ -138,8 +138,8 @@ static void add_change(struct buf *out, const struct entry *entry, enum change c
 static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct pages *pages = self;
-    struct ledger_line line;
-    if (!ledger_merge(pages->ledger, entry, &line, error))
+    struct edition_line line;
+    if (!edition_merge(pages->edition, entry, &line, error))
         return false;
     if (line.text.len && !add_page(pages, entry, line.text, error))
         return false;
@@ -154,7 +154,7 @@ static bool finish(void *self, const struct catalog *catalog, const struct run_s
     (void)catalog, (void)story;
     struct pages *pages = self;
     return outfile_flush(&pages->changes, error) && venue_publish(pages->venue, &pages->pages, error) &&
-           venue_publish(pages->venue, &pages->changes, error) && ledger_end_merge(pages->ledger, error);
+           venue_publish(pages->venue, &pages->changes, error) && edition_end_merge(pages->edition, error);
 }
 
 const struct sink_type pages_sink = {
@@ -162,9 +162,9 @@ const struct sink_type pages_sink = {
     .open = open_pages,
     .close = close_pages,
     .prepare = prepare,
-    .discard = ledger_part_free,
-    .append = ledger_append,
-    .flush = ledger_flush,
+    .discard = edition_part_free,
+    .append = edition_append,
+    .flush = edition_flush,
     .begin = begin,
     .visit = visit,
     .finish = finish,

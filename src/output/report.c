@@ -66,7 +66,7 @@ static void add_rest(struct report *report, uint64_t count, size_t shown)
     buf_add(report->out, S(" more</li>\n"));
 }
 
-static void add_group(struct report *report, str name, const struct group *group, bool may_be_open,
+static void add_group(struct report *report, str name, const struct sampled_group *group, bool may_be_open,
                       bool with_size)
 {
     struct buf *out = report->out;
@@ -101,14 +101,14 @@ static void end_section(struct report *report)
     buf_add(report->out, S("</div>\n"));
 }
 
-static void add_grouping(struct report *report, const struct grouping *grouping, const char *id,
-                         const char *heading, const char *note)
+static void add_breakdown(struct report *report, const struct breakdown *breakdown, const char *id,
+                          const char *heading, const char *note)
 {
-    if (!grouping->count)
+    if (!breakdown->count)
         return;
-    bool is_stored = grouping == &report->survey.stored;
+    bool is_stored = breakdown == &report->survey.stored;
     begin_section(report, id, heading, note);
-    VEC_EACH (group, &grouping->groups)
+    VEC_EACH (group, &breakdown->groups)
         add_group(report, (*group)->name, *group, !is_stored, is_stored);
     end_section(report);
 }
@@ -219,7 +219,7 @@ static void add_changes(struct report *report)
 {
     static const char *const names[] = {
         [CHANGE_NEW] = "New", [CHANGE_CHANGED] = "Changed", [CHANGE_GONE] = "Gone"};
-    const struct group *changes = report->survey.changes;
+    const struct sampled_group *changes = report->survey.changes;
     if (report->venue->options.run <= 1)
         return;
     bool has_changes =
@@ -258,7 +258,7 @@ static void add_broken_link(struct report *report, const struct sample *broken)
 
 static void add_broken_links(struct report *report)
 {
-    const struct group *broken = &report->survey.broken;
+    const struct sampled_group *broken = &report->survey.broken;
     if (!broken->count)
         return;
     begin_section(report, "broken", "Broken links", "The site says that these do not exist.");
@@ -281,14 +281,14 @@ static bool write_report(struct report *report, struct error *error)
         return false;
     add_totals(report);
     add_progress(report);
-    add_grouping(report, &survey->failed, "failed", "Failed",
-                 "The next run tries these again. An earlier copy of them is kept.");
+    add_breakdown(report, &survey->failed, "failed", "Failed",
+                  "The next run tries these again. An earlier copy of them is kept.");
     add_changes(report);
-    add_grouping(report, &survey->skipped, "skipped", "Skipped", "By the rule that left them out.");
-    add_grouping(report, &survey->forbidden, "forbidden", "Forbidden",
-                 "The login worked, and the site refused these to it.");
+    add_breakdown(report, &survey->skipped, "skipped", "Skipped", "By the rule that left them out.");
+    add_breakdown(report, &survey->forbidden, "forbidden", "Forbidden",
+                  "The login worked, and the site refused these to it.");
     add_broken_links(report);
-    add_grouping(report, &survey->stored, "stored", "Stored", "By type.");
+    add_breakdown(report, &survey->stored, "stored", "Stored", "By type.");
     return end_page(report, error);
 }
 

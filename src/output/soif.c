@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "model/media.h"
 #include "output/digest.h"
-#include "output/ledger.h"
+#include "output/edition.h"
 
 enum {
     TIME_TO_LIVE = 4 * 7 * 24 * 3600,
@@ -14,7 +14,7 @@ enum {
 };
 
 struct soif {
-    struct ledger *ledger; /* first, for ledger_append() */
+    struct edition *edition; /* first, for edition_append() */
     const struct venue *venue;
     EVP_MD *md5;
     struct outfile objects;
@@ -24,7 +24,7 @@ struct soif {
 static void close_soif(void *self)
 {
     struct soif *soif = self;
-    ledger_close(soif->ledger);
+    edition_close(soif->edition);
     EVP_MD_free(soif->md5);
     outfile_release(&soif->objects);
     free(soif);
@@ -36,8 +36,8 @@ static void *open_soif(const struct venue *venue, struct sink_mark *mark, struct
     soif->venue = venue;
     gethostname(soif->host, sizeof soif->host - 1);
     soif->md5 = digest_find("MD5", error);
-    soif->ledger = soif->md5 ? ledger_open(venue, "objects", FORMAT_SOIF, mark, error) : NULL;
-    if (soif->ledger)
+    soif->edition = soif->md5 ? edition_open(venue, "objects", FORMAT_SOIF, mark, error) : NULL;
+    if (soif->edition)
         return soif;
     close_soif(soif);
     return NULL;
@@ -127,7 +127,7 @@ static time_t modification_time(const struct copy *copy)
 static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
 {
     const struct soif *soif = self;
-    struct ledger_part *summary = ledger_part_new(capture->entry);
+    struct edition_part *summary = edition_part_new(capture->entry);
     struct buf *out = &summary->text;
     struct buf value = {0};
     spell_type(capture, &value);
@@ -146,7 +146,7 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     add_attribute(out, "Gatherer-Host", str_of(soif->host));
     add_attribute(out, "Gatherer-Version", S(HALLPASS_VERSION));
     buf_release(&value);
-    *part = ledger_part_seal(summary);
+    *part = edition_part_seal(summary);
     return ok;
 }
 
@@ -154,14 +154,14 @@ static bool begin(void *self, struct error *error)
 {
     struct soif *soif = self;
     return venue_open_draft(soif->venue, "objects.soif", &soif->objects, error) &&
-           ledger_begin_merge(soif->ledger, error);
+           edition_begin_merge(soif->edition, error);
 }
 
 static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct soif *soif = self;
-    struct ledger_line line;
-    if (!ledger_merge(soif->ledger, entry, &line, error))
+    struct edition_line line;
+    if (!edition_merge(soif->edition, entry, &line, error))
         return false;
     if (!line.text.len)
         return true;
@@ -174,7 +174,7 @@ static bool finish(void *self, const struct catalog *catalog, const struct run_s
 {
     (void)catalog, (void)story;
     struct soif *soif = self;
-    return venue_publish(soif->venue, &soif->objects, error) && ledger_end_merge(soif->ledger, error);
+    return venue_publish(soif->venue, &soif->objects, error) && edition_end_merge(soif->edition, error);
 }
 
 const struct sink_type soif_sink = {
@@ -182,9 +182,9 @@ const struct sink_type soif_sink = {
     .open = open_soif,
     .close = close_soif,
     .prepare = prepare,
-    .discard = ledger_part_free,
-    .append = ledger_append,
-    .flush = ledger_flush,
+    .discard = edition_part_free,
+    .append = edition_append,
+    .flush = edition_flush,
     .begin = begin,
     .visit = visit,
     .finish = finish,

@@ -9,7 +9,7 @@ enum {
     RUN_READ_AHEAD = 32 * 1024
 };
 
-struct run {
+struct sorted_run {
     struct infile reader;
     str head;
 };
@@ -21,7 +21,7 @@ struct sorter {
     VEC(str) items;
     size_t next_item;
     struct outfile file;
-    VEC(struct run) runs; /* while they are merged, a heap by `head` */
+    VEC(struct sorted_run) runs; /* while they are merged, a heap by `head` */
     bool is_reading;
 };
 
@@ -73,7 +73,7 @@ static bool write_run(struct sorter *sorter, struct error *error)
             return false;
     }
     reader.end = outfile_length(file);
-    VEC_PUSH(&sorter->runs, (struct run){.reader = reader});
+    VEC_PUSH(&sorter->runs, (struct sorted_run){.reader = reader});
     sorter->items.count = 0;
     arena_release(&sorter->text);
     return outfile_flush(file, error);
@@ -88,7 +88,7 @@ bool sorter_add(struct sorter *sorter, str item, struct error *error)
     return true;
 }
 
-static bool read_head(struct run *run, struct error *error)
+static bool read_head(struct sorted_run *run, struct error *error)
 {
     uint32_t length = 0;
     return infile_copy(&run->reader, &length, sizeof length, error) &&
@@ -97,12 +97,12 @@ static bool read_head(struct run *run, struct error *error)
 
 static void sift_down(struct sorter *sorter, size_t parent)
 {
-    struct run *runs = sorter->runs.items;
+    struct sorted_run *runs = sorter->runs.items;
     for (size_t child; (child = 2 * parent + 1) < sorter->runs.count; parent = child) {
         child += child + 1 < sorter->runs.count && str_compare(runs[child + 1].head, runs[child].head) < 0;
         if (str_compare(runs[parent].head, runs[child].head) <= 0)
             break;
-        struct run lower = runs[parent];
+        struct sorted_run lower = runs[parent];
         runs[parent] = runs[child];
         runs[child] = lower;
     }
@@ -127,7 +127,7 @@ static bool begin_reading(struct sorter *sorter, struct error *error)
 
 static bool drop_least(struct sorter *sorter, struct error *error)
 {
-    struct run *least = sorter->runs.items;
+    struct sorted_run *least = sorter->runs.items;
     if (infile_is_done(&least->reader)) {
         buf_release(&least->reader.window);
         *least = sorter->runs.items[--sorter->runs.count];

@@ -21,7 +21,7 @@ static struct entry keep(struct survey *survey, const struct entry *entry)
     };
 }
 
-static void add_to_group(struct survey *survey, struct group *group, const struct entry *entry)
+static void add_to_group(struct survey *survey, struct sampled_group *group, const struct entry *entry)
 {
     group->count++;
     group->bytes += entry->copy.size;
@@ -29,21 +29,21 @@ static void add_to_group(struct survey *survey, struct group *group, const struc
         VEC_PUSH_IN(&survey->arena, &group->samples, (struct sample){.entry = keep(survey, entry)});
 }
 
-static void add_to_grouping(struct survey *survey, struct grouping *grouping, str name,
-                            const struct entry *entry)
+static void add_to_breakdown(struct survey *survey, struct breakdown *breakdown, str name,
+                             const struct entry *entry)
 {
     name = str_head(name, NAME_LIMIT);
-    if (grouping->groups.count >= GROUP_LIMIT && !map_get(&grouping->by_name, name))
+    if (breakdown->groups.count >= GROUP_LIMIT && !map_get(&breakdown->by_name, name))
         name = S("others");
-    struct map_slot *slot = map_put(&grouping->by_name, name);
+    struct map_slot *slot = map_put(&breakdown->by_name, name);
     if (!slot->value) {
-        struct group *group = ARENA_NEW(&survey->arena, struct group);
+        struct sampled_group *group = ARENA_NEW(&survey->arena, struct sampled_group);
         group->name = slot->key;
         slot->value = group;
-        VEC_PUSH_IN(&survey->arena, &grouping->groups, group);
+        VEC_PUSH_IN(&survey->arena, &breakdown->groups, group);
     }
-    grouping->count++;
-    grouping->bytes += entry->copy.size;
+    breakdown->count++;
+    breakdown->bytes += entry->copy.size;
     add_to_group(survey, slot->value, entry);
 }
 
@@ -69,30 +69,31 @@ void survey_add(struct survey *survey, const struct entry *entry)
     survey->redirects += entry->state == STATE_REDIRECT;
     survey->queued += entry->state == STATE_QUEUED;
     if (entry->state == STATE_STORED)
-        add_to_grouping(survey, &survey->stored, type_of(entry), entry);
+        add_to_breakdown(survey, &survey->stored, type_of(entry), entry);
     else if (entry->state == STATE_SKIPPED)
-        add_to_grouping(survey, &survey->skipped, reason_of(survey, entry), entry);
+        add_to_breakdown(survey, &survey->skipped, reason_of(survey, entry), entry);
     else if (entry->state == STATE_FAILED)
-        add_to_grouping(survey, &survey->failed, reason_of(survey, entry), entry);
+        add_to_breakdown(survey, &survey->failed, reason_of(survey, entry), entry);
     else if (entry->state == STATE_FORBIDDEN)
-        add_to_grouping(survey, &survey->forbidden, reason_of(survey, entry), entry);
+        add_to_breakdown(survey, &survey->forbidden, reason_of(survey, entry), entry);
     else if (entry->state == STATE_GONE)
         add_to_group(survey, &survey->broken, entry);
 }
 
 static int compare_groups(const void *a, const void *b)
 {
-    const struct group *left = *(struct group *const *)a;
-    const struct group *right = *(struct group *const *)b;
+    const struct sampled_group *left = *(struct sampled_group *const *)a;
+    const struct sampled_group *right = *(struct sampled_group *const *)b;
     if (left->count != right->count)
         return left->count < right->count ? 1 : -1;
     return str_compare(left->name, right->name);
 }
 
-static void sort_groups(struct grouping *grouping)
+static void sort_groups(struct breakdown *breakdown)
 {
-    if (grouping->groups.count)
-        qsort(grouping->groups.items, grouping->groups.count, sizeof(struct group *), compare_groups);
+    if (breakdown->groups.count)
+        qsort(breakdown->groups.items, breakdown->groups.count, sizeof(struct sampled_group *),
+              compare_groups);
 }
 
 static int compare_id_to_sample(const void *id, const void *sample)

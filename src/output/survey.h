@@ -17,15 +17,15 @@ struct sample {
     url_id last_holder;
 };
 
-struct group {
+struct sampled_group {
     str name;
     uint64_t count, bytes;
     VEC(struct sample) samples; /* the first, by id */
 };
 
-struct grouping {
+struct breakdown {
     struct map by_name;
-    VEC(struct group *) groups; /* once the survey has ended, the largest first */
+    VEC(struct sampled_group *) groups; /* once the survey has ended, the largest first */
     uint64_t count, bytes;
 };
 
@@ -33,10 +33,10 @@ struct grouping {
 struct survey {
     struct arena arena;
     struct buf name;
-    struct grouping stored;                     /* by media type */
-    struct grouping failed, forbidden, skipped; /* by reason */
-    struct group changes[CHANGE_GONE + 1];
-    struct group broken;
+    struct breakdown stored;                     /* by media type */
+    struct breakdown failed, forbidden, skipped; /* by reason */
+    struct sampled_group changes[CHANGE_GONE + 1];
+    struct sampled_group broken;
     uint64_t redirects, queued;
 };
 

@@ -16,7 +16,7 @@ struct branch {
     const struct clue *clue;
 };
 
-struct reader {
+struct pattern_reader {
     struct arena *arena;
     str rest;
     unsigned nesting;
@@ -24,20 +24,20 @@ struct reader {
 };
 
 /* The literal characters that were read last, without a gap. */
-struct run {
+struct literal_run {
     uint32_t characters;
     unsigned length;
 };
 
 /* Case is folded on both sides, so (?i) changes nothing. */
-static unsigned extend(struct run *run, char c)
+static unsigned extend(struct literal_run *run, char c)
 {
     run->characters = (run->characters << 8 | (uint8_t)ascii_lower(c)) & 0xFFFFFF;
     run->length++;
     return run->characters * 0x9E3779B1U >> 21;
 }
 
-static char take(struct reader *reader)
+static char take(struct pattern_reader *reader)
 {
     char c = reader->rest.len ? reader->rest.ptr[0] : '\0';
     reader->is_lost |= !c;
@@ -45,13 +45,13 @@ static char take(struct reader *reader)
     return c;
 }
 
-static bool take_any(struct reader *reader, const char *set)
+static bool take_any(struct pattern_reader *reader, const char *set)
 {
     return reader->rest.len && strchr(set, reader->rest.ptr[0]) && take(reader);
 }
 
 /* After a backslash. The character that it stands for, or NUL for a class or an assertion. */
-static char read_escape(struct reader *reader)
+static char read_escape(struct pattern_reader *reader)
 {
     char c = take(reader);
     if (!ascii_is_alnum(c))
@@ -60,7 +60,7 @@ static char read_escape(struct reader *reader)
     return '\0';
 }
 
-static void skip_class(struct reader *reader)
+static void skip_class(struct pattern_reader *reader)
 {
     take_any(reader, "^");
     take_any(reader, "]");
@@ -77,7 +77,7 @@ enum repeat {
     REPEAT_MAYBE_NEVER,
 };
 
-static enum repeat read_repeat(struct reader *reader)
+static enum repeat read_repeat(struct pattern_reader *reader)
 {
     enum repeat repeat = REPEAT_MAYBE_NEVER;
     if (take_any(reader, "+")) {
@@ -93,10 +93,10 @@ static enum repeat read_repeat(struct reader *reader)
     return repeat;
 }
 
-static const struct branch *read_branches(struct reader *reader);
+static const struct branch *read_branches(struct pattern_reader *reader);
 
 /* After a '('. NULL for a group that asks nothing of the subject's text, or may ask for its absence. */
-static const struct branch *read_group(struct reader *reader)
+static const struct branch *read_group(struct pattern_reader *reader)
 {
     if (str_take(&reader->rest, S("?i)")))
         return NULL;
@@ -112,7 +112,7 @@ static const struct branch *read_group(struct reader *reader)
 }
 
 /* Reads one item: a literal character, which it returns, a group, or something that tells nothing. */
-static char read_item(struct reader *reader, const struct branch **group)
+static char read_item(struct pattern_reader *reader, const struct branch **group)
 {
     char c = take(reader);
     if (c == '\\')
@@ -125,7 +125,7 @@ static char read_item(struct reader *reader, const struct branch **group)
     return strchr("([.^$", c) ? '\0' : c;
 }
 
-static const struct clue *prepend(struct reader *reader, struct clue condition)
+static const struct clue *prepend(struct pattern_reader *reader, struct clue condition)
 {
     struct clue *clue = ARENA_NEW(reader->arena, struct clue);
     *clue = condition;
@@ -133,10 +133,10 @@ static const struct clue *prepend(struct reader *reader, struct clue condition)
 }
 
 /* The last condition comes first, which suits patterns that all start with the site's address. */
-static const struct clue *read_sequence(struct reader *reader)
+static const struct clue *read_sequence(struct pattern_reader *reader)
 {
     const struct clue *clue = NULL;
-    struct run run = {0};
+    struct literal_run run = {0};
     while (!reader->is_lost && reader->rest.len && !strchr("|)", reader->rest.ptr[0])) {
         const struct branch *group = NULL;
         char literal = read_item(reader, &group);
@@ -150,7 +150,7 @@ static const struct clue *read_sequence(struct reader *reader)
     return clue;
 }
 
-static const struct branch *read_branches(struct reader *reader)
+static const struct branch *read_branches(struct pattern_reader *reader)
 {
     const struct branch *branches = NULL;
     do {
@@ -163,7 +163,7 @@ static const struct branch *read_branches(struct reader *reader)
 
 const struct clue *clue_of_pattern(struct arena *arena, str pattern)
 {
-    struct reader reader = {.arena = arena, .rest = pattern};
+    struct pattern_reader reader = {.arena = arena, .rest = pattern};
     const struct branch *branches = read_branches(&reader);
     if (reader.is_lost || reader.rest.len)
         return NULL;
@@ -173,7 +173,7 @@ const struct clue *clue_of_pattern(struct arena *arena, str pattern)
 void trigrams_init(struct trigrams *trigrams, str subject)
 {
     *trigrams = (struct trigrams){0};
-    struct run run = {0};
+    struct literal_run run = {0};
     for (size_t i = 0; i < subject.len; i++) {
         unsigned trigram = extend(&run, subject.ptr[i]);
         trigrams->bits[trigram / 64] |= (uint64_t)1 << trigram % 64;

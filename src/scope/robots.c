@@ -5,14 +5,14 @@
 
 static const double LONGEST_DELAY = 24 * 60 * 60;
 
-struct rule {
+struct robots_rule {
     str pattern; /* canonical; its only '*' are wildcards, and its only '$' is a final anchor */
     bool allows;
 };
 
 /* All the groups for one product token, merged. */
-struct group {
-    VEC(struct rule) rules;
+struct robots_group {
+    VEC(struct robots_rule) rules;
     double delay;
     bool exists;
     bool is_open;      /* the rules being read belong to it */
@@ -21,7 +21,7 @@ struct group {
 
 struct robots {
     struct arena arena;
-    struct group own, general;
+    struct robots_group own, general;
     VEC(str) sitemaps;
 };
 
@@ -33,7 +33,7 @@ struct parser {
     struct buf pattern;
 };
 
-static const struct group *chosen_group(const struct robots *robots)
+static const struct robots_group *chosen_group(const struct robots *robots)
 {
     return robots->own.exists ? &robots->own : &robots->general;
 }
@@ -64,7 +64,7 @@ static str product_token(str value)
 
 static void read_agent(struct parser *parser, str value)
 {
-    struct group *own = &parser->robots->own, *general = &parser->robots->general;
+    struct robots_group *own = &parser->robots->own, *general = &parser->robots->general;
     if (parser->follows_rule)
         own->is_open = general->is_open = parser->follows_rule = false;
     if (!parser->follows_agent)
@@ -76,7 +76,7 @@ static void read_agent(struct parser *parser, str value)
         own->exists = own->is_open = own->is_addressed = true;
 }
 
-static void read_rule(struct parser *parser, struct group *group, str value, bool allows)
+static void read_rule(struct parser *parser, struct robots_group *group, str value, bool allows)
 {
     parser->follows_rule = true;
     if (!group->is_open || !value.len)
@@ -87,14 +87,15 @@ static void read_rule(struct parser *parser, struct group *group, str value, boo
     if (is_anchored)
         buf_add_char(&parser->pattern, '$');
     struct arena *arena = &parser->robots->arena;
-    VEC_PUSH_IN(arena, &group->rules, (struct rule){arena_str(arena, buf_str(&parser->pattern)), allows});
+    VEC_PUSH_IN(arena, &group->rules,
+                (struct robots_rule){arena_str(arena, buf_str(&parser->pattern)), allows});
 }
 
 /*
  * Section 2.2.4 keeps other records from ending a group's user-agent lines. A delay that stands between two
  * of them is still meant for those above it alone.
  */
-static void read_delay(struct parser *parser, struct group *group, str value)
+static void read_delay(struct parser *parser, struct robots_group *group, str value)
 {
     if (!group->is_addressed || !value.len || !(ascii_is_digit(value.ptr[0]) || value.ptr[0] == '.'))
         return;
@@ -108,7 +109,7 @@ static void read_line(struct parser *parser, str line)
     str value = str_trim(str_next(&line, '#'));
     str key = str_find_char(value, ':') == STR_NONE ? str_next_word(&value) : str_trim(str_next(&value, ':'));
     value = str_trim(value);
-    struct group *group = robots->own.is_open ? &robots->own : &robots->general;
+    struct robots_group *group = robots->own.is_open ? &robots->own : &robots->general;
     bool is_agent = str_eq_nocase(key, S("user-agent"));
     if (is_agent)
         read_agent(parser, value);
@@ -136,7 +137,7 @@ static str whole_lines_within_limit(str text)
 /* Section 2.2.2: the longest match decides, and of two equal ones the one that allows. */
 static int by_precedence(const void *first, const void *second)
 {
-    const struct rule *a = first, *b = second;
+    const struct robots_rule *a = first, *b = second;
     if (a->pattern.len != b->pattern.len)
         return a->pattern.len > b->pattern.len ? -1 : 1;
     return b->allows - a->allows;
@@ -152,9 +153,9 @@ struct robots *robots_new(str text, str agent)
     for (str line; str_next_line(&rest, &line);)
         read_line(&parser, line);
     buf_release(&parser.pattern);
-    const struct group *group = chosen_group(robots);
+    const struct robots_group *group = chosen_group(robots);
     if (group->rules.count)
-        qsort(group->rules.items, group->rules.count, sizeof(struct rule), by_precedence);
+        qsort(group->rules.items, group->rules.count, sizeof(struct robots_rule), by_precedence);
     return robots;
 }
 
@@ -194,7 +195,7 @@ static bool matches(str pattern, str target)
 
 bool robots_allow(const struct robots *robots, const struct url *url)
 {
-    const struct group *group = chosen_group(robots);
+    const struct robots_group *group = chosen_group(robots);
     if (!group->rules.count || str_eq(url_target(url), S("/robots.txt")))
         return true;
     struct buf target = {0};

@@ -9,9 +9,9 @@ enum {
     FEWEST_PATTERNS_FOR_CLUES = 4 /* fewer are searched faster than a URL's trigrams are noted */
 };
 
-static const struct finding PASSED = {.outcome = OUTCOME_PASSED};
-static const struct finding EXEMPT = {.outcome = OUTCOME_EXEMPT};
-static const struct finding OPEN = {.outcome = OUTCOME_OPEN};
+static const struct rule_finding PASSED = {.outcome = OUTCOME_PASSED};
+static const struct rule_finding EXEMPT = {.outcome = OUTCOME_EXEMPT};
+static const struct rule_finding OPEN = {.outcome = OUTCOME_OPEN};
 
 static void add_cause(struct buf *out, const struct filter *filter)
 {
@@ -97,12 +97,12 @@ void rule_release(struct rule *rule)
     map_release(&rule->origins);
 }
 
-static struct finding passes_if(const struct rule *rule, bool condition)
+static struct rule_finding passes_if(const struct rule *rule, bool condition)
 {
-    return condition ? PASSED : (struct finding){OUTCOME_REFUSED, rule->reason, NULL};
+    return condition ? PASSED : (struct rule_finding){OUTCOME_REFUSED, rule->reason, NULL};
 }
 
-static struct finding give_up(struct rule *rule, size_t index)
+static struct rule_finding give_up(struct rule *rule, size_t index)
 {
     const struct pattern *pattern = &rule->filter->patterns.items[index];
     str *reason = &rule->patterns[index].gave_up_reason;
@@ -110,10 +110,10 @@ static struct finding give_up(struct rule *rule, size_t index)
         *reason = pattern_reason(rule, pattern, "hit the match limit in", "a pattern that backtracks less");
         log_warning("a URL is skipped, as are others like it: %s", reason->ptr);
     }
-    return (struct finding){OUTCOME_REFUSED, *reason, pattern};
+    return (struct rule_finding){OUTCOME_REFUSED, *reason, pattern};
 }
 
-static struct finding apply_patterns(struct rule *rule, const struct url *url)
+static struct rule_finding apply_patterns(struct rule *rule, const struct url *url)
 {
     const struct filter *filter = rule->filter;
     str subject = filter->ignores_query ? str_head(url->href, url->query_start) : url->href;
@@ -128,13 +128,13 @@ static struct finding apply_patterns(struct rule *rule, const struct url *url)
         if (result == REGEX_GAVE_UP)
             return give_up(rule, i);
         if (result == REGEX_MATCH)
-            return (struct finding){pattern->allows ? OUTCOME_PASSED : OUTCOME_REFUSED,
-                                    rule->patterns[i].reason, pattern};
+            return (struct rule_finding){pattern->allows ? OUTCOME_PASSED : OUTCOME_REFUSED,
+                                         rule->patterns[i].reason, pattern};
     }
     return passes_if(rule, filter->allows_by_default);
 }
 
-static struct finding apply_robots(const struct rule *rule, const struct candidate *candidate)
+static struct rule_finding apply_robots(const struct rule *rule, const struct candidate *candidate)
 {
     if (candidate->ignores_robots || !url_is_http(candidate->url))
         return EXEMPT;
@@ -153,7 +153,7 @@ static bool is_exempt(const struct filter *filter, const struct candidate *candi
     return filter->exempt_roles & ROLE_BIT(role);
 }
 
-static struct finding apply(struct rule *rule, const struct candidate *candidate)
+static struct rule_finding apply(struct rule *rule, const struct candidate *candidate)
 {
     const struct url *url = candidate->url;
     switch (rule->filter->kind) {
@@ -180,11 +180,11 @@ static struct finding apply(struct rule *rule, const struct candidate *candidate
     return OPEN;
 }
 
-struct finding rule_apply(struct rule *rule, const struct candidate *candidate)
+struct rule_finding rule_apply(struct rule *rule, const struct candidate *candidate)
 {
     if (is_exempt(rule->filter, candidate))
         return EXEMPT;
-    struct finding finding = apply(rule, candidate);
+    struct rule_finding finding = apply(rule, candidate);
     if (finding.outcome != OUTCOME_PASSED && rule->filter->exempts_documents &&
         media_url_is_document(candidate->url))
         return EXEMPT;

@@ -21,7 +21,7 @@ struct rule {
 };
 
 /* What one rule says of one URL. */
-struct finding {
+struct rule_finding {
     enum outcome {
         OUTCOME_PASSED,
         OUTCOME_EXEMPT,
@@ -36,7 +36,7 @@ struct finding {
 void rule_init(struct rule *rule, const struct filter *filter, struct arena *arena, struct homes *homes);
 void rule_release(struct rule *rule);
 
-struct finding rule_apply(struct rule *rule, const struct candidate *candidate);
+struct rule_finding rule_apply(struct rule *rule, const struct candidate *candidate);
 
 /* Appends why the filter refuses, with its place and remedy. `detail` is a command's own words, or empty. */
 void filter_add_reason(struct buf *out, const struct filter *filter, str detail);

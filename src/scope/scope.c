@@ -122,7 +122,7 @@ struct verdict scope_judge(struct scope *scope, const struct candidate *candidat
     struct verdict verdict = {.ruling = RULING_ADMITTED};
     unsigned commands_passed = candidate->commands_passed;
     VEC_EACH (rule, &chain_of(scope, candidate->root)->rules) {
-        struct finding finding = rule_apply(rule, candidate);
+        struct rule_finding finding = rule_apply(rule, candidate);
         if (finding.outcome == OUTCOME_REFUSED)
             return (struct verdict){.ruling = RULING_REFUSED, .reason = finding.reason};
         if (finding.outcome == OUTCOME_OPEN)
@@ -141,7 +141,7 @@ static const char *outcome_text(enum outcome outcome, enum filter_kind kind)
     return kind == FILTER_COMMAND ? "the command was not asked" : "counted during the crawl";
 }
 
-static void explain_finding(struct buf *out, const struct filter *filter, struct finding finding)
+static void explain_finding(struct buf *out, const struct filter *filter, struct rule_finding finding)
 {
     if (finding.outcome == OUTCOME_REFUSED) {
         buf_printf(out, "  %.*s\n", STR_ARG(finding.reason));

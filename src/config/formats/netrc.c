@@ -96,7 +96,7 @@ static const struct machine *find(const struct netrc *netrc, const struct values
     return NULL;
 }
 
-static bool give(struct loader *loader, struct site *site, const struct machine *machine)
+static bool give(struct loader *loader, struct site_options *site, const struct machine *machine)
 {
     struct written written = {.layer = LAYER_IMPORTED, .place = machine->place, .name = "machine"};
     const struct secret *password = machine->password.len ? secret_new(machine->password) : NULL;
@@ -109,7 +109,7 @@ static bool add_site_for(struct loader *loader, const struct netrc *netrc,
     const struct machine *machine = find(netrc, &loader->values, &pattern->origin);
     if (!machine || pattern->subdomains || map_get(&loader->site_origins, url_origin(&pattern->origin)))
         return true;
-    struct site *site = loader_add_site(loader, &pattern->origin, machine->place);
+    struct site_options *site = loader_add_site(loader, &pattern->origin, machine->place);
     site->borrows = true;
     return give(loader, site, machine);
 }

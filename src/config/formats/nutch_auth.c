@@ -152,7 +152,7 @@ static bool read_fields(struct loader *loader, const struct xml_element *credent
 }
 
 /* Without a form to read, the fields are the whole body. */
-static bool post_directly(struct loader *loader, struct site *site)
+static bool post_directly(struct loader *loader, struct site_options *site)
 {
     struct login_settings *login = &site->given.login;
     struct buf body = {0};
@@ -204,7 +204,7 @@ static bool read_form(struct loader *loader, const struct xml_element *credentia
     struct written named = attribute(credentials, "origin");
     if (named.text.len && !value_parse(loader, OPTION_HOST, named, &origin))
         return false;
-    struct site *site = loader_add_site(loader, &origin.url, credentials->place);
+    struct site_options *site = loader_add_site(loader, &origin.url, credentials->place);
     if (!site)
         return false;
     site->values = values;

@@ -166,7 +166,7 @@ static bool read_site(struct reader *reader, yaml_node_t *entry)
     struct value origin;
     if (!value_parse(loader, OPTION_HOST, written_at(reader, "origin", origin_node), &origin))
         return false;
-    struct site *site = loader_add_site(loader, &origin.url, place);
+    struct site_options *site = loader_add_site(loader, &origin.url, place);
     if (!site)
         return false;
     site->values = values;

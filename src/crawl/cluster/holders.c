@@ -13,7 +13,7 @@ enum kinship {
     KIN_DEPARTED, /* it wrote to ours, and left before it had tended its files */
 };
 
-struct survey {
+struct holder_search {
     const struct output_settings *settings;
     struct holders *holders;
     struct arena arena;
@@ -21,62 +21,62 @@ struct survey {
     bool has_elder; /* a worker with a lower number is at work on our mirror */
 };
 
-static const char *mirror_of(struct survey *survey, str dir)
+static const char *mirror_of(struct holder_search *search, str dir)
 {
-    return arena_printf(&survey->arena, "%.*s/mirror", STR_ARG(dir));
+    return arena_printf(&search->arena, "%.*s/mirror", STR_ARG(dir));
 }
 
-static const char *sign_path(struct survey *survey, uint64_t number)
+static const char *sign_path(struct holder_search *search, uint64_t number)
 {
-    const struct output_settings *settings = survey->settings;
+    const struct output_settings *settings = search->settings;
     const char *mirror =
-        settings->mirror_dir ? settings->mirror_dir : mirror_of(survey, str_of(settings->dir));
-    return arena_printf(&survey->arena, "%s/.hallpass-worker-%" PRIu64, mirror, number);
+        settings->mirror_dir ? settings->mirror_dir : mirror_of(search, str_of(settings->dir));
+    return arena_printf(&search->arena, "%s/.hallpass-worker-%" PRIu64, mirror, number);
 }
 
 /* A worker without --mirror-dir leaves no sign, but ours may be in its mirror. */
-static bool writes_to_our_mirror(struct survey *survey, const struct worker_status *worker)
+static bool writes_to_our_mirror(struct holder_search *search, const struct worker_status *worker)
 {
     struct stat ours, theirs;
-    if (access(sign_path(survey, worker->number), F_OK) == 0)
+    if (access(sign_path(search, worker->number), F_OK) == 0)
         return true;
-    return survey->settings->mirror_dir && stat(survey->settings->mirror_dir, &ours) == 0 &&
-           stat(mirror_of(survey, worker->dir), &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+    return search->settings->mirror_dir && stat(search->settings->mirror_dir, &ours) == 0 &&
+           stat(mirror_of(search, worker->dir), &theirs) == 0 && ours.st_dev == theirs.st_dev &&
            ours.st_ino == theirs.st_ino;
 }
 
 static void meet_worker(void *context, const struct worker_status *worker)
 {
-    struct survey *survey = context;
+    struct holder_search *search = context;
     enum kinship kinship = KIN_APART;
     if (worker->is_self) {
-        survey->own_number = worker->number;
-    } else if (writes_to_our_mirror(survey, worker)) {
+        search->own_number = worker->number;
+    } else if (writes_to_our_mirror(search, worker)) {
         kinship = worker->is_working || worker->has_finished ? KIN_TOGETHER : KIN_DEPARTED;
-        survey->has_elder |= !survey->own_number && worker->is_working && !worker->has_finished;
+        search->has_elder |= !search->own_number && worker->is_working && !worker->has_finished;
     }
-    while (survey->holders->by_number.count <= worker->number)
-        VEC_PUSH(&survey->holders->by_number, KIN_UNKNOWN);
-    survey->holders->by_number.items[worker->number] = (uint8_t)kinship;
+    while (search->holders->by_number.count <= worker->number)
+        VEC_PUSH(&search->holders->by_number, KIN_UNKNOWN);
+    search->holders->by_number.items[worker->number] = (uint8_t)kinship;
 }
 
 bool holders_survey(struct holders *holders, struct frontier *frontier,
                     const struct output_settings *settings, struct error *error)
 {
-    struct survey survey = {.settings = settings, .holders = holders};
-    bool ok = frontier_list_workers(frontier, meet_worker, &survey, error);
+    struct holder_search search = {.settings = settings, .holders = holders};
+    bool ok = frontier_list_workers(frontier, meet_worker, &search, error);
     /* The files of the departed go to one worker only. */
     VEC_EACH (kinship, &holders->by_number)
-        if (*kinship == KIN_DEPARTED && survey.has_elder)
+        if (*kinship == KIN_DEPARTED && search.has_elder)
             *kinship = KIN_TOGETHER;
-    arena_release(&survey.arena);
+    arena_release(&search.arena);
     return ok;
 }
 
 static void find_self(void *context, const struct worker_status *worker)
 {
     if (worker->is_self)
-        ((struct survey *)context)->own_number = worker->number;
+        ((struct holder_search *)context)->own_number = worker->number;
 }
 
 bool holders_sign_mirror(struct frontier *frontier, const struct output_settings *settings,
@@ -84,10 +84,10 @@ bool holders_sign_mirror(struct frontier *frontier, const struct output_settings
 {
     if (!settings->mirror_dir || !(settings->formats & FORMAT_MIRROR))
         return true;
-    struct survey survey = {.settings = settings};
-    bool ok = frontier_list_workers(frontier, find_self, &survey, error) &&
-              file_replace(sign_path(&survey, survey.own_number), S(""), 0666, error);
-    arena_release(&survey.arena);
+    struct holder_search search = {.settings = settings};
+    bool ok = frontier_list_workers(frontier, find_self, &search, error) &&
+              file_replace(sign_path(&search, search.own_number), S(""), 0666, error);
+    arena_release(&search.arena);
     return ok;
 }
 

@@ -11,7 +11,7 @@ enum {
 };
 
 /* What the job knows of one account. */
-struct record {
+struct account_record {
     struct hash128 key;
     bool has_worked;
     unsigned refusals;
@@ -23,26 +23,26 @@ struct trials {
     struct store *store;
     struct seal *seal;
     struct turn turn;
-    VEC(struct record) records;
+    VEC(struct account_record) records;
 
     bool is_permitted; /* to try each account once */
     uint64_t permitted_at;
 };
 
 /* It moves when another is added. */
-static struct record *record_for(struct trials *trials, struct hash128 key)
+static struct account_record *record_for(struct trials *trials, struct hash128 key)
 {
     VEC_EACH (record, &trials->records)
         if (hash128_eq(record->key, key))
             return record;
-    VEC_PUSH(&trials->records, (struct record){.key = key});
+    VEC_PUSH(&trials->records, (struct account_record){.key = key});
     return VEC_LAST(&trials->records);
 }
 
 static bool may_try(void *context, struct account *account)
 {
     struct trials *trials = context;
-    struct record *record = record_for(trials, account->key);
+    struct account_record *record = record_for(trials, account->key);
     record->account = account;
     if (record->has_worked || (trials->is_permitted && account->refusals == record->refusals))
         return true;
@@ -90,14 +90,14 @@ void trials_hear(struct trials *trials, const struct news *news)
     uint64_t has_worked, refusals;
     for (str rest = buf_str(&plain); varint_take(&rest, &key.low) && varint_take(&rest, &key.high) &&
                                      varint_take(&rest, &has_worked) && varint_take(&rest, &refusals);) {
-        struct record *record = record_for(trials, key);
+        struct account_record *record = record_for(trials, key);
         record->has_worked |= has_worked != 0;
         record->refusals = MAX(record->refusals, (unsigned)refusals);
     }
     buf_release_secret(&plain);
 }
 
-static bool is_outdated(const struct record *record)
+static bool is_outdated(const struct account_record *record)
 {
     const struct account *account = record->account;
     return account && !record->has_worked && (account->has_worked || account->refusals > record->refusals);

@@ -10,7 +10,7 @@ enum {
     SUMMARY_LIMIT = 4096, /* bytes of a title, a description or keywords */
 };
 
-struct page {
+struct page_reader {
     struct source *source;
     unsigned wants;
     struct tokenizer tokenizer;
@@ -23,7 +23,7 @@ struct page {
 };
 
 /* Has rewriting remove every one of the tag's attributes that is in the set. */
-static void remove_attributes(struct page *page, const struct token *tag, uint64_t attributes)
+static void remove_attributes(struct page_reader *page, const struct token *tag, uint64_t attributes)
 {
     if (!(tag->attributes & attributes))
         return;
@@ -39,7 +39,7 @@ static void remove_attributes(struct page *page, const struct token *tag, uint64
 }
 
 /* 4.2.3: the first base with an href counts. */
-static void read_base(struct page *page, const struct token *tag)
+static void read_base(struct page_reader *page, const struct token *tag)
 {
     remove_attributes(page, tag, HAS(HREF));
     if (page->has_base || !(tag->attributes & HAS(HREF)))
@@ -50,7 +50,7 @@ static void read_base(struct page *page, const struct token *tag)
         page->source->base = base;
 }
 
-static void keep_first(struct page *page, str *field, str raw, enum text_place place)
+static void keep_first(struct page_reader *page, str *field, str raw, enum text_place place)
 {
     if (page->wants & (EXTRACT_TEXT | EXTRACT_HEAD) && field->len == 0)
         *field = source_keep_line(page->source, source_decode(page->source, raw, place), SUMMARY_LIMIT);
@@ -70,7 +70,7 @@ static bool forbids_following(str directives)
     return false;
 }
 
-static void read_meta(struct page *page, const struct token *tag)
+static void read_meta(struct page_reader *page, const struct token *tag)
 {
     struct document *document = page->source->document;
     str name = trimmed(token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_PROPERTY));
@@ -89,7 +89,7 @@ static bool is_executable(const struct token *script)
     return type.len == 0 || str_ends_nocase(type, S("script")) || str_eq_nocase(type, S("module"));
 }
 
-static void read_head_element(struct page *page, const struct token *tag)
+static void read_head_element(struct page_reader *page, const struct token *tag)
 {
     /* Browsers refuse a file from disk that is to be checked by either of these. */
     if (tag->tag == TAG_LINK || tag->tag == TAG_SCRIPT)
@@ -106,7 +106,7 @@ static void read_head_element(struct page *page, const struct token *tag)
         keep_first(page, &page->source->document->text.title, tag->content, IN_TEXT);
 }
 
-static void read_references(struct page *page, const struct token *tag)
+static void read_references(struct page_reader *page, const struct token *tag)
 {
     size_t index = page->references.list.count;
     add_tag_references(&page->references, tag);
@@ -119,7 +119,7 @@ static void read_references(struct page *page, const struct token *tag)
         label_open(&page->label, LABEL_OF_COMMAND, tag);
 }
 
-static void count_visible_text(struct page *page, const struct token *token)
+static void count_visible_text(struct page_reader *page, const struct token *token)
 {
     for (size_t i = 0; !page->is_in_noscript && i < token->text.len && page->visible_characters < ENOUGH_TEXT;
          i++)
@@ -128,7 +128,7 @@ static void count_visible_text(struct page *page, const struct token *token)
         page->is_in_noscript = token->kind == TOKEN_START_TAG;
 }
 
-static void print_token(struct page *page, const struct token *token)
+static void print_token(struct page_reader *page, const struct token *token)
 {
     print_text(&page->printer, source_decode(page->source, token->text, IN_TEXT));
     if (token->traits & TRAIT_BLOCK || token->tag == TAG_TITLE || token->kind == TOKEN_NOTHING)
@@ -137,7 +137,7 @@ static void print_token(struct page *page, const struct token *token)
         print_text(&page->printer, source_decode(page->source, token->content, IN_TEXT));
 }
 
-static void read_token(struct page *page, const struct token *token)
+static void read_token(struct page_reader *page, const struct token *token)
 {
     if (page->visible_characters < ENOUGH_TEXT)
         count_visible_text(page, token);
@@ -157,7 +157,7 @@ static void read_token(struct page *page, const struct token *token)
 
 void read_page(struct source *source, unsigned wants)
 {
-    struct page page = {
+    struct page_reader page = {
         .source = source,
         .wants = wants,
         .tokenizer = tokenizer_of(source->content, source->is_xhtml),

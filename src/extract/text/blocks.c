@@ -10,7 +10,7 @@ enum {
     LANGUAGE_LIMIT = 20,
 };
 
-enum shape {
+enum block_shape {
     SHAPE_NONE,
     SHAPE_DIVISION,
     SHAPE_HEADING,
@@ -59,7 +59,7 @@ void blocks_note_language(struct blocks *blocks, const struct token *tag)
     }
 }
 
-static enum shape add_cell(struct blocks *blocks, struct shaped *element, struct cell cell)
+static enum block_shape add_cell(struct blocks *blocks, struct shaped *element, struct cell cell)
 {
     if (blocks->cells.count == CELL_LIMIT)
         return SHAPE_NONE;
@@ -70,8 +70,8 @@ static enum shape add_cell(struct blocks *blocks, struct shaped *element, struct
 }
 
 /* A grid shows itself by its header cells, which come first and tell how wide it is. */
-static enum shape start_division(struct blocks *blocks, struct shaped *element, struct shaped *parent,
-                                 const struct token *tag)
+static enum block_shape start_division(struct blocks *blocks, struct shaped *element, struct shaped *parent,
+                                       const struct token *tag)
 {
     bool is_header = str_starts(token_value(tag, ATTRIBUTE_CLASS), S("table-header")) ||
                      token_has_word(tag, ATTRIBUTE_ROLE, "columnheader");
@@ -89,7 +89,7 @@ static enum shape start_division(struct blocks *blocks, struct shaped *element, 
             .columns = 1, .rows = 1, .starts_row = index % parent->columns == 0, .is_header = is_header});
 }
 
-static enum shape start_cell(struct blocks *blocks, struct shaped *element, const struct token *tag)
+static enum block_shape start_cell(struct blocks *blocks, struct shaped *element, const struct token *tag)
 {
     const uint16_t *innermost = blocks->nesting->innermost;
     if (innermost[TAG_TABLE] <= innermost[TAG_TEMPLATE])
@@ -105,9 +105,9 @@ static enum shape start_cell(struct blocks *blocks, struct shaped *element, cons
 }
 
 /* Returns the shape that the element gets here. */
-static enum shape start_shape(struct blocks *blocks, struct shaped *element, const struct token *tag)
+static enum block_shape start_shape(struct blocks *blocks, struct shaped *element, const struct token *tag)
 {
-    enum shape shape = shapes[tag->tag];
+    enum block_shape shape = shapes[tag->tag];
     switch (shape) {
     case SHAPE_HEADING:
     case SHAPE_TERM:

@@ -6,7 +6,7 @@
 #include "extract/text/writer.h"
 
 /* What an element holds decides whether it is structure or only layout. These count up through the page. */
-struct tally {
+struct content_counts {
     uint32_t landmarks; /* elements that mark the main content, whose places in the Markdown must not move */
     uint32_t headings;
     uint32_t slabs; /* tables and blocks of code, which no cell can hold */
@@ -14,20 +14,20 @@ struct tally {
 
 /* The state of one open element. */
 struct shaped {
-    uint8_t shape;      /* private; 0 for none */
-    bool is_tight;      /* a list whose next item needs no blank line, if it comes at `last_end` */
-    uint32_t number;    /* a list's next number; a table's first cell; a heading's level */
-    uint32_t columns;   /* of a grid */
-    size_t start;       /* in the Markdown */
-    size_t last_end;    /* of a list's last item */
-    struct tally tally; /* when it started */
+    uint8_t shape;               /* private; 0 for none */
+    bool is_tight;               /* a list whose next item needs no blank line, if it comes at `last_end` */
+    uint32_t number;             /* a list's next number; a table's first cell; a heading's level */
+    uint32_t columns;            /* of a grid */
+    size_t start;                /* in the Markdown */
+    size_t last_end;             /* of a list's last item */
+    struct content_counts tally; /* when it started */
 };
 
 /* Zeroed but for the pointers, it is ready. */
 struct blocks {
     struct writer *writer;
     const struct nesting *nesting;
-    struct tally tally;
+    struct content_counts tally;
     size_t indent_depth;
     bool starts_row;
     VEC(struct cell) cells; /* of the open tables */

@@ -17,7 +17,7 @@ enum conclusion {
     CONCLUSION_NEEDS_PERSON,
 };
 
-struct attempt {
+struct login_attempt {
     const struct window_options *options;
     enum attendance attendance;
     struct arena arena;
@@ -48,14 +48,15 @@ struct attempt {
 
 /* watch.c */
 /* Looks at the page, and then types, follows a link, concludes or does nothing. */
-void watch_page(struct attempt *attempt);
-void attempt_conclude(struct attempt *attempt, enum window_result result);
+void watch_page(struct login_attempt *attempt);
+void attempt_conclude(struct login_attempt *attempt, enum window_result result);
 /* Ends an attempt that nobody attends. A person is told, and can carry on. */
-PRINTF_LIKE(2, 3) void attempt_stall(struct attempt *attempt, const char *format, ...);
+PRINTF_LIKE(2, 3) void attempt_stall(struct login_attempt *attempt, const char *format, ...);
 
 /* traffic.c */
 typedef VEC(const char *) flag_list;
 /* Appends the flags for the user agent, --insecure and the proxy, and writes --cacert into the profile. */
-bool traffic_configure(struct attempt *attempt, const char *profile, flag_list *flags, struct error *error);
-void traffic_watch(struct attempt *attempt);
-void traffic_handle_event(struct attempt *attempt, str method, json_t *params);
+bool traffic_configure(struct login_attempt *attempt, const char *profile, flag_list *flags,
+                       struct error *error);
+void traffic_watch(struct login_attempt *attempt);
+void traffic_handle_event(struct login_attempt *attempt, str method, json_t *params);

@@ -10,7 +10,7 @@ enum {
     PREDICT_NEVER = 2
 };
 
-static const struct proxy_rule *proxy_for_start(const struct attempt *attempt)
+static const struct proxy_rule *proxy_for_start(const struct login_attempt *attempt)
 {
     const struct url *start = &attempt->start;
     VEC_EACH (rule, &attempt->options->settings->auth.proxies)
@@ -60,7 +60,7 @@ static json_t *read_certificates(const char *path)
  * A sign-on comes back by a post from another site, which carries only cookies that are SameSite=None and
  * Secure. A site on plain http cannot set such, so its cookies go by the older rules, as in hallpass's jar.
  */
-static json_t *hosts_with_older_cookies(struct attempt *attempt)
+static json_t *hosts_with_older_cookies(struct login_attempt *attempt)
 {
     if (attempt->start.scheme != SCHEME_HTTP)
         return json_object();
@@ -69,7 +69,7 @@ static json_t *hosts_with_older_cookies(struct attempt *attempt)
 }
 
 /* No offer to save the password, no look-up of it, no guessing at the next page. */
-static bool write_preferences(struct attempt *attempt, const char *profile, struct error *error)
+static bool write_preferences(struct login_attempt *attempt, const char *profile, struct error *error)
 {
     const char *cacert = attempt->options->settings->network.cacert;
     json_t *profile_group =
@@ -91,7 +91,8 @@ static bool write_preferences(struct attempt *attempt, const char *profile, stru
     return ok;
 }
 
-bool traffic_configure(struct attempt *attempt, const char *profile, flag_list *flags, struct error *error)
+bool traffic_configure(struct login_attempt *attempt, const char *profile, flag_list *flags,
+                       struct error *error)
 {
     struct arena *arena = &attempt->arena;
     const struct network_settings *network = &attempt->options->settings->network;
@@ -106,7 +107,7 @@ bool traffic_configure(struct attempt *attempt, const char *profile, flag_list *
     return write_preferences(attempt, profile, error);
 }
 
-void traffic_watch(struct attempt *attempt)
+void traffic_watch(struct login_attempt *attempt)
 {
     const struct proxy_rule *proxy = proxy_for_start(attempt);
     devtools_send(attempt->devtools, attempt->session, "Network.enable", NULL);
@@ -135,7 +136,7 @@ static bool holds_password(str text, str password)
 }
 
 /* A form on a trusted page, or a redirect of its post, may still lead elsewhere. */
-static bool would_leak(struct attempt *attempt, const json_t *request, const struct url *url)
+static bool would_leak(struct login_attempt *attempt, const json_t *request, const struct url *url)
 {
     const struct identity *identity = attempt->options->identity;
     str password = secret_reveal(identity->password);
@@ -145,7 +146,7 @@ static bool would_leak(struct attempt *attempt, const json_t *request, const str
            holds_password(url_query(url), password);
 }
 
-static void request_paused(struct attempt *attempt, json_t *params, const struct url *url)
+static void request_paused(struct login_attempt *attempt, json_t *params, const struct url *url)
 {
     json_t *reply = json_pack("{sO}", "requestId", json_object_get(params, "requestId"));
     if (!url->href.len || !would_leak(attempt, json_object_get(params, "request"), url)) {
@@ -159,7 +160,7 @@ static void request_paused(struct attempt *attempt, json_t *params, const struct
 }
 
 /* The rule of -u, if it is meant for this challenge. */
-static const struct password_rule *rule_for_site(const struct attempt *attempt, const json_t *challenge,
+static const struct password_rule *rule_for_site(const struct login_attempt *attempt, const json_t *challenge,
                                                  const struct url *url)
 {
     static const char *const names[] = {"negotiate", "ntlm", "digest",
@@ -177,7 +178,7 @@ static const struct password_rule *rule_for_site(const struct attempt *attempt, 
 }
 
 /* The browser remembers a password that works, so a second challenge means that it was refused. */
-static json_t *answer_challenge(struct attempt *attempt, const json_t *challenge, const struct url *url)
+static json_t *answer_challenge(struct login_attempt *attempt, const json_t *challenge, const struct url *url)
 {
     const struct proxy_rule *proxy = proxy_for_start(attempt);
     bool is_proxy = proxy && str_eq(json_text_at(challenge, "source"), S("Proxy"));
@@ -195,7 +196,7 @@ static json_t *answer_challenge(struct attempt *attempt, const json_t *challenge
     return json_pack("{ss}", "response", attempt->attendance == ATTENDED ? "Default" : "CancelAuth");
 }
 
-static void challenged(struct attempt *attempt, json_t *params, const struct url *url)
+static void challenged(struct login_attempt *attempt, json_t *params, const struct url *url)
 {
     json_t *answer = answer_challenge(attempt, json_object_get(params, "authChallenge"), url);
     json_t *reply = json_pack("{sO so}", "requestId", json_object_get(params, "requestId"),
@@ -203,7 +204,7 @@ static void challenged(struct attempt *attempt, json_t *params, const struct url
     devtools_send(attempt->devtools, attempt->session, "Fetch.continueWithAuth", reply);
 }
 
-static void load_began(struct attempt *attempt, json_t *params, const struct url *url)
+static void load_began(struct login_attempt *attempt, json_t *params, const struct url *url)
 {
     (void)url;
     str from = json_text_at(json_object_get(params, "redirectResponse"), "url");
@@ -212,25 +213,25 @@ static void load_began(struct attempt *attempt, json_t *params, const struct url
         json_object_set_new(attempt->loads, json_text_at(params, "requestId").ptr, json_null());
 }
 
-static void load_ended(struct attempt *attempt, json_t *params, const struct url *url)
+static void load_ended(struct login_attempt *attempt, json_t *params, const struct url *url)
 {
     (void)url;
     json_object_del(attempt->loads, json_text_at(params, "requestId").ptr);
 }
 
 /* The requests of the page before are never reported to have ended. */
-static void frame_navigated(struct attempt *attempt, json_t *params, const struct url *url)
+static void frame_navigated(struct login_attempt *attempt, json_t *params, const struct url *url)
 {
     (void)url;
     if (!json_object_get(json_object_get(params, "frame"), "parentId"))
         json_object_clear(attempt->loads);
 }
 
-void traffic_handle_event(struct attempt *attempt, str method, json_t *params)
+void traffic_handle_event(struct login_attempt *attempt, str method, json_t *params)
 {
     static const struct {
         const char *methods;
-        void (*handle)(struct attempt *attempt, json_t *params, const struct url *url);
+        void (*handle)(struct login_attempt *attempt, json_t *params, const struct url *url);
     } handlers[] = {
         {"Fetch.requestPaused", request_paused},
         {"Fetch.authRequired", challenged},

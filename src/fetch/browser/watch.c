@@ -15,17 +15,17 @@ enum {
 };
 
 /* The page, as login.js found it. */
-struct sight {
+struct page_view {
     struct url url;
     const json_t *survey;
-    enum standing standing;
+    enum page_standing standing;
     int status;
     bool is_home, is_start;
     bool asks_user, asks_password, asks_code;
     bool is_final; /* it has stood still for long */
 };
 
-static PRINTF_LIKE(2, 3) void narrate(const struct attempt *attempt, const char *format, ...)
+static PRINTF_LIKE(2, 3) void narrate(const struct login_attempt *attempt, const char *format, ...)
 {
     if (!attempt->options->narrate)
         return;
@@ -38,7 +38,7 @@ static PRINTF_LIKE(2, 3) void narrate(const struct attempt *attempt, const char 
     buf_release(&line);
 }
 
-void attempt_conclude(struct attempt *attempt, enum window_result result)
+void attempt_conclude(struct login_attempt *attempt, enum window_result result)
 {
     if (attempt->conclusion)
         return;
@@ -46,7 +46,7 @@ void attempt_conclude(struct attempt *attempt, enum window_result result)
     attempt->outcome.result = result;
 }
 
-void attempt_stall(struct attempt *attempt, const char *format, ...)
+void attempt_stall(struct login_attempt *attempt, const char *format, ...)
 {
     if (attempt->conclusion)
         return;
@@ -65,7 +65,8 @@ void attempt_stall(struct attempt *attempt, const char *format, ...)
 }
 
 /* The page may have changed since it was judged, so the call is made on that origin or not at all. */
-static void call_page(struct attempt *attempt, const char *method, json_t *argument, devtools_reply *reply)
+static void call_page(struct login_attempt *attempt, const char *method, json_t *argument,
+                      devtools_reply *reply)
 {
     json_t *origin = json_from_text(url_origin(&attempt->page));
     struct buf script = {0};
@@ -83,7 +84,7 @@ static void call_page(struct attempt *attempt, const char *method, json_t *argum
     json_decref(origin);
 }
 
-static void fill_in(struct attempt *attempt, const struct sight *sight)
+static void fill_in(struct login_attempt *attempt, const struct page_view *sight)
 {
     const struct window_options *options = attempt->options;
     struct buf code = {0};
@@ -107,7 +108,7 @@ static void fill_in(struct attempt *attempt, const struct sight *sight)
 }
 
 /* What has been sent already, if the page asks for that again; else NULL. */
-static const char *refused_answer(const struct attempt *attempt, const struct sight *sight)
+static const char *refused_answer(const struct login_attempt *attempt, const struct page_view *sight)
 {
     bool asks_name_only = !sight->asks_password && !sight->asks_code;
     if (attempt->outcome.sent_password && (sight->asks_password || asks_name_only))
@@ -119,7 +120,7 @@ static const char *refused_answer(const struct attempt *attempt, const struct si
     return NULL;
 }
 
-static void answer_form(struct attempt *attempt, const struct sight *sight)
+static void answer_form(struct login_attempt *attempt, const struct page_view *sight)
 {
     const struct identity *identity = attempt->options->identity;
     const char *refused = refused_answer(attempt, sight);
@@ -142,7 +143,7 @@ static void answer_form(struct attempt *attempt, const struct sight *sight)
     }
 }
 
-static bool follow_login_link(struct attempt *attempt, const struct sight *sight)
+static bool follow_login_link(struct login_attempt *attempt, const struct page_view *sight)
 {
     const json_t *labels = json_object_get(sight->survey, "labels");
     if (attempt->links_followed >= MOST_LINKS || attempt->outcome.sent_password ||
@@ -162,7 +163,7 @@ static bool follow_login_link(struct attempt *attempt, const struct sight *sight
 
 static void start_visited(void *context, json_t *result)
 {
-    struct attempt *attempt = context;
+    struct login_attempt *attempt = context;
     struct url end;
     if (!url_from_href(str_of(json_string_value(devtools_value(result))), &end))
         return;
@@ -172,7 +173,7 @@ static void start_visited(void *context, json_t *result)
 }
 
 /* A page without signs may be the site itself, or a step such as "approve this on your phone". */
-static void weigh_plain_page(struct attempt *attempt, const struct sight *sight)
+static void weigh_plain_page(struct login_attempt *attempt, const struct page_view *sight)
 {
     bool has_new_cookies = cookies_print(attempt->cookies) != attempt->stranger_cookies;
     if (attempt->was_stranger && has_new_cookies && sight->is_home) {
@@ -187,7 +188,7 @@ static void weigh_plain_page(struct attempt *attempt, const struct sight *sight)
     }
 }
 
-static void note_stranger(struct attempt *attempt, const struct sight *sight, bool shows_form)
+static void note_stranger(struct login_attempt *attempt, const struct page_view *sight, bool shows_form)
 {
     if (!attempt->was_stranger) {
         attempt->stranger_cookies = cookies_print(attempt->cookies);
@@ -201,7 +202,7 @@ static void note_stranger(struct attempt *attempt, const struct sight *sight, bo
 
 /* Many pages have a field for an address or a code. It is a step of a login only where a login is going on.
  */
-static bool shows_login_form(const struct attempt *attempt, const struct sight *sight)
+static bool shows_login_form(const struct login_attempt *attempt, const struct page_view *sight)
 {
     if (sight->asks_password)
         return sight->standing != STANDING_MEMBER || !sight->is_home;
@@ -213,7 +214,7 @@ static bool shows_login_form(const struct attempt *attempt, const struct sight *
                               attempt->options->identity->password && sight->is_final));
 }
 
-static void respond(struct attempt *attempt, const struct sight *sight)
+static void respond(struct login_attempt *attempt, const struct page_view *sight)
 {
     bool shows_form = shows_login_form(attempt, sight);
     bool is_stranger = shows_form || !sight->is_home || sight->standing == STANDING_STRANGER;
@@ -248,10 +249,11 @@ static bool is_on_site(const struct url *start, const struct url *url)
     return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_twin(start, url);
 }
 
-static struct sight make_sight(const struct attempt *attempt, const json_t *survey, uint64_t stillness)
+static struct page_view make_sight(const struct login_attempt *attempt, const json_t *survey,
+                                   uint64_t stillness)
 {
     const struct window_options *options = attempt->options;
-    struct sight sight = {
+    struct page_view sight = {
         .url = attempt->page,
         .survey = survey,
         .standing = options->judge(options->context, &attempt->page, json_text_at(survey, "html")),
@@ -267,7 +269,7 @@ static struct sight make_sight(const struct attempt *attempt, const json_t *surv
 }
 
 /* False for a page that is not on the web, such as the browser's own error page. */
-static bool note_address(struct attempt *attempt, str address)
+static bool note_address(struct login_attempt *attempt, str address)
 {
     struct arena arena = {0};
     struct url url;
@@ -282,7 +284,7 @@ static bool note_address(struct attempt *attempt, str address)
 }
 
 /* For how many milliseconds the page has not changed and has waited for no request. */
-static uint64_t note_stillness(struct attempt *attempt, const json_t *survey)
+static uint64_t note_stillness(struct login_attempt *attempt, const json_t *survey)
 {
     uint64_t now = uv_now(attempt->options->loop);
     unsigned asks = json_true_at(survey, "asksUser") + 2 * json_true_at(survey, "asksPassword") +
@@ -298,20 +300,20 @@ static uint64_t note_stillness(struct attempt *attempt, const json_t *survey)
 
 static void surveyed(void *context, json_t *result)
 {
-    struct attempt *attempt = context;
+    struct login_attempt *attempt = context;
     const json_t *survey = devtools_value(result);
     attempt->is_looking = false;
     if (attempt->conclusion || !note_address(attempt, json_text_at(survey, "url")))
         return;
     uint64_t stillness = note_stillness(attempt, survey);
-    struct sight sight = make_sight(attempt, survey, stillness);
+    struct page_view sight = make_sight(attempt, survey, stillness);
     if (stillness >= GLANCE_MS)
         respond(attempt, &sight);
     else if (sight.asks_password) /* a password manager is quicker than a glance */
         note_stranger(attempt, &sight, true);
 }
 
-void watch_page(struct attempt *attempt)
+void watch_page(struct login_attempt *attempt)
 {
     if (attempt->is_looking)
         return;

@@ -20,13 +20,13 @@ struct window {
     uv_timer_t ticker;
     json_t *cookies; /* from the last attempt: the profile drops session cookies when the browser quits */
 
-    struct attempt attempt;
+    struct login_attempt attempt;
     uint64_t began_at;
 };
 
 static void begin_attempt(struct window *window, const struct url *start, enum attendance attendance);
 
-static void attempt_release(struct attempt *attempt)
+static void attempt_release(struct login_attempt *attempt)
 {
     json_decref(attempt->cookies);
     json_decref(attempt->loads);
@@ -41,8 +41,8 @@ static void fail(struct window *window, const struct error *problem)
 
 static void end_attempt(struct window *window)
 {
-    struct attempt ended = window->attempt;
-    window->attempt = (struct attempt){0};
+    struct login_attempt ended = window->attempt;
+    window->attempt = (struct login_attempt){0};
     uv_timer_stop(&window->ticker);
     browser_free(window->browser);
     window->browser = NULL;
@@ -58,7 +58,7 @@ static void end_attempt(struct window *window)
 }
 
 /* Closing the window is the person's way to say that they are logged in. */
-static void page_went_away(struct attempt *attempt)
+static void page_went_away(struct login_attempt *attempt)
 {
     attempt->is_closed = true;
     if (attempt->attendance == ATTENDED)
@@ -79,14 +79,14 @@ static void browser_ended(void *context, const struct error *failure)
 
 static void cookies_arrived(void *context, json_t *result)
 {
-    struct attempt *attempt = context;
+    struct login_attempt *attempt = context;
     if (result && !attempt->is_closed) {
         json_decref(attempt->cookies);
         attempt->cookies = json_incref(json_object_get(result, "cookies"));
     }
 }
 
-static void read_cookies(struct attempt *attempt)
+static void read_cookies(struct login_attempt *attempt)
 {
     devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, cookies_arrived, attempt);
 }
@@ -112,7 +112,7 @@ static bool enter_was_pressed(void)
 
 static void check_patience(struct window *window)
 {
-    struct attempt *attempt = &window->attempt;
+    struct login_attempt *attempt = &window->attempt;
     uint64_t age = uv_now(window->options.loop) - window->began_at;
     const struct url *page = attempt->page.href.len ? &attempt->page : &attempt->start;
     if (attempt->attendance == ATTENDED) {
@@ -128,7 +128,7 @@ static void check_patience(struct window *window)
 static void tick(uv_timer_t *timer)
 {
     struct window *window = timer->data;
-    struct attempt *attempt = &window->attempt;
+    struct login_attempt *attempt = &window->attempt;
     check_patience(window);
     if (attempt->conclusion && !window->browser) {
         end_attempt(window);
@@ -143,7 +143,7 @@ static void tick(uv_timer_t *timer)
 
 static void handle_event(void *context, str session, str method, json_t *params)
 {
-    struct attempt *attempt = &((struct window *)context)->attempt;
+    struct login_attempt *attempt = &((struct window *)context)->attempt;
     bool is_attended = attempt->attendance == ATTENDED;
     if (str_eq(method, S("Target.detachedFromTarget")) ||
         (!is_attended && str_eq(method, S("Inspector.targetCrashed"))))
@@ -157,7 +157,7 @@ static void handle_event(void *context, str session, str method, json_t *params)
         read_cookies(attempt);
 }
 
-static const struct url *first_page(const struct attempt *attempt)
+static const struct url *first_page(const struct login_attempt *attempt)
 {
     const struct url *login_url = &attempt->options->identity->login.url;
     return login_url->href.len ? login_url : &attempt->start;
@@ -165,7 +165,7 @@ static const struct url *first_page(const struct attempt *attempt)
 
 static void navigated(void *context, json_t *result)
 {
-    struct attempt *attempt = context;
+    struct login_attempt *attempt = context;
     str cause = json_text_at(result, "errorText");
     /* Neither of these is a failure to get there: a script went on elsewhere, or the error page was empty. */
     if (cause.len && !str_is_one_of(cause, "net::ERR_ABORTED net::ERR_HTTP_RESPONSE_CODE_FAILURE"))
@@ -176,7 +176,7 @@ static void navigated(void *context, json_t *result)
 
 static void attached(void *context, json_t *result)
 {
-    struct attempt *attempt = context;
+    struct login_attempt *attempt = context;
     if (!devtools_copy_id(attempt->session, result, "sessionId")) {
         error_format(&attempt->outcome.problem, FAULT_LOCAL, "the browser would not open a window");
         attempt_conclude(attempt, WINDOW_FAILED);
@@ -190,13 +190,13 @@ static void attached(void *context, json_t *result)
 
 static void page_created(void *context, json_t *result)
 {
-    struct attempt *attempt = context;
+    struct login_attempt *attempt = context;
     devtools_attach(attempt->devtools, json_text_at(result, "targetId").ptr, attached, attempt);
 }
 
 static bool launch(struct window *window, struct error *error)
 {
-    struct attempt *attempt = &window->attempt;
+    struct login_attempt *attempt = &window->attempt;
     flag_list flags = {0};
     if (!window->profile)
         window->profile = profile_new(window->options.loop, error);
@@ -218,7 +218,7 @@ static bool launch(struct window *window, struct error *error)
     return window->browser != NULL;
 }
 
-static void invite_person(const struct attempt *attempt)
+static void invite_person(const struct login_attempt *attempt)
 {
     if (has_terminal())
         tcflush(STDIN_FILENO, TCIFLUSH); /* an earlier Enter meant something else */
@@ -229,8 +229,8 @@ static void invite_person(const struct attempt *attempt)
 
 static void begin_attempt(struct window *window, const struct url *start, enum attendance attendance)
 {
-    struct attempt *attempt = &window->attempt;
-    *attempt = (struct attempt){
+    struct login_attempt *attempt = &window->attempt;
+    *attempt = (struct login_attempt){
         .options = &window->options,
         .attendance = attendance,
         .cookies = json_incref(window->cookies),

@@ -11,7 +11,7 @@
 
 struct window;
 
-enum standing {
+enum page_standing {
     STANDING_UNKNOWN,
     STANDING_MEMBER,
     STANDING_STRANGER,
@@ -40,7 +40,7 @@ struct window_options {
 
     void *context;
     /* What a page, as UTF-8, shows of its visitor. */
-    enum standing (*judge)(void *context, const struct url *url, str html);
+    enum page_standing (*judge)(void *context, const struct url *url, str html);
     /* Appends a one-time code; false if the next unused one is not due yet. NULL if there are none. */
     bool (*next_code)(void *context, struct buf *code);
     void (*narrate)(void *context, str line);                          /* or NULL */

@@ -281,7 +281,7 @@ bool connection_persist(struct connection *connection, connection_work *work, vo
     return true;
 }
 
-struct question {
+struct sql_question {
     struct connection *connection;
     const char *sql;
     const struct parameters *parameters;
@@ -289,15 +289,15 @@ struct question {
 
 static bool put_question(void *context, struct error *error)
 {
-    const struct question *question = context;
+    const struct sql_question *question = context;
     return connection_query(question->connection, question->sql, question->parameters, error);
 }
 
 bool connection_ask(struct connection *connection, const char *sql, struct parameters *parameters,
                     struct error *error)
 {
-    bool ok =
-        connection_persist(connection, put_question, &(struct question){connection, sql, parameters}, error);
+    bool ok = connection_persist(connection, put_question,
+                                 &(struct sql_question){connection, sql, parameters}, error);
     if (parameters)
         parameters_release(parameters);
     return ok;

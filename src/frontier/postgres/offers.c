@@ -3,11 +3,11 @@
 
 #include "frontier/postgres/worker.h"
 
-struct url_key {
+struct url_digest {
     uint64_t halves[2];
 };
 
-struct batch {
+struct offer_batch {
     struct worker *worker;
     VEC(struct offer *) offers; /* that are not settled yet */
 
@@ -21,18 +21,18 @@ struct batch {
 static void add_key(struct buf *array, const struct worker *worker, str href)
 {
     struct hash128 hash = hash128(href, worker->seed);
-    struct url_key key = {{htobe64(hash.high), htobe64(hash.low)}};
+    struct url_digest key = {{htobe64(hash.high), htobe64(hash.low)}};
     array_add_bytes(array, (str){(const char *)&key, sizeof key});
 }
 
-static void forget_rows(struct batch *batch)
+static void forget_rows(struct offer_batch *batch)
 {
     arena_release(&batch->arena);
     map_release(&batch->by_href);
     batch->rows = (row_list){0};
 }
 
-static bool look_up(struct batch *batch, uint32_t run, struct error *error)
+static bool look_up(struct offer_batch *batch, uint32_t run, struct error *error)
 {
     struct worker *worker = batch->worker;
     struct parameters parameters = {0};
@@ -70,7 +70,7 @@ static bool is_dismissed(struct offer *offer, const struct row *row)
 
 static bool settle_the_known(void *context, struct error *error)
 {
-    struct batch *batch = context;
+    struct offer_batch *batch = context;
     if (!look_up(batch, batch->worker->run.number, error))
         return false;
     size_t left = 0;
@@ -85,7 +85,7 @@ static bool settle_the_known(void *context, struct error *error)
     return true;
 }
 
-static bool write_keys(struct batch *batch, struct error *error)
+static bool write_keys(struct offer_batch *batch, struct error *error)
 {
     struct parameters parameters = {0};
     struct buf *keys = parameters_add_array(&parameters, OF_BYTEA);
@@ -106,7 +106,7 @@ static bool write_keys(struct batch *batch, struct error *error)
 
 static bool settle_the_rest(void *context, struct error *error)
 {
-    struct batch *batch = context;
+    struct offer_batch *batch = context;
     struct worker *worker = batch->worker;
     if (!job_lock(worker, error) || !look_up(batch, worker->tally.run.number, error))
         return false;
@@ -127,7 +127,7 @@ static bool settle_the_rest(void *context, struct error *error)
 
 bool offers_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error)
 {
-    struct batch batch = {.worker = worker_of(frontier)};
+    struct offer_batch batch = {.worker = worker_of(frontier)};
     struct connection *connection = &batch.worker->connection;
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(&batch.offers, offers[i]);

@@ -10,7 +10,7 @@ enum {
     LARGEST_PRESIZE = 1 << 24, /* the stored count may be damaged */
 };
 
-struct store {
+struct sqlite_store {
     struct frontier frontier;
     struct tables *tables;
     struct roster roster; /* a reader's has only the tally */
@@ -18,21 +18,21 @@ struct store {
     struct buf claim, outcome, value; /* scratch */
 };
 
-static struct store *store_of(struct frontier *frontier)
+static struct sqlite_store *store_of(struct frontier *frontier)
 {
-    return CONTAINER_OF(frontier, struct store, frontier);
+    return CONTAINER_OF(frontier, struct sqlite_store, frontier);
 }
 
 /* --- Rows. --- */
 
-static bool unpack(struct store *store, const struct packed_record *row, struct record *record,
+static bool unpack(struct sqlite_store *store, const struct packed_record *row, struct record *record,
                    struct error *error)
 {
     return record_unpack(row, store->roster.tally.run.number, record) ||
            tables_fail_damaged(store->tables, error);
 }
 
-static struct packed_record pack(struct store *store, const struct record *record, bool with_claim)
+static struct packed_record pack(struct sqlite_store *store, const struct record *record, bool with_claim)
 {
     const struct entry *entry = &record->entry;
     struct packed_record row = {.id = entry->id, .href = entry->url.href, .links = entry->links};
@@ -47,7 +47,7 @@ static struct packed_record pack(struct store *store, const struct record *recor
 }
 
 struct loading {
-    struct store *store;
+    struct sqlite_store *store;
     struct arena *arena;
     struct record record; /* the last */
     entry_list *all;      /* or NULL */
@@ -65,7 +65,7 @@ static bool load_row(void *context, const struct packed_record *row, struct erro
 }
 
 /* Without links. The roster must know the id. */
-static bool load(struct store *store, url_id id, struct arena *arena, struct record *record,
+static bool load(struct sqlite_store *store, url_id id, struct arena *arena, struct record *record,
                  struct error *error)
 {
     struct loading loading = {.store = store, .arena = arena};
@@ -74,7 +74,8 @@ static bool load(struct store *store, url_id id, struct arena *arena, struct rec
     return ok && (record->entry.id || tables_fail_damaged(store->tables, error));
 }
 
-static bool save(struct store *store, const struct record *record, bool with_claim, struct error *error)
+static bool save(struct sqlite_store *store, const struct record *record, bool with_claim,
+                 struct error *error)
 {
     struct packed_record row = pack(store, record, with_claim);
     roster_update(&store->roster, record);
@@ -83,7 +84,7 @@ static bool save(struct store *store, const struct record *record, bool with_cla
 
 /* --- Runs. --- */
 
-static bool read_tally(struct store *store, struct tally *tally, struct error *error)
+static bool read_tally(struct sqlite_store *store, struct tally *tally, struct error *error)
 {
     store->value.len = 0;
     return tables_read_value(store->tables, SHELF_CRAWL, S("tally"), &store->value, error) &&
@@ -91,14 +92,14 @@ static bool read_tally(struct store *store, struct tally *tally, struct error *e
 }
 
 /* A reader follows the writer from one run into the next. */
-static bool catch_up(struct store *store, struct error *error)
+static bool catch_up(struct sqlite_store *store, struct error *error)
 {
     return store->writes || read_tally(store, &store->roster.tally, error);
 }
 
 static bool store_tally(struct frontier *frontier, struct tally *tally, struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     bool ok = catch_up(store, error);
     *tally = store->roster.tally;
     return ok;
@@ -106,7 +107,7 @@ static bool store_tally(struct frontier *frontier, struct tally *tally, struct e
 
 static bool store_commit(struct frontier *frontier, struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     store->value.len = 0;
     tally_pack(&store->value, &store->roster.tally);
     return tables_write_value(store->tables, SHELF_CRAWL, S("tally"), buf_str(&store->value), error) &&
@@ -132,7 +133,7 @@ static bool store_end_run(struct frontier *frontier, struct error *error)
 
 /* --- Adding. --- */
 
-static bool add_new(struct store *store, struct offer *offer, struct url_key key, struct error *error)
+static bool add_new(struct sqlite_store *store, struct offer *offer, struct url_key key, struct error *error)
 {
     if (store->roster.lines.count == ROSTER_LIMIT)
         return fail_with(error, FAULT_LOCAL,
@@ -143,7 +144,7 @@ static bool add_new(struct store *store, struct offer *offer, struct url_key key
     return tables_insert_url(store->tables, &row, error);
 }
 
-static bool improve(struct store *store, struct offer *offer, url_id id, struct error *error)
+static bool improve(struct sqlite_store *store, struct offer *offer, url_id id, struct error *error)
 {
     struct arena arena = {0};
     struct record record;
@@ -156,7 +157,7 @@ static bool improve(struct store *store, struct offer *offer, url_id id, struct 
     return ok;
 }
 
-static bool add_one(struct store *store, struct offer *offer, struct url_key key, struct error *error)
+static bool add_one(struct sqlite_store *store, struct offer *offer, struct url_key key, struct error *error)
 {
     url_id id = roster_find(&store->roster, key);
     if (!id)
@@ -168,7 +169,7 @@ static bool add_one(struct store *store, struct offer *offer, struct url_key key
 static bool store_add(struct frontier *frontier, struct offer *const *offers, size_t count,
                       struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     struct url_key keys[OFFERS_AT_ONCE];
     for (size_t start = 0; start < count; start += OFFERS_AT_ONCE) {
         size_t size = MIN(count - start, OFFERS_AT_ONCE);
@@ -194,7 +195,7 @@ static bool store_list_origins(struct frontier *frontier, origin_visitor *visit,
 }
 
 struct leasing {
-    struct store *store;
+    struct sqlite_store *store;
     lease_visitor *take;
     void *context;
     size_t demand_index;
@@ -213,7 +214,7 @@ static bool hand_over(void *context, const struct packed_record *row, struct err
 static bool store_lease(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
                         void *context, struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     for (size_t i = 0; i < count; i++) {
         struct leasing leasing = {store, take, context, i};
         url_id id = 0;
@@ -228,7 +229,7 @@ static bool store_lease(struct frontier *frontier, struct demand *demands, size_
     return true;
 }
 
-static bool read_line(struct store *store, struct ledger_line *line, struct error *error)
+static bool read_line(struct sqlite_store *store, struct ledger_line *line, struct error *error)
 {
     store->value.len = 0;
     if (!tables_read_value(store->tables, SHELF_LEDGER, line->name, &store->value, error))
@@ -237,7 +238,7 @@ static bool read_line(struct store *store, struct ledger_line *line, struct erro
     return !bytes.len || varint_take(&bytes, &line->number) || tables_fail_damaged(store->tables, error);
 }
 
-static bool write_line(struct store *store, const struct ledger_line *line, struct error *error)
+static bool write_line(struct sqlite_store *store, const struct ledger_line *line, struct error *error)
 {
     store->value.len = 0;
     varint_add(&store->value, line->number);
@@ -247,7 +248,7 @@ static bool write_line(struct store *store, const struct ledger_line *line, stru
 static bool store_charge(struct frontier *frontier, struct charge *const *charges, size_t count,
                          struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     struct ledger ledger;
     ledger_init(&ledger, charges, count);
     bool ok = true;
@@ -260,7 +261,7 @@ static bool store_charge(struct frontier *frontier, struct charge *const *charge
     return ok;
 }
 
-static bool complete_one(struct store *store, const struct entry *done, struct error *error)
+static bool complete_one(struct sqlite_store *store, const struct entry *done, struct error *error)
 {
     struct arena arena = {0};
     struct record record = roster_outline(&store->roster, done->id);
@@ -278,7 +279,7 @@ static bool complete_one(struct store *store, const struct entry *done, struct e
 static bool store_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
                            struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     for (size_t i = 0; i < count; i++)
         if (roster_is_leased(&store->roster, entries[i]->id) && !complete_one(store, entries[i], error))
             return false;
@@ -288,7 +289,7 @@ static bool store_complete(struct frontier *frontier, const struct entry *const 
 static bool store_amend(struct frontier *frontier, const struct entry *const *entries, size_t count,
                         struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     for (size_t i = 0; i < count; i++) {
         if (!entries[i]->id || entries[i]->id > store->roster.lines.count)
             continue;
@@ -303,7 +304,7 @@ static bool store_amend(struct frontier *frontier, const struct entry *const *en
 static bool store_require_formats(struct frontier *frontier, unsigned formats, unsigned stale,
                                   struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     bool ok = true;
     for (url_id id = 1; ok && id <= store->roster.lines.count; id++) {
         struct known_url known = roster_known(&store->roster, id);
@@ -324,7 +325,7 @@ static bool store_require_formats(struct frontier *frontier, unsigned formats, u
 static bool store_get(struct frontier *frontier, const url_id *ids, size_t count, struct arena *arena,
                       struct entry *entries, struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     bool ok = catch_up(store, error);
     for (size_t i = 0; ok && i < count; i++) {
         struct loading loading = {.store = store, .arena = arena};
@@ -337,7 +338,7 @@ static bool store_get(struct frontier *frontier, const url_id *ids, size_t count
 static bool store_read_page(struct frontier *frontier, url_id after, bool with_links, struct arena *arena,
                             entry_list *page, struct error *error)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     struct loading loading = {.store = store, .arena = arena, .all = page};
     return catch_up(store, error) && tables_read_urls(store->tables, after + 1, after + PAGE_ROWS, with_links,
                                                       load_row, &loading, error);
@@ -360,7 +361,7 @@ static bool store_write_note(struct frontier *frontier, bool is_own, str name, s
 
 static bool enrol(void *context, const struct packed_record *row, struct error *error)
 {
-    struct store *store = context;
+    struct sqlite_store *store = context;
     struct url_key key = roster_key(&store->roster, row->href);
     struct record record;
     if (row->id != store->roster.lines.count + 1)
@@ -371,7 +372,7 @@ static bool enrol(void *context, const struct packed_record *row, struct error *
     return true;
 }
 
-static bool fill_roster(struct store *store, struct error *error)
+static bool fill_roster(struct sqlite_store *store, struct error *error)
 {
     struct tally stored;
     if (!read_tally(store, &stored, error))
@@ -384,7 +385,7 @@ static bool fill_roster(struct store *store, struct error *error)
 
 static void store_close(struct frontier *frontier)
 {
-    struct store *store = store_of(frontier);
+    struct sqlite_store *store = store_of(frontier);
     tables_close(store->tables);
     roster_release(&store->roster);
     buf_release(&store->claim);
@@ -417,8 +418,8 @@ struct frontier *sqlite_frontier_open(const char *folder, enum frontier_access a
     struct tables *tables = tables_open(folder, access, error);
     if (!tables)
         return NULL;
-    struct store *store = mem_alloc(sizeof *store);
-    *store = (struct store){
+    struct sqlite_store *store = mem_alloc(sizeof *store);
+    *store = (struct sqlite_store){
         .frontier.backend = &sqlite_backend, .tables = tables, .writes = access == FRONTIER_WRITE};
     if (!store->writes || fill_roster(store, error))
         return &store->frontier;

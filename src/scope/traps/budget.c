@@ -11,22 +11,22 @@ void budget_release(struct budget *budget)
     map_release(&budget->cuts);
 }
 
-struct account *budget_account(struct budget *budget, uint64_t group)
+struct group_account *budget_account(struct budget *budget, uint64_t group)
 {
-    struct account *bucket = budget->accounts[group % BUDGET_BUCKETS], *least = bucket;
-    for (struct account *account = bucket; account < bucket + BUDGET_WAYS; account++) {
+    struct group_account *bucket = budget->accounts[group % BUDGET_BUCKETS], *least = bucket;
+    for (struct group_account *account = bucket; account < bucket + BUDGET_WAYS; account++) {
         if (account->group == group)
             return account;
         if (account->debt + (uint64_t)account->merit < least->debt + (uint64_t)least->merit)
             least = account;
     }
-    *least = (struct account){.group = group};
+    *least = (struct group_account){.group = group};
     return least;
 }
 
 void budget_charge(struct budget *budget, uint64_t group, uint32_t cost)
 {
-    struct account *account = budget_account(budget, group);
+    struct group_account *account = budget_account(budget, group);
     journal_add(budget->journal, EVENT_CHARGE, group, cost);
     account->debt = MIN(account->debt + cost, BUDGET_CREDIT);
     if (account->debt == BUDGET_CREDIT)
@@ -35,7 +35,7 @@ void budget_charge(struct budget *budget, uint64_t group, uint32_t cost)
 
 void budget_refund(struct budget *budget, uint64_t group, uint32_t amount)
 {
-    struct account *account = budget_account(budget, group);
+    struct group_account *account = budget_account(budget, group);
     journal_add(budget->journal, EVENT_REFUND, group, amount);
     account->debt -= MIN(account->debt, amount);
     account->merit += account->merit < UINT32_MAX;

@@ -10,7 +10,7 @@ enum {
     BUDGET_WAYS = 4,
 };
 
-struct account {
+struct group_account {
     uint64_t group;
     uint32_t debt;
     uint32_t merit; /* how many of its pages were worth their request */
@@ -19,7 +19,7 @@ struct account {
 
 /* Zeroed, it is empty. Its memory is bounded: the least used accounts make room for new ones. */
 struct budget {
-    struct account accounts[BUDGET_BUCKETS][BUDGET_WAYS];
+    struct group_account accounts[BUDGET_BUCKETS][BUDGET_WAYS];
     struct map cuts; /* a set of groups */
     struct journal *journal;
 };
@@ -27,7 +27,7 @@ struct budget {
 void budget_release(struct budget *budget);
 
 /* Valid until the next call. */
-struct account *budget_account(struct budget *budget, uint64_t group);
+struct group_account *budget_account(struct budget *budget, uint64_t group);
 void budget_charge(struct budget *budget, uint64_t group, uint32_t cost);
 /* For a page that was worth its request. */
 void budget_refund(struct budget *budget, uint64_t group, uint32_t amount);

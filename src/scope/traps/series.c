@@ -60,7 +60,7 @@ static uint32_t cost_of(const struct trail *trail, const struct shape *shape, en
 /* A stray page may have come from a real index, so it pays only for the depth that its group has gained. */
 static void charge(struct budget *budget, uint64_t group, const struct trail *trail, uint32_t cost)
 {
-    struct account *account = budget_account(budget, group);
+    struct group_account *account = budget_account(budget, group);
     uint32_t gain = trail->depth - MIN(account->depth, trail->depth);
     account->depth += gain;
     budget_charge(budget, group, trail->is_stray ? cost * MIN(gain, DEEPEST_TREE) : cost);

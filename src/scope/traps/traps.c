@@ -16,7 +16,7 @@ enum {
     MOST_WORDS_OF_EXIT = 60,
 };
 
-struct site {
+struct site_sampling {
     uint16_t plain_pages;
     uint16_t pages_since_sign;
 };
@@ -26,8 +26,8 @@ struct traps {
     struct knowledge known;
     struct seen read;
     struct journal journal;
-    struct trail trails[TRAIL_COUNT]; /* by id */
-    struct site sites[SITE_COUNT];    /* by origin; sharing one only shifts the samples */
+    struct trail trails[TRAIL_COUNT];       /* by id */
+    struct site_sampling sites[SITE_COUNT]; /* by origin; sharing one only shifts the samples */
 };
 
 struct traps *traps_new(void)
@@ -50,12 +50,12 @@ void traps_free(struct traps *traps)
     free(traps);
 }
 
-static struct site *site_of(struct traps *traps, const struct url *url)
+static struct site_sampling *site_of(struct traps *traps, const struct url *url)
 {
     return &traps->sites[shape_origin(url) % SITE_COUNT];
 }
 
-static bool wants_sample(struct site *site)
+static bool wants_sample(struct site_sampling *site)
 {
     if (site->pages_since_sign < WATCHED_PAGES) {
         site->pages_since_sign++;

@@ -1,6 +1,6 @@
 /* Input: a base URL on the first line, then a reference. */
 #include "support/fuzz.h"
-#include "url/network.h"
+#include "url/ip.h"
 
 static void require_reversible_encoding(struct arena *arena, str bytes)
 {
@@ -50,7 +50,7 @@ void fuzz(struct arena *arena, str input)
     resolve(arena, input, has_base ? &base : NULL);
     require_reversible_encoding(arena, input);
 
-    struct network network;
-    if (network_parse(input, &network))
-        REQUIRE(network.bits <= 128 && network_contains(&network, &network.first));
+    struct ip_network network;
+    if (ip_network_parse(input, &network))
+        REQUIRE(network.bits <= 128 && ip_network_contains(&network, &network.first));
 }

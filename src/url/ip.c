@@ -1,4 +1,4 @@
-#include "url/network.h"
+#include "url/ip.h"
 
 #include <arpa/inet.h>
 
@@ -22,7 +22,7 @@ bool ip_parse(str text, struct ip *ip)
            inet_pton(AF_INET6, terminated, ip->bytes) == 1;
 }
 
-bool network_parse(str text, struct network *network)
+bool ip_network_parse(str text, struct ip_network *network)
 {
     str address = str_next(&text, '/');
     uint64_t most = str_find_char(address, ':') == STR_NONE ? 32 : 128;
@@ -33,7 +33,7 @@ bool network_parse(str text, struct network *network)
     return true;
 }
 
-bool network_contains(const struct network *network, const struct ip *ip)
+bool ip_network_contains(const struct ip_network *network, const struct ip *ip)
 {
     unsigned whole = network->bits / 8, rest = network->bits % 8;
     return memcmp(network->first.bytes, ip->bytes, whole) == 0 &&

@@ -8,7 +8,7 @@ struct ip {
     uint8_t bytes[16];
 };
 
-struct network {
+struct ip_network {
     struct ip first;
     unsigned bits;
 };
@@ -27,5 +27,5 @@ struct ip ip_from_v4(const void *four_bytes);
 bool ip_parse(str text, struct ip *ip);
 
 /* "10.0.0.0/8", or one address. */
-bool network_parse(str text, struct network *network);
-bool network_contains(const struct network *network, const struct ip *ip);
+bool ip_network_parse(str text, struct ip_network *network);
+bool ip_network_contains(const struct ip_network *network, const struct ip *ip);
