@@ -27,8 +27,7 @@ struct account {
 
     struct gss_login *gss; /* what GSSAPI keeps of it, once it is needed */
 
-    /* For whoever sends the requests: those held back while it is busy, and those whose refusal awaits a
-     * check. */
+    /* For the sender: the requests held back while it is busy, and those whose refusal awaits a check. */
     struct list waiting, refused;
     bool is_being_checked;
 };

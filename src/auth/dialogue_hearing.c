@@ -167,8 +167,7 @@ static void read_offers(struct dialogue *dialogue, const struct response *respon
     dialogue->offers = offers;
 }
 
-/* A --preemptive password that has opened no page which asked for it may be wrong, so it is not sent twice.
- */
+/* A --preemptive password that has opened no page which asked for it may be wrong, so it goes only once. */
 static bool repeats_unproven_basic(const struct dialogue *dialogue)
 {
     if (!dialogue->account || dialogue->account->witness_is_private ||

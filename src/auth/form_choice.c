@@ -109,8 +109,7 @@ bool form_says_login(const struct form_choice *choice)
            (choice->user && user_field_score(choice->user) > 0);
 }
 
-/* Among equals, the nearest before `end`. A button ends an earlier part of a form that spans the whole page.
- */
+/* Among equals, the nearest before `end`. A button ends an earlier part of a page-wide form. */
 static const struct control *user_field_before(const struct form *form, const struct control *end)
 {
     const struct control *best = NULL;

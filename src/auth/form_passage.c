@@ -1,5 +1,4 @@
-/* The forms of a login that ask for nothing, and only lead on. Others of that shape order or delete things.
- */
+/* The forms of a login that ask nothing and only lead on. Others of that shape order or delete things. */
 #include "auth/form_choice.h"
 
 #include "auth/login_words.h"

@@ -21,8 +21,7 @@ struct gss_login {
     gss_cred_id_t ntlm;
     struct buf ntlm_user; /* with the domain that `ntlm` was made for */
     gss_cred_id_t kerberos;
-    /* The key distribution centre is not asked again after a failure: each question is a try of the password.
-     */
+    /* The key distribution centre is not asked again after a failure: each question tries the password. */
     bool kerberos_failed, password_is_wrong;
 };
 
@@ -133,8 +132,7 @@ static void end_context(struct handshake *handshake)
 
 /*
  * The Kerberos principal of the user, or NULL. A bare name is in the default realm only where that is the
- * host's or was chosen on purpose: Debian's krb5.conf names MIT's realm, which must not get anyone's
- * password.
+ * host's or was chosen on purpose: Debian's krb5.conf names MIT's realm, which must get no password.
  */
 static const char *principal_of(const struct handshake *handshake, struct arena *arena)
 {

@@ -66,8 +66,7 @@ static void claim_directory(struct guard *guard, struct space *space, const stru
     own->value = space;
     if (!space->first_directory.len)
         space->first_directory = own->key;
-    /* A realm that holds in two directories is taken to hold in all between them. Nutch does not guess, nor
-     * does --realm. */
+    /* A realm seen in two directories is assumed in all between them, though not for Nutch or --realm. */
     if (space->rule->style == RULE_NATIVE && !space->rule->realm.len) {
         struct map_slot *common =
             map_put(&guard->directories, common_directory(space->first_directory, own->key));

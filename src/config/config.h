@@ -1,5 +1,4 @@
-/* The command line, the environment, YAML and the older tools' files, all into one plain `struct settings`.
- */
+/* The command line, the environment, YAML and the older tools' files, into one plain `struct settings`. */
 #pragma once
 
 #include "base/log.h"

@@ -151,8 +151,7 @@ static bool gather(struct loader *loader, struct holder_list *holders)
     return true;
 }
 
-/* The variable is the top level's. Where that has no user, it serves a site only if no other could be meant.
- */
+/* The variable is the top level's. Where that has no user, it serves a site only if no other can be meant. */
 static bool takes_password_variable(const struct loader *loader, const struct holder_list *holders,
                                     const struct holder *holder)
 {

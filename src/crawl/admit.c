@@ -1,6 +1,6 @@
 /*
  * The one way in. A URL is judged when it is found, so that its links can be rewritten and its refusal
- * listed, and again when it is leased, so that an update obeys today's rules and a pending verdict survives a
+ * listed, and again when it is leased, so that updates obey today's rules and pending verdicts survive a
  * crash.
  */
 #include "base/log.h"

@@ -116,8 +116,7 @@ static void start_check(struct client *client, struct account *account, bool is_
     check->call.origin_crawled = true;
     check->call.pace = pace_check;
     check->call.done = on_checked;
-    /* An empty jar: a session cookie must not open the witness, but a handshake may need cookies of its own.
-     */
+    /* An empty jar: a session cookie must not open the witness, but a handshake may need its own cookies. */
     check->call.jar = jar_new();
     struct call_state *state = call_prepare(client, &check->call);
     jar_free(check->call.jar);

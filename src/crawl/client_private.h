@@ -6,8 +6,7 @@
 #include "crawl/client.h"
 #include "fetch/fetch.h"
 
-/* Asked before a request bears a password that has not worked yet. After a no, account_wake() lets it ask
- * again. */
+/* Asked before a request bears an unproven password. After a no, account_wake() lets it ask again. */
 struct trial_gate {
     void *context;
     bool (*may_try)(void *context, struct account *account); /* or NULL */

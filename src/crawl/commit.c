@@ -1,5 +1,4 @@
-/* A task's last steps: its output is prepared in the pool, made durable in a batch, and only then is it
- * completed. */
+/* A task's last steps: output is prepared in the pool and synced in a batch before the task completes. */
 #include "crawl/crawl_private.h"
 #include "crawl/render.h"
 

@@ -156,8 +156,7 @@ static bool is_lost_by_appearance(const struct session *session)
     return false;
 }
 
-/* An ended session may get a notice that strangers do not. It stands in for the witness and for other pages.
- */
+/* An ended session may get a notice that strangers do not. It stands in for the witness and other pages. */
 static bool got_stand_in(const struct session *session)
 {
     size_t copies = 0;
@@ -257,8 +256,7 @@ static bool reveals_login(const struct session *session, const struct visit *vis
            (visit->page.signs & signs) && visit->losses == 0;
 }
 
-/* A page's signs are older than the answers to its scripts, so they vouch for earlier pages but not for it.
- */
+/* A page's signs are older than the answers to its scripts, so they vouch for earlier pages only. */
 static void confirm_rendered(struct session *session, struct visit *visit)
 {
     hold(session, visit);
@@ -305,8 +303,7 @@ static bool needs_planned_login(const struct session *session)
     return settings->every_request || (!session->under_way && idle_seconds > settings->session_timeout);
 }
 
-/* A URL that was under way at two losses may be their cause. It goes alone, between two proofs of the login.
- */
+/* A URL under way at two losses may be their cause. It goes alone, between two proofs of the login. */
 static bool is_suspect(const struct session *session, const struct visit *visit)
 {
     return visit->losses >= LOSSES_TO_SUSPECT && session->by_form;

@@ -1,5 +1,4 @@
-/* The loop: each turn sends what may be sent, asks the frontier for what is needed, and commits what is
- * finished. */
+/* The loop: each turn sends what may be sent, asks the frontier for more, and commits what is finished. */
 #include "base/log.h"
 #include "crawl/crawl_private.h"
 #include "crawl/render.h"
@@ -56,8 +55,7 @@ static void round_served(void *context, struct round *round)
         crawl->tally = round->tally;
     if (round->surveys)
         crawl->is_finished = round->tally.pending == 0 && !crawl->all_tasks.count;
-    /* Work that others hold shows no sooner by asking at once, so a survey that finds none waits for a tick.
-     */
+    /* Work that others hold shows no sooner by asking at once, so an empty survey waits for a tick. */
     crawl->may_survey |= !round->surveys && (round->completions.count || round->requeued.count);
 }
 

@@ -1,5 +1,4 @@
-/* A request that is not for a page to be stored: a login's step, a session check, robots.txt. It is paced and
- * retried. */
+/* A paced and retried request whose answer is not stored: a login's step, a session check, robots.txt. */
 #pragma once
 
 #include "crawl/page.h"

@@ -97,8 +97,7 @@ json_t *evidence_save(const struct evidence *evidence)
     for (size_t i = 0; i < evidence->witness_count; i++)
         if (!evidence->witnesses[i].is_fleeting)
             json_array_append_new(witnesses, save_witness(&evidence->witnesses[i]));
-    /* A long query or a path parameter may hold the state of one login, which is secret and of no later use.
-     */
+    /* A long query or a path parameter may hold one login's state, which is secret and of no later use. */
     const struct url *login_page = &evidence->login_page;
     bool is_plain = login_page->href.len && url_query(login_page).len <= LONGEST_PLAIN_QUERY &&
                     str_find_char(login_page->href, ';') == STR_NONE;

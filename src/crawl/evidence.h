@@ -47,8 +47,7 @@ struct evidence {
 
 /* The page was read with EXTRACT_PRINT. */
 struct likeness likeness_of(const struct page *page);
-/* Whether the page still has nearly all of the earlier words, as a revised page has and a stand-in has not.
- */
+/* Whether the page still has nearly all the earlier words, as a revised page has and a stand-in has not. */
 bool likeness_survives_in(const struct likeness *earlier, const struct page *page);
 
 /* Adds the witness, or renews what is known of its URL. */

@@ -1,5 +1,4 @@
-/* A user's filter command: started once, asked a line for each URL, with many questions in flight together.
- */
+/* A user's filter command: started once, asked a line for each URL, with many questions in flight. */
 #pragma once
 
 #include "crawl/network.h"

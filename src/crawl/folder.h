@@ -18,8 +18,7 @@ bool folder_is_in_use(const char *dir);
 bool folder_init(struct folder *folder, const struct settings *settings, struct error *error);
 void folder_release(struct folder *folder);
 
-/* How the mirror was made, which the state remembers so that `list` can name files and updates can match
- * them. */
+/* How the mirror was made. The state keeps it, so that `list` can name files and updates can match them. */
 struct mirror_shape {
     struct naming naming;
     const char *place; /* see output_mirror_prefix() */

@@ -1,5 +1,4 @@
-/* Passes a task's links on: to the frontier if they bring it news, and to the mirror as what each should
- * open. */
+/* Passes a task's links on: to the frontier if they bring it news, and to the mirror as targets. */
 #include "crawl/crawl_private.h"
 #include "model/media.h"
 

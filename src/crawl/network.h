@@ -1,5 +1,4 @@
-/* What every request needs, be it a page's, a login's or robots.txt's: the loop, the pool, the client and the
- * pace. */
+/* What every request needs, be it a page's or an errand's: the loop, the pool, the client and the pace. */
 #pragma once
 
 #include "crawl/client.h"

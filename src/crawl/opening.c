@@ -66,8 +66,7 @@ static bool note_scope(struct crawl *crawl, bool *has_changed, struct error *err
     return ok;
 }
 
-/* Whatever stopped the crawl may have failed some URLs first, and other options may admit what was skipped.
- */
+/* Whatever stopped the crawl may have failed some URLs first, and other options may admit skipped ones. */
 static bool give_second_chances(struct crawl *crawl, struct error *error)
 {
     struct second_chances chances = {0};

@@ -45,8 +45,7 @@ static void pass_over_witness(struct probe *probe, bool is_doubtful)
         ask_next_witness(probe);
 }
 
-/* We get what a stranger gets. That is as it should be if we always got it, and otherwise the login is gone.
- */
+/* We get what a stranger gets. That is right if we always got it, and otherwise the login is gone. */
 static void judge_sameness(struct probe *probe)
 {
     bool is_public = probe->kept_its_words && probe->witnesses[probe->index].privacy != PRIVACY_PRIVATE;

@@ -1,5 +1,4 @@
-/* Finds out whether a session is logged in, by asking for its witnesses again, and as a stranger too if need
- * be. */
+/* Tells whether a session is logged in, by asking for its witnesses again, if need be as a stranger too. */
 #pragma once
 
 #include "auth/signs.h"

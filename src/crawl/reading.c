@@ -1,7 +1,6 @@
 /*
  * Reads answers in bounded memory. Most are read side by side. One that is large, or comes while memory is
- * short, waits for a turn that one task has at a time, since it may take all the memory that is meant for
- * pages.
+ * short, waits for a turn that one task has at a time, since it may take all the memory meant for pages.
  */
 #include <malloc.h>
 

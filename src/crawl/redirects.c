@@ -30,8 +30,7 @@ static void repeat(struct crawl *crawl, struct redirect *redirect)
     fetch_again(crawl, redirect);
 }
 
-/* Sites send a visitor round once to set a cookie. A circle is endless only if it is still there afterwards.
- */
+/* Sites send a visitor round once to set a cookie. A circle is endless only if it is there afterwards. */
 bool task_redirects_endlessly(struct task *task, const struct url *target)
 {
     struct crawl *crawl = task->crawl;
@@ -49,8 +48,7 @@ bool task_redirects_endlessly(struct task *task, const struct url *target)
     return false;
 }
 
-/* The cookie that would have opened a circle is gone with its process, so the whole circle is gone round
- * again. */
+/* The cookie that would have opened a circle ended with its process, so the whole circle is walked again. */
 static void reopen_circle(struct crawl *crawl, struct redirect *redirect)
 {
     while (redirect->target) {

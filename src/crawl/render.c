@@ -57,8 +57,7 @@ static void fail_page(struct page *page, const char *cause)
     response->problem = arena_str(&response->arena, str_of(cause));
 }
 
-/* The server knows who is asking, so the served page's signs count, unless it is a shell with none to give.
- */
+/* The server knows who asks, so the served page's signs count, unless it is a shell with none to give. */
 static unsigned combine_signs(const struct rendition *rendition, unsigned served, bool was_shell)
 {
     const struct page *page = rendition->page;

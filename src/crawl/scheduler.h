@@ -29,8 +29,7 @@ struct lane {
     uint64_t next_at;
     uint64_t requests; /* so far */
 
-    /* In a shared job: until when it asks that no other worker sends to its origin, and whether that is so.
-     */
+    /* In a shared job: until when it asks to have its origin to itself, and whether that is so. */
     uint64_t solitude_until;
     bool is_alone;
 

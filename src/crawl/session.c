@@ -88,8 +88,7 @@ static struct jar *probe_jar(struct errand *errand, const struct url *url)
 
 /*
  * The site's own cookies start afresh, as for the first login, and late answers to the old session set theirs
- * in the old jar. Other hosts' cookies stay, so that an identity provider can renew the session without a
- * password.
+ * in the old jar. Other hosts' cookies stay, so that an identity provider can renew it without a password.
  */
 static void renew_jar(struct session *session)
 {

@@ -62,8 +62,7 @@ void sessions_merge(struct sessions *sessions, str saved);
 /* For --save-cookies. */
 bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error);
 
-/* Probes for the answers that nothing else is going to confirm. With `is_idle`, no page is about to be sent.
- */
+/* Probes for the answers that nothing else will confirm. With `is_idle`, no page is about to be sent. */
 void sessions_settle(struct sessions *sessions, bool is_idle);
 enum login_state sessions_state(const struct sessions *sessions);
 uint64_t sessions_login_count(const struct sessions *sessions);
@@ -76,8 +75,7 @@ struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
  */
 struct session *session_open(struct sessions *sessions, struct lane *lane, const struct url *url);
 
-/* These four take NULL too. The first: whether the login is known to work, so that a 403 means what it says.
- */
+/* These four take NULL too. The first: whether the login is known to work, so a 403 means what it says. */
 bool session_is_logged_in(const struct session *session);
 bool session_is_renewing(const struct session *session);
 bool session_has_used_form(const struct session *session);

@@ -132,8 +132,7 @@ static iconv_t open_iconv(const char *to, const char *from)
     return (intptr_t)opened == -1 ? iconv_open("ASCII", "ASCII") : opened;
 }
 
-/* Converts `*rest` up to the first thing that cannot be, and returns to the output's initial state if
- * `flush`. */
+/* Converts `*rest` as far as it can, and returns to the output's initial state if `flush`. */
 static void convert(iconv_t descriptor, struct buf *out, str *rest, bool flush)
 {
     size_t room = 4 * rest->len + 16, result = 0;

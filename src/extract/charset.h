@@ -21,8 +21,10 @@ const struct charset *charset_of_content_type(str content_type);
 /* Takes a byte order mark from the front of `*text`; NULL if there is none. */
 const struct charset *charset_take_bom(str *text);
 bool charset_is_utf16(const struct charset *charset);
-/* In Shift_JIS, GBK and Big5 a character may end in the byte of a backslash. Gives `text` with a letter for
- * each of those, in `scratch` if it has to be copied. */
+/*
+ * In Shift_JIS, GBK and Big5 a character may end in the byte of a backslash. Gives `text` with a letter for
+ * each of those, in `scratch` if it has to be copied.
+ */
 str charset_without_false_backslashes(const struct charset *charset, str text, struct buf *scratch);
 
 /* Converts many texts from and to one charset. Zeroed but for `charset`, it is ready. */

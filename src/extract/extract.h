@@ -42,8 +42,7 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
 
 /*
  * Offsets and rewriting need a charset in which ASCII is itself. If this page is in another (UTF-16,
- * ISO-2022-JP), appends it to `out` as UTF-8 with a byte order mark, to be used in place of the body, and
- * returns true.
+ * ISO-2022-JP), appends it to `out` as UTF-8 with a byte order mark, to replace the body, and returns true.
  */
 bool extract_transcode(const struct extract_input *input, struct buf *out);
 

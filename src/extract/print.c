@@ -11,8 +11,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
     return (hash ^ hash >> 29) | 1;
 }
 
-/* Takes a run of letters and digits, or else one separator. Outside ASCII, all but common punctuation is a
- * letter. */
+/* Takes a word or number, or else one separator. Outside ASCII, all but common punctuation is a letter. */
 static void take_word(struct printer *printer, str *text)
 {
     uint64_t word = 0, letters = 0;

@@ -27,8 +27,7 @@ static const struct charset *meta_charset(const struct token *meta)
 enum reach {
     REACH_OPENING,  /* the first PRESCAN_SIZE bytes */
     REACH_HEAD,     /* and on to the end of the head, as browsers read */
-    REACH_RAW_TEXT, /* the opening, inside scripts and the like too, which the standard's prescan knows
-                       nothing of */
+    REACH_RAW_TEXT, /* the opening, scripts and the like included, as in the standard's prescan */
 };
 
 /* 13.2.3.2 */

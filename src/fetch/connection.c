@@ -119,8 +119,7 @@ void connection_add_binding(struct handle *handle, struct buf *out)
     }
 }
 
-/* A TLS server waits for its client to speak, so no byte of the tunnel has been read with the proxy's answer.
- */
+/* A TLS server waits for its client to speak, so no byte of the tunnel was read with the proxy's answer. */
 void connection_keep_as_tunnel(struct handle *handle)
 {
     struct channel *channel = handle->transfer->channel;

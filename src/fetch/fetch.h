@@ -56,8 +56,7 @@ void fetcher_free(struct fetcher *fetcher);
 void fetcher_start(struct fetcher *fetcher, struct transfer *transfer);
 void fetcher_cancel_all(struct fetcher *fetcher);
 
-/* --max-size is meant for what is stored. A challenge, a login page or robots.txt may be larger. 0 for none.
- */
+/* --max-size is for what is stored. A challenge, a login page or robots.txt may be larger. 0 for none. */
 uint64_t fetch_size_limit(const struct network_settings *settings, int status, bool is_never_stored);
 
 /* How many transfers fit the limit on open files. */

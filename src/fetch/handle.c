@@ -6,8 +6,7 @@ enum {
     READS_PER_SECOND = 32, /* under --limit-rate */
 };
 
-/* A tunnel's far end is already connected, so its name must not be resolved here. The address is never used.
- */
+/* A tunnel's far end is already connected, so its name must not be resolved. The address is never used. */
 static struct curl_slist skip_resolving = {.data = "::127.0.0.1:"};
 
 static void set_tls(struct handle *handle)

@@ -95,8 +95,7 @@ static inline void handle_check(struct handle *handle, CURLcode result)
 
 /*
  * fetch.c. While an FTPS data connection waits for its TLS handshake, libcurl 7.88 stops watching the control
- * connection, on whose replies the handshake depends. Such a transfer is run from a timer until the data
- * starts.
+ * connection, on whose replies the handshake depends. A timer runs such a transfer until the data starts.
  */
 void fetcher_nudge_soon(struct fetcher *fetcher);
 

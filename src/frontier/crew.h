@@ -37,8 +37,7 @@ enum {
     SILENCE_LIMIT_SECONDS = 10
 };
 
-/* A worker's part in something limited, such as the connections to an origin. It stands until the next bid.
- */
+/* A worker's part in something limited, such as an origin's connections. It stands until the next bid. */
 struct bid {
     str name;
     unsigned limit;    /* the slots that there are for the whole job, as it sees it; 0 if it wants none */
@@ -59,8 +58,7 @@ struct news {
     bool is_lasting; /* it stays for workers that come later, until news on the same topic replaces it */
 };
 
-/* The others hear it before they can lease a URL that is added later, or get a slot that is given up later.
- */
+/* The others hear it before they can lease a URL added later, or get a slot given up later. */
 bool frontier_tell(struct frontier *frontier, const struct news *news, size_t count, struct error *error);
 
 struct meeting {

@@ -23,8 +23,7 @@ struct frontier *frontier_open(const struct state_settings *settings, const char
 void frontier_close(struct frontier *frontier);
 /* Whether other processes work on the same crawl. */
 bool frontier_is_shared(const struct frontier *frontier);
-/* The one call for any thread or signal handler: makes a call that waits for an unreachable database fail
- * soon. */
+/* The one call for any thread or signal handler: makes a wait for an unreachable database fail soon. */
 void frontier_interrupt(struct frontier *frontier);
 bool frontier_commit(struct frontier *frontier, struct error *error);
 
@@ -38,8 +37,7 @@ struct run {
     int64_t started_at;
 };
 
-/* Joins the unfinished run, or starts the next: every URL but the mentioned gets DUTY_FETCH and CHANGE_NONE.
- */
+/* Joins the unfinished run, or starts the next: all URLs but the mentioned get DUTY_FETCH and CHANGE_NONE. */
 bool frontier_begin_run(struct frontier *frontier, struct run *run, struct error *error);
 bool frontier_end_run(struct frontier *frontier, struct error *error);
 
@@ -103,8 +101,7 @@ struct demand {
 
 /*
  * Leases URLs that have a duty, oldest first, to `take`, which must not call the frontier. Entries come with
- * their links for DUTY_RELINK only. A lease lasts until it is completed or released, or its worker falls
- * silent.
+ * their links for DUTY_RELINK only. A lease lasts until it is completed, or its worker falls silent.
  */
 typedef void lease_visitor(void *context, size_t demand_index, const struct entry *entry);
 bool frontier_lease(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
@@ -144,8 +141,7 @@ bool frontier_complete(struct frontier *frontier, const struct entry *const *ent
 /* Stores the same fields of entries that are not leased, for mending and pruning. Their duty stays. */
 bool frontier_amend(struct frontier *frontier, const struct entry *const *entries, size_t count,
                     struct error *error);
-/* Gives DUTY_FETCH to each stored URL whose copy lacks one of `formats`, after taking `stale` from every
- * copy. */
+/* Gives DUTY_FETCH to each stored URL whose copy lacks one of `formats`, once all have lost `stale`. */
 bool frontier_require_formats(struct frontier *frontier, unsigned formats, unsigned stale,
                               struct error *error);
 

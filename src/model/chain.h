@@ -45,8 +45,7 @@ struct filter {
     const char *command;
 };
 
-/* A URL must pass every filter, in order. Repeats are always suppressed (Harvest's Visited), by the frontier.
- */
+/* A URL must pass every filter, in order. The frontier always suppresses repeats (Harvest's Visited). */
 struct chain {
     VEC(struct filter) filters;
     bool assets_add_depth;

@@ -1,12 +1,10 @@
-/* What `extract` finds in a body, for the modules that judge, follow and store it. Plain data, in an arena.
- */
+/* What `extract` finds in a body, for those who judge, follow and store it. Plain data, in an arena. */
 #pragma once
 
 #include "base/vec.h"
 #include "url/url.h"
 
-/* How a URL came to be known. The numbers are stored in the state; a lower one has the wider claim to be
- * fetched. */
+/* How a URL came to be known. The state stores the numbers; a lower one has the wider claim to be fetched. */
 enum role {
     ROLE_START,
     ROLE_SITEMAP, /* a sitemap itself; the URLs that it lists are pages */
@@ -14,8 +12,7 @@ enum role {
     ROLE_IMAGE,
     ROLE_FRAME,
     ROLE_PAGE,
-    ROLE_ACTION, /* a link that says of itself that it logs out or changes something; `extract` never gives it
-                  */
+    ROLE_ACTION,  /* a link that says it logs out or changes something; never from `extract` */
     ROLE_MENTION, /* a form's action, a canonical link and the like: rewritten, never followed */
 };
 
@@ -43,8 +40,7 @@ enum link_flag {
 struct link {
     struct url url; /* empty if the reference is invalid */
     str fragment;   /* with its '#', percent-encoded */
-    str label; /* with EXTRACT_FORMS: the start of an anchor's text, else its title, aria-label or image's alt
-                */
+    str label;      /* with EXTRACT_FORMS: the start of an anchor's text, title, aria-label or image's alt */
     uint32_t offset,
         length;     /* of the whole reference in the body, its fragment included and its quotes not */
     uint8_t role;   /* enum role */
@@ -126,8 +122,7 @@ struct document {
     bool looks_empty;        /* it has scripts, and next to no text without them */
 
     /* What rewriting changes besides links. */
-    /* To be removed, by offset, name and quotes included: <base>'s href, and the `integrity` and
-     * `crossorigin` of <link> and <script>. */
+    /* Whole attributes to cut, by offset: <base>'s href; <link>'s and <script>'s integrity, crossorigin. */
     VEC(struct span) base_attributes;
     bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */

@@ -1,5 +1,4 @@
-/* Credentials as data. Options, YAML, netrc, RDF lines and Nutch scopes compile to this, and `auth` applies
- * it. */
+/* Credentials as data. Options, YAML, netrc, RDF and Nutch scopes compile to this, and `auth` applies it. */
 #pragma once
 
 #include "base/regex.h"

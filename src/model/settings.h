@@ -1,5 +1,4 @@
-/* Everything that a user can ask for, as `config` leaves it: checked, complete, and never changed afterwards.
- */
+/* Everything that a user can ask for, as `config` leaves it: checked, complete, and never changed again. */
 #pragma once
 
 #include "base/map.h"

@@ -3,13 +3,11 @@
 
 #include "url/url.h"
 
-/* By whole path segments and the values of action parameters: /logout, ?do=logout, but not
- * /docs/logout-howto. */
+/* By whole path segments and action parameters' values: /logout, ?do=logout, but not /docs/logout-howto. */
 bool url_means_logout(const struct url *url);
 bool url_means_login(const struct url *url);
 
-/* By the whole of a link's or button's short text: "Log out", "Abmelden (alice)", but not "How to log out".
- */
+/* By a link's or button's whole short text: "Log out", "Abmelden (alice)", but not "How to log out". */
 bool label_means_logout(str label);
 bool label_means_login(str label);
 

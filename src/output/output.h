@@ -24,8 +24,7 @@ struct naming {
 /* Appends the path of the URL's file, from the mirror's folder. */
 void output_file_name(const struct naming *naming, const struct url *url, uint8_t suffix, struct buf *out);
 
-/* The path of the mirror's folder, which exists, with a '/' at its end: from DIR, or absolute if outside it.
- */
+/* The path of the mirror's folder, which exists, ending in '/': from DIR, or absolute if outside it. */
 const char *output_mirror_prefix(struct arena *arena, const struct output_settings *settings);
 
 /* --- Writing. --- */
@@ -91,8 +90,7 @@ bool output_commit(struct output *output, struct parcel *const *parcels, size_t 
 bool output_has_file(struct output *output, const struct entry *entry);
 bool output_read_file(struct output *output, const struct entry *entry, struct buf *content,
                       struct error *error);
-/* Like output_prepare(), for a file that was read back and extracted again: it changes links and nothing
- * else. */
+/* Like output_prepare(), for a file that was read back and extracted again: it changes only links. */
 bool output_prepare_mend(struct output *output, const struct entry *entry, str content,
                          const struct document *document, const struct link_target *targets,
                          struct parcel **parcel, struct error *error);
@@ -116,7 +114,7 @@ struct run_story {
 
 /*
  * Writes what is made of the whole crawl: pages.jsonl, changes.jsonl, objects.soif, crawl.wacz, report.html
- * and index.html. Each is replaced whole. After a crash it is called again for the same run, with the same
+ * and index.html. Each is replaced whole. After a crash it is repeated for the same run, with the same
  * result.
  */
 bool output_finish(struct output *output, const struct catalog *catalog, const struct run_story *story,

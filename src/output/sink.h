@@ -27,8 +27,7 @@ struct sink_type {
     bool (*prepare)(void *self, const struct capture *capture, struct part **part, struct error *error);
     void (*discard)(struct part *part);
 
-    /* A commit is `append` for each part, `flush`, a sync, and then `settle` for each part and another sync.
-     */
+    /* A commit is `append` for each part, `flush`, a sync, then `settle` for each part and another sync. */
     bool (*append)(void *self, struct part *part, struct error *error);
     bool (*flush)(void *self, struct error *error);
     bool (*settle)(void *self, struct part *part, struct error *error);

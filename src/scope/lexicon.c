@@ -15,8 +15,10 @@ static const struct {
      "unmark unprotect unshare unbookmark unfavorite unfavourite unenroll unenrol approve unapprove "
      "disapprove reject revoke activate deactivate enable disable toggle upvote downvote reopen "
      "dismiss discard impersonate uninstall rename regenerate markpatrolled"},
-    /* German, French, Spanish, Portuguese, Italian, Dutch, the Nordic and Slavic languages, Hungarian,
-       Romanian, Turkish, Indonesian, Chinese, Japanese and Korean. */
+    /*
+     * German, French, Spanish, Portuguese, Italian, Dutch, the Nordic and Slavic languages, Hungarian,
+     * Romanian, Turkish, Indonesian, Chinese, Japanese and Korean.
+     */
     {SENSE_COMMAND | SENSE_ERASING, "löschen loeschen loschen entfernen supprimer effacer eliminar borrar "
                                     "excluir apagar deletar elimina cancella rimuovi verwijder verwijderen "
                                     "radera slet slett poista usuń usun smazat odstranit удалить Удалить "

@@ -52,8 +52,7 @@ bool scope_allows_action(const struct scope *scope, const struct url *url);
 /* Whether a refusal's reason is the directory rule's. */
 bool scope_is_directory_reason(const struct scope *scope, str reason);
 
-/* If `to` is on the https or "www." twin of `from`, that origin becomes the root's too, and this returns
- * true. */
+/* If `to` is on the https or "www." twin of `from`, makes that origin the root's too and returns true. */
 bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to);
 
 /* Appends the whole scope as lines of text without places, by which two processes can compare theirs. */

@@ -1,5 +1,4 @@
-/* Tells sites without an end from long real ones, by whether their pages still bring anything new. One
- * thread. */
+/* Tells sites without an end from long real ones, by whether their pages still bring news. One thread. */
 #pragma once
 
 #include "base/buf.h"
@@ -23,8 +22,7 @@ struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry);
  */
 void traps_observe(struct traps *traps, const struct entry *entry, const struct document *document);
 
-/* The cut-offs so far, for the state, so that resumes, updates and other workers do not pay for a trap again.
- */
+/* The cut-offs so far, for the state, so resumes, updates and other workers do not pay for a trap again. */
 size_t traps_cut_count(const struct traps *traps);
 void traps_save_cuts(const struct traps *traps, struct buf *out);
 /* Adds saved cut-offs to its own. */

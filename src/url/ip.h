@@ -1,5 +1,4 @@
-/* IP addresses and networks. An IPv4 address is kept in its IPv6-mapped form, so one comparison serves both.
- */
+/* IP addresses and networks. IPv4 is kept in its IPv6-mapped form, so one comparison serves both. */
 #pragma once
 
 #include "base/str.h"

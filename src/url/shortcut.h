@@ -3,7 +3,6 @@
 
 #include "url/url.h"
 
-/* As url_parse(), for a link on `base`'s origin that needs no normalising. False, with nothing done, for any
- * other. */
+/* As url_parse(), for a link on `base`'s origin that needs no normalising. Else false, with nothing done. */
 bool shortcut_resolve(struct arena *arena, str link, const struct url *base, struct url *url,
                       struct url_extras *extras);

@@ -46,8 +46,7 @@ enum url_result {
 /* `input` is UTF-8. `base` and `extras` may be NULL. The result lives in `arena`. */
 enum url_result url_parse(struct arena *arena, str input, const struct url *base, struct url *url,
                           struct url_extras *extras);
-/* Finds the parts of what was once an `href`, without copying or normalising. False if it cannot have been
- * one. */
+/* Finds the parts of what was once an `href`, without copying or normalising. False if it was none. */
 bool url_from_href(str href, struct url *url);
 struct url url_copy(struct arena *arena, const struct url *url);
 

@@ -6,8 +6,7 @@
 #include "crawl/cluster/trials.h"
 #include "crawl/crawl_private.h"
 
-/* In milliseconds. Each lane lengthens the intervals, so that the database's share of the work stays small.
- */
+/* In milliseconds. Each lane lengthens the intervals, so the database's share of the work stays small. */
 enum {
     MEETING_INTERVAL = 20,
     SURVEY_INTERVAL = 50,

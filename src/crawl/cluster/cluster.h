@@ -1,7 +1,6 @@
 /*
  * What a crawl does besides when it is one worker of a shared job. It meets the others through the frontier,
- * in the store's rounds: news goes out before a round's URLs are added, and comes in before its leases are
- * admitted.
+ * in the store's rounds: news goes out before a round adds URLs, and comes in before its leases are admitted.
  */
 #pragma once
 

@@ -1,7 +1,6 @@
 /*
  * Makes --connections, --delay and Retry-After hold for a whole job. A lane sends only within the slots that
- * its worker was granted. Where there are too few for all, and where there is a delay, the workers take
- * turns.
+ * its worker was granted. Where there are too few for all, or there is a delay, the workers take turns.
  */
 #pragma once
 

@@ -37,8 +37,7 @@ static void tell_sealed(struct relay *relay, str topic, str plain, bool is_lasti
     buf_release(&sealed);
 }
 
-/* A login is told as its time, the period of its one-time code, a line of evidence, and the lines of its
- * cookies. */
+/* A login is told as its time, its one-time code's period, a line of evidence, and its cookies' lines. */
 static void tell_login(struct relay *relay, struct session *session)
 {
     struct buf topic = {0};

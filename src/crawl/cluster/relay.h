@@ -1,6 +1,6 @@
 /*
  * One login for the whole job, since on many sites a second would end the first. One worker at a time may
- * sign in, and tells the others its cookies, sealed. A refusal is told too, so that no other tries the same
+ * sign in, and tells the others its cookies, sealed. A refusal is told too, so that no other tries that
  * password.
  */
 #pragma once
@@ -23,8 +23,7 @@ struct relay {
 
 void relay_release(struct relay *relay);
 
-/* Has the session take over another worker's login, or else starts its sign-in when it is this worker's turn.
- */
+/* Has the session take over another worker's login, or else starts its sign-in in this worker's turn. */
 void relay_sign_in(struct relay *relay, struct session *session);
 /* With `is_news`, it has logged in through a form. */
 void relay_signed_in(struct relay *relay, struct session *session, bool is_news);

@@ -1,5 +1,4 @@
-/* Encrypts what workers pass to each other through the database, under a key that only their credentials
- * give. */
+/* Encrypts what workers exchange through the database, under a key that only their credentials give. */
 #pragma once
 
 #include "model/settings.h"
@@ -8,8 +7,7 @@ enum {
     SEAL_KEY_SIZE = 32
 };
 
-/* Set `auth` and `salt`, and zero the rest. The key is derived when it is first needed, which is slow on
- * purpose. */
+/* Set `auth` and `salt`, and zero the rest. The key is derived at first use, which is slow on purpose. */
 struct seal {
     const struct auth_settings *auth;
     str salt;

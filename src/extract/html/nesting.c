@@ -30,8 +30,7 @@ size_t nesting_list(const struct nesting *nesting)
                                     deeper(innermost[TAG_MENU], innermost[TAG_DIR])));
 }
 
-/* 13.2.6.4.9 to 13.2.6.4.15: the depth of the element that this part of a table belongs in; 0 for other tags.
- */
+/* 13.2.6.4.9 to 13.2.6.4.15: the depth of the element that this table part belongs in; 0 for other tags. */
 static size_t table_parent(const struct nesting *nesting, enum tag tag)
 {
     const uint16_t *innermost = nesting->innermost;

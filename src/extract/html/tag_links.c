@@ -7,8 +7,7 @@
      HAS(HX_PATCH) | HAS(HX_DELETE))
 #define METHOD_ATTRIBUTES (HAS(DATA_METHOD) | HAS(DATA_TURBO_METHOD) | HAS(DATA_AJAX_METHOD))
 
-/* A value with a syntax of its own, parsed with its character references decoded but placed by its raw bytes.
- */
+/* A value with a syntax of its own, parsed with its references decoded but placed by its raw bytes. */
 struct compound {
     str text;
     str raw_rest;           /* what has not been placed yet ... */
@@ -16,8 +15,7 @@ struct compound {
     struct buf decoded, character;
 };
 
-/* Takes one character of `*raw` as one byte. Beyond ASCII any byte will do, as the raw text is decoded later.
- */
+/* Takes one character of `*raw` as one byte. Beyond ASCII any byte will do, as the text is decoded later. */
 static char take_character(str *raw, struct buf *scratch)
 {
     scratch->len = 0;

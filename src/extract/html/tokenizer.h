@@ -50,8 +50,7 @@ static inline struct tokenizer tokenizer_of(str input, bool is_xhtml)
 /* False after the last token, which is a TOKEN_NOTHING. */
 bool tokenizer_next(struct tokenizer *tokenizer, struct token *token);
 
-/* Takes the content of the TRAIT_RAW element `name`, up to its end tag. tokenizer_next() does so by itself.
- */
+/* Takes the content of the TRAIT_RAW element `name`, up to its end tag. tokenizer_next() does so itself. */
 str tokenizer_take_raw(struct tokenizer *tokenizer, str name);
 
 /* Walks all of a tag's attributes, unknown and repeated ones too. `*rest` starts after the tag's name. */

@@ -35,8 +35,7 @@ struct blocks {
     struct buf scratch;
 };
 
-/* Both come after the gap that the element makes, while it is not on the stack. `parent` and `list` may be
- * NULL. */
+/* Both come after the element's gap, while it is not on the stack. `parent` and `list` may be NULL. */
 void blocks_start(struct blocks *blocks, struct shaped *element, struct shaped *parent,
                   const struct token *tag);
 void blocks_end(struct blocks *blocks, const struct shaped *element, struct shaped *list);

@@ -1,5 +1,4 @@
-/* One run of the login browser. Shared by window.c (its life), watch.c (its page) and traffic.c (its
- * requests). */
+/* One run of the login browser, for window.c (its life), watch.c (its page) and traffic.c (its requests). */
 #pragma once
 
 #include "fetch/browser/browser.h"

@@ -32,8 +32,7 @@ struct outgoing {
 
 typedef VEC(char *) string_list;
 
-/* Nothing of its own accord: no updates, reports, prompts or key rings. Its own services get a dead address.
- */
+/* Nothing of its own accord: no updates, reports, prompts or key rings. Its services get a dead address. */
 static const char *const QUIET_FLAGS[] = {
     "--remote-debugging-pipe",
     "--no-startup-window",

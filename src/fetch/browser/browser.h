@@ -18,8 +18,7 @@ struct browser_launch {
     const char *const *flags; /* further ones, up to a NULL */
 
     void (*event)(void *context, str session, str method, json_t *params);
-    /* It quit or died; free it. If it never answered, `failure` says why it did not start; else that is NULL.
-     */
+    /* It quit or died; free it. If it never answered, `failure` says why; else that is NULL. */
     void (*ended)(void *context, const struct error *failure);
     void *context;
 };

@@ -1,7 +1,6 @@
 /*
  * A throwaway folder for a browser, and its keeper: a process that waits for hallpass to let go of a pipe,
- * then kills the browser and removes the folder. The kernel closes that pipe too, so this works after
- * SIGKILL.
+ * then kills the browser and removes the folder. The kernel closes that pipe too, even after SIGKILL.
  */
 #pragma once
 

@@ -200,8 +200,7 @@ static void note_stranger(struct login_attempt *attempt, const struct page_view 
         attempt->outcome.login_page = attempt->page;
 }
 
-/* Many pages have a field for an address or a code. It is a step of a login only where a login is going on.
- */
+/* Many pages have a field for an address or a code. It is a login's step only where a login is going on. */
 static bool shows_login_form(const struct login_attempt *attempt, const struct page_view *sight)
 {
     if (sight->asks_password)

@@ -114,8 +114,7 @@ static bool judge_result(struct connection *connection, struct error *error)
         return true;
     str code = str_of(PQresultErrorField(connection->rows, PG_DIAG_SQLSTATE));
     const char *message = PQresultErrorField(connection->rows, PG_DIAG_MESSAGE_PRIMARY);
-    /* The classes of lost connections and of shutdowns; a former primary that is read-only; our idle limit.
-     */
+    /* The classes of lost connections and of shutdowns; a former primary, now read-only; our idle limit. */
     if (!code.len || str_is_one_of(str_head(code, 2), "08 57") || str_is_one_of(code, "25006 25P03"))
         return fail_lost(connection, message ? message : PQerrorMessage(connection->handle), error);
     connection->may_retry = str_starts(code, S("40")); /* a deadlock, with someone's own session */

@@ -125,8 +125,7 @@ static bool fail_absent(const struct tables *tables, struct error *error)
                      tables->path);
 }
 
-/* Reading a WAL database makes files beside it, with its mode. Where those could not be written, no log means
- * no writer. */
+/* Reading in WAL mode makes files of the database's mode. If those are unwritable, no log means no writer. */
 static bool is_sealed(struct tables *tables)
 {
     return (eaccess(tables->folder, W_OK) != 0 || eaccess(tables->path, W_OK) != 0) &&

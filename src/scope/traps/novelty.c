@@ -67,8 +67,7 @@ static bool has_random_segment(const struct url *url)
     return false;
 }
 
-/* A gallery's pages may differ only in where they lead. Parameters and tokens do not count: traps make them
- * up. */
+/* Gallery pages may differ only in their links. Parameters and tokens do not count: traps make them up. */
 static bool has_new_target(struct seen *read, const struct url *url, const struct document *page)
 {
     uint64_t salt = salt_for(url, KIND_TARGET);

@@ -43,8 +43,7 @@ static void queries_are_sent_in_the_charset_of_the_page(void **state)
         const char *label = NULL;
         json_object_foreach(json_object_get(test, "output"), label, expected)
         {
-            /* ISO-2022-JP pages are read as UTF-8, and iconv gives U+E5E5 the code that gb18030 has for it.
-             */
+            /* ISO-2022-JP pages are read as UTF-8, and iconv gives U+E5E5 its gb18030 code. */
             if (str_is_one_of(str_of(label), "iso-2022-jp gb18030"))
                 continue;
             struct buf page = {0};

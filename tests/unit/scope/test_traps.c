@@ -10,8 +10,7 @@ struct walk {
     bool has_copies;
 };
 
-/* Requests a page that the last one linked to, whose text is one word and then `number`. False if it is cut.
- */
+/* Requests a page that the last one linked to, whose text is a word and `number`. False if it is cut. */
 static bool visit(struct walk *walk, const char *reference, uint64_t word, uint64_t number)
 {
     struct entry entry = {
