@@ -109,7 +109,8 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
         const struct link *before = &original.links.items[i], *after = &copy.links.items[i];
         REQUIRE(after->role == before->role);
         if (targets[i].url && !targets[i].is_local)
-            REQUIRE(str_eq(after->url.href, as_written(arena, before, before->url.href)) &&
+            REQUIRE(str_eq(as_written(arena, after, after->url.href),
+                           as_written(arena, before, before->url.href)) &&
                     str_eq(after->fragment, as_written(arena, before, before->fragment)));
     }
 }
