@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from lab.chromium import wait_until
 from lab.proxy import Proxy
 from lab.site import Response, markers, redirect
 from lab.tls import Authority
+from lab.waiting import wait_until
 from lab.webapp import (
     ACCOUNT, BUTTON, OUTSIDE, PASSWORD, PASSWORD_INPUT, PASSWORD_STEP, USER, USER_INPUT, CodeStep, Step, WebApp,
     anonymous_version, assert_complete, document, member_pages, single_sign_on,

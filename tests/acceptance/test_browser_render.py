@@ -12,8 +12,9 @@ import time
 import pytest
 
 from lab import offline, warc
-from lab.chromium import browser_processes, markdown_by_url, wait_until
+from lab.chromium import browser_processes, markdown_by_url
 from lab.site import Response, redirect
+from lab.waiting import wait_until
 from lab.webapp import ACCOUNT, LOGOUT_LINK, OUTSIDE, WebApp, document, error
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")

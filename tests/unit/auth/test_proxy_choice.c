@@ -1,4 +1,5 @@
 #include "support/testing.h"
+#include "support/url_of.h"
 
 #include "auth/auth.h"
 
@@ -6,10 +7,9 @@ static bool goes_direct(const char *exception, const char *href)
 {
     struct auth_settings settings = {0};
     struct proxy_rule proxy = {.schemes = 1U << SCHEME_HTTP};
-    struct url url;
+    struct url url = url_of(href);
     VEC_PUSH_IN(test_arena(), &proxy.exceptions, str_of(exception));
     VEC_PUSH_IN(test_arena(), &settings.proxies, proxy);
-    assert_int_equal(url_parse(test_arena(), str_of(href), NULL, &url, NULL), URL_OK);
     return !auth_proxy_for(&settings, &url);
 }
 

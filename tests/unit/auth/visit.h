@@ -4,6 +4,7 @@
 #include "auth/login.h"
 #include "extract/extract.h"
 #include "support/testing.h"
+#include "support/url_of.h"
 
 #define SITE "https://site.example"
 #define PROVIDER "https://id.example"
@@ -19,13 +20,6 @@ struct visit {
     struct login *login;
     const struct login_step *step;
 };
-
-static inline struct url url_of(const char *text)
-{
-    struct url url;
-    assert_int_equal(url_parse(test_arena(), str_of(text), NULL, &url, NULL), URL_OK);
-    return url;
-}
 
 /* For a redirect, `text` is its Location. */
 static inline struct answer answer_at(const struct url *url, int status, const char *text)

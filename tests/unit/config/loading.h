@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "support/testing.h"
+#include "support/url_of.h"
 
 #define WORDS(...) ((const char *[]){"hallpass", __VA_ARGS__, NULL})
 #define LOAD(...) load(WORDS(__VA_ARGS__))
@@ -68,13 +69,6 @@ static inline void assert_holds(const char *text, const char *part)
 {
     if (!strstr(text, part))
         fail_msg("'%s' is not in: %s", part, text);
-}
-
-static inline struct url url_of(const char *text)
-{
-    struct url url;
-    assert_int_equal(url_parse(test_arena(), str_of(text), NULL, &url, NULL), URL_OK);
-    return url;
 }
 
 static inline const struct identity *identity_at(const char *text)

@@ -3,13 +3,14 @@
 
 #include "extract/extract.h"
 #include "support/testing.h"
+#include "support/url_of.h"
 
 #define PAGE_URL "http://site.test/docs/page"
 
 static inline struct extract_input input_at(const char *address, const char *content_type, str body)
 {
     struct url *url = ARENA_NEW(test_arena(), struct url);
-    assert_int_equal(url_parse(test_arena(), str_of(address), NULL, url, NULL), URL_OK);
+    *url = url_of(address);
     return (struct extract_input){url, str_of(content_type), body,
                                   EXTRACT_FORMS | EXTRACT_PRINT | EXTRACT_TEXT, .is_sitemap = false};
 }

@@ -1,12 +1,10 @@
 #include "model/media.h"
 #include "support/testing.h"
+#include "support/url_of.h"
 
 static struct url url_at(const char *path)
 {
-    struct url url;
-    str href = str_of(arena_printf(test_arena(), "https://example.org%s", path));
-    assert_int_equal(url_parse(test_arena(), href, NULL, &url, NULL), URL_OK);
-    return url;
+    return url_of(arena_printf(test_arena(), "https://example.org%s", path));
 }
 
 static void a_suffix_is_added_only_where_the_extension_does_not_fit(void **state)

@@ -1,12 +1,6 @@
 #include "model/origin_set.h"
 #include "support/testing.h"
-
-static struct url url_of(const char *text)
-{
-    struct url url;
-    assert_int_equal(url_parse(test_arena(), str_of(text), NULL, &url, NULL), URL_OK);
-    return url;
-}
+#include "support/url_of.h"
 
 static void add(struct origin_set *set, const char *text, bool subdomains)
 {

@@ -1,12 +1,11 @@
 #include "model/vocabulary.h"
 #include "support/testing.h"
+#include "support/url_of.h"
 
 static void assert_urls_mean(enum meaning meaning, const char *targets)
 {
     for (str rest = str_of(targets), target; (target = str_next_word(&rest)).len;) {
-        struct url url;
-        str text = str_of(arena_printf(test_arena(), "https://example.org%.*s", STR_ARG(target)));
-        assert_int_equal(url_parse(test_arena(), text, NULL, &url, NULL), URL_OK);
+        struct url url = url_of(arena_printf(test_arena(), "https://example.org%.*s", STR_ARG(target)));
         if (url_means_logout(&url) != (meaning == MEANS_LOGOUT) ||
             url_means_login(&url) != (meaning == MEANS_LOGIN))
             fail_msg("%s means %d", url.href.ptr, url_meaning(&url));

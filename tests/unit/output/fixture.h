@@ -8,6 +8,7 @@
 #include "model/media.h"
 #include "output/output.h"
 #include "support/testing.h"
+#include "support/url_of.h"
 
 struct fixture {
     struct output_settings settings;
@@ -18,13 +19,6 @@ struct fixture {
     struct entry entries[8]; /* by id, from 1 */
     struct error error;
 };
-
-static inline struct url url_of(const char *text)
-{
-    struct url url;
-    assert_int_equal(url_parse(test_arena(), str_of(text), NULL, &url, NULL), URL_OK);
-    return url;
-}
 
 static inline const char *path_in(const struct fixture *fixture, const char *name)
 {

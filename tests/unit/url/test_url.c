@@ -1,16 +1,10 @@
 #include "support/testing.h"
+#include "support/url_of.h"
 #include "url/url.h"
-
-static struct url parsed(const char *text)
-{
-    struct url url;
-    assert_int_equal(url_parse(test_arena(), str_of(text), NULL, &url, NULL), URL_OK);
-    return url;
-}
 
 static void assert_resolves(const char *link, const char *expected)
 {
-    struct url base = parsed("http://h/a/b/c.html?q"), url;
+    struct url base = url_of("http://h/a/b/c.html?q"), url;
     assert_int_equal(url_parse(test_arena(), str_of(link), &base, &url, NULL), URL_OK);
     assert_string_equal(url.href.ptr, expected);
 }
@@ -32,7 +26,7 @@ static void resolves_links(void **state)
 static void says_why_it_cannot(void **state)
 {
     (void)state;
-    struct url base = parsed("http://h/"), url;
+    struct url base = url_of("http://h/"), url;
     assert_int_equal(url_parse(test_arena(), S("mailto:a@h"), &base, &url, NULL), URL_OTHER_SCHEME);
     assert_int_equal(url_parse(test_arena(), S("a.html"), NULL, &url, NULL), URL_INVALID);
     assert_int_equal(url_parse(test_arena(), S("//h:65536/"), &base, &url, NULL), URL_INVALID);
@@ -46,7 +40,7 @@ static void says_why_it_cannot(void **state)
 static void names_the_parts(void **state)
 {
     (void)state;
-    struct url url = parsed("https://user:pw@[::1]:8443/a.b/c.tar.gz?x=1&&y#z");
+    struct url url = url_of("https://user:pw@[::1]:8443/a.b/c.tar.gz?x=1&&y#z");
     assert_str_equal(url_origin(&url), "https://[::1]:8443");
     assert_str_equal(url_host(&url), "[::1]");
     assert_str_equal(url_directory(&url), "/a.b/");
@@ -61,7 +55,7 @@ static void names_the_parts(void **state)
 
 static bool holds(bool (*relation)(const struct url *, const struct url *), const char *from, const char *to)
 {
-    struct url first = parsed(from), second = parsed(to);
+    struct url first = url_of(from), second = url_of(to);
     return relation(&first, &second);
 }
 
@@ -87,7 +81,7 @@ static void finds_the_registrable_domain(void **state)
         {"http://localhost", "localhost"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct url url = parsed(cases[i][0]);
+        struct url url = url_of(cases[i][0]);
         assert_str_equal(url_registrable_domain(&url), cases[i][1]);
     }
 }
@@ -137,7 +131,7 @@ static void assert_normal(struct arena *arena, const struct url *url)
 static void normalises_once_and_for_all_by_either_way(void **state)
 {
     (void)state;
-    struct url bases[] = {parsed("http://h/a/b/c.html?q/r"), parsed("http://h/"), parsed("https://h:1//a//")};
+    struct url bases[] = {url_of("http://h/a/b/c.html?q/r"), url_of("http://h/"), url_of("https://h:1//a//")};
     struct buf link = {0};
     unsigned seed = 1;
     for (size_t round = 0; round < 100000; round++) {
