@@ -14,9 +14,8 @@ struct login_memory {
 struct login_plan {
     const struct identity *identity;
     struct login_memory *memory;
-    struct url start; /* a page of the site: where to look for the login, and to check that it worked */
-    struct url
-        login_page; /* where an earlier login found its form, for when `start` leads to none; or empty */
+    struct url start;      /* a page of the site: where to look for the login, and to check that it worked */
+    struct url login_page; /* where an earlier login found its form, if `start` leads to none; or empty */
     void (*narrate)(void *context, str line); /* each step, in words for `hallpass login`; never a secret */
     void *context;
 };
@@ -36,11 +35,11 @@ struct login_step {
     double wait;      /* seconds before sending it, for the next one-time code */
     bool as_stranger; /* send it without cookies or credentials */
 
-    str problem; /* NOT_FOUND and FAILED: the cause, the site's own error text, the option that would help */
+    /* LOGIN_NOT_FOUND and LOGIN_FAILED: the cause, the site's own error text, the option that would help. */
+    str problem;
     struct url login_page; /* once known: the first page of the site's login */
-    struct url
-        landing;    /* WORKED and NOT_NEEDED: a page of the site that answered 2xx as logged in; or empty */
-    unsigned signs; /* of `landing` */
+    struct url landing;    /* LOGIN_WORKED, LOGIN_NOT_NEEDED: a page that answered 2xx logged in; or empty */
+    unsigned signs;        /* of `landing` */
     bool start_is_private; /* `start` turned the stranger away, and did not merely link to a login */
 };
 

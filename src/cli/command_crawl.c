@@ -1,3 +1,4 @@
+/* `hallpass crawl`, and the signals that stop it. */
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>

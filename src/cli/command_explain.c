@@ -1,3 +1,4 @@
+/* `hallpass explain`: the verdict on each URL, and the credentials that it would get. */
 #include "auth/auth.h"
 #include "cli/commands.h"
 #include "scope/scope.h"

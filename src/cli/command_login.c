@@ -1,3 +1,4 @@
+/* `hallpass login`: one login, narrated. */
 #include "cli/commands.h"
 #include "crawl/crawl.h"
 

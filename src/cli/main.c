@@ -1,3 +1,4 @@
+/* Reads the settings, and runs their command. */
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>

@@ -1,3 +1,4 @@
+/* What the commands share to tell results and errors. */
 #include "cli/commands.h"
 
 void print_lines(str text)

@@ -22,12 +22,11 @@ enum access {
 /* The caller owns it, and keeps it and its request unchanged until `done`. */
 struct call {
     struct request request;
-    struct jar *jar;     /* NULL for no cookies */
-    bool anonymous;      /* send no credential of any kind to the site */
-    bool origin_crawled; /* pages of this origin are in scope, which Nutch's default scope asks */
-    bool
-        public_only; /* refuse loopback, private and link-local addresses, unless the user named the origin */
-    bool pages_only; /* only the status and the headers matter, unless the body is HTML or plain text */
+    struct jar *jar;      /* NULL for no cookies */
+    bool anonymous;       /* send no credential of any kind to the site */
+    bool origin_crawled;  /* pages of this origin are in scope, which Nutch's default scope asks */
+    bool public_only;     /* refuse addresses that are not public, unless the user named the origin */
+    bool pages_only;      /* only the status and the headers matter, unless the body is HTML or plain text */
     bool is_never_stored; /* so a small --max-size does not hold for it */
     /* If set, it is asked before each further round of a challenge, and returns the milliseconds to wait. */
     uint64_t (*pace)(struct call *call);

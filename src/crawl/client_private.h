@@ -17,8 +17,7 @@ struct client {
     struct trial_gate trial_gate;
     uv_loop_t *loop;
     struct fetcher *fetcher;
-    struct pool
-        *gss_queue; /* one thread: a login's credentials are not shared, and no page waits behind it */
+    struct pool *gss_queue; /* one thread: credentials are not shared, and no page waits behind it */
     bool is_cancelled;
 
     struct arena arena;

@@ -27,8 +27,7 @@ struct cached_url {
 /* A redirect that this process has seen. */
 struct redirect {
     url_id id;
-    const struct url
-        *target; /* NULL while in doubt; what it points to never changes, so the pool may read it */
+    const struct url *target; /* NULL while in doubt; the URL never changes, so the pool may read it */
     bool was_repeated;
 };
 

@@ -24,6 +24,14 @@ static void leave_leg(struct task *task)
     task->crawl->tasks[task->leg]--;
 }
 
+static void recount_memory(struct task *task)
+{
+    struct attempt *attempt = task->attempt;
+    task->crawl->working_memory -= attempt->memory;
+    attempt->memory = task->leg == LEG_WORKING ? page_memory(&attempt->visit.page) : 0;
+    task->crawl->working_memory += attempt->memory;
+}
+
 void task_enter(struct task *task, enum leg leg)
 {
     bool makes_room = task->leg == LEG_WAITING || task->leg == LEG_RESTING;
@@ -32,7 +40,7 @@ void task_enter(struct task *task, enum leg leg)
     task->origin->tasks[leg]++;
     task->crawl->tasks[leg]++;
     if (task->attempt)
-        task_recount_memory(task);
+        recount_memory(task);
     if (makes_room)
         supply_check(task->origin);
     scheduler_request_turn(&task->crawl->network.scheduler);
@@ -45,14 +53,6 @@ struct attempt *task_attempt(struct task *task)
         *task->attempt = (struct attempt){.task = task};
     }
     return task->attempt;
-}
-
-void task_recount_memory(struct task *task)
-{
-    struct attempt *attempt = task->attempt;
-    task->crawl->working_memory -= attempt->memory;
-    attempt->memory = task->leg == LEG_WORKING ? page_memory(&attempt->visit.page) : 0;
-    task->crawl->working_memory += attempt->memory;
 }
 
 void task_end_attempt(struct task *task)

@@ -107,7 +107,6 @@ void task_enlist(struct task *task, struct origin *origin);
 void task_free(struct task *task);
 void task_enter(struct task *task, enum leg leg);
 struct attempt *task_attempt(struct task *task);
-void task_recount_memory(struct task *task);
 void task_end_attempt(struct task *task);
 
 /* admit.c */

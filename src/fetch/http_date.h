@@ -1,3 +1,4 @@
+/* Dates in headers. */
 #pragma once
 
 #include "base/str.h"

@@ -25,8 +25,7 @@ enum link_syntax {
 };
 
 enum link_flag {
-    LINK_SCRIPTED_METHOD =
-        1 << 0,                /* data-method="post", data-confirm and their kin: a click changes something */
+    LINK_SCRIPTED_METHOD = 1 << 0, /* data-method="post", data-confirm and their kin: a click acts */
     LINK_STYLE_SHEET = 1 << 1, /* these two tell the type that a URL without an extension is likely to have */
     LINK_SCRIPT = 1 << 2,
     LINK_OPENS_PAGE = 1 << 3, /* a meta refresh: a browser goes there by itself */
@@ -100,8 +99,7 @@ enum document_kind {
 struct text_print {
     uint64_t whole;       /* of all the words in order, without the runs of digits */
     VEC(uint64_t) blocks; /* of each paragraph, cell, item or heading, digits included */
-    VEC(uint64_t)
-    words; /* of each word in lower case; numbers are not words, and digits in a word are dropped */
+    VEC(uint64_t) words;  /* of each word, in lower case and without digits; numbers are not words */
 };
 
 /* A page for readers and indexes. Valid UTF-8. */

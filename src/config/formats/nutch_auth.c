@@ -1,3 +1,4 @@
+/* Nutch's httpclient-auth.xml. */
 #include "config/formats/nutch.h"
 #include "config/formats/xml.h"
 #include "config/identity.h"

@@ -1,3 +1,4 @@
+/* Nutch's regex-urlfilter.txt. */
 #include "config/chains.h"
 #include "config/formats/nutch.h"
 #include "config/source.h"

@@ -1,3 +1,4 @@
+/* The rule for URLs that keep getting longer. */
 #include "base/hash.h"
 #include "scope/traps/rules.h"
 

@@ -1,3 +1,4 @@
+/* The rule for series of pages that bring nothing new. */
 #include "scope/traps/rules.h"
 
 enum {

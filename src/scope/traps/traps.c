@@ -1,3 +1,4 @@
+/* Applies the rules of rules.h, and keeps the trails that they go by. */
 #include "scope/traps.h"
 
 #include "scope/lexicon.h"
