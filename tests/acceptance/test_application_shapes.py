@@ -174,7 +174,7 @@ def test_a_list_is_not_fetched_in_every_order_though_its_numbers_change(hallpass
     def issues(request):
         order = request.query.get("sort", "").split(",")[:2]
         return page(f"{prose('issues')}, updated {next(clock)} seconds ago",
-                    *(f"/issues?sort={','.join([column, *order])}" for column in "abcdefghij"))
+                    *(f"/issues?tracker_id=1&sort={','.join([column, *order])}" for column in "abcdefghij"))
 
     site = serve({"/": page("home", "/issues"), "/issues": issues})
     assert hallpass.crawl(site.url()).code == 0

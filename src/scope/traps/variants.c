@@ -37,7 +37,8 @@ void variants_follow(struct knowledge *known, struct trail *trail, const struct 
         shape->token_name && knows(known, FACT_WITHOUT_TOKENS, shape->without_tokens);
     variant->only_reorders =
         shape->has_sorting && knows(known, FACT_WITHOUT_SORTING, shape->path + shape->without_sorting);
-    variant->is_view = recombines(known, shape) && !variant->repeats_but_for_token &&
+    variant->is_view = (recombines(known, shape) || variant->only_reorders) &&
+                       !variant->repeats_but_for_token &&
                        (variant->has_bare_path || knows(known, FACT_PATH, shape->path));
 }
 
