@@ -1,7 +1,7 @@
 /* The loop: each turn sends what may be sent, asks the frontier for more, and commits what is finished. */
 #include "base/log.h"
 #include "crawl/crawl_private.h"
-#include "crawl/render.h"
+#include "crawl/render/render.h"
 #include "fetch/browser/locate.h"
 
 enum {

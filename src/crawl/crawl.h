@@ -1,7 +1,7 @@
 /* One run of a crawl, and a login by itself. */
 #pragma once
 
-#include "crawl/session.h"
+#include "crawl/session/session.h"
 #include "crawl/summary.h"
 
 struct crawl;

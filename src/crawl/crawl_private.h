@@ -5,11 +5,11 @@
 
 #include "crawl/cluster/cluster.h"
 #include "crawl/crawl.h"
-#include "crawl/errand.h"
 #include "crawl/folder.h"
 #include "crawl/known.h"
+#include "crawl/network/errand.h"
 #include "crawl/store.h"
-#include "crawl/task.h"
+#include "crawl/task/task.h"
 #include "scope/traps.h"
 
 /* The names of the state's notes. */

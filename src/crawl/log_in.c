@@ -1,7 +1,7 @@
 /* `hallpass login`: opens one session as a crawl would, and proves that it lets us in. */
 #include "base/file.h"
 #include "crawl/crawl.h"
-#include "crawl/probe.h"
+#include "crawl/session/probe.h"
 #include "extract/extract.h"
 #include "fetch/browser/locate.h"
 

@@ -3,7 +3,7 @@
 #include <malloc.h>
 
 #include "base/log.h"
-#include "crawl/network.h"
+#include "crawl/network/network.h"
 #include "extract/extract.h"
 #include "model/link_list.h"
 

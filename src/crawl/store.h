@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "crawl/network.h"
+#include "crawl/network/network.h"
 #include "frontier/crew.h"
 
 struct lookup {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "crawl/scheduler.h"
+#include "crawl/network/scheduler.h"
 #include "frontier/crew.h"
 
 /* Set `scheduler`, and zero the rest. */

@@ -1,7 +1,7 @@
 #include "crawl/cluster/relay.h"
 
 #include "base/codec.h"
-#include "crawl/session_private.h"
+#include "crawl/session/session_private.h"
 
 #define LOGIN_TOPIC "login " /* and the origin */
 #define REFUSAL_TOPIC S("refusal")

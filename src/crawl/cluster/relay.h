@@ -7,7 +7,7 @@
 
 #include "crawl/cluster/seal.h"
 #include "crawl/cluster/turn.h"
-#include "crawl/session.h"
+#include "crawl/session/session.h"
 #include "crawl/store.h"
 
 /* Set the fields up to the turn's name, and zero the rest. */

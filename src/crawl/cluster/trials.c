@@ -1,7 +1,7 @@
 #include "crawl/cluster/trials.h"
 
 #include "base/codec.h"
-#include "crawl/client_private.h"
+#include "crawl/client/client_private.h"
 #include "crawl/cluster/turn.h"
 
 #define TOPIC S("trials")

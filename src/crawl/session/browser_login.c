@@ -1,0 +1,192 @@
+#include "crawl/session/browser_login.h"
+
+#include "auth/totp.h"
+#include "crawl/session/probe.h"
+#include "extract/extract.h"
+#include "fetch/browser/window.h"
+
+enum {
+    MOST_REDIRECTS = 20
+};
+
+struct browser_login {
+    struct window *window;
+    struct list signins; /* the first has its turn */
+    struct login_step step;
+    struct arena arena; /* of `step` */
+    bool sent_password;
+};
+
+static void take_turn(struct browser_login *login);
+
+static struct signin *current(const struct browser_login *login)
+{
+    return CONTAINER_OF(login->signins.first, struct signin, node);
+}
+
+static void finish(struct browser_login *login, const struct login_step *step)
+{
+    struct signin *signin = CONTAINER_OF(list_shift(&login->signins), struct signin, node);
+    bool others_wait = login->signins.count > 0;
+    bool has_worked = step && step->outcome == LOGIN_WORKED;
+    signin->account->memory.refusals =
+        has_worked ? 0 : signin->account->memory.refusals + login->sent_password;
+    signin->done(signin, step);
+    if (others_wait)
+        take_turn(login);
+}
+
+static void fail(struct browser_login *login, enum login_outcome outcome, const char *problem)
+{
+    login->step.outcome = outcome;
+    login->step.problem = str_of(problem);
+    finish(login, &login->step);
+}
+
+static bool turns_away(const struct page *page)
+{
+    int status = page->call.response.status;
+    return status == 401 || status == 403 || (page->signs & SIGNS_OF_STRANGER) ||
+           ((page->signs & SIGN_LOGIN_LINK) && !page_shows_member(page));
+}
+
+static void start_fetched(struct errand *errand)
+{
+    struct signin *signin = CONTAINER_OF(errand, struct signin, errand);
+    struct browser_login *login = signin->account->browser;
+    const struct page *page = &errand->page;
+    const struct url *url = &page->call.request.url;
+    bool is_at_home = url_same_origin(&signin->plan.start, url) || url_is_upgrade(&signin->plan.start, url);
+    signin->was_granted = page->call.access == ACCESS_GRANTED;
+    if (page->call.response.result != TRANSFER_OK) {
+        finish(login, NULL);
+    } else if (turns_away(page)) {
+        fail(login, LOGIN_FAILED,
+             arena_printf(
+                 &login->arena,
+                 "%s still asks for a login with the browser's cookies; the login was not finished, or the "
+                 "site keeps it outside cookies",
+                 signin->plan.start.href.ptr));
+    } else {
+        login->step.outcome = LOGIN_WORKED;
+        login->step.landing = is_at_home && page_succeeded(page) ? *url : (struct url){0};
+        login->step.signs = page->signs;
+        finish(login, &login->step);
+    }
+}
+
+static void try_cookies(struct signin *signin, const cookie_list *cookies)
+{
+    struct errand *errand = &signin->errand;
+    VEC_EACH (cookie, cookies)
+        jar_add(errand->choose_jar(errand, &signin->plan.start), cookie);
+    errand->page.call.request = (struct request){.url = signin->plan.start};
+    errand->redirects = MOST_REDIRECTS;
+    errand->renders = true;
+    errand->done = start_fetched;
+    errand_start(errand, 0);
+}
+
+static void window_closed(void *context, const struct window_outcome *outcome)
+{
+    struct browser_login *login = context;
+    struct signin *signin = current(login);
+    login->sent_password = outcome->sent_password;
+    login->step.start_is_private = outcome->start_is_private;
+    if (outcome->login_page.href.len)
+        login->step.login_page = url_copy(&login->arena, &outcome->login_page);
+    if (outcome->result == WINDOW_LOGGED_IN)
+        try_cookies(signin, &outcome->cookies);
+    else if (outcome->result == WINDOW_NO_LOGIN)
+        fail(login, LOGIN_NOT_FOUND,
+             arena_printf(&login->arena, "the browser found no login at %s", signin->plan.start.href.ptr));
+    else if (outcome->problem.fault == FAULT_LOGIN)
+        fail(login, LOGIN_FAILED, outcome->problem.text);
+    else
+        network_stop(signin->errand.network, &outcome->problem);
+}
+
+static void take_turn(struct browser_login *login)
+{
+    struct signin *signin = current(login);
+    arena_release(&login->arena);
+    login->step = (struct login_step){0};
+    login->sent_password = false;
+    if (signin->account->memory.refusals)
+        fail(login, LOGIN_FAILED, "the password has failed once, and is not tried again");
+    else if (!network_is_stopping(signin->errand.network))
+        window_log_in(login->window, &signin->plan.start);
+}
+
+static enum page_standing judge(void *context, const struct url *url, str html)
+{
+    struct arena arena = {0};
+    struct document document = {0};
+    struct extract_input input = {.url = url,
+                                  .content_type = S("text/html; charset=utf-8"),
+                                  .body = str_head(html, EXTRACT_SIZE_LIMIT),
+                                  .wants = EXTRACT_FORMS};
+    extract(&arena, &input, &document);
+    struct answer answer = {url, &(struct response){.status = 200}, &document, input.body};
+    struct page seen = {.signs = signs_of(&current(context)->plan.identity->login, &answer)};
+    arena_release(&arena);
+    return page_shows_member(&seen) ? STANDING_MEMBER
+           : turns_away(&seen)      ? STANDING_STRANGER
+                                    : STANDING_UNKNOWN;
+}
+
+static bool next_code(void *context, struct buf *code)
+{
+    struct signin *signin = current(context);
+    uint64_t period = signin->account->memory.last_totp_period;
+    struct totp totp = totp_next(secret_reveal(signin->plan.identity->login.totp_key), time(NULL), &period);
+    if (totp.wait > 0)
+        return false;
+    signin->account->memory.last_totp_period = period;
+    buf_add(code, str_of(totp.digits));
+    return true;
+}
+
+static void narrate(void *context, str line)
+{
+    const struct login_plan *plan = &current(context)->plan;
+    if (plan->narrate)
+        plan->narrate(plan->context, line);
+}
+
+static struct browser_login *browser_login_new(const struct signin *signin)
+{
+    struct browser_login *login = mem_zeroed(1, sizeof *login);
+    const struct identity *identity = signin->plan.identity;
+    struct window_options options = {
+        .loop = &signin->errand.network->loop,
+        .settings = signin->errand.network->settings,
+        .identity = identity,
+        .context = login,
+        .judge = judge,
+        .next_code = identity->login.totp_key ? next_code : NULL,
+        .narrate = narrate,
+        .done = window_closed,
+    };
+    login->window = window_new(&options);
+    return login;
+}
+
+void browser_login_start(struct signin *signin)
+{
+    struct form_account *account = signin->account;
+    if (!account->browser)
+        account->browser = browser_login_new(signin);
+    list_append(&account->browser->signins, &signin->node);
+    if (account->browser->signins.count == 1)
+        take_turn(account->browser);
+}
+
+void browser_login_free(struct browser_login *login)
+{
+    if (!login)
+        return;
+    window_free(login->window);
+    arena_release(&login->arena);
+    free(login);
+}
