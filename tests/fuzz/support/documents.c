@@ -93,6 +93,15 @@ static str as_written(struct arena *arena, const struct link *link, str text)
     return fuzz_keep(arena, &written);
 }
 
+/* Such a link may be what names the page's charset, and nothing can both rewrite it and keep that. */
+static bool has_meta_in_link(const struct document *document, str body)
+{
+    VEC_EACH (link, &document->links)
+        if (str_find_nocase((str){body.ptr + link->offset, link->length}, S("<meta")) != STR_NONE)
+            return true;
+    return false;
+}
+
 void require_faithful_rewriting(struct arena *arena, struct extract_input input)
 {
     struct buf transcoded = {0};
@@ -100,6 +109,8 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
         input.body = fuzz_keep(arena, &transcoded);
     input.wants = 0;
     struct document original = extract_checked(arena, &input), copy;
+    if (has_meta_in_link(&original, input.body))
+        return;
     const struct link_target *targets = targets_for(arena, &original);
     input.body = rewritten(arena, &input, &original, targets);
     extract(arena, &input, &copy);
