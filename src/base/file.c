@@ -84,7 +84,7 @@ bool file_make_folder(const char *path, mode_t mode, struct error *error)
 bool file_make_parents(const char *path, struct error *error)
 {
     size_t slash = str_find_last(str_of(path), '/');
-    return slash == STR_NONE || slash == 0 || make_folder((str){path, slash}, 0777, error);
+    return slash == STR_NONE || slash == 0 || make_folder(str_head(str_of(path), slash), 0777, error);
 }
 
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place)

@@ -11,8 +11,8 @@ struct display {
 };
 
 void display_init(struct display *display);
-/* A progress_observer. */
-void display_show(void *display, const struct progress *progress);
+/* A progress_observer, whose context is the display. */
+void display_show(void *context, const struct progress *progress);
 void display_release(struct display *display);
 
 /* For people: "12,345", and "0.4 s" or "2 min 05 s". They append. */

@@ -63,9 +63,8 @@ static bool turns_away(const struct page *page)
 static void second_stranger_answered(struct errand *errand)
 {
     struct probe *probe = probe_of(errand);
-    if (likeness_of(&errand->page).whole == probe->as_stranger.whole)
-        prove_login(probe);
-    else if (!likeness_survives_in(&probe->as_member, &errand->page) && probe->kept_its_words)
+    bool is_steady = likeness_of(&errand->page).whole == probe->as_stranger.whole;
+    if (is_steady || (!likeness_survives_in(&probe->as_member, &errand->page) && probe->kept_its_words))
         prove_login(probe);
     else
         judge_sameness(probe);
