@@ -3,6 +3,8 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# CMake would pad the build tree's run path with empty entries, which make the loader search the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 # Asserts guard the impossible and cost nothing measurable, so releases keep them.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g -D_FORTIFY_SOURCE=2")
 

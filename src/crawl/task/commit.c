@@ -43,6 +43,8 @@ static void prepare_output(struct job *job)
     pack_links(task);
     if (!output_prepare(task->crawl->output, &capture, &task->parcel, &error))
         attempt->failure = error_copy(&error);
+    if (!page->rendition) /* the network thread has better things to do than to free it */
+        page_release(page);
 }
 
 static void output_prepared(struct job *job)

@@ -11,7 +11,7 @@ enum {
     SITE_COUNT = 1 << 12,
 
     /* Plain URLs are only sampled, but for a while after a sign of a trap, and at the start. */
-    SAMPLE_INTERVAL = 32,
+    SAMPLE_INTERVAL = 64,
     WATCHED_PAGES = 32,
 
     MOST_WORDS_OF_EXIT = 60,
