@@ -87,7 +87,7 @@ static void add_srcset(struct references *references, struct compound *value)
     while ((at = skip_any_of(at, end, ", \t\n\r\f")) < end) {
         str rest = str_between(at, end), url = str_next_word(&rest);
         at = str_ends(url, S(",")) ? rest.ptr : descriptors_end(rest.ptr, end);
-        while (str_ends(url, S(",")))
+        while (url.len && (str_ends(url, S(",")) || (uint8_t)url.ptr[url.len - 1] < ' '))
             url.len--;
         add_part(references, value,
                  (struct reference){.text = url, .role = ROLE_IMAGE, .syntax = SYNTAX_ATTRIBUTE});
