@@ -6,7 +6,8 @@ import pytest
 
 from lab.site import Response, markers, page, redirect, tree
 from lab.webapp import (
-    ACCOUNT, LOGOUT_LINK, OUTSIDE, WebApp, assert_complete, cookies_txt, document, error, member_pages, to_login,
+    ACCOUNT, LOGOUT_LINK, OUTSIDE, WebApp, assert_complete, cookies_txt, document, error, inline_form, member_pages,
+    to_login,
 )
 
 TOKEN = "tok-4f9a1c77e2b0"
@@ -55,6 +56,11 @@ def test_a_start_url_that_redirects_to_a_login_gives_exit_3_without_credentials(
     result = hallpass.crawl(WebApp(serve).url())
     assert_complete(result, 0, code=3)
     assert "-u" in result.stderr
+
+
+def test_a_login_form_on_the_start_page_is_pointed_out_without_credentials(hallpass, serve):
+    result = hallpass.crawl(WebApp(serve, stranger=inline_form).url())
+    assert "login form" in result.stderr and "-u" in result.stderr
 
 
 def test_a_page_that_redirects_members_to_the_login_is_forbidden(hallpass, serve):

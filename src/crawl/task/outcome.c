@@ -1,5 +1,6 @@
 /* What a confirmed answer means for its URL. */
 #include "auth/auth.h"
+#include "auth/signs.h"
 #include "base/log.h"
 #include "crawl/crawl_private.h"
 #include "model/media.h"
@@ -154,6 +155,8 @@ static void store_content(struct task *task)
     set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page.document));
     if (entry->reason.len)
         log_warning("%s: %s", entry->url.href.ptr, entry->reason.ptr);
+    if (!task->origin->session && attempt->visit.page.signs & SIGN_LOGIN_FORM)
+        log_warning("%s has a login form, and was fetched logged out; -u NAME logs in", entry->url.href.ptr);
     if (task->is_trap_judged)
         traps_observe(crawl->traps, entry, &attempt->visit.page.document);
     crawl->quota_used += copy.size;

@@ -79,6 +79,13 @@ static void add_conditions(struct task *task)
         headers->items[headers->count++] = (struct header){S("If-Modified-Since"), copy->last_modified};
 }
 
+/* Without credentials this only serves to tell the user. */
+static void look_for_login_form(struct page *page)
+{
+    page->login = session_login_settings(NULL);
+    page->wants |= EXTRACT_FORMS;
+}
+
 static void send_request(struct task *task)
 {
     struct crawl *crawl = task->crawl;
@@ -99,6 +106,8 @@ static void send_request(struct task *task)
     visit->is_page = task->role == ROLE_START || task->role == ROLE_PAGE;
     if (origin->session)
         session_begin_visit(origin->session, visit);
+    else if (task->role == ROLE_START)
+        look_for_login_form(page);
     task_enter(task, LEG_SENT);
     page_send(page, &crawl->network);
 }
