@@ -1,6 +1,5 @@
 /* `hallpass crawl`, and the signals that stop it. */
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/time.h>
@@ -75,21 +74,12 @@ static enum fault report_stop(const struct error *error)
     return error->fault;
 }
 
-/* Left to itself, malloc gives each page's memory back to the kernel, and has it cleared again for the next.
- */
-static void keep_memory_at_hand(void)
-{
-    mallopt(M_MMAP_THRESHOLD, 2 * MIB);
-    mallopt(M_TRIM_THRESHOLD, 8 * MIB);
-}
-
 enum fault command_crawl(const struct config *config)
 {
     struct display display;
     struct summary summary = {0};
     struct error error;
     display_init(&display);
-    keep_memory_at_hand();
     catch_signals();
     struct crawl *crawl = crawl_new(&config->settings, display_show, &display, &error);
     if (!crawl)

@@ -50,10 +50,6 @@ static curl_socket_t on_open_socket(void *context, curlsocktype purpose, struct 
     if (fd == CURL_SOCKET_BAD)
         return fd;
     engine_adopt_socket(handle->engine, fd);
-    if (handle->progress.is_connected && handle->transfer->request->url.scheme == SCHEME_FTPS) {
-        handle->progress.nudged_socket = fd;
-        fetcher_nudge_soon(handle->fetcher);
-    }
     return fd;
 }
 

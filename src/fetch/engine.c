@@ -277,11 +277,6 @@ void engine_remove(struct engine *engine, CURL *easy)
     curl_multi_remove_handle(engine->multi, easy);
 }
 
-void engine_nudge(struct engine *engine, curl_socket_t fd)
-{
-    act(engine, fd, 0);
-}
-
 curl_socket_t engine_only_socket(const struct engine *engine)
 {
     VEC_EACH (watcher, &engine->poller->watchers)

@@ -33,8 +33,6 @@ void engine_free(struct engine *engine);
 
 bool engine_add(struct engine *engine, CURL *easy);
 void engine_remove(struct engine *engine, CURL *easy);
-/* Runs the transfer that uses this socket, though nothing has happened on it. */
-void engine_nudge(struct engine *engine, curl_socket_t fd);
 /* Promises that libcurl will close this socket through poller_close_socket(). */
 void engine_adopt_socket(struct engine *engine, curl_socket_t fd);
 /* The socket of an engine with one connection. libcurl 7 does not tell it while a transfer runs. */

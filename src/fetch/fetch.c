@@ -114,17 +114,15 @@ void fetcher_nudge_soon(struct fetcher *fetcher)
 
 static void nudge(struct fetcher *fetcher)
 {
-    VEC(curl_socket_t) sockets = {0}; /* gathered first, since a nudge can end any transfer */
     LIST_EACH (node, &fetcher->running) {
-        const struct handle *handle = CONTAINER_OF(node, struct handle, node);
-        if (handle->progress.nudged_socket)
-            VEC_PUSH(&sockets, handle->progress.nudged_socket);
+        struct handle *handle = CONTAINER_OF(node, struct handle, node);
+        if (handle->progress.needs_nudges) {
+            /* The end of a pause makes libcurl look at the transfer again. */
+            curl_easy_pause(handle->easy, CURLPAUSE_SEND);
+            curl_easy_pause(handle->easy, CURLPAUSE_CONT);
+            fetcher_nudge_soon(fetcher);
+        }
     }
-    VEC_EACH (fd, &sockets)
-        engine_nudge(fetcher->engine, *fd);
-    if (sockets.count)
-        fetcher_nudge_soon(fetcher);
-    VEC_RELEASE(&sockets);
 }
 
 static void on_watchdog(uv_timer_t *timer)

@@ -83,6 +83,10 @@ void ftp_hear_reply(struct handle *handle, str line)
         str_find_nocase(line, S("maximum")) != STR_NONE || str_find_nocase(line, S("too many")) != STR_NONE;
     if (str_starts(line, S("421")) || (str_starts(line, S("530")) && is_crowded))
         handle->progress.is_busy = true;
+    if (str_starts(line, S("227")) || str_starts(line, S("229"))) { /* the data connection comes next */
+        handle->progress.needs_nudges = true;
+        fetcher_nudge_soon(handle->fetcher);
+    }
 }
 
 static void add_last_modified(struct handle *handle)

@@ -58,9 +58,9 @@ struct transfer_progress {
     bool has_headers;  /* all of the final response's */
     bool has_enough;   /* it was cut short because the rest is not wanted */
     bool is_overdue;
-    bool is_busy;                /* an FTP server said so */
-    curl_socket_t nudged_socket; /* see fetcher_nudge_soon(); 0 for none */
-    int socket_error;            /* errno */
+    bool is_busy;      /* an FTP server said so */
+    bool needs_nudges; /* see fetcher_nudge_soon() */
+    int socket_error;  /* errno */
 };
 
 struct handle {
@@ -94,8 +94,8 @@ static inline void handle_check(struct handle *handle, CURLcode result)
 }
 
 /*
- * fetch.c. While an FTPS data connection waits for its TLS handshake, libcurl 7.88 stops watching the control
- * connection, on whose replies the handshake depends. A timer runs such a transfer until the data starts.
+ * libcurl 7.88 can stall before an FTP data connection, waiting on no socket: when the server's reply comes
+ * at once, and in the TLS handshake. Such a transfer is nudged every few milliseconds until its data flows.
  */
 void fetcher_nudge_soon(struct fetcher *fetcher);
 

@@ -116,7 +116,7 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     struct error error;
     error.text[0] = '\0';
     count_bytes(handle, size * count);
-    handle->progress.nudged_socket = 0;
+    handle->progress.needs_nudges = false;
     if (!handle->transfer->response->body.size && !wants_body(handle->transfer)) {
         handle->progress.has_enough = true;
         return CURL_WRITEFUNC_ERROR;

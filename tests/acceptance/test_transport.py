@@ -149,3 +149,10 @@ def test_an_unknown_authority_names_the_options(hallpass, serve, tmp_path):
     site = serve(tree(1), tls=Authority(tmp_path).context())
     result = hallpass.crawl(site.url())
     assert "--cacert" in result.stderr and "--insecure" in result.stderr
+
+
+def test_an_ftp_server_that_answers_at_once_stalls_no_transfer(hallpass):
+    files = {f"/pub/{n}/file.txt": b"%d" % n for n in range(100)}
+    with FtpServer(files) as ftp:
+        result = hallpass.crawl(ftp.url("/pub/"), "--retries", 0, "--timeout", 10)
+    assert (result.code, sorted(ftp.retrieved)) == (0, sorted(files))
