@@ -44,6 +44,15 @@ void task_confirm(struct task *task)
     }
 }
 
+/* Without credentials this only serves to tell the user. A login page is never large. */
+static void look_for_login_form(struct page *page)
+{
+    if (page->content->path)
+        return;
+    page->login = session_login_settings(NULL);
+    page->wants |= EXTRACT_FORMS;
+}
+
 static void answered(struct call *call)
 {
     struct page *page = page_arrived(call);
@@ -51,6 +60,8 @@ static void answered(struct call *call)
     struct task *task = task_of_visit(visit);
     if (task->origin->session)
         session_note_answer(task->origin->session, visit);
+    else if (task->role == ROLE_START)
+        look_for_login_form(page);
     task->attempt->quota_awaited = page_succeeded(page) ? call->response.body.size : 0;
     task->crawl->quota_awaited += task->attempt->quota_awaited;
     task_enter(task, LEG_WORKING);
@@ -79,13 +90,6 @@ static void add_conditions(struct task *task)
         headers->items[headers->count++] = (struct header){S("If-Modified-Since"), copy->last_modified};
 }
 
-/* Without credentials this only serves to tell the user. */
-static void look_for_login_form(struct page *page)
-{
-    page->login = session_login_settings(NULL);
-    page->wants |= EXTRACT_FORMS;
-}
-
 static void send_request(struct task *task)
 {
     struct crawl *crawl = task->crawl;
@@ -106,8 +110,6 @@ static void send_request(struct task *task)
     visit->is_page = task->role == ROLE_START || task->role == ROLE_PAGE;
     if (origin->session)
         session_begin_visit(origin->session, visit);
-    else if (task->role == ROLE_START)
-        look_for_login_form(page);
     task_enter(task, LEG_SENT);
     page_send(page, &crawl->network);
 }
