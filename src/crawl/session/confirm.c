@@ -13,6 +13,8 @@ enum {
 
     LOSSES_TO_SUSPECT = 2,
     LOSSES_TO_CONVICT = 2,
+    /* Other workers use each new session first, so it may be just about to expire when the suspect goes. */
+    SHARED_LOSSES_TO_CONVICT = 8,
     MOST_FRUITLESS_LOGINS = 8,
     COPIES_OF_STAND_IN = 2,
 
@@ -117,7 +119,8 @@ static void confirm_until(struct session *session, uint64_t moment)
 static void spoil(struct session *session, struct visit *visit)
 {
     visit->losses++;
-    bool is_culprit = session->alone == visit && ++visit->losses_alone >= LOSSES_TO_CONVICT;
+    unsigned enough = session->sessions->relay ? SHARED_LOSSES_TO_CONVICT : LOSSES_TO_CONVICT;
+    bool is_culprit = session->alone == visit && ++visit->losses_alone >= enough;
     if (is_culprit)
         session->fruitless_logins = 0;
     settle(session, visit, is_culprit ? VISIT_ENDS_SESSION : VISIT_SPOILED);
@@ -131,7 +134,8 @@ static void lose_session(struct session *session)
                                      : "the site asks for a login");
         return;
     }
-    if (++session->fruitless_logins > MOST_FRUITLESS_LOGINS) {
+    session->fruitless_logins += !session->alone; /* a suspect's trial has its own end */
+    if (session->fruitless_logins > MOST_FRUITLESS_LOGINS) {
         session_give_up(session,
                         "the session ends again right after each login (--login-every-request may help)");
         return;
