@@ -28,7 +28,8 @@ test: all checked
 	HALLPASS=$(BUILD)/hallpass $(PYTEST) tests/acceptance -m "not real"
 
 test-real: all checked
-	HALLPASS=$(BUILD)/hallpass $(PYTHON) -m pytest -q -n $(JOBS) tests/acceptance -m real
+	HALLPASS=$(BUILD)/hallpass HALLPASS_UNIT_TESTS=$(CHECKED)/tests/unit \
+		$(PYTHON) -m pytest -q -n $(JOBS) tests/acceptance -m real
 
 test-threads:
 	$(MAKE) BUILD=$(BUILD)-threads CMAKE_FLAGS=-DHALLPASS_SANITIZE=thread
