@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = [
-    ["base"], ["url"], ["model"], ["frontier", "scope", "auth", "fetch", "extract", "output"], ["crawl"], ["config"],
-    ["cli"],
+    ["base"], ["url"], ["keywords"], ["model"], ["frontier", "scope", "auth", "fetch", "extract", "output"],
+    ["crawl"], ["config"], ["cli"],
 ]
 RANKS = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
 OWNERS = {"curl/": "fetch", "sqlite3": "frontier", "libpq": "frontier", "gssapi": "auth", "yaml": "config"}

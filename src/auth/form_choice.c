@@ -5,7 +5,7 @@
 
 #include "auth/login_words.h"
 #include "auth/totp.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 /* What forms with a password or an e-mail field are for, when it is not logging in. */
 static const char other_purposes[] = "regist signup sign_up sign-up join create newuser subscri newsletter "

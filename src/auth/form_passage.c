@@ -2,7 +2,7 @@
 #include "auth/form_choice.h"
 
 #include "auth/login_words.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 static const char protocol_fields[] = "SAMLResponse SAMLRequest SAMLart wresult id_token LARES openid.mode";
 static const char agreeing_words[] =

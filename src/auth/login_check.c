@@ -2,7 +2,7 @@
 #include "auth/login_state.h"
 
 #include "auth/login_words.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 enum {
     SITE_ERROR_LIMIT = 300,

@@ -2,7 +2,7 @@
 #include "auth/login_state.h"
 
 #include "auth/login_words.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 enum {
     LEAD_LIMIT = 6,

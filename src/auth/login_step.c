@@ -1,7 +1,7 @@
 /* The steps that a login can take, and the guards on each. */
 #include "auth/login_state.h"
 
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 enum {
     REQUEST_LIMIT = 50

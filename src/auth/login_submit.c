@@ -6,7 +6,7 @@
 #include "auth/form_fill.h"
 #include "auth/login_words.h"
 #include "auth/totp.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 enum {
     REFUSAL_LIMIT = 3,

@@ -1,6 +1,6 @@
 #include "auth/login_words.h"
 
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 static const char provider_segments[] =
     "sso saml saml2 oauth oauth2 oidc openid openid-connect idp adfs cas auth "

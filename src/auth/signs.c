@@ -2,8 +2,8 @@
 
 #include "auth/form_choice.h"
 #include "auth/login_words.h"
-#include "model/parameters.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
+#include "keywords/parameters.h"
 
 enum {
     SPARSE_LINK_LIMIT = 6
@@ -100,6 +100,9 @@ static bool carries_way_back(const struct url *location, const struct url *from)
         decoded.len = 0;
         url_percent_decode(&decoded, value);
         found = str_eq(buf_str(&decoded), url_target(from)) || str_eq(buf_str(&decoded), from->href);
+        /* A way back whose own query is not encoded takes up the rest. */
+        str tail = str_between(value.ptr, location->href.ptr + location->href.len);
+        found |= value.len && (str_eq(tail, url_target(from)) || str_eq(tail, from->href));
     }
     buf_release(&decoded);
     return found;

@@ -1,1 +1,1 @@
-hallpass_module(model USES url)
+hallpass_module(model USES keywords)

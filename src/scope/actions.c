@@ -1,10 +1,10 @@
 #include "scope/actions.h"
 
+#include "keywords/lexicon.h"
+#include "keywords/login.h"
+#include "keywords/parameters.h"
+#include "keywords/words.h"
 #include "model/media.h"
-#include "model/parameters.h"
-#include "model/vocabulary.h"
-#include "scope/lexicon.h"
-#include "scope/spelling.h"
 
 #define REASON(cause) S("action link: " cause "; to fetch it, use --allow-action")
 
@@ -62,7 +62,7 @@ static str decode(struct buf *scratch, str text)
 
 static bool is_id(str text)
 {
-    return spelling_is_number(text) || spelling_is_random(text);
+    return word_is_number(text) || word_is_random(text);
 }
 
 static void add_word(struct phrase *phrase, unsigned senses)
@@ -94,7 +94,9 @@ static bool add_joined_words(const struct actions *actions, struct phrase *phras
 static struct phrase read_phrase(const struct actions *actions, str name, bool may_be_joined)
 {
     struct phrase phrase = {0};
-    for (str word; (word = spelling_next_word(&name)).len;) {
+    for (str word; (word = word_next(&name)).len;) {
+        if (word_is_number(word))
+            continue;
         unsigned senses = lexicon_senses(&actions->lexicon, word);
         if (senses || !may_be_joined || !add_joined_words(actions, &phrase, word))
             add_word(&phrase, senses);
@@ -201,13 +203,13 @@ static bool path_is_action(const struct actions *actions, str path, struct setti
     for (str segment = next_segment(&path), next; segment.len; segment = next) {
         next = next_segment(&path);
         unsigned senses = lexicon_senses(&actions->lexicon, segment);
-        if (setting.previous & SENSE_SOURCE && (senses & SENSE_REVISION || spelling_is_random(segment)))
+        if (setting.previous & SENSE_SOURCE && (senses & SENSE_REVISION || word_is_random(segment)))
             return false; /* the rest is a file's name in a repository */
         setting.is_last = !next.len;
         setting.precedes_id = is_id(next);
         if (segment_is_action(actions, segment, &setting))
             return true;
-        setting.follows_id = is_id(segment) && !(setting.is_in_library && spelling_is_year(segment));
+        setting.follows_id = is_id(segment) && !(setting.is_in_library && word_is_year(segment));
         setting.is_in_library |= senses & SENSE_LIBRARY;
         setting.previous = segment.len > 1 ? senses : 0;
     }
@@ -236,7 +238,7 @@ static bool field_is_action(struct actions *actions, str name, str value, const 
 
 static bool query_is_action(struct actions *actions, str query, const struct setting *setting)
 {
-    for (str name, value; spelling_next_field(&query, &name, &value);)
+    for (str name, value; url_query_next(&query, &name, &value);)
         if (field_is_action(actions, decode(&actions->name, name), decode(&actions->value, value), setting))
             return true;
     return false;
@@ -244,7 +246,7 @@ static bool query_is_action(struct actions *actions, str query, const struct set
 
 static bool has_id(const struct actions *actions, str query)
 {
-    for (str name, value; spelling_next_field(&query, &name, &value);)
+    for (str name, value; url_query_next(&query, &name, &value);)
         if (is_id(value) && !(lexicon_senses(&actions->lexicon, name) & (SENSE_PAGING | SENSE_DATE)))
             return true;
     return false;
@@ -253,7 +255,7 @@ static bool has_id(const struct actions *actions, str query)
 static bool ends_in_token(str name)
 {
     str last = S("");
-    for (str word; (word = spelling_next_word(&name)).len;)
+    for (str word; (word = word_next(&name)).len;)
         last = word;
     return str_ends_nocase(last, S("token"));
 }
@@ -268,7 +270,7 @@ static bool is_cursor(const struct actions *actions, str name)
 /* A file's plain `token` signs its address, and lets nothing be changed. */
 static bool field_is_token(struct actions *actions, str name, str value, bool is_file)
 {
-    if (name.len == 32 && spelling_is_random(name) && str_eq(value, S("1")))
+    if (name.len == 32 && word_is_random(name) && str_eq(value, S("1")))
         return true; /* the token is the name */
     if (!value.len)
         return false;
@@ -280,7 +282,7 @@ static bool field_is_token(struct actions *actions, str name, str value, bool is
 
 static bool query_has_token(struct actions *actions, str query, bool is_file)
 {
-    for (str name, value; spelling_next_field(&query, &name, &value);)
+    for (str name, value; url_query_next(&query, &name, &value);)
         if (field_is_token(actions, decode(&actions->name, name), value, is_file))
             return true;
     return false;
@@ -319,8 +321,8 @@ str actions_judge(struct actions *actions, const struct url *url, enum role role
 /* A page called "Delete" has that word in its URL, or is a file; a button's URL only names its object. */
 bool actions_label_erases(const struct actions *actions, const struct link *link)
 {
-    str rest = link->label, word = spelling_next_word(&rest), path = url_path(&link->url);
-    if (!(lexicon_senses(&actions->lexicon, word) & SENSE_ERASING) || spelling_next_word(&rest).len ||
+    str rest = link->label, word = word_next(&rest), path = url_path(&link->url);
+    if (!(lexicon_senses(&actions->lexicon, word) & SENSE_ERASING) || word_next(&rest).len ||
         link->fragment.len || str_find_nocase(link->url.href, word) != STR_NONE)
         return false;
     bool names_object = has_id(actions, url_query(&link->url));

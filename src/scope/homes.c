@@ -1,7 +1,6 @@
 #include "scope/homes.h"
 
-#include "model/vocabulary.h"
-#include "scope/spelling.h"
+#include "keywords/login.h"
 
 struct home {
     struct map directories; /* canonical */
@@ -23,7 +22,7 @@ static struct home *home_of(struct homes *homes, const struct url *url, bool is_
 static str canonical(struct homes *homes, str path)
 {
     homes->path.len = 0;
-    spelling_add_canonical(&homes->path, path);
+    url_percent_normalize(&homes->path, path);
     return buf_str(&homes->path);
 }
 

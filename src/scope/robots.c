@@ -1,7 +1,6 @@
 #include "scope/robots.h"
 
 #include "base/vec.h"
-#include "scope/spelling.h"
 
 static const double LONGEST_DELAY = 24 * 60 * 60;
 
@@ -44,12 +43,12 @@ static void add_escaping(struct buf *out, str text, const char *literals)
     size_t start = 0;
     for (size_t i = 0; i < text.len; i++) {
         if ((text.ptr[i] == '*' || text.ptr[i] == '$') && strchr(literals, text.ptr[i])) {
-            spelling_add_canonical(out, str_skip(str_head(text, i), start));
+            url_percent_normalize(out, str_skip(str_head(text, i), start));
             buf_add(out, text.ptr[i] == '*' ? S("%2A") : S("%24"));
             start = i + 1;
         }
     }
-    spelling_add_canonical(out, str_skip(text, start));
+    url_percent_normalize(out, str_skip(text, start));
 }
 
 /* "Hallpass" of "Hallpass/1.0". */

@@ -1,6 +1,6 @@
 #include "scope/scope.h"
 
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 #include "scope/actions.h"
 #include "scope/rule.h"
 

@@ -84,3 +84,18 @@ void url_form_decode(struct buf *out, str text)
     }
     url_percent_decode(out, text);
 }
+
+void url_percent_normalize(struct buf *out, str text)
+{
+    while (text.len) {
+        int byte = str_escaped_byte(text);
+        bool escaped = byte >= 0;
+        char c = (char)(escaped ? byte : text.ptr[0]);
+        text = str_skip(text, escaped ? 3 : 1);
+        /* Browsers encode an apostrophe in a query and not in a path, so it counts as unreserved. */
+        if (ascii_is_alnum(c) || ascii_is_among(c, escaped ? "-._~'" : "/-._~':?#[]@!$&()*+,;="))
+            buf_add_char(out, c);
+        else
+            url_percent_encode(out, (str){&c, 1}, "");
+    }
+}

@@ -134,7 +134,11 @@ str url_registrable_domain(const struct url *url)
 bool url_query_next(str *rest, str *name, str *value)
 {
     while (rest->len) {
-        str pair = str_next(rest, '&');
+        size_t end = 0;
+        while (end < rest->len && rest->ptr[end] != '&' && rest->ptr[end] != ';' && rest->ptr[end] != '?')
+            end++;
+        str pair = str_head(*rest, end);
+        *rest = str_skip(*rest, end + 1);
         if (pair.len) {
             *name = str_next(&pair, '=');
             *value = pair;

@@ -114,9 +114,17 @@ bool scheme_from_name(str name, enum scheme *scheme);
 void url_percent_decode(struct buf *out, str text);
 /* Encodes all but letters, digits, "-._~" and the characters in `keep`. */
 void url_percent_encode(struct buf *out, str bytes, const char *keep);
+/*
+ * The one spelling that RFC 3986 gives to equivalent ones: unreserved characters plain, bytes that a URL
+ * cannot hold encoded, and escapes in upper case.
+ */
+void url_percent_normalize(struct buf *out, str text);
 /* application/x-www-form-urlencoded, for one name or value. */
 void url_form_encode(struct buf *out, str bytes);
 void url_form_decode(struct buf *out, str text);
 
-/* Takes the next name=value from a query, still encoded. False after the last. */
+/*
+ * Takes the next name=value from a query, still encoded. False after the last. It splits wherever some server
+ * does: at '&', ';' and a further '?'.
+ */
 bool url_query_next(str *rest, str *name, str *value);

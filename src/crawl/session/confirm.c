@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "crawl/session/session_private.h"
 #include "extract/extract.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 enum {
     /* A probe is due when this much is waiting, and the site pauses at twice as much. */

@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "crawl/cluster/relay.h"
 #include "crawl/session/session_private.h"
-#include "model/parameters.h"
+#include "keywords/parameters.h"
 
 enum {
     SHORTEST_TOKEN = 20

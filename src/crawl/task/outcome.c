@@ -3,8 +3,8 @@
 #include "auth/signs.h"
 #include "base/log.h"
 #include "crawl/crawl_private.h"
+#include "keywords/login.h"
 #include "model/media.h"
-#include "model/vocabulary.h"
 
 enum {
     LONGEST_VALIDATOR = 256,

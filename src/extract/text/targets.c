@@ -1,7 +1,7 @@
 #include "extract/text/targets.h"
 
 #include "extract/links.h"
-#include "model/parameters.h"
+#include "keywords/parameters.h"
 
 enum {
     DESCRIPTION_LIMIT = 4096,

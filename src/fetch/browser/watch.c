@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "fetch/browser/attempt.h"
 #include "fetch/browser/scripts.h"
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
 enum {
     /* How long a page must have stood still before it is believed, and before nothing more is hoped of it. */

@@ -1,7 +1,7 @@
 #include "scope/traps/novelty.h"
 
 #include "base/hash.h"
-#include "scope/spelling.h"
+#include "keywords/words.h"
 
 enum {
     /* One new word may be a nonce, or an echo of the URL. Runs of three tell new prose in known words. */
@@ -62,7 +62,7 @@ static bool has_new_block(struct seen *read, const struct text_print *print, uin
 static bool has_random_segment(const struct url *url)
 {
     for (str rest = url_path(url); rest.len;)
-        if (spelling_is_random(str_next(&rest, '/')))
+        if (word_is_random(str_next(&rest, '/')))
             return true;
     return false;
 }

@@ -1,9 +1,9 @@
 #include "scope/traps/shape.h"
 
 #include "base/hash.h"
-#include "model/parameters.h"
-#include "scope/lexicon.h"
-#include "scope/spelling.h"
+#include "keywords/lexicon.h"
+#include "keywords/parameters.h"
+#include "keywords/words.h"
 #include "scope/traps/seen.h"
 
 enum {
@@ -32,8 +32,7 @@ bool shape_is_plain(const struct url *url)
 {
     str path = url_path(url);
     for (size_t i = 0; i < path.len; i++)
-        if (path.ptr[i] == ';' ||
-            (path.ptr[i] == '/' && spelling_is_year(str_head(str_skip(path, i + 1), 4))))
+        if (path.ptr[i] == ';' || (path.ptr[i] == '/' && word_is_year(str_head(str_skip(path, i + 1), 4))))
             return false;
     return url->query_start == url->href.len;
 }
@@ -61,9 +60,9 @@ static bool holds_date(str text)
     while (text.len) {
         str gap = take_while(&text, false), digits = take_while(&text, true);
         bool is_pair =
-            gap.len <= 3 && ((spelling_is_year(previous) && digits.len <= 2 && is_between(digits, 1, 53)) ||
-                             (previous.len == 2 && is_between(previous, 1, 31) && spelling_is_year(digits)));
-        if (is_pair || (digits.len == 8 && spelling_is_year(str_head(digits, 4)) &&
+            gap.len <= 3 && ((word_is_year(previous) && digits.len <= 2 && is_between(digits, 1, 53)) ||
+                             (previous.len == 2 && is_between(previous, 1, 31) && word_is_year(digits)));
+        if (is_pair || (digits.len == 8 && word_is_year(str_head(digits, 4)) &&
                         is_between(str_head(str_skip(digits, 4), 2), 1, 12)))
             return true;
         previous = digits;
@@ -74,7 +73,7 @@ static bool holds_date(str text)
 /* Seconds or milliseconds since 1970, from 2001 to 2033. */
 static bool is_timestamp(str text)
 {
-    return (text.len == 10 || text.len == 13) && text.ptr[0] == '1' && spelling_is_number(text);
+    return (text.len == 10 || text.len == 13) && text.ptr[0] == '1' && word_is_number(text);
 }
 
 static void add_token(struct shape *shape, str name, bool is_session)
@@ -98,7 +97,7 @@ static bool is_address(str value)
 static void add_field(struct shape *shape, const struct map *lexicon, str name, str value)
 {
     unsigned senses = lexicon_senses(lexicon, name), last = 0, all = 0;
-    bool is_number = spelling_is_number(value), is_random = spelling_is_random(value), names_id = false;
+    bool is_number = word_is_number(value), is_random = word_is_random(value), names_id = false;
     if (senses & SENSE_SESSION && (is_random || value.len >= SHORTEST_SESSION_ID)) {
         add_token(shape, name, true);
         return;
@@ -108,7 +107,9 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
         shape->leads_on |= is_absolute(value);
         return;
     }
-    for (str rest = name, word; (word = spelling_next_word(&rest)).len; all |= last) {
+    for (str rest = name, word; (word = word_next(&rest)).len; all |= last) {
+        if (word_is_number(word))
+            continue;
         last = lexicon_senses(lexicon, word);
         names_id = str_ends_nocase(word, S("id"));
     }
@@ -135,7 +136,7 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
 
 static void add_fields(struct shape *shape, const struct map *lexicon, str fields)
 {
-    for (str name, value; spelling_next_field(&fields, &name, &value);)
+    for (str name, value; url_query_next(&fields, &name, &value);)
         add_field(shape, lexicon, name, value);
 }
 
@@ -156,7 +157,7 @@ static void add_path(struct shape *shape, const struct map *lexicon, str path)
         str segment = str_next(&fields, ';');
         add_fields(shape, lexicon, fields);
 
-        if (spelling_is_random(segment)) {
+        if (word_is_random(segment)) {
             add_token(shape, is_first ? S("/") : S("//"), false);
             segment = S("0");
         }

@@ -1,7 +1,7 @@
 /* Applies the rules of rules.h, and keeps the trails that they go by. */
 #include "scope/traps.h"
 
-#include "scope/lexicon.h"
+#include "keywords/lexicon.h"
 #include "scope/traps/rules.h"
 
 #define REASON(cause) S("trap: " cause "; to fetch it, use --no-trap-limits")

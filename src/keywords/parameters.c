@@ -1,4 +1,4 @@
-#include "model/parameters.h"
+#include "keywords/parameters.h"
 
 enum {
     LONGEST_NAME = 64

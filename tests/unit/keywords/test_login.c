@@ -1,4 +1,4 @@
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 #include "support/testing.h"
 #include "support/url_of.h"
 

@@ -1,6 +1,6 @@
-#include "model/vocabulary.h"
+#include "keywords/login.h"
 
-#include "model/phrases.h"
+#include "keywords/phrases.h"
 
 /* What a program may be called; logout.png is none. */
 static const char page_extensions[] =

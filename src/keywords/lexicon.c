@@ -1,4 +1,4 @@
-#include "scope/lexicon.h"
+#include "keywords/lexicon.h"
 
 enum {
     LONGEST_WORD = 32

@@ -1,4 +1,4 @@
-#include "model/phrases.h"
+#include "keywords/phrases.h"
 
 #include <assert.h>
 #include <pthread.h>

@@ -1,0 +1,1 @@
+hallpass_module(keywords USES url)

@@ -1,0 +1,72 @@
+#include "keywords/words.h"
+
+#include "base/mem.h"
+
+enum {
+    MIN_RANDOM_LENGTH = 12
+};
+
+static bool is_in_word(char c)
+{
+    return ascii_is_alnum(c) || (uint8_t)c >= 0x80;
+}
+
+static bool is_upper(char c)
+{
+    return c != ascii_lower(c);
+}
+
+static bool is_lower(char c)
+{
+    return ascii_is_alpha(c) && !is_upper(c);
+}
+
+/* "XMLImport" breaks before its last capital, but a plural such as "URLs" does not. */
+static bool begins_word(str text, size_t at)
+{
+    char before = text.ptr[at - 1], c = text.ptr[at];
+    if (ascii_is_digit(before) != ascii_is_digit(c))
+        return true;
+    return is_upper(c) && (!is_upper(before) ||
+                           (at + 2 < text.len && is_lower(text.ptr[at + 1]) && is_lower(text.ptr[at + 2])));
+}
+
+str word_next(str *rest)
+{
+    while (rest->len && !is_in_word(rest->ptr[0]))
+        *rest = str_skip(*rest, 1);
+    size_t end = MIN(rest->len, 1);
+    while (end < rest->len && is_in_word(rest->ptr[end]) && !begins_word(*rest, end))
+        end++;
+    str word = str_head(*rest, end);
+    *rest = str_skip(*rest, end);
+    return word;
+}
+
+/* Names change between letters and digits once or twice; random text does so all the time. */
+bool word_is_random(str text)
+{
+    if (text.len < MIN_RANDOM_LENGTH || str_find_char(text, '%') != STR_NONE)
+        return false;
+    size_t changes = 0;
+    for (size_t i = 1; i < text.len; i++) {
+        char before = text.ptr[i - 1], c = text.ptr[i];
+        if (ascii_is_alnum(before) && ascii_is_alnum(c))
+            changes += ascii_is_digit(before) != ascii_is_digit(c) || (!is_upper(before) && is_upper(c));
+    }
+    return changes >= 4 && 6 * changes >= text.len;
+}
+
+bool word_is_number(str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (!ascii_is_digit(text.ptr[i]))
+            return false;
+    return text.len > 0;
+}
+
+bool word_is_year(str text)
+{
+    uint64_t year = 0;
+    return text.len == 4 && str_to_u64(text, &year) && year >= 1900 && year < 2200;
+}

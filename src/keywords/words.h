@@ -1,0 +1,13 @@
+/* Splits names and labels into words, and tells words from ids. Pure. */
+#pragma once
+
+#include "base/str.h"
+
+/* Takes the next run of letters or of digits: "editPage_2" has "edit", "Page" and "2". Empty after the last.
+ */
+str word_next(str *rest);
+
+/* Whether `text` looks drawn at random, as session ids and digests do. */
+bool word_is_random(str text);
+bool word_is_number(str text);
+bool word_is_year(str text);
