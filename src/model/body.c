@@ -1,5 +1,6 @@
 #include "model/body.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -32,8 +33,12 @@ static bool create_file(struct body *body, const char *spool, struct error *erro
 
 bool body_spill(struct body *body, const char *spool, struct error *error)
 {
-    if (!body->path && !(create_file(body, spool, error) &&
-                         file_write_fd(body->fd, body->path, buf_str(&body->memory), error)))
+    if (body->path) {
+        body_shed(body);
+        return true;
+    }
+    if (!create_file(body, spool, error) ||
+        !file_write_fd(body->fd, body->path, buf_str(&body->memory), error))
         return false;
     buf_release(&body->memory);
     return true;
@@ -41,6 +46,7 @@ bool body_spill(struct body *body, const char *spool, struct error *error)
 
 bool body_append(struct body *body, str bytes, const char *spool, struct error *error)
 {
+    assert(!body->is_mapped);
     body->size += bytes.len;
     if (!body->path && body->size <= BODY_MEMORY_LIMIT) {
         buf_add(&body->memory, bytes);

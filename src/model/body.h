@@ -20,7 +20,7 @@ struct body {
 };
 
 bool body_append(struct body *body, str bytes, const char *spool, struct error *error);
-/* Moves the bytes to a file now, to save memory. */
+/* Moves the bytes to a file now, to save memory. A loaded body stays readable. */
 bool body_spill(struct body *body, const char *spool, struct error *error);
 /* Ends the writing, so that a waiting body holds no descriptor. */
 void body_seal(struct body *body);
