@@ -22,24 +22,12 @@ static struct verdict judge_by_best_root(struct scope *scope, const struct confi
     return scope_judge(scope, candidate);
 }
 
-static struct candidate candidate_of(const struct config *config)
-{
-    struct candidate candidate = {
-        .url = &config->subject, .depth = config->subject_depth, .role = config->subject_role};
-    VEC_EACH (root, &config->settings.scope.roots) {
-        if (str_eq(root->url.href, config->subject.href)) {
-            candidate.role = ROLE_START;
-            candidate.depth = 1;
-        }
-    }
-    return candidate;
-}
-
 enum fault command_explain(const struct config *config)
 {
     const struct settings *settings = &config->settings;
     struct scope *scope = scope_new(&settings->scope, settings->has_credentials);
-    struct candidate candidate = candidate_of(config);
+    struct candidate candidate = {
+        .url = &config->subject, .depth = config->subject_depth, .role = config->subject_role};
     struct verdict verdict = judge_by_best_root(scope, config, &candidate);
     bool is_admitted = verdict.ruling != RULING_REFUSED;
     struct buf text = {0};
