@@ -77,15 +77,25 @@ static bool is_sent_to(str line, str host)
     return str_eq_nocase(host, domain);
 }
 
-void jar_add_all(struct jar *jar, struct jar *from, str except_host)
+static void copy_cookies(struct jar *jar, struct jar *from, str host, bool sent_to_host)
 {
-    if (str_take(&except_host, S("[")))
-        except_host.len--;
+    if (str_take(&host, S("[")))
+        host.len--;
     struct curl_slist *lines = list_cookies(from);
     for (const struct curl_slist *line = lines; line; line = line->next)
-        if (!is_sent_to(str_of(line->data), except_host))
+        if (is_sent_to(str_of(line->data), host) == sent_to_host)
             add_line(jar, line->data);
     curl_slist_free_all(lines);
+}
+
+void jar_add_all(struct jar *jar, struct jar *from, str except_host)
+{
+    copy_cookies(jar, from, except_host, false);
+}
+
+void jar_add_for_host(struct jar *jar, struct jar *from, str host)
+{
+    copy_cookies(jar, from, host, true);
 }
 
 void jar_save(struct jar *jar, struct buf *out)

@@ -14,6 +14,8 @@ struct jar *jar_hold(struct jar *jar);
 void jar_add(struct jar *jar, const struct cookie *cookie);
 /* Copies the cookies of `from`, but for those that would be sent to `except_host`, which may be empty. */
 void jar_add_all(struct jar *jar, struct jar *from, str except_host);
+/* Copies only those that would be sent to `host`. */
+void jar_add_for_host(struct jar *jar, struct jar *from, str host);
 /* Appends its cookies as the lines of a cookies.txt; jar_load() takes such lines. */
 void jar_save(struct jar *jar, struct buf *out);
 void jar_load(struct jar *jar, str lines);

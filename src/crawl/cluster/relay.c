@@ -47,7 +47,7 @@ static void tell_login(struct relay *relay, struct session *session)
     varint_add(&plain, (uint64_t)time(NULL));
     varint_add(&plain, session->signin.account->memory.last_totp_period);
     buf_printf(&plain, "%s\n", line);
-    jar_save(session->keeper->jar, &plain);
+    jar_save(session_jar(session), &plain);
     tell_sealed(relay, topic_of(session, &topic), buf_str(&plain), true);
     login_heard(relay, buf_str(&topic))->len = 0;
     free(line);

@@ -73,7 +73,7 @@ void session_give_up(struct session *session, const char *what)
 static struct jar *jar_for(const struct session *session, const struct url *url)
 {
     bool is_covered = session->identity && identity_covers(session->identity, url);
-    return is_covered ? session->keeper->jar : network_of(session)->public_jar;
+    return is_covered ? session_jar(session) : network_of(session)->public_jar;
 }
 
 static struct jar *signin_jar(struct errand *errand, const struct url *url)
@@ -89,18 +89,17 @@ static struct jar *probe_jar(struct errand *errand, const struct url *url)
 /*
  * The site's own cookies start afresh, as for the first login, and late answers to the old session set theirs
  * in the old jar. Other hosts' cookies stay, so that an identity provider can renew it without a password.
+ * A lender's jar is left as it is: the cookies of this host, or of a parent domain, may be its login.
  */
 static void renew_jar(struct session *session)
 {
-    struct session *keeper = session->keeper;
     struct jar *jar = jar_new();
     VEC_EACH (cookie, &session->identity->cookies)
         jar_add(jar, cookie);
-    if (keeper->jar) {
-        jar_add_all(jar, keeper->jar, url_host(&session->start));
-        jar_free(keeper->jar);
-    }
-    keeper->jar = jar;
+    if (session_jar(session))
+        jar_add_all(jar, session_jar(session), url_host(&session->start));
+    jar_free(session->jar);
+    session->jar = jar;
 }
 
 void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding))
@@ -166,6 +165,10 @@ static void earlier_login_checked(struct probe *probe, enum finding finding)
 /* No form has vouched for this run, so what an earlier one stored logged in is at risk. */
 static void open_without_form(struct session *session)
 {
+    if (session->lender && !session->by_form) { /* it has no login of its own after all */
+        jar_free(session->jar);
+        session->jar = NULL;
+    }
     if (session->evidence.was_logged_in && network_of(session)->settings->auth.no_login_check) {
         evidence_release(&session->evidence);
         session->evidence = (struct evidence){.has_changed = true};
@@ -213,7 +216,7 @@ static void accept_login(struct session *session, const struct login_step *step)
 
 void session_adopt(struct session *session, str cookies, const json_t *evidence)
 {
-    jar_load(session->keeper->jar, cookies);
+    jar_load(session_jar(session), cookies);
     if (!session->by_form) {
         log_info("Using another worker's login to %.*s.", STR_ARG(url_origin(&session->start)));
         evidence_release(&session->evidence);
@@ -299,12 +302,13 @@ void session_log_in(struct session *session, const struct url *page)
 
 void session_start(struct session *session, bool is_start_site)
 {
-    if (session->identity && session->keeper == session)
-        renew_jar(session);
     /* Any other origin is logged in to when one of its pages asks for that. */
     bool logs_in_first = is_start_site || session->evidence.was_logged_in ||
-                         (session->keeper == session && session_login_settings(session)->url.href.len);
-    if (session_can_log_in(session) && logs_in_first)
+                         (!session->lender && session_login_settings(session)->url.href.len);
+    bool logs_in = session_can_log_in(session) && logs_in_first;
+    if (session->identity && (logs_in || !session->lender))
+        renew_jar(session);
+    if (logs_in)
         sign_in(session, &session->start);
     else
         open_without_form(session);

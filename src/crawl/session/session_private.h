@@ -36,8 +36,8 @@ struct session {
     struct url start;                /* a start URL, or else the first URL that was met on this origin */
     struct url landing;              /* where its first login led; or empty */
     VEC(struct lane *) lanes;        /* its origin's, and that of the upgrade to https */
-    struct session *keeper; /* whose `jar` it uses: itself, or the start URL's that lends it credentials */
-    struct jar *jar;
+    struct session *lender;          /* whose jar it uses while it has no login of its own; or NULL */
+    struct jar *jar;                 /* see session_jar() */
     struct arena arena;
 
     enum phase phase;
@@ -80,6 +80,11 @@ void session_wake(struct session *session);
 void session_end_solitude(struct session *session);
 void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding));
 void session_give_up(struct session *session, const char *what);
+
+static inline struct jar *session_jar(const struct session *session)
+{
+    return session->jar || !session->lender ? session->jar : session->lender->jar;
+}
 
 static inline bool session_can_log_in(const struct session *session)
 {

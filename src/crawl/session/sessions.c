@@ -81,14 +81,15 @@ static struct form_account *account_of(struct sessions *sessions, const struct i
 
 /*
  * Each start URL's site has a jar of its own, so that two sites on one host do not overwrite each other's
- * cookies. An origin that is merely trusted shares that of the first, whose login may set cookies for it.
+ * cookies. An origin that is merely trusted shares that of the first, whose login may set cookies for it,
+ * until it logs in by itself.
  */
-static struct session *keeper_for(struct session *session, bool is_start_site)
+static struct session *lender_for(struct session *session, bool is_start_site)
 {
     struct form_account *account = session->signin.account;
     if (account && !account->first_session)
         account->first_session = session;
-    return account && !is_start_site ? account->first_session : session;
+    return account && !is_start_site && account->first_session != session ? account->first_session : NULL;
 }
 
 static struct session *session_new(struct sessions *sessions, const struct url *url, bool is_start_site)
@@ -100,7 +101,7 @@ static struct session *session_new(struct sessions *sessions, const struct url *
     session->start = url_copy(&session->arena, url);
     session->by_possession = has_possessions(settings, session->identity);
     session->signin.account = account_of(sessions, session->identity);
-    session->keeper = keeper_for(session, is_start_site);
+    session->lender = lender_for(session, is_start_site);
     str origin = url_origin(url);
     const json_t *saved = json_object_getn(sessions->saved, origin.ptr, origin.len);
     if (saved)
@@ -136,7 +137,7 @@ struct session *session_open(struct sessions *sessions, struct lane *lane, const
 struct jar *sessions_jar(struct sessions *sessions, const struct url *url)
 {
     const struct session *session = map_get(&sessions->by_origin, url_origin(url));
-    return session && session->identity ? session->keeper->jar : sessions->network->public_jar;
+    return session && session->identity ? session_jar(session) : sessions->network->public_jar;
 }
 
 enum login_state sessions_state(const struct sessions *sessions)
@@ -186,14 +187,27 @@ void sessions_merge(struct sessions *sessions, str saved)
     json_decref(others);
 }
 
+/* A jar's cookies for other sites may be outdated copies, so each site's own jar has the last word. */
+static struct jar *merge_jars(const struct sessions *sessions)
+{
+    struct jar *merged = jar_new();
+    jar_add_all(merged, sessions->network->public_jar, S(""));
+    VEC_EACH (session, &sessions->all)
+        if ((*session)->jar)
+            jar_add_all(merged, (*session)->jar, S(""));
+    VEC_EACH (session, &sessions->all)
+        if ((*session)->jar)
+            jar_add_for_host(merged, (*session)->jar, url_host(&(*session)->start));
+    return merged;
+}
+
 bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error)
 {
     struct buf text = {0};
     buf_add(&text, S("# Netscape HTTP Cookie File\n"));
-    jar_save(sessions->network->public_jar, &text);
-    VEC_EACH (session, &sessions->all)
-        if ((*session)->jar)
-            jar_save((*session)->jar, &text);
+    struct jar *merged = merge_jars(sessions);
+    jar_save(merged, &text);
+    jar_free(merged);
     bool ok = file_replace(path, buf_str(&text), 0600, error);
     explicit_bzero(text.data, text.len);
     buf_release(&text);
