@@ -1,6 +1,7 @@
 """What --render keeps, what it lets a page send, and how it bears faults."""
 
 import contextlib
+import gzip
 import json
 import os
 import shutil
@@ -329,3 +330,30 @@ def test_no_process_or_profile_outlives_hallpass(hallpass, serve, chromium, scra
     os.killpg(process.pid, ending) if ending else open_gate(site)
     assert hallpass.finish(process).code == {None: 0, signal.SIGINT: 130, signal.SIGKILL: -9}[ending]
     wait_until(lambda: not browser_processes(scratch) and not list(scratch.iterdir()))
+
+
+def test_a_large_answer_to_a_script_is_archived(hallpass, serve, chromium):
+    data = "a" * (5 << 20)
+    source = "<p id=n></p><script>fetch('/data').then(r => r.text()).then(t => n.textContent = t.length)</script>"
+    site = serve({"/": Response(source), "/data": Response(data, content_type="application/json")})
+    result = hallpass.crawl(site.url(), "--render", "--format", "warc", *chromium)
+    assert result.code == 0
+    assert any(data.encode() in gzip.decompress(path.read_bytes()) for path in result.output.rglob("*.warc.gz"))
+
+
+def test_an_anonymous_check_sees_neither_the_cookies_nor_the_storage_of_the_login(hallpass, serve, chromium):
+    shell = document("""<p id="text"></p><script>
+        if (document.cookie) localStorage.token = document.cookie;
+        fetch("/api", {headers: {"X-Token": localStorage.token ?? "none"}})
+            .then(answer => answer.text()).then(words => text.textContent = words);
+        </script>""")
+
+    def api(request):
+        is_member = "readable" in request.headers["X-Token"]
+        return Response("the plans for members" if is_member else OUTSIDE, content_type="text/plain")
+
+    app = WebApp(serve, {"/": shell, "/api": api}, public=("/", "/api"))
+    app.log_in = lambda destination: redirect("/", headers=[("Set-Cookie", "token=readable; Path=/")])
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--login-url", app.url("/login"), "--render", *chromium)
+    assert result.holds("the plans for members")
+    assert {request.headers["X-Token"] for request in app.site.hits("/api") if not request.cookies} == {"none"}

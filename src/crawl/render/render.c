@@ -156,6 +156,7 @@ void studio_render(struct studio *studio, struct page *page, const struct commis
         .rendering = {.url = page->call.request.url,
                       .headers = &page->call.response.headers,
                       .content = buf_str(&page->content->memory),
+                      .is_anonymous = page->call.anonymous,
                       .jar = lend_jar,
                       .request = subrequest_start,
                       .done = rendered},

@@ -318,7 +318,8 @@ void subrequest_start(struct page_request *asker)
 {
     struct rendition *rendition = rendition_of(asker);
     struct studio *studio = rendition->studio;
-    struct subrequest *known = asker->is_shared ? map_get(&studio->shared, asker->request.url.href) : NULL;
+    bool may_share = asker->is_shared && !rendition->page->call.anonymous;
+    struct subrequest *known = may_share ? map_get(&studio->shared, asker->request.url.href) : NULL;
     if (++rendition->request_count > MOST_REQUESTS || network_is_stopping(&studio->crawl->network)) {
         page_request_refuse(asker);
     } else if (known && known->askers.count) {

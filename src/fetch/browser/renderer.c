@@ -77,6 +77,8 @@ static void tab_reported(struct tab_host *host, struct tab *tab, enum tab_fate f
 {
     struct renderer *renderer = CONTAINER_OF(host, struct renderer, host);
     if (fate == TAB_STILLBORN) {
+        if (rendering)
+            list_prepend(&renderer->waiting, &rendering->node);
         browser_ended(renderer, NULL);
         return;
     }
@@ -173,12 +175,26 @@ static void start_browser(struct renderer *renderer)
                       context_created, renderer);
 }
 
+static void isolate_anonymous_pages(struct renderer *renderer)
+{
+    struct list waiting = list_take(&renderer->waiting);
+    for (struct list_node *node; (node = list_shift(&waiting));) {
+        struct rendering *rendering = CONTAINER_OF(node, struct rendering, node);
+        if (rendering->is_anonymous)
+            list_append(&renderer->tabs, &tab_new_isolated(&renderer->host, rendering)->node);
+        else
+            list_append(&renderer->waiting, node);
+    }
+}
+
 static void hand_out_pages(struct renderer *renderer)
 {
     size_t opening = 0;
+    isolate_anonymous_pages(renderer);
     LIST_EACH (node, &renderer->tabs) {
         struct tab *tab = tab_of(node);
-        opening += tab->state == TAB_OPENING;
+        if (tab->state == TAB_OPENING && !tab->rendering)
+            opening++;
         if (tab->state == TAB_IDLE && renderer->waiting.count)
             tab_render(tab, CONTAINER_OF(list_shift(&renderer->waiting), struct rendering, node));
     }

@@ -45,6 +45,7 @@ struct rendering {
     struct url url;
     const header_list *headers; /* as served */
     str content;                /* without its content coding */
+    bool is_anonymous;          /* it gets no cookies, and shares no storage or cache with any other page */
     /* Asked when the page begins to run. Scripts may read the cookies that are not HttpOnly. */
     struct jar *(*jar)(struct rendering *rendering);
     /* Images, fonts, media, event streams and pings are refused without asking. */

@@ -70,8 +70,9 @@ static void captured(void *context, json_t *result)
         return;
     }
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
-    report(tab,
-           tab->rendering->result == RENDERING_SETTLED && tab->pages < PAGES_PER_TAB ? TAB_READY : TAB_SPENT);
+    bool is_reusable =
+        tab->rendering->result == RENDERING_SETTLED && tab->pages < PAGES_PER_TAB && !tab->own_context[0];
+    report(tab, is_reusable ? TAB_READY : TAB_SPENT);
 }
 
 static void capture(struct tab *tab, enum rendering_result result)
@@ -219,7 +220,7 @@ void tab_render(struct tab *tab, struct rendering *rendering)
     tab->state = TAB_LEAVING;
     tab->pages++;
     uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
-    json_t *cookies = cookies_for_scripts(rendering->jar(rendering));
+    json_t *cookies = rendering->is_anonymous ? json_array() : cookies_for_scripts(rendering->jar(rendering));
     if (json_equal(cookies, tab->cookies)) {
         json_decref(cookies);
     } else {
@@ -233,7 +234,11 @@ void tab_render(struct tab *tab, struct rendering *rendering)
 
 static void prepared(void *context, json_t *result)
 {
-    report(context, result ? TAB_READY : TAB_STILLBORN);
+    struct tab *tab = context;
+    if (result && tab->rendering)
+        tab_render(tab, tab->rendering);
+    else
+        report(tab, result ? TAB_READY : TAB_STILLBORN);
 }
 
 static void attached(void *context, json_t *result)
@@ -262,7 +267,7 @@ static void created(void *context, json_t *result)
         report(tab, TAB_STILLBORN);
 }
 
-struct tab *tab_new(struct tab_host *host)
+static struct tab *tab_alloc(struct tab_host *host)
 {
     struct tab *tab = mem_zeroed(1, sizeof *tab);
     tab->host = host;
@@ -272,10 +277,35 @@ struct tab *tab_new(struct tab_host *host)
     uv_timer_init(host->loop, &tab->unread);
     tab->limit.data = tab->unread.data = tab;
     uv_timer_start(&tab->limit, time_ran_out, BROWSER_START_LIMIT_MS, 0);
+    return tab;
+}
+
+struct tab *tab_new(struct tab_host *host)
+{
+    struct tab *tab = tab_alloc(host);
     /* A hidden tab has no toolbar to update and draws nothing, which halves the work for a page. */
     json_t *params = json_pack("{ss ss sb sb}", "url", "about:blank", "browserContextId",
                                host->browser_context, "hidden", 1, "background", 1);
     devtools_call(host->devtools, NULL, "Target.createTarget", params, created, tab);
+    return tab;
+}
+
+static void context_created(void *context, json_t *result)
+{
+    struct tab *tab = context;
+    if (!devtools_copy_id(tab->own_context, result, "browserContextId")) {
+        report(tab, TAB_STILLBORN);
+        return;
+    }
+    json_t *params = json_pack("{ss ss}", "url", "about:blank", "browserContextId", tab->own_context);
+    devtools_call(tab->host->devtools, NULL, "Target.createTarget", params, created, tab);
+}
+
+struct tab *tab_new_isolated(struct tab_host *host, struct rendering *rendering)
+{
+    struct tab *tab = tab_alloc(host);
+    tab->rendering = rendering;
+    devtools_call(host->devtools, NULL, "Target.createBrowserContext", NULL, context_created, tab);
     return tab;
 }
 
@@ -295,6 +325,9 @@ struct rendering *tab_free(struct tab *tab)
     struct rendering *rendering = drop_page(tab);
     devtools_send(tab->host->devtools, NULL, "Target.closeTarget",
                   json_pack("{ss}", "targetId", tab->target));
+    if (tab->own_context[0])
+        devtools_send(tab->host->devtools, NULL, "Target.disposeBrowserContext",
+                      json_pack("{ss}", "browserContextId", tab->own_context));
     json_decref(tab->loads);
     json_decref(tab->cookies);
     uv_close((uv_handle_t *)&tab->limit, first_timer_closed);

@@ -36,6 +36,7 @@ struct tab {
     struct tab_host *host;
     enum tab_state state;
     char target[DEVTOOLS_ID_SIZE], session[DEVTOOLS_ID_SIZE];
+    char own_context[DEVTOOLS_ID_SIZE]; /* empty if it is in the host's */
     unsigned pages;
     uv_timer_t limit, unread;
     json_t *cookies; /* that it was last given */
@@ -50,6 +51,8 @@ struct tab {
 };
 
 struct tab *tab_new(struct tab_host *host);
+/* A tab in a new browser context, which runs this one page and is then spent. */
+struct tab *tab_new_isolated(struct tab_host *host, struct rendering *rendering);
 /* Returns the rendering that it was busy with, or NULL. */
 struct rendering *tab_free(struct tab *tab);
 
