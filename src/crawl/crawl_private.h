@@ -20,9 +20,6 @@
 #define NOTE_SCOPE "scope"
 #define NOTE_QUOTA "quota-used"
 
-#define REASON_ENDS_SESSION \
-    "it ends the session each time that it is requested; --allow-action would try it again"
-
 struct origin {
     struct crawl *crawl;
     str name;
@@ -31,6 +28,7 @@ struct origin {
 
     bool may_have_work; /* in the frontier */
     bool is_hungry;
+    bool is_active; /* it has URLs at hand, or expects some */
     struct list_node among_hungry;
 
     bool is_opening, is_open;
@@ -98,6 +96,7 @@ struct crawl {
     struct map filter_processes; /* by command */
 
     VEC(struct origin *) origins;
+    size_t active_origins;
     struct list hungry;
     struct list all_tasks;
     size_t tasks[LEG_COUNT];

@@ -77,7 +77,10 @@ void rules_improve(struct offer *offer, struct record *record)
     if (former.role != ROLE_MENTION)
         entry->claim.depth = MIN(former.depth, offer->claim.depth);
 
-    if (entry->state == STATE_MENTIONED || (entry->state == STATE_SKIPPED && offer->state == STATE_QUEUED))
+    /* A better claim can lift a rule's refusal, but not change what a request was seen to do. */
+    bool is_readmitted =
+        entry->state == STATE_SKIPPED && offer->state == STATE_QUEUED && !entry_ends_session(entry);
+    if (entry->state == STATE_MENTIONED || is_readmitted)
         take_offered_state(entry, offer);
     /* What was stored as a file has not been read as a sitemap. */
     bool is_unread = entry->claim.role == ROLE_SITEMAP && former.role != ROLE_SITEMAP && entry->copy.formats;

@@ -83,6 +83,15 @@ static inline bool entry_is_current(const struct entry *entry)
            (entry->state == STATE_STORED || entry->state == STATE_FAILED);
 }
 
+/* States store this text, and it is recognised by it. */
+#define REASON_ENDS_SESSION \
+    "it ends the session each time that it is requested; --allow-action would try it again"
+
+static inline bool entry_ends_session(const struct entry *entry)
+{
+    return entry->state == STATE_SKIPPED && str_eq(entry->reason, S(REASON_ENDS_SESSION));
+}
+
 /* An entry is valid during the call only. Returning false, with `error` set, ends the scan. */
 typedef bool entry_visitor(void *context, const struct entry *entry, struct error *error);
 

@@ -94,6 +94,46 @@ def test_two_sites_on_one_host_keep_their_sessions_apart(hallpass, serve):
     assert (one.logins, other.logins) == (1, 1)
 
 
+@pytest.mark.parametrize("hosts, domain", [
+    pytest.param(("127.0.0.1", "127.0.0.1"), "", id="one host"),
+    pytest.param(("one.corp.localhost", "two.corp.localhost"), "; Domain=corp.localhost", id="parent domain"),
+])
+def test_two_applications_that_see_each_others_cookies_do_not_log_each_other_out(hallpass, serve, hosts, domain):
+    def application(name):
+        def answer(request):
+            if request.path == "/login" and request.method == "POST":
+                logins.append(name)
+                return redirect("/", headers=[("Set-Cookie", f"{name}=in; Path=/{domain}")])
+            if request.path in ("/login", "/robots.txt"):
+                form = '<form method="post"><input name="user"><input type="password" name="pw"></form>'
+                return document(form, 200 if request.path == "/login" else 404)
+            if name not in request.cookies:
+                return redirect("/login")
+            number = int(request.path[2:] or 0)
+            links = "".join(f'<a href="/p{n}">page</a>' for n in (2 * number + 1, 2 * number + 2) if n < 60)
+            return Response(f'{LOGOUT_LINK}<p>{name} {"x" * number}</p>{links}<a href="{second}/">other</a>')
+        return serve(gate=answer, latency=0.02)
+
+    logins = []
+    first, second = (f"http://{host}:{application(name).port}" for host, name in zip(hosts, ("first", "second")))
+    result = hallpass.crawl(first, "-u", ACCOUNT, "--host", second, "--trust", second, "--save-cookies", "jar.txt")
+    assert (result.code, sorted(logins)) == (0, ["first", "second"])
+    saved = (hallpass.folder / "jar.txt").read_text().splitlines()[1:]
+    assert sorted(line.split("\t")[5] for line in saved) == ["first", "second"]
+
+
+def test_a_url_that_ended_the_session_stays_skipped_when_it_is_found_nearer(hallpass, serve):
+    app = WebApp(serve, member_pages())
+    app.site.routes["/p12.html"] = app.log_out
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).listing()[app.url("/p12.html")]["state"] == "skipped"
+    app.site.routes["/"].body += '<a href="/p12.html">weather</a>'
+    app.site.latency = 0.6  # the update has passed the URL over by the time that the new link is read
+    app.site.requests.clear()
+    row = hallpass.crawl(app.url(), "-u", ACCOUNT).listing()[app.url("/p12.html")]
+    assert not app.site.hits("/p12.html")
+    assert (row["depth"], row["state"]) == (2, "skipped") and "ends the session" in row["reason"]
+
+
 def test_a_wrong_password_is_not_posted_to_every_site(hallpass, serve):
     apps = [WebApp(serve, latency=0.05) for _ in range(6)]
     assert hallpass.crawl(*(app.url() for app in apps), "-u", "alice:mistyped").code == 3

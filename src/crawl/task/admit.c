@@ -71,8 +71,7 @@ static void find_root(struct task *task)
 
 static bool is_barred(const struct task *task)
 {
-    return task->entry.state == STATE_SKIPPED && str_eq(task->entry.reason, S(REASON_ENDS_SESSION)) &&
-           !scope_allows_action(task->crawl->scope, &task->entry.url);
+    return entry_ends_session(&task->entry) && !scope_allows_action(task->crawl->scope, &task->entry.url);
 }
 
 static void admit_again(struct job *job)

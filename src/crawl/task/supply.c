@@ -2,7 +2,7 @@
 #include "crawl/crawl_private.h"
 
 enum {
-    SHARED_STOCK = 16384, /* divided among the origins */
+    SHARED_STOCK = 16384, /* divided among the active origins */
     MOST_STOCK = 4 * SHARED_STOCK,
     STOCK_PER_CONNECTION = 16,
     LEAST_STOCK = 2,
@@ -15,11 +15,22 @@ static size_t full_stock(const struct origin *origin)
     size_t wanted = origin->lane->delay ? STOCK_PER_CONNECTION : STOCK_PER_CONNECTION * origin->lane->window;
     if (crawl->cluster)
         wanted = cluster_appetite(crawl->cluster, origin->lane);
-    return MAX(MIN(wanted, SHARED_STOCK / crawl->origins.count), LEAST_STOCK);
+    return MAX(MIN(wanted, SHARED_STOCK / MAX(crawl->active_origins, 1)), LEAST_STOCK);
+}
+
+static void update_activity(struct origin *origin)
+{
+    bool is_active = origin->may_have_work || origin->is_hungry || origin->tasks[LEG_WAITING] > 0;
+    if (is_active && !origin->is_active)
+        origin->crawl->active_origins++;
+    else if (!is_active && origin->is_active)
+        origin->crawl->active_origins--;
+    origin->is_active = is_active;
 }
 
 void supply_check(struct origin *origin)
 {
+    update_activity(origin);
     if (origin->may_have_work && !origin->is_hungry && origin->tasks[LEG_WAITING] <= full_stock(origin) / 2 &&
         origin->tasks[LEG_RESTING] < MOST_RESTING) {
         origin->is_hungry = true;
@@ -69,9 +80,11 @@ void supply_receive(struct crawl *crawl, struct round *round)
         if (!network_is_stopping(&crawl->network))
             task_admit(task);
     }
-    VEC_EACH (demand, &round->demands)
-        if (demand->leased == demand->most)
-            supply_expect_work(origin_named(crawl, demand->origin));
+    VEC_EACH (demand, &round->demands) {
+        origin = origin_named(crawl, demand->origin);
+        origin->may_have_work |= demand->leased == demand->most;
+        supply_check(origin);
+    }
     VEC_EACH (name, &round->origins)
         supply_expect_work(origin_named(crawl, *name));
 }
