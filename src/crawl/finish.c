@@ -30,7 +30,8 @@ static str top_directory(const struct url *url)
 static bool count_entry(void *context, const struct entry *entry, struct error *error)
 {
     struct census *census = context;
-    fates_note(&census->fates, entry);
+    if (census->crawl->formats & FORMAT_MIRROR)
+        fates_note(&census->fates, entry, census->crawl->scope);
     census->summary->changes[entry->change]++;
     census->summary->has_stored |= entry->state == STATE_STORED && entry->claim.role != ROLE_SITEMAP;
     if (entry->state == STATE_FAILED)
@@ -85,7 +86,7 @@ static bool prune_file(struct census *census, url_id id, struct error *error)
     entry.links = (str){0};
     ok = ok && frontier_amend(crawl->frontier, batch, 1, error);
     if (ok)
-        fates_note(&census->fates, &entry);
+        fates_note(&census->fates, &entry, crawl->scope);
     arena_release(&arena);
     return ok;
 }

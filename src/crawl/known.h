@@ -9,7 +9,7 @@
 
 /* What a link to a URL should open in the mirror. */
 enum fate {
-    FATE_LIVE,     /* the site itself */
+    FATE_LIVE,     /* the site itself, or a notice if it is an action */
     FATE_AWAITED,  /* a file that is still to come, whose name has to be guessed */
     FATE_MIRRORED, /* its file */
     FATE_REDIRECT, /* whatever its destination's fate is */
@@ -19,7 +19,7 @@ enum fate {
 
 struct cached_url {
     struct hash128 key;
-    uint64_t id : 48, suffix : 8, role : 3, fate : 2, is_skipped : 1, is_settled : 1;
+    uint64_t id : 48, suffix : 8, role : 3, fate : 2, is_skipped : 1, is_settled : 1, is_action : 1;
     uint32_t depth;
     uint32_t root; /* the low bits of its id */
 };

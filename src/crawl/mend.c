@@ -51,12 +51,14 @@ struct mender {
     struct buf list;
 };
 
-void fates_note(struct fates *fates, const struct entry *entry)
+void fates_note(struct fates *fates, const struct entry *entry, struct scope *scope)
 {
     while (fates->by_id.count <= entry->id)
-        VEC_PUSH(&fates->by_id, (struct fate_row){FATE_LIVE, 0});
+        VEC_PUSH(&fates->by_id, (struct fate_row){.fate = FATE_LIVE});
     enum fate fate = entry->redirect ? FATE_REDIRECT : fate_of(entry->state, DUTY_NONE, entry->copy.formats);
-    fates->by_id.items[entry->id] = (struct fate_row){(uint8_t)fate, entry->copy.suffix};
+    bool is_action = fate != FATE_MIRRORED &&
+                     (entry_ends_session(entry) || scope_is_action(scope, &entry->url, entry->claim.role));
+    fates->by_id.items[entry->id] = (struct fate_row){fate & 3, is_action, entry->copy.suffix};
     if (fate == FATE_REDIRECT)
         VEC_PUSH(&fates->redirects, (struct redirect_row){entry->id, entry->redirect});
 }
@@ -74,23 +76,28 @@ static int compare_redirect(const void *id, const void *row)
     return (sought > from) - (sought < from);
 }
 
-static struct destination destination_of(const struct fates *fates, url_id id)
+/* A link keeps its notice, since only its own page could show what its label said. */
+static struct destination destination_of(const struct fates *fates, const struct link_item *item)
 {
+    uint8_t notice = item->written.notice;
+    url_id id = notice == NOTICE_FORM ? 0 : item->id;
     for (unsigned hops = 0; id && id < fates->by_id.count && hops < MOST_HOPS; hops++) {
         struct fate_row row = fates->by_id.items[id];
+        if (row.is_action)
+            notice = NOTICE_ACTION;
         if (row.fate != FATE_REDIRECT)
-            return (struct destination){row.fate == FATE_MIRRORED ? id : 0, row.suffix};
+            return (struct destination){row.fate == FATE_MIRRORED ? id : 0, row.suffix, notice};
         const struct redirect_row *redirect =
             bsearch(&id, fates->redirects.items, fates->redirects.count, sizeof *redirect, compare_redirect);
         id = redirect->to;
     }
-    return (struct destination){0};
+    return (struct destination){.notice = notice};
 }
 
 static bool has_wrong_guess(const struct fates *fates, str links)
 {
     for (struct link_item item; link_list_next(&links, &item);)
-        if (!destination_eq(item.written, destination_of(fates, item.id)))
+        if (!destination_eq(item.written, destination_of(fates, &item)))
             return true;
     return false;
 }
@@ -223,10 +230,10 @@ static struct patch *plan_patch(struct mender *mender, const struct entry *entry
     mender->list.len = 0;
     struct link_target *target = patch->targets;
     for (str rest = entry->links; link_list_next(&rest, &item); target++) {
-        struct destination right = destination_of(mender->fates, item.id);
+        struct destination right = destination_of(mender->fates, &item);
         if (!destination_eq(item.written, right) && mender->subjects.count < MOST_SUBJECTS) {
             *target = (struct link_target){url_to_come(mender, right.id ? right.id : item.id), right.id != 0,
-                                           right.suffix};
+                                           right.suffix, right.notice};
             item.written = right;
         }
         link_list_add(&mender->list, &item);

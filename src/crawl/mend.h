@@ -7,9 +7,11 @@
 #include "crawl/cluster/holders.h"
 #include "crawl/known.h"
 #include "output/output.h"
+#include "scope/scope.h"
 
 struct fate_row {
-    uint8_t fate, suffix;
+    uint8_t fate : 2, is_action : 1;
+    uint8_t suffix;
 };
 
 struct redirect_row {
@@ -23,7 +25,7 @@ struct fates {
 };
 
 /* Entries must come by id. One that comes again replaces what was known. */
-void fates_note(struct fates *fates, const struct entry *entry);
+void fates_note(struct fates *fates, const struct entry *entry, struct scope *scope);
 void fates_release(struct fates *fates);
 
 bool mend_mirror(struct frontier *frontier, struct output *output, const struct fates *fates,

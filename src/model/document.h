@@ -28,7 +28,8 @@ enum link_flag {
     LINK_SCRIPTED_METHOD = 1 << 0, /* data-method="post", data-confirm and their kin: a click acts */
     LINK_STYLE_SHEET = 1 << 1, /* these two tell the type that a URL without an extension is likely to have */
     LINK_SCRIPT = 1 << 2,
-    LINK_OPENS_PAGE = 1 << 3, /* a meta refresh: a browser goes there by itself */
+    LINK_OPENS_PAGE = 1 << 3,   /* a meta refresh: a browser goes there by itself */
+    LINK_SUBMITS_FORM = 1 << 7, /* a form's action, or a button's own */
 };
 
 /*

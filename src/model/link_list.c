@@ -2,7 +2,10 @@
 
 #include "base/codec.h"
 
-/* An item is the varint `id << 5 | role << 2 | form`, and then the varints that its form names. */
+/*
+ * An item is the varint `id << 5 | role << 2 | form`, and then the varints that its form names.
+ * That of the suffix is `notice << 8 | suffix`.
+ */
 enum form_of_item {
     ITEM_LIVE,
     ITEM_LOCAL,
@@ -12,11 +15,11 @@ enum form_of_item {
 
 static enum form_of_item form_of(const struct link_item *item)
 {
-    if (!item->written.id)
+    if (!item->written.id && !item->written.notice)
         return ITEM_LIVE;
     if (item->written.id != item->id)
         return ITEM_LOCAL_SUFFIX_ID;
-    return item->written.suffix ? ITEM_LOCAL_SUFFIX : ITEM_LOCAL;
+    return item->written.suffix || item->written.notice ? ITEM_LOCAL_SUFFIX : ITEM_LOCAL;
 }
 
 void link_list_add(struct buf *list, const struct link_item *item)
@@ -24,7 +27,7 @@ void link_list_add(struct buf *list, const struct link_item *item)
     enum form_of_item form = form_of(item);
     varint_add(list, item->id << 5 | (uint64_t)item->role << 2 | form);
     if (form >= ITEM_LOCAL_SUFFIX)
-        varint_add(list, item->written.suffix);
+        varint_add(list, (uint64_t)item->written.notice << 8 | item->written.suffix);
     if (form == ITEM_LOCAL_SUFFIX_ID)
         varint_add(list, item->written.id);
 }
@@ -41,5 +44,6 @@ bool link_list_next(str *rest, struct link_item *item)
     if (form >= ITEM_LOCAL_SUFFIX && !varint_take(rest, &suffix))
         return false;
     item->written.suffix = (uint8_t)suffix;
+    item->written.notice = (uint8_t)MIN(suffix >> 8, NOTICE_COUNT - 1);
     return form != ITEM_LOCAL_SUFFIX_ID || varint_take(rest, &item->written.id);
 }

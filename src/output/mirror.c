@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "output/notice.h"
 #include "output/rewrite.h"
 
 struct mirror {
@@ -17,6 +18,7 @@ struct mirror {
     int folder;
     struct buf drafts; /* the folder's path */
     atomic_ulong draft_count;
+    atomic_bool has_notice[NOTICE_COUNT]; /* written in this run */
 };
 
 /* Each name may be empty. */
@@ -113,6 +115,43 @@ static struct replacement *replacement_in(struct part **part)
     return CONTAINER_OF(*part, struct replacement, part);
 }
 
+static void name_draft(struct mirror *mirror, struct buf *draft)
+{
+    buf_printf(draft, "%s/%lu", mirror->drafts.data, atomic_fetch_add(&mirror->draft_count, 1));
+}
+
+/* Several threads may do this at once, since each moves a whole file into place. */
+static bool write_notice(struct mirror *mirror, enum notice notice, struct error *error)
+{
+    struct body page = {0};
+    struct buf draft = {0}, name = {0};
+    notice_add_page(&page.memory, notice);
+    page.size = page.memory.len;
+    name_draft(mirror, &draft);
+    buf_add(&name, notice_file_name(notice));
+    enum placing placing = place(&page, AT_FDCWD, &draft, error);
+    bool ok = placing == PLACED && move(draft.data, mirror->folder, &name, 0);
+    if (ok)
+        atomic_store(&mirror->has_notice[notice], true);
+    else if (placing != PLACE_FAILED)
+        fail_errno(error, "cannot create %s/%s", mirror->venue->mirror_dir, buf_cstr(&name));
+    body_release(&page);
+    buf_release(&draft);
+    buf_release(&name);
+    return ok;
+}
+
+static bool provide_notices(struct mirror *mirror, const struct rewriting *rewriting, struct error *error)
+{
+    for (size_t i = 0; rewriting->targets && i < rewriting->document->links.count; i++) {
+        const struct link_target *target = &rewriting->targets[i];
+        if (target->notice && !target->is_local && !atomic_load(&mirror->has_notice[target->notice]) &&
+            !write_notice(mirror, target->notice, error))
+            return false;
+    }
+    return true;
+}
+
 /* One file on its way into the mirror. */
 struct writing {
     struct mirror *mirror;
@@ -136,8 +175,7 @@ static bool store(struct writing *writing, const struct body *content)
     if (placing == PLACE_TAKEN) {
         struct replacement *replacement = replacement_in(writing->part);
         buf_add(&replacement->name, buf_str(&writing->name));
-        buf_printf(&replacement->draft, "%s/%lu", mirror->drafts.data,
-                   atomic_fetch_add(&mirror->draft_count, 1));
+        name_draft(mirror, &replacement->draft);
         placing = place(content, AT_FDCWD, &replacement->draft, error);
         if (placing == PLACE_TAKEN)
             fail_errno(error, "cannot create %s", replacement->draft.data);
@@ -158,6 +196,8 @@ static void spool_piece(void *context, struct buf *piece)
 
 static bool store_rewritten(struct writing *writing, struct rewriting rewriting)
 {
+    if (!provide_notices(writing->mirror, &rewriting, writing->error))
+        return false;
     const struct entry *entry = writing->entry;
     struct link_base base;
     struct buf rest = {0};

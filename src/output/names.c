@@ -288,3 +288,10 @@ void link_base_refer(const struct link_base *base, const struct url *target, uin
     if (namer.flags & SPELLING_UNSAFE_IN_LINK)
         encode_from(out, start);
 }
+
+void link_base_refer_to_top(const struct link_base *base, str name, struct buf *out)
+{
+    for (unsigned depth = base->steps[base->step_count - 1].depth; depth; depth--)
+        buf_add(out, S("../"));
+    buf_add(out, name);
+}

@@ -35,5 +35,8 @@ void link_base_init(struct link_base *base, const struct naming *naming, const s
 /* Appends the relative URL of the target's file. It needs no escaping in HTML or CSS. */
 void link_base_refer(const struct link_base *base, const struct url *target, uint8_t suffix, struct buf *out);
 
+/* The same for a file at the top of the mirror, whose name needs no escaping. */
+void link_base_refer_to_top(const struct link_base *base, str name, struct buf *out);
+
 /* Appends a path as a URL that needs no escaping in HTML or CSS. */
 void path_add_as_url(struct buf *out, str path);

@@ -46,6 +46,7 @@ struct link_target {
     const struct url *url; /* NULL leaves the link as it stands */
     bool is_local;         /* a relative path to that URL's file; otherwise the URL itself */
     uint8_t suffix;
+    uint8_t notice; /* enum notice: unless it is local, that page takes the place of the URL */
 };
 
 /* A request that a rendered page made, and its answer. */

@@ -1,5 +1,7 @@
 #include "output/rewrite.h"
 
+#include "output/notice.h"
+
 #define IN_HTML (1 << SYNTAX_ATTRIBUTE)
 #define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE)
 
@@ -101,6 +103,8 @@ static void replace_link(struct editor *editor, const struct link *link, const s
         return;
     if (target->is_local)
         link_base_refer(editor->rewriting->base, target->url, target->suffix, editor->out);
+    else if (target->notice)
+        link_base_refer_to_top(editor->rewriting->base, notice_file_name(target->notice), editor->out);
     else
         add_escaped(editor->out, target->url->href, link);
     add_escaped(editor->out, link->fragment, link);

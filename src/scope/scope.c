@@ -200,6 +200,17 @@ bool scope_label_means_action(const struct scope *scope, const struct link *link
     return label_means_logout(link->label) || (scope->actions && actions_label_erases(scope->actions, link));
 }
 
+bool scope_guards_actions(const struct scope *scope)
+{
+    return scope->actions;
+}
+
+bool scope_is_action(struct scope *scope, const struct url *url, enum role role)
+{
+    return scope->actions && url_is_http(url) && role != ROLE_START &&
+           actions_judge(scope->actions, url, role == ROLE_MENTION ? ROLE_PAGE : role).len;
+}
+
 bool scope_allows_action(const struct scope *scope, const struct url *url)
 {
     VEC_EACH (regex, &scope->settings->allowed_actions)

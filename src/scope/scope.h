@@ -47,6 +47,9 @@ uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth
 bool scope_obeys_robots(const struct scope *scope, size_t root);
 /* Whether a link's text says that it logs out or deletes something, which makes it a ROLE_ACTION. */
 bool scope_label_means_action(const struct scope *scope, const struct link *link);
+bool scope_guards_actions(const struct scope *scope);
+/* Whether the guard on actions objects to the URL, whatever the other rules and --allow-action say. */
+bool scope_is_action(struct scope *scope, const struct url *url, enum role role);
 /* Whether --allow-action exempts the URL. */
 bool scope_allows_action(const struct scope *scope, const struct url *url);
 /* Whether a refusal's reason is the directory rule's. */

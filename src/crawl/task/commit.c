@@ -78,6 +78,7 @@ static void remember_fate(struct known *known, const struct entry *entry)
     if (slot) {
         known_set_fate(slot, entry->state, DUTY_NONE, entry->copy.formats, entry->copy.suffix);
         slot->is_settled = true;
+        slot->is_action |= entry_ends_session(entry);
     }
 }
 

@@ -48,10 +48,25 @@ void task_prepare_links(struct task *task, const struct link *links, size_t coun
     make_keys(&crawl->known, out);
 }
 
-/* The file that a link should open, past the known redirects. It is a guess, which mending corrects. */
-static void aim(const struct known *known, const struct cached_url *found, struct outlinks *out, size_t index)
+/* What the link itself shows. Its label is not read again where the URL is good enough to be fetched. */
+static enum notice notice_for_link(const struct scope *scope, const struct link *link, enum role role,
+                                   bool is_copied)
 {
+    if (!scope_guards_actions(scope))
+        return NOTICE_NONE;
+    if (link->flags & LINK_SUBMITS_FORM)
+        return NOTICE_FORM;
+    bool is_action = role == ROLE_ACTION || (link->flags & LINK_SCRIPTED_METHOD) ||
+                     (!is_copied && link->role == ROLE_PAGE && scope_label_means_action(scope, link));
+    return is_action ? NOTICE_ACTION : NOTICE_NONE;
+}
+
+/* The file that a link should open, past the known redirects. It is a guess, which mending corrects. */
+static void aim(const struct crawl *crawl, const struct cached_url *found, struct outlinks *out, size_t index)
+{
+    const struct known *known = &crawl->known;
     const struct link *link = &out->links[index];
+    struct link_item *item = &out->items[index % WINDOW];
     const struct url *url = &link->url;
     for (unsigned hops = 0; found && found->fate == FATE_REDIRECT && hops < MOST_HOPS; hops++) {
         const struct redirect *redirect = known_redirect(known, url);
@@ -60,11 +75,16 @@ static void aim(const struct known *known, const struct cached_url *found, struc
         url = redirect->target;
         found = known_get(known, known_key(known, url));
     }
-    if (found && (found->fate == FATE_MIRRORED || found->fate == FATE_AWAITED)) {
-        out->items[index % WINDOW].written = (struct destination){found->id, found->suffix};
-        out->targets[index] = (struct link_target){url, true, found->suffix};
+    bool is_copied = found && (found->fate == FATE_MIRRORED || found->fate == FATE_AWAITED);
+    uint8_t notice = (uint8_t)notice_for_link(crawl->scope, link, item->role, is_copied);
+    if (!notice && found && found->is_action)
+        notice = NOTICE_ACTION;
+    if (is_copied && notice != NOTICE_FORM) {
+        item->written = (struct destination){found->id, found->suffix, notice};
+        out->targets[index] = (struct link_target){.url = url, .is_local = true, .suffix = found->suffix};
     } else {
-        out->targets[index] = (struct link_target){.url = &link->url};
+        item->written = (struct destination){.notice = notice};
+        out->targets[index] = (struct link_target){.url = &link->url, .notice = notice};
     }
 }
 
@@ -73,7 +93,7 @@ static void record(struct task *task, size_t index, const struct cached_url *fou
     struct outlinks *out = &task->attempt->outlinks;
     out->items[index % WINDOW].id = found->id;
     if (out->targets)
-        aim(&task->crawl->known, found, out, index);
+        aim(task->crawl, found, out, index);
 }
 
 static enum role role_of(const struct outlinks *out, const struct link *link)
@@ -165,6 +185,8 @@ static void offers_answered(struct job *job)
                            offer->known.suffix);
         if (slot->fate == FATE_AWAITED)
             slot->suffix = media_guess_suffix(&out->links[made->link]);
+        else if (slot->fate == FATE_LIVE && (task->crawl->formats & FORMAT_MIRROR))
+            slot->is_action |= scope_is_action(task->crawl->scope, &offer->url, offer->known.role);
         if (offer->novelty == OFFER_IMPROVED && offer->known.duty != DUTY_NONE)
             supply_expect_work(origin_named(task->crawl, url_origin(&offer->url)));
         record(task, made->link, slot);

@@ -227,7 +227,7 @@ static bool describe(const struct token *tag, enum attribute attribute, struct r
     case ATTRIBUTE_DATA:
         return tag->tag == TAG_OBJECT && described(reference, ROLE_ASSET, 0);
     default:
-        return tag->traits & TRAIT_FORM && described(reference, ROLE_MENTION, 0);
+        return tag->traits & TRAIT_FORM && described(reference, ROLE_MENTION, LINK_SUBMITS_FORM);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "support/documents.h"
 
 #include "base/utf8.h"
+#include "model/link_list.h"
 #include "model/media.h"
 #include "output/rewrite.h"
 
@@ -58,7 +59,8 @@ static const struct link_target *targets_for(struct arena *arena, const struct d
     for (size_t i = 0; i < document->links.count; i++) {
         const struct link *link = &document->links.items[i];
         if (link->url.href.len)
-            targets[i] = (struct link_target){&link->url, i % 2, media_guess_suffix(link)};
+            targets[i] = (struct link_target){&link->url, i % 2, media_guess_suffix(link),
+                                              (uint8_t)(i % NOTICE_COUNT)};
     }
     return targets;
 }
