@@ -6,9 +6,10 @@ JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 PYTEST = $(PYTHON) -m pytest -q -n $$((2 * $(JOBS)))
 CHECKED = $(BUILD)-checked
+APPS ?= $(shell sed -n 's/^\[\(.*\)\]$$/\1/p' tests/realsites/apps.toml)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all install package checked test test-real test-threads lint format fuzz bench demo clean
+.PHONY: all install package checked test test-real test-threads lint format fuzz bench bench-apps demo clean
 
 all:
 	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
@@ -46,6 +47,9 @@ fuzz:
 
 bench: all
 	bench/all $(BUILD)/hallpass
+
+bench-apps: all
+	status=0; for app in $(APPS); do bench/apps $$app --hallpass $(BUILD)/hallpass || status=1; done; exit $$status
 
 demo: all
 	$(PYTHON) examples/demo.py $(BUILD)/hallpass
