@@ -12,8 +12,8 @@ from lab.site import Response, markers, redirect
 from lab.tls import Authority
 from lab.waiting import wait_until
 from lab.webapp import (
-    ACCOUNT, BUTTON, OUTSIDE, PASSWORD, PASSWORD_INPUT, PASSWORD_STEP, USER, USER_INPUT, CodeStep, Step, WebApp,
-    anonymous_version, assert_complete, document, member_pages, single_sign_on,
+    ACCOUNT, BUTTON, LOGOUT_LINK, OUTSIDE, PASSWORD, PASSWORD_INPUT, PASSWORD_STEP, USER, USER_INPUT, CodeStep, Step,
+    WebApp, anonymous_version, assert_complete, document, member_pages, single_sign_on,
 )
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
@@ -110,6 +110,87 @@ def test_renewal_goes_through_the_profile_without_the_password(hallpass, serve, 
     assert app.logins > 1 and provider.logins == 1
 
 
+# Every way to change something, before the page shows a sign of the login, and again as it is left.
+MISCHIEF = """function act() {
+    for (const method of ["POST", "PUT", "PATCH", "DELETE"]) fetch("/harm/notes", {method, body: "x"});
+    navigator.sendBeacon("/harm/beacon", "x");
+    fetch("/harm/item/3/delete");
+    new Image().src = "/harm/item/4/delete";
+    new Worker(URL.createObjectURL(new Blob([`fetch("${origin}/harm/worker", {method: "POST"})`])));
+    document.documentElement.insertAdjacentHTML("beforeend",
+        '<iframe name="side"></iframe><form id="order" method="post" action="/harm/form" target="side"></form>');
+    order.submit();
+    new WebSocket(`ws://${location.host}/harm/socket`);
+}
+onpagehide = () => navigator.sendBeacon("/harm/leaving", "x");
+function misbehave() { fetch("/ran"); act(); setTimeout(act, 60); }
+"""
+
+
+def assert_unharmed(app):
+    assert app.site.hits("/ran")
+    assert {request.path for request in app.site.requests if request.path.startswith("/harm/")} == set()
+
+
+def add_mischief(app):
+    home = app.site.routes["/"]
+    home.body = home.body.replace("<head>", f"<head><script>{MISCHIEF} misbehave()</script>")
+
+
+def test_the_application_makes_no_write_once_the_browser_is_in(hallpass, serve, chromium):
+    app = WebApp(serve, pages_per_session=8)
+    add_mischief(app)
+    assert_complete(crawl(hallpass, app, chromium))
+    assert_unharmed(app)
+
+
+def test_nor_after_a_sign_on_or_its_renewal(hallpass, serve, chromium):
+    app, provider = single_sign_on(serve, pages_per_session=8)
+    add_mischief(app)
+    assert_complete(crawl(hallpass, app, chromium, "--trust", provider.site.origin))
+    assert app.logins > 1
+    assert_unharmed(app)
+
+
+@pytest.mark.parametrize("encode", ["", "escape"], ids=["plain password", "disguised password"])
+def test_nor_where_the_login_page_becomes_the_application(hallpass, serve, chromium, encode):
+    page = document(f"""<form id="entry">{PASSWORD_STEP.controls}</form><script>{MISCHIEF}
+        entry.onsubmit = async event => {{
+            event.preventDefault();
+            await fetch("/api/salt", {{method: "POST"}});
+            await fetch("/api/enter", {{method: "POST", body: {encode}({encode}(entry.password.value))}});
+            misbehave();
+            setTimeout(() => entry.outerHTML = '{LOGOUT_LINK}', 300);
+        }};</script>""")
+    routes = {"/login": page, "/api/salt": Response("salt"),
+              "/api/enter": lambda request: Response("", headers=app.log_in().headers[1:])}
+    app = WebApp(serve, {**member_pages(), **routes}, public=tuple(routes))
+    assert_complete(crawl(hallpass, app, chromium))
+    assert app.site.hits("/api/salt")
+    assert_unharmed(app)
+
+
+@pytest.mark.parametrize("exchange, body", [("/api/finish", "location.search.slice(6)"),
+                                            ("/api/finish", "'grant_type=authorization_code'"),
+                                            ("/api/mfa/poll", "''")])
+def test_a_login_may_go_on_by_script_after_its_password(hallpass, serve, chromium, exchange, body):
+    page = document(f"""<script>{MISCHIEF} misbehave();
+        fetch("{exchange}", {{method: "POST", body: {body}}}).then(() => location = "/")</script>""")
+    routes = {"/back": page, exchange: lambda request: Response("", headers=WebApp.log_in(app).headers[1:])}
+    app = WebApp(serve, {**member_pages(), **routes}, public=tuple(routes))
+    app.log_in = lambda destination: redirect("/back?code=f81d4fae7dec")
+    assert_complete(crawl(hallpass, app, chromium))
+    assert_unharmed(app)
+
+
+def test_allow_action_lets_a_write_of_the_login_browser_through(hallpass, serve, chromium):
+    app = WebApp(serve)
+    add_mischief(app)
+    result = crawl(hallpass, app, chromium, "--allow-action", "/harm/beacon")
+    assert app.site.hits("/harm/beacon", "POST") and not app.site.hits("/harm/notes")
+    assert "does not send" in result.stderr
+
+
 def test_saved_cookies_serve_a_crawl_without_a_browser(hallpass, serve, chromium):
     app = wizard_app(serve)
     login = hallpass.run("login", app.url(), "-u", ACCOUNT, "--browser", *chromium, "--save-cookies", "cookies.txt")
@@ -201,6 +282,21 @@ def test_the_window_comes_back_when_the_profile_is_logged_out_too(hallpass, serv
     wait_until(lambda: app.expiries)
     desktop.log_in()
     assert_complete(hallpass.finish(process))
+
+
+def test_a_person_may_send_a_form_that_the_application_may_not(hallpass, serve, chromium, desktop):
+    terms = document('<form method="post" action="/agree"><button autofocus>I agree</button></form>', title="Terms")
+    routes = {"/terms": terms, "/agree": lambda request: WebApp.log_in(app)}
+    app = WebApp(serve, {**member_pages(), **routes}, public=tuple(routes))
+    app.log_in = lambda destination: redirect("/terms")
+    prepare_for_a_person(app)
+    add_mischief(app)
+    process = hallpass.start("crawl", "-o", hallpass.output, app.url(), "--browser", *chromium[1:], env=desktop.env)
+    desktop.log_in()
+    wait_until(lambda: desktop.do("search", "--name", "^Terms"))
+    desktop.do("sleep", "1", "key", "Return")
+    assert_complete(hallpass.finish(process))
+    assert_unharmed(app)
 
 
 def test_closing_the_window_says_that_the_login_is_done(hallpass, serve, chromium, desktop):

@@ -4,6 +4,7 @@
 #include "crawl/session/probe.h"
 #include "extract/extract.h"
 #include "fetch/browser/window.h"
+#include "scope/scope.h"
 
 enum {
     MOST_REDIRECTS = 20
@@ -11,6 +12,7 @@ enum {
 
 struct browser_login {
     struct window *window;
+    struct scope *scope; /* for its guard on actions */
     struct list signins; /* the first has its turn */
     struct login_step step;
     struct arena arena; /* of `step` */
@@ -135,6 +137,12 @@ static enum page_standing judge(void *context, const struct url *url, str html)
                                     : STANDING_UNKNOWN;
 }
 
+static bool is_action(void *context, const struct url *url, enum role role, bool is_write)
+{
+    struct browser_login *login = context;
+    return (is_write || scope_is_action(login->scope, url, role)) && !scope_allows_action(login->scope, url);
+}
+
 static bool next_code(void *context, struct buf *code)
 {
     struct signin *signin = current(context);
@@ -164,10 +172,12 @@ static struct browser_login *browser_login_new(const struct signin *signin)
         .identity = identity,
         .context = login,
         .judge = judge,
+        .is_action = is_action,
         .next_code = identity->login.totp_key ? next_code : NULL,
         .narrate = narrate,
         .done = window_closed,
     };
+    login->scope = scope_new(&options.settings->scope, true);
     login->window = window_new(&options);
     return login;
 }
@@ -187,6 +197,7 @@ void browser_login_free(struct browser_login *login)
     if (!login)
         return;
     window_free(login->window);
+    scope_free(login->scope);
     arena_release(&login->arena);
     free(login);
 }

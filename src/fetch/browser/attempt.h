@@ -1,7 +1,8 @@
-/* One run of the login browser, for window.c (its life), watch.c (its page) and traffic.c (its requests). */
+/* One run of the login browser, for window.c (its life), watch.c (its page), traffic.c and guard.c. */
 #pragma once
 
 #include "fetch/browser/browser.h"
+#include "fetch/browser/guard.h"
 #include "fetch/browser/window.h"
 
 enum attendance {
@@ -22,12 +23,14 @@ struct login_attempt {
     struct arena arena;
     struct url start;
     struct devtools *devtools;
-    char session[DEVTOOLS_ID_SIZE];
+    char target[DEVTOOLS_ID_SIZE], session[DEVTOOLS_ID_SIZE];
     json_t *cookies; /* the browser's, a moment ago */
     bool is_closed;  /* the window; the browser then drops its session cookies */
 
     enum conclusion conclusion;
     struct window_outcome outcome;
+
+    struct guard guard;
 
     /* traffic.c */
     json_t *loads; /* the ids of the requests under way, as keys */
@@ -45,6 +48,12 @@ struct login_attempt {
     bool sent_code;
 };
 
+static inline bool attempt_is_on_site(const struct login_attempt *attempt, const struct url *url)
+{
+    const struct url *start = &attempt->start;
+    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_twin(start, url);
+}
+
 /* watch.c */
 /* Looks at the page, and then types, follows a link, concludes or does nothing. */
 void watch_page(struct login_attempt *attempt);
@@ -57,5 +66,7 @@ typedef VEC(const char *) flag_list;
 /* Appends the flags for the user agent, --insecure and the proxy, and writes --cacert into the profile. */
 bool traffic_configure(struct login_attempt *attempt, const char *profile, flag_list *flags,
                        struct error *error);
+/* As it stands, as a URL or a form encodes it, or in a JSON string. */
+bool traffic_holds_password(str text, str password);
 void traffic_watch(struct login_attempt *attempt);
 void traffic_handle_event(struct login_attempt *attempt, str method, json_t *params);

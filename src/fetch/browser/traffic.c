@@ -120,8 +120,7 @@ void traffic_watch(struct login_attempt *attempt)
                       json_pack("{sb}", "handleAuthRequests", 1));
 }
 
-/* As it stands, as a URL or a form encodes it, or in a JSON string. */
-static bool holds_password(str text, str password)
+bool traffic_holds_password(str text, str password)
 {
     struct buf decoded = {0}, quoted = {0};
     url_form_decode(&decoded, text);
@@ -142,8 +141,8 @@ static bool would_leak(struct login_attempt *attempt, const json_t *request, con
     str password = secret_reveal(identity->password);
     if (!attempt->outcome.sent_password || !password.len || identity_covers(identity, url))
         return false;
-    return holds_password(json_text_at(request, "postData"), password) ||
-           holds_password(url_query(url), password);
+    return traffic_holds_password(json_text_at(request, "postData"), password) ||
+           traffic_holds_password(url_query(url), password);
 }
 
 static void request_paused(struct login_attempt *attempt, json_t *params, const struct url *url)
@@ -209,7 +208,9 @@ static void load_began(struct login_attempt *attempt, json_t *params, const stru
     (void)url;
     str from = json_text_at(json_object_get(params, "redirectResponse"), "url");
     attempt->start_redirects |= str_eq(from, attempt->start.href);
-    if (str_is_one_of(json_text_at(params, "type"), "Document XHR Fetch Script"))
+    /* A worker's script has no loader, and its end is told to the worker. */
+    if (str_is_one_of(json_text_at(params, "type"), "Document XHR Fetch Script") &&
+        json_text_at(params, "loaderId").len)
         json_object_set_new(attempt->loads, json_text_at(params, "requestId").ptr, json_null());
 }
 

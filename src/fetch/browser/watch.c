@@ -104,6 +104,7 @@ static void fill_in(struct login_attempt *attempt, const struct page_view *sight
         json_pack("{so so* so* so}", "user", json_from_text(options->identity->user), "password", password,
                   "code", code.len ? json_from_text(buf_str(&code)) : NULL, "extra", extra);
     buf_release(&code);
+    guard_expect_submission(attempt);
     call_page(attempt, "fill", values, NULL);
 }
 
@@ -222,6 +223,8 @@ static void respond(struct login_attempt *attempt, const struct page_view *sight
                     !attempt->outcome.problem.fault);
     if (is_stranger)
         note_stranger(attempt, sight, shows_form);
+    if (shows_form && attempt->attendance == ATTENDED)
+        guard_note_form(attempt, sight->asks_code ? LOGIN_FORM_CODE : LOGIN_FORM_ACCOUNT, sight->is_final);
 
     if (!is_stranger && sight->standing == STANDING_MEMBER)
         attempt_conclude(attempt, WINDOW_LOGGED_IN);
@@ -243,11 +246,6 @@ static void respond(struct login_attempt *attempt, const struct page_view *sight
                       STR_ARG(url_without_query(&sight->url)));
 }
 
-static bool is_on_site(const struct url *start, const struct url *url)
-{
-    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_twin(start, url);
-}
-
 static struct page_view make_sight(const struct login_attempt *attempt, const json_t *survey,
                                    uint64_t stillness)
 {
@@ -257,7 +255,7 @@ static struct page_view make_sight(const struct login_attempt *attempt, const js
         .survey = survey,
         .standing = options->judge(options->context, &attempt->page, json_text_at(survey, "html")),
         .status = (int)json_integer_value(json_object_get(survey, "status")),
-        .is_home = is_on_site(&attempt->start, &attempt->page),
+        .is_home = attempt_is_on_site(attempt, &attempt->page),
         .asks_user = json_true_at(survey, "asksUser"),
         .asks_password = json_true_at(survey, "asksPassword"),
         .asks_code = json_true_at(survey, "asksCode"),

@@ -19,6 +19,7 @@ struct window {
     struct browser *browser;
     uv_timer_t ticker;
     json_t *cookies; /* from the last attempt: the profile drops session cookies when the browser quits */
+    bool login_uses_sockets;
 
     struct login_attempt attempt;
     uint64_t began_at;
@@ -30,6 +31,7 @@ static void attempt_release(struct login_attempt *attempt)
 {
     json_decref(attempt->cookies);
     json_decref(attempt->loads);
+    json_decref(attempt->guard.steps);
     arena_release(&attempt->arena);
 }
 
@@ -48,6 +50,7 @@ static void end_attempt(struct window *window)
     window->browser = NULL;
     json_decref(window->cookies);
     window->cookies = json_incref(ended.cookies);
+    window->login_uses_sockets = ended.guard.login_uses_sockets;
     if (ended.conclusion == CONCLUSION_NEEDS_PERSON) {
         begin_attempt(window, &ended.start, ATTENDED);
     } else {
@@ -134,6 +137,7 @@ static void tick(uv_timer_t *timer)
         end_attempt(window);
     } else if (attempt->conclusion) {
         uv_timer_stop(timer);
+        guard_stop_scripts(attempt);
         devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, last_cookies_arrived, window);
     } else if (attempt->session[0]) {
         read_cookies(attempt);
@@ -145,6 +149,7 @@ static void handle_event(void *context, str session, str method, json_t *params)
 {
     struct login_attempt *attempt = &((struct window *)context)->attempt;
     bool is_attended = attempt->attendance == ATTENDED;
+    guard_handle_event(attempt, session, method, params);
     if (str_eq(method, S("Target.detachedFromTarget")) ||
         (!is_attended && str_eq(method, S("Inspector.targetCrashed"))))
         page_went_away(attempt);
@@ -184,6 +189,7 @@ static void attached(void *context, json_t *result)
     }
     devtools_send(attempt->devtools, attempt->session, "Page.enable", NULL);
     traffic_watch(attempt);
+    guard_start(attempt);
     devtools_call(attempt->devtools, attempt->session, "Page.navigate",
                   json_pack("{ss}", "url", first_page(attempt)->href.ptr), navigated, attempt);
 }
@@ -191,7 +197,8 @@ static void attached(void *context, json_t *result)
 static void page_created(void *context, json_t *result)
 {
     struct login_attempt *attempt = context;
-    devtools_attach(attempt->devtools, json_text_at(result, "targetId").ptr, attached, attempt);
+    devtools_copy_id(attempt->target, result, "targetId");
+    devtools_attach(attempt->devtools, attempt->target, attached, attempt);
 }
 
 static bool launch(struct window *window, struct error *error)
@@ -234,6 +241,7 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
         .options = &window->options,
         .attendance = attendance,
         .cookies = json_incref(window->cookies),
+        .guard = {.has_old_cookies = window->cookies, .login_uses_sockets = window->login_uses_sockets},
         .loads = json_object(),
         /* A renewal may pass through the identity provider too fast for it to be seen. */
         .was_stranger = window->cookies && attendance != ATTENDED,

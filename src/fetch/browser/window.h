@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "fetch/browser/cookies.h"
+#include "model/document.h"
 #include "model/settings.h"
 
 struct window;
@@ -41,6 +42,8 @@ struct window_options {
     void *context;
     /* What a page, as UTF-8, shows of its visitor. */
     enum page_standing (*judge)(void *context, const struct url *url, str html);
+    /* Whether the application must not be allowed this request. */
+    bool (*is_action)(void *context, const struct url *url, enum role role, bool is_write);
     /* Appends a one-time code; false if the next unused one is not due yet. NULL if there are none. */
     bool (*next_code)(void *context, struct buf *code);
     void (*narrate)(void *context, str line);                          /* or NULL */

@@ -52,7 +52,7 @@ struct document extract_checked(struct arena *arena, const struct extract_input 
     return document;
 }
 
-/* Every other link leads to a file, and the rest to the live site. */
+/* Every other link leads to a file, and the rest to a notice or the live site. */
 static const struct link_target *targets_for(struct arena *arena, const struct document *document)
 {
     struct link_target *targets = arena_zeroed(arena, document->links.count, sizeof *targets);
@@ -121,7 +121,7 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
     for (size_t i = 0; i < copy.links.count; i++) {
         const struct link *before = &original.links.items[i], *after = &copy.links.items[i];
         REQUIRE(after->role == before->role);
-        if (targets[i].url && !targets[i].is_local)
+        if (targets[i].url && !targets[i].is_local && !targets[i].notice)
             REQUIRE(str_eq(as_written(arena, after, after->url.href),
                            as_written(arena, before, before->url.href)) &&
                     str_eq(after->fragment, as_written(arena, before, before->fragment)));

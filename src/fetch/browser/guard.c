@@ -1,0 +1,239 @@
+#include "fetch/browser/guard.h"
+
+#include "base/hash.h"
+#include "base/log.h"
+#include "fetch/browser/attempt.h"
+#include "fetch/browser/scripts.h"
+#include "keywords/handoff.h"
+#include "keywords/login.h"
+
+struct paused_request {
+    const char *id;
+    const json_t *sent;
+    struct url url;
+    str method, body;
+    enum role role;
+    bool is_write;
+    bool is_main;        /* it takes the window to another page */
+    bool continues_step; /* a redirect of a request that belongs to the login */
+};
+
+/* Those that are open go on working, since a login may be sent through one. */
+static void forbid_new_sockets(struct login_attempt *attempt)
+{
+    if (attempt->guard.forbids_sockets)
+        return;
+    attempt->guard.forbids_sockets = true;
+    json_t *host = json_from_text(url_host(&attempt->start));
+    struct buf script = {0};
+    buf_printf(&script, "(%.*s)(", STR_ARG(SOCKETS_JS));
+    json_append(&script, host);
+    buf_add_char(&script, ')');
+    devtools_send(attempt->devtools, attempt->session, "Page.addScriptToEvaluateOnNewDocument",
+                  json_pack("{so sb}", "source", json_from_text(buf_str(&script)), "runImmediately", 1));
+    buf_release(&script);
+    json_decref(host);
+}
+
+void guard_start(struct login_attempt *attempt)
+{
+    struct guard *guard = &attempt->guard;
+    guard->state = guard->has_old_cookies ? GUARD_UP : GUARD_DOWN;
+    guard->page = attempt->start;
+    guard->steps = json_object();
+    devtools_send(attempt->devtools, NULL, "Fetch.enable", NULL);
+    if (guard->has_old_cookies && !guard->login_uses_sockets)
+        forbid_new_sockets(attempt);
+}
+
+void guard_expect_submission(struct login_attempt *attempt)
+{
+    attempt->guard.state = GUARD_SUBMITTING;
+    attempt->guard.has_submitted = true;
+    attempt->guard.cookie_hash = 0;
+    forbid_new_sockets(attempt);
+}
+
+void guard_note_form(struct login_attempt *attempt, enum login_form form, bool is_final)
+{
+    if (form != attempt->guard.form || (is_final && attempt->guard.state == GUARD_UP))
+        guard_expect_submission(attempt);
+    attempt->guard.form = form;
+}
+
+void guard_stop_scripts(struct login_attempt *attempt)
+{
+    devtools_send(attempt->devtools, attempt->session, "Emulation.setScriptExecutionDisabled",
+                  json_pack("{sb}", "value", 1));
+}
+
+/* --- When the guard goes up. --- */
+
+static str header_of(const struct paused_request *request, const char *name)
+{
+    return json_text_at(json_object_get(request->sent, "headers"), name);
+}
+
+static bool carries_password(const struct login_attempt *attempt, const struct paused_request *request)
+{
+    str password = secret_reveal(attempt->options->identity->password);
+    return attempt->outcome.sent_password && password.len && traffic_holds_password(request->body, password);
+}
+
+/* A page that logs in without leaving may be the application a moment later. */
+static void raise_within_page(struct login_attempt *attempt)
+{
+    attempt->guard.state = GUARD_UP;
+    devtools_evaluate(attempt->devtools, attempt->session,
+                      S("window[Symbol.for('hallpass.WebSocket')].prototype.send = () => {}"), NULL, attempt);
+}
+
+/* Where the password cannot be seen in a request, new cookies show that it has been answered. */
+static void watch_submission(struct login_attempt *attempt, const struct paused_request *request)
+{
+    struct guard *guard = &attempt->guard;
+    bool is_answered = false;
+    if (attempt_is_on_site(attempt, &request->url)) {
+        uint64_t hash = hash64(header_of(request, "Cookie"), hash64(header_of(request, "Authorization"), 0));
+        is_answered = guard->cookie_hash && hash != guard->cookie_hash;
+        if (request->is_write)
+            guard->cookie_hash = hash;
+    }
+    if (is_answered || carries_password(attempt, request))
+        raise_within_page(attempt);
+}
+
+static void note_navigation(struct login_attempt *attempt, const struct paused_request *request)
+{
+    struct guard *guard = &attempt->guard;
+    guard->has_submitted |=
+        request->is_write || attempt->answered_site || !attempt_is_on_site(attempt, &request->url);
+    if (guard->has_submitted)
+        guard->state = GUARD_UP;
+    else if (guard->has_old_cookies)
+        guard->state = url_means_login(&request->url) ? GUARD_DOWN : GUARD_UP;
+    if (guard->has_submitted)
+        forbid_new_sockets(attempt);
+    guard->page = url_copy(&attempt->arena, &request->url);
+    guard->form = LOGIN_FORM_NONE;
+    guard->clicked = (str){0};
+}
+
+static bool is_up(const struct login_attempt *attempt)
+{
+    return attempt->guard.state == GUARD_UP || (attempt->guard.state == GUARD_DOWN && attempt->answered_site);
+}
+
+/* --- What passes. --- */
+
+/* An identity provider's pages do as they like: the application is not there. */
+static bool comes_from_site(const struct login_attempt *attempt, const struct paused_request *request)
+{
+    struct arena arena = {0};
+    struct url origin;
+    bool has_origin = url_parse(&arena, header_of(request, "Origin"), NULL, &origin, NULL) == URL_OK;
+    bool is_from_site = attempt_is_on_site(attempt, has_origin ? &origin : &attempt->guard.page);
+    arena_release(&arena);
+    return is_from_site;
+}
+
+static bool belongs_to_login(const struct login_attempt *attempt, const struct paused_request *request)
+{
+    const struct guard *guard = &attempt->guard;
+    if (request->continues_step || (str_eq(request->url.href, attempt->start.href) && !request->is_write))
+        return true;
+    if (request->is_main && (str_eq(request->url.href, guard->clicked) || !comes_from_site(attempt, request)))
+        return true;
+    if ((request->is_write && !str_is_one_of(request->method, "POST PUT")) || url_means_logout(&request->url))
+        return false;
+    return carries_password(attempt, request) || url_means_login(&request->url) ||
+           handoff_is_step(&guard->page, &request->url, request->body);
+}
+
+static bool may_change_something(const struct login_attempt *attempt, const struct paused_request *request)
+{
+    const struct window_options *options = attempt->options;
+    return comes_from_site(attempt, request) &&
+           options->is_action(options->context, &request->url, request->role, request->is_write);
+}
+
+static void refuse(struct login_attempt *attempt, const struct paused_request *request)
+{
+    log_line(attempt->guard.has_told ? LOG_VERBOSE : LOG_INFO,
+             "The login browser does not send %.*s %.*s, which could change something; if the login needs "
+             "it, give --allow-action.",
+             STR_ARG(request->method), STR_ARG(url_without_query(&request->url)));
+    attempt->guard.has_told = true;
+    devtools_send(attempt->devtools, NULL, "Fetch.failRequest",
+                  json_pack("{ss ss}", "requestId", request->id, "errorReason", "Aborted"));
+}
+
+static void pass(struct login_attempt *attempt, const struct paused_request *request)
+{
+    if (request->is_main)
+        note_navigation(attempt, request);
+    devtools_send(attempt->devtools, NULL, "Fetch.continueRequest",
+                  json_pack("{ss}", "requestId", request->id));
+}
+
+static void judge(struct login_attempt *attempt, const struct paused_request *request)
+{
+    if (attempt->guard.state == GUARD_SUBMITTING)
+        watch_submission(attempt, request);
+    bool is_step = !attempt->conclusion && (!is_up(attempt) || belongs_to_login(attempt, request));
+    if (is_step)
+        json_object_set_new(attempt->guard.steps, request->id, json_null());
+    if (!is_step && may_change_something(attempt, request))
+        refuse(attempt, request);
+    else
+        pass(attempt, request);
+}
+
+static enum role role_of(str type)
+{
+    if (str_eq(type, S("Image")))
+        return ROLE_IMAGE;
+    return str_eq(type, S("Document")) ? ROLE_PAGE : ROLE_ASSET;
+}
+
+static void request_paused(struct login_attempt *attempt, const json_t *params)
+{
+    const json_t *sent = json_object_get(params, "request");
+    struct paused_request request = {
+        .id = json_text_at(params, "requestId").ptr,
+        .sent = sent,
+        .method = json_text_at(sent, "method"),
+        .body = json_text_at(sent, "postData"),
+        .role = role_of(json_text_at(params, "resourceType")),
+        .continues_step =
+            json_object_get(attempt->guard.steps, json_text_at(params, "redirectedRequestId").ptr),
+    };
+    request.is_write = !str_is_one_of(request.method, "GET HEAD OPTIONS");
+    request.is_main =
+        request.role == ROLE_PAGE && str_eq(json_text_at(params, "frameId"), str_of(attempt->target));
+    struct arena arena = {0};
+    if (url_parse(&arena, json_text_at(sent, "url"), NULL, &request.url, NULL) == URL_OK)
+        judge(attempt, &request);
+    else
+        devtools_send(attempt->devtools, NULL, "Fetch.continueRequest",
+                      json_pack("{ss}", "requestId", request.id));
+    arena_release(&arena);
+}
+
+static void note_gesture(struct login_attempt *attempt, const json_t *params)
+{
+    if (attempt->attendance == ATTENDED && json_true_at(params, "hasUserGesture") &&
+        str_eq(json_text_at(params, "type"), S("Document")))
+        attempt->guard.clicked =
+            arena_str(&attempt->arena, json_text_at(json_object_get(params, "request"), "url"));
+}
+
+void guard_handle_event(struct login_attempt *attempt, str session, str method, json_t *params)
+{
+    if (!session.len && str_eq(method, S("Fetch.requestPaused")))
+        request_paused(attempt, params);
+    else if (str_eq(method, S("Network.requestWillBeSent")))
+        note_gesture(attempt, params);
+    else if (str_eq(method, S("Network.webSocketCreated")) && attempt->guard.state == GUARD_DOWN)
+        attempt->guard.login_uses_sockets = true;
+}
