@@ -10,6 +10,7 @@ enum extract_want {
     EXTRACT_TEXT = 1 << 2,
     EXTRACT_HEAD = 1 << 3,    /* of the text, only the title, description and keywords */
     EXTRACT_NO_URLS = 1 << 4, /* of a page's links, only their places and fragments */
+    EXTRACT_LABELS = 1 << 5,  /* what anchors say; EXTRACT_FORMS implies it */
 };
 
 enum {

@@ -5,6 +5,11 @@
 #include "base/codec.h"
 
 enum {
+    CLAIM_FROM_PUBLIC = 1 << 0,
+    CLAIM_VOUCHED = 1 << 1,
+};
+
+enum {
     COPY_WITHDRAWN = 1 << 0,
     COPY_ANONYMOUS = 1 << 1,
 };
@@ -65,7 +70,7 @@ void record_pack_claim(struct buf *out, const struct claim *claim)
     varint_add(out, claim->depth);
     varint_add(out, claim->role);
     varint_add(out, claim->redirects);
-    varint_add(out, claim->from_public);
+    varint_add(out, (claim->from_public ? CLAIM_FROM_PUBLIC : 0) | (claim->is_vouched ? CLAIM_VOUCHED : 0));
 }
 
 static bool unpack_claim(str bytes, struct claim *claim)
@@ -76,7 +81,9 @@ static bool unpack_claim(str bytes, struct claim *claim)
     claim->depth = (uint32_t)take_number(&reader, UINT32_MAX);
     claim->role = (uint8_t)take_number(&reader, ROLE_MENTION);
     claim->redirects = (uint8_t)take_number(&reader, UINT8_MAX);
-    claim->from_public = take_number(&reader, true);
+    uint64_t flags = take_number(&reader, CLAIM_FROM_PUBLIC | CLAIM_VOUCHED);
+    claim->from_public = flags & CLAIM_FROM_PUBLIC;
+    claim->is_vouched = flags & CLAIM_VOUCHED;
     return !reader.is_damaged;
 }
 

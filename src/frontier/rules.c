@@ -43,7 +43,8 @@ static bool improves(const struct offer *offer, const struct known_url *known)
 {
     if (offer->claim.role == ROLE_MENTION)
         return false;
-    if (offer->is_repeat || offer->claim.depth < known->depth || offer->claim.role < known->role)
+    if (offer->is_repeat || offer->claim.is_vouched || offer->claim.depth < known->depth ||
+        offer->claim.role < known->role)
         return true;
     return offer->other_rules && offer->state == STATE_QUEUED && known->state == STATE_SKIPPED &&
            root_of(offer, known->id) != known->root;
@@ -73,6 +74,7 @@ void rules_improve(struct offer *offer, struct record *record)
     struct claim former = entry->claim;
     entry->claim = offer->claim;
     entry->claim.root = root_of(offer, entry->id);
+    entry->claim.is_vouched |= former.is_vouched;
     entry->claim.role = MIN(former.role, offer->claim.role);
     if (former.role != ROLE_MENTION)
         entry->claim.depth = MIN(former.depth, offer->claim.depth);
@@ -109,7 +111,8 @@ void rules_amend(struct record *record, const struct entry *done)
 
 static bool is_better(const struct claim *now, const struct claim *leased)
 {
-    return now->depth < leased->depth || now->role < leased->role || now->root != leased->root;
+    return now->depth < leased->depth || now->role < leased->role || now->root != leased->root ||
+           (now->is_vouched && !leased->is_vouched);
 }
 
 void rules_complete(struct record *record, const struct entry *done)

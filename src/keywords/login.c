@@ -1,29 +1,53 @@
 #include "keywords/login.h"
 
-#include "keywords/phrases.h"
+#include "keywords/keywords.h"
+#include "keywords/parameters.h"
 
-/* What a program may be called; logout.png is none. */
-static const char page_extensions[] =
-    "php php3 php5 phtml asp aspx ashx axd mvc jsp jspa jspx jsf faces seam do "
-    "action view cgi pl py cfm srf sso html htm xhtml shtml";
-static const char action_parameters[] =
-    "do action _action act a op operation cmd command mode task _task func "
-    "function method event fuseaction controller module mod page p go view "
-    "route r type step";
-/* Their values are routes (user/logout, Special:UserLogout), but also search terms and titles of articles. */
-static const char route_parameters[] = "title q s path";
+enum {
+    MIN_PHRASE_LENGTH = 4,
+    MAX_PHRASE_LENGTH = 80,
+};
+
+static enum meaning meaning_of(sense_set senses)
+{
+    if (senses & SENSE_LOGOUT)
+        return MEANS_LOGOUT;
+    return senses & SENSE_LOGIN ? MEANS_LOGIN : MEANS_NOTHING;
+}
+
+static enum meaning match_phrase(str text, bool may_begin_with_affix)
+{
+    struct keyword_walk walk = {.rest = text};
+    for (sense_set senses; (senses = keyword_next(&walk));) {
+        enum meaning meaning = meaning_of(senses);
+        if (meaning && (!text_has_letters(walk.rest) || keyword_senses(walk.rest) & SENSE_AFFIX))
+            return meaning;
+        if (senses & SENSE_AFFIX && may_begin_with_affix && (meaning = match_phrase(walk.rest, false)))
+            return meaning;
+    }
+    return MEANS_NOTHING;
+}
+
+/* Of all of `text`. One affix may stand before the phrase, and one after: UserLogout, "Log in or register".
+ */
+static enum meaning phrase_meaning(str text)
+{
+    return text.len < MIN_PHRASE_LENGTH || text.len > MAX_PHRASE_LENGTH ? MEANS_NOTHING
+                                                                        : match_phrase(text, true);
+}
 
 static enum meaning stronger(enum meaning a, enum meaning b)
 {
     return a > b ? a : b;
 }
 
-/* "logout", "logout.php", "user.logout" */
+/* "logout", "logout.php", "user.logout", but not "logout.png" */
 static enum meaning dotted_meaning(str name, size_t dot)
 {
     str extension = str_skip(name, dot + 1);
     enum meaning meaning = phrase_meaning(str_head(name, dot));
-    return meaning && str_is_one_of(extension, page_extensions) ? meaning : phrase_meaning(extension);
+    return meaning && keyword_senses(extension) & (SENSE_SCRIPT | SENSE_MARKUP) ? meaning
+                                                                                : phrase_meaning(extension);
 }
 
 static enum meaning segments_meaning(str route)
@@ -63,6 +87,16 @@ static bool has_segments(str encoded)
            str_find_nocase(encoded, S("%2F")) != STR_NONE || str_find_nocase(encoded, S("%3A")) != STR_NONE;
 }
 
+/* A title or a search term is a route only if it has a route's marks: user/logout, Special:UserLogout. */
+static bool holds_route(str name, str value)
+{
+    sense_set senses = keyword_senses(name);
+    if (senses & SENSE_SUBJECT)
+        return has_segments(value) && !str_eq_nocase(name, S("id"));
+    return senses & (SENSE_MODE | SENSE_ROUTE | SENSE_VIEW) || str_eq_nocase(name, S("type")) ||
+           parameter_names_command(name);
+}
+
 static enum meaning parameter_meaning(str name, str value)
 {
     if (!value.len)
@@ -74,9 +108,7 @@ static enum meaning parameter_meaning(str name, str value)
     if (meaning == MEANS_LOGIN && str_is_one_of(value, "1 true yes"))
         return meaning;
     meaning = route_meaning(value);
-    bool counts = meaning && (str_is_one_of(name, action_parameters) ||
-                              (str_is_one_of(name, route_parameters) && has_segments(value)));
-    return counts ? meaning : MEANS_NOTHING;
+    return meaning && holds_route(name, value) ? meaning : MEANS_NOTHING;
 }
 
 /* As the manual's page auth/login/Callback.html. */

@@ -1,44 +1,58 @@
 #include "keywords/parameters.h"
 
+#include "keywords/phrase.h"
+#include "keywords/words.h"
+
 enum {
-    LONGEST_NAME = 64
+    MAX_NAME_LENGTH = 64
 };
 
-/* "form_key" and "formKey" are one name. */
-static str letters_of(str name, char letters[static LONGEST_NAME])
+static bool has_stem(str name, sense_set stem)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < name.len && count < LONGEST_NAME; i++)
-        if (ascii_is_alpha(name.ptr[i]))
-            letters[count++] = ascii_lower(name.ptr[i]);
-    return (str){letters, count};
+    return keyword_senses_within(str_head(name, MAX_NAME_LENGTH)) & stem;
 }
 
-static bool holds_one_of(str letters, str parts)
+static str last_word(str name)
 {
-    while (parts.len)
-        if (str_find(letters, str_next(&parts, ' ')) != STR_NONE)
-            return true;
-    return false;
+    str last = S("");
+    for (str word; (word = word_next(&name)).len;)
+        if (!word_is_number(word))
+            last = word;
+    return last;
 }
 
 bool parameter_names_way_back(str name)
 {
-    char room[LONGEST_NAME];
-    str letters = letters_of(name, room);
-    return str_is_one_of(letters,
-                         "next continue goto from to url uri back dest target service rd relaystate") ||
-           holds_one_of(letters, S("return redirect backurl callback camefrom destination referer referrer"));
+    return keyword_senses(name) & SENSE_WAY_BACK || has_stem(name, SENSE_WAY_BACK_STEM);
 }
 
 bool parameter_guards_against_forgery(str name)
 {
-    char room[LONGEST_NAME];
-    str letters = letters_of(name, room);
-    if (str_ends(letters, S("nonce")))
-        return !str_ends(letters, S("annonce"));
-    return holds_one_of(letters, S("csrf xsrf forgery")) ||
-           str_is_one_of(letters,
-                         "sectok sesskey sesc crumb authenticator formkey formhash postkey mypostkey "
-                         "logoutkey logouthash authenticitytoken requesttoken securitytoken formtoken");
+    str last = last_word(name);
+    if (str_ends_nocase(last, S("nonce")))
+        return !str_ends_nocase(last, S("annonce"));
+    return keyword_senses(name) & SENSE_TOKEN || has_stem(name, SENSE_TOKEN_STEM);
+}
+
+bool parameter_names_token(str name)
+{
+    if (!str_ends_nocase(last_word(name), S("token")) || keyword_senses(name) & SENSE_SESSION)
+        return false;
+    str before = str_head(name, str_find_nocase(name, S("token")));
+    return !(phrase_of(before).all & SENSE_CURSOR) && !str_ends_nocase(before, S("page"));
+}
+
+bool parameter_names_command(str name)
+{
+    struct phrase phrase = phrase_of(name);
+    if (phrase.count == 1)
+        return phrase.first & SENSE_DISPATCH;
+    /* Beside other words the short ones mean other things: search_op, to_do, task_id. */
+    for (str word; (word = word_next(&name)).len;) {
+        if (str_is_one_of(word, "action cmd command")) {
+            str next = word_next(&name);
+            return !(phrase.first & SENSE_READING) && (!next.len || str_is_one_of(next, "id name type"));
+        }
+    }
+    return false;
 }

@@ -29,7 +29,22 @@ enum link_flag {
     LINK_STYLE_SHEET = 1 << 1, /* these two tell the type that a URL without an extension is likely to have */
     LINK_SCRIPT = 1 << 2,
     LINK_OPENS_PAGE = 1 << 3,   /* a meta refresh: a browser goes there by itself */
+    LINK_IS_ANCHOR = 1 << 4,    /* with EXTRACT_LABELS: a person clicks it, and its label was read */
+    LINK_HAS_TEXT = 1 << 5,     /* its label is its text, and no caption */
+    LINK_VOUCHED = 1 << 6,      /* known to read, whatever doubt its address raises; never from `extract` */
     LINK_SUBMITS_FORM = 1 << 7, /* a form's action, or a button's own */
+};
+
+enum cue_kind {
+    CUE_CAPTION, /* a title, an aria-label or an image's alt; its own, or of what it holds or is wrapped in */
+    CUE_ICON,    /* classes, or a picture's file name */
+};
+
+/* Something that an anchor says besides its label. */
+struct cue {
+    str text;
+    enum cue_kind kind;
+    const struct cue *next;
 };
 
 /*
@@ -40,7 +55,8 @@ enum link_flag {
 struct link {
     struct url url; /* empty if the reference is invalid */
     str fragment;   /* with its '#', percent-encoded */
-    str label;      /* with EXTRACT_FORMS: the start of an anchor's text, title, aria-label or image's alt */
+    str label;      /* with EXTRACT_LABELS: the start of an anchor's text, or else of its first caption */
+    const struct cue *cues; /* with EXTRACT_LABELS */
     uint32_t offset,
         length;     /* of the whole reference in the body, its fragment included and its quotes not */
     uint8_t role;   /* enum role */

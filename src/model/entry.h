@@ -42,6 +42,7 @@ struct claim {
     uint8_t role;      /* enum role */
     uint8_t redirects; /* in a row, on the way here */
     bool from_public;  /* a public site led here, so it must not resolve to a private address */
+    bool is_vouched;   /* a link to it showed that it only reads, though its address is suspect */
 };
 
 /* The last good answer, which outlives later failures. */

@@ -1,332 +1,201 @@
 #include "scope/actions.h"
 
-#include "keywords/lexicon.h"
+#include <assert.h>
+
 #include "keywords/login.h"
-#include "keywords/parameters.h"
 #include "keywords/words.h"
-#include "model/media.h"
+#include "scope/actions/address.h"
+#include "scope/actions/label.h"
+#include "scope/actions/siblings.h"
 
 #define REASON(cause) S("action link: " cause "; to fetch it, use --allow-action")
 
 enum {
-    ANY_VERB = SENSE_COMMAND | SENSE_VERB | SENSE_HOMONYM,
-    LONGEST_COMMAND = 4, /* in words; more make a title */
-    SHORTEST_TOKEN = 6,
+    MAX_BUTTON_WORDS = 2,
+    MIN_REFERENCE_DEPTH = 3, /* /docs/Web/Map/delete is an article, and /docs/plan/delete may not be */
 };
 
-struct actions {
-    struct map lexicon;
-    struct buf path, name, value; /* scratch, for decoded text */
+/* All that is known of one link. */
+struct evidence {
+    struct page_links *page;
+    const struct link *link;
+    struct address address;
+    struct label label;
 };
 
-/* A name, read as words: "deleteComment", "mark-all-read". */
-struct phrase {
-    unsigned count;
-    unsigned first, last, all; /* enum sense */
-};
-
-/* What the rest of the URL says of one segment of its path. */
-struct setting {
-    bool has_query, has_id_in_query;
-    bool is_in_library;
-    bool follows_id, precedes_id, is_last;
-    unsigned previous; /* the senses of the segment before */
-};
-
-struct actions *actions_new(void)
+static bool is_embedded(enum role role)
 {
-    struct actions *actions = mem_zeroed(1, sizeof *actions);
-    lexicon_init(&actions->lexicon);
-    return actions;
+    return role == ROLE_ASSET || role == ROLE_IMAGE;
 }
 
-void actions_free(struct actions *actions)
+static bool has_trait(const struct evidence *evidence, enum link_trait trait)
 {
-    if (!actions)
-        return;
-    map_release(&actions->lexicon);
-    buf_release(&actions->path);
-    buf_release(&actions->name);
-    buf_release(&actions->value);
-    free(actions);
+    struct page_links *page = evidence->page;
+    if (!page->traits)
+        page->traits = siblings_compare(page->arena, page->url, page->links, page->count);
+    return page->traits[evidence->link - page->links] & trait;
 }
 
-static str decode(struct buf *scratch, str text)
+static bool address_repeats_label(const struct link *link)
 {
-    if (str_find_char(text, '%') == STR_NONE)
-        return text;
-    scratch->len = 0;
-    url_percent_decode(scratch, text);
-    return buf_str(scratch);
+    str rest = link->label, word = word_next(&rest);
+    return word.len && (str_find_nocase(url_target(&link->url), word) != STR_NONE ||
+                        str_find_nocase(link->fragment, word) != STR_NONE);
 }
 
-static bool is_id(str text)
+/* Whether the label, though it reads like an order, is the title of what it leads to. */
+static bool is_title_of_page(const struct evidence *evidence)
 {
-    return word_is_number(text) || word_is_random(text);
-}
-
-static void add_word(struct phrase *phrase, unsigned senses)
-{
-    if (!phrase->count++)
-        phrase->first = senses;
-    phrase->last = senses;
-    phrase->all |= senses;
-}
-
-/* Programmers join a verb and its object with nothing between: "removepage", "draftdel". */
-static bool add_joined_words(const struct actions *actions, struct phrase *phrase, str word)
-{
-    for (size_t cut = 2; cut + 2 <= word.len; cut++) {
-        unsigned head = lexicon_senses(&actions->lexicon, str_head(word, cut));
-        unsigned tail = head ? lexicon_senses(&actions->lexicon, str_skip(word, cut)) : 0;
-        /* "deletewidget", but not "deleted" or "watchlist" */
-        bool is_plain = head & SENSE_COMMAND && cut >= 6 && word.len - cut >= 3 && !(tail & SENSE_READING);
-        if (is_plain || (head & ANY_VERB && tail & SENSE_OBJECT) ||
-            (head & (SENSE_OBJECT | SENSE_DISPATCH) && tail & (SENSE_COMMAND | SENSE_VERB))) {
-            add_word(phrase, head);
-            add_word(phrase, tail);
-            return true;
-        }
-    }
-    return false;
-}
-
-static struct phrase read_phrase(const struct actions *actions, str name, bool may_be_joined)
-{
-    struct phrase phrase = {0};
-    for (str word; (word = word_next(&name)).len;) {
-        if (word_is_number(word))
-            continue;
-        unsigned senses = lexicon_senses(&actions->lexicon, word);
-        if (senses || !may_be_joined || !add_joined_words(actions, &phrase, word))
-            add_word(&phrase, senses);
-    }
-    return phrase;
-}
-
-static bool may_be_command(struct phrase phrase)
-{
-    return phrase.count <= LONGEST_COMMAND && !(phrase.first & SENSE_READING);
-}
-
-/* For the value of a parameter such as `action`. */
-static bool orders_change(struct phrase phrase, bool has_id)
-{
-    return may_be_command(phrase) &&
-           (phrase.all & (SENSE_COMMAND | SENSE_VERB) || (phrase.all & SENSE_HOMONYM && has_id));
-}
-
-static bool script_is_action(struct phrase phrase, const struct setting *setting)
-{
-    return may_be_command(phrase) &&
-           (phrase.all & SENSE_COMMAND || (phrase.all & SENSE_VERB && setting->has_query) ||
-            (phrase.all & ANY_VERB && phrase.all & SENSE_OBJECT));
-}
-
-/* /wiki/Rollback and /glossary/delete, but not /news/unsubscribe. */
-static bool is_article(str name, const struct setting *setting)
-{
-    bool is_title = name.ptr[0] != ascii_lower(name.ptr[0]);
-    return setting->previous & SENSE_LIBRARY && setting->is_last && !setting->has_query &&
-           (is_title || !(setting->previous & SENSE_OBJECT));
-}
-
-static bool word_is_action(str name, unsigned senses, const struct setting *setting)
-{
-    if (senses & SENSE_COMMAND)
-        return !is_article(name, setting);
-    if (ascii_is_digit(name.ptr[0]) || ascii_is_digit(name.ptr[name.len - 1]))
+    const struct address *address = &evidence->address;
+    const struct label *label = &evidence->label;
+    if (address->suspicion)
         return false;
-    if (setting->previous & SENSE_DISPATCH && setting->is_last)
-        return senses & SENSE_VERB;
-    if (setting->follows_id && setting->is_last)
-        return senses & ANY_VERB;
-    if (!(senses & SENSE_VERB) || setting->previous & SENSE_LIBRARY)
-        return false;
-    return setting->follows_id || setting->precedes_id ||
-           (setting->is_last && (setting->has_id_in_query || setting->previous & SENSE_OBJECT));
-}
-
-/* Titles are several words too, so these need more than a verb: "delete-account", but not "Delete_key". */
-static bool words_are_action(struct phrase phrase, const struct setting *setting)
-{
-    bool has_id =
-        setting->follows_id || setting->precedes_id || (setting->is_last && setting->has_id_in_query);
-    if (!may_be_command(phrase) || (setting->is_in_library && !has_id))
-        return false;
-    if ((phrase.first | phrase.last) & SENSE_COMMAND && has_id && phrase.count == 2)
-        return !setting->is_in_library || phrase.all & (SENSE_OBJECT | SENSE_VERB);
-    if (phrase.first & (SENSE_COMMAND | SENSE_VERB))
-        return phrase.last & SENSE_OBJECT && (phrase.count < LONGEST_COMMAND || has_id);
-    return phrase.count == 2 && phrase.first & SENSE_OBJECT &&
-           (phrase.last & SENSE_COMMAND || (phrase.last & SENSE_VERB && has_id));
-}
-
-static bool is_identifier(str name)
-{
-    size_t gap = str_find_char(name, '_');
-    if (gap != STR_NONE && gap + 1 < name.len && name.ptr[0] != ascii_lower(name.ptr[0]) &&
-        name.ptr[gap + 1] == ascii_lower(name.ptr[gap + 1]))
-        return false; /* "Delete_key" is cased like a sentence */
-    for (size_t i = 0; i < name.len; i++)
-        if (name.ptr[i] == ' ' || name.ptr[i] == ':' || name.ptr[i] == '(')
-            return false;
-    return true;
-}
-
-static bool segment_is_action(const struct actions *actions, str segment, const struct setting *setting)
-{
-    size_t dot = str_find_last(segment, '.');
-    str name = str_head(segment, dot), extension = dot == STR_NONE ? S("") : str_skip(segment, dot + 1);
-    if (lexicon_senses(&actions->lexicon, extension) & SENSE_SCRIPT)
-        return script_is_action(read_phrase(actions, name, true), setting);
-    bool has_id = setting->follows_id || setting->precedes_id || setting->has_id_in_query;
-    /* A file is named after its subject, unless an application only dresses its routes as files. */
-    if (!is_identifier(name) || (extension.len && !(has_id && str_is_one_of(extension, "html htm json xml"))))
-        return false;
-    struct phrase phrase = read_phrase(actions, name, has_id);
-    return phrase.count == 1 ? word_is_action(name, phrase.first, setting)
-                             : words_are_action(phrase, setting);
-}
-
-static str next_segment(str *rest)
-{
-    str segment = S("");
-    while (rest->len && !segment.len)
-        segment = str_next(rest, '/');
-    return str_next(&segment, ';');
-}
-
-/* `path` is decoded. */
-static bool path_is_action(const struct actions *actions, str path, struct setting setting)
-{
-    for (str segment = next_segment(&path), next; segment.len; segment = next) {
-        next = next_segment(&path);
-        unsigned senses = lexicon_senses(&actions->lexicon, segment);
-        if (setting.previous & SENSE_SOURCE && (senses & SENSE_REVISION || word_is_random(segment)))
-            return false; /* the rest is a file's name in a repository */
-        setting.is_last = !next.len;
-        setting.precedes_id = is_id(next);
-        if (segment_is_action(actions, segment, &setting))
-            return true;
-        setting.follows_id = is_id(segment) && !(setting.is_in_library && word_is_year(segment));
-        setting.is_in_library |= senses & SENSE_LIBRARY;
-        setting.previous = segment.len > 1 ? senses : 0;
-    }
-    return false;
-}
-
-/* "?delete=7", "?add-to-cart=7"; but not "?edit=0" or "?edit_date=2020". */
-static bool name_is_action(struct phrase name, str value)
-{
-    if (!(name.first & (SENSE_COMMAND | SENSE_SWITCH)) || str_is_one_of(value, "0 false no"))
-        return false;
-    return name.count == 1 || name.last & SENSE_OBJECT;
-}
-
-static bool field_is_action(struct actions *actions, str name, str value, const struct setting *setting)
-{
-    struct phrase phrase = read_phrase(actions, name, true);
-    if (name_is_action(phrase, value))
+    if (address->is_file ||
+        (!address->has_target && !label->erases && !address->setting[0] && label->words.all & SENSE_FORM))
         return true;
-    if ((phrase.last & SENSE_DISPATCH && (phrase.count == 1 || !(phrase.first & SENSE_READING))) ||
-        str_ends_nocase(name, S("action")))
-        return !is_id(value) && orders_change(read_phrase(actions, value, true), setting->has_id_in_query);
-    return phrase.count == 1 && phrase.first & SENSE_ROUTE && str_find_char(value, '/') != STR_NONE &&
-           path_is_action(actions, value, *setting);
+    bool is_surely_erasing = label->erases && label->order == ORDER_CERTAIN;
+    if (!address->has_options && !is_surely_erasing &&
+        (address->is_in_library || (address->says_read && label->words.count > 1)))
+        return !address->has_target || address->ends_in_id || address->says_read;
+    /* The address was read, and that word in it found harmless: /watch/, ?folder=Trash, /remove-stains. */
+    return (label->words.count == 1 || label->words.unknown || address->is_in_library) &&
+           address_repeats_label(evidence->link);
 }
 
-static bool query_is_action(struct actions *actions, str query, const struct setting *setting)
+static bool words_give_order(const struct evidence *evidence)
 {
-    for (str name, value; url_query_next(&query, &name, &value);)
-        if (field_is_action(actions, decode(&actions->name, name), decode(&actions->value, value), setting))
-            return true;
-    return false;
-}
-
-static bool has_id(const struct actions *actions, str query)
-{
-    for (str name, value; url_query_next(&query, &name, &value);)
-        if (is_id(value) && !(lexicon_senses(&actions->lexicon, name) & (SENSE_PAGING | SENSE_DATE)))
-            return true;
-    return false;
-}
-
-static bool ends_in_token(str name)
-{
-    str last = S("");
-    for (str word; (word = word_next(&name)).len;)
-        last = word;
-    return str_ends_nocase(last, S("token"));
-}
-
-static bool is_cursor(const struct actions *actions, str name)
-{
-    str before_token = str_head(name, str_find_nocase(name, S("token")));
-    return read_phrase(actions, before_token, false).all & SENSE_CURSOR ||
-           str_ends_nocase(before_token, S("page"));
-}
-
-/* A file's plain `token` signs its address, and lets nothing be changed. */
-static bool field_is_token(struct actions *actions, str name, str value, bool is_file)
-{
-    if (name.len == 32 && word_is_random(name) && str_eq(value, S("1")))
-        return true; /* the token is the name */
-    if (!value.len)
+    const struct address *address = &evidence->address;
+    const struct label *label = &evidence->label;
+    if (!label->order || is_title_of_page(evidence) || has_trait(evidence, TRAIT_NAME))
         return false;
-    if (parameter_guards_against_forgery(name))
+    if (label->order == ORDER_CERTAIN)
         return true;
-    return !is_file && value.len >= SHORTEST_TOKEN && ends_in_token(name) && !is_cursor(actions, name) &&
-           !(lexicon_senses(&actions->lexicon, name) & SENSE_SESSION);
+    if (label->order == ORDER_FAINT)
+        return address->suspicion && address->has_target;
+    if (address->suspicion || address->setting[0] || (label->words.first | label->words.last) & SENSE_LOGOUT)
+        return true;
+    if (label->erases && (!label->has_text || label->words.count <= MAX_BUTTON_WORDS))
+        return true;
+    if (!address->has_target)
+        return url_query(&evidence->link->url).len && (label->erases || label->words.count == 1);
+    if (!label->has_text || has_trait(evidence, TRAIT_CONTROL))
+        return true;
+    /* A record's own address has its id and no more. */
+    return !address->says_read && (address->has_options || (label->erases && !address->ends_in_id));
 }
 
-static bool query_has_token(struct actions *actions, str query, bool is_file)
+static bool icon_gives_order(const struct evidence *evidence)
 {
-    for (str name, value; url_query_next(&query, &name, &value);)
-        if (field_is_token(actions, decode(&actions->name, name), value, is_file))
-            return true;
-    return false;
+    const struct label *label = &evidence->label;
+    const struct address *address = &evidence->address;
+    bool is_final = label->icon & (SENSE_ERASING | SENSE_LOGOUT);
+    if (address->is_file || phrase_reads(label->words))
+        return false;
+    if (!label->has_text)
+        return is_final || (address->has_target && label->icon & (SENSE_COMMAND | SENSE_VERB | SENSE_ICON));
+    return is_final && address->has_target && !address_repeats_label(evidence->link) &&
+           !has_trait(evidence, TRAIT_NAME);
 }
 
-static bool path_means_logout(struct url url)
+/* Sites remember a language, a theme or a sort order, often for the account. */
+static bool changes_setting(const struct evidence *evidence)
 {
-    url.href.len = url.query_start;
-    return url_means_logout(&url);
+    const struct address *address = &evidence->address;
+    const struct label *label = &evidence->label;
+    if (address->is_variant && has_trait(evidence, TRAIT_VARIANT))
+        return true;
+    str value = str_of(address->setting);
+    if (!value.len || str_find(url_query(evidence->page->url), value) != STR_NONE)
+        return false;
+    bool is_code = value.len <= 3 && str_eq_nocase(str_trim(evidence->link->label), value);
+    return is_code || (label->words.all & (SENSE_CHOICE | SENSE_SETTING) && label->words.count <= 3) ||
+           (label->is_blank && !address->has_target);
 }
 
-static bool names_file(const struct url *url)
+static bool gives_order(const struct evidence *evidence)
 {
-    str type = media_type_of_url(url);
-    return type.len && str_find(type, S("html")) == STR_NONE;
+    const struct label *label = &evidence->label;
+    if (evidence->link->flags & LINK_SCRIPTED_METHOD || label_means_logout(evidence->link->label))
+        return true;
+    if (label->is_blank && !evidence->address.is_file &&
+        (evidence->address.suspicion || has_trait(evidence, TRAIT_ORDERED)))
+        return true;
+    return words_give_order(evidence) || icon_gives_order(evidence) || changes_setting(evidence);
 }
 
-str actions_judge(struct actions *actions, const struct url *url, enum role role)
+static str last_segment(str *path)
 {
-    str query = url_query(url);
-    bool is_embedded = role == ROLE_ASSET || role == ROLE_IMAGE;
-    bool is_static = is_embedded && names_file(url); /* such as /icons/delete/small.png */
-    struct setting setting = {.has_query = query.len > 0, .has_id_in_query = has_id(actions, query)};
-    if (url_means_logout(url) && !(is_static && path_means_logout(*url)))
-        return REASON("it looks as if it logs out");
-    if (role == ROLE_ACTION)
-        return REASON("its label or attributes say that it logs out or changes something");
-    if (query_is_action(actions, query, &setting) ||
-        (!is_static && path_is_action(actions, decode(&actions->path, url_path(url)), setting)))
-        return REASON("it looks as if it changes data or takes a lock");
-    if (query.len && query_has_token(actions, query, is_embedded || names_file(url)))
+    while (str_ends(*path, S("/")))
+        path->len--;
+    size_t slash = str_find_last(*path, '/');
+    str segment = str_skip(*path, slash == STR_NONE ? 0 : slash + 1);
+    path->len -= segment.len;
+    return segment;
+}
+
+/* A reference names a command as code does: "remove()", "tool user delete", "DELETE". A button says "Delete".
+ */
+static bool is_title_of_command(const struct evidence *evidence)
+{
+    const struct address *address = &evidence->address;
+    const struct label *label = &evidence->label;
+    str text = str_trim(evidence->link->label), path = url_path(&evidence->link->url);
+    str name = last_segment(&path), folder = last_segment(&path);
+    if (!label->has_text || address->has_target || url_query(&evidence->link->url).len)
+        return false;
+    if (address->library_depth >= MIN_REFERENCE_DEPTH && str_eq(text, name))
+        return true;
+    if (str_find_nocase(text, name) == STR_NONE)
+        return address->is_in_library && !label->order && label->words.count > 2;
+    if (str_find(text, S("()")) != STR_NONE)
+        return true;
+    return label->words.unknown && !(label->words.first & SENSE_ANY_VERB) &&
+           (address->is_in_library || (folder.len && str_find_nocase(text, folder) != STR_NONE));
+}
+
+static bool label_clears_address(const struct evidence *evidence)
+{
+    if (evidence->address.suspicion == SUSPICION_LIKELY)
+        return false;
+    const struct label *label = &evidence->label;
+    bool is_unknown_frame =
+        evidence->link->role == ROLE_FRAME && evidence->address.command == COMMAND_UNKNOWN;
+    return is_unknown_frame || phrase_reads(label->words) || has_trait(evidence, TRAIT_NAME) ||
+           (label->has_text && has_trait(evidence, TRAIT_SAME_ROUTE));
+}
+
+enum link_purpose actions_judge_link(struct page_links *page, size_t index)
+{
+    assert(index < page->count);
+    const struct link *link = &page->links[index];
+    if (link->flags & LINK_VOUCHED)
+        return PURPOSE_VOUCHED;
+    struct evidence evidence = {page, link, address_of(&link->url, is_embedded(link->role)), label_of(link)};
+    const struct address *address = &evidence.address;
+    if (address->suspicion == SUSPICION_CERTAIN ||
+        (address->token && !has_trait(&evidence, TRAIT_SESSION_TOKEN)))
+        return PURPOSE_ACTION;
+    if (address->suspicion && !(link->flags & LINK_SCRIPTED_METHOD) && is_title_of_command(&evidence))
+        return PURPOSE_VOUCHED;
+    if (link->role == ROLE_PAGE && gives_order(&evidence))
+        return PURPOSE_ACTION;
+    if (address->suspicion >= SUSPICION_AMBIGUOUS)
+        return label_clears_address(&evidence) ? PURPOSE_VOUCHED : PURPOSE_ACTION;
+    return address->token ? PURPOSE_VOUCHED : PURPOSE_PLAIN;
+}
+
+str actions_judge_url(const struct url *url, enum role role, bool is_vouched)
+{
+    struct address address = address_of(url, is_embedded(role));
+    if (address.suspicion >= (is_vouched ? SUSPICION_CERTAIN : SUSPICION_AMBIGUOUS)) {
+        if (address.command == COMMAND_LOGOUT)
+            return REASON("it looks as if it logs out");
+        return address.command == COMMAND_CHANGE ? REASON("it looks as if it changes data or takes a lock")
+                                                 : REASON("it names a command that is not known to read");
+    }
+    if (address.token && !is_vouched)
         return REASON("it carries an anti-forgery token");
+    if (role == ROLE_ACTION)
+        return REASON("its link says that it logs out, changes something or switches a setting");
     return S("");
-}
-
-/* A page called "Delete" has that word in its URL, or is a file; a button's URL only names its object. */
-bool actions_label_erases(const struct actions *actions, const struct link *link)
-{
-    str rest = link->label, word = word_next(&rest), path = url_path(&link->url);
-    if (!(lexicon_senses(&actions->lexicon, word) & SENSE_ERASING) || word_next(&rest).len ||
-        link->fragment.len || str_find_nocase(link->url.href, word) != STR_NONE)
-        return false;
-    bool names_object = has_id(actions, url_query(&link->url));
-    while (path.len && !names_object)
-        names_object = is_id(next_segment(&path)) && !media_type_of_url(&link->url).len;
-    return names_object;
 }

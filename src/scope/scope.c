@@ -1,6 +1,5 @@
 #include "scope/scope.h"
 
-#include "keywords/login.h"
 #include "scope/actions.h"
 #include "scope/rule.h"
 
@@ -20,7 +19,7 @@ struct scope {
     const struct scope_settings *settings;
     struct arena arena;
     struct ready_chain *chains;
-    struct actions *actions;      /* NULL if they are not guarded */
+    bool guards_actions;
     struct map reasons;           /* those of scope_reason() */
     struct map directory_reasons; /* a set */
     struct buf text;              /* scratch */
@@ -44,7 +43,7 @@ struct scope *scope_new(const struct scope_settings *settings, bool guards_actio
 {
     struct scope *scope = mem_zeroed(1, sizeof *scope);
     scope->settings = settings;
-    scope->actions = guards_actions ? actions_new() : NULL;
+    scope->guards_actions = guards_actions;
     scope->chains = arena_zeroed(&scope->arena, settings->chains.count, sizeof *scope->chains);
     for (size_t i = 0; i < settings->chains.count; i++)
         prepare_chain(scope, &scope->chains[i], &settings->chains.items[i]);
@@ -62,7 +61,6 @@ void scope_free(struct scope *scope)
             rule_release(rule);
         homes_release(&scope->chains[i].homes);
     }
-    actions_free(scope->actions);
     map_release(&scope->reasons);
     map_release(&scope->directory_reasons);
     buf_release(&scope->text);
@@ -89,9 +87,9 @@ static str judge_safety(struct scope *scope, const struct candidate *candidate)
         return breaks_command_line(candidate->url)
                    ? S("unsafe URL: FTP and gopher cannot ask for a name that holds CR, LF or NUL")
                    : S("");
-    if (!scope->actions || candidate->role == ROLE_START)
+    if (!scope->guards_actions || candidate->role == ROLE_START)
         return S("");
-    str reason = actions_judge(scope->actions, candidate->url, candidate->role);
+    str reason = actions_judge_url(candidate->url, candidate->role, candidate->is_vouched);
     return reason.len && !scope_allows_action(scope, candidate->url) ? reason : S("");
 }
 
@@ -195,20 +193,15 @@ bool scope_obeys_robots(const struct scope *scope, size_t root)
     return chain_of(scope, root)->obeys_robots;
 }
 
-bool scope_label_means_action(const struct scope *scope, const struct link *link)
-{
-    return label_means_logout(link->label) || (scope->actions && actions_label_erases(scope->actions, link));
-}
-
 bool scope_guards_actions(const struct scope *scope)
 {
-    return scope->actions;
+    return scope->guards_actions;
 }
 
 bool scope_is_action(struct scope *scope, const struct url *url, enum role role)
 {
-    return scope->actions && url_is_http(url) && role != ROLE_START &&
-           actions_judge(scope->actions, url, role == ROLE_MENTION ? ROLE_PAGE : role).len;
+    return scope->guards_actions && url_is_http(url) && role != ROLE_START &&
+           actions_judge_url(url, role == ROLE_MENTION ? ROLE_PAGE : role, false).len;
 }
 
 bool scope_allows_action(const struct scope *scope, const struct url *url)
@@ -265,7 +258,7 @@ void scope_describe(const struct scope *scope, struct buf *out)
         buf_printf(out, "--sitemap %s\n", sitemap->href.ptr);
     VEC_EACH (regex, &settings->allowed_actions)
         buf_printf(out, "--allow-action '%s'\n", regex_pattern(*regex));
-    if (scope->actions)
+    if (scope->guards_actions)
         buf_add(out, S("action links are skipped\n"));
     if (settings->no_trap_limits)
         buf_add(out, S("--no-trap-limits\n"));

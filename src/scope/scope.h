@@ -11,6 +11,7 @@ struct candidate {
     size_t root; /* an index into the settings' roots */
     uint32_t depth;
     enum role role;
+    bool is_vouched;             /* as in a claim */
     const struct robots *robots; /* of its origin; NULL while they are unknown */
     bool ignores_robots;
     unsigned commands_passed; /* how many of the chain's commands have allowed it */
@@ -45,8 +46,6 @@ str scope_reason(struct scope *scope, const struct filter *filter, str detail);
 uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth, enum role role);
 /* Whether the root's chain obeys robots.txt, and so robots meta elements. */
 bool scope_obeys_robots(const struct scope *scope, size_t root);
-/* Whether a link's text says that it logs out or deletes something, which makes it a ROLE_ACTION. */
-bool scope_label_means_action(const struct scope *scope, const struct link *link);
 bool scope_guards_actions(const struct scope *scope);
 /* Whether the guard on actions objects to the URL, whatever the other rules and --allow-action say. */
 bool scope_is_action(struct scope *scope, const struct url *url, enum role role);

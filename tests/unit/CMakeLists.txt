@@ -16,7 +16,7 @@ foreach(source ${tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-# Logins are tested on pages, which `extract` reads.
-foreach(name auth_login auth_login_forms auth_signs)
+# Logins and links are tested on pages, which `extract` reads.
+foreach(name auth_login auth_login_forms auth_signs scope_action_links)
     target_link_libraries(${name} PRIVATE hallpass_extract)
 endforeach()

@@ -113,6 +113,12 @@ static void obey(struct task *task, const struct verdict *verdict)
         task_queue(task, false);
 }
 
+/* A page with a validator is no command, and its referrer may answer 304 and never vouch for it again. */
+static bool is_vouched(const struct entry *entry)
+{
+    return entry->claim.is_vouched || entry->copy.etag.len || entry->copy.last_modified.len;
+}
+
 void task_admit(struct task *task)
 {
     const struct entry *entry = &task->entry;
@@ -126,6 +132,7 @@ void task_admit(struct task *task)
                                       .root = task->root,
                                       .depth = entry->claim.depth,
                                       .role = task->role,
+                                      .is_vouched = is_vouched(entry),
                                       .commands_passed = task->commands_passed};
         task->asked = admit(task->crawl, task->origin, &candidate);
         task->origin->has_pages |= task->asked.ruling != RULING_REFUSED && !task_is_asset(task);

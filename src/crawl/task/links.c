@@ -40,6 +40,7 @@ void task_prepare_links(struct task *task, const struct link *links, size_t coun
     struct arena *arena = &task_page(task)->arena;
     out->links = links;
     out->count = count;
+    out->page = (struct page_links){.arena = arena, .url = &task->entry.url, .links = links, .count = count};
     out->keys = arena_alloc(arena, window_size(out) * sizeof *out->keys);
     out->items = arena_alloc(arena, window_size(out) * sizeof *out->items);
     bool rewrites = (crawl->formats & FORMAT_MIRROR) && !crawl->settings->output.no_rewrite &&
@@ -49,15 +50,17 @@ void task_prepare_links(struct task *task, const struct link *links, size_t coun
 }
 
 /* What the link itself shows. Its label is not read again where the URL is good enough to be fetched. */
-static enum notice notice_for_link(const struct scope *scope, const struct link *link, enum role role,
+static enum notice notice_for_link(const struct scope *scope, struct outlinks *out, size_t index,
                                    bool is_copied)
 {
+    const struct link *link = &out->links[index];
     if (!scope_guards_actions(scope))
         return NOTICE_NONE;
     if (link->flags & LINK_SUBMITS_FORM)
         return NOTICE_FORM;
-    bool is_action = role == ROLE_ACTION || (link->flags & LINK_SCRIPTED_METHOD) ||
-                     (!is_copied && link->role == ROLE_PAGE && scope_label_means_action(scope, link));
+    bool is_action =
+        out->items[index % WINDOW].role == ROLE_ACTION || link->flags & LINK_SCRIPTED_METHOD ||
+        (!is_copied && link->role == ROLE_PAGE && actions_judge_link(&out->page, index) == PURPOSE_ACTION);
     return is_action ? NOTICE_ACTION : NOTICE_NONE;
 }
 
@@ -76,7 +79,7 @@ static void aim(const struct crawl *crawl, const struct cached_url *found, struc
         found = known_get(known, known_key(known, url));
     }
     bool is_copied = found && (found->fate == FATE_MIRRORED || found->fate == FATE_AWAITED);
-    uint8_t notice = (uint8_t)notice_for_link(crawl->scope, link, item->role, is_copied);
+    uint8_t notice = (uint8_t)notice_for_link(crawl->scope, out, index, is_copied);
     if (!notice && found && found->is_action)
         notice = NOTICE_ACTION;
     if (is_copied && notice != NOTICE_FORM) {
@@ -100,9 +103,7 @@ static enum role role_of(const struct outlinks *out, const struct link *link)
 {
     if (link->role != ROLE_PAGE)
         return link->role;
-    if (out->is_nofollow)
-        return ROLE_MENTION;
-    return link->flags & LINK_SCRIPTED_METHOD ? ROLE_ACTION : ROLE_PAGE;
+    return out->is_nofollow ? ROLE_MENTION : ROLE_PAGE;
 }
 
 static struct claim claim_of(const struct task *task, enum role role)
@@ -137,8 +138,11 @@ static void make_offer(struct task *task, size_t index, const struct claim *clai
         .url = *url, .claim = *claim, .state = STATE_MENTIONED, .other_rules = crawl->roots.differ};
     if (claim->role != ROLE_MENTION) {
         bool is_at_home = str_eq(url_origin(url), task->origin->name);
-        struct candidate candidate = {
-            .url = url, .root = task->root, .depth = claim->depth, .role = claim->role};
+        struct candidate candidate = {.url = url,
+                                      .root = task->root,
+                                      .depth = claim->depth,
+                                      .role = claim->role,
+                                      .is_vouched = claim->is_vouched};
         struct verdict verdict = admit(crawl, is_at_home ? task->origin : NULL, &candidate);
         offer.state = verdict.ruling == RULING_REFUSED ? STATE_SKIPPED : STATE_QUEUED;
         offer.reason = verdict.reason;
@@ -146,6 +150,17 @@ static void make_offer(struct task *task, size_t index, const struct claim *clai
             supply_expect_work(is_at_home ? task->origin : origin_named(crawl, url_origin(url)));
     }
     VEC_PUSH_IN(&task_page(task)->arena, &out->offers, (struct link_offer){offer, index});
+}
+
+static void judge_purpose(struct task *task, size_t index, struct claim *claim)
+{
+    /* What a site lists in its sitemap is a page. */
+    enum link_purpose purpose = task->role == ROLE_SITEMAP
+                                    ? PURPOSE_VOUCHED
+                                    : actions_judge_link(&task->attempt->outlinks.page, index);
+    if (purpose == PURPOSE_ACTION && claim->role == ROLE_PAGE)
+        *claim = claim_of(task, ROLE_ACTION);
+    claim->is_vouched = purpose == PURPOSE_VOUCHED;
 }
 
 static void follow_link(struct task *task, size_t index, struct claim *claim)
@@ -157,10 +172,10 @@ static void follow_link(struct task *task, size_t index, struct claim *claim)
     if (role != claim->role)
         *claim = claim_of(task, role);
     const struct cached_url *found = known_get(&crawl->known, out->keys[index % WINDOW]);
-    /* Reading the label is left until it can matter, which for most links is never. */
-    if (role == ROLE_PAGE && link->label.len && !is_no_news(crawl, found, claim) &&
-        scope_label_means_action(crawl->scope, link))
-        *claim = claim_of(task, ROLE_ACTION);
+    claim->is_vouched = false;
+    /* Judging a link is left until it can matter, which for most links is never. */
+    if (scope_guards_actions(crawl->scope) && role != ROLE_MENTION && !is_no_news(crawl, found, claim))
+        judge_purpose(task, index, claim);
     out->items[index % WINDOW].role = claim->role;
     if (is_no_news(crawl, found, claim))
         record(task, index, found);
@@ -239,6 +254,7 @@ static void old_links_found(struct job *job)
     for (size_t i = 0; i < out->count; i++) {
         links[i].url = task->looked_up[i].url;
         links[i].role = (uint8_t)out->items[i].role;
+        links[i].flags = task->looked_up[i].claim.is_vouched ? LINK_VOUCHED : 0;
         out->from_public |= task->looked_up[i].claim.from_public;
     }
     task_prepare_links(task, links, out->count);

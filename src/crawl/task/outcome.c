@@ -187,6 +187,7 @@ static void lead_on(struct task *task, struct link *link)
         task->role == ROLE_START && roots_move(task->crawl, task->root, &task->entry.url, &link->url);
     link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
     set_state(task, STATE_REDIRECT, S(""));
+    link->flags = task->entry.claim.is_vouched ? LINK_VOUCHED : 0;
     task_prepare_links(task, link, 1);
     task_follow_links(task);
 }

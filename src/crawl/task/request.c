@@ -105,6 +105,7 @@ static void send_request(struct task *task)
     page->lane = origin->lane;
     page->is_sitemap = task->role == ROLE_SITEMAP;
     page->wants = (task->wants_print ? EXTRACT_PRINT : 0) |
+                  (crawl->settings->has_credentials ? EXTRACT_LABELS : 0) |
                   (crawl->formats & FORMAT_WARC ? EXTRACT_HEAD : 0) |
                   (crawl->formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT : 0);
     visit->is_page = task->role == ROLE_START || task->role == ROLE_PAGE;

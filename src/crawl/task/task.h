@@ -9,6 +9,7 @@
 #include "frontier/frontier.h"
 #include "model/link_list.h"
 #include "output/output.h"
+#include "scope/actions.h"
 #include "scope/scope.h"
 
 /* The part of its way that a task is counted in, for the bounds on each. */
@@ -32,6 +33,7 @@ struct link_offer {
 struct outlinks {
     const struct link *links;
     size_t count, done;
+    struct page_links page; /* the same, for the guard on actions */
     /* These two cover one window of links, and the items of earlier windows are packed in `list`. */
     struct hash128 *keys;
     struct link_item *items;

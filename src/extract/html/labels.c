@@ -1,5 +1,9 @@
 #include "extract/html/labels.h"
 
+enum {
+    MAX_CUES = 8 /* of one anchor */
+};
+
 static block_marks mark_untidy(block bytes)
 {
     return (bytes == '&') | ((block_marks)bytes < ' ');
@@ -31,16 +35,101 @@ static void add_text(struct label_reader *reader, struct source *source, str raw
     reader->ends_in_space = !ascii_is_alnum(raw.ptr[raw.len - 1]);
 }
 
-static str name_of(const struct token *tag)
+static void add_cue(struct label_reader *reader, struct source *source, enum cue_kind kind, str raw)
 {
-    if (tag->attributes & HAS(TITLE) && tag->values[ATTRIBUTE_TITLE].len)
-        return tag->values[ATTRIBUTE_TITLE];
-    return token_value(tag, tag->attributes & HAS(ARIA_LABEL) ? ATTRIBUTE_ARIA_LABEL : ATTRIBUTE_ALT);
+    if (!raw.len || reader->cue_count == MAX_CUES)
+        return;
+    str text = kind == CUE_CAPTION ? label_of(source, raw, IN_ATTRIBUTE) : str_head(raw, LABEL_LIMIT);
+    if (kind == CUE_CAPTION && !reader->first_caption.len)
+        reader->first_caption = text;
+    struct cue *cue = ARENA_NEW(source->arena, struct cue);
+    *cue = (struct cue){text, kind, reader->cues};
+    reader->cues = cue;
+    reader->cue_count++;
 }
 
-void label_open(struct label_reader *reader, size_t index, const struct token *anchor)
+/* "trash" of "img/trash.png?v=2" and of "icons.svg#trash". */
+static str picture_name(str address)
 {
-    *reader = (struct label_reader){.is_open = true, .index = index, .fallback = name_of(anchor)};
+    size_t hash = str_find_last(address, '#');
+    if (hash != STR_NONE)
+        return str_skip(address, hash + 1);
+    str path = str_next(&address, '?');
+    size_t slash = str_find_last(path, '/');
+    str file = str_skip(path, slash == STR_NONE ? 0 : slash + 1);
+    return str_starts_nocase(path, S("data:")) ? S("") : str_next(&file, '.');
+}
+
+static void add_cues(struct label_reader *reader, struct source *source, const struct token *tag)
+{
+    add_cue(reader, source, CUE_CAPTION, token_value(tag, ATTRIBUTE_TITLE));
+    add_cue(reader, source, CUE_CAPTION, token_value(tag, ATTRIBUTE_ARIA_LABEL));
+    add_cue(reader, source, CUE_CAPTION, token_value(tag, ATTRIBUTE_ALT));
+    if (tag->tag == TAG_TITLE)
+        add_cue(reader, source, CUE_CAPTION, tag->content);
+    add_cue(reader, source, CUE_ICON, token_value(tag, ATTRIBUTE_CLASS));
+    if (tag->tag == TAG_IMG)
+        add_cue(reader, source, CUE_ICON, picture_name(token_value(tag, ATTRIBUTE_SRC)));
+    if (tag->tag == TAG_USE)
+        add_cue(reader, source, CUE_ICON,
+                picture_name(
+                    token_value(tag, tag->attributes & HAS(HREF) ? ATTRIBUTE_HREF : ATTRIBUTE_XLINK__HREF)));
+}
+
+/* Scripts show these as they would a title: data-original-title, data-tooltip. */
+static void add_tooltips(struct label_reader *reader, struct source *source)
+{
+    struct html_attribute attribute;
+    for (str rest = reader->attributes; html_next_attribute(&rest, &attribute);)
+        if (attribute.id == ATTRIBUTE_OTHER && (str_ends_nocase(attribute.name, S("title")) ||
+                                                str_find_nocase(attribute.name, S("tip")) != STR_NONE))
+            add_cue(reader, source, CUE_CAPTION, attribute.value);
+}
+
+/* Whether a script asks before it lets the click through, or sends a form in its place. */
+static bool is_intercepted(str attributes)
+{
+    if (str_find(attributes, S("onfirm")) == STR_NONE && str_find(attributes, S("submit(")) == STR_NONE)
+        return false;
+    struct html_attribute attribute;
+    while (html_next_attribute(&attributes, &attribute)) {
+        bool is_handler = str_starts_nocase(attribute.name, S("on"));
+        str text = is_handler || attribute.id == ATTRIBUTE_CLASS ? attribute.value : attribute.name;
+        size_t at = str_find_nocase(text, S("confirm"));
+        if ((at != STR_NONE && !str_starts(str_skip(text, at), S("confirmed"))) ||
+            (is_handler && str_find(text, S("submit(")) != STR_NONE))
+            return true;
+    }
+    return false;
+}
+
+static void close_label(struct label_reader *reader, struct references *references)
+{
+    struct source *source = references->source;
+    if (!reader->text.len)
+        add_tooltips(reader, source);
+    str label = reader->text.len ? reader->text : reader->first_caption;
+    if (reader->index != LABEL_OF_COMMAND) {
+        struct link *link = &references->list.items[reader->index];
+        link->label = label;
+        link->cues = reader->cues;
+        link->flags |= LINK_IS_ANCHOR | (reader->text.len ? LINK_HAS_TEXT : 0) |
+                       (is_intercepted(reader->attributes) ? LINK_SCRIPTED_METHOD : 0);
+    } else if (source->document->commands.count < EXTRACT_CONTROL_LIMIT) {
+        VEC_PUSH_IN(source->arena, &source->document->commands, label);
+    }
+    reader->is_open = false;
+}
+
+void label_open(struct label_reader *reader, struct references *references, size_t index,
+                const struct token *anchor, str attributes)
+{
+    str wrapper = reader->wrapper;
+    *reader = (struct label_reader){.is_open = true, .index = index, .attributes = attributes};
+    add_cues(reader, references->source, anchor);
+    add_cue(reader, references->source, CUE_CAPTION, wrapper);
+    if (anchor->traits & TRAIT_VOID)
+        close_label(reader, references);
 }
 
 bool anchor_is_command(const struct token *anchor)
@@ -50,23 +139,26 @@ bool anchor_is_command(const struct token *anchor)
            (!href.len || str_is_one_of(href, "# #!") || str_starts_nocase(href, S("javascript:")));
 }
 
-static void close_label(struct label_reader *reader, struct references *references)
+static void note_wrapper(struct label_reader *reader, const struct token *token)
 {
-    struct source *source = references->source;
-    str label = reader->text.len ? reader->text : label_of(source, reader->fallback, IN_ATTRIBUTE);
-    if (reader->index != LABEL_OF_COMMAND)
-        references->list.items[reader->index].label = label;
-    else if (source->document->commands.count < EXTRACT_CONTROL_LIMIT)
-        VEC_PUSH_IN(source->arena, &source->document->commands, label);
-    reader->is_open = false;
+    if (reader->wrapper.len && (token->kind != TOKEN_START_TAG || trimmed(token->text).len))
+        reader->wrapper = S("");
+    if (token->kind == TOKEN_START_TAG && token->attributes & (HAS(TITLE) | HAS(ARIA_LABEL)) &&
+        token->tag != TAG_A && !(token->traits & (TRAIT_VOID | TRAIT_RAW)))
+        reader->wrapper =
+            token_value(token, token->attributes & HAS(TITLE) ? ATTRIBUTE_TITLE : ATTRIBUTE_ARIA_LABEL);
 }
 
 void label_read(struct label_reader *reader, struct references *references, const struct token *token)
 {
+    if (!reader->is_open) {
+        note_wrapper(reader, token);
+        return;
+    }
     if (token->text.len)
         add_text(reader, references->source, token->text);
     if (token->tag == TAG_A || token->kind == TOKEN_NOTHING)
         close_label(reader, references);
-    else if (reader->fallback.len == 0 && token->attributes)
-        reader->fallback = name_of(token);
+    else if (token->kind == TOKEN_START_TAG)
+        add_cues(reader, references->source, token);
 }

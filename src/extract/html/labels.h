@@ -13,7 +13,11 @@ struct label_reader {
     size_t index; /* of the anchor's reference */
     str text;     /* so far */
     bool ends_in_space;
-    str fallback; /* undecoded */
+    str first_caption;
+    const struct cue *cues;
+    unsigned cue_count;
+    str attributes; /* the anchor's, as written */
+    str wrapper;    /* the undecoded caption of an element that was opened with no text since */
 };
 
 /* Whether it leads nowhere, so that only a script can answer its click. */
@@ -21,6 +25,7 @@ bool anchor_is_command(const struct token *anchor);
 
 #define LABEL_OF_COMMAND SIZE_MAX
 /* Starts on the anchor whose reference has this index, or on a command. */
-void label_open(struct label_reader *reader, size_t index, const struct token *anchor);
-/* For each token while it is open. */
+void label_open(struct label_reader *reader, struct references *references, size_t index,
+                const struct token *anchor, str attributes);
+/* For each token, before label_open() has it. */
 void label_read(struct label_reader *reader, struct references *references, const struct token *token);

@@ -110,13 +110,14 @@ static void read_references(struct page_reader *page, const struct token *tag)
 {
     size_t index = page->references.list.count;
     add_tag_references(&page->references, tag);
-    if (!(page->wants & EXTRACT_FORMS) || tag->tag != TAG_A)
+    if (!(page->wants & EXTRACT_LABELS) || (tag->tag != TAG_A && tag->tag != TAG_AREA))
         return;
+    str attributes = str_between(end_of(tag->name), page->tokenizer.at);
     for (; index < page->references.list.count; index++)
         if (page->references.list.items[index].role == ROLE_PAGE)
-            label_open(&page->label, index, tag);
-    if (anchor_is_command(tag))
-        label_open(&page->label, LABEL_OF_COMMAND, tag);
+            label_open(&page->label, &page->references, index, tag, attributes);
+    if (page->wants & EXTRACT_FORMS && anchor_is_command(tag))
+        label_open(&page->label, &page->references, LABEL_OF_COMMAND, tag, attributes);
 }
 
 static void count_visible_text(struct page_reader *page, const struct token *token)
@@ -143,12 +144,10 @@ static void read_token(struct page_reader *page, const struct token *token)
         count_visible_text(page, token);
     if (page->wants & EXTRACT_PRINT)
         print_token(page, token);
-    if (page->wants & EXTRACT_FORMS) {
-        if (page->label.is_open)
-            label_read(&page->label, &page->references, token);
-        if (forms_want(&page->forms, token))
-            forms_read(&page->forms, token);
-    }
+    if (page->wants & EXTRACT_LABELS)
+        label_read(&page->label, &page->references, token);
+    if (page->wants & EXTRACT_FORMS && forms_want(&page->forms, token))
+        forms_read(&page->forms, token);
     if (token->attributes & LINK_ATTRIBUTES && token->kind == TOKEN_START_TAG)
         read_references(page, token);
     if (token->traits & TRAIT_HEAD && token->kind == TOKEN_START_TAG)
@@ -159,7 +158,7 @@ void read_page(struct source *source, unsigned wants)
 {
     struct page_reader page = {
         .source = source,
-        .wants = wants,
+        .wants = wants & EXTRACT_FORMS ? wants | EXTRACT_LABELS : wants,
         .tokenizer = tokenizer_of(source->content, source->is_xhtml),
         .references = {.source = source},
         .forms = {.source = source},

@@ -1,7 +1,7 @@
 #include "scope/traps/shape.h"
 
 #include "base/hash.h"
-#include "keywords/lexicon.h"
+#include "keywords/keywords.h"
 #include "keywords/parameters.h"
 #include "keywords/words.h"
 #include "scope/traps/seen.h"
@@ -94,9 +94,9 @@ static bool is_address(str value)
     return str_starts(value, S("/")) || str_starts_nocase(value, S("%2F")) || is_absolute(value);
 }
 
-static void add_field(struct shape *shape, const struct map *lexicon, str name, str value)
+static void add_field(struct shape *shape, str name, str value)
 {
-    unsigned senses = lexicon_senses(lexicon, name), last = 0, all = 0;
+    sense_set senses = keyword_senses(name), last = 0, all = 0;
     bool is_number = word_is_number(value), is_random = word_is_random(value), names_id = false;
     if (senses & SENSE_SESSION && (is_random || value.len >= SHORTEST_SESSION_ID)) {
         add_token(shape, name, true);
@@ -110,14 +110,14 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
     for (str rest = name, word; (word = word_next(&rest)).len; all |= last) {
         if (word_is_number(word))
             continue;
-        last = lexicon_senses(lexicon, word);
+        last = keyword_senses(word);
         names_id = str_ends_nocase(word, S("id"));
     }
     bool is_record_id = names_id && is_number && value.len <= LONGEST_RECORD_ID;
     /* Two programs count their records each for itself. */
     uint64_t key = hash64(name, shape->origin),
              setting = hash64(value, is_record_id ? key + shape->pattern : key);
-    bool chooses_view = last & (SENSE_DISPATCH | SENSE_VIEW) && !is_number && !is_random;
+    bool chooses_view = last & (SENSE_DISPATCH | SENSE_MODE | SENSE_VIEW) && !is_number && !is_random;
     shape->names += chooses_view ? setting : key;
     if (shape->setting_count < SHAPE_SETTING_LIMIT)
         shape->settings[shape->setting_count++] = setting;
@@ -126,7 +126,7 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
     else
         shape->without_tokens += setting;
     shape->has_record_id |= is_record_id;
-    bool sorts = all & SENSE_SORTING || str_is_one_of(value, "asc desc prev");
+    bool sorts = all & (SENSE_SORTING | SENSE_FILTER) || str_is_one_of(value, "asc desc prev");
     shape->has_sorting |= sorts;
     shape->without_sorting += sorts ? 0 : setting;
     shape->has_paging |= last & SENSE_PAGING && is_number;
@@ -134,10 +134,10 @@ static void add_field(struct shape *shape, const struct map *lexicon, str name, 
         all & SENSE_DATE || (!names_id && !is_random && (holds_date(value) || is_timestamp(value)));
 }
 
-static void add_fields(struct shape *shape, const struct map *lexicon, str fields)
+static void add_fields(struct shape *shape, str fields)
 {
     for (str name, value; url_query_next(&fields, &name, &value);)
-        add_field(shape, lexicon, name, value);
+        add_field(shape, name, value);
 }
 
 static void add_to_pattern(struct shape *shape, str segment)
@@ -148,14 +148,14 @@ static void add_to_pattern(struct shape *shape, str segment)
     } while (segment.len);
 }
 
-static void add_path(struct shape *shape, const struct map *lexicon, str path)
+static void add_path(struct shape *shape, str path)
 {
     uint64_t without_tokens = shape->origin;
     for (bool is_first = true; str_take(&path, S("/")); is_first = false) {
         str fields = str_head(path, str_find_char(path, '/'));
         path = str_skip(path, fields.len);
         str segment = str_next(&fields, ';');
-        add_fields(shape, lexicon, fields);
+        add_fields(shape, fields);
 
         if (word_is_random(segment)) {
             add_token(shape, is_first ? S("/") : S("//"), false);
@@ -165,18 +165,18 @@ static void add_path(struct shape *shape, const struct map *lexicon, str path)
         add_to_pattern(shape, segment);
         if (is_first && path.len)
             shape->folder = shape->pattern;
-        shape->is_dated |= lexicon_senses(lexicon, segment) & SENSE_DATE;
+        shape->is_dated |= (keyword_senses(segment) & SENSE_DATE) != 0;
     }
     shape->without_tokens += without_tokens;
 }
 
-void shape_init(struct shape *shape, const struct map *lexicon, const struct url *url)
+void shape_init(struct shape *shape, const struct url *url)
 {
     uint64_t origin = shape_origin(url);
     *shape = (struct shape){.origin = origin, .path = shape_path(url), .pattern = origin, .folder = origin};
-    add_path(shape, lexicon, url_path(url));
+    add_path(shape, url_path(url));
     shape->is_dated |= !shape->token_name && holds_date(url_path(url));
-    add_fields(shape, lexicon, url_query(url));
+    add_fields(shape, url_query(url));
 }
 
 bool shape_repeats_segment(const struct url *url)

@@ -32,7 +32,7 @@ struct shape {
     bool is_dated;
 };
 
-void shape_init(struct shape *shape, const struct map *lexicon, const struct url *url);
+void shape_init(struct shape *shape, const struct url *url);
 
 /* The pattern and the names together. */
 uint64_t shape_kind(const struct shape *shape);

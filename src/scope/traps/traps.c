@@ -1,7 +1,6 @@
 /* Applies the rules of rules.h, and keeps the trails that they go by. */
 #include "scope/traps.h"
 
-#include "keywords/lexicon.h"
 #include "scope/traps/rules.h"
 
 #define REASON(cause) S("trap: " cause "; to fetch it, use --no-trap-limits")
@@ -23,7 +22,6 @@ struct site_sampling {
 };
 
 struct traps {
-    struct map lexicon;
     struct knowledge known;
     struct seen read;
     struct journal journal;
@@ -34,7 +32,6 @@ struct traps {
 struct traps *traps_new(void)
 {
     struct traps *traps = mem_zeroed(1, sizeof *traps);
-    lexicon_init(&traps->lexicon);
     traps->known.budget.journal = traps->known.requested.journal = traps->read.journal = &traps->journal;
     traps->known.requested.event = EVENT_REQUESTED;
     traps->read.event = EVENT_READ;
@@ -45,7 +42,6 @@ void traps_free(struct traps *traps)
 {
     if (!traps)
         return;
-    map_release(&traps->lexicon);
     budget_release(&traps->known.budget);
     buf_release(&traps->journal.events);
     free(traps);
@@ -106,7 +102,7 @@ static str judge_page(struct traps *traps, const struct entry *entry, struct tra
         return S("");
     }
     struct shape shape;
-    shape_init(&shape, &traps->lexicon, url);
+    shape_init(&shape, url);
     variants_follow(&traps->known, trail, &shape);
     series_follow(trail, &shape);
     trail->is_printed |= trail->series.group != 0;
@@ -148,7 +144,7 @@ static void observe_content(struct traps *traps, const struct entry *entry, stru
 {
     const struct url *url = &entry->url;
     struct shape shape;
-    shape_init(&shape, &traps->lexicon, url);
+    shape_init(&shape, url);
     enum novelty novelty = document->kind == DOCUMENT_HTML
                                ? novelty_of_page(&traps->read, url, document)
                                : novelty_of_file(&traps->read, url, entry->copy.hash.low);

@@ -5,16 +5,14 @@
 /* Checks that each of the space-separated URLs is refused for `cause`, or for NULL that none is refused. */
 static void check(enum role role, const char *cause, const char *urls)
 {
-    struct actions *actions = actions_new();
     unsigned mistakes = 0;
     for (str rest = str_of(urls), url; (url = str_next_word(&rest)).len;) {
-        const char *reason = test_cstr(actions_judge(actions, url_at(test_cstr(url)), role));
+        const char *reason = test_cstr(actions_judge_url(url_at(test_cstr(url)), role, false));
         if (cause ? !strstr(reason, cause) : reason[0]) {
             print_error("%.*s: %s\n", STR_ARG(url), reason[0] ? reason : "is fetched");
             mistakes++;
         }
     }
-    actions_free(actions);
     assert_int_equal(mistakes, 0);
 }
 
@@ -117,7 +115,8 @@ static void what_a_page_embeds(void **state)
     (void)state;
     check(ROLE_IMAGE, NULL,
           "/icons/delete.png /icons/logout.svg /img/delete/16.png /js/edit.js?v=3 /css/logout/a.css?v=3 "
-          "/avatar?id=3&token=Ab3dE6gH /load.php?modules=mediawiki.action.edit&only=styles");
+          "/x?action=dlattach;id=3 /avatar?id=3&token=Ab3dE6gH "
+          "/load.php?modules=mediawiki.action.edit&only=styles");
     check(ROLE_IMAGE, "action link",
           "/item/3/delete /logout /a.png?action=delete /a.png?do=logout /a?csrf=1");
 }
@@ -128,23 +127,38 @@ static void a_link_that_says_so_is_an_action(void **state)
     check(ROLE_ACTION, "--allow-action", "/posts/8");
 }
 
-static bool label_erases(const char *label, const char *reference)
-{
-    struct actions *actions = actions_new();
-    bool erases = actions_label_erases(actions, &(struct link){*url_at(reference), .label = str_of(label)});
-    actions_free(actions);
-    return erases;
-}
-
-static void a_label_tells_what_the_url_does_not(void **state)
+static void every_spelling_of_a_command(void **state)
 {
     (void)state;
-    assert_true(label_erases("[Delete]", "/x.php?f=7"));
-    assert_true(label_erases("Löschen", "/d/7"));
-    assert_false(label_erases("Delete key", "/x.php?f=7"));
-    assert_false(label_erases("delete", "/doku.php?id=delete&rev=7"));
-    assert_false(label_erases("DELETE", "/docs/15/dml.html"));
-    assert_false(label_erases("Rollback", "/view?pageId=7"));
+    check(ROLE_PAGE, "logs out",
+          "/x?id=1;action=logout /x?aktion=logout /x?aktion=abmelden /j_logout /mylogout.php "
+          "/x?main_page=logoff "
+          "/shop/xt_user_logout.asp /x?userLogout=1 /do/logout.html");
+    check(ROLE_PAGE, "changes data",
+          "/x?Action=Take&id=7 /x?_action=pin&id=7 /x?actionID=delete_task /addtocart?id=7 /addtocart/7 "
+          "/delete.faces?id=1 /log_delete.php?id=7 /x?action=list_remove /removeItemFromMyCart /x?del=0 "
+          "/x?delete_page=7 /x?btnConfirmDelete=1 /x?f=del&id=7 /index.php?/cases/delete/7 /Delete_user?id=7 "
+          "/delete.json?name=plan /commands/delete/plan /admin/commands/restart "
+          "/task/complete.php?task=Xk3-f9");
+}
+
+static void a_command_must_be_known_to_read(void **state)
+{
+    (void)state;
+    check(ROLE_PAGE, "not known to read",
+          "/x?action=sortasc /x?do=bump&t=4 /x?task=item.feature&id=3 /x?op=4 /x?subCmd=frobnicate "
+          "/x/action/bump");
+    check(ROLE_PAGE, NULL,
+          "/x?action=view&id=7 /x?do=export_raw /x?cmd=getFile&id=7 /x?action=profile /x?action= /x?do=login "
+          "/x?task=7 /x?task_id=7 /x?search_op=and /x?transaction=card /x?mode=threaded /o/r/actions/runs/7");
+}
+
+static void real_pages_with_a_verb_in_their_address(void **state)
+{
+    (void)state;
+    check(ROLE_PAGE, NULL,
+          "/watch?v=jNQXAC9IVRw /hr/Edit/policy.pdf /2024/close/balance.pdf /manual/commands/delete/ "
+          "/functions/path/join/ /reset-password /members/join /subscribe /add-ons /costa-del-sol/7");
 }
 
 int main(void)
@@ -158,7 +172,9 @@ int main(void)
         cmocka_unit_test(pages_that_only_look_like_actions),
         cmocka_unit_test(tokens_that_guard_nothing),
         cmocka_unit_test(what_a_page_embeds),
-        cmocka_unit_test(a_label_tells_what_the_url_does_not),
+        cmocka_unit_test(every_spelling_of_a_command),
+        cmocka_unit_test(a_command_must_be_known_to_read),
+        cmocka_unit_test(real_pages_with_a_verb_in_their_address),
         cmocka_unit_test(a_link_that_says_so_is_an_action),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

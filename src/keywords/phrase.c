@@ -1,0 +1,126 @@
+#include "keywords/phrase.h"
+
+#include "base/mem.h"
+#include "keywords/words.h"
+
+#define JOINABLE \
+    (SENSE_ANY_VERB | SENSE_LOGOUT | SENSE_READING | SENSE_OBJECT | SENSE_FILLER | SENSE_POINTER | \
+     SENSE_SETTING | SENSE_DISPATCH)
+
+enum {
+    MAX_JOINED_LENGTH = 48,
+    MAX_JOINED_PARTS = 4,
+    MIN_JOINED_PART = 2,
+    /* In bytes. So long a verb is not found in another word by chance, as "edit" is in "credit". */
+    MIN_DISTINCT_VERB = 6,
+};
+
+static const char *end_of(str text)
+{
+    return text.ptr + text.len;
+}
+
+static void add_word(struct phrase *phrase, sense_set senses)
+{
+    if (!phrase->count++)
+        phrase->first = senses;
+    if (!(senses & JOINABLE))
+        phrase->unknown++;
+    phrase->last = senses;
+    phrase->all |= senses;
+}
+
+/* Takes the longest keyword that starts with `word` and ends with a word: "Sign out", "add-on". */
+static sense_set take_keyword(str word, str *rest)
+{
+    struct keyword_walk walk = {.rest = str_between(word.ptr, end_of(*rest))};
+    sense_set longest = 0;
+    str ahead = *rest;
+    for (sense_set senses; (senses = keyword_next(&walk));) {
+        while (end_of(word) < walk.rest.ptr)
+            word = word_next(&ahead);
+        if (!text_has_letters(str_between(walk.rest.ptr, end_of(word)))) {
+            longest = senses;
+            *rest = ahead;
+        }
+    }
+    return longest;
+}
+
+/* Adds the keywords that make up all of `word`, if there are such. A plural's "s" may be left over. */
+static bool add_parts(struct phrase *phrase, str word, unsigned max_parts)
+{
+    if (!text_has_letters(word) || (phrase->last & SENSE_OBJECT && str_eq(word, S("s"))))
+        return true;
+    struct keyword_walk walk = {.rest = word};
+    for (sense_set senses; max_parts && (senses = keyword_next(&walk));) {
+        if (!(senses & JOINABLE) || word.len - walk.rest.len < MIN_JOINED_PART)
+            continue;
+        struct phrase longer = *phrase;
+        add_word(&longer, senses);
+        if (add_parts(&longer, walk.rest, max_parts - 1)) {
+            *phrase = longer;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "deletewidget" and "mylogout", but not "deleted" or "subscriber". */
+static bool add_distinct_verb(struct phrase *phrase, str word)
+{
+    struct keyword_walk walk = {.rest = word};
+    for (sense_set senses; (senses = keyword_next(&walk));) {
+        if (senses & (SENSE_COMMAND | SENSE_LOGOUT) && word.len - walk.rest.len >= MIN_DISTINCT_VERB &&
+            walk.rest.len >= 3 && !str_is_one_of(walk.rest, "ing ings ion ions ment able")) {
+            add_word(phrase, senses);
+            add_word(phrase, keyword_senses(walk.rest));
+            return true;
+        }
+    }
+    for (size_t start = 1; start + MIN_DISTINCT_VERB <= word.len; start++) {
+        sense_set senses = keyword_senses(str_skip(word, start));
+        if (senses & (SENSE_COMMAND | SENSE_LOGOUT)) {
+            add_word(phrase, keyword_senses(str_head(word, start)));
+            add_word(phrase, senses);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Programmers join words with nothing between, and so do Chinese and Japanese. */
+static bool add_joined_words(struct phrase *phrase, str word)
+{
+    if (word.len > MAX_JOINED_LENGTH)
+        return false;
+    struct phrase parts = *phrase;
+    parts.last = 0;
+    if (!add_parts(&parts, word, MAX_JOINED_PARTS))
+        return add_distinct_verb(phrase, word);
+    *phrase = parts;
+    return true;
+}
+
+struct phrase phrase_of(str text)
+{
+    struct phrase phrase = {0};
+    for (str word; phrase.count < MAX_PHRASE_WORDS && (word = word_next(&text)).len;) {
+        if (word_is_number(word)) {
+            phrase.has_number = true;
+        } else if (text_has_letters(word)) {
+            sense_set senses = take_keyword(word, &text);
+            if (senses || !add_joined_words(&phrase, word))
+                add_word(&phrase, senses);
+        }
+    }
+    return phrase;
+}
+
+bool phrase_reads(struct phrase phrase)
+{
+    bool ends_in_verb =
+        (is_plain_verb(phrase.last) || phrase.last & SENSE_LOGOUT) && !(phrase.last & SENSE_OBJECT);
+    return phrase.first & SENSE_READING && !ends_in_verb &&
+           !(phrase.all & SENSE_ERASING && phrase.all & SENSE_COMMAND);
+}

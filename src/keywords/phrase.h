@@ -1,0 +1,29 @@
+/* A name or a label, read as keywords: "deleteComment", "mark-all-read", "addtocart", "Assign to me". Pure.
+ */
+#pragma once
+
+#include "keywords/keywords.h"
+
+enum {
+    MAX_PHRASE_WORDS = 12 /* the rest of a longer text is not read */
+};
+
+/* A keyword of several words counts as one word. Numbers do not count. */
+struct phrase {
+    unsigned count;
+    unsigned unknown; /* of those, the words that say nothing about commands */
+    sense_set first, last, all;
+    bool has_number;
+};
+
+/* `text` is decoded UTF-8. */
+struct phrase phrase_of(str text);
+
+/* Whether it starts with a verb that reads. In "list_delete" and "Liste löschen" that is the object. */
+bool phrase_reads(struct phrase phrase);
+
+/* Whether `senses` are those of a verb that is rarely a noun. */
+static inline bool is_plain_verb(sense_set senses)
+{
+    return senses & (SENSE_COMMAND | SENSE_VERB) && !(senses & SENSE_HOMONYM);
+}
