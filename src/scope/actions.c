@@ -51,7 +51,7 @@ static bool is_title_of_page(const struct evidence *evidence)
     if (address->suspicion)
         return false;
     if (address->is_file ||
-        (!address->has_target && !label->erases && !address->setting[0] && label->words.all & SENSE_FORM))
+        (!address->has_target && !label->erases && !address->setting[0] && label->words.first & SENSE_FORM))
         return true;
     bool is_surely_erasing = label->erases && label->order == ORDER_CERTAIN;
     if (!address->has_options && !is_surely_erasing &&

@@ -123,12 +123,13 @@ static bool is_spelt_like_title(str name)
 static bool only_opens_form(const struct segment *segment)
 {
     struct phrase words = segment->words;
-    if (has_target(segment) || segment->url.has_query || words.all & (SENSE_LOGOUT | SENSE_SETTING))
+    sense_set verb = words.first & SENSE_ANY_VERB ? words.first : words.last;
+    if (has_target(segment) || words.all & (SENSE_LOGOUT | SENSE_ERASING | SENSE_SETTING))
         return false;
-    if (words.all & SENSE_COMMAND)
-        return words.first & SENSE_FORM && words.first & SENSE_COMMAND;
-    return (words.all | segment->previous) & SENSE_FORM &&
-           (words.count > 1 || segment->is_last || !(segment->next & SENSE_OBJECT));
+    if (verb & SENSE_HOMONYM && (words.all | segment->previous) & SENSE_FORM && !(verb & SENSE_FORM))
+        return true;
+    bool has_command = words.all & SENSE_COMMAND && !(verb & SENSE_COMMAND);
+    return verb & SENSE_FORM && !has_command && !segment->url.has_query && !(segment->next & SENSE_OBJECT);
 }
 
 static enum suspicion suspicion_of_segment(struct segment *segment, str text)

@@ -138,7 +138,7 @@ static void every_spelling_of_a_command(void **state)
           "/x?Action=Take&id=7 /x?_action=pin&id=7 /x?actionID=delete_task /addtocart?id=7 /addtocart/7 "
           "/delete.faces?id=1 /log_delete.php?id=7 /x?action=list_remove /removeItemFromMyCart /x?del=0 "
           "/x?delete_page=7 /x?btnConfirmDelete=1 /x?f=del&id=7 /index.php?/cases/delete/7 /Delete_user?id=7 "
-          "/delete.json?name=plan /commands/delete/plan /admin/commands/restart "
+          "/delete.json?name=plan /commands/delete/plan /admin/commands/restart /account/close "
           "/task/complete.php?task=Xk3-f9");
 }
 
