@@ -23,9 +23,11 @@ struct form_choice {
 /* Each of these is false if the page has no such form. */
 
 /* By id, else by name, whatever it looks like. */
-bool form_choose_named(const struct document *document, str name, struct form_choice *choice);
-bool form_choose_password(const struct document *document, struct form_choice *choice);
+bool form_choose_named(const struct answer *page, str name, struct form_choice *choice);
+bool form_choose_password(const struct answer *page, struct form_choice *choice);
 bool form_choose_user(const struct answer *page, struct form_choice *choice);
+/* For a page that is known to be a step of a login: any field for a name that serves nothing else. */
+bool form_choose_possible_user(const struct answer *page, struct form_choice *choice);
 /* With `only_if_plain`, the field itself must say that it takes a one-time code. */
 bool form_choose_code(const struct answer *page, bool only_if_plain, struct form_choice *choice);
 bool form_choose_question(const struct document *document, const struct login_settings *settings,
@@ -56,6 +58,12 @@ static inline bool control_takes_text(const struct control *control)
 static inline bool control_is_digit_box(const struct control *control)
 {
     return control->takes_one_character && control_takes_text(control);
+}
+
+/* Whether its `autocomplete` attribute has that token of the HTML Standard's. */
+static inline bool control_completes(const struct control *control, const char *token)
+{
+    return str_find_nocase(control->autocomplete, str_of(token)) != STR_NONE;
 }
 
 static inline str button_label(const struct control *button)

@@ -3,6 +3,7 @@
 #include <uniconv.h>
 
 #include "base/codec.h"
+#include "keywords/forms.h"
 
 #define URLENCODED "application/x-www-form-urlencoded"
 
@@ -89,6 +90,9 @@ static str value_of(const struct form_writer *writer, const struct control *cont
         return entries->code;
     if (control->kind == CONTROL_HIDDEN && str_eq_nocase(control->name, S("_charset_")))
         return str_of(writer->charset);
+    if (choice->button && choice->button->kind == CONTROL_OTHER &&
+        name_is_among(control->name, WORDS_PRESSED_BUTTON))
+        return choice->button->name;
     return control->value;
 }
 
@@ -195,6 +199,12 @@ static bool make_request(struct arena *arena, struct form_writer *writer, const 
     return url_parse(arena, query, action, &request->url, NULL) == URL_OK;
 }
 
+bool form_asks_for_post(const struct form_choice *choice)
+{
+    str method = choice->button ? choice->button->form_method : S("");
+    return method.len ? str_eq_nocase(method, S("post")) : choice->form->is_post;
+}
+
 bool form_fill(struct arena *arena, const struct answer *page, const struct form_choice *choice,
                const struct form_entries *entries, struct request *request)
 {
@@ -207,10 +217,11 @@ bool form_fill(struct arena *arena, const struct answer *page, const struct form
         return false;
 
     const char *charset = form->charset ? form->charset : page->document->charset;
-    str method = choice->button ? choice->button->form_method : S("");
+    /* An address ends up in logs. A form that names no method is sent by a script, which posts it. */
+    bool hides_password = choice->password && !(entries->overrides && entries->overrides->password_in_url);
     struct form_writer writer = {
         .charset = !charset || str_starts_nocase(str_of(charset), S("UTF")) ? "UTF-8" : charset,
-        .is_post = method.len ? str_eq_nocase(method, S("post")) : form->is_post,
+        .is_post = hides_password || form_asks_for_post(choice),
     };
     if (writer.is_post && form->is_multipart) {
         char noise[16];

@@ -18,3 +18,6 @@ struct request form_post(struct arena *arena, const struct url *url, str body);
 
 /* Sets a header, in place of any of that name. */
 void request_set_header(struct arena *arena, struct request *request, str name, str value);
+
+/* By the method that the form or its button names. A password is posted whatever they say. */
+bool form_asks_for_post(const struct form_choice *choice);

@@ -1,7 +1,7 @@
 /* The stages of a login, and the walk from one form to the next. */
 #include "auth/login_state.h"
 
-#include "auth/login_words.h"
+#include "keywords/forms.h"
 
 struct login *login_new(const struct login_plan *plan)
 {
@@ -40,7 +40,7 @@ static bool asks_for_code(const struct login *login, const struct login_page *pa
     const struct answer *answer = page->answer;
     if (!page->is_member)
         return form_choose_code(answer, false, choice);
-    if (page->signs & SIGN_SAID_IN || mentions(url_path(answer->url), "setting setup enable enrol profile"))
+    if (page->signs & SIGN_SAID_IN || text_mentions(url_path(answer->url), WORDS_CODE_SETTINGS))
         return false;
     bool is_step = !login->was_redirected || url_is_part_of_login(answer->url);
     bool is_sparse = signs_is_sparse(answer->document) && !str_eq(answer->url->href, login->plan.start.href);
@@ -97,6 +97,9 @@ static void go_on(struct login *login, const struct login_page *page)
         last.is_member = false;
         last.signs |= SIGN_LOGIN_FORM;
     }
+    /* The signs leave out the form of a page that has a logout link too. */
+    if (asks && choice.kind == FORM_PASSWORD && !login->was_moved_on)
+        last.signs |= SIGN_LOGIN_FORM;
     if (login->stage == STAGE_CHECKING) {
         login_check(login, &last);
         return;
@@ -109,7 +112,8 @@ static void go_on(struct login *login, const struct login_page *page)
 static struct login_page read_page(const struct login *login, const struct answer *answer)
 {
     unsigned signs = signs_of(login->settings, answer);
-    unsigned telling = SIGN_SAID_IN | (SIGN_LOGOUT_LINK & ~login->stranger.signs);
+    unsigned telling =
+        SIGN_SAID_IN | (login->strangers_see_logout ? 0 : SIGN_LOGOUT_LINK & ~login->stranger.signs);
     return (struct login_page){
         .answer = answer,
         .signs = signs,
@@ -130,8 +134,10 @@ const struct login_step *login_advance(struct login *login, const struct answer 
         return &login->step;
     }
     login->has_met_provider |= !login_is_on_site(login, answer->url);
+    bool sets_cookie = headers_get(&response->headers, S("Set-Cookie")).ptr;
+    login->was_given_cookie |= sets_cookie;
     if (login->stage == STAGE_ANSWERING)
-        login->was_moved_on |= is_redirect || headers_get(&response->headers, S("Set-Cookie")).ptr;
+        login->was_moved_on |= is_redirect || sets_cookie;
     if (is_redirect) {
         login_redirect(login, answer);
         return &login->step;

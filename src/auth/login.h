@@ -8,6 +8,7 @@ struct login;
 /* What outlasts one login. A zeroed one is ready for the first. One for each identity. */
 struct login_memory {
     uint64_t last_totp_period; /* no code is used twice */
+    bool has_worked;           /* so a later login only renews the session */
     unsigned refusals;         /* of the password, since it last worked */
 };
 
@@ -40,6 +41,7 @@ struct login_step {
     struct url login_page; /* once known: the first page of the site's login */
     struct url landing;    /* LOGIN_WORKED, LOGIN_NOT_NEEDED: a page that answered 2xx logged in; or empty */
     unsigned signs;        /* of `landing` */
+    bool is_unproven; /* LOGIN_WORKED: the site did not refuse, but shows nothing that it denies strangers */
     bool start_is_private; /* `start` turned the stranger away, and did not merely link to a login */
 };
 

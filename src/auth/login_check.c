@@ -1,7 +1,7 @@
 /* Whether a login worked, and if not, why. */
 #include "auth/login_state.h"
 
-#include "auth/login_words.h"
+#include "keywords/forms.h"
 #include "keywords/login.h"
 
 enum {
@@ -39,8 +39,7 @@ static bool can_be_landing(const struct login *login, const struct login_page *p
     return page->is_on_site && is_success(page->answer->response->status) && !is_form_answer;
 }
 
-void login_succeed(struct login *login, enum login_outcome outcome, const struct login_page *page,
-                   const char *evidence)
+static void note_landing(struct login *login, const struct login_page *page)
 {
     struct login_step *step = &login->step;
     bool takes_page = page && can_be_landing(login, page) && (page->is_member || !login->was_welcomed) &&
@@ -49,10 +48,34 @@ void login_succeed(struct login *login, enum login_outcome outcome, const struct
     step->signs = takes_page ? page->signs : login->last_stop_signs;
     if (str_eq(step->landing.href, step->login_page.href))
         step->login_page = (struct url){0};
+}
+
+static void conclude(struct login *login)
+{
     if (login->has_spent_try)
         login->plan.memory->refusals = 0;
-    login_end(login, outcome, "%s", "");
+    login->plan.memory->has_worked = true;
+    login_end(login, LOGIN_WORKED, "%s", "");
+}
+
+static void announce(struct login *login, const char *evidence)
+{
+    conclude(login);
     login_narrate(login, "Logged in: %s", evidence);
+}
+
+void login_succeed(struct login *login, const struct login_page *page, const char *evidence)
+{
+    note_landing(login, page);
+    announce(login, evidence);
+}
+
+void login_skip(struct login *login, const struct login_page *page)
+{
+    note_landing(login, page);
+    login_end(login, LOGIN_NOT_NEEDED,
+              "%.*s shows no login form, but a member's signs, so no password was sent",
+              PLACE_ARG(page->answer->url));
 }
 
 static void add_if_new(struct buf *message, str form_text, str line)
@@ -95,10 +118,15 @@ static const char *remedy_for(struct login *login)
 {
     if (login->submissions[FORM_CODE])
         return "check --totp-secret, and this machine's clock";
-    if (mentions(login->unfilled, "captcha") || mentions(login->site_error, "captcha javascript"))
+    if (text_mentions(login->unfilled, WORDS_CAPTCHA) ||
+        text_mentions(login->site_error, WORDS_NEEDS_BROWSER))
         return "log in with --browser";
-    if (mentions(login->unfilled, "otp 2fa mfa"))
+    if (text_mentions(login->unfilled, WORDS_CODE))
         return "check the password, and give the key for one-time codes with --totp-secret";
+    if (login->was_forced_to_post)
+        return "check the user name and the password; if they are right, try --browser, or --password-in-url "
+               "if "
+               "the site takes them only in an address";
     if (login->unfilled.len)
         return arena_printf(
             &login->arena,
@@ -156,27 +184,43 @@ static bool was_turned_away(const struct sight *sight)
     return sight->is_at_login || sight->status >= 400 || (sight->signs & SIGN_LOGIN_FORM);
 }
 
+static bool may_be_inside(const struct sight *now)
+{
+    return !now->is_at_login && !(now->signs & (SIGN_LOGIN_FORM | SIGN_HAND_OFF)) && now->status != 401 &&
+           now->status != 429 && now->status < 500;
+}
+
 /* For a site that shows no logout link: why its start page proves the login, or NULL if it does not. */
 static const char *proof_by_comparison(const struct login *login, const struct sight *now)
 {
     const struct sight *before = &login->stranger;
-    if (now->is_at_login || (now->signs & (SIGN_LOGIN_FORM | SIGN_HAND_OFF)) || now->status == 401 ||
-        now->status >= 500)
+    if (!before->is_known)
         return NULL;
-    if (!before->is_known) {
-        bool is_plain = is_success(now->status) && !(now->signs & SIGN_LOGIN_LINK);
-        bool was_accepted =
-            !login->was_refused && (login->has_spent_try ? login->was_moved_on : login->was_sent_to_login);
-        return is_plain && was_accepted ? "the start page asks for no login" : NULL;
-    }
     if (was_turned_away(before) && is_success(now->status))
         return "the start page, which turned a stranger away, now opens";
     if (login->was_refused || (now->signs & SIGN_LOGIN_LINK))
         return NULL;
-    if (before->is_at_login || (before->signs & SIGNS_OF_STRANGER))
-        return "the start page no longer asks for a login";
-    bool differs = now->status != before->status || now->text != before->text;
-    return differs && is_success(now->status) ? "the start page is not what a stranger sees" : NULL;
+    /* An error page has no login link either. */
+    bool asked = before->is_at_login || ((before->signs & SIGNS_OF_STRANGER) && is_success(now->status));
+    return asked ? "the start page no longer asks for a login" : NULL;
+}
+
+static bool is_plain(const struct login *login, const struct sight *now)
+{
+    return is_success(now->status) && !(now->signs & SIGN_LOGIN_LINK) && !login->was_refused;
+}
+
+static bool has_changed(const struct login *login, const struct sight *now)
+{
+    const struct sight *before = &login->stranger;
+    return before->is_known && is_plain(login, now) &&
+           (now->status != before->status || now->text != before->text);
+}
+
+static bool seems_accepted(const struct login *login, const struct sight *now)
+{
+    return !login->stranger.is_known && is_plain(login, now) &&
+           (login->has_spent_try ? login->was_moved_on : login->was_sent_to_login);
 }
 
 static void fail_unproven(struct login *login, int status)
@@ -186,46 +230,75 @@ static void fail_unproven(struct login *login, int status)
                       PLACE_ARG(&login->plan.start), status));
 }
 
-/* The start page may be the same for all. The page that the login led to may not. */
-static void look_as_stranger(struct login *login)
+static void look_as_stranger(struct login *login, const struct login_page *page, const struct url *url,
+                             enum doubt doubt)
 {
+    note_landing(login, page);
+    if (doubt != DOUBT_IS_PRIVATE && login->plan.memory->has_worked) {
+        announce(login, "the site answers as after the last login");
+        return;
+    }
     login->stage = STAGE_COMPARING;
+    login->doubt = doubt;
     login->step.as_stranger = true;
-    login_narrate(login, "Checking that a stranger cannot open %.*s", PLACE_ARG(&login->last_stop));
-    login_send(login, &(struct request){.url = login->last_stop});
+    login_narrate(login, "Checking what a stranger gets at %.*s", PLACE_ARG(url));
+    login_send(login, &(struct request){.url = *url});
 }
 
 void login_compare(struct login *login, const struct answer *answer)
 {
     int status = answer->response->status;
-    if (signs_of(login->settings, answer) & (SIGN_TO_LOGIN | SIGN_LOGIN_FORM) || status == 401 ||
-        status == 403 || status == 404)
-        login_succeed(login, LOGIN_WORKED, NULL, "the page after the login turns a stranger away");
-    else
+    unsigned signs = signs_of(login->settings, answer);
+    if (signs & (SIGN_TO_LOGIN | SIGN_LOGIN_FORM) || status == 401 || status == 403 || status == 404) {
+        announce(login, "the page after the login turns a stranger away");
+    } else if (login->doubt == DOUBT_IS_STEADY && answer->document->print.whole == login->stranger.text) {
+        announce(login, "the start page is not what a stranger sees");
+    } else if (login->doubt != DOUBT_IS_PROVEN) {
         fail_unproven(login, login->stranger.status);
+    } else if (signs & SIGNS_OF_STRANGER) {
+        announce(login, "only a stranger is asked to log in");
+    } else {
+        conclude(login);
+        login->step.is_unproven = true;
+    }
+}
+
+static const char *proof_by_signs(const struct login *login, const struct login_page *page,
+                                  const struct sight *now)
+{
+    if (page->is_member && page->is_on_site)
+        return page->signs & SIGN_SAID_IN ? "the start page has the --logged-in-text"
+                                          : "the start page has a logout link";
+    return login->was_welcomed && !now->is_at_login ? "the page after the login is a member's" : NULL;
+}
+
+static bool starts_at_login(const struct login *login)
+{
+    return url_means_login(&login->plan.start) ||
+           signs_is_login_page(&login->settings->url, &login->plan.start);
 }
 
 void login_check(struct login *login, const struct login_page *page)
 {
     struct sight now = login_sight(login, page);
-    bool starts_at_login =
-        url_means_login(&login->plan.start) || signs_is_login_page(&login->settings->url, &login->plan.start);
-    const char *proof = NULL;
-    if (page->is_member && page->is_on_site)
-        proof = page->signs & SIGN_SAID_IN ? "the start page has the --logged-in-text"
-                                           : "the start page has a logout link";
-    else if (login->was_welcomed && !now.is_at_login)
-        proof = "the page after the login is a member's";
-    else if (starts_at_login && login->last_stop.href.len && login->was_moved_on && !login->was_refused)
-        proof = "the login page led on to the site";
-    else if (!(page->signs & SIGN_SAID_OUT) && !login->was_said_out)
+    bool is_said_out = page->signs & SIGN_SAID_OUT;
+    bool may_compare = !is_said_out && !login->was_said_out && may_be_inside(&now);
+    bool led_on = login->last_stop.href.len && !login->was_refused;
+    const char *proof = proof_by_signs(login, page, &now);
+    if (!proof && may_compare)
         proof = proof_by_comparison(login, &now);
     if (proof)
-        login_succeed(login, LOGIN_WORKED, page, proof);
-    else if (login->last_stop.href.len && login->stranger.is_known && !login->was_refused &&
-             !now.is_at_login && !(page->signs & SIGN_SAID_OUT) &&
+        login_succeed(login, page, proof);
+    else if (starts_at_login(login) && led_on && login->was_moved_on)
+        look_as_stranger(login, page, &login->last_stop, DOUBT_IS_PROVEN);
+    else if (may_compare && seems_accepted(login, &now))
+        look_as_stranger(login, page, &now.url, DOUBT_IS_PROVEN);
+    else if (may_compare && has_changed(login, &now))
+        look_as_stranger(login, page, &now.url, DOUBT_IS_STEADY);
+    /* The start page may be the same for all. The page that the login led to may not. */
+    else if (led_on && login->stranger.is_known && !now.is_at_login && !is_said_out &&
              !str_eq(login->last_stop.href, now.url.href))
-        look_as_stranger(login);
+        look_as_stranger(login, NULL, &login->last_stop, DOUBT_IS_PRIVATE);
     else
         fail_unproven(login, now.status);
 }

@@ -1,7 +1,7 @@
 /* The search for the login form, from the start page or --login-url. */
 #include "auth/login_state.h"
 
-#include "auth/login_words.h"
+#include "keywords/forms.h"
 #include "keywords/login.h"
 
 enum {
@@ -25,11 +25,11 @@ static bool has_login_url(const struct login *login)
 bool login_choose_form(const struct login *login, const struct answer *answer, struct form_choice *choice)
 {
     str name = login->settings->form;
-    if (name.len && form_choose_named(answer->document, name, choice))
+    if (name.len && form_choose_named(answer, name, choice))
         return true;
     if (name.len && login->stage == STAGE_SEEKING)
-        return !form_choose_password(answer->document, choice) && form_choose_user(answer, choice);
-    return form_choose_password(answer->document, choice) || form_choose_user(answer, choice);
+        return !form_choose_password(answer, choice) && form_choose_user(answer, choice);
+    return form_choose_password(answer, choice) || form_choose_user(answer, choice);
 }
 
 static bool is_at_login(const struct login *login, const struct answer *answer)
@@ -87,7 +87,7 @@ static bool follow_lead(struct login *login)
         return false;
     struct url lead = login->leads.items[--login->leads.count];
     login->has_followed_lead = true;
-    login->was_redirected = login->has_met_provider = false;
+    login->was_redirected = login->has_met_provider = login->was_given_cookie = false;
     login->was_sent_to_login = url_is_part_of_login(&lead);
     if (!has_login_url(login))
         login->step.login_page = login->was_sent_to_login ? lead : (struct url){0};
@@ -101,7 +101,7 @@ static void note_obstacle(struct login *login, const struct login_page *page)
     const struct answer *answer = page->answer;
     const struct document *document = answer->document;
     struct form_choice choice;
-    if (login->settings->form.len && form_choose_password(document, &choice))
+    if (login->settings->form.len && form_choose_password(answer, &choice))
         login->obstacle = str_of(arena_printf(
             &login->arena,
             "%.*s has no form '%.*s'; check --login-form (the login form there has the id '%.*s' "
@@ -163,15 +163,20 @@ static bool is_already_in(struct login *login, const struct login_page *page)
     if (!page->is_on_site ||
         (is_first_look && !(page->signs & SIGN_SAID_IN) && has_login_label(answer->document)))
         return false;
-    if (page->is_member) {
-        login_succeed(login, is_first_look ? LOGIN_NOT_NEEDED : LOGIN_WORKED, page, "no password was needed");
+    if (page->is_member && is_first_look) {
+        login_skip(login, page);
+        return true;
+    }
+    /* A manual's page on logging in links to the one on logging out. */
+    if (page->is_member && (login->has_met_provider || login->was_given_cookie)) {
+        login_succeed(login, page, "no password was needed");
         return true;
     }
     unsigned doubts = SIGN_LOGIN_LINK | SIGN_LOGIN_FORM | SIGN_HAND_OFF | SIGN_SAID_OUT;
     if (!login->has_met_provider || !login->was_sent_to_login || (page->signs & doubts) ||
         answer->response->status >= 300 || url_is_part_of_login(answer->url))
         return false;
-    login_succeed(login, LOGIN_WORKED, page, "the identity provider's session was still good");
+    login_succeed(login, page, "the identity provider's session was still good");
     return true;
 }
 
@@ -208,6 +213,8 @@ void login_seek(struct login *login, const struct login_page *page)
     struct form_choice choice;
     if (offers_login(login, page, &choice) && !is_side_door(login, page, &choice)) {
         note_stranger(login, page, true);
+        login->strangers_see_logout |=
+            (page->signs & SIGN_LOGOUT_LINK) && has_login_url(login) && !login->plan.memory->has_worked;
         use_form(login, answer, &choice);
         return;
     }

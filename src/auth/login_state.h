@@ -11,6 +11,13 @@ enum login_stage {
     STAGE_COMPARING, /* looking as a stranger at where the forms led */
 };
 
+/* What a look as a stranger has to settle. */
+enum doubt {
+    DOUBT_IS_PRIVATE, /* whether the page after the login is closed to strangers; if not, the login failed */
+    DOUBT_IS_STEADY,  /* whether the start page changed by the login, or changes each time */
+    DOUBT_IS_PROVEN,  /* whether a login that the site did not refuse can be shown to have worked */
+};
+
 /* What came of asking for the start page, past its redirects. */
 struct sight {
     bool is_known;
@@ -36,16 +43,18 @@ struct login {
     struct sight stranger;
     VEC(struct url) leads; /* the next one is last */
     VEC(str) known_leads;
-    bool has_followed_lead, has_met_provider;
+    bool strangers_see_logout; /* so a link to log out proves nothing */
+    bool has_followed_lead, has_met_provider, was_given_cookie;
     str obstacle; /* why a login that was seen cannot be used */
 
     /* The forms. */
     unsigned submissions[FORM_CONFIRMATION + 1];
-    bool has_spent_try; /* it counts in the memory's refusals */
-    str form_text;      /* of the last page that was filled in */
-    str form_source;    /* its HTML, unless that is very long */
-    str unfilled;       /* the name of a field that it left empty */
-    str user_field;     /* the name of the field that took the user name */
+    bool has_spent_try;      /* it counts in the memory's refusals */
+    str form_text;           /* of the last page that was filled in */
+    str form_source;         /* its HTML, unless that is very long */
+    str unfilled;            /* the name of a field that it left empty */
+    bool was_forced_to_post; /* it would have put the password into an address */
+    str user_field;          /* the name of the field that took the user name */
 
     /* What the site made of them. */
     bool was_moved_on;    /* a redirect or a cookie answered the credentials */
@@ -54,6 +63,7 @@ struct login {
     struct url last_stop; /* where the forms led, if that is a plain page of the site */
     unsigned last_stop_signs;
     str site_error;
+    enum doubt doubt;
 };
 
 /* An answer, with what it shows. */
@@ -96,5 +106,6 @@ void login_arrive(struct login *login, const struct login_page *page);
 void login_check(struct login *login, const struct login_page *page);
 void login_compare(struct login *login, const struct answer *answer);
 void login_look_again(struct login *login);
-void login_succeed(struct login *login, enum login_outcome outcome, const struct login_page *page,
-                   const char *evidence);
+void login_succeed(struct login *login, const struct login_page *page, const char *evidence);
+/* The first page showed a member's signs before anything was sent. */
+void login_skip(struct login *login, const struct login_page *page);

@@ -3,9 +3,10 @@
 
 #include <time.h>
 
+#include "auth/form_fields.h"
 #include "auth/form_fill.h"
-#include "auth/login_words.h"
 #include "auth/totp.h"
+#include "keywords/forms.h"
 #include "keywords/login.h"
 
 enum {
@@ -79,12 +80,14 @@ static void remember_form(struct login *login, const struct answer *answer, cons
     login->form_source =
         answer->content.len <= FORM_SOURCE_LIMIT ? arena_str(&login->arena, answer->content) : S("");
     login->unfilled = S("");
+    login->was_forced_to_post =
+        choice->password && !form_asks_for_post(choice) && !login->settings->password_in_url;
     if (choice->user)
         login->user_field = arena_str(&login->arena, choice->user->name);
     VEC_EACH (control, &choice->form->controls) {
         bool is_filled = control == choice->user || control == choice->password || control->value.len ||
                          (control == choice->code && login->settings->totp_key) || is_given(login, control);
-        if (control_takes_text(control) && !is_filled)
+        if (control_takes_text(control) && !is_filled && !control_is_hint(choice->form, control))
             login->unfilled = arena_str(&login->arena, control->name);
     }
 }
@@ -111,8 +114,8 @@ static struct form_entries entries_for(struct login *login, const struct answer 
     const struct identity *identity = login->plan.identity;
     const struct login_settings *settings = login->settings;
     struct form_choice named;
-    bool is_named = settings->form.len && form_choose_named(answer->document, settings->form, &named) &&
-                    named.form == choice->form;
+    bool is_named =
+        settings->form.len && form_choose_named(answer, settings->form, &named) && named.form == choice->form;
     struct form_entries entries = {
         .user = identity->user.len ? identity->user : (str){0},
         .password = identity->password ? secret_reveal(identity->password) : (str){0},

@@ -1,7 +1,7 @@
 #include "auth/signs.h"
 
 #include "auth/form_choice.h"
-#include "auth/login_words.h"
+#include "keywords/forms.h"
 #include "keywords/login.h"
 #include "keywords/parameters.h"
 
@@ -34,8 +34,7 @@ static bool logs_out(const struct form *form)
         if (control->kind == CONTROL_PASSWORD)
             return false;
         bool is_button = control_is_button(control) || control->kind == CONTROL_OTHER;
-        bool is_order =
-            control->kind == CONTROL_HIDDEN && str_is_one_of(control->name, "action do op cmd task");
+        bool is_order = control->kind == CONTROL_HIDDEN && parameter_names_command(control->name);
         if ((is_button || is_order) && label_means_logout(button_label(control)))
             return true;
     }
@@ -76,7 +75,7 @@ static unsigned page_signs(const struct answer *answer)
         if (logs_out(form))
             return SIGN_LOGOUT_LINK;
     struct form_choice choice;
-    bool has_form = form_choose_password(document, &choice) || form_choose_user(answer, &choice);
+    bool has_form = form_choose_password(answer, &choice) || form_choose_user(answer, &choice);
     /* The script that answers a logout button may also hide it from strangers. */
     bool offers_login = signs || document->has_loose_password || (has_form && form_says_login(&choice));
     if (!offers_login && has_logout_command(document))

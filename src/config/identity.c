@@ -85,6 +85,7 @@ static void fill_login(struct loader *loader, struct login_settings *login, cons
     login->logged_out_url = values_regex(values, OPTION_LOGGED_OUT_URL);
     login->logged_out_text = values_regex(values, OPTION_LOGGED_OUT_TEXT);
     login->logged_in_text = values_regex(values, OPTION_LOGGED_IN_TEXT);
+    login->password_in_url = values_flag(values, OPTION_PASSWORD_IN_URL);
     login->every_request = values_flag(values, OPTION_LOGIN_EVERY_REQUEST);
     login->in_browser = values_flag(values, OPTION_BROWSER);
 }

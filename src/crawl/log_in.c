@@ -16,6 +16,7 @@ struct trial {
     struct session *session;
     struct errand errand;
     bool is_open, is_over;
+    bool was_granted, showed_member; /* of the answer to the credentials */
     void (*narrate)(void *context, str line);
     void *context;
 };
@@ -38,11 +39,40 @@ static PRINTF_LIKE(2, 3) void succeed(struct trial *trial, const char *format, .
     end_trial(trial);
 }
 
+static void stranger_answered(struct errand *errand)
+{
+    struct trial *trial = CONTAINER_OF(errand, struct trial, errand);
+    const struct page *page = &errand->page;
+    const char *url = trial->url->href.ptr;
+    bool is_open = page_succeeded(page) && !(page->signs & SIGNS_OF_STRANGER);
+    if (is_open && page_shows_member(page) == trial->showed_member)
+        succeed(trial, "%s answers a stranger as it answers these credentials; try a page that needs them.",
+                url);
+    else if (trial->was_granted)
+        succeed(trial, "Logged in: %s accepted the credentials.", url);
+    else
+        succeed(trial, "Logged in: %s shows the signs of it.", url);
+}
+
+/* A public page accepts any credentials, and may show a logout link to all. */
+static void fetch_as_stranger(struct trial *trial)
+{
+    struct errand *errand = &trial->errand;
+    trial->was_granted = errand->page.call.access == ACCESS_GRANTED;
+    trial->showed_member = page_shows_member(&errand->page);
+    errand->page.call.request = (struct request){.url = *trial->url};
+    errand->page.call.anonymous = true;
+    errand->redirects = MOST_REDIRECTS;
+    errand->done = stranger_answered;
+    errand_start(errand, 0);
+}
+
 static void page_fetched(struct errand *errand)
 {
     struct trial *trial = CONTAINER_OF(errand, struct trial, errand);
     const struct page *page = &errand->page;
     const char *url = page->call.request.url.href.ptr;
+    bool has_credentials = session_has_possessions(trial->session) || session_has_used_form(trial->session);
     struct buf problem = {0};
     page_describe_failure(page, &problem);
     if (!page_succeeded(page))
@@ -52,11 +82,9 @@ static void page_fetched(struct errand *errand)
     else if (page->signs & SIGNS_OF_STRANGER)
         network_stop_with(&trial->network, FAULT_LOGIN,
                           "%s asks for a login; give -u NAME, fresh cookies or --browser", url);
-    else if (page->call.access == ACCESS_GRANTED)
-        succeed(trial, "Logged in: %s accepted the credentials.", url);
-    else if (page_shows_member(page))
-        succeed(trial, "Logged in: %s shows the signs of it.", url);
-    else if (session_has_possessions(trial->session))
+    else if (page->call.access == ACCESS_GRANTED || (page_shows_member(page) && has_credentials))
+        fetch_as_stranger(trial);
+    else if (has_credentials)
         succeed(trial, "%s answers %d to these credentials, and does not ask for a login.", url,
                 page->call.response.status);
     else
@@ -106,7 +134,7 @@ static void take_turn(void *context)
             uv_stop(&network->loop);
         return;
     }
-    if (trial->is_open && session_has_used_form(trial->session))
+    if (trial->is_open && session_has_sent_login(trial->session))
         end_trial(trial); /* the login has told its own evidence */
     else if (trial->is_open && !trial->errand.network)
         fetch_page(trial);

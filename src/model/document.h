@@ -82,6 +82,8 @@ struct control {
     enum control_kind kind;
     str type, name, value, id, autocomplete;
     str label;       /* a button's text; otherwise the placeholder or aria-label */
+    str caption;     /* the short text just before a field, or just after a checkbox */
+    str heading;     /* the last heading or legend before it; controls under the same one share its `ptr` */
     str form_action; /* a submit button's own, unresolved */
     str form_method; /* likewise */
     bool checked, disabled, readonly;
@@ -92,6 +94,7 @@ struct control {
 
 struct form {
     str id, name;
+    str page_title;
     struct url action;   /* resolved; the page's own URL if it names none; empty if it is not fetchable */
     const char *charset; /* by `accept-charset`, or NULL */
     bool is_post, is_multipart;

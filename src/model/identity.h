@@ -45,6 +45,7 @@ struct login_settings {
     const struct secret *totp_key;    /* decoded from base32 */
     double session_timeout;           /* seconds; 0 for none */
     const struct regex *logged_out_url, *logged_out_text, *logged_in_text;
+    bool password_in_url;
     bool every_request;
     bool in_browser;
 };

@@ -1,5 +1,6 @@
 #include "scope/homes.h"
 
+#include "keywords/forms.h"
 #include "keywords/login.h"
 
 struct home {
@@ -37,12 +38,11 @@ static void add_directory(struct home *home, str directory)
 /* /shop/ for /shop/account/login/. */
 static str directory_served_by(const struct url *login)
 {
-    static const char account_folders[] = "user users account accounts auth session sessions member members";
     str directory = url_directory(login);
     while (directory.len > 1) {
         size_t start = str_find_last(str_head(directory, directory.len - 1), '/') + 1;
         str name = str_skip(str_head(directory, directory.len - 1), start);
-        if (!str_is_one_of(name, account_folders) && !label_means_login(name))
+        if (!name_is_among(name, WORDS_ACCOUNT_FOLDER) && !label_means_login(name))
             break;
         directory.len = start;
     }

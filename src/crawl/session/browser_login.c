@@ -1,5 +1,6 @@
 #include "crawl/session/browser_login.h"
 
+#include "auth/form_choice.h"
 #include "auth/totp.h"
 #include "crawl/session/probe.h"
 #include "extract/extract.h"
@@ -17,6 +18,7 @@ struct browser_login {
     struct login_step step;
     struct arena arena; /* of `step` */
     bool sent_password;
+    bool met_login, has_cookies; /* in the browser */
 };
 
 static void take_turn(struct browser_login *login);
@@ -70,7 +72,10 @@ static void start_fetched(struct errand *errand)
                  "site keeps it outside cookies",
                  signin->plan.start.href.ptr));
     } else {
-        login->step.outcome = LOGIN_WORKED;
+        /* A browser that met no login may have seen only what every stranger sees. */
+        login->step.outcome = login->met_login || login->has_cookies ? LOGIN_WORKED : LOGIN_NOT_NEEDED;
+        login->step.is_unproven = !login->met_login && !(page->signs & SIGN_SAID_IN);
+        login->step.problem = S("the browser met no login");
         login->step.landing = is_at_home && page_succeeded(page) ? *url : (struct url){0};
         login->step.signs = page->signs;
         finish(login, &login->step);
@@ -94,6 +99,9 @@ static void window_closed(void *context, const struct window_outcome *outcome)
     struct browser_login *login = context;
     struct signin *signin = current(login);
     login->sent_password = outcome->sent_password;
+    login->met_login = outcome->sent_password || outcome->start_is_private || outcome->login_page.href.len ||
+                       !signin->errand.network->settings->browser.headless;
+    login->has_cookies = outcome->cookies.count > 0;
     login->step.start_is_private = outcome->start_is_private;
     if (outcome->login_page.href.len)
         login->step.login_page = url_copy(&login->arena, &outcome->login_page);
@@ -120,16 +128,51 @@ static void take_turn(struct browser_login *login)
         window_log_in(login->window, &signin->plan.start);
 }
 
-static enum page_standing judge(void *context, const struct url *url, str html)
+static struct answer read_page(struct arena *arena, const struct url *url, str html)
 {
-    struct arena arena = {0};
-    struct document document = {0};
+    static const struct response success = {.status = 200};
+    struct document *document = ARENA_NEW(arena, struct document);
     struct extract_input input = {.url = url,
                                   .content_type = S("text/html; charset=utf-8"),
                                   .body = str_head(html, EXTRACT_SIZE_LIMIT),
                                   .wants = EXTRACT_FORMS};
-    extract(&arena, &input, &document);
-    struct answer answer = {url, &(struct response){.status = 200}, &document, input.body};
+    extract(arena, &input, document);
+    return (struct answer){url, &success, document, input.body};
+}
+
+static size_t index_of(const struct document *document, const struct form *form,
+                       const struct control *control)
+{
+    if (!control)
+        return NO_CONTROL;
+    size_t index = (size_t)(control - form->controls.items);
+    for (const struct form *earlier = document->forms.items; earlier < form; earlier++)
+        index += earlier->controls.count;
+    return index;
+}
+
+static struct login_controls choose_controls(void *context, const struct url *url, str html)
+{
+    struct arena arena = {0};
+    struct answer page = read_page(&arena, url, html);
+    struct form_choice choice;
+    str name = current(context)->plan.identity->login.form;
+    bool is_named = name.len && form_choose_named(&page, name, &choice);
+    if (!is_named && !form_choose_password(&page, &choice) && !form_choose_possible_user(&page, &choice))
+        choice = (struct form_choice){0};
+    struct login_controls controls = {
+        .user = index_of(page.document, choice.form, choice.user),
+        .password = index_of(page.document, choice.form, choice.password),
+        .button = index_of(page.document, choice.form, choice.button),
+    };
+    arena_release(&arena);
+    return controls;
+}
+
+static enum page_standing judge(void *context, const struct url *url, str html)
+{
+    struct arena arena = {0};
+    struct answer answer = read_page(&arena, url, html);
     struct page seen = {.signs = signs_of(&current(context)->plan.identity->login, &answer)};
     arena_release(&arena);
     return page_shows_member(&seen) ? STANDING_MEMBER
@@ -173,6 +216,7 @@ static struct browser_login *browser_login_new(const struct signin *signin)
         .context = login,
         .judge = judge,
         .is_action = is_action,
+        .choose_controls = choose_controls,
         .next_code = identity->login.totp_key ? next_code : NULL,
         .narrate = narrate,
         .done = window_closed,

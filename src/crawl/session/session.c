@@ -32,6 +32,11 @@ bool session_has_used_form(const struct session *session)
     return session && session->by_form;
 }
 
+bool session_has_sent_login(const struct session *session)
+{
+    return session && session->has_sent_login;
+}
+
 bool session_has_possessions(const struct session *session)
 {
     return session && session->by_possession;
@@ -189,6 +194,26 @@ static bool is_lasting(const struct url *landing)
     return str_find_char(landing->href, ';') == STR_NONE;
 }
 
+static void announce_login(struct session *session, const struct login_step *step)
+{
+    str origin = url_origin(&session->start);
+    session->has_sent_login = step->outcome == LOGIN_WORKED;
+    session->is_unproven = step->is_unproven;
+    if (step->is_unproven && session->has_sent_login)
+        log_warning("nothing shows whether the login to %.*s worked; name a text that only "
+                    "members see with --logged-in-text",
+                    STR_ARG(origin));
+    else if (step->outcome == LOGIN_WORKED && !session->sessions->hooks.narrate)
+        log_info("Logged in to %.*s.", STR_ARG(origin));
+}
+
+/* With no cookie, token or earlier login to owe them to, a member's signs are what every stranger sees. */
+static bool can_be_member(const struct session *session, const struct login_step *step)
+{
+    return session->by_form || session->by_possession || session->sessions->logins ||
+           (step->signs & SIGN_SAID_IN);
+}
+
 static void accept_login(struct session *session, const struct login_step *step)
 {
     struct evidence *evidence = &session->evidence;
@@ -207,8 +232,8 @@ static void accept_login(struct session *session, const struct login_step *step)
             witness.privacy = PRIVACY_PRIVATE;
         evidence_add_witness(evidence, &witness);
     }
-    if (!session->by_form && step->outcome == LOGIN_WORKED && !session->sessions->hooks.narrate)
-        log_info("Logged in to %.*s.", STR_ARG(url_origin(&session->start)));
+    if (!session->by_form)
+        announce_login(session, step);
     session->sessions->logins += step->outcome == LOGIN_WORKED;
     session->by_form = session->is_fresh = evidence->has_changed = true;
     become_open(session);
@@ -249,8 +274,11 @@ static void signed_in(struct signin *signin, const struct login_step *step)
     /* Behind an accepted challenge, a form that is merely linked to may well be for other accounts. */
     bool is_optional =
         session->by_challenge && !step->start_is_private && !signin->plan.identity->login.url.href.len;
-    if (step->outcome == LOGIN_WORKED || (step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted))
+    if (step->outcome == LOGIN_WORKED ||
+        (step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted && can_be_member(session, step)))
         accept_login(session, step);
+    else if (step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted)
+        go_on_without_form(session, step);
     else if (step->outcome == LOGIN_NOT_NEEDED && !session->by_form)
         open_without_form(session);
     else if (!session->by_form && (step->outcome == LOGIN_NOT_FOUND || is_optional))

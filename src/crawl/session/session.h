@@ -79,6 +79,8 @@ struct session *session_open(struct sessions *sessions, struct lane *lane, const
 bool session_is_logged_in(const struct session *session);
 bool session_is_renewing(const struct session *session);
 bool session_has_used_form(const struct session *session);
+/* Whether its first login went through forms, and did not find the visitor in already. */
+bool session_has_sent_login(const struct session *session);
 /* Cookies, a token or a certificate, which no site has to ask for. */
 bool session_has_possessions(const struct session *session);
 /* Where the first login led; NULL if that is not known. */

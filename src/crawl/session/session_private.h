@@ -45,7 +45,9 @@ struct session {
     struct evidence evidence;
     struct signin signin;
     struct probe probe;
-    bool by_form;       /* it has logged in through a form */
+    bool by_form; /* it has logged in through a form */
+    bool has_sent_login;
+    bool is_unproven;   /* the site did not refuse that login, and showed no more */
     bool by_challenge;  /* a password or ticket was accepted */
     bool by_possession; /* it has cookies, a token or a certificate, which no site has to ask for */
     unsigned searches;  /* for a login form, that found none */

@@ -149,7 +149,7 @@ enum login_state sessions_state(const struct sessions *sessions)
             return LOGIN_STATE_CHECKING;
         if (session->phase != PHASE_OPEN)
             return LOGIN_STATE_LOGGING_IN;
-        if (session_is_logged_in(session))
+        if (session_is_logged_in(session) && !session->is_unproven)
             state = LOGIN_STATE_LOGGED_IN;
     }
     return state;

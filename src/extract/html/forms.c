@@ -5,7 +5,9 @@
 #include "extract/links.h"
 
 enum {
-    CONTROL_TEXT_LIMIT = 4096 /* for the words of a button or an option */
+    CONTROL_TEXT_LIMIT = 4096, /* for the words of a button or an option */
+    MAX_HEADING_LENGTH = 200,
+    MAX_CAPTION_LENGTH = 60, /* longer text is prose */
 };
 
 static enum control_kind kind_of(const struct token *tag, str type)
@@ -49,6 +51,19 @@ static str control_label(struct source *source, const struct token *tag, enum co
     return S("");
 }
 
+static str keep_line(struct source *source, str raw, size_t limit)
+{
+    return raw.len ? source_keep_line(source, source_decode(source, raw, IN_TEXT), limit) : S("");
+}
+
+static str current_heading(struct form_reader *reader)
+{
+    if (!reader->kept_heading.ptr)
+        reader->kept_heading =
+            source_keep_line(reader->source, buf_str(&reader->heading), MAX_HEADING_LENGTH);
+    return reader->kept_heading;
+}
+
 static void add_control(struct form_reader *reader, const struct token *tag)
 {
     struct source *source = reader->source;
@@ -62,6 +77,10 @@ static void add_control(struct form_reader *reader, const struct token *tag)
         .id = source_attribute(source, tag, ATTRIBUTE_ID),
         .autocomplete = source_attribute(source, tag, ATTRIBUTE_AUTOCOMPLETE),
         .label = control_label(source, tag, kind),
+        .caption =
+            keep_line(source, kind == CONTROL_TEXT || kind == CONTROL_PASSWORD ? reader->caption : S(""),
+                      MAX_CAPTION_LENGTH),
+        .heading = current_heading(reader),
         .form_action = source_attribute(source, tag, ATTRIBUTE_FORMACTION),
         .form_method = source_attribute(source, tag, ATTRIBUTE_FORMMETHOD),
         .checked = tag->attributes & HAS(CHECKED),
@@ -75,6 +94,8 @@ static void add_control(struct form_reader *reader, const struct token *tag)
                                                        source_attribute(source, tag, ATTRIBUTE_FORM)});
     reader->is_in_select = tag->tag == TAG_SELECT;
     reader->has_option = false;
+    if (kind != CONTROL_HIDDEN)
+        reader->caption = S("");
     if (tag->tag == TAG_BUTTON)
         reader->text_target = &VEC_LAST(&reader->controls)->control.label;
 }
@@ -119,6 +140,7 @@ static void start_form(struct form_reader *reader, const struct token *tag)
     VEC_PUSH(&reader->forms, (struct form_start){trimmed(token_value(tag, ATTRIBUTE_ACTION)), form});
     reader->is_in_form = true;
     reader->hider_depth = 0;
+    reader->caption = S("");
 }
 
 static void read_start_tag(struct form_reader *reader, const struct token *tag)
@@ -175,8 +197,38 @@ static void track_hiding(struct form_reader *reader, const struct token *token)
     }
 }
 
+/* A heading whose end tag is missing ends at the next control. */
+static void read_heading(struct form_reader *reader, const struct token *token)
+{
+    if (reader->is_in_heading && reader->heading.len < MAX_HEADING_LENGTH) {
+        buf_add(&reader->heading, source_decode(reader->source, trimmed(token->text), IN_TEXT));
+        buf_add_char(&reader->heading, ' ');
+    }
+    if (token->traits & TRAIT_FORM || tag_is_heading(token->tag))
+        reader->is_in_heading = tag_is_heading(token->tag) && token->kind == TOKEN_START_TAG;
+    if (reader->is_in_heading && tag_is_heading(token->tag)) {
+        reader->heading.len = 0;
+        reader->kept_heading = (str){0};
+    }
+}
+
+static void read_caption(struct form_reader *reader, str text)
+{
+    if (text.len <= 1) /* such as the star of a required field */
+        return;
+    reader->caption = text.len <= MAX_CAPTION_LENGTH ? text : S("");
+    struct control *last = reader->controls.count ? &VEC_LAST(&reader->controls)->control : NULL;
+    if (last && last->kind == CONTROL_CHECKBOX && !last->caption.len)
+        last->caption = keep_line(reader->source, text, MAX_CAPTION_LENGTH);
+}
+
 void forms_read(struct form_reader *reader, const struct token *token)
 {
+    if (token->tag == TAG_TITLE && !reader->title.len)
+        reader->title = token->content;
+    if (reader->is_in_form && !reader->is_in_heading && !reader->text_target && !reader->is_in_select)
+        read_caption(reader, trimmed(token->text));
+    read_heading(reader, token);
     if (reader->is_in_form)
         track_hiding(reader, token);
     if (reader->text_target)
@@ -222,7 +274,9 @@ void forms_finish(struct form_reader *reader)
 {
     struct source *source = reader->source;
     struct document *document = source->document;
+    str title = keep_line(source, reader->forms.count ? reader->title : S(""), MAX_HEADING_LENGTH);
     VEC_EACH (start, &reader->forms) {
+        start->form.page_title = title;
         start->form.action = action_of(source, start->action);
         VEC_PUSH_IN(source->arena, &document->forms, start->form);
     }
@@ -243,4 +297,5 @@ void forms_finish(struct form_reader *reader)
     VEC_RELEASE(&reader->forms);
     VEC_RELEASE(&reader->controls);
     buf_release(&reader->text);
+    buf_release(&reader->heading);
 }

@@ -28,11 +28,21 @@ struct form_reader {
     size_t disabled_depth; /* of fieldsets, counted from the outermost disabled one */
     str hider;             /* the tag name of the outermost element in the form that hides its content */
     size_t hider_depth;    /* of elements with that name */
+    str title, caption;    /* undecoded; `caption` is the last text in the form since the last control */
+    bool is_in_heading;
+    struct buf heading;
+    str kept_heading; /* `heading` in the arena, once a control has needed it */
 };
+
+static inline bool tag_is_heading(enum tag tag)
+{
+    return (tag >= TAG_H1 && tag <= TAG_H6) || tag == TAG_LEGEND;
+}
 
 static inline bool forms_want(const struct form_reader *reader, const struct token *token)
 {
-    return token->traits & TRAIT_FORM || reader->text_target || reader->is_in_form;
+    return token->traits & TRAIT_FORM || reader->text_target || reader->is_in_form || reader->is_in_heading ||
+           tag_is_heading(token->tag) || token->tag == TAG_TITLE;
 }
 
 void forms_read(struct form_reader *reader, const struct token *token);

@@ -1,9 +1,9 @@
-// Reads and works a login page. It is an object, on which one method is called at a time; it keeps no state.
-(() => {
+// Reads and works a login page. Given the patterns of keywords/forms.def, it returns an object on which one method is
+// called; it keeps no state. It does not choose a form: it outlines them, and is told which controls to use.
+patterns => {
     "use strict";
-    const CODE = /otp|one.?time|2fa|mfa|two.?factor|verif|authenticat|passcode|(^|[^a-z])(code|token)([^a-z]|$)/i;
-    const USER = /user|login|e.?mail|account|identifier|benutzer|utilisateur|usuario/i;
-    const BACK = /cancel|back|forgot|reset|show|hide|help|register|sign.?up|another/i;
+    const mentions = (text, list) => new RegExp(patterns[list], "iu").test(text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"));
+    const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, [role=heading]";
     const BUTTONS = "button, input[type=submit], input[type=button], input[type=image], [role=button]";
 
     // Shadow trees and frames of the same origin included.
@@ -22,23 +22,49 @@
         ...[...input.labels].map(labelOf)].join(" ");
     const clickables = () => shown(`a[href], ${BUTTONS}`);
 
-    function findFields() {
-        const inputs = shown("input").filter(input => !input.disabled && !input.readOnly);
-        const texts = inputs.filter(input => /^(text|email|tel|number)$/.test(input.type));
-        const isCode = input => input.autocomplete === "one-time-code"
-            || (input.type !== "password" && (input.maxLength === 1 || CODE.test(wordsOf(input))));
-        const passwords = inputs.filter(input => input.type === "password" && !isCode(input));
-        const password = passwords.find(input => input.autocomplete !== "new-password"
-            && passwords.filter(other => other.form === input.form).length === 1);
-        if (!password) {
-            const user = texts.find(input => !isCode(input) && USER.test(wordsOf(input)));
-            const codes = inputs.filter(input => (texts.includes(input) || input.type === "password") && isCode(input));
-            return codes.length ? {codes} : {user, codes};
+    const isField = element => element.matches("input") && /^(text|email|tel|number|password)$/.test(element.type);
+    const isCode = input => isField(input) && (mentions(wordsOf(input), "code")
+        || (input.type !== "password" && (input.maxLength === 1 || mentions(wordsOf(input), "maybeCode"))));
+
+    // The controls that a person could use, form by form. Those outside any form count as one more.
+    function findControls() {
+        const forms = new Map();
+        let heading = "";
+        for (const element of shown(`${HEADINGS}, input, select, ${BUTTONS}`)) {
+            const form = element.form ?? element.closest("form");
+            if (element.matches(HEADINGS))
+                heading = labelOf(element);
+            else if (element.matches(BUTTONS) || !(element.disabled || element.readOnly))
+                forms.set(form, forms.get(form) ?? []).get(form).push({element, heading, form});
         }
-        const near = texts.filter(input => input.form === password.form);
-        const before = near.filter(input => inputs.indexOf(input) < inputs.indexOf(password));
-        const user = before.findLast(input => USER.test(wordsOf(input))) ?? before.at(-1);
-        return {user, password, codes: near.filter(input => input !== user && isCode(input))};
+        return [...forms.values()].flat();
+    }
+    const layoutOf = controls => controls.map(({element}) => `${element.type} ${element.name}`).join().toWellFormed();
+
+    const escape = text => (text ?? "").replace(/[&<"]/g, character => `&#${character.charCodeAt(0)};`);
+    const attributesOf = (element, names) =>
+        names.map(name => `${name}="${escape(Element.prototype.getAttribute.call(element, name))}"`).join(" ");
+
+    function outlineControl(element) {
+        const names = attributesOf(element, ["name", "id", "autocomplete", "placeholder"]);
+        if (element.matches(BUTTONS)) {
+            const submits = element.form && /^(submit|image)$/.test(element.type);
+            return `<input type=${submits ? "submit" : "button"} ${names} value="${escape(labelOf(element))}">`;
+        }
+        const caption = escape([...element.labels].map(labelOf).join(" ") || element.ariaLabel);
+        const input = `<input type=${element.matches("select") ? "radio" : element.type} ${names}>`;
+        return element.type === "checkbox" ? input + caption : caption + input;
+    }
+
+    // Plain HTML with one <input> for each control, and none of what was typed.
+    function outline(controls) {
+        const parts = controls.map(({element, heading, form}, index) => {
+            const before = controls[index - 1];
+            const start = `</form><form ${form ? attributesOf(form, ["id", "name", "action", "method"]) : ""}>`;
+            return (form === before?.form ? "" : start)
+                + (heading === before?.heading ? "" : `<h1>${escape(heading)}</h1>`) + outlineControl(element);
+        });
+        return `<title>${escape(document.title)}</title>${parts.join("")}`.toWellFormed();
     }
 
     // As typing does it, so that a framework that keeps its own copy of the value learns of it.
@@ -55,15 +81,24 @@
 
     function nearestButton(input) {
         for (let around = input; around; around = around.parentNode ?? around.host) {
-            const button = shown(BUTTONS, around).find(each => labelOf(each) && !BACK.test(labelOf(each)));
+            const button = shown(BUTTONS, around)
+                .find(each => labelOf(each) && !mentions(labelOf(each), "detour"));
             if (button)
                 return button;
         }
     }
 
-    function submit(input) {
-        const button = [...input.form?.elements ?? []].find(each => each.type === "submit" && isShown(each))
-            ?? nearestButton(input);
+    // A form that no script takes over would put the password into the address.
+    function forcePost(form) {
+        form?.setAttribute("method", "post");
+        for (const button of findAll("[formmethod]").filter(each => form && each.form === form))
+            button.removeAttribute("formmethod");
+    }
+
+    function submit(input, chosenButton) {
+        const button = chosenButton?.isConnected ? chosenButton
+            : [...input.form?.elements ?? []].find(each => each.type === "submit" && isShown(each))
+                ?? nearestButton(input);
         const enter = {key: "Enter", code: "Enter", keyCode: 13, which: 13, bubbles: true, composed: true};
         if (button)
             button.click();
@@ -75,16 +110,17 @@
 
     return {
         survey() {
-            const {user, password, codes} = findFields();
+            const controls = findControls();
+            const forms = [...new Set(controls.map(control => control.form))];
             return {
                 url: location.href,
                 html: document.documentElement.outerHTML.toWellFormed(),
                 words: (document.body?.innerText ?? "").replace(/\d+/g, "").toWellFormed(),
                 status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
                 isLoaded: document.readyState !== "loading",
-                asksUser: Boolean(user),
-                asksPassword: Boolean(password),
-                asksCode: codes.length > 0,
+                outline: outline(controls),
+                layout: layoutOf(controls),
+                controls: controls.map(({element, form}) => ({form: forms.indexOf(form), isCode: isCode(element)})),
                 alert: shown("[role=alert], [class*=error i], [id*=error i], [class*=alert i]").map(labelOf)
                     .find(Boolean)?.toWellFormed() ?? "",
                 labels: clickables().slice(0, 500).map(element => labelOf(element).toWellFormed()),
@@ -96,8 +132,12 @@
         // Where a request for `url` ends now; "" if that is an error or another origin.
         visit: url => fetch(url).then(answer => answer.ok ? answer.url : "", () => ""),
 
-        async fill({user: name, password: secret, code, extra}) {
-            const {user, password, codes} = findFields();
+        // `places` are indexes of the survey's controls, so nothing is typed if those have changed since.
+        async fill({layout, places, user: name, password: secret, code, extra, mustPost}) {
+            const controls = findControls();
+            if (layoutOf(controls) !== layout)
+                return;
+            const [user, password, button, ...codes] = places.map(index => controls[index]?.element);
             if (user)
                 type(user, name);
             if (password && secret !== undefined)
@@ -108,8 +148,10 @@
                 codes.forEach((input, index) => type(input, codes.length > 1 ? code.charAt(index) : code));
             await new Promise(resolve => setTimeout(resolve, 100)); // for the page to enable its button
             const last = password ?? codes.at(-1) ?? user;
+            if (mustPost)
+                forcePost(password?.form);
             if (last?.isConnected && !last.disabled)
-                submit(last);
+                submit(last, button);
         },
     };
-})()
+}

@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "fetch/browser/attempt.h"
-#include "fetch/browser/scripts.h"
+#include "fetch/browser/login_script.h"
 #include "keywords/login.h"
 
 enum {
@@ -21,6 +21,7 @@ struct page_view {
     enum page_standing standing;
     int status;
     bool is_home, is_start;
+    struct login_request request;
     bool asks_user, asks_password, asks_code;
     bool is_final; /* it has stood still for long */
 };
@@ -72,7 +73,9 @@ static void call_page(struct login_attempt *attempt, const char *method, json_t 
     struct buf script = {0};
     buf_add(&script, S("location.origin === "));
     json_append(&script, origin);
-    buf_printf(&script, " && (%.*s).%s(", STR_ARG(LOGIN_JS), method);
+    buf_add(&script, S(" && "));
+    login_script_add(&script);
+    buf_printf(&script, ".%s(", method);
     json_append(&script, argument);
     buf_add_char(&script, ')');
     attempt->acted_on = attempt->page_print;
@@ -100,9 +103,11 @@ static void fill_in(struct login_attempt *attempt, const struct page_view *sight
     attempt->outcome.sent_password |= sight->asks_password;
     attempt->sent_code |= code.len > 0;
     attempt->names_sent += sight->asks_user;
-    json_t *values =
-        json_pack("{so so* so* so}", "user", json_from_text(options->identity->user), "password", password,
-                  "code", code.len ? json_from_text(buf_str(&code)) : NULL, "extra", extra);
+    json_t *values = json_pack("{so so* so* so sO* so sb}", "user", json_from_text(options->identity->user),
+                               "password", password, "code", code.len ? json_from_text(buf_str(&code)) : NULL,
+                               "extra", extra, "layout", json_object_get(sight->survey, "layout"), "places",
+                               login_script_places(&sight->request), "mustPost",
+                               !options->identity->login.password_in_url);
     buf_release(&code);
     guard_expect_submission(attempt);
     call_page(attempt, "fill", values, NULL);
@@ -256,11 +261,12 @@ static struct page_view make_sight(const struct login_attempt *attempt, const js
         .standing = options->judge(options->context, &attempt->page, json_text_at(survey, "html")),
         .status = (int)json_integer_value(json_object_get(survey, "status")),
         .is_home = attempt_is_on_site(attempt, &attempt->page),
-        .asks_user = json_true_at(survey, "asksUser"),
-        .asks_password = json_true_at(survey, "asksPassword"),
-        .asks_code = json_true_at(survey, "asksCode"),
+        .request = login_script_request(options, &attempt->page, survey),
         .is_final = stillness >= STARE_MS,
     };
+    sight.asks_user = sight.request.controls.user != NO_CONTROL;
+    sight.asks_password = sight.request.controls.password != NO_CONTROL;
+    sight.asks_code = sight.request.code_count > 0;
     sight.is_start = sight.is_home && str_eq(url_path(&sight.url), url_path(&attempt->start));
     return sight;
 }
@@ -284,9 +290,8 @@ static bool note_address(struct login_attempt *attempt, str address)
 static uint64_t note_stillness(struct login_attempt *attempt, const json_t *survey)
 {
     uint64_t now = uv_now(attempt->options->loop);
-    unsigned asks = json_true_at(survey, "asksUser") + 2 * json_true_at(survey, "asksPassword") +
-                    4 * json_true_at(survey, "asksCode");
-    uint64_t print = hash64(json_text_at(survey, "words"), hash64(attempt->page.href, asks));
+    uint64_t layout = hash64(json_text_at(survey, "layout"), 0);
+    uint64_t print = hash64(json_text_at(survey, "words"), hash64(attempt->page.href, layout));
     if (print != attempt->page_print || !json_true_at(survey, "isLoaded"))
         attempt->changed_at = now;
     attempt->page_print = print;
@@ -316,7 +321,8 @@ void watch_page(struct login_attempt *attempt)
         return;
     attempt->is_looking = true;
     struct buf script = {0};
-    buf_printf(&script, "(%.*s).survey()", STR_ARG(LOGIN_JS));
+    login_script_add(&script);
+    buf_add(&script, S(".survey()"));
     devtools_evaluate(attempt->devtools, attempt->session, buf_str(&script), surveyed, attempt);
     buf_release(&script);
 }

@@ -18,6 +18,13 @@ enum page_standing {
     STANDING_STRANGER,
 };
 
+#define NO_CONTROL SIZE_MAX
+
+/* Indexes among all the controls of a page's forms, or NO_CONTROL. */
+struct login_controls {
+    size_t user, password, button;
+};
+
 enum window_result {
     WINDOW_LOGGED_IN, /* by the look of the page, or by the person's word */
     WINDOW_NO_LOGIN,  /* there is no person, and the site showed no login */
@@ -44,6 +51,8 @@ struct window_options {
     enum page_standing (*judge)(void *context, const struct url *url, str html);
     /* Whether the application must not be allowed this request. */
     bool (*is_action)(void *context, const struct url *url, enum role role, bool is_write);
+    /* Which controls of a page, as UTF-8, are a login's. */
+    struct login_controls (*choose_controls)(void *context, const struct url *url, str html);
     /* Appends a one-time code; false if the next unused one is not due yet. NULL if there are none. */
     bool (*next_code)(void *context, struct buf *code);
     void (*narrate)(void *context, str line);                          /* or NULL */

@@ -119,7 +119,10 @@ static void the_start_page_may_be_the_login_page(void **state)
     exchange(visit, "POST /login " POSTED, 303, "/desk");
     exchange(visit, "GET /desk", 200, "Your desk");
     exchange(visit, "GET /login", 200, LOGIN_FORM);
+    assert_true(visit->step->as_stranger);
+    exchange(visit, "GET /desk", 302, "/login");
     assert_ended(visit, LOGIN_WORKED, "");
+    assert_false(visit->step->is_unproven);
     assert_str_equal(visit->step->landing.href, SITE "/desk");
 }
 
@@ -253,6 +256,7 @@ static void no_action_or_redirect_takes_the_password_elsewhere(void **state)
     exchange(visit, "POST /login " POSTED, 308, "/login/");
     exchange(visit, "POST /login/ " POSTED, 307, PROVIDER);
     assert_ended(visit, LOGIN_FAILED, "--trust " PROVIDER);
+    visit->identity.login.password_in_url = true;
     begin(visit);
     reply(visit, 200, "<form>" FIELDS "</form>");
     exchange(visit, "GET /?" POSTED, 301, PROVIDER "/?" POSTED);

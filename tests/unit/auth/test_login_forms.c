@@ -43,6 +43,35 @@ static const struct {
      "<input type=password name=t2><input type=submit name=in value='Log in'><input type=password name=t3>"
      "<input type=password name=t4><input type=submit name=up value=Register></form>",
      "POST / find=&t1=alice&t2=open+sesame&in=Log+in&t3=&t4="},
+    {"<form method=post><input name=q><input type=submit name=go value=Go><h2>Returning customers</h2>" FIELDS
+     "<input type=button name=in value='Sign in'><h2>New here?</h2><input name=n><input type=password name=a>"
+     "<input type=password name=b><input type=submit name=up value=OK><input type=hidden "
+     "name=__EVENTTARGET></form>",
+     "POST / q=&" POSTED "&n=&a=&b=&__EVENTTARGET=in"},
+    {"<form method=post><input name=n><input type=password name=a><input type=password name=b>"
+     "<input type=image name=btnCreate>" FIELDS "<input type=image name=btnLogin></form>",
+     "POST / n=&a=&b=&" POSTED "&btnLogin.x=1&btnLogin.y=1"},
+    {"<form method=post><h2>Log in</h2>" FIELDS
+     "<h2>News</h2><input name=mail><button name=s>Subscribe</button></form>",
+     "POST / " POSTED "&mail="},
+    {"<form method=post>" FIELDS "<button name=up>Register</button><button name=in>Log in</button></form>",
+     "POST / " POSTED "&in="},
+    /* A login stays one under a heading about something else. */
+    {"<title>How to install</title><h2>Create a site today</h2>" LOGIN_FORM, "POST /login " POSTED},
+    {"<h1>Package registry</h1><form method=post>" FIELDS "<button>Go</button></form>", "POST / " POSTED},
+    {"<title>Sign up</title><h2>Already registered?</h2><form method=post>" FIELDS "</form>",
+     "POST / " POSTED},
+    /* A hint stands in for the password field until that has the focus. */
+    {"<form method=post><input name=user><input type=password name=pass style=display:none>"
+     "<input name=pass_hint value=Password></form>",
+     "POST / " POSTED "&pass_hint=Password"},
+    {"<form method=post><input name=user><input name=login_password_text><input type=password "
+     "name=pass></form>",
+     "POST / user=alice&login_password_text=&pass=open+sesame"},
+    {"<form method=post><input name=user><input name=pass><button>Sign in</button></form>", "POST / " POSTED},
+    /* No password goes into an address. */
+    {"<form method=get>" FIELDS "</form>", "POST / " POSTED},
+    {"<form method=post>" FIELDS "<button formmethod=get>OK</button></form>", "POST / " POSTED},
     /* Honeypots, and decoys for password managers. */
     {"<form method=post><input name=username style='display:none'><input type=password name=decoy hidden>"
      "<input name=login><input name=email><input type=password name=pass></form>",
@@ -60,7 +89,7 @@ static const struct {
      "<button>ログイン</button></form>",
      "POST / domain=&f1=alice&f2=open+sesame"},
     {"<form method=post><input type=password name=pass></form>", "POST / pass=open+sesame"},
-    {"<form action='/in?old'>" FIELDS "</form>", "GET /in?" POSTED},
+    {"<form action='/in?old'>" FIELDS "</form>", "POST /in?old " POSTED},
     {"<form method=post>" FIELDS "<input type=image name=go src=go.png></form>",
      "POST / " POSTED "&go.x=1&go.y=1"},
     {"<form method=post>" FIELDS "<button formaction=/in name=b value=1>OK</button></form>",
@@ -90,6 +119,23 @@ static void submits_no_other_form(void **state)
         NEWSLETTER,
         SIGN_UP,
         CHANGE_PASSWORD,
+        /* Each of these gives itself away by one sign alone. */
+        "<h1>Create your <b>account</b></h1><form method=post>" FIELDS "<button>Continue</button></form>",
+        "<title>Installation</title><form method=post>" FIELDS "<button>Next</button></form>",
+        "<form method=post><fieldset><legend>РЕГИСТРАЦИЯ</legend>" FIELDS "</fieldset></form>",
+        "<h2>Reset your password</h2><form method=post><input type=password name=pass></form>",
+        "<form method=post action=/install.php>" FIELDS "</form>",
+        "<form method=post>" FIELDS "<button disabled>Sign up</button></form>",
+        "<form method=post>" FIELDS "<button type=button>Install</button></form>",
+        "<form method=post>" FIELDS "<button>Join</button><button type=button>Log in</button></form>",
+        "<form method=post>" FIELDS "<input type=submit id=sign-up-button value=Avanti></form>",
+        "<form method=post><label>First name</label><input name=f1>" FIELDS "</form>",
+        "<form method=post>" FIELDS "<input name=db_host></form>",
+        "<form method=post>" FIELDS "<input name=f1><input type=checkbox name=c> I agree to the terms</form>",
+        "<form method=post>" FIELDS "<input type=password name=p2><button>Anmelden</button></form>",
+        "<form method=post><input name=user><input type=password name=p autocomplete=new-password></form>",
+        "<form method=post><input name=user><input name=pass></form>",
+        "<h1>Forgot your password?</h1><form method=post action=/login><input name=username></form>",
         "<form method=post action=/login/forgot><input name=username><button>Send</button></form>",
         "<form method=post action=/course><input type=hidden name=id "
         "value=3><button>Anmelden</button></form>",
