@@ -183,6 +183,13 @@ def test_a_login_may_go_on_by_script_after_its_password(hallpass, serve, chromiu
     assert_unharmed(app)
 
 
+def test_a_login_whose_script_leaves_for_an_action_goes_to_the_start_page_instead(hallpass, serve, chromium):
+    app = wizard_app(serve)
+    app.site.routes["/login"] = document(WIZARD.replace('location = "/"', 'location = "/index.php?action=flush"'))
+    assert_complete(crawl(hallpass, app, chromium))
+    assert not app.site.hits("/index.php")
+
+
 def test_allow_action_lets_a_write_of_the_login_browser_through(hallpass, serve, chromium):
     app = WebApp(serve)
     add_mischief(app)

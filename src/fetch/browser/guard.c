@@ -157,6 +157,17 @@ static bool may_change_something(const struct login_attempt *attempt, const stru
            options->is_action(options->context, &request->url, request->role, request->is_write);
 }
 
+/* A login's script may leave its form for an address that is refused. The start page shows as well who is in.
+ */
+static void divert_to_start(struct login_attempt *attempt, const struct paused_request *request)
+{
+    attempt->guard.has_diverted = true;
+    json_t *reply =
+        json_pack("{ss si s[{ss ss}] ss}", "requestId", request->id, "responseCode", 303, "responseHeaders",
+                  "name", "Location", "value", attempt->start.href.ptr, "body", "");
+    devtools_send(attempt->devtools, NULL, "Fetch.fulfillRequest", reply);
+}
+
 static void refuse(struct login_attempt *attempt, const struct paused_request *request)
 {
     log_line(attempt->guard.has_told ? LOG_VERBOSE : LOG_INFO,
@@ -164,8 +175,11 @@ static void refuse(struct login_attempt *attempt, const struct paused_request *r
              "it, give --allow-action.",
              STR_ARG(request->method), STR_ARG(url_without_query(&request->url)));
     attempt->guard.has_told = true;
-    devtools_send(attempt->devtools, NULL, "Fetch.failRequest",
-                  json_pack("{ss ss}", "requestId", request->id, "errorReason", "Aborted"));
+    if (request->is_main && !attempt->guard.has_diverted)
+        divert_to_start(attempt, request);
+    else
+        devtools_send(attempt->devtools, NULL, "Fetch.failRequest",
+                      json_pack("{ss ss}", "requestId", request->id, "errorReason", "Aborted"));
 }
 
 static void pass(struct login_attempt *attempt, const struct paused_request *request)
