@@ -258,4 +258,4 @@ def test_large_pages_behind_a_login_do_not_wait_for_each_other(hallpass, serve):
     logs = {f"/{n}.txt": Response(b"a line\n" * 700_000, content_type="text/plain") for n in range(4)}
     app = WebApp(serve, {"/": document(LOGOUT_LINK + "".join(f'<a href="{path}">log</a>' for path in logs)), **logs})
     result = hallpass.crawl(app.url(), "-u", ACCOUNT, timeout=25)
-    assert (result.code, len(result.mirror_files())) == (0, 5)
+    assert (result.code, len(result.mirror_files())) == (0, 6)  # with the notice that the logout link opens

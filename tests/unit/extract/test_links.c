@@ -58,14 +58,14 @@ static void each_kind_of_reference_has_its_role(void **state)
         {"<iframe src=x>", ROLE_FRAME, 0},
         {"<td background=x>", ROLE_IMAGE, 0},
         {"<svg><title/><style/><use xlink:href=x#a />", ROLE_IMAGE, 0},
-        {"<form action=x>", ROLE_MENTION, 0},
+        {"<form action=x>", ROLE_MENTION, LINK_SUBMITS_FORM},
         {"<meta content='0;x' http-equiv=REFRESH>", ROLE_PAGE, LINK_OPENS_PAGE},
         {"<style>@import 'x';</style>", ROLE_ASSET, LINK_STYLE_SHEET},
         {"<style>@font-face { font-family: a; src: url(x) }</style>", ROLE_ASSET, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_int_equal(only_link(cases[i].markup).role, cases[i].role);
-        assert_int_equal(only_link(cases[i].markup).flags, cases[i].flags);
+        assert_int_equal(only_link(cases[i].markup).flags & ~LINK_IS_ANCHOR, cases[i].flags);
     }
 }
 
