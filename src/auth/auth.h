@@ -10,9 +10,6 @@ bool auth_origin_is_named(const struct auth_settings *settings, const struct url
 /* The proxy that `url` is fetched through, or NULL. */
 const struct proxy_rule *auth_proxy_for(const struct auth_settings *settings, const struct url *url);
 
-/* Takes out of a redirect's target each query parameter in which the site has echoed a secret. */
-void auth_drop_echoes(struct arena *arena, struct url *url);
-
 /* Appends a line for each credential that `url` would get, with where it was written; never a secret. */
 void auth_explain(const struct settings *settings, const struct url *url, bool origin_crawled,
                   struct buf *out);

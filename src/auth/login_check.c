@@ -1,6 +1,7 @@
 /* Whether a login worked, and if not, why. */
 #include "auth/login_state.h"
 
+#include "base/mask.h"
 #include "keywords/forms.h"
 #include "keywords/login.h"
 
@@ -157,6 +158,13 @@ void login_look_again(struct login *login)
     login_send(login, &(struct request){.url = login->plan.start});
 }
 
+/* The start URL lacks it, and so may get what strangers get however well the login went. */
+static bool has_session_id(const struct url *url)
+{
+    struct mask_match match;
+    return mask_find(url_target(url), MASK_TOKEN, &match) && match.kind == MASK_TOKEN;
+}
+
 void login_arrive(struct login *login, const struct login_page *page)
 {
     const struct answer *answer = page->answer;
@@ -175,6 +183,8 @@ void login_arrive(struct login *login, const struct login_page *page)
     if (!login->step.request.method && login->was_redirected &&
         str_eq(answer->url->href, login->plan.start.href))
         login_check(login, page);
+    else if (login->was_welcomed && can_be_landing(login, page) && has_session_id(answer->url))
+        login_succeed(login, LOGIN_WORKED, page, "the page after the login is a member's");
     else
         login_look_again(login);
 }

@@ -3,6 +3,7 @@
 #include <jansson.h>
 
 #include "base/codec.h"
+#include "base/mask.h"
 
 enum {
     LONGEST_MARGIN_MS = 30000, /* a token is renewed a tenth of its life early, but no more than this */
@@ -70,6 +71,8 @@ static void take_token(struct oauth2 *oauth2, const json_t *answer, uint64_t ask
         seconds = (double)written;
     uint64_t life = (uint64_t)(1000 * (seconds > 0 && seconds < UINT32_MAX ? seconds : UINT32_MAX));
     oauth2->token = secret_new(text_of(answer, "access_token"));
+    if (mask_suits_token(secret_reveal(oauth2->token)))
+        mask_add(secret_reveal(oauth2->token), MASK_TOKEN);
     oauth2->renew_at = asked_at + life - MIN(life / 10, LONGEST_MARGIN_MS);
     oauth2->token_has_worked = false;
     oauth2->has_been_granted = true;

@@ -12,11 +12,7 @@ const struct secret *secret_new_unmasked(str value);
 /* Ends in NUL. Empty for NULL. */
 str secret_reveal(const struct secret *secret);
 
-/*
- * Appends `text`, with each secret in it, plain or percent-encoded, as "***". This is the second line of
- * defence, for secrets that a server echoes into a URL or a header. Values too short to be told from ordinary
- * text are left.
- */
+/* Appends a message or a header, with each secret in it masked; see mask.h. */
 void secrets_mask(struct buf *out, str text);
 
 void secrets_wipe(void);

@@ -84,6 +84,16 @@ static void tell_groups(struct buf *line, const char *heading, const group_list 
         log_info("%9s  and %zu more in the report", "", untold);
 }
 
+static void tell_pages_with_keys(const struct examples *pages)
+{
+    if (pages->count)
+        log_info("These pages look as if they show a key, which is in the copy; --exclude keeps a page out:");
+    for (size_t i = 0; i < MIN(pages->count, MAX_EXAMPLES); i++)
+        log_info("%9s  %s", "", pages->urls[i].ptr);
+    if (pages->count > MAX_EXAMPLES)
+        log_info("%9s  and %llu more", "", (unsigned long long)(pages->count - MAX_EXAMPLES));
+}
+
 static void tell_places(const struct output_settings *output)
 {
     static const struct {
@@ -106,6 +116,7 @@ void closing_words(const struct settings *settings, const struct summary *summar
 {
     struct buf line = {0};
     tell_totals(&line, summary, is_complete);
+    tell_pages_with_keys(&summary->pages_with_keys);
     bool has_more_to_say =
         summary->has_stored || !summary->start_problem.len || summary->directories_left_out.count;
     if (is_complete && has_more_to_say) {

@@ -130,6 +130,7 @@ static void fill_output(struct loader *loader)
         .mirror_dir = values_text(values, OPTION_MIRROR_DIR),
         .formats = formats & FORMAT_WACZ ? formats | FORMAT_WARC : formats,
         .layout = (enum layout)values_number(values, OPTION_LAYOUT),
+        .keep_secrets = values_flag(values, OPTION_KEEP_SECRETS),
         .no_rewrite = values_flag(values, OPTION_NO_REWRITE),
         .prune = values_flag(values, OPTION_PRUNE) || values_flag(values, OPTION_FORCE_PRUNE),
         .force_prune = values_flag(values, OPTION_FORCE_PRUNE),

@@ -62,6 +62,7 @@ static void round_served(void *context, struct round *round)
 static void survey(struct crawl *crawl)
 {
     struct round *round = &crawl->store.next;
+    postponed_repeat(crawl);
     VEC_EACH (id, &crawl->to_repeat)
         ROUND_ADD(round, requeued, *id);
     crawl->to_repeat.count = 0;
@@ -235,6 +236,7 @@ void crawl_free(struct crawl *crawl)
     roots_release(&crawl->roots);
     known_release(&crawl->known);
     VEC_RELEASE(&crawl->to_repeat);
+    map_release(&crawl->postponed);
     VEC_RELEASE(&crawl->moments);
     buf_release(&crawl->committer.mark);
     buf_release(&crawl->latest_url);

@@ -75,6 +75,11 @@ struct reading {
     bool has_much_to_return;
 };
 
+/* Each is zeroed when it has been requeued. */
+struct postponed {
+    url_id id, referrer;
+};
+
 struct crawl {
     const struct settings *settings;
     unsigned formats; /* that a copy must be in */
@@ -103,6 +108,7 @@ struct crawl {
     size_t working_memory;
     struct reading reading;
     VEC(url_id) to_repeat; /* redirects that a cookie may have changed, and early assets */
+    struct map postponed;  /* by URL */
 
     uv_timer_t ticker;
     uint64_t ticks;
@@ -117,6 +123,7 @@ struct crawl {
     uint64_t pages, quota_used;
     uint64_t quota_awaited; /* the bytes of answers that are still being read or held */
     uint64_t starts_locked_out, empty_pages, failures_told;
+    struct examples pages_with_keys;
     struct buf latest_url;
     VEC(struct moment) moments;
     double moment_interval;
@@ -159,6 +166,9 @@ void roots_release(struct roots *roots);
 
 /* reading.c */
 void reading_take_turn(struct crawl *crawl);
+
+/* postponed.c */
+void postponed_repeat(struct crawl *crawl);
 
 /* redirects.c */
 bool redirects_recall(struct crawl *crawl, struct error *error);

@@ -180,6 +180,9 @@ bool crawl_finish(struct crawl *crawl, bool is_complete, struct summary *summary
         .starts_locked_out = crawl->starts_locked_out,
         .empty_pages = crawl->empty_pages,
     };
+    summary->pages_with_keys.count = crawl->pages_with_keys.count;
+    for (size_t i = 0; i < MIN(crawl->pages_with_keys.count, MAX_EXAMPLES); i++)
+        summary->pages_with_keys.urls[i] = arena_str(&summary->arena, crawl->pages_with_keys.urls[i]);
     /* Cookies that opened nothing must not replace a file of good ones. */
     bool has_saved =
         !cookie_file || fault == FAULT_LOGIN || sessions_save_cookies(crawl->sessions, cookie_file, error);

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 
 #define SHAPE_NOTE S("mirror")
 
@@ -47,6 +49,29 @@ static bool take_lock(struct folder *folder, const char *dir, struct error *erro
         "%s is in use by another hallpass; wait for that to end, or choose another folder with -o", dir);
 }
 
+/* A folder that others share on purpose, such as /tmp, has its sticky bit set. */
+static void make_private(const char *dir)
+{
+    struct stat status;
+    if (stat(dir, &status) != 0 || !(status.st_mode & 077))
+        return;
+    if (status.st_mode & S_ISVTX || chmod(dir, status.st_mode & 07700) != 0)
+        log_warning("other users may read %s; -o with a folder of your own keeps the copy private", dir);
+}
+
+/* Once only, since a user may then open the copy to a web server or a group. */
+static bool guard_folders(struct folder *folder, const struct output_settings *output, struct error *error)
+{
+    const char *sign = arena_printf(&folder->arena, "%s/private", folder->state);
+    if (access(sign, F_OK) == 0)
+        return true;
+    make_private(output->dir);
+    make_private(folder->state);
+    if (output->mirror_dir && (output->formats & FORMAT_MIRROR))
+        make_private(output->mirror_dir);
+    return file_replace(sign, S(""), 0600, error);
+}
+
 bool folder_init(struct folder *folder, const struct settings *settings, struct error *error)
 {
     const struct output_settings *output = &settings->output;
@@ -59,6 +84,8 @@ bool folder_init(struct folder *folder, const struct settings *settings, struct 
         return false;
     if (output->mirror_dir && (output->formats & FORMAT_MIRROR) &&
         !file_make_folder(output->mirror_dir, mode, error))
+        return false;
+    if (settings->has_credentials && !guard_folders(folder, output, error))
         return false;
     file_remove_tree(folder->spool);
     return file_make_folder(folder->spool, 0700, error);

@@ -13,6 +13,16 @@ struct group {
 
 typedef VEC(struct group) group_list; /* the largest first */
 
+enum {
+    MAX_EXAMPLES = 10
+};
+
+/* A count of URLs, and the first of them. */
+struct examples {
+    uint64_t count;
+    str urls[MAX_EXAMPLES];
+};
+
 struct summary {
     struct tally tally;
     double seconds;
@@ -26,6 +36,7 @@ struct summary {
     str start_problem;  /* the URL that the first start URL leads to, and why it is not stored; or empty */
     bool is_start_told; /* as an error, when it happened */
 
+    struct examples pages_with_keys; /* that seem to show a key which hallpass does not know */
     group_list skipped, failed;      /* by reason */
     group_list directories_left_out; /* by the directory rule */
     struct arena arena;

@@ -27,6 +27,7 @@ struct output_settings {
     unsigned formats;       /* enum format */
     enum layout layout;
     bool no_rewrite;
+    bool keep_secrets; /* in bodies */
     bool prune, force_prune;
 };
 

@@ -10,6 +10,7 @@ static void read_answer(struct job *job)
     errand->page.is_modest = true;
     page_decode(&errand->page, errand->network);
     page_parse(&errand->page, errand->network);
+    secrets_read_errand(&errand->page, errand->network->settings);
 }
 
 static void deliver(struct job *job)

@@ -15,6 +15,7 @@ bool network_init(struct network *network, void (*narrate)(void *context, str li
 {
     if (!pool_init_loop(&network->loop, error))
         return false;
+    secrets_add_given(network->settings);
     network->pool = pool_new(&network->loop, network_worker_count());
     network->scheduler.loop = &network->loop;
     network->scheduler.settings = &network->settings->network;
@@ -36,6 +37,7 @@ void network_release(struct network *network)
         jar_free(network->public_jar);
         client_free(network->client);
     }
+    vault_release(&network->vault);
     scheduler_release(&network->scheduler);
     pool_free(network->pool);
     uv_run(&network->loop, UV_RUN_DEFAULT);

@@ -3,6 +3,7 @@
 
 #include "crawl/client/client.h"
 #include "crawl/network/scheduler.h"
+#include "crawl/secrets/secrets.h"
 
 struct network {
     const struct settings *settings;
@@ -11,6 +12,7 @@ struct network {
     struct pool *pool;
     struct client *client;
     struct scheduler scheduler;
+    struct vault vault;
     struct studio *studio;  /* with --render */
     struct jar *public_jar; /* for the origins that no identity covers */
 

@@ -15,6 +15,9 @@ static uint64_t pace_round(struct call *call)
 void page_send(struct page *page, struct network *network)
 {
     page->call.pace = pace_round;
+    page->masked_url = page->call.request.url;
+    if (!page->call.anonymous)
+        vault_reveal(&network->vault, &page->arena, &page->call.request.url);
     scheduler_begin_request(page->lane);
     client_send(network->client, &page->call);
 }
@@ -22,6 +25,7 @@ void page_send(struct page *page, struct network *network)
 struct page *page_arrived(struct call *call)
 {
     struct page *page = CONTAINER_OF(call, struct page, call);
+    call->request.url = page->masked_url;
     scheduler_end_request(page->lane, &call->response);
     page->content = &call->response.body;
     page->content_type = headers_get(&call->response.headers, S("Content-Type"));
@@ -143,7 +147,8 @@ void page_forget_document(struct page *page)
 
 size_t page_memory(const struct page *page)
 {
-    return page->call.response.body.memory.capacity + page->own_content.memory.capacity + page->arena.size;
+    return page->call.response.body.memory.capacity + page->own_content.memory.capacity + page->arena.size +
+           page->findings.arena.size;
 }
 
 void page_describe_failure(const struct page *page, struct buf *out)
@@ -163,6 +168,7 @@ void page_release(struct page *page)
     body_release(&page->served);
     body_release(&page->own_content);
     page_forget_document(page);
+    findings_release(&page->findings);
     page->content = NULL;
     rendition_free(page->rendition);
     page->rendition = NULL;

@@ -15,6 +15,7 @@ enum script_access {
 struct page {
     struct call call;
     struct lane *lane;
+    struct url masked_url; /* the request's, while the call is under way with the live values in it */
 
     /* What to read. */
     unsigned wants;                     /* enum extract_want */
@@ -32,6 +33,7 @@ struct page {
     struct document document; /* zeroed unless `is_parsed` */
     bool is_parsed;
     unsigned signs; /* enum sign */
+    struct findings findings;
 
     struct rendition *rendition; /* if it went to the browser; see render.h */
     enum script_access scripts;

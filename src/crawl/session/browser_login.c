@@ -85,8 +85,11 @@ static void start_fetched(struct errand *errand)
 static void try_cookies(struct signin *signin, const cookie_list *cookies)
 {
     struct errand *errand = &signin->errand;
-    VEC_EACH (cookie, cookies)
+    VEC_EACH (cookie, cookies) {
         jar_add(errand->choose_jar(errand, &signin->plan.start), cookie);
+        vault_add_cookie(&errand->network->vault, &signin->plan.start, cookie->name,
+                         secret_reveal(cookie->value));
+    }
     errand->page.call.request = (struct request){.url = signin->plan.start};
     errand->redirects = MOST_REDIRECTS;
     errand->renders = true;

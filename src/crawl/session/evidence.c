@@ -99,8 +99,10 @@ json_t *evidence_save(const struct evidence *evidence)
             json_array_append_new(witnesses, save_witness(&evidence->witnesses[i]));
     /* A long query or a path parameter may hold one login's state, which is secret and of no later use. */
     const struct url *login_page = &evidence->login_page;
+    struct mask_match secret;
     bool is_plain = login_page->href.len && url_query(login_page).len <= LONGEST_PLAIN_QUERY &&
-                    str_find_char(login_page->href, ';') == STR_NONE;
+                    str_find_char(login_page->href, ';') == STR_NONE &&
+                    !mask_find(url_query(login_page), MASK_TOKEN, &secret);
     return mem_checked(
         json_pack("{ss so}", "login_page", is_plain ? login_page->href.ptr : "", "witnesses", witnesses));
 }

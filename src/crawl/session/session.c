@@ -99,8 +99,11 @@ static struct jar *probe_jar(struct errand *errand, const struct url *url)
 static void renew_jar(struct session *session)
 {
     struct jar *jar = jar_new();
-    VEC_EACH (cookie, &session->identity->cookies)
+    VEC_EACH (cookie, &session->identity->cookies) {
         jar_add(jar, cookie);
+        vault_add_cookie(&network_of(session)->vault, &session->start, cookie->name,
+                         secret_reveal(cookie->value));
+    }
     if (session_jar(session))
         jar_add_all(jar, session_jar(session), url_host(&session->start));
     jar_free(session->jar);
@@ -184,14 +187,16 @@ static void open_without_form(struct session *session)
         become_open(session);
 }
 
-/* A login's redirect may put its token or session id into the address, which then must not be saved. */
+/* A login's redirect may put a token that is not known for one into the address, which then must not be
+ * saved. */
 static bool is_lasting(const struct url *landing)
 {
     str name, value;
     for (str rest = url_query(landing); url_query_next(&rest, &name, &value);)
-        if (value.len >= SHORTEST_TOKEN || parameter_guards_against_forgery(name))
+        if (value.len >= SHORTEST_TOKEN ||
+            (parameter_guards_against_forgery(name) && !url_has_placeholder(landing)))
             return false;
-    return str_find_char(landing->href, ';') == STR_NONE;
+    return str_find_char(landing->href, ';') == STR_NONE || url_has_placeholder(landing);
 }
 
 static void announce_login(struct session *session, const struct login_step *step)
@@ -217,15 +222,17 @@ static bool can_be_member(const struct session *session, const struct login_step
 static void accept_login(struct session *session, const struct login_step *step)
 {
     struct evidence *evidence = &session->evidence;
-    const struct page *last = &session->signin.errand.page;
+    struct page *last = &session->signin.errand.page;
     if (!session->by_form) /* what strangers saw, and the signs of an earlier night, no longer count */
         evidence->witness_count = evidence->has_sign = 0;
     evidence_set_login_page(evidence, &step->login_page);
     if (step->landing.href.len) {
         struct witness witness = {.url = step->landing, .showed_sign = step->signs & SIGNS_OF_MEMBER};
-        witness.is_fleeting = !is_lasting(&step->landing);
+        secrets_mask_address(last, network_of(session)->settings, &witness.url);
+        vault_add(&network_of(session)->vault, &last->findings);
+        witness.is_fleeting = !is_lasting(&witness.url);
         if (!session->landing.href.len && !witness.is_fleeting)
-            session->landing = url_copy(&session->arena, &step->landing);
+            session->landing = url_copy(&session->arena, &witness.url);
         if (str_eq(last->call.request.url.href, step->landing.href))
             witness.likeness = likeness_of(last);
         if (step->start_is_private && str_eq(step->landing.href, session->signin.plan.start.href))
@@ -242,6 +249,7 @@ static void accept_login(struct session *session, const struct login_step *step)
 void session_adopt(struct session *session, str cookies, const json_t *evidence)
 {
     jar_load(session_jar(session), cookies);
+    vault_add_cookie_lines(&network_of(session)->vault, &session->start, cookies);
     if (!session->by_form) {
         log_info("Using another worker's login to %.*s.", STR_ARG(url_origin(&session->start)));
         evidence_release(&session->evidence);

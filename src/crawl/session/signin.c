@@ -25,6 +25,8 @@ static void answered(struct errand *errand)
     struct call *call = &errand->page.call;
     signin->was_challenged |= call->access != ACCESS_OPEN;
     signin->was_granted |= call->access == ACCESS_GRANTED;
+    secrets_read_login_step(&errand->page, errand->network->settings, &signin->plan.start);
+    vault_add(&errand->network->vault, &errand->page.findings);
     call->public_only |= call->response.from_public_address;
     if (call->response.result == TRANSFER_OK)
         advance(signin);

@@ -1,6 +1,7 @@
 /* A task's last steps: output is prepared in the pool and synced in a batch before the task completes. */
 #include "crawl/crawl_private.h"
 #include "crawl/render/render.h"
+#include "crawl/secrets/capture.h"
 
 enum {
     MEMORY_TO_COMMIT = 4 << 20,
@@ -38,11 +39,14 @@ static void prepare_output(struct job *job)
         .document = page->is_parsed ? &page->document : NULL,
         .targets = attempt->outlinks.targets,
     };
+    struct masked_capture masked = {0};
     struct error error;
     rendition_add_to_capture(page->rendition, &capture);
     pack_links(task);
-    if (!output_prepare(task->crawl->output, &capture, &task->parcel, &error))
+    if (!capture_mask(&capture, page, &task->crawl->network, &masked, &error) ||
+        !output_prepare(task->crawl->output, &capture, &task->parcel, &error))
         attempt->failure = error_copy(&error);
+    masked_capture_release(&masked);
     if (!page->rendition) /* the network thread has better things to do than to free it */
         page_release(page);
 }

@@ -1,5 +1,4 @@
 /* What a confirmed answer means for its URL. */
-#include "auth/auth.h"
 #include "auth/signs.h"
 #include "base/log.h"
 #include "crawl/crawl_private.h"
@@ -21,13 +20,23 @@ static bool is_start(const struct task *task)
     return task->entry.claim.depth == 1 && (task->role == ROLE_START || task->role == ROLE_PAGE);
 }
 
+/* For the state, which keeps some of what a server says. */
+static str keep_masked(struct task *task, str text)
+{
+    struct buf masked = {0};
+    mask_text(&masked, text, MASK_TOKEN);
+    text = text.len ? arena_str(&task->arena, buf_str(&masked)) : (str){0};
+    buf_release(&masked);
+    return text;
+}
+
 static void set_state(struct task *task, enum state state, str reason)
 {
     struct entry *entry = &task->entry;
     bool was_current = entry_is_current(entry);
     entry->state = state;
     entry->copy.is_withdrawn = state == STATE_FAILED && !was_current;
-    entry->reason = reason.len ? arena_str(&task->arena, reason) : (str){0};
+    entry->reason = keep_masked(task, reason);
     entry->status = task->attempt ? response_of(task)->status : 0;
     if (state != STATE_FAILED) /* a failure keeps a redirect, as it keeps a copy */
         entry->redirect = 0;
@@ -85,7 +94,7 @@ static void retry(struct task *task)
 static str keep_header(struct task *task, str name)
 {
     str value = headers_get(&response_of(task)->headers, name);
-    return value.len && value.len <= LONGEST_VALIDATOR ? arena_str(&task->arena, value) : (str){0};
+    return value.len <= LONGEST_VALIDATOR ? keep_masked(task, value) : (str){0};
 }
 
 static bool obeys_nofollow(const struct task *task)
@@ -113,8 +122,8 @@ static struct copy copy_of(struct task *task)
         .is_anonymous = !task->crawl->settings->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, LONGEST_VALIDATOR)),
     };
-    /* A later run may follow the links that this one does not, and so needs the page again. */
-    if (!obeys_nofollow(task) && !page->rendition) {
+    /* A later run needs the page again for the links that this one does not follow, or for their secrets. */
+    if (!obeys_nofollow(task) && !page->rendition && !page->findings.has_secret_links) {
         copy.etag = keep_header(task, S("ETag"));
         copy.last_modified = keep_header(task, S("Last-Modified"));
     }
@@ -159,6 +168,9 @@ static void store_content(struct task *task)
         log_warning("%s has a login form, and was fetched logged out; -u NAME logs in", entry->url.href.ptr);
     if (task->is_trap_judged)
         traps_observe(crawl->traps, entry, &attempt->visit.page.document);
+    if (attempt->visit.page.findings.shows_key && crawl->pages_with_keys.count++ < MAX_EXAMPLES)
+        crawl->pages_with_keys.urls[crawl->pages_with_keys.count - 1] =
+            arena_str(&crawl->arena, entry->url.href);
     crawl->quota_used += copy.size;
     crawl->empty_pages += attempt->visit.page.document.looks_empty;
     attempt->outlinks.is_nofollow = obeys_nofollow(task);
@@ -198,7 +210,8 @@ static void follow_redirect(struct task *task)
     struct link *link = ARENA_NEW(&page->arena, struct link);
     enum url_result result = response_location(response_of(task), &task->entry.url, &page->arena, &link->url);
     if (result == URL_OK)
-        auth_drop_echoes(&page->arena, &link->url);
+        secrets_mask_redirect(page, task->crawl->settings, &link->url);
+    vault_add(&task->crawl->network.vault, &page->findings);
     if (result == URL_OTHER_SCHEME) {
         task_conclude(task, STATE_REDIRECT, S("it leads to a kind of URL that cannot be fetched"));
     } else if (result != URL_OK) {
@@ -235,6 +248,7 @@ static void judge(struct task *task)
     const struct page *page = task_page(task);
     const struct response *response = response_of(task);
     task->attempt->is_captured = response->result == TRANSFER_OK;
+    vault_add(&task->crawl->network.vault, &page->findings);
     task->attempt->previous = task->entry.copy;
     task->attempt->outlinks.from_public = response->from_public_address;
     if (response_is_worth_retrying(response) && task->retries < task->crawl->settings->network.retries)
@@ -255,7 +269,10 @@ static void judge(struct task *task)
 static void judge_login_page(struct task *task)
 {
     const struct url *landing = session_landing(task->origin->session);
-    if (response_is_redirect(response_of(task))) {
+    /* Without cookies, a start URL lacks the session's id, and always gets what strangers get. */
+    bool needs_session_id =
+        is_start(task) && landing && url_has_placeholder(landing) && !url_has_placeholder(&task->entry.url);
+    if (response_is_redirect(response_of(task)) && !needs_session_id) {
         task_conclude(task, STATE_FORBIDDEN, S("it redirects to the login page, though the login works"));
     } else if (is_start(task) && landing && !str_eq(landing->href, task->entry.url.href)) {
         struct link *link = ARENA_NEW(&task_page(task)->arena, struct link);

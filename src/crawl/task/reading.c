@@ -5,11 +5,20 @@
 #include <malloc.h>
 
 #include "crawl/crawl_private.h"
+#include "crawl/secrets/capture.h"
 
 enum {
     MOST_MEMORY = 40 << 20,   /* of what has been read and is not yet committed */
     SLIGHT_PAGE = 128 * 1024, /* it need not keep the turn */
 };
+
+void task_read_secrets(struct task *task)
+{
+    const struct settings *settings = task->crawl->settings;
+    secrets_read_page(task_page(task), settings,
+                      task->role == ROLE_START && settings->scope.roots.count == 1);
+    page_mask_text(task_page(task), settings);
+}
 
 static void parse(struct task *task, bool is_modest)
 {
@@ -22,6 +31,7 @@ static void parse(struct task *task, bool is_modest)
         page_forget_document(page);
         return;
     }
+    task_read_secrets(task);
     if (page_succeeded(page))
         task_prepare_links(task, page->document.links.items, page->document.links.count);
     task_count_read_memory(task, page_memory(page));

@@ -22,6 +22,7 @@ static void rendered(struct job *job)
     struct page *page = task_page(task);
     if (task->origin->session) /* the page's own requests belong to its answer */
         session_note_answer(task->origin->session, &task->attempt->visit);
+    task_read_secrets(task);
     task_prepare_links(task, page->document.links.items, page->document.links.count);
     task_confirm(task);
 }
@@ -147,7 +148,7 @@ bool task_send_next(struct lane *lane)
     if (task->origin->session && !session_admits(task->origin->session, &attempt->visit))
         return false;
     list_shift(&lane->pages);
-    if (!is_over_quota(task) && !is_cut_off(task))
+    if (!is_over_quota(task) && !task_postpone(task) && !is_cut_off(task))
         send_request(task);
     return true;
 }

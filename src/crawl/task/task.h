@@ -126,11 +126,15 @@ void task_queue(struct task *task, bool at_front);
 void task_confirm(struct task *task);
 /* reading.c. task_count_read_memory() may run on the thread that has the task. */
 void task_read(struct task *task);
+/* On the thread that has the task, after each parse. */
+void task_read_secrets(struct task *task);
 void task_count_read_memory(struct task *task, size_t memory);
 void task_pass_turn(struct task *task);
 /* outcome.c */
 void task_settled(struct visit *visit, enum visit_result result);
 void task_conclude(struct task *task, enum state state, str reason);
+/* postponed.c. False if its address can be requested now. */
+bool task_postpone(struct task *task);
 /* redirects.c */
 bool task_redirects_endlessly(struct task *task, const struct url *target);
 /* links.c */

@@ -3,4 +3,4 @@
 
 #include "base/str.h"
 
-extern const str LOGIN_JS, SETTLE_JS, SNAPSHOT_JS, SOCKETS_JS;
+extern const str LOGIN_JS, SETTLE_JS, SNAPSHOT_JS, SOCKETS_JS, STORAGE_JS;

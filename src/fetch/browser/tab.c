@@ -4,6 +4,7 @@
 #include "fetch/browser/cookies.h"
 #include "fetch/browser/intercept.h"
 #include "fetch/browser/scripts.h"
+#include "fetch/browser/storage.h"
 
 enum {
     PAGES_PER_TAB = 250, /* then its process is replaced, with whatever the pages have leaked */
@@ -83,6 +84,7 @@ static void capture(struct tab *tab, enum rendering_result result)
     /* A page that never came to rest most likely hangs; one that did may be large, and slow to write out. */
     uint64_t limit = result == RENDERING_SETTLED ? time_limit(tab) : MIN(time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
+    storage_mask_tokens(tab->host->devtools, tab->session);
     devtools_evaluate(tab->host->devtools, tab->session, SNAPSHOT_JS, captured, tab);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "fetch/browser/attempt.h"
+#include "fetch/browser/storage.h"
 
 enum {
     TICK_MS = 100,
@@ -137,6 +138,8 @@ static void tick(uv_timer_t *timer)
         end_attempt(window);
     } else if (attempt->conclusion) {
         uv_timer_stop(timer);
+        if (attempt->session[0] && !attempt->is_closed)
+            storage_mask_tokens(attempt->devtools, attempt->session);
         guard_stop_scripts(attempt);
         devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, last_cookies_arrived, window);
     } else if (attempt->session[0]) {

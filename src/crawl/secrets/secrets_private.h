@@ -1,0 +1,44 @@
+/* Shared by the files that search an answer: cookies.c, addresses.c and assignments.c. */
+#pragma once
+
+#include "crawl/network/page.h"
+#include "crawl/secrets/secrets.h"
+
+/* A placeholder is this mark and ten hexadecimal digits. */
+#define PLACEHOLDER_MARK "masked"
+
+enum {
+    PLACEHOLDER_LENGTH = MAX_REPLACEMENT_LENGTH
+};
+
+struct placeholder {
+    char text[PLACEHOLDER_LENGTH + 1];
+};
+
+/* How near an answer is to the login, which is when a session's secrets are issued. */
+enum occasion {
+    OCCASION_PAGE,
+    OCCASION_START,
+    OCCASION_LOGIN,
+};
+
+/* vault.c. Equal arguments give equal placeholders, in every run. */
+struct placeholder placeholder_of(str origin, str name);
+/* The offset of the first, or STR_NONE. */
+size_t placeholder_find(str text);
+
+/* findings.c */
+struct mask *findings_add_token(struct findings *findings, str token, bool is_lasting);
+/* The site at `url` has issued `token` to the session. Its placeholder depends on `name` alone. */
+void findings_add_session_token(struct findings *findings, const struct url *url, str name, str token,
+                                bool is_lasting);
+void findings_bind(struct findings *findings, const struct url *url, str placeholder, str value,
+                   bool is_current);
+/* The result lives in `findings`, or is `text`. */
+str findings_decode(struct findings *findings, str text);
+
+void cookies_find_secrets(struct page *page, enum occasion occasion);
+void addresses_find_secrets(struct page *page, enum occasion occasion, const struct url *sought);
+void assignments_find_secrets(struct page *page);
+/* Whether the body is text, which alone is searched and masked. */
+bool content_is_text(str content_type, str start);
