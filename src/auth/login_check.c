@@ -184,7 +184,7 @@ void login_arrive(struct login *login, const struct login_page *page)
         str_eq(answer->url->href, login->plan.start.href))
         login_check(login, page);
     else if (login->was_welcomed && can_be_landing(login, page) && has_session_id(answer->url))
-        login_succeed(login, LOGIN_WORKED, page, "the page after the login is a member's");
+        login_succeed(login, page, "the page after the login is a member's");
     else
         login_look_again(login);
 }

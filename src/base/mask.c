@@ -26,7 +26,7 @@ struct mask {
     atomic_uint holders;
     _Atomic uint64_t seen_at; /* by `registry.clock` */
     bool is_given, is_lasting, is_named;
-    char replacement[MAX_REPLACEMENT_LENGTH + 1];
+    char replacement[PLACEHOLDER_LENGTH + 1];
     size_t length;
     char value[];
 };
@@ -203,7 +203,7 @@ void mask_release(struct mask *mask)
     mask->holders--;
 }
 
-void mask_name(struct mask *mask, char replacement[static MAX_REPLACEMENT_LENGTH + 1], bool is_provisional)
+void mask_name(struct mask *mask, char replacement[static PLACEHOLDER_LENGTH + 1], bool is_provisional)
 {
     pthread_rwlock_wrlock(&lock);
     if (!mask->is_named)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/placeholder.h"
 
 #define MASK_STARS "***"
 
@@ -12,7 +13,6 @@ enum {
     MIN_MASKED_LENGTH = 8, /* a shorter value cannot be told from ordinary text */
     MIN_TOKEN_LENGTH = 16,
     MAX_TOKEN_LENGTH = 8192,
-    MAX_REPLACEMENT_LENGTH = 16,
 };
 
 enum mask_kind {
@@ -28,7 +28,7 @@ struct mask_match {
     size_t offset, length;
     enum mask_kind kind;
     bool is_given; /* by mask_add() */
-    char replacement[MAX_REPLACEMENT_LENGTH + 1];
+    char replacement[PLACEHOLDER_LENGTH + 1];
 };
 
 /* Masks `value` for good; unless it is a MASK_OPTION, inside base64 too. */
@@ -43,7 +43,7 @@ void mask_release(struct mask *mask);
  * Has `replacement` stand for the value in place of stars or of a provisional one, and then sets
  * `replacement` to the one that holds.
  */
-void mask_name(struct mask *mask, char replacement[static MAX_REPLACEMENT_LENGTH + 1], bool is_provisional);
+void mask_name(struct mask *mask, char replacement[static PLACEHOLDER_LENGTH + 1], bool is_provisional);
 
 /* Finds the first value in `text` of at least the kind `min_kind`. */
 bool mask_find(str text, enum mask_kind min_kind, struct mask_match *match);

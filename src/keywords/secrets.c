@@ -1,6 +1,7 @@
 #include "keywords/secrets.h"
 
 #include "base/mem.h"
+#include "keywords/parameters.h"
 #include "keywords/words.h"
 
 /* Words that mean the same, and where they are known from. */
@@ -20,13 +21,8 @@ static const struct row session_endings[] = {
     {"sid sess sessid session sessionid", "phpBB, OTRS, and common use"},
     {0},
 };
-static const struct row cursors[] = {
-    {"page next prev previous sync", "Google's APIs, AWS"},
-    {"continuation continue cursor skip delta resumption", "S3, OData, OAI-PMH"},
-    {0},
-};
 static const struct row key_endings[] = {
-    {"key token", "Redmine, GitLab, MediaWiki"},
+    {"key", "Redmine"},
     {"auth secret hash", "common use"},
     {0},
 };
@@ -91,12 +87,12 @@ bool name_may_be_session_id(str name)
 
 bool name_is_token(str name)
 {
-    return str_ends_nocase(name, S("token")) && !has_part(name, cursors, contains);
+    return str_ends_nocase(name, S("token")) && (parameter_names_token(name) || contains(name, S("sess")));
 }
 
 bool name_is_key(str name)
 {
-    return has_part(name, key_endings, str_ends_nocase) && !has_part(name, cursors, contains);
+    return has_part(name, key_endings, str_ends_nocase) || name_is_token(name);
 }
 
 bool name_is_password(str name)

@@ -1,6 +1,7 @@
 #include "keywords/words.h"
 
 #include "base/mem.h"
+#include "base/placeholder.h"
 
 enum {
     MIN_RANDOM_LENGTH = 12
@@ -48,6 +49,8 @@ bool word_is_random(str text)
 {
     if (text.len < MIN_RANDOM_LENGTH || str_find_char(text, '%') != STR_NONE)
         return false;
+    if (text.len == PLACEHOLDER_LENGTH && placeholder_find(text) == 0)
+        return true; /* as is what it stands for */
     size_t changes = 0;
     for (size_t i = 1; i < text.len; i++) {
         char before = text.ptr[i - 1], c = text.ptr[i];

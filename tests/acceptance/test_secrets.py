@@ -206,6 +206,31 @@ def test_a_token_is_masked_wherever_a_page_declares_it(hallpass, serve, markup):
     assert (result.holds("along."), result.leaks(token)) == (True, [])
 
 
+@pytest.mark.parametrize("address", ["/item?id=7&{}=1", "/item?id=7&csrf={}", "/item/7/csrf/{}"])
+def test_a_link_with_a_masked_token_is_still_refused(hallpass, serve, address):
+    token = "3f9a1c7e5b2d8f4a6c0e9b1d7f3a5c8e"
+    links = "".join(f'<a href="/p{n}">Page</a>' for n in range(5))
+    app = app_with(serve, f'<meta name="csrf-token" content="{token}"><a href="{address.format(token)}">7</a>{links}')
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert ([request for request in app.site.requests if "/item" in request.path], result.leaks(token)) == ([], [])
+
+
+@pytest.mark.parametrize("name", ["token", "csrf_token"])
+def test_a_token_that_every_link_needs_is_sent_after_each_login(hallpass, serve, name):
+    def view(request):
+        token = hashlib.md5(request.cookies["sid"].encode()).hexdigest()
+        if request.path != "/" and request.query.get(name) != token:
+            return document(f"{LOGOUT_LINK}<p>Bad token</p>", 400)
+        links = "".join(f'<a href="{path}?{name}={token}">more</a>' for path in PATHS[1:])
+        return document(f"{LOGOUT_LINK}<p>{markers(len(PATHS))[PATHS.index(request.path)]}</p>{links}")
+
+    app = WebApp(serve, dict.fromkeys(PATHS, view), pages_per_session=8)
+    for _ in range(2):
+        result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+        assert (result.code, result.missing(markers(len(PATHS))), len(indexed(result))) == (0, [], len(PATHS))
+    assert [place for each in app.session_ids for place in result.leaks(hashlib.md5(each.encode()).hexdigest())] == []
+
+
 def test_a_page_with_more_tokens_than_are_remembered_shows_none(hallpass, serve):
     tokens = [secrets.token_hex(16) for _ in range(9000)]
     fields = "".join(f'<input type="hidden" name="csrf" value="{token}">' for token in tokens)

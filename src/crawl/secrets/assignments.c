@@ -14,6 +14,7 @@ enum {
     MAX_TAG_REACH = 512, /* from a value to either end of its tag */
     MAX_SCRIPT_REACH = 32768,
     MAX_ANNOUNCEMENT = 96,
+    DIGEST_LENGTH = 32,
     MIN_KEY_LENGTH = 20,
     MAX_KEY_LENGTH = 256,
 };
@@ -157,14 +158,22 @@ static bool looks_like_key(str before, str value)
            text_announces_key(tail(before, MAX_ANNOUNCEMENT)) && !mask_find(value, MASK_TOKEN, &match);
 }
 
+static void find_in_hidden_field(struct findings *findings, const struct control *field)
+{
+    if (field->name.len == DIGEST_LENGTH && str_eq(field->value, S("1")))
+        add_token(findings, field->name); /* the token is the name */
+    else if (field->value.len >= MIN_TOKEN_LENGTH &&
+             (name_is_token(field->name) || parameter_guards_against_forgery(field->name)))
+        add_token(findings, field->value);
+}
+
 /* Forms are read with their character references decoded, which break a value in the raw body. */
 static void find_in_forms(struct page *page)
 {
     VEC_EACH (form, &page->document.forms)
         VEC_EACH (control, &form->controls)
-            if (control->kind == CONTROL_HIDDEN && control->value.len >= MIN_TOKEN_LENGTH &&
-                (name_is_token(control->name) || parameter_guards_against_forgery(control->name)))
-                add_token(&page->findings, control->value);
+            if (control->kind == CONTROL_HIDDEN)
+                find_in_hidden_field(&page->findings, control);
 }
 
 void assignments_find_secrets(struct page *page)

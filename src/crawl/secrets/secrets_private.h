@@ -4,28 +4,12 @@
 #include "crawl/network/page.h"
 #include "crawl/secrets/secrets.h"
 
-/* A placeholder is this mark and ten hexadecimal digits. */
-#define PLACEHOLDER_MARK "masked"
-
-enum {
-    PLACEHOLDER_LENGTH = MAX_REPLACEMENT_LENGTH
-};
-
-struct placeholder {
-    char text[PLACEHOLDER_LENGTH + 1];
-};
-
 /* How near an answer is to the login, which is when a session's secrets are issued. */
 enum occasion {
     OCCASION_PAGE,
     OCCASION_START,
     OCCASION_LOGIN,
 };
-
-/* vault.c. Equal arguments give equal placeholders, in every run. */
-struct placeholder placeholder_of(str origin, str name);
-/* The offset of the first, or STR_NONE. */
-size_t placeholder_find(str text);
 
 /* findings.c */
 struct mask *findings_add_token(struct findings *findings, str token, bool is_lasting);

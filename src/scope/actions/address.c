@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "base/placeholder.h"
 #include "keywords/login.h"
 #include "keywords/parameters.h"
 #include "keywords/words.h"
@@ -170,7 +171,8 @@ static void read_value(struct address *address, const struct field *field, struc
 
 static bool is_token(const struct field *field, bool is_file)
 {
-    if (field->name.len == DIGEST_LENGTH && word_is_random(field->name))
+    if ((field->name.len == DIGEST_LENGTH && word_is_random(field->name)) ||
+        placeholder_find(field->name) == 0)
         return str_eq(field->value, S("1")); /* the token is the name */
     /* A file's plain `token` signs its address, and lets nothing be changed. */
     return field->value.len &&
