@@ -1,8 +1,13 @@
 #include "auth/form_fields.h"
 
+#include <assert.h>
 #include <limits.h>
 
 #include "keywords/words.h"
+
+enum {
+    MAX_NAME_LENGTH = 256
+};
 
 const struct control *form_first_control(const struct form *form, control_test *fits)
 {
@@ -21,21 +26,27 @@ int form_count_controls(const struct form *form, control_test *fits)
     return count;
 }
 
+/* A control is asked about many times, so a page could make that slow with one huge name. */
+static bool name_mentions(str name, enum form_words list)
+{
+    return name.len <= MAX_NAME_LENGTH && text_mentions(name, list);
+}
+
 bool control_mentions(const struct control *control, enum form_words list)
 {
-    return text_mentions(control->name, list) || text_mentions(control->id, list);
+    return name_mentions(control->name, list) || name_mentions(control->id, list);
 }
 
 bool control_shows(const struct control *control, enum form_words list)
 {
-    return control_mentions(control, list) || text_mentions(control->label, list) ||
-           text_mentions(control->caption, list) || text_mentions(control->autocomplete, list);
+    return control_mentions(control, list) || name_mentions(control->label, list) ||
+           text_mentions(control->caption, list) || name_mentions(control->autocomplete, list);
 }
 
 bool control_is_plainly_code(const struct control *control)
 {
     return control_takes_text(control) &&
-           (text_mentions(control->autocomplete, WORDS_CODE) || control_mentions(control, WORDS_CODE)) &&
+           (name_mentions(control->autocomplete, WORDS_CODE) || control_mentions(control, WORDS_CODE)) &&
            !control_mentions(control, WORDS_SPARE_CODE);
 }
 
@@ -54,6 +65,8 @@ bool control_is_password(const struct control *control)
 /* A long name begins with the parts of the page that hold the field. Its end tells of the field itself. */
 static str last_words(str name, int count)
 {
+    if (name.len > MAX_NAME_LENGTH)
+        return S("");
     str tail = name;
     for (str rest = name; word_next(&rest).len;)
         if (count-- <= 0)
@@ -79,7 +92,7 @@ bool control_is_hint(const struct form *form, const struct control *control)
     if (!is_beside_password || !is_text_field(control))
         return false;
     str name = control->name.len ? control->name : control->id, end = last_words(name, 1);
-    return text_mentions(control->value, WORDS_PASSWORD) ||
+    return name_mentions(control->value, WORDS_PASSWORD) ||
            (text_mentions(last_words(name, 2), WORDS_PASSWORD) && !text_mentions(end, WORDS_USER) &&
             !text_mentions(end, WORDS_MAIL));
 }
@@ -109,6 +122,7 @@ int user_field_score(const struct form *form, const struct control *control)
 static const struct control *user_field_before(const struct form *form, const struct control *end,
                                                const struct control *password)
 {
+    assert(form->controls.items);
     const struct control *best = NULL;
     int best_score = INT_MIN + 1;
     bool is_past_button = false;

@@ -1,5 +1,6 @@
 #include "auth/form_fill.h"
 
+#include <assert.h>
 #include <uniconv.h>
 
 #include "base/codec.h"
@@ -218,7 +219,8 @@ bool form_fill(struct arena *arena, const struct answer *page, const struct form
 
     const char *charset = form->charset ? form->charset : page->document->charset;
     /* An address ends up in logs. A form that names no method is sent by a script, which posts it. */
-    bool hides_password = choice->password && !(entries->overrides && entries->overrides->password_in_url);
+    assert(entries->overrides || !choice->password);
+    bool hides_password = choice->password && !entries->overrides->password_in_url;
     struct form_writer writer = {
         .charset = !charset || str_starts_nocase(str_of(charset), S("UTF")) ? "UTF-8" : charset,
         .is_post = hides_password || form_asks_for_post(choice),

@@ -4,7 +4,8 @@
 #include "keywords/login.h"
 
 enum {
-    MAX_PART_REACH = 200 /* controls on either side of a field */
+    MAX_PART_REACH = 200, /* controls on either side of a field */
+    MAX_LABEL_LENGTH = 128,
 };
 
 /* What each sign adds to a form's score or takes from it. A bare pair of fields is a login. */
@@ -73,7 +74,7 @@ enum purpose button_purpose(const struct control *button)
 {
     if (!button)
         return PURPOSE_UNKNOWN;
-    str label = button_label(button);
+    str label = str_head(button_label(button), MAX_LABEL_LENGTH);
     if (label_means_login(label))
         return PURPOSE_LOGIN;
     if (names_other_purpose(label) || text_mentions(label, WORDS_SAVING))
@@ -81,7 +82,8 @@ enum purpose button_purpose(const struct control *button)
     if (says_login(label))
         return PURPOSE_LOGIN;
     return purpose_of(control_mentions(button, WORDS_LOGIN),
-                      names_other_purpose(button->name) || names_other_purpose(button->id));
+                      names_other_purpose(str_head(button->name, MAX_LABEL_LENGTH)) ||
+                          names_other_purpose(str_head(button->id, MAX_LABEL_LENGTH)));
 }
 
 /* A button that ends a part. It may be disabled until the fields are filled; "Show password" is none. */
@@ -89,7 +91,7 @@ static bool is_main_button(const struct control *control)
 {
     bool submits = control->kind == CONTROL_SUBMIT || control->kind == CONTROL_IMAGE;
     bool is_scripted = control->kind == CONTROL_OTHER && str_eq_nocase(control->type, S("button"));
-    str label = button_label(control);
+    str label = str_head(button_label(control), MAX_LABEL_LENGTH);
     if (!submits && !(is_scripted && label.len))
         return false;
     return label_means_login(label) ||

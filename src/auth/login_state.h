@@ -34,6 +34,7 @@ struct login {
     const struct login_settings *settings;
     struct login_step step;
     enum login_stage stage;
+    enum doubt doubt; /* in STAGE_COMPARING */
     unsigned requests;
 
     /* Since the last link, form or fresh start. */
@@ -50,10 +51,10 @@ struct login {
     /* The forms. */
     unsigned submissions[FORM_CONFIRMATION + 1];
     bool has_spent_try;      /* it counts in the memory's refusals */
+    bool was_forced_to_post; /* the form would have put the password into an address */
     str form_text;           /* of the last page that was filled in */
     str form_source;         /* its HTML, unless that is very long */
     str unfilled;            /* the name of a field that it left empty */
-    bool was_forced_to_post; /* it would have put the password into an address */
     str user_field;          /* the name of the field that took the user name */
 
     /* What the site made of them. */
@@ -63,7 +64,6 @@ struct login {
     struct url last_stop; /* where the forms led, if that is a plain page of the site */
     unsigned last_stop_signs;
     str site_error;
-    enum doubt doubt;
 };
 
 /* An answer, with what it shows. */

@@ -282,14 +282,12 @@ static void signed_in(struct signin *signin, const struct login_step *step)
     /* Behind an accepted challenge, a form that is merely linked to may well be for other accounts. */
     bool is_optional =
         session->by_challenge && !step->start_is_private && !signin->plan.identity->login.url.href.len;
-    if (step->outcome == LOGIN_WORKED ||
-        (step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted && can_be_member(session, step)))
+    bool was_in = step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted;
+    if (step->outcome == LOGIN_WORKED || (was_in && can_be_member(session, step)))
         accept_login(session, step);
-    else if (step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted)
-        go_on_without_form(session, step);
-    else if (step->outcome == LOGIN_NOT_NEEDED && !session->by_form)
+    else if (step->outcome == LOGIN_NOT_NEEDED && signin->was_granted && !session->by_form)
         open_without_form(session);
-    else if (!session->by_form && (step->outcome == LOGIN_NOT_FOUND || is_optional))
+    else if (!session->by_form && (was_in || step->outcome == LOGIN_NOT_FOUND || is_optional))
         go_on_without_form(session, step);
     else if (step->outcome == LOGIN_NOT_NEEDED)
         become_open(session);
