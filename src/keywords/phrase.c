@@ -124,3 +124,8 @@ bool phrase_reads(struct phrase phrase)
     return phrase.first & SENSE_READING && !ends_in_verb &&
            !(phrase.all & SENSE_ERASING && phrase.all & SENSE_COMMAND);
 }
+
+bool phrase_may_end_in_verb(struct phrase phrase)
+{
+    return phrase_reads(phrase) && phrase.last & SENSE_VERB && !(phrase.last & SENSE_OBJECT);
+}

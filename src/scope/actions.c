@@ -43,6 +43,29 @@ static bool address_repeats_label(const struct link *link)
                         str_find_nocase(link->fragment, word) != STR_NONE);
 }
 
+/* Whether a whole segment, value or fragment is `word`: "?box=Trash", but not "/page_delete". */
+static bool address_has_part(const struct link *link, str word)
+{
+    for (str path = url_path(&link->url); path.len;)
+        if (str_eq_nocase(str_next(&path, '/'), word))
+            return true;
+    str name, value;
+    for (str query = url_query(&link->url); url_query_next(&query, &name, &value);)
+        if (str_eq_nocase(value, word))
+            return true;
+    return str_find_nocase(link->fragment, word) != STR_NONE;
+}
+
+/* A button's one word is also found inside the longer name of its command, or in a statement that it sends.
+ */
+static bool is_named_by_word(const struct evidence *evidence)
+{
+    const struct link *link = evidence->link;
+    str rest = link->label, word = word_next(&rest);
+    bool is_in_path = word.len && str_find_nocase(url_path(&link->url), word) != STR_NONE;
+    return (is_in_path && !evidence->label.erases) || (word.len && address_has_part(link, word));
+}
+
 /* Whether the label, though it reads like an order, is the title of what it leads to. */
 static bool is_title_of_page(const struct evidence *evidence)
 {
@@ -58,8 +81,9 @@ static bool is_title_of_page(const struct evidence *evidence)
         (address->is_in_library || (address->says_read && label->words.count > 1)))
         return !address->has_target || address->ends_in_id || address->says_read;
     /* The address was read, and that word in it found harmless: /watch/, ?folder=Trash, /remove-stains. */
-    return (label->words.count == 1 || label->words.unknown || address->is_in_library) &&
-           address_repeats_label(evidence->link);
+    if (label->words.count == 1)
+        return is_named_by_word(evidence);
+    return (label->words.unknown || address->is_in_library) && address_repeats_label(evidence->link);
 }
 
 static bool words_give_order(const struct evidence *evidence)
@@ -143,7 +167,8 @@ static bool is_title_of_command(const struct evidence *evidence)
     str name = last_segment(&path), folder = last_segment(&path);
     if (!label->has_text || address->has_target || url_query(&evidence->link->url).len)
         return false;
-    if (address->library_depth >= MIN_REFERENCE_DEPTH && str_eq(text, name))
+    bool is_source_file = address->is_in_repository && url_extension(&evidence->link->url).len;
+    if ((address->library_depth >= MIN_REFERENCE_DEPTH || is_source_file) && str_eq(text, name))
         return true;
     if (str_find_nocase(text, name) == STR_NONE)
         return address->is_in_library && !label->order && label->words.count > 2;
@@ -153,6 +178,13 @@ static bool is_title_of_command(const struct evidence *evidence)
            (address->is_in_library || (folder.len && str_find_nocase(text, folder) != STR_NONE));
 }
 
+/* "Member list", "Order history". */
+static bool names_view(struct phrase words)
+{
+    return words.count == 2 && words.last & SENSE_READING && !(words.last & SENSE_OBJECT) &&
+           !(words.all & (SENSE_ANY_VERB | SENSE_LOGOUT));
+}
+
 static bool label_clears_address(const struct evidence *evidence)
 {
     if (evidence->address.suspicion == SUSPICION_LIKELY)
@@ -160,8 +192,10 @@ static bool label_clears_address(const struct evidence *evidence)
     const struct label *label = &evidence->label;
     bool is_unknown_frame =
         evidence->link->role == ROLE_FRAME && evidence->address.command == COMMAND_UNKNOWN;
-    return is_unknown_frame || phrase_reads(label->words) || has_trait(evidence, TRAIT_NAME) ||
-           (label->has_text && has_trait(evidence, TRAIT_SAME_ROUTE));
+    return is_unknown_frame || phrase_reads(label->words) ||
+           (evidence->address.command == COMMAND_UNKNOWN && !evidence->address.has_target &&
+            names_view(label->words)) ||
+           has_trait(evidence, TRAIT_NAME) || (label->has_text && has_trait(evidence, TRAIT_SAME_ROUTE));
 }
 
 enum link_purpose actions_judge_link(struct page_links *page, size_t index)

@@ -99,6 +99,8 @@ void address_read_command(struct address *address, struct phrase command, bool m
         address_suspect(address, SUSPICION_CERTAIN, COMMAND_LOGOUT);
     else if (command.all & (SENSE_COMMAND | SENSE_VERB) && !phrase_reads(command))
         address_suspect(address, suspicion_of_verb(command, must_read, address->has_target), COMMAND_CHANGE);
+    else if (phrase_may_end_in_verb(command))
+        address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_CHANGE);
     else if (command.all & (SENSE_READING | SENSE_LOGIN))
         address->says_read = true;
     else if (command.all & SENSE_HOMONYM && (must_read || address->has_target))
@@ -146,7 +148,8 @@ static void read_other_value(struct address *address, const struct field *field)
         address_suspect(address, SUSPICION_LIKELY, COMMAND_LOGOUT);
     else if (address->has_target && (erases || (value.count == 1 && value.first & SENSE_COMMAND)))
         address_suspect(address, SUSPICION_LIKELY, COMMAND_CHANGE);
-    else if (value.all & SENSE_COMMAND || erases || (value.all & SENSE_VERB && address->has_target))
+    else if (value.all & SENSE_COMMAND || erases || (value.all & SENSE_VERB && address->has_target) ||
+             str_is_one_of(field->value, "up down"))
         address_suspect(address, SUSPICION_SLIGHT, COMMAND_CHANGE);
 }
 
@@ -250,14 +253,17 @@ struct address address_of(const struct url *url, bool is_embedded)
     struct path_context context = {query.len > 0, address.has_target, is_document};
 
     if (!is_static) {
-        if (url_means_logout(url))
-            address_suspect(&address, SUSPICION_CERTAIN, COMMAND_LOGOUT);
         struct buf scratch = {0};
         address_read_path(&address, decode(&scratch, url_path(url)), context);
         buf_release(&scratch);
+        if (url_means_logout(url)) {
+            address.suspicion = address.is_in_repository && !query.len
+                                    ? MAX(address.suspicion, SUSPICION_LIKELY)
+                                    : SUSPICION_CERTAIN;
+            address.command = COMMAND_LOGOUT;
+        }
     }
-    bool has_target_in_path = address.has_target && (!context.has_target_in_query || address.ends_in_id);
-    address.has_options |= fields > (has_target_in_path ? 0U : 1U);
+    address.has_options |= fields > (address.has_id_in_path ? 0U : 1U);
     address.is_file = !query.len && (is_document || keyword_senses(url_extension(url)) & SENSE_MARKUP);
     context.is_document = false;
     read_query(&address, query, context, is_embedded || is_document);

@@ -22,15 +22,17 @@ enum command_kind {
 struct address {
     enum suspicion suspicion;
     enum command_kind command;
-    uint64_t token;         /* a hash of the name of its anti-forgery token; 0 if it has none */
-    char setting[16];       /* the start of the value that it gives a language, a theme or the like */
-    bool has_target;        /* it names something to act on, by an id or a way back */
-    bool has_options;       /* it has a parameter besides that */
+    uint64_t token;   /* a hash of the name of its anti-forgery token; 0 if it has none */
+    char setting[16]; /* the start of the value that it gives a language, a theme or the like */
+    bool has_target;  /* it names something to act on, by an id or a way back */
+    bool has_options; /* it has a parameter besides that */
+    bool has_id_in_path;
     bool ends_in_id;        /* as a record's own address does */
     bool says_read;         /* view.php, ?action=show */
     bool is_file;           /* a document or a static page, with no query */
     bool is_in_library;     /* see SENSE_LIBRARY */
     unsigned library_depth; /* how many segments follow the library's */
+    bool is_in_repository;  /* a repository browser shows the file, and does not run it */
     bool is_variant;        /* it chooses a sort order or a setting */
 };
 

@@ -144,6 +144,9 @@ static enum suspicion suspicion_of_segment(struct segment *segment, str text)
     segment->words = phrase_of(segment->name);
     if (only_opens_form(segment))
         return SUSPICION_NONE;
+    if (phrase_may_end_in_verb(segment->words) && !segment->is_in_library &&
+        (!is_file || type & SENSE_SCRIPT))
+        return SUSPICION_SLIGHT;
     if (type & SENSE_SCRIPT)
         return suspicion_of_script(segment);
     /* A file is named after its subject, unless an application only dresses its routes as files. */
@@ -168,6 +171,11 @@ static str next_segment(str *rest)
     return str_next(&segment, ';');
 }
 
+static bool has_segment(str rest)
+{
+    return next_segment(&rest).len > 0;
+}
+
 /* Some programs spell parameters as segments: /action/star, /form_key/1a2b, /locale/fr. */
 static void read_as_field(struct address *address, const struct segment *segment, str text, str next)
 {
@@ -189,14 +197,16 @@ void address_read_path(struct address *address, str path, struct path_context co
     for (str text = next_segment(&path), next; text.len; text = next) {
         next = next_segment(&path);
         sense_set senses = keyword_senses(text);
-        if (segment.previous & SENSE_SOURCE && (senses & SENSE_REVISION || word_is_random(text)))
-            break; /* the rest is a file's name in a repository */
+        if (segment.previous & SENSE_SOURCE && (senses & SENSE_REVISION || word_is_random(text))) {
+            address->is_in_repository = true;
+            break; /* the rest is a file's name */
+        }
         /* A library's numbers are mostly years and versions. */
         bool is_id =
             address_part_is_id(text) && !is_in_reference && !(segment.is_in_library && word_is_year(text));
         segment.next = keyword_senses(next);
         segment.is_last = !next.len;
-        segment.precedes_last = next.len && !text_has_letters(path);
+        segment.precedes_last = next.len && !has_segment(path);
         segment.precedes_id = address_part_is_id(next);
         segment.words = (struct phrase){0};
         enum suspicion suspicion = suspicion_of_segment(&segment, text);
@@ -211,6 +221,7 @@ void address_read_path(struct address *address, str path, struct path_context co
             !str_eq_nocase(segment.name, S("index")))
             address->says_read = true;
         address->has_target |= is_id;
+        address->has_id_in_path |= is_id;
         address->ends_in_id = is_id;
         if (segment.is_in_library)
             address->library_depth++;

@@ -130,6 +130,44 @@ static void settings_that_sites_remember(void **state)
           "aaa..");
 }
 
+static void a_button_named_inside_its_command(void **state)
+{
+    (void)state;
+    check("<a href=/doc/plan/folder_gadget_delete>Delete</a><a href='/run.php?query=DROP+VIEW+a'>Drop</a>",
+          "aa");
+}
+
+static void an_object_that_looks_like_a_reading_verb(void **state)
+{
+    (void)state;
+    check("<a href='/?action=log_clear'>Clear log</a><a href=/history_clear.php>Clear history</a>"
+          "<a href='/?action=show_lock'>Show lock</a>",
+          "aav");
+}
+
+static void a_second_id_is_an_option(void **state)
+{
+    (void)state;
+    check("<a href='/posts/4/x?kind=1'>Like</a><a href='/x?id=a&way=up'><b></b></a>", "aa");
+}
+
+static void pages_of_a_repository_browser(void **state)
+{
+    (void)state;
+    check("<a href=/p/merge_requests/4>Update the manual</a><a href=/changeset/4>Remove dead code</a>", "..");
+    check("<a href=/p/blob/main/logout.php>logout.php</a><a href=/src/main/logout.php>Bye</a>"
+          "<a href=/p/logout.php>logout.php</a>",
+          "vaa");
+}
+
+static void the_name_of_a_view_vouches_for_an_unknown_command(void **state)
+{
+    (void)state;
+    check("<a href='/?action=mlist'>Member list</a><a href='/?action=clr'>Clear list</a>"
+          "<a href='/?action=wl&id=3'>Wish list</a>",
+          "vaa");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +179,11 @@ int main(void)
         cmocka_unit_test(records_and_references),
         cmocka_unit_test(a_token_that_every_link_carries_is_the_sessions),
         cmocka_unit_test(settings_that_sites_remember),
+        cmocka_unit_test(a_button_named_inside_its_command),
+        cmocka_unit_test(an_object_that_looks_like_a_reading_verb),
+        cmocka_unit_test(a_second_id_is_an_option),
+        cmocka_unit_test(pages_of_a_repository_browser),
+        cmocka_unit_test(the_name_of_a_view_vouches_for_an_unknown_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
