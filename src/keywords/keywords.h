@@ -17,6 +17,7 @@ typedef uint64_t sense_set;
 #define SENSE_FORM SENSE(4)    /* add, password: it needs input, so without a target it only opens a form */
 #define SENSE_LOGIN SENSE(5)
 #define SENSE_LOGOUT SENSE(6)
+#define SENSE_LEAVING SENSE(37) /* exit: on its own it may log out */
 
 /* The words around verbs. */
 #define SENSE_READING SENSE(7)  /* view, history */

@@ -56,6 +56,14 @@ static bool address_has_part(const struct link *link, str word)
     return str_find_nocase(link->fragment, word) != STR_NONE;
 }
 
+static bool is_in_capitals(str word)
+{
+    for (size_t i = 0; i < word.len; i++)
+        if (word.ptr[i] == ascii_lower(word.ptr[i]))
+            return false;
+    return true;
+}
+
 /* A button's one word is also found inside the longer name of its command, or in a statement that it sends.
  */
 static bool is_named_by_word(const struct evidence *evidence)
@@ -63,7 +71,10 @@ static bool is_named_by_word(const struct evidence *evidence)
     const struct link *link = evidence->link;
     str rest = link->label, word = word_next(&rest);
     bool is_in_path = word.len && str_find_nocase(url_path(&link->url), word) != STR_NONE;
-    return (is_in_path && !evidence->label.erases) || (word.len && address_has_part(link, word));
+    bool is_statement =
+        evidence->address.is_in_library && !evidence->address.has_target && is_in_capitals(word);
+    return (is_in_path && (!evidence->label.erases || is_statement)) ||
+           (word.len && address_has_part(link, word));
 }
 
 /* Whether the label, though it reads like an order, is the title of what it leads to. */
@@ -97,6 +108,8 @@ static bool words_give_order(const struct evidence *evidence)
     if (label->order == ORDER_FAINT)
         return address->suspicion && address->has_target;
     if (address->suspicion || address->setting[0] || (label->words.first | label->words.last) & SENSE_LOGOUT)
+        return true;
+    if (label->words.count == 1 && label->words.first & SENSE_LEAVING)
         return true;
     if (label->erases && (!label->has_text || label->words.count <= MAX_BUTTON_WORDS))
         return true;

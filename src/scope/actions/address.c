@@ -95,15 +95,14 @@ static enum suspicion suspicion_of_verb(struct phrase command, bool must_read, b
 void address_read_command(struct address *address, struct phrase command, bool must_read)
 {
     bool is_bare_noun = command.count == 1 && command.first & SENSE_OBJECT && !address->has_target;
+    bool may_change = phrase_may_end_in_verb(command);
     if (command.all & SENSE_LOGOUT)
         address_suspect(address, SUSPICION_CERTAIN, COMMAND_LOGOUT);
     else if (command.all & (SENSE_COMMAND | SENSE_VERB) && !phrase_reads(command))
         address_suspect(address, suspicion_of_verb(command, must_read, address->has_target), COMMAND_CHANGE);
-    else if (phrase_may_end_in_verb(command))
-        address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_CHANGE);
-    else if (command.all & (SENSE_READING | SENSE_LOGIN))
+    else if (command.all & (SENSE_READING | SENSE_LOGIN) && !may_change)
         address->says_read = true;
-    else if (command.all & SENSE_HOMONYM && (must_read || address->has_target))
+    else if (may_change || (command.all & SENSE_HOMONYM && (must_read || address->has_target)))
         address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_CHANGE);
     else if (must_read && !is_bare_noun)
         address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_UNKNOWN);

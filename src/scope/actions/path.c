@@ -106,6 +106,13 @@ static enum suspicion suspicion_of_words(const struct segment *segment)
     return is_plain_verb(words.first) || ends & SENSE_COMMAND ? SUSPICION_SLIGHT : SUSPICION_NONE;
 }
 
+static enum suspicion suspicion_of_leaving(const struct segment *segment)
+{
+    bool may_log_out = segment->is_last && !segment->is_in_library && segment->words.count == 1 &&
+                       segment->words.first & SENSE_LEAVING;
+    return may_log_out ? SUSPICION_SLIGHT : SUSPICION_NONE;
+}
+
 /* Programs do not name their routes "Delete_key" or "Edit+a+page". */
 static bool is_spelt_like_title(str name)
 {
@@ -148,7 +155,7 @@ static enum suspicion suspicion_of_segment(struct segment *segment, str text)
         (!is_file || type & SENSE_SCRIPT))
         return SUSPICION_SLIGHT;
     if (type & SENSE_SCRIPT)
-        return suspicion_of_script(segment);
+        return MAX(suspicion_of_script(segment), suspicion_of_leaving(segment));
     /* A file is named after its subject, unless an application only dresses its routes as files. */
     bool is_route = !is_file || (type & SENSE_MARKUP && (has_target(segment) || segment->url.has_query) &&
                                  !segment->is_in_library);
@@ -156,6 +163,7 @@ static enum suspicion suspicion_of_segment(struct segment *segment, str text)
         return SUSPICION_NONE;
     enum suspicion suspicion =
         segment->words.count == 1 ? suspicion_of_word(segment) : suspicion_of_words(segment);
+    suspicion = MAX(suspicion, suspicion_of_leaving(segment));
     /* A document may lie in a folder called "Edit", but "delete" before its name is what it seems. */
     bool holds_document = segment->url.is_document && !segment->is_last && !segment->url.has_query &&
                           !(segment->next & SENSE_REVISION);

@@ -137,6 +137,12 @@ static void a_button_named_inside_its_command(void **state)
           "aa");
 }
 
+static void a_statement_in_a_manual(void **state)
+{
+    (void)state;
+    check("<a href=/docs/current/sql-delete>DELETE</a><a href=/plan/folder_gadget_delete>DELETE</a>", ".a");
+}
+
 static void an_object_that_looks_like_a_reading_verb(void **state)
 {
     (void)state;
@@ -168,6 +174,14 @@ static void the_name_of_a_view_vouches_for_an_unknown_command(void **state)
           "vaa");
 }
 
+static void leaving_may_log_out(void **state)
+{
+    (void)state;
+    check("<a href='/?out=1'>Exit</a><a href=/disconnect.php><b></b></a><a href=/user/logged_out><b></b></a>",
+          "aaa");
+    check("<a href=/docs/exit>exit</a><a href=/exit-polls>Exit polls</a><a href=/slo>Slovenia</a>", "...");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,7 +196,9 @@ int main(void)
         cmocka_unit_test(a_button_named_inside_its_command),
         cmocka_unit_test(an_object_that_looks_like_a_reading_verb),
         cmocka_unit_test(a_second_id_is_an_option),
+        cmocka_unit_test(leaving_may_log_out),
         cmocka_unit_test(pages_of_a_repository_browser),
+        cmocka_unit_test(a_statement_in_a_manual),
         cmocka_unit_test(the_name_of_a_view_vouches_for_an_unknown_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
