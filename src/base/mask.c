@@ -65,6 +65,12 @@ static uint32_t slot_of(uint32_t gram)
     return gram * 0x9E3779B1U >> (32 - FILTER_BITS);
 }
 
+/* Two bits of one word, as in a blocked Bloom filter. */
+static uint64_t filter_bits_of(uint32_t gram)
+{
+    return UINT64_C(1) << slot_of(gram) % 64 | UINT64_C(1) << (gram * 0x85EBCA6BU >> 26);
+}
+
 static struct posting **bucket_of(uint32_t gram)
 {
     return &registry.buckets[slot_of(gram) >> (FILTER_BITS - BUCKET_BITS)];
@@ -81,7 +87,7 @@ static void post(struct mask *mask, uint32_t gram, uint32_t offset)
     struct posting *posting = ARENA_NEW(&registry.postings, struct posting);
     *posting = (struct posting){*bucket, mask, gram, offset};
     *bucket = posting;
-    registry.filter[slot_of(gram) / 64] |= UINT64_C(1) << slot_of(gram) % 64;
+    registry.filter[slot_of(gram) / 64] |= filter_bits_of(gram);
 }
 
 /* Completes the first `length` bytes of `prefix` with each spelling of `rest`. */
@@ -255,8 +261,8 @@ static size_t next_candidate(str text, size_t at)
 {
 #pragma GCC unroll 4
     for (; at + GRAM <= text.len; at += GRAM) {
-        uint32_t slot = slot_of(gram_at(text.ptr + at));
-        if (registry.filter[slot / 64] >> slot % 64 & 1)
+        uint32_t gram = gram_at(text.ptr + at);
+        if (!(filter_bits_of(gram) & ~registry.filter[slot_of(gram) / 64]))
             return at;
     }
     return STR_NONE;

@@ -19,14 +19,24 @@ struct placeholder placeholder_of(str origin, str name)
     return placeholder;
 }
 
+static bool starts_with_placeholder(str text)
+{
+    if (text.len < PLACEHOLDER_LENGTH || !str_take(&text, S(PLACEHOLDER_MARK)))
+        return false;
+    for (size_t i = 0; i < DIGITS; i++)
+        if (ascii_hex_value(text.ptr[i]) < 0)
+            return false;
+    return true;
+}
+
+/* Every link is searched, and on such short texts memmem() spends most of its time in preparing. */
 size_t placeholder_find(str text)
 {
-    for (size_t at = 0, step; (step = str_find(str_skip(text, at), S(PLACEHOLDER_MARK))) != STR_NONE;) {
-        size_t start = at + step;
-        at = start + strlen(PLACEHOLDER_MARK);
-        while (at < text.len && ascii_hex_value(text.ptr[at]) >= 0)
-            if (++at == start + PLACEHOLDER_LENGTH)
-                return start;
+    for (size_t at = 0, step; (step = str_find_char(str_skip(text, at), *PLACEHOLDER_MARK)) != STR_NONE;
+         at++) {
+        at += step;
+        if (starts_with_placeholder(str_skip(text, at)))
+            return at;
     }
     return STR_NONE;
 }

@@ -46,6 +46,10 @@ static const struct row feed_formats[] = {
     {"ical icalendar ics webcal", "RFC 5545"},
     {0},
 };
+static const struct row feed_folders[] = {
+    {"feed feeds calendar", "common use"},
+    {0},
+};
 static const struct row key_words[] = {
     {"key apikey token secret bearer password", "the account pages of Redmine, GitLab and Gitea"},
     {0},
@@ -65,10 +69,13 @@ static bool contains(str text, str part)
     return str_find_nocase(text, part) != STR_NONE;
 }
 
+/* Two words count as one too, since a capital splits "iCal". */
 static bool has_word(str text, const struct row *rows)
 {
-    for (str word; (word = word_next(&text)).len;)
-        if (has_part(word, rows, str_eq_nocase))
+    const char *previous = text.ptr;
+    for (str word; (word = word_next(&text)).len; previous = word.ptr)
+        if (has_part(word, rows, str_eq_nocase) ||
+            has_part(str_between(previous, text.ptr), rows, str_eq_nocase))
             return true;
     return false;
 }
@@ -114,6 +121,11 @@ bool name_means_login(str name)
 bool text_names_feed(str text)
 {
     return has_word(text, feed_formats);
+}
+
+bool text_names_feeds_folder(str text)
+{
+    return has_word(text, feed_folders);
 }
 
 bool text_announces_key(str text)

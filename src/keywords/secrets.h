@@ -20,5 +20,7 @@ bool name_means_history(str name);
 
 /* Whether some word of a part of an address names a feed's format: tasks.atom, /rss/, format=ical. */
 bool text_names_feed(str text);
+/* Whether one names a place for feeds, which may as well be a list of pages: /feeds/, /calendar/. */
+bool text_names_feeds_folder(str text);
 /* Whether these words, before a random value, present it as a key: "Your API key is". */
 bool text_announces_key(str text);

@@ -6,6 +6,7 @@ import hashlib
 import html
 import json
 import secrets
+import signal
 import uuid
 from dataclasses import replace
 from pathlib import Path
@@ -104,7 +105,7 @@ def app_with(serve, markup):
     return app
 
 
-@pytest.mark.parametrize("address", ["/tasks.atom?key={}", f"/open/rss/{USER}/{{}}/?q=all"])
+@pytest.mark.parametrize("address", ["/tasks.atom?key={}", f"/open/rss/{USER}/{{}}/?q=all", "/iCal/me/{}/q"])
 def test_the_key_of_a_private_feed_is_in_no_output(hallpass, serve, address):
     """Whoever has such an address reads the account's data without a login."""
     key = secrets.token_hex(20)
@@ -271,6 +272,24 @@ def test_feeds_with_different_keys_stay_apart_and_are_updated(hallpass, serve):
         result = hallpass.crawl(app.url(), "-u", ACCOUNT, *EVERYTHING)
     assert (result.code, result.missing(["number 0", "number 1"]), sorted(fetched)) == (0, [], sorted(2 * keys))
     assert result.leaks(keys[0]) + result.leaks(keys[1]) == []
+
+
+def test_a_resumed_crawl_learns_a_key_again_from_the_page_that_had_it(hallpass, serve):
+    key, is_down = secrets.token_hex(20), [True]
+
+    def feed(request):
+        if is_down:
+            hallpass_process.send_signal(signal.SIGINT)
+            hallpass_process.wait()
+        return Response(f"<feed>{request.query['key'] == key}</feed>", content_type="application/atom+xml")
+
+    feeds = document(f'{LOGOUT_LINK}<a href="/tasks.atom?key={key}">Atom</a>')
+    app = WebApp(serve, {"/": page("home", "/logout", "/feeds"), "/feeds": feeds, "/tasks.atom": feed})
+    hallpass_process = hallpass.start("crawl", "-o", hallpass.output, app.url(), "-u", ACCOUNT, "--delay", "0.2")
+    assert hallpass.finish(hallpass_process).code != 0
+    is_down.clear()
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (result.code, result.holds("<feed>True</feed>"), result.leaks(key)) == (0, True, [])
 
 
 class AddressedSessions:

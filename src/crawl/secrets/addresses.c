@@ -107,9 +107,9 @@ static void survey_path(struct survey *survey, const struct link *link)
         if (segment.len < MIN_TOKEN_LENGTH)
             continue;
         str token = token_in_segment(segment), before = str_between(path.ptr, segment.ptr);
-        bool is_in_feeds = str_find_nocase(before, S("feed")) != STR_NONE;
-        if ((text_names_feed(before) || (is_in_feeds && is_feed(survey->page, link))) &&
-            mask_suits_token(token) && placeholder_find(token) == STR_NONE)
+        if (!mask_suits_token(token) || placeholder_find(token) != STR_NONE)
+            continue;
+        if (text_names_feed(before) || (text_names_feeds_folder(before) && is_feed(survey->page, link)))
             VEC_PUSH_IN(&survey->by_value.keys, &survey->path_keys, token);
     }
 }

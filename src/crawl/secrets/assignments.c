@@ -21,32 +21,41 @@ enum {
 
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
 
-/* Letters, digits, and "%+-./:_\". It serves for bytes and for vectors of them. */
-#define IS_VALUE_BYTE(c) \
-    (((((c) | 0x20) >= 'a') & (((c) | 0x20) <= 'z')) | (((c) >= '-') & ((c) <= ':')) | ((c) == '_') | \
-     ((c) == '+') | ((c) == '%') | ((c) == '\\'))
-
-static bool is_value_byte(char c)
+/* A bit for each of the 16 bytes at `at` that can be part of a value: letters, digits and "%+-./:_\". */
+static inline uint32_t value_bits_at(str text, size_t at)
 {
-    return IS_VALUE_BYTE((uint8_t)c);
+    byte_vector c = {0};
+    if (text.len - at >= sizeof c)
+        memcpy(&c, text.ptr + at, sizeof c);
+    else
+        memcpy(&c, text.ptr + at, text.len - at);
+    byte_vector hits = (byte_vector)(((byte_vector)((c | 0x20) - 'a') < 26) | ((c >= '-') & (c <= ':')) |
+                                     (c == '_') | (c == '+') | (c == '%') | (c == '\\'));
+    hits &= (byte_vector){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    uint64_t halves[2];
+    memcpy(halves, &hits, sizeof halves);
+    /* The product's top byte is the sum of all eight. */
+    const uint64_t ones = 0x0101010101010101;
+    return (uint32_t)(halves[0] * ones >> 56 | halves[1] * ones >> 56 << 8);
 }
 
-/* A value of MIN_TOKEN_LENGTH bytes fills one half of some vector. Returns an offset in it, or STR_NONE. */
-static size_t next_filled_half(str text, size_t at)
+/* The next unbroken value of at least 16 bytes from `at` on; empty if there is none. */
+static str next_value(str text, size_t at)
 {
-    for (; at < text.len; at += sizeof(byte_vector)) {
-        byte_vector bytes = {0};
-        if (text.len - at >= sizeof bytes)
-            memcpy(&bytes, text.ptr + at, sizeof bytes);
-        else
-            memcpy(&bytes, text.ptr + at, text.len - at);
-        byte_vector hits = (byte_vector)IS_VALUE_BYTE(bytes);
-        uint64_t halves[2];
-        memcpy(halves, &hits, sizeof halves);
-        if (halves[0] == UINT64_MAX || halves[1] == UINT64_MAX)
-            return halves[0] == UINT64_MAX ? at : at + sizeof *halves;
+    for (uint32_t window = 0; at < text.len; at += sizeof(byte_vector)) {
+        window = window >> 16 | value_bits_at(text, at) << 16;
+        uint32_t starts = window & window >> 1;
+        starts &= starts >> 2;
+        starts &= starts >> 4;
+        starts &= starts >> 8;
+        if (!starts)
+            continue;
+        size_t start = at + (size_t)__builtin_ctz(starts) - sizeof(byte_vector), end = start;
+        for (size_t count = sizeof(byte_vector); count == sizeof(byte_vector); end += count)
+            count = (size_t)__builtin_ctz(~value_bits_at(text, end));
+        return (str){text.ptr + start, end - start};
     }
-    return STR_NONE;
+    return S("");
 }
 
 static str tail(str text, size_t count)
@@ -181,13 +190,11 @@ void assignments_find_secrets(struct page *page)
     str body = buf_str(&page->content->memory);
     bool is_for_readers = page->document.kind == DOCUMENT_HTML || page->document.kind == DOCUMENT_TEXT;
     find_in_forms(page);
-    for (size_t end = 0, start; (start = next_filled_half(body, end)) != STR_NONE;) {
-        for (end = start + sizeof(uint64_t); end < body.len && is_value_byte(body.ptr[end]);)
-            end++;
-        while (start && is_value_byte(body.ptr[start - 1]))
-            start--;
-        str before = str_head(body, start), value = {body.ptr + start, end - start};
-        if (value.len < MIN_TOKEN_LENGTH || value.len > MAX_TOKEN_LENGTH || str_ends(before, S("href=\"")))
+    size_t end = 0;
+    for (str value; (value = next_value(body, end)).len;) {
+        str before = str_between(body.ptr, value.ptr);
+        end = before.len + value.len;
+        if (value.len > MAX_TOKEN_LENGTH || str_ends(before, S("href=\"")))
             continue;
         if (is_assigned_secret(page, before, str_skip(body, end)))
             add_token(&page->findings, value);
