@@ -36,6 +36,10 @@ static const struct row login_parts[] = {
     {"oidc msal", "oidc-client, MSAL"},
     {0},
 };
+static const struct row false_friends[] = {
+    {"author authors assessment", "English"},
+    {0},
+};
 static const struct row history_words[] = {
     {"last recent recently viewed visited seen history current selected previous", "common use"},
     {"page doc document item article project folder tab", "common use"},
@@ -115,7 +119,7 @@ bool name_means_history(str name)
 bool name_means_login(str name)
 {
     return (name_may_be_session_id(name) || has_part(name, login_parts, contains)) &&
-           !name_means_history(name);
+           !name_means_history(name) && !has_word(name, false_friends);
 }
 
 bool text_names_feed(str text)

@@ -17,7 +17,7 @@ import pytest
 from lab import offline
 from lab.results import TEXT, changes, indexed
 from lab.site import Response, markers, page, redirect
-from lab.webapp import ACCOUNT, LOGOUT_LINK, PASSWORD, USER, WebApp, document
+from lab.webapp import ACCOUNT, LOGOUT_LINK, PASSWORD, USER, WebApp, app_with, document
 
 EVERYTHING = ("--format", "mirror,jsonl,soif,wacz")
 STYLES = [";jsessionid={}", "?PHPSESSID={}", "?sid={}"]
@@ -91,18 +91,6 @@ def test_the_folder_is_private_though_the_first_try_had_no_credentials(hallpass,
     assert hallpass.crawl(app.url(), umask=0o022).code == 3
     result = hallpass.crawl(app.url(), "-u", ACCOUNT, umask=0o022)
     assert (result.code, oct(result.output.stat().st_mode & 0o777)) == (0, "0o700")
-
-
-def app_with(serve, markup):
-    """Every address answers with a page that names it."""
-    app = WebApp(serve, {})
-
-    def gate(request):
-        body = markup if request.target == "/" else f"<p>the page at {html.escape(request.target)}</p>"
-        return app(request) or document(f"<nav>{LOGOUT_LINK}</nav>{body}")
-
-    app.site.gate = gate
-    return app
 
 
 @pytest.mark.parametrize("address", ["/tasks.atom?key={}", f"/open/rss/{USER}/{{}}/?q=all", "/iCal/me/{}/q"])
@@ -240,7 +228,7 @@ def test_a_page_with_more_tokens_than_are_remembered_shows_none(hallpass, serve)
     assert copy.count('value="***"') == len(tokens)
 
 
-@pytest.mark.parametrize("cookie", ["last_page", "d"])
+@pytest.mark.parametrize("cookie", ["last_page", "d", "author_id"])
 @pytest.mark.parametrize("address", ["/d/{}", "/d?sid={}", "/d?session_id={}", "/d/{}/log.atom", "/feed/{}"])
 def test_the_ids_of_content_stay_though_a_cookie_remembers_them(hallpass, serve, cookie, address):
     ids = [str(uuid.uuid4()) for _ in range(4)]

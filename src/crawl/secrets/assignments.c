@@ -188,6 +188,8 @@ static void find_in_forms(struct page *page)
 void assignments_find_secrets(struct page *page)
 {
     str body = buf_str(&page->content->memory);
+    if (!content_is_text(page->content_type, body))
+        return;
     bool is_for_readers = page->document.kind == DOCUMENT_HTML || page->document.kind == DOCUMENT_TEXT;
     find_in_forms(page);
     size_t end = 0;

@@ -42,7 +42,7 @@ void cookies_find_secrets(struct page *page, enum occasion occasion)
             continue;
         str attributes = header->value, pair = str_next(&attributes, ';');
         str name = str_trim(str_next(&pair, '=')), value = str_trim(pair);
-        bool is_secret = name_means_login(name) && !is_in_path(url_target(url), value);
+        bool is_secret = name_means_login(name) && str_find(url_target(url), value) == STR_NONE;
         if (is_secret || (is_login && is_set_by_login(page, name, value, attributes)))
             add_cookie(&page->findings, url, name, value, is_login);
     }

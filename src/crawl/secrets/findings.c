@@ -23,6 +23,11 @@ void findings_add_session_token(struct findings *findings, const struct url *url
     buf_release(&encoded);
 }
 
+str binding_key(struct arena *arena, const struct url *url, str placeholder)
+{
+    return str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(url_origin(url)), STR_ARG(placeholder)));
+}
+
 void findings_bind(struct findings *findings, const struct url *url, str placeholder, str value,
                    bool is_current)
 {
@@ -30,7 +35,7 @@ void findings_bind(struct findings *findings, const struct url *url, str placeho
     str last = findings->bindings.count ? VEC_LAST(&findings->bindings)->key : S("");
     if (!is_current && str_take(&last, origin) && str_eq(last, placeholder))
         return;
-    str key = str_of(arena_printf(&findings->arena, "%.*s%.*s", STR_ARG(origin), STR_ARG(placeholder)));
+    str key = binding_key(&findings->arena, url, placeholder);
     VEC_PUSH_IN(&findings->arena, &findings->bindings,
                 (struct binding){key, arena_str(&findings->arena, value), is_current});
 }
@@ -68,10 +73,8 @@ bool content_is_text(str content_type, str start)
 static void find_secrets(struct page *page, enum occasion occasion, const struct url *sought)
 {
     cookies_find_secrets(page, occasion);
-    if (sought)
-        addresses_find_secrets(page, occasion, sought);
-    if (page->content && content_is_text(page->content_type, buf_str(&page->content->memory)))
-        assignments_find_secrets(page);
+    addresses_find_secrets(page, occasion, sought);
+    assignments_find_secrets(page);
 }
 
 static void mask_fragment(struct page *page, str *fragment)
@@ -93,8 +96,7 @@ void secrets_read_page(struct page *page, const struct settings *settings, bool 
         if (link->fragment.len > MIN_MASKED_LENGTH && !settings->output.keep_secrets)
             mask_fragment(page, &link->fragment);
     }
-    if (page->content)
-        body_shed(page->content);
+    body_shed(page->content);
 }
 
 void secrets_read_login_step(struct page *page, const struct settings *settings, const struct url *sought)
@@ -105,6 +107,8 @@ void secrets_read_login_step(struct page *page, const struct settings *settings,
 
 void secrets_read_errand(struct page *page, const struct settings *settings)
 {
-    if (settings->has_credentials && !page->call.anonymous)
-        find_secrets(page, OCCASION_PAGE, NULL);
+    if (!settings->has_credentials || page->call.anonymous)
+        return;
+    cookies_find_secrets(page, OCCASION_PAGE);
+    assignments_find_secrets(page);
 }

@@ -16,6 +16,7 @@ struct mask *findings_add_token(struct findings *findings, str token, bool is_la
 /* The site at `url` has issued `token` to the session. Its placeholder depends on `name` alone. */
 void findings_add_session_token(struct findings *findings, const struct url *url, str name, str token,
                                 bool is_lasting);
+str binding_key(struct arena *arena, const struct url *url, str placeholder);
 void findings_bind(struct findings *findings, const struct url *url, str placeholder, str value,
                    bool is_current);
 /* The result lives in `findings`, or is `text`. */

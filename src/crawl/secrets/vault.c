@@ -48,8 +48,7 @@ bool vault_reveal(struct vault *vault, struct arena *arena, struct url *url)
     const char *value = "";
     buf_add(&href, url_origin(url));
     for (size_t at; value && (at = placeholder_find(rest)) != STR_NONE;) {
-        value = get(vault, str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(url_origin(url)),
-                                               PLACEHOLDER_LENGTH, rest.ptr + at)));
+        value = get(vault, binding_key(arena, url, str_head(str_skip(rest, at), PLACEHOLDER_LENGTH)));
         buf_add(&href, str_head(rest, at));
         buf_add(&href, str_of(value));
         rest = str_skip(rest, at + PLACEHOLDER_LENGTH);
