@@ -21,14 +21,18 @@ enum {
 
 typedef uint8_t byte_vector __attribute__((vector_size(16)));
 
+static const char *pad(char padded[static sizeof(byte_vector)], str rest)
+{
+    memset(padded, 0, sizeof(byte_vector));
+    return memcpy(padded, rest.ptr, rest.len);
+}
+
 /* A bit for each of the 16 bytes at `at` that can be part of a value: letters, digits and "%+-./:_\". */
 static inline uint32_t value_bits_at(str text, size_t at)
 {
-    byte_vector c = {0};
-    if (text.len - at >= sizeof c)
-        memcpy(&c, text.ptr + at, sizeof c);
-    else
-        memcpy(&c, text.ptr + at, text.len - at);
+    byte_vector c;
+    char padded[sizeof c];
+    memcpy(&c, text.len - at >= sizeof c ? text.ptr + at : pad(padded, str_skip(text, at)), sizeof c);
     byte_vector hits = (byte_vector)(((byte_vector)((c | 0x20) - 'a') < 26) | ((c >= '-') & (c <= ':')) |
                                      (c == '_') | (c == '+') | (c == '%') | (c == '\\'));
     hits &= (byte_vector){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
