@@ -161,7 +161,9 @@ static void read_value(struct address *address, const struct field *field, struc
         if (name & SENSE_DISPATCH && !(name & SENSE_OBJECT))
             address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_UNKNOWN);
     } else if (parameter_names_command(field->name)) {
-        address_read_command(address, phrase_of(field->value), true);
+        /* Beside a command that reads, a "task" names a part of the program: ?_task=mail&_action=show. */
+        address_read_command(address, phrase_of(field->value),
+                             !(name & SENSE_OBJECT && context.has_reading_command));
     } else if (field->words.last & SENSE_MODE || str_ends_nocase(field->name, S("action"))) {
         address_read_command(address, phrase_of(field->value), false);
     } else if (name & SENSE_ROUTE && (has_segments || !(name & SENSE_SUBJECT))) {
@@ -223,6 +225,14 @@ static unsigned find_target(struct address *address, str query)
     return count;
 }
 
+static bool has_reading_command(str query)
+{
+    for (str name, value; url_query_next(&query, &name, &value);)
+        if (parameter_names_command(name) && phrase_reads(phrase_of(value)))
+            return true;
+    return false;
+}
+
 static void read_query(struct address *address, str query, struct path_context context, bool is_file)
 {
     struct buf decoded_name = {0}, decoded_value = {0};
@@ -249,7 +259,8 @@ struct address address_of(const struct url *url, bool is_embedded)
     bool is_document = type.len && str_find(type, S("html")) == STR_NONE;
     bool is_static = is_embedded && is_document;
     unsigned fields = find_target(&address, query);
-    struct path_context context = {query.len > 0, address.has_target, is_document};
+    struct path_context context = {query.len > 0, address.has_target, is_document,
+                                   has_reading_command(query)};
 
     if (!is_static) {
         struct buf scratch = {0};

@@ -14,6 +14,7 @@ void address_note_setting(struct address *address, str value);
 struct path_context {
     bool has_query, has_target_in_query;
     bool is_document;
+    bool has_reading_command;
 };
 
 /* `path` is decoded. It may be a route in a parameter. */

@@ -90,6 +90,10 @@ static enum suspicion suspicion_of_words(const struct segment *segment)
     if (phrase_reads(words) || (words.unknown && words.count > MAX_COMMAND_WORDS) || is_article(segment) ||
         !(ends & (SENSE_COMMAND | SENSE_VERB | SENSE_LOGOUT)))
         return SUSPICION_NONE;
+    /* A record's slug stands before its id, and may say anything: /t/cannot-log-out/45. */
+    if (segment->precedes_id && !segment->url.has_query &&
+        (words.count >= MAX_COMMAND_WORDS || (words.unknown && ends & SENSE_LOGOUT)))
+        return segment->is_in_library ? SUSPICION_NONE : SUSPICION_AMBIGUOUS;
     if (!words.unknown && ends & (SENSE_COMMAND | SENSE_ERASING | SENSE_LOGOUT))
         return has_target(segment) ? SUSPICION_CERTAIN : SUSPICION_LIKELY;
     if (!words.unknown && words.first & SENSE_VERB &&

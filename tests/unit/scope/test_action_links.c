@@ -97,6 +97,11 @@ static void names_vouch_for_an_unknown_command(void **state)
 static void records_and_references(void **state)
 {
     (void)state;
+    check("<a href=/t/cannot-log-out/1>Cannot log out</a><a href=/t/printer-jam/2>Printer jam</a><a "
+          "href=/t/new-laptop/3>Laptop</a>"
+          "<a href=/t/remove-a-user-from-group/4>Remove a user from group</a><a href=/t/free-coffee/5>Free "
+          "coffee</a>",
+          "v..v.");
     check("<a href=/user/3/change/>alice</a><a href=/user/4/change/>Change</a><a href=/node/3/edit>Plan</a>",
           ".aa");
     check("<a href=/removeClass/>.removeClass()</a><a href=/cli/user/delete/>tool user delete</a>"

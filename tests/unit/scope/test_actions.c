@@ -150,7 +150,8 @@ static void a_command_must_be_known_to_read(void **state)
           "/x/action/bump");
     check(ROLE_PAGE, NULL,
           "/x?action=view&id=7 /x?do=export_raw /x?cmd=getFile&id=7 /x?action=profile /x?action= /x?do=login "
-          "/x?task=7 /x?task_id=7 /x?search_op=and /x?transaction=card /x?mode=threaded /o/r/actions/runs/7");
+          "/?_task=mail&_action=show&_uid=4 /unread/entry/4 /x?task=7 /x?task_id=7 /x?search_op=and "
+          "/x?transaction=card /x?mode=threaded /o/r/actions/runs/7");
 }
 
 static void real_pages_with_a_verb_in_their_address(void **state)
