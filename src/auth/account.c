@@ -19,7 +19,7 @@ void keyring_release(struct keyring *keyring)
     for (struct map_slot *slot = NULL; (slot = map_next(&keyring->accounts, slot));) {
         struct account *account = slot->value;
         gss_login_free(account->gss);
-        buf_release(&account->witness);
+        buf_release(&account->known_good_url);
         free(account);
     }
     map_release(&keyring->accounts);
@@ -48,16 +48,16 @@ void account_accept(struct account *account, const struct url *url, bool was_ask
     account->has_worked = true;
     if (was_asked || (!account->refusals && ++account->unasked_pages >= ACCOUNT_PROVING_PAGES))
         prove(account);
-    if (url && (was_asked || !account->witness_is_private)) {
-        account->witness.len = 0;
-        buf_add(&account->witness, url->href);
-        account->witness_is_private = was_asked;
+    if (url && (was_asked || !account->known_good_url_is_private)) {
+        account->known_good_url.len = 0;
+        buf_add(&account->known_good_url, url->href);
+        account->known_good_url_is_private = was_asked;
     }
 }
 
 void account_refuse(struct account *account)
 {
-    bool can_be_checked = account->has_worked && account->witness.len;
+    bool can_be_checked = account->has_worked && account->known_good_url.len;
     account->is_doubted |= can_be_checked;
     account->refusals += !can_be_checked || !account->is_proven;
 }
@@ -71,7 +71,7 @@ void account_settle(struct account *account, enum account_check check)
         prove(account);
     if (check == CHECK_POINTLESS) {
         account->refusals += account->is_proven; /* the refusal that caused the check was not counted then */
-        account->has_worked = account->is_proven = account->witness_is_private = false;
-        account->witness.len = 0;
+        account->has_worked = account->is_proven = account->known_good_url_is_private = false;
+        account->known_good_url.len = 0;
     }
 }

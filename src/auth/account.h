@@ -22,8 +22,8 @@ struct account {
     unsigned refusals;         /* while it was unproven */
     unsigned unsettled_checks; /* tries of the witness in a row that got no answer */
 
-    struct buf witness;      /* a URL that it opened */
-    bool witness_is_private; /* that URL asked for it */
+    struct buf known_good_url;      /* a URL that it opened */
+    bool known_good_url_is_private; /* that URL asked for it */
 
     struct gss_login *gss; /* what GSSAPI keeps of it, once it is needed */
 

@@ -1,7 +1,7 @@
 #include "auth/challenge.h"
 
 enum {
-    LONGEST_SHOWN = 80
+    MAX_SHOWN = 80
 };
 
 const char *auth_scheme_name(unsigned scheme)
@@ -151,8 +151,8 @@ void challenges_describe(struct buf *out, const challenge_list *challenges)
 {
     VEC_EACH (challenge, challenges) {
         buf_printf(out, "%s%.*s", challenge == challenges->items ? "" : " or ",
-                   STR_ARG(str_head(challenge->name, LONGEST_SHOWN)));
+                   STR_ARG(str_head(challenge->name, MAX_SHOWN)));
         if (challenge->realm.len)
-            buf_printf(out, " (realm \"%.*s\")", STR_ARG(str_head(challenge->realm, LONGEST_SHOWN)));
+            buf_printf(out, " (realm \"%.*s\")", STR_ARG(str_head(challenge->realm, MAX_SHOWN)));
     }
 }

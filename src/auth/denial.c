@@ -1,38 +1,38 @@
 #include "auth/denial.h"
 
-#include "auth/dialogue_private.h"
+#include "auth/auth_exchange_private.h"
 
-static const char *party(const struct dialogue *dialogue)
+static const char *party(const struct auth_exchange *auth_exchange)
 {
-    return dialogue_is_with_proxy(dialogue) ? "the proxy" : "the server";
+    return auth_exchange_is_with_proxy(auth_exchange) ? "the proxy" : "the server";
 }
 
-static void keep_denial(struct dialogue *dialogue, struct buf *text)
+static void keep_denial(struct auth_exchange *auth_exchange, struct buf *text)
 {
-    dialogue->denial = arena_str(&dialogue->arena, buf_str(text));
+    auth_exchange->denial = arena_str(&auth_exchange->arena, buf_str(text));
     buf_release(text);
 }
 
-static void describe_offers(const struct dialogue *dialogue, struct buf *out)
+static void describe_offers(const struct auth_exchange *auth_exchange, struct buf *out)
 {
-    buf_printf(out, "%s ", party(dialogue));
-    if (dialogue->is_plain_login) {
+    buf_printf(out, "%s ", party(auth_exchange));
+    if (auth_exchange->is_plain_login) {
         buf_add(out, S("asks for a login"));
-    } else if (!dialogue->offers.count) {
+    } else if (!auth_exchange->offers.count) {
         buf_printf(out, "answered %d without a challenge that can be read",
-                   dialogue_is_with_proxy(dialogue) ? 407 : 401);
+                   auth_exchange_is_with_proxy(auth_exchange) ? 407 : 401);
     } else {
         buf_add(out, S("asks for "));
-        challenges_describe(out, &dialogue->offers);
+        challenges_describe(out, &auth_exchange->offers);
     }
 }
 
-static bool offers_known_scheme(const struct dialogue *dialogue)
+static bool offers_known_scheme(const struct auth_exchange *auth_exchange)
 {
-    VEC_EACH (offer, &dialogue->offers)
+    VEC_EACH (offer, &auth_exchange->offers)
         if (offer->scheme && (offer->scheme != AUTH_DIGEST || digest_strength(offer)))
             return true;
-    return dialogue->is_plain_login;
+    return auth_exchange->is_plain_login;
 }
 
 static bool has_refused_before(const struct guard *guard)
@@ -43,20 +43,20 @@ static bool has_refused_before(const struct guard *guard)
     return false;
 }
 
-static const char *way_out(const struct dialogue *dialogue)
+static const char *way_out(const struct auth_exchange *auth_exchange)
 {
-    const struct rule_set *set = &dialogue->guard->rules;
-    if (!offers_known_scheme(dialogue))
+    const struct rule_set *set = &auth_exchange->guard->rules;
+    if (!offers_known_scheme(auth_exchange))
         return set->is_proxy ? "hallpass answers Basic, Digest, NTLM and Negotiate"
                              : "no password answers that; a valid token goes with --bearer or -H, and a "
                                "browser's session with --cookies";
-    if (dialogue->failed_schemes)
+    if (auth_exchange->failed_schemes)
         return "it broke off the handshake; --auth-scheme chooses another scheme, and --negotiate a Kerberos "
                "ticket";
-    if (dialogue->without_kerberos)
+    if (auth_exchange->without_kerberos)
         return "it refused the Kerberos ticket; check it with klist, and that the URL has the host's real "
                "name";
-    if (has_refused_before(dialogue->guard))
+    if (has_refused_before(auth_exchange->guard))
         return "a weaker scheme is never tried after a refusal; check the password, or choose with "
                "--auth-scheme";
     if (set->is_proxy)
@@ -70,82 +70,82 @@ static const char *way_out(const struct dialogue *dialogue)
     return "the credentials do not answer that; check -u, --auth-scheme and --realm";
 }
 
-void deny_unanswerable(struct dialogue *dialogue)
+void deny_unanswerable(struct auth_exchange *auth_exchange)
 {
     struct buf text = {0};
-    describe_offers(dialogue, &text);
-    if (dialogue->obstacle.len)
-        buf_printf(&text, ", but %.*s", STR_ARG(dialogue->obstacle));
+    describe_offers(auth_exchange, &text);
+    if (auth_exchange->obstacle.len)
+        buf_printf(&text, ", but %.*s", STR_ARG(auth_exchange->obstacle));
     else
-        buf_printf(&text, "; %s", way_out(dialogue));
-    keep_denial(dialogue, &text);
+        buf_printf(&text, "; %s", way_out(auth_exchange));
+    keep_denial(auth_exchange, &text);
 }
 
-static void describe_credential(const struct dialogue *dialogue, struct buf *out)
+static void describe_credential(const struct auth_exchange *auth_exchange, struct buf *out)
 {
-    rule_describe(out, dialogue->rule);
-    if (dialogue->is_plain_login)
+    rule_describe(out, auth_exchange->rule);
+    if (auth_exchange->is_plain_login)
         return;
-    buf_printf(out, " for %s", auth_scheme_name(dialogue->challenge.scheme));
-    if (dialogue->challenge.realm.len)
-        buf_printf(out, " (realm \"%.*s\")", STR_ARG(str_head(dialogue->challenge.realm, 80)));
+    buf_printf(out, " for %s", auth_scheme_name(auth_exchange->challenge.scheme));
+    if (auth_exchange->challenge.realm.len)
+        buf_printf(out, " (realm \"%.*s\")", STR_ARG(str_head(auth_exchange->challenge.realm, 80)));
 }
 
-static const char *password_advice(const struct dialogue *dialogue)
+static const char *password_advice(const struct auth_exchange *auth_exchange)
 {
-    if (dialogue_is_with_proxy(dialogue))
+    if (auth_exchange_is_with_proxy(auth_exchange))
         return "check --proxy-user";
-    if (dialogue->rule->style != RULE_NATIVE)
+    if (auth_exchange->rule->style != RULE_NATIVE)
         return "check the name and the password";
-    if (dialogue_is_bound(dialogue) && str_find_char(dialogue->rule->user, '\\') == STR_NONE)
+    if (auth_exchange_is_bound(auth_exchange) && str_find_char(auth_exchange->rule->user, '\\') == STR_NONE)
         return "check the password, and whether it wants -u 'DOMAIN\\name'";
     return "check the name (-u) and the password";
 }
 
-void deny_refused(struct dialogue *dialogue)
+void deny_refused(struct auth_exchange *auth_exchange)
 {
     struct buf text = {0};
-    buf_printf(&text, "%s refused ", party(dialogue));
-    describe_credential(dialogue, &text);
+    buf_printf(&text, "%s refused ", party(auth_exchange));
+    describe_credential(auth_exchange, &text);
     buf_printf(&text, "; %s",
-               dialogue->account->has_worked ? "it opens other pages, so this one is closed to that user"
-                                             : password_advice(dialogue));
-    keep_denial(dialogue, &text);
+               auth_exchange->account->has_worked ? "it opens other pages, so this one is closed to that user"
+                                                  : password_advice(auth_exchange));
+    keep_denial(auth_exchange, &text);
 }
 
-void deny_account(struct dialogue *dialogue)
+void deny_account(struct auth_exchange *auth_exchange)
 {
     struct buf text = {0};
-    describe_credential(dialogue, &text);
-    if (dialogue->account->is_lost)
+    describe_credential(auth_exchange, &text);
+    if (auth_exchange->account->is_lost)
         buf_printf(&text,
                    " worked before, and %s now refuses it; if it was changed, the same command with "
                    "the new one resumes",
-                   party(dialogue));
+                   party(auth_exchange));
     else
         buf_printf(&text, " was refused %d times, and more tries could lock the account; %s", ACCOUNT_TRIES,
-                   password_advice(dialogue));
-    keep_denial(dialogue, &text);
+                   password_advice(auth_exchange));
+    keep_denial(auth_exchange, &text);
 }
 
-void narrate_offers(const struct dialogue *dialogue)
+void trace_offers(const struct auth_exchange *auth_exchange)
 {
-    if (!dialogue->narrate)
+    if (!auth_exchange->trace)
         return;
     struct buf line = {0};
-    buf_printf(&line, "%s: ", dialogue->url->href.ptr);
-    describe_offers(dialogue, &line);
-    dialogue->narrate(dialogue->context, buf_str(&line));
+    buf_printf(&line, "%s: ", auth_exchange->url->href.ptr);
+    describe_offers(auth_exchange, &line);
+    auth_exchange->trace(auth_exchange->context, buf_str(&line));
     buf_release(&line);
 }
 
-void narrate_credential(const struct dialogue *dialogue, const char *event)
+void trace_credential(const struct auth_exchange *auth_exchange, const char *event)
 {
-    if (!dialogue->narrate)
+    if (!auth_exchange->trace)
         return;
     struct buf line = {0};
-    buf_printf(&line, "%s %s ", party(dialogue), event);
-    describe_credential(dialogue, &line);
-    dialogue->narrate(dialogue->context, buf_str(&line));
+    buf_printf(&line, "%s %s ", party(auth_exchange), event);
+    describe_credential(auth_exchange, &line);
+    auth_exchange->trace(auth_exchange->context, buf_str(&line));
     buf_release(&line);
 }

@@ -1,13 +1,13 @@
 /* The words of a dialogue: why it ended badly and what would help, and its steps for `hallpass login`. */
 #pragma once
 
-#include "auth/dialogue.h"
+#include "auth/auth_exchange.h"
 
 /* Each sets the dialogue's `denial`. */
-void deny_unanswerable(struct dialogue *dialogue);
-void deny_refused(struct dialogue *dialogue);
-void deny_account(struct dialogue *dialogue);
+void deny_unanswerable(struct auth_exchange *auth_exchange);
+void deny_refused(struct auth_exchange *auth_exchange);
+void deny_account(struct auth_exchange *auth_exchange);
 
-void narrate_offers(const struct dialogue *dialogue);
+void trace_offers(const struct auth_exchange *auth_exchange);
 /* `event` is a phrase such as "accepts". */
-void narrate_credential(const struct dialogue *dialogue, const char *event);
+void trace_credential(const struct auth_exchange *auth_exchange, const char *event);

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 
 enum {
-    MOST_NONCES = 256
+    MAX_NONCES = 256
 };
 
 static const struct algorithm {
@@ -68,7 +68,7 @@ const struct nonce_use *nonce_ledger_use(nonce_ledger *ledger, str nonce)
     while (at < ledger->count && ledger->items[at].nonce_hash != hash)
         at++;
     if (at == ledger->count) {
-        ledger->count = at = MIN(at, MOST_NONCES - 1);
+        ledger->count = at = MIN(at, MAX_NONCES - 1);
         VEC_PUSH(ledger, first_use(hash));
     }
     struct nonce_use use = ledger->items[at];

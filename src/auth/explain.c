@@ -6,10 +6,10 @@
 /* A realm that no rule names. */
 #define OTHER_REALM S("\1")
 
-static void add_line(struct buf *out, const char *text, struct place place)
+static void add_line(struct buf *out, const char *text, struct source_location place)
 {
     buf_add(out, str_of(text));
-    place_describe(out, place);
+    source_location_describe(out, place);
     buf_add_char(out, '\n');
 }
 

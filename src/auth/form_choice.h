@@ -1,7 +1,7 @@
 /* Which of a page's forms is a step of a login, and what its controls are for. Pure. */
 #pragma once
 
-#include "auth/signs.h"
+#include "auth/indicators.h"
 
 enum form_kind {
     FORM_PASSWORD, /* with or without the user name */

@@ -40,10 +40,11 @@ static bool asks_for_code(const struct login *login, const struct login_page *pa
     const struct answer *answer = page->answer;
     if (!page->is_member)
         return form_choose_code(answer, false, choice);
-    if (page->signs & SIGN_SAID_IN || text_mentions(url_path(answer->url), WORDS_CODE_SETTINGS))
+    if (page->indicators & INDICATOR_SAID_IN || text_mentions(url_path(answer->url), WORDS_CODE_SETTINGS))
         return false;
     bool is_step = !login->was_redirected || url_is_part_of_login(answer->url);
-    bool is_sparse = signs_is_sparse(answer->document) && !str_eq(answer->url->href, login->plan.start.href);
+    bool is_sparse =
+        indicators_is_sparse(answer->document) && !str_eq(answer->url->href, login->plan.start.href);
     return (is_step || is_sparse) && form_choose_code(answer, !url_is_part_of_login(answer->url), choice);
 }
 
@@ -95,11 +96,11 @@ static void go_on(struct login *login, const struct login_page *page)
     struct login_page last = *page;
     if (asks && choice.kind == FORM_CODE) {
         last.is_member = false;
-        last.signs |= SIGN_LOGIN_FORM;
+        last.indicators |= INDICATOR_LOGIN_FORM;
     }
     /* The signs leave out the form of a page that has a logout link too. */
     if (asks && choice.kind == FORM_PASSWORD && !login->was_moved_on)
-        last.signs |= SIGN_LOGIN_FORM;
+        last.indicators |= INDICATOR_LOGIN_FORM;
     if (login->stage == STAGE_CHECKING) {
         login_check(login, &last);
         return;
@@ -111,14 +112,15 @@ static void go_on(struct login *login, const struct login_page *page)
 
 static struct login_page read_page(const struct login *login, const struct answer *answer)
 {
-    unsigned signs = signs_of(login->settings, answer);
+    unsigned indicators = indicators_of(login->settings, answer);
     unsigned telling =
-        SIGN_SAID_IN | (login->strangers_see_logout ? 0 : SIGN_LOGOUT_LINK & ~login->stranger.signs);
+        INDICATOR_SAID_IN |
+        (login->strangers_see_logout ? 0 : INDICATOR_LOGOUT_LINK & ~login->anonymous.indicators);
     return (struct login_page){
         .answer = answer,
-        .signs = signs,
+        .indicators = indicators,
         .is_on_site = login_is_on_site(login, answer->url),
-        .is_member = (signs & telling) && !(signs & SIGN_SAID_OUT),
+        .is_member = (indicators & telling) && !(indicators & INDICATOR_SAID_OUT),
     };
 }
 
@@ -127,7 +129,7 @@ const struct login_step *login_advance(struct login *login, const struct answer 
     const struct response *response = answer->response;
     const char *method = login->step.request.method;
     bool is_redirect = response_is_redirect(response);
-    login_narrate(login, "%s %.*s: %d", method ? method : "GET", PLACE_ARG(answer->url), response->status);
+    login_trace(login, "%s %.*s: %d", method ? method : "GET", PLACE_ARG(answer->url), response->status);
     login->step.wait = 0;
     if (login->stage == STAGE_COMPARING) {
         login_compare(login, answer);

@@ -1,7 +1,7 @@
 /* One login through forms. It does no I/O: it is given each answer, and returns the next request. */
 #pragma once
 
-#include "auth/signs.h"
+#include "auth/indicators.h"
 
 struct login;
 
@@ -17,7 +17,7 @@ struct login_plan {
     struct login_memory *memory;
     struct url start;      /* a page of the site: where to look for the login, and to check that it worked */
     struct url login_page; /* where an earlier login found its form, if `start` leads to none; or empty */
-    void (*narrate)(void *context, str line); /* each step, in words for `hallpass login`; never a secret */
+    void (*trace)(void *context, str line); /* each step, in words for `hallpass login`; never a secret */
     void *context;
 };
 
@@ -33,14 +33,14 @@ enum login_outcome {
 struct login_step {
     enum login_outcome outcome;
     struct request request;
-    double wait;      /* seconds before sending it, for the next one-time code */
-    bool as_stranger; /* send it without cookies or credentials */
+    double wait;       /* seconds before sending it, for the next one-time code */
+    bool as_anonymous; /* send it without cookies or credentials */
 
     /* LOGIN_NOT_FOUND and LOGIN_FAILED: the cause, the site's own error text, the option that would help. */
     str problem;
     struct url login_page; /* once known: the first page of the site's login */
     struct url landing;    /* LOGIN_WORKED, LOGIN_NOT_NEEDED: a page that answered 2xx logged in; or empty */
-    unsigned signs;        /* of `landing` */
+    unsigned indicators;   /* of `landing` */
     bool is_unproven; /* LOGIN_WORKED: the site did not refuse, but shows nothing that it denies strangers */
     bool start_is_private; /* `start` turned the stranger away, and did not merely link to a login */
 };

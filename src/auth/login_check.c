@@ -8,7 +8,7 @@
 enum {
     SITE_ERROR_LIMIT = 300,
     LINES_SEARCHED = 200,
-    SIGNS_OF_STRANGER = SIGN_LOGIN_LINK | SIGN_LOGIN_FORM | SIGN_HAND_OFF,
+    INDICATORS_ANONYMOUS = INDICATOR_LOGIN_LINK | INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF,
 };
 
 static bool is_success(int status)
@@ -20,15 +20,15 @@ struct sight login_sight(struct login *login, const struct login_page *page)
 {
     const struct answer *answer = page->answer;
     bool is_login =
-        url_is_part_of_login(answer->url) || signs_is_login_page(&login->step.login_page, answer->url);
+        url_is_part_of_login(answer->url) || indicators_is_login_page(&login->step.login_page, answer->url);
     return (struct sight){
         .is_known = true,
         .url = url_copy(&login->arena, answer->url),
         .status = answer->response->status,
-        .signs = page->signs,
-        .is_at_login =
-            login->was_sent_to_login && (is_login || !page->is_on_site || (page->signs & SIGN_LOGIN_FORM)),
-        .text = answer->document->print.whole,
+        .indicators = page->indicators,
+        .is_at_login = login->was_sent_to_login &&
+                       (is_login || !page->is_on_site || (page->indicators & INDICATOR_LOGIN_FORM)),
+        .text = answer->document->fingerprint.whole,
     };
 }
 
@@ -44,9 +44,9 @@ static void note_landing(struct login *login, const struct login_page *page)
 {
     struct login_step *step = &login->step;
     bool takes_page = page && can_be_landing(login, page) && (page->is_member || !login->was_welcomed) &&
-                      !(page->signs & SIGN_LOGIN_FORM);
+                      !(page->indicators & INDICATOR_LOGIN_FORM);
     step->landing = takes_page ? url_copy(&login->arena, page->answer->url) : login->last_stop;
-    step->signs = takes_page ? page->signs : login->last_stop_signs;
+    step->indicators = takes_page ? page->indicators : login->last_stop_indicators;
     if (str_eq(step->landing.href, step->login_page.href))
         step->login_page = (struct url){0};
 }
@@ -62,7 +62,7 @@ static void conclude(struct login *login)
 static void announce(struct login *login, const char *evidence)
 {
     conclude(login);
-    login_narrate(login, "Logged in: %s", evidence);
+    login_trace(login, "Logged in: %s", evidence);
 }
 
 void login_succeed(struct login *login, const struct login_page *page, const char *evidence)
@@ -154,7 +154,7 @@ void login_look_again(struct login *login)
 {
     login->stage = STAGE_CHECKING;
     login->was_redirected = login->was_sent_to_login = login->was_said_out = false;
-    login_narrate(login, "Checking the login on %.*s", PLACE_ARG(&login->plan.start));
+    login_trace(login, "Checking the login on %.*s", PLACE_ARG(&login->plan.start));
     login_send(login, &(struct request){.url = login->plan.start});
 }
 
@@ -171,14 +171,14 @@ void login_arrive(struct login *login, const struct login_page *page)
     int status = answer->response->status;
     bool is_error = status >= 400 && !login->was_redirected;
     login->was_welcomed = page->is_member && page->is_on_site;
-    login->was_refused |= !page->is_member && (is_error || (page->signs & SIGN_LOGIN_FORM));
+    login->was_refused |= !page->is_member && (is_error || (page->indicators & INDICATOR_LOGIN_FORM));
     if (!page->is_member)
         login->site_error = site_error_in(login, answer);
     if (can_be_landing(login, page) &&
-        (page->is_member || !(page->signs & (SIGNS_OF_STRANGER | SIGN_SAID_OUT))) &&
+        (page->is_member || !(page->indicators & (INDICATORS_ANONYMOUS | INDICATOR_SAID_OUT))) &&
         !url_is_part_of_login(answer->url)) {
         login->last_stop = url_copy(&login->arena, answer->url);
-        login->last_stop_signs = page->signs;
+        login->last_stop_indicators = page->indicators;
     }
     if (!login->step.request.method && login->was_redirected &&
         str_eq(answer->url->href, login->plan.start.href))
@@ -191,45 +191,46 @@ void login_arrive(struct login *login, const struct login_page *page)
 
 static bool was_turned_away(const struct sight *sight)
 {
-    return sight->is_at_login || sight->status >= 400 || (sight->signs & SIGN_LOGIN_FORM);
+    return sight->is_at_login || sight->status >= 400 || (sight->indicators & INDICATOR_LOGIN_FORM);
 }
 
 static bool may_be_inside(const struct sight *now)
 {
-    return !now->is_at_login && !(now->signs & (SIGN_LOGIN_FORM | SIGN_HAND_OFF)) && now->status != 401 &&
-           now->status != 429 && now->status < 500;
+    return !now->is_at_login && !(now->indicators & (INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF)) &&
+           now->status != 401 && now->status != 429 && now->status < 500;
 }
 
 /* For a site that shows no logout link: why its start page proves the login, or NULL if it does not. */
 static const char *proof_by_comparison(const struct login *login, const struct sight *now)
 {
-    const struct sight *before = &login->stranger;
+    const struct sight *before = &login->anonymous;
     if (!before->is_known)
         return NULL;
     if (was_turned_away(before) && is_success(now->status))
         return "the start page, which turned a stranger away, now opens";
-    if (login->was_refused || (now->signs & SIGN_LOGIN_LINK))
+    if (login->was_refused || (now->indicators & INDICATOR_LOGIN_LINK))
         return NULL;
     /* An error page has no login link either. */
-    bool asked = before->is_at_login || ((before->signs & SIGNS_OF_STRANGER) && is_success(now->status));
+    bool asked =
+        before->is_at_login || ((before->indicators & INDICATORS_ANONYMOUS) && is_success(now->status));
     return asked ? "the start page no longer asks for a login" : NULL;
 }
 
 static bool is_plain(const struct login *login, const struct sight *now)
 {
-    return is_success(now->status) && !(now->signs & SIGN_LOGIN_LINK) && !login->was_refused;
+    return is_success(now->status) && !(now->indicators & INDICATOR_LOGIN_LINK) && !login->was_refused;
 }
 
 static bool has_changed(const struct login *login, const struct sight *now)
 {
-    const struct sight *before = &login->stranger;
+    const struct sight *before = &login->anonymous;
     return before->is_known && is_plain(login, now) &&
            (now->status != before->status || now->text != before->text);
 }
 
 static bool seems_accepted(const struct login *login, const struct sight *now)
 {
-    return !login->stranger.is_known && is_plain(login, now) &&
+    return !login->anonymous.is_known && is_plain(login, now) &&
            (login->has_spent_try ? login->was_moved_on : login->was_sent_to_login);
 }
 
@@ -240,8 +241,8 @@ static void fail_unproven(struct login *login, int status)
                       PLACE_ARG(&login->plan.start), status));
 }
 
-static void look_as_stranger(struct login *login, const struct login_page *page, const struct url *url,
-                             enum doubt doubt)
+static void look_as_anonymous(struct login *login, const struct login_page *page, const struct url *url,
+                              enum doubt doubt)
 {
     note_landing(login, page);
     if (doubt != DOUBT_IS_PRIVATE && login->plan.memory->has_worked) {
@@ -250,22 +251,24 @@ static void look_as_stranger(struct login *login, const struct login_page *page,
     }
     login->stage = STAGE_COMPARING;
     login->doubt = doubt;
-    login->step.as_stranger = true;
-    login_narrate(login, "Checking what a stranger gets at %.*s", PLACE_ARG(url));
+    login->step.as_anonymous = true;
+    login_trace(login, "Checking what a stranger gets at %.*s", PLACE_ARG(url));
     login_send(login, &(struct request){.url = *url});
 }
 
 void login_compare(struct login *login, const struct answer *answer)
 {
     int status = answer->response->status;
-    unsigned signs = signs_of(login->settings, answer);
-    if (signs & (SIGN_TO_LOGIN | SIGN_LOGIN_FORM) || status == 401 || status == 403 || status == 404) {
+    unsigned indicators = indicators_of(login->settings, answer);
+    if (indicators & (INDICATOR_TO_LOGIN | INDICATOR_LOGIN_FORM) || status == 401 || status == 403 ||
+        status == 404) {
         announce(login, "the page after the login turns a stranger away");
-    } else if (login->doubt == DOUBT_IS_STEADY && answer->document->print.whole == login->stranger.text) {
+    } else if (login->doubt == DOUBT_IS_STEADY &&
+               answer->document->fingerprint.whole == login->anonymous.text) {
         announce(login, "the start page is not what a stranger sees");
     } else if (login->doubt != DOUBT_IS_PROVEN) {
-        fail_unproven(login, login->stranger.status);
-    } else if (signs & SIGNS_OF_STRANGER) {
+        fail_unproven(login, login->anonymous.status);
+    } else if (indicators & INDICATORS_ANONYMOUS) {
         announce(login, "only a stranger is asked to log in");
     } else {
         conclude(login);
@@ -273,42 +276,42 @@ void login_compare(struct login *login, const struct answer *answer)
     }
 }
 
-static const char *proof_by_signs(const struct login *login, const struct login_page *page,
-                                  const struct sight *now)
+static const char *proof_by_indicators(const struct login *login, const struct login_page *page,
+                                       const struct sight *now)
 {
     if (page->is_member && page->is_on_site)
-        return page->signs & SIGN_SAID_IN ? "the start page has the --logged-in-text"
-                                          : "the start page has a logout link";
+        return page->indicators & INDICATOR_SAID_IN ? "the start page has the --logged-in-text"
+                                                    : "the start page has a logout link";
     return login->was_welcomed && !now->is_at_login ? "the page after the login is a member's" : NULL;
 }
 
 static bool starts_at_login(const struct login *login)
 {
     return url_means_login(&login->plan.start) ||
-           signs_is_login_page(&login->settings->url, &login->plan.start);
+           indicators_is_login_page(&login->settings->url, &login->plan.start);
 }
 
 void login_check(struct login *login, const struct login_page *page)
 {
     struct sight now = login_sight(login, page);
-    bool is_said_out = page->signs & SIGN_SAID_OUT;
+    bool is_said_out = page->indicators & INDICATOR_SAID_OUT;
     bool may_compare = !is_said_out && !login->was_said_out && may_be_inside(&now);
     bool led_on = login->last_stop.href.len && !login->was_refused;
-    const char *proof = proof_by_signs(login, page, &now);
+    const char *proof = proof_by_indicators(login, page, &now);
     if (!proof && may_compare)
         proof = proof_by_comparison(login, &now);
     if (proof)
         login_succeed(login, page, proof);
     else if (starts_at_login(login) && led_on && login->was_moved_on)
-        look_as_stranger(login, page, &login->last_stop, DOUBT_IS_PROVEN);
+        look_as_anonymous(login, page, &login->last_stop, DOUBT_IS_PROVEN);
     else if (may_compare && seems_accepted(login, &now))
-        look_as_stranger(login, page, &now.url, DOUBT_IS_PROVEN);
+        look_as_anonymous(login, page, &now.url, DOUBT_IS_PROVEN);
     else if (may_compare && has_changed(login, &now))
-        look_as_stranger(login, page, &now.url, DOUBT_IS_STEADY);
+        look_as_anonymous(login, page, &now.url, DOUBT_IS_STEADY);
     /* The start page may be the same for all. The page that the login led to may not. */
-    else if (led_on && login->stranger.is_known && !now.is_at_login && !is_said_out &&
+    else if (led_on && login->anonymous.is_known && !now.is_at_login && !is_said_out &&
              !str_eq(login->last_stop.href, now.url.href))
-        look_as_stranger(login, NULL, &login->last_stop, DOUBT_IS_PRIVATE);
+        look_as_anonymous(login, NULL, &login->last_stop, DOUBT_IS_PRIVATE);
     else
         fail_unproven(login, now.status);
 }

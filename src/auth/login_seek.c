@@ -91,7 +91,7 @@ static bool follow_lead(struct login *login)
     login->was_sent_to_login = url_is_part_of_login(&lead);
     if (!has_login_url(login))
         login->step.login_page = login->was_sent_to_login ? lead : (struct url){0};
-    login_narrate(login, "Looking for the login at %.*s", PLACE_ARG(&lead));
+    login_trace(login, "Looking for the login at %.*s", PLACE_ARG(&lead));
     login_get(login, &lead);
     return true;
 }
@@ -116,7 +116,7 @@ static void note_obstacle(struct login *login, const struct login_page *page)
 
 static void give_up(struct login *login, const struct answer *answer)
 {
-    const struct sight *stranger = &login->stranger;
+    const struct sight *anonymous = &login->anonymous;
     if (!has_login_url(login))
         login->step.login_page = (struct url){0};
     if (login->obstacle.len)
@@ -129,10 +129,10 @@ static void give_up(struct login *login, const struct answer *answer)
             PLACE_ARG(answer->url), answer->response->status);
     else
         login_end(
-            login, stranger->is_at_login ? LOGIN_FAILED : LOGIN_NOT_FOUND,
+            login, anonymous->is_at_login ? LOGIN_FAILED : LOGIN_NOT_FOUND,
             "found no login form at %.*s (status %d) or behind its links; name its page with --login-url, or "
             "log in with --browser",
-            PLACE_ARG(&stranger->url), stranger->status);
+            PLACE_ARG(&anonymous->url), anonymous->status);
 }
 
 static bool has_login_label(const struct document *document)
@@ -150,7 +150,7 @@ static bool offers_login(const struct login *login, const struct login_page *pag
         return false;
     if (!page->is_member || (login->settings->form.len && choice->kind == FORM_PASSWORD))
         return true;
-    return !(page->signs & SIGN_SAID_IN) && choice->user &&
+    return !(page->indicators & INDICATOR_SAID_IN) && choice->user &&
            (url_means_login(&choice->form->action) ||
             (choice->button && label_means_login(button_label(choice->button))));
 }
@@ -161,7 +161,7 @@ static bool is_already_in(struct login *login, const struct login_page *page)
     const struct answer *answer = page->answer;
     bool is_first_look = !login->has_followed_lead && !login->has_met_provider;
     if (!page->is_on_site ||
-        (is_first_look && !(page->signs & SIGN_SAID_IN) && has_login_label(answer->document)))
+        (is_first_look && !(page->indicators & INDICATOR_SAID_IN) && has_login_label(answer->document)))
         return false;
     if (page->is_member && is_first_look) {
         login_skip(login, page);
@@ -172,22 +172,22 @@ static bool is_already_in(struct login *login, const struct login_page *page)
         login_succeed(login, page, "no password was needed");
         return true;
     }
-    unsigned doubts = SIGN_LOGIN_LINK | SIGN_LOGIN_FORM | SIGN_HAND_OFF | SIGN_SAID_OUT;
-    if (!login->has_met_provider || !login->was_sent_to_login || (page->signs & doubts) ||
+    unsigned doubts = INDICATOR_LOGIN_LINK | INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF | INDICATOR_SAID_OUT;
+    if (!login->has_met_provider || !login->was_sent_to_login || (page->indicators & doubts) ||
         answer->response->status >= 300 || url_is_part_of_login(answer->url))
         return false;
     login_succeed(login, page, "the identity provider's session was still good");
     return true;
 }
 
-static void note_stranger(struct login *login, const struct login_page *page, bool has_form)
+static void note_anonymous(struct login *login, const struct login_page *page, bool has_form)
 {
-    if (login->stranger.is_known || has_login_url(login))
+    if (login->anonymous.is_known || has_login_url(login))
         return;
-    login->stranger = login_sight(login, page);
-    int status = login->stranger.status;
-    login->step.start_is_private |= has_form || login->stranger.is_at_login || status == 401 ||
-                                    status == 403 || (page->signs & SIGN_SAID_OUT);
+    login->anonymous = login_sight(login, page);
+    int status = login->anonymous.status;
+    login->step.start_is_private |= has_form || login->anonymous.is_at_login || status == 401 ||
+                                    status == 403 || (page->indicators & INDICATOR_SAID_OUT);
 }
 
 static void use_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
@@ -195,7 +195,7 @@ static void use_form(struct login *login, const struct answer *answer, const str
     /* A form that stands in for the page that was asked for has no URL of its own. */
     if (!login->step.login_page.href.len && (login->has_followed_lead || url_means_login(answer->url)))
         login->step.login_page = url_copy(&login->arena, answer->url);
-    login->step.start_is_private |= login->stranger.status >= 400;
+    login->step.start_is_private |= login->anonymous.status >= 400;
     login_submit(login, answer, choice);
 }
 
@@ -212,9 +212,9 @@ void login_seek(struct login *login, const struct login_page *page)
     const struct answer *answer = page->answer;
     struct form_choice choice;
     if (offers_login(login, page, &choice) && !is_side_door(login, page, &choice)) {
-        note_stranger(login, page, true);
-        login->strangers_see_logout |=
-            (page->signs & SIGN_LOGOUT_LINK) && has_login_url(login) && !login->plan.memory->has_worked;
+        note_anonymous(login, page, true);
+        login->strangers_see_logout |= (page->indicators & INDICATOR_LOGOUT_LINK) && has_login_url(login) &&
+                                       !login->plan.memory->has_worked;
         use_form(login, answer, &choice);
         return;
     }
@@ -228,7 +228,7 @@ void login_seek(struct login *login, const struct login_page *page)
         login_look_again(login);
         return;
     }
-    note_stranger(login, page, answer->document->has_loose_password);
+    note_anonymous(login, page, answer->document->has_loose_password);
     note_obstacle(login, page);
     gather_leads(login, answer);
     if (!login->submissions[FORM_HAND_OFF] && form_choose_provider_button(answer->document, &choice) &&

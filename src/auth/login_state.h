@@ -23,7 +23,7 @@ struct sight {
     bool is_known;
     struct url url;
     int status;
-    unsigned signs;
+    unsigned indicators;
     bool is_at_login; /* it was sent on to a login page */
     uint64_t text;    /* a hash, without the numbers */
 };
@@ -41,7 +41,7 @@ struct login {
     bool was_redirected, was_sent_to_login, was_said_out;
 
     /* The search for the form. */
-    struct sight stranger;
+    struct sight anonymous;
     VEC(struct url) leads; /* the next one is last */
     VEC(str) known_leads;
     bool strangers_see_logout; /* so a link to log out proves nothing */
@@ -62,14 +62,14 @@ struct login {
     bool was_refused;     /* the form came back, or an error did */
     bool was_welcomed;    /* some page of the site then showed a member's signs */
     struct url last_stop; /* where the forms led, if that is a plain page of the site */
-    unsigned last_stop_signs;
+    unsigned last_stop_indicators;
     str site_error;
 };
 
 /* An answer, with what it shows. */
 struct login_page {
     const struct answer *answer;
-    unsigned signs;
+    unsigned indicators;
     bool is_on_site;
     bool is_member; /* it shows what a stranger does not see */
 };
@@ -78,7 +78,7 @@ struct login_page {
 #define PLACE_ARG(url) STR_ARG(str_head((url)->href, (url)->query_start))
 
 /* login_step.c: each of these but the first decides `login->step`. */
-PRINTF_LIKE(2, 3) void login_narrate(struct login *login, const char *format, ...);
+PRINTF_LIKE(2, 3) void login_trace(struct login *login, const char *format, ...);
 void login_get(struct login *login, const struct url *url);
 /* The request must live in the login's arena. */
 void login_send(struct login *login, const struct request *request);

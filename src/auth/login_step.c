@@ -18,13 +18,13 @@ PRINTF_LIKE(2, 0) static str format_masked(struct arena *arena, const char *form
     return result;
 }
 
-void login_narrate(struct login *login, const char *format, ...)
+void login_trace(struct login *login, const char *format, ...)
 {
-    if (!login->plan.narrate)
+    if (!login->plan.trace)
         return;
     va_list arguments;
     va_start(arguments, format);
-    login->plan.narrate(login->plan.context, format_masked(&login->arena, format, arguments));
+    login->plan.trace(login->plan.context, format_masked(&login->arena, format, arguments));
     va_end(arguments);
 }
 
@@ -52,7 +52,7 @@ bool login_trusts(struct login *login, const struct url *url)
 bool login_is_on_site(const struct login *login, const struct url *url)
 {
     const struct url *start = &login->plan.start;
-    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_twin(start, url);
+    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_alias(start, url);
 }
 
 void login_send(struct login *login, const struct request *request)
@@ -101,12 +101,12 @@ void login_get(struct login *login, const struct url *url)
 
 static void note_redirect(struct login *login, const struct answer *answer, const struct url *location)
 {
-    unsigned signs = signs_of(login->settings, answer);
+    unsigned indicators = indicators_of(login->settings, answer);
     login->was_redirected = true;
-    login->was_sent_to_login |= (signs & SIGN_TO_LOGIN) != 0;
-    login->was_said_out |= (signs & SIGN_SAID_OUT) != 0;
-    if (login->stage == STAGE_SEEKING && (signs & SIGN_TO_LOGIN) && !login->step.login_page.href.len &&
-        !login->has_met_provider)
+    login->was_sent_to_login |= (indicators & INDICATOR_TO_LOGIN) != 0;
+    login->was_said_out |= (indicators & INDICATOR_SAID_OUT) != 0;
+    if (login->stage == STAGE_SEEKING && (indicators & INDICATOR_TO_LOGIN) &&
+        !login->step.login_page.href.len && !login->has_met_provider)
         login->step.login_page = *location;
 }
 

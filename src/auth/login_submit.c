@@ -69,7 +69,7 @@ static void describe(struct login *login, const struct form_choice *choice)
     VEC_EACH (control, &choice->form->controls)
         if (control->name.len)
             buf_printf(&names, "%s%.*s", names.len ? ", " : ", with the fields ", STR_ARG(control->name));
-    login_narrate(login, "Found a %s%s", form_purposes[choice->kind], buf_cstr(&names));
+    login_trace(login, "Found a %s%s", form_purposes[choice->kind], buf_cstr(&names));
     buf_release(&names);
 }
 
@@ -128,7 +128,7 @@ static struct form_entries entries_for(struct login *login, const struct answer 
         entries.code = arena_str(&login->arena, str_of(code.digits));
         login->step.wait = (double)code.wait;
         if (code.wait)
-            login_narrate(login, "Waiting %d seconds for a code that has not been used", (int)code.wait);
+            login_trace(login, "Waiting %d seconds for a code that has not been used", (int)code.wait);
     }
     return entries;
 }
@@ -162,7 +162,8 @@ void login_submit(struct login *login, const struct answer *answer, const struct
 /* A page with content of its own may refresh too, long after, to say that time is up. */
 static const struct link *onward_refresh(const struct login *login, const struct answer *answer)
 {
-    bool is_bare = answer->document->text.plain.len <= BARE_PAGE_LIMIT && signs_is_sparse(answer->document);
+    bool is_bare =
+        answer->document->text.plain.len <= BARE_PAGE_LIMIT && indicators_is_sparse(answer->document);
     VEC_EACH (link, &answer->document->links) {
         const struct url *url = &link->url;
         if ((link->flags & LINK_OPENS_PAGE) && url->href.len && url_is_http(url) && !url_means_logout(url) &&
@@ -192,7 +193,7 @@ bool login_pass_through(struct login *login, const struct login_page *page)
     login->was_redirected = true;
     login->was_sent_to_login |= url_is_part_of_login(&refresh->url);
     login->was_moved_on |= login->stage == STAGE_ANSWERING;
-    login_narrate(login, "It refreshes to %.*s", PLACE_ARG(&refresh->url));
+    login_trace(login, "It refreshes to %.*s", PLACE_ARG(&refresh->url));
     login_get(login, &refresh->url);
     return true;
 }

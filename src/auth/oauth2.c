@@ -6,8 +6,8 @@
 #include "base/mask.h"
 
 enum {
-    LONGEST_MARGIN_MS = 30000, /* a token is renewed a tenth of its life early, but no more than this */
-    MOST_UNUSED_TOKENS = 2,
+    MAX_MARGIN_MS = 30000, /* a token is renewed a tenth of its life early, but no more than this */
+    MAX_UNUSED_TOKENS = 2,
 };
 
 void oauth2_release(struct oauth2 *oauth2)
@@ -73,7 +73,7 @@ static void take_token(struct oauth2 *oauth2, const json_t *answer, uint64_t ask
     oauth2->token = secret_new(text_of(answer, "access_token"));
     if (mask_suits_token(secret_reveal(oauth2->token)))
         mask_add(secret_reveal(oauth2->token), MASK_TOKEN);
-    oauth2->renew_at = asked_at + life - MIN(life / 10, LONGEST_MARGIN_MS);
+    oauth2->renew_at = asked_at + life - MIN(life / 10, MAX_MARGIN_MS);
     oauth2->token_has_worked = false;
     oauth2->has_been_granted = true;
 }
@@ -116,7 +116,7 @@ bool oauth2_token_failed(struct oauth2 *oauth2, const struct secret *token)
 {
     if (token != oauth2->token)
         return true;
-    if (!oauth2->token_has_worked && ++oauth2->unused_tokens >= MOST_UNUSED_TOKENS)
+    if (!oauth2->token_has_worked && ++oauth2->unused_tokens >= MAX_UNUSED_TOKENS)
         return false;
     oauth2->token = NULL;
     return true;

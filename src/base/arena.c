@@ -4,7 +4,7 @@
 
 enum {
     SMALLEST_BLOCK = 488,
-    LARGEST_SHARED_BLOCK = 64 * 1024,
+    MAX_SHARED_BLOCK_SIZE = 64 * 1024,
 };
 
 struct arena_block {
@@ -15,7 +15,7 @@ struct arena_block {
 
 void arena_add_block(struct arena *arena, size_t least)
 {
-    size_t size = MAX(least, MIN(MAX(2 * arena->size, SMALLEST_BLOCK), LARGEST_SHARED_BLOCK));
+    size_t size = MAX(least, MIN(MAX(2 * arena->size, SMALLEST_BLOCK), MAX_SHARED_BLOCK_SIZE));
     struct arena_block *block = mem_alloc(sizeof *block + size);
     block->older = arena->blocks;
     block->adopted = NULL;

@@ -4,8 +4,8 @@
 #include "cli/display.h"
 
 enum {
-    MOST_REASONS = 5,
-    MOST_DIRECTORIES = 3,
+    MAX_REASONS = 5,
+    MAX_DIRECTORIES = 3,
 };
 
 static void say(struct buf *line)
@@ -122,10 +122,10 @@ void closing_words(const struct settings *settings, const struct summary *summar
     if (is_complete && has_more_to_say) {
         if (summary->tally.run.number > 1)
             tell_changes(&line, summary);
-        tell_groups(&line, "Failed:", &summary->failed, MOST_REASONS);
-        tell_groups(&line, "Skipped:", &summary->skipped, MOST_REASONS);
+        tell_groups(&line, "Failed:", &summary->failed, MAX_REASONS);
+        tell_groups(&line, "Skipped:", &summary->skipped, MAX_REASONS);
         tell_groups(&line, "The largest directories left out, which --allow-up would take:",
-                    &summary->directories_left_out, MOST_DIRECTORIES);
+                    &summary->directories_left_out, MAX_DIRECTORIES);
         if (summary->empty_pages && !settings->browser.render)
             log_info("%llu of the pages look empty without JavaScript; --render runs it.",
                      (unsigned long long)summary->empty_pages);

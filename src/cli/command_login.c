@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "crawl/crawl.h"
 
-static void narrate(void *context, str line)
+static void trace(void *context, str line)
 {
     (void)context;
     if (log_shows(LOG_INFO))
@@ -12,7 +12,7 @@ static void narrate(void *context, str line)
 enum fault command_login(const struct config *config)
 {
     struct error error;
-    if (!crawl_log_in(&config->settings, narrate, NULL, &error))
+    if (!crawl_log_in(&config->settings, trace, NULL, &error))
         return report_error(&error);
     if (config->settings.auth.save_cookies)
         log_info("The cookies are in %s; crawl with --cookies.", config->settings.auth.save_cookies);

@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 #include "cli/commands.h"
 #include "crawl/folder.h"
-#include "frontier/crew.h"
+#include "frontier/shared.h"
 #include "output/text.h"
 
 typedef bool state_reader(const struct config *config, struct frontier *frontier, struct error *error);
@@ -129,16 +129,16 @@ static bool print_entry(void *context, const struct entry *entry, struct error *
     line->len = lister->path.len = 0;
     buf_add(line, S("{\"url\":"));
     json_add_string(line, entry->url.href);
-    buf_printf(line, ",\"state\":\"%s\",\"depth\":%u", state_name(entry->state), entry->claim.depth);
+    buf_printf(line, ",\"state\":\"%s\",\"depth\":%u", state_name(entry->state), entry->discovery.depth);
     if (entry->status)
         buf_printf(line, ",\"status\":%d", entry->status);
     if (entry->reason.len) {
         buf_add(line, S(",\"reason\":"));
         json_add_string(line, entry->reason);
     }
-    if (lister->shape.place && (entry->copy.formats & FORMAT_MIRROR)) {
+    if (lister->shape.place && (entry->version.formats & FORMAT_MIRROR)) {
         buf_add(&lister->path, str_of(lister->shape.place));
-        output_file_name(&lister->shape.naming, &entry->url, entry->copy.suffix, &lister->path);
+        output_file_name(&lister->shape.naming, &entry->url, entry->version.suffix, &lister->path);
         buf_add(line, S(",\"path\":"));
         json_add_string(line, buf_str(&lister->path));
     }

@@ -26,7 +26,7 @@ static const struct {
     [FILTER_URL_LIMIT] = {"a higher --url-limit", SITEMAP},
 };
 
-struct filter filter_of_kind(enum filter_kind kind, const char *name, struct place place)
+struct filter filter_of_kind(enum filter_kind kind, const char *name, struct source_location place)
 {
     return (struct filter){
         .kind = kind,
@@ -99,18 +99,18 @@ static void add_schemes(struct loader *loader, struct chain *chain, const struct
     if (given)
         append_for(loader, chain, FILTER_SCHEME, given)->exempt_roles = START;
     else if (!has_kind(own, FILTER_SCHEME))
-        append(loader, chain, filter_of_kind(FILTER_SCHEME, "scheme", (struct place){0}))->number =
+        append(loader, chain, filter_of_kind(FILTER_SCHEME, "scheme", (struct source_location){0}))->number =
             usual_schemes;
 }
 
 static void add_default_scope(struct loader *loader, struct chain *chain)
 {
     if (!values_has(&loader->values, OPTION_HOST_LIMIT))
-        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "default scope", (struct place){0}))
+        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "default scope", (struct source_location){0}))
             ->with_root_origins = true;
     if (!values_has(&loader->values, OPTION_ALLOW_UP)) {
-        struct filter *filter =
-            append(loader, chain, filter_of_kind(FILTER_NEVER_UP, "directory rule", (struct place){0}));
+        struct filter *filter = append(
+            loader, chain, filter_of_kind(FILTER_NEVER_UP, "directory rule", (struct source_location){0}));
         filter->exempt_roles |= ASSET_ROLES;
         filter->exempts_documents = true;
     }
@@ -153,7 +153,7 @@ static void add_narrowing_options(struct loader *loader, struct chain *chain)
 static void add_sitemap_origins(struct loader *loader, struct chain *chain)
 {
     struct filter *filter =
-        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "sitemap rule", (struct place){0}));
+        append(loader, chain, filter_of_kind(FILTER_HOST_LIST, "sitemap rule", (struct source_location){0}));
     filter->remedy = "--sitemap";
     filter->exempt_roles = ~SITEMAP;
     filter->with_root_origins = true;
@@ -164,7 +164,7 @@ static void add_sitemap_origins(struct loader *loader, struct chain *chain)
 static void add_costly_options(struct loader *loader, struct chain *chain, bool obeys_robots)
 {
     if (obeys_robots)
-        append(loader, chain, filter_of_kind(FILTER_ROBOTS, "robots.txt", (struct place){0}));
+        append(loader, chain, filter_of_kind(FILTER_ROBOTS, "robots.txt", (struct source_location){0}));
     VALUE_EACH (command, &loader->values, OPTION_FILTER_COMMAND)
         append_for(loader, chain, FILTER_COMMAND, command)->command = command->written.text.ptr;
     add_number(loader, chain, FILTER_HOST_LIMIT, OPTION_HOST_LIMIT);

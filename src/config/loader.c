@@ -1,6 +1,6 @@
 #include "config/loader.h"
 
-void warn_at(struct place place, const char *format, ...)
+void warn_at(struct source_location place, const char *format, ...)
 {
     struct buf text = {0};
     if (place.file)
@@ -13,7 +13,7 @@ void warn_at(struct place place, const char *format, ...)
     buf_release(&text);
 }
 
-void warn_unused(struct loader *loader, struct place place, str name)
+void warn_unused(struct loader *loader, struct source_location place, str name)
 {
     if (set_add(&loader->warned, name))
         warn_at(place, "hallpass has no use for '%.*s', and ignores it", STR_ARG(name));
@@ -49,7 +49,8 @@ void loader_name_origin(struct loader *loader, const struct url *url, bool subdo
     origin_set_add(loader->arena, &loader->settings->auth.named, url, subdomains);
 }
 
-struct site_options *loader_add_site(struct loader *loader, const struct url *origin, struct place place)
+struct site_options *loader_add_site(struct loader *loader, const struct url *origin,
+                                     struct source_location place)
 {
     struct map_slot *slot = map_put(&loader->site_origins, url_origin(origin));
     if (slot->value) {

@@ -42,7 +42,7 @@ struct loader {
 #define refuse_written(loader, written, ...) (refuse(loader, __VA_ARGS__) || blame(loader, written))
 
 /* Both put where the fault lies before the error's text, make it a usage fault, and are false. */
-static inline bool blame_place(struct loader *loader, struct place place)
+static inline bool blame_place(struct loader *loader, struct source_location place)
 {
     loader->error->fault = FAULT_USAGE;
     return place.file && fail_at(loader->error, "%s:%u", place.file, place.line);
@@ -53,9 +53,9 @@ static inline bool blame(struct loader *loader, const struct written *written)
     return fail_at(loader->error, "%s", written->name) || blame_place(loader, written->place);
 }
 
-PRINTF_LIKE(2, 3) void warn_at(struct place place, const char *format, ...);
+PRINTF_LIKE(2, 3) void warn_at(struct source_location place, const char *format, ...);
 /* Once for each name. */
-void warn_unused(struct loader *loader, struct place place, str name);
+void warn_unused(struct loader *loader, struct source_location place, str name);
 /* "; did you mean 'x'?", or `otherwise`. */
 const char *advice_from(struct loader *loader, const struct suggestion *suggestion, const char *otherwise);
 
@@ -67,4 +67,5 @@ const char *path_beside(struct loader *loader, const char *neighbour, str path);
 /* Records that the user named this origin. */
 void loader_name_origin(struct loader *loader, const struct url *url, bool subdomains);
 /* NULL, as a fault, if the origin has one already. */
-struct site_options *loader_add_site(struct loader *loader, const struct url *origin, struct place place);
+struct site_options *loader_add_site(struct loader *loader, const struct url *origin,
+                                     struct source_location place);

@@ -1,7 +1,7 @@
 #include "config/options.h"
 
 enum {
-    LONGEST_COMPARED = 40
+    MAX_COMPARED = 40
 };
 
 const struct option options[OPTION_COUNT] = {
@@ -64,7 +64,7 @@ const struct option *option_with_letter(char letter)
 /* Letters inserted, dropped, changed or swapped, in any case. */
 static size_t edit_distance(str a, str b)
 {
-    size_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
+    size_t cost[MAX_COMPARED + 1][MAX_COMPARED + 1];
     for (size_t i = 0; i <= a.len; i++) {
         for (size_t j = 0; j <= b.len; j++) {
             if (i == 0 || j == 0) {
@@ -82,8 +82,8 @@ static size_t edit_distance(str a, str b)
 
 void suggestion_offer(struct suggestion *suggestion, str name)
 {
-    str typed = str_head(suggestion->typed, LONGEST_COMPARED);
-    size_t distance = edit_distance(typed, str_head(name, LONGEST_COMPARED));
+    str typed = str_head(suggestion->typed, MAX_COMPARED);
+    size_t distance = edit_distance(typed, str_head(name, MAX_COMPARED));
     bool shares_start =
         MIN(typed.len, name.len) >= 3 && (str_starts_nocase(name, typed) || str_starts_nocase(typed, name));
     if (shares_start)

@@ -77,7 +77,7 @@ void source_skip_space(struct source *source)
         source_take(source, 1);
 }
 
-bool source_next_line(struct source *source, str *line, struct place *place)
+bool source_next_line(struct source *source, str *line, struct source_location *place)
 {
     if (!source->rest.len)
         return false;
@@ -87,7 +87,7 @@ bool source_next_line(struct source *source, str *line, struct place *place)
     return true;
 }
 
-bool source_next_entry(struct source *source, str *line, struct place *place)
+bool source_next_entry(struct source *source, str *line, struct source_location *place)
 {
     while (source_next_line(source, line, place)) {
         *line = str_trim(*line);

@@ -9,8 +9,8 @@
 #include "config/patterns.h"
 
 enum {
-    LARGEST_COUNT = 2000000000,
-    LONGEST_SECONDS = 10000000,
+    MAX_COUNT = 2000000000,
+    MAX_SECONDS = 10000000,
 };
 
 bool has_control_character(str text)
@@ -93,7 +93,7 @@ static bool parse_flag(struct loader *loader, str text, struct value *value)
 
 static bool parse_number(struct loader *loader, const struct option *option, str text, struct value *value)
 {
-    unsigned most = option->most ? option->most : LARGEST_COUNT;
+    unsigned most = option->most ? option->most : MAX_COUNT;
     if (str_to_u64(text, &value->number) && value->number >= option->least && value->number <= most)
         return true;
     return refuse(loader, "'%.*s' is not a whole number from %u to %u", STR_ARG(text), option->least, most);
@@ -123,9 +123,9 @@ static bool take_decimal(str *rest, double *number)
 static bool parse_seconds(struct loader *loader, const struct option *option, str text, struct value *value)
 {
     str rest = text;
-    if (!take_decimal(&rest, &value->seconds) || rest.len || !(value->seconds <= LONGEST_SECONDS))
+    if (!take_decimal(&rest, &value->seconds) || rest.len || !(value->seconds <= MAX_SECONDS))
         return refuse(loader, "'%.*s' is not a number of seconds up to %d, such as 30 or 0.5", STR_ARG(text),
-                      LONGEST_SECONDS);
+                      MAX_SECONDS);
     return value->seconds > 0 || !(option->traits & ABOVE_ZERO) ||
            refuse(loader, "must be more than 0 seconds");
 }
@@ -211,10 +211,10 @@ static bool parse_header(struct loader *loader, str text, struct value *value)
 
 static bool parse_field(struct loader *loader, str text, struct value *value)
 {
-    bool has_sign = str_find_char(text, '=') != STR_NONE;
+    bool has_indicator = str_find_char(text, '=') != STR_NONE;
     value->name = str_next(&text, '=');
     value->content = text;
-    return (has_sign && value->name.len) || refuse(loader, "write a field as NAME=VALUE");
+    return (has_indicator && value->name.len) || refuse(loader, "write a field as NAME=VALUE");
 }
 
 static bool parse_base32(struct loader *loader, str text, struct value *value)

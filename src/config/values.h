@@ -17,7 +17,7 @@ enum layer {
 /* A setting as its user wrote it. */
 struct written {
     enum layer layer;
-    struct place place;
+    struct source_location place;
     const char *name; /* "--depth", "depth" or "level" */
     str text;
 };

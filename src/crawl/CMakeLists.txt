@@ -1,1 +1,1 @@
-hallpass_module(crawl USES frontier scope auth fetch extract output PACKAGES jansson)
+hallpass_module(crawl USES render cluster PACKAGES jansson)

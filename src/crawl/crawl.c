@@ -1,16 +1,16 @@
 /* The loop: each turn sends what may be sent, asks the frontier for more, and commits what is finished. */
 #include "base/log.h"
 #include "crawl/crawl_private.h"
-#include "crawl/render/render.h"
 #include "fetch/browser/locate.h"
+#include "render/render.h"
 
 enum {
     TICK = 50, /* milliseconds */
     TICKS_PER_COMMIT = 5,
-    MOST_MOMENTS = 600,
+    MAX_SAMPLES = 600,
     /* Answers that are being worked on. No more is requested while either is reached. */
-    MOST_WORKING = 192,
-    MOST_WORKING_MEMORY = 48 << 20,
+    MAX_WORKING = 192,
+    MAX_WORKING_MEMORY = 48 << 20,
 };
 
 static void tell_progress(struct crawl *crawl, enum crawl_stage stage)
@@ -30,60 +30,60 @@ static void tell_progress(struct crawl *crawl, enum crawl_stage stage)
     };
     crawl->observe(crawl->observer_context, &progress);
     if (stage == STAGE_FETCHING &&
-        progress.seconds < VEC_LAST(&crawl->moments)->seconds + crawl->moment_interval)
+        progress.seconds < VEC_LAST(&crawl->samples)->seconds + crawl->sample_interval)
         return;
     /* The longer the crawl, the farther apart its moments are. */
-    if (crawl->moments.count == MOST_MOMENTS) {
-        crawl->moments.count /= 2;
-        crawl->moment_interval = progress.seconds / (double)crawl->moments.count;
-        for (size_t i = 0; i < crawl->moments.count; i++)
-            crawl->moments.items[i] = crawl->moments.items[2 * i];
+    if (crawl->samples.count == MAX_SAMPLES) {
+        crawl->samples.count /= 2;
+        crawl->sample_interval = progress.seconds / (double)crawl->samples.count;
+        for (size_t i = 0; i < crawl->samples.count; i++)
+            crawl->samples.items[i] = crawl->samples.items[2 * i];
     }
-    VEC_PUSH(&crawl->moments,
-             (struct moment){progress.seconds, progress.pages, progress.bytes, progress.logins});
+    VEC_PUSH(&crawl->samples,
+             (struct progress_sample){progress.seconds, progress.pages, progress.bytes, progress.logins});
 }
 
-static void round_served(void *context, struct round *round)
+static void batch_served(void *context, struct batch *batch)
 {
     struct crawl *crawl = context;
     if (crawl->cluster)
-        cluster_round_served(crawl->cluster, round);
-    supply_receive(crawl, round);
-    if (crawl->store.has_failed)
+        cluster_batch_served(crawl->cluster, batch);
+    refill_receive(crawl, batch);
+    if (crawl->batcher.has_failed)
         return;
-    if (round->commits || round->surveys)
-        crawl->tally = round->tally;
-    if (round->surveys)
-        crawl->is_finished = round->tally.pending == 0 && !crawl->all_tasks.count;
+    if (batch->commits || batch->surveys)
+        crawl->tally = batch->tally;
+    if (batch->surveys)
+        crawl->is_finished = batch->tally.pending == 0 && !crawl->all_tasks.count;
     /* Work that others hold shows no sooner by asking at once, so an empty survey waits for a tick. */
-    crawl->may_survey |= !round->surveys && (round->completions.count || round->requeued.count);
+    crawl->may_survey |= !batch->surveys && (batch->completions.count || batch->requeued.count);
 }
 
 static void survey(struct crawl *crawl)
 {
-    struct round *round = &crawl->store.next;
+    struct batch *batch = &crawl->batcher.next;
     postponed_repeat(crawl);
     VEC_EACH (id, &crawl->to_repeat)
-        ROUND_ADD(round, requeued, *id);
+        BATCH_ADD(batch, requeued, *id);
     crawl->to_repeat.count = 0;
     crawl->may_survey = false;
-    round->surveys = true;
+    batch->surveys = true;
 }
 
 static bool has_room_for_pages(const struct crawl *crawl)
 {
-    return crawl->tasks[LEG_WORKING] < MOST_WORKING && crawl->working_memory < MOST_WORKING_MEMORY &&
-           committer_has_room(&crawl->committer) && studio_has_room(crawl->network.studio);
+    return crawl->tasks[LEG_WORKING] < MAX_WORKING && crawl->working_memory < MAX_WORKING_MEMORY &&
+           committer_has_room(&crawl->committer) && render_has_room(crawl->network.render_context);
 }
 
 static void take_working_turn(struct crawl *crawl)
 {
-    struct store *store = &crawl->store;
+    struct batcher *batcher = &crawl->batcher;
     reading_take_turn(crawl);
     scheduler_dispatch(&crawl->network.scheduler, has_room_for_pages(crawl));
-    if (!store->is_busy && committer_has_room(&crawl->committer))
-        supply_make_demands(crawl);
-    bool expects_nothing = store_is_idle(store) && !crawl->tasks[LEG_WORKING];
+    if (!batcher->is_busy && committer_has_room(&crawl->committer))
+        refill_make_lease_requests(crawl);
+    bool expects_nothing = batcher_is_idle(batcher) && !crawl->tasks[LEG_WORKING];
     sessions_settle(crawl->sessions, expects_nothing);
     committer_take_turn(crawl, expects_nothing && crawl->all_tasks.count == crawl->tasks[LEG_FINISHED]);
     if (expects_nothing && !crawl->all_tasks.count && crawl->may_survey)
@@ -96,10 +96,10 @@ static void take_working_turn(struct crawl *crawl)
 static bool take_stopping_turn(struct crawl *crawl)
 {
     struct committer *committer = &crawl->committer;
-    studio_close(crawl->network.studio);
-    bool is_quiet = network_is_quiet(&crawl->network) && store_is_idle(&crawl->store);
+    render_context_close(crawl->network.render_context);
+    bool is_quiet = network_is_quiet(&crawl->network) && batcher_is_idle(&crawl->batcher);
     committer_take_turn(crawl, is_quiet);
-    bool is_stuck = committer->has_failed || crawl->store.has_failed;
+    bool is_stuck = committer->has_failed || crawl->batcher.has_failed;
     return is_quiet && pool_load(committer->thread) == 0 && (committer_is_idle(committer) || is_stuck);
 }
 
@@ -110,7 +110,7 @@ static void take_turn(void *context)
         take_working_turn(crawl);
     else if (take_stopping_turn(crawl))
         uv_stop(&crawl->network.loop);
-    store_serve(&crawl->store);
+    batcher_serve(&crawl->batcher);
 }
 
 static void tick(uv_timer_t *ticker)
@@ -147,11 +147,11 @@ static bool start_machinery(struct crawl *crawl, struct error *error)
     network->scheduler.send_page = task_send_next;
     if (!network_init(network, NULL, NULL, error))
         return false;
-    network->studio = studio_new(crawl);
-    crawl->store.network = network;
-    crawl->store.frontier = crawl->frontier;
-    crawl->store.hooks = (struct store_hooks){crawl, supply_lease, round_served};
-    store_init(&crawl->store);
+    network->render_context = render_context_new(crawl);
+    crawl->batcher.network = network;
+    crawl->batcher.frontier = crawl->frontier;
+    crawl->batcher.hooks = (struct batcher_hooks){crawl, refill_lease, batch_served};
+    batcher_init(&crawl->batcher);
     crawl->cluster = frontier_is_shared(crawl->frontier) ? cluster_new(crawl) : NULL;
     crawl->committer.thread = pool_new(&network->loop, 1);
     uv_timer_init(&network->loop, &crawl->ticker);
@@ -171,7 +171,7 @@ struct crawl *crawl_new(const struct settings *settings, progress_observer *obse
     crawl->observer_context = context;
     crawl->scope = scope_new(&settings->scope, settings->has_credentials);
     crawl->traps = settings->scope.no_trap_limits ? NULL : traps_new();
-    known_init(&crawl->known);
+    seen_init(&crawl->seen);
     if (browser_check(settings, error) && folder_init(&crawl->folder, settings, error) &&
         crawl_open_state(crawl, error) && start_machinery(crawl, error))
         return crawl;
@@ -184,13 +184,13 @@ bool crawl_run(struct crawl *crawl, struct summary *summary, struct error *error
     struct network *network = &crawl->network;
     uv_update_time(&network->loop);
     crawl->started_at = uv_now(&network->loop);
-    VEC_PUSH(&crawl->moments, (struct moment){0});
+    VEC_PUSH(&crawl->samples, (struct progress_sample){0});
     uv_timer_start(&crawl->ticker, tick, 0, TICK);
     uv_run(&network->loop, UV_RUN_DEFAULT);
     uv_timer_stop(&crawl->ticker);
     tell_progress(crawl, STAGE_FINISHING);
 
-    known_release(&crawl->known); /* the finish can use the memory */
+    seen_release(&crawl->seen); /* the finish can use the memory */
     bool is_complete = !network_is_stopping(network);
     bool ok = crawl_finish(crawl, is_complete, summary, error);
     uv_update_time(&network->loop);
@@ -210,11 +210,11 @@ static void stop_machinery(struct crawl *crawl)
         uv_close((uv_handle_t *)&crawl->ticker, NULL);
         uv_close((uv_handle_t *)&crawl->interruption, NULL);
         pool_free(crawl->committer.thread);
-        store_release(&crawl->store);
+        batcher_release(&crawl->batcher);
     }
     cluster_free(crawl->cluster);
     sessions_free(crawl->sessions);
-    studio_free(crawl->network.studio);
+    render_context_free(crawl->network.render_context);
     network_release(&crawl->network);
 }
 
@@ -234,10 +234,10 @@ void crawl_free(struct crawl *crawl)
         traps_free(crawl->traps);
     scope_free(crawl->scope);
     roots_release(&crawl->roots);
-    known_release(&crawl->known);
+    seen_release(&crawl->seen);
     VEC_RELEASE(&crawl->to_repeat);
     map_release(&crawl->postponed);
-    VEC_RELEASE(&crawl->moments);
+    VEC_RELEASE(&crawl->samples);
     buf_release(&crawl->committer.mark);
     buf_release(&crawl->latest_url);
     arena_release(&crawl->arena);

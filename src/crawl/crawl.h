@@ -1,8 +1,8 @@
 /* One run of a crawl, and a login by itself. */
 #pragma once
 
-#include "crawl/session/session.h"
 #include "crawl/summary.h"
+#include "session/session.h"
 
 struct crawl;
 
@@ -36,5 +36,5 @@ bool crawl_run(struct crawl *crawl, struct summary *summary, struct error *error
 void crawl_interrupt(struct crawl *crawl, enum fault fault);
 
 /* Logs in at the first start URL, and tells of each step. */
-bool crawl_log_in(const struct settings *settings, void (*narrate)(void *context, str line), void *context,
+bool crawl_log_in(const struct settings *settings, void (*trace)(void *context, str line), void *context,
                   struct error *error);

@@ -3,33 +3,33 @@
 
 #include <stdatomic.h>
 
-#include "crawl/cluster/cluster.h"
+#include "cluster/cluster.h"
 #include "crawl/crawl.h"
 #include "crawl/folder.h"
-#include "crawl/known.h"
-#include "crawl/network/errand.h"
-#include "crawl/store.h"
-#include "crawl/task/task.h"
+#include "crawl/seen_cache.h"
+#include "crawl/task.h"
+#include "frontier/batcher.h"
+#include "request/internal_request.h"
 #include "scope/traps.h"
 
 /* The names of the state's notes. */
-#define NOTE_MARK "output-mark"
-#define NOTE_LOGINS "logins"
-#define NOTE_TRAPS "trap-cuts"
-#define NOTE_MOVES "moved-roots"
-#define NOTE_SCOPE "scope"
-#define NOTE_QUOTA "quota-used"
+#define META_CHECKPOINT "output-mark"
+#define META_LOGINS "logins"
+#define META_TRAPS "trap-cuts"
+#define META_MOVES "moved-roots"
+#define META_SCOPE "scope"
+#define META_QUOTA "quota-used"
 
 struct origin {
     struct crawl *crawl;
     str name;
-    struct lane *lane;
+    struct origin_queue *queue;
     size_t tasks[LEG_COUNT];
 
     bool may_have_work; /* in the frontier */
-    bool is_hungry;
+    bool is_low;
     bool is_active; /* it has URLs at hand, or expects some */
-    struct list_node among_hungry;
+    struct list_node among_low;
 
     bool is_opening, is_open;
     struct session *session;
@@ -38,7 +38,7 @@ struct origin {
     VEC(url_id) early_assets; /* refused since no page had given it a place under the host limit */
 
     struct robots *robots;
-    struct robots_errand *robots_errand;
+    struct robots_internal *robots_internal;
     struct list parked; /* jobs that wait for the session or for robots.txt */
 };
 
@@ -47,13 +47,13 @@ struct roots {
     url_id *ids;                 /* as the settings have them */
     struct map by_id;            /* to the id's place in `ids` */
     bool differ;                 /* in their rules or limits */
-    struct buf moves;            /* see NOTE_MOVES */
+    struct buf moves;            /* see META_MOVES */
     struct map known_moves;      /* its lines */
     struct limit_trials *trials; /* one for each, once needed; see limits.c */
 };
 
 /* Finished tasks on their way to being durable. */
-struct batch {
+struct commit_group {
     struct list tasks;
     size_t memory;
 };
@@ -61,7 +61,7 @@ struct batch {
 struct committer {
     struct pool *thread;
     struct job job;
-    struct batch gathering, committing;
+    struct commit_group gathering, committing;
     bool is_busy, is_due, has_failed;
     struct buf mark;
     struct error error;
@@ -90,19 +90,19 @@ struct crawl {
     struct scope *scope;
     struct traps *traps; /* NULL without trap limits */
     struct roots roots;
-    struct known known;
+    struct seen_cache seen;
     struct arena arena;
 
     struct network network;
     struct sessions *sessions;
-    struct store store;
+    struct batcher batcher;
     struct committer committer;
     struct cluster *cluster;     /* NULL unless the job is shared */
     struct map filter_processes; /* by command */
 
     VEC(struct origin *) origins;
     size_t active_origins;
-    struct list hungry;
+    struct list low;
     struct list all_tasks;
     size_t tasks[LEG_COUNT];
     size_t working_memory;
@@ -125,8 +125,8 @@ struct crawl {
     uint64_t starts_locked_out, empty_pages, failures_told;
     struct examples pages_with_keys;
     struct buf latest_url;
-    VEC(struct moment) moments;
-    double moment_interval;
+    VEC(struct progress_sample) samples;
+    double sample_interval;
 };
 
 /* A request that waits for its origin to be ready. */
@@ -144,24 +144,24 @@ struct filter_process *filter_for(struct crawl *crawl, const char *command);
 struct origin *origin_named(struct crawl *crawl, str name);
 /* Parks the newcomer until its origin's session is open and, if `needs_robots`, its robots.txt is read. */
 void origin_prepare(struct origin *origin, const struct newcomer *newcomer, bool needs_robots);
-void origin_opened(void *context, struct lane *lane, str problem);
+void origin_opened(void *context, struct origin_queue *queue, str problem);
 void origin_release(struct origin *origin);
 
 /* supply.c */
-void supply_expect_work(struct origin *origin);
-void supply_check(struct origin *origin);
-void supply_make_demands(struct crawl *crawl);
-void supply_lease(void *context, struct round *round, size_t demand_index, const struct entry *entry);
-void supply_receive(struct crawl *crawl, struct round *round);
+void refill_expect_work(struct origin *origin);
+void refill_check(struct origin *origin);
+void refill_make_lease_requests(struct crawl *crawl);
+void refill_lease(void *context, struct batch *batch, size_t request_index, const struct entry *entry);
+void refill_receive(struct crawl *crawl, struct batch *batch);
 
 /* roots.c */
 bool roots_plant(struct crawl *crawl, struct error *error);
 /* The index of the root with this id, or STR_NONE. */
 size_t roots_find(const struct roots *roots, url_id id);
 bool roots_move(struct crawl *crawl, size_t root, const struct url *from, const struct url *to);
-/* `moves` are lines of a NOTE_MOVES. */
+/* `moves` are lines of a META_MOVES. */
 void roots_repeat_moves(struct crawl *crawl, str moves);
-void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public);
+void roots_addition_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public);
 void roots_release(struct roots *roots);
 
 /* reading.c */

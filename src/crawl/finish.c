@@ -1,19 +1,19 @@
 /* After the last URL: count, prune, mend, and write what is made of the whole crawl. */
 #include "base/log.h"
 #include "crawl/crawl_private.h"
-#include "crawl/mend.h"
+#include "crawl/link_fixup.h"
 
 enum {
     SMALL_MIRROR = 20, /* files; it may lose any share of them */
-    MOST_START_HOPS = 32,
-    MOST_STARTS_SHOWN = 1000,
+    MAX_START_HOPS = 32,
+    MAX_STARTS_SHOWN = 1000,
 };
 
 struct census {
     struct crawl *crawl;
     struct summary *summary;
     struct fates fates;
-    struct holders holders;
+    struct file_owners file_owners;
     bool removes_leftovers;
     struct grouping skipped, failed, directories;
     uint64_t files, gone; /* of all workers */
@@ -33,21 +33,21 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
     if (census->crawl->formats & FORMAT_MIRROR)
         fates_note(&census->fates, entry, census->crawl->scope);
     census->summary->changes[entry->change]++;
-    census->summary->has_stored |= entry->state == STATE_STORED && entry->claim.role != ROLE_SITEMAP;
+    census->summary->has_stored |= entry->state == STATE_STORED && entry->discovery.role != ROLE_SITEMAP;
     if (entry->state == STATE_FAILED)
         grouping_count(&census->failed, entry->reason, entry->url.href);
     if (entry->state == STATE_SKIPPED)
         grouping_count(&census->skipped, entry->reason, entry->url.href);
     if (entry->state == STATE_SKIPPED && scope_is_directory_reason(census->crawl->scope, entry->reason))
         grouping_count(&census->directories, top_directory(&entry->url), entry->url.href);
-    if (entry->copy.formats & FORMAT_MIRROR) {
+    if (entry->version.formats & FORMAT_MIRROR) {
         census->files++;
         census->gone += entry->state == STATE_GONE;
-        if (entry->state == STATE_GONE && holders_tend(&census->holders, entry))
+        if (entry->state == STATE_GONE && file_owners_tend(&census->file_owners, entry))
             VEC_PUSH(&census->gone_files, entry->id);
     }
     struct output *output = census->crawl->output;
-    bool is_leftover = census->removes_leftovers && holders_have_replaced(&census->holders, entry) &&
+    bool is_leftover = census->removes_leftovers && file_owners_have_replaced(&census->file_owners, entry) &&
                        output_has_file(output, entry);
     return !is_leftover || output_remove_file(output, entry, error);
 }
@@ -82,7 +82,7 @@ static bool prune_file(struct census *census, url_id id, struct error *error)
     const struct entry *batch[] = {&entry};
     bool ok = get_entry(crawl->frontier, id, &arena, &entry, error) &&
               output_remove_file(crawl->output, &entry, error);
-    entry.copy.formats &= ~(unsigned)FORMAT_MIRROR;
+    entry.version.formats &= ~(unsigned)FORMAT_MIRROR;
     entry.links = (str){0};
     ok = ok && frontier_amend(crawl->frontier, batch, 1, error);
     if (ok)
@@ -118,13 +118,13 @@ static bool tidy_mirror(struct census *census, struct error *error)
         return true;
     return prune(census, error) &&
            (crawl->settings->output.no_rewrite ||
-            mend_mirror(crawl->frontier, crawl->output, &census->fates, &census->holders, error));
+            fix_mirror_links(crawl->frontier, crawl->output, &census->fates, &census->file_owners, error));
 }
 
 static bool find_start_page(struct crawl *crawl, url_id id, struct entry *entry, struct error *error)
 {
     bool ok = get_entry(crawl->frontier, id, &crawl->arena, entry, error);
-    for (unsigned hops = 0; ok && entry->state == STATE_REDIRECT && entry->redirect && hops < MOST_START_HOPS;
+    for (unsigned hops = 0; ok && entry->state == STATE_REDIRECT && entry->redirect && hops < MAX_START_HOPS;
          hops++)
         ok = get_entry(crawl->frontier, entry->redirect, &crawl->arena, entry, error);
     return ok;
@@ -132,36 +132,36 @@ static bool find_start_page(struct crawl *crawl, url_id id, struct entry *entry,
 
 static bool publish(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
 {
-    size_t count = MIN(crawl->settings->scope.roots.count, MOST_STARTS_SHOWN);
+    size_t count = MIN(crawl->settings->scope.roots.count, MAX_STARTS_SHOWN);
     struct entry *starts = arena_zeroed(&crawl->arena, count, sizeof *starts);
     for (size_t i = 0; i < count; i++)
         if (!find_start_page(crawl, crawl->roots.ids[i], &starts[i], error))
             return false;
-    summary->is_start_told =
-        starts->state == STATE_FAILED || (starts->state == STATE_SKIPPED && starts->claim.role == ROLE_START);
+    summary->is_start_told = starts->state == STATE_FAILED ||
+                             (starts->state == STATE_SKIPPED && starts->discovery.role == ROLE_START);
     if (starts->reason.len)
         summary->start_problem =
             str_of(arena_printf(&summary->arena, "%s: %.*s", starts->url.href.ptr, STR_ARG(starts->reason)));
     struct catalog catalog = {.self = crawl->frontier, .scan = scan_entries, .get = get_entry};
     memcpy(catalog.counts, summary->tally.states, sizeof catalog.counts);
-    struct run_story story = {
+    struct run_info run_info = {
         .starts = starts,
         .start_count = count,
-        .moments = crawl->moments.items,
-        .moment_count = crawl->moments.count,
+        .samples = crawl->samples.items,
+        .sample_count = crawl->samples.count,
         .started_at = crawl->run.started_at,
         .is_complete = is_complete,
     };
-    return output_finish(crawl->output, &catalog, &story, error);
+    return output_finish(crawl->output, &catalog, &run_info, error);
 }
 
 static bool conclude(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
 {
     struct census census = {.crawl = crawl, .summary = summary};
     census.removes_leftovers = is_complete && (crawl->formats & FORMAT_MIRROR);
-    bool ok = holders_survey(&census.holders, crawl->frontier, &crawl->settings->output, error) &&
+    bool ok = file_owners_survey(&census.file_owners, crawl->frontier, &crawl->settings->output, error) &&
               take_census(&census, error) && (!is_complete || tidy_mirror(&census, error));
-    holders_release(&census.holders);
+    file_owners_release(&census.file_owners);
     fates_release(&census.fates);
     VEC_RELEASE(&census.gone_files);
     return ok && publish(crawl, is_complete, summary, error) &&

@@ -102,7 +102,7 @@ bool mirror_shape_read(struct frontier *frontier, struct arena *arena, struct mi
                        struct error *error)
 {
     struct buf note = {0};
-    bool ok = frontier_read_own_note(frontier, SHAPE_NOTE, &note, error);
+    bool ok = frontier_read_own_metadata(frontier, SHAPE_NOTE, &note, error);
     json_t *saved = json_loadb(buf_str(&note).ptr, note.len, 0, NULL);
     const char *origin = NULL;
     const char *place = NULL;
@@ -132,8 +132,8 @@ static bool write_shape(struct frontier *frontier, const struct mirror_shape *sh
     char *text = mem_checked(json_dumps(saved, JSON_COMPACT));
     /* A reader of a shared job has no DIR, and gets the job's notes for its own. */
     bool ok =
-        frontier_write_own_note(frontier, SHAPE_NOTE, str_of(text), error) &&
-        (!frontier_is_shared(frontier) || frontier_write_note(frontier, SHAPE_NOTE, str_of(text), error));
+        frontier_write_own_metadata(frontier, SHAPE_NOTE, str_of(text), error) &&
+        (!frontier_is_shared(frontier) || frontier_write_metadata(frontier, SHAPE_NOTE, str_of(text), error));
     free(text);
     json_decref(saved);
     buf_release(&place);

@@ -1,12 +1,12 @@
 /* `hallpass login`: opens one session as a crawl would, and proves that it lets us in. */
 #include "base/file.h"
 #include "crawl/crawl.h"
-#include "crawl/session/probe.h"
 #include "extract/extract.h"
 #include "fetch/browser/locate.h"
+#include "session/probe.h"
 
 enum {
-    MOST_REDIRECTS = 20
+    MAX_REDIRECTS = 20
 };
 
 struct trial {
@@ -14,10 +14,10 @@ struct trial {
     struct network network;
     struct sessions *sessions;
     struct session *session;
-    struct errand errand;
+    struct internal_request internal;
     bool is_open, is_over;
     bool was_granted, showed_member; /* of the answer to the credentials */
-    void (*narrate)(void *context, str line);
+    void (*trace)(void *context, str line);
     void *context;
 };
 
@@ -34,18 +34,18 @@ static PRINTF_LIKE(2, 3) void succeed(struct trial *trial, const char *format, .
     va_start(arguments, format);
     buf_vprintf(&line, format, arguments);
     va_end(arguments);
-    trial->narrate(trial->context, buf_str(&line));
+    trial->trace(trial->context, buf_str(&line));
     buf_release(&line);
     end_trial(trial);
 }
 
-static void stranger_answered(struct errand *errand)
+static void anonymous_answered(struct internal_request *internal)
 {
-    struct trial *trial = CONTAINER_OF(errand, struct trial, errand);
-    const struct page *page = &errand->page;
+    struct trial *trial = CONTAINER_OF(internal, struct trial, internal);
+    const struct page *page = &internal->page;
     const char *url = trial->url->href.ptr;
-    bool is_open = page_succeeded(page) && !(page->signs & SIGNS_OF_STRANGER);
-    if (is_open && page_shows_member(page) == trial->showed_member)
+    bool is_open = page_succeeded(page) && !(page->indicators & INDICATORS_ANONYMOUS);
+    if (is_open && page_shows_authenticated(page) == trial->showed_member)
         succeed(trial, "%s answers a stranger as it answers these credentials; try a page that needs them.",
                 url);
     else if (trial->was_granted)
@@ -55,35 +55,36 @@ static void stranger_answered(struct errand *errand)
 }
 
 /* A public page accepts any credentials, and may show a logout link to all. */
-static void fetch_as_stranger(struct trial *trial)
+static void fetch_as_anonymous(struct trial *trial)
 {
-    struct errand *errand = &trial->errand;
-    trial->was_granted = errand->page.call.access == ACCESS_GRANTED;
-    trial->showed_member = page_shows_member(&errand->page);
-    errand->page.call.request = (struct request){.url = *trial->url};
-    errand->page.call.anonymous = true;
-    errand->redirects = MOST_REDIRECTS;
-    errand->done = stranger_answered;
-    errand_start(errand, 0);
+    struct internal_request *internal = &trial->internal;
+    trial->was_granted = internal->page.call.access == ACCESS_GRANTED;
+    trial->showed_member = page_shows_authenticated(&internal->page);
+    internal->page.call.request = (struct request){.url = *trial->url};
+    internal->page.call.anonymous = true;
+    internal->redirects = MAX_REDIRECTS;
+    internal->done = anonymous_answered;
+    internal_request_start(internal, 0);
 }
 
-static void page_fetched(struct errand *errand)
+static void page_fetched(struct internal_request *internal)
 {
-    struct trial *trial = CONTAINER_OF(errand, struct trial, errand);
-    const struct page *page = &errand->page;
+    struct trial *trial = CONTAINER_OF(internal, struct trial, internal);
+    const struct page *page = &internal->page;
     const char *url = page->call.request.url.href.ptr;
-    bool has_credentials = session_has_possessions(trial->session) || session_has_used_form(trial->session);
+    bool has_credentials =
+        session_has_static_credentials(trial->session) || session_has_used_form(trial->session);
     struct buf problem = {0};
     page_describe_failure(page, &problem);
     if (!page_succeeded(page))
         network_stop_with(&trial->network,
                           page->call.response.result == TRANSFER_OK ? FAULT_LOGIN : FAULT_INCOMPLETE,
                           "%s: %s", url, buf_cstr(&problem));
-    else if (page->signs & SIGNS_OF_STRANGER)
+    else if (page->indicators & INDICATORS_ANONYMOUS)
         network_stop_with(&trial->network, FAULT_LOGIN,
                           "%s asks for a login; give -u NAME, fresh cookies or --browser", url);
-    else if (page->call.access == ACCESS_GRANTED || (page_shows_member(page) && has_credentials))
-        fetch_as_stranger(trial);
+    else if (page->call.access == ACCESS_GRANTED || (page_shows_authenticated(page) && has_credentials))
+        fetch_as_anonymous(trial);
     else if (has_credentials)
         succeed(trial, "%s answers %d to these credentials, and does not ask for a login.", url,
                 page->call.response.status);
@@ -94,29 +95,29 @@ static void page_fetched(struct errand *errand)
     buf_release(&problem);
 }
 
-static struct jar *choose_jar(struct errand *errand, const struct url *url)
+static struct jar *choose_jar(struct internal_request *internal, const struct url *url)
 {
-    return sessions_jar(CONTAINER_OF(errand, struct trial, errand)->sessions, url);
+    return sessions_jar(CONTAINER_OF(internal, struct trial, internal)->sessions, url);
 }
 
 static void fetch_page(struct trial *trial)
 {
-    struct errand *errand = &trial->errand;
-    errand->network = &trial->network;
-    errand->redirects = MOST_REDIRECTS;
-    errand->choose_jar = choose_jar;
-    errand->done = page_fetched;
-    errand->page.call.request.url = *trial->url;
-    errand->page.call.pages_only = errand->page.call.origin_crawled = errand->page.call.is_never_stored =
-        true;
-    errand->page.wants = EXTRACT_FORMS;
-    errand->page.login = session_login_settings(trial->session);
-    errand_start(errand, 0);
+    struct internal_request *internal = &trial->internal;
+    internal->network = &trial->network;
+    internal->redirects = MAX_REDIRECTS;
+    internal->choose_jar = choose_jar;
+    internal->done = page_fetched;
+    internal->page.call.request.url = *trial->url;
+    internal->page.call.pages_only = internal->page.call.origin_crawled =
+        internal->page.call.is_never_stored = true;
+    internal->page.wants = EXTRACT_FORMS;
+    internal->page.login = session_login_settings(trial->session);
+    internal_request_start(internal, 0);
 }
 
-static void opened(void *context, struct lane *lane, str problem)
+static void opened(void *context, struct origin_queue *queue, str problem)
 {
-    (void)lane;
+    (void)queue;
     struct trial *trial = context;
     if (problem.len)
         network_stop_with(&trial->network, FAULT_INCOMPLETE, "%s: %.*s", trial->url->href.ptr,
@@ -136,7 +137,7 @@ static void take_turn(void *context)
     }
     if (trial->is_open && session_has_sent_login(trial->session))
         end_trial(trial); /* the login has told its own evidence */
-    else if (trial->is_open && !trial->errand.network)
+    else if (trial->is_open && !trial->internal.network)
         fetch_page(trial);
     scheduler_dispatch(&network->scheduler, false);
 }
@@ -144,24 +145,24 @@ static void take_turn(void *context)
 static void pass_on(void *context, str line)
 {
     struct trial *trial = context;
-    trial->narrate(trial->context, line);
+    trial->trace(trial->context, line);
 }
 
 static bool run_trial(struct trial *trial, struct error *error)
 {
     struct network *network = &trial->network;
     const char *cookie_file = network->settings->auth.save_cookies;
-    struct session_hooks hooks = {.context = trial, .opened = opened, .narrate = pass_on};
+    struct session_hooks hooks = {.context = trial, .opened = opened, .trace = pass_on};
     trial->sessions = sessions_new(network, &hooks, S(""));
-    struct lane *lane = scheduler_lane(&network->scheduler, url_origin(trial->url));
-    trial->session = session_open(trial->sessions, lane, trial->url);
+    struct origin_queue *queue = scheduler_queue(&network->scheduler, url_origin(trial->url));
+    trial->session = session_open(trial->sessions, queue, trial->url);
     uv_run(&network->loop, UV_RUN_DEFAULT);
     *error = network->failure;
     return !network_is_stopping(network) &&
            (!cookie_file || sessions_save_cookies(trial->sessions, cookie_file, error));
 }
 
-bool crawl_log_in(const struct settings *settings, void (*narrate)(void *context, str line), void *context,
+bool crawl_log_in(const struct settings *settings, void (*trace)(void *context, str line), void *context,
                   struct error *error)
 {
     if (!browser_check(settings, error))
@@ -174,11 +175,11 @@ bool crawl_log_in(const struct settings *settings, void (*narrate)(void *context
         .network = {.settings = settings,
                     .spool = spool,
                     .scheduler = {.context = &trial, .take_turn = take_turn}},
-        .narrate = narrate,
+        .trace = trace,
         .context = context,
     };
-    bool ok = network_init(&trial.network, narrate, context, error) && run_trial(&trial, error);
-    errand_release(&trial.errand);
+    bool ok = network_init(&trial.network, trace, context, error) && run_trial(&trial, error);
+    internal_request_release(&trial.internal);
     sessions_free(trial.sessions);
     network_release(&trial.network);
     file_remove_tree(spool);

@@ -7,12 +7,12 @@ struct second_chances {
     VEC(url_id) ids;
 };
 
-static bool read_note(struct crawl *crawl, const char *name, str *value, struct error *error)
+static bool read_metadata(struct crawl *crawl, const char *name, str *value, struct error *error)
 {
     struct buf note = {0};
-    bool is_own = strcmp(name, NOTE_MARK) == 0;
-    bool ok =
-        (is_own ? frontier_read_own_note : frontier_read_note)(crawl->frontier, str_of(name), &note, error);
+    bool is_own = strcmp(name, META_CHECKPOINT) == 0;
+    bool ok = (is_own ? frontier_read_own_metadata : frontier_read_metadata)(crawl->frontier, str_of(name),
+                                                                             &note, error);
     *value = arena_str(&crawl->arena, buf_str(&note));
     buf_release(&note);
     return ok;
@@ -29,7 +29,7 @@ static bool open_output(struct crawl *crawl, struct error *error)
         .run = crawl->run.number,
     };
     if (!mirror_shape_adopt(crawl->frontier, crawl->settings, &crawl->arena, &shape, &differs, error) ||
-        !read_note(crawl, NOTE_MARK, &options.mark, error))
+        !read_metadata(crawl, META_CHECKPOINT, &options.mark, error))
         return false;
     /* A new run rechecks every URL anyway. */
     if ((differs || crawl->run.is_resumed) &&
@@ -44,7 +44,7 @@ static bool collect_second_chance(void *context, const struct entry *entry, stru
 {
     (void)error;
     struct second_chances *chances = context;
-    if (entry->duty == DUTY_NONE &&
+    if (entry->pending == PENDING_NONE &&
         (entry->state == STATE_FAILED || (entry->state == STATE_SKIPPED && chances->for_skipped)))
         VEC_PUSH(&chances->ids, entry->id);
     return true;
@@ -59,8 +59,8 @@ static bool note_scope(struct crawl *crawl, bool *has_changed, struct error *err
     struct hash128 hash = hash128(buf_str(&scope), 0);
     scope.len = 0;
     hex_encode(&scope, (str){(const char *)&hash, sizeof hash});
-    bool ok = read_note(crawl, NOTE_SCOPE, &before, error) &&
-              frontier_write_note(crawl->frontier, S(NOTE_SCOPE), buf_str(&scope), error);
+    bool ok = read_metadata(crawl, META_SCOPE, &before, error) &&
+              frontier_write_metadata(crawl->frontier, S(META_SCOPE), buf_str(&scope), error);
     *has_changed = !str_eq(before, buf_str(&scope));
     buf_release(&scope);
     return ok;
@@ -86,8 +86,8 @@ static bool recall_lessons(struct crawl *crawl, struct error *error)
 {
     struct session_hooks hooks = {.context = crawl, .opened = origin_opened, .settled = task_settled};
     str logins, cuts, quota;
-    if (!read_note(crawl, NOTE_LOGINS, &logins, error) || !read_note(crawl, NOTE_TRAPS, &cuts, error) ||
-        !read_note(crawl, NOTE_QUOTA, &quota, error))
+    if (!read_metadata(crawl, META_LOGINS, &logins, error) ||
+        !read_metadata(crawl, META_TRAPS, &cuts, error) || !read_metadata(crawl, META_QUOTA, &quota, error))
         return false;
     crawl->sessions = sessions_new(&crawl->network, &hooks, logins);
     if (crawl->traps) {
@@ -96,7 +96,7 @@ static bool recall_lessons(struct crawl *crawl, struct error *error)
     }
     if (crawl->run.is_resumed)
         str_to_u64(quota, &crawl->quota_used);
-    return crawl->run.is_resumed || frontier_write_note(crawl->frontier, S(NOTE_QUOTA), S(""), error);
+    return crawl->run.is_resumed || frontier_write_metadata(crawl->frontier, S(META_QUOTA), S(""), error);
 }
 
 bool crawl_open_state(struct crawl *crawl, struct error *error)

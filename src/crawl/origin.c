@@ -8,8 +8,8 @@ enum {
 };
 
 /* A robots.txt request, and whose it is. */
-struct robots_errand {
-    struct errand errand;
+struct robots_internal {
+    struct internal_request internal;
     struct origin *origin;
     size_t root; /* of the task that needed it, which its sitemaps count towards */
     bool names_sitemaps;
@@ -17,26 +17,26 @@ struct robots_errand {
 
 struct origin *origin_named(struct crawl *crawl, str name)
 {
-    struct lane *lane = scheduler_lane(&crawl->network.scheduler, name);
-    if (!lane->owner) {
-        struct origin *origin = lane->owner = ARENA_NEW(&crawl->arena, struct origin);
-        *origin = (struct origin){.crawl = crawl, .name = arena_str(&crawl->arena, name), .lane = lane};
+    struct origin_queue *queue = scheduler_queue(&crawl->network.scheduler, name);
+    if (!queue->owner) {
+        struct origin *origin = queue->owner = ARENA_NEW(&crawl->arena, struct origin);
+        *origin = (struct origin){.crawl = crawl, .name = arena_str(&crawl->arena, name), .queue = queue};
         VEC_PUSH_IN(&crawl->arena, &crawl->origins, origin);
     }
-    return lane->owner;
+    return queue->owner;
 }
 
-static void end_robots_errand(struct origin *origin)
+static void end_robots_internal(struct origin *origin)
 {
-    if (origin->robots_errand)
-        errand_release(&origin->robots_errand->errand);
-    free(origin->robots_errand);
-    origin->robots_errand = NULL;
+    if (origin->robots_internal)
+        internal_request_release(&origin->robots_internal->internal);
+    free(origin->robots_internal);
+    origin->robots_internal = NULL;
 }
 
 void origin_release(struct origin *origin)
 {
-    end_robots_errand(origin);
+    end_robots_internal(origin);
     VEC_RELEASE(&origin->early_assets);
     if (origin->robots)
         robots_free(origin->robots);
@@ -57,20 +57,21 @@ static void unpark(struct origin *origin)
  */
 static bool is_to_be_read(const struct url *sitemap, const struct url *home)
 {
-    return !url_is_upgrade(home, sitemap) && !url_is_www_twin(home, sitemap) &&
+    return !url_is_upgrade(home, sitemap) && !url_is_www_alias(home, sitemap) &&
            !media_type_is_html(media_type_of_url(sitemap));
 }
 
-static void offer_sitemaps(const struct robots_errand *asked)
+static void addition_sitemaps(const struct robots_internal *asked)
 {
-    const struct call *call = &asked->errand.page.call;
+    const struct call *call = &asked->internal.page.call;
     struct arena arena = {0};
     struct url home, url;
     str text;
     url_parse(&arena, asked->origin->name, NULL, &home, NULL);
     for (size_t i = 0; (text = robots_sitemap(asked->origin->robots, i)).len; i++)
         if (url_parse(&arena, text, &call->request.url, &url, NULL) == URL_OK && is_to_be_read(&url, &home))
-            roots_offer_sitemap(asked->origin->crawl, asked->root, &url, call->response.from_public_address);
+            roots_addition_sitemap(asked->origin->crawl, asked->root, &url,
+                                   call->response.from_public_address);
     arena_release(&arena);
 }
 
@@ -85,11 +86,11 @@ static void fail_origin(struct origin *origin, const struct page *page)
     buf_release(&reason);
 }
 
-static void robots_arrived(struct errand *errand)
+static void robots_arrived(struct internal_request *internal)
 {
-    struct robots_errand *asked = CONTAINER_OF(errand, struct robots_errand, errand);
+    struct robots_internal *asked = CONTAINER_OF(internal, struct robots_internal, internal);
     struct origin *origin = asked->origin;
-    struct page *page = &errand->page;
+    struct page *page = &internal->page;
     const struct response *response = &page->call.response;
     struct error error;
     /* An address that is off limits is so for each page too, which then says that itself. */
@@ -107,41 +108,42 @@ static void robots_arrived(struct errand *errand)
         double delay = robots_crawl_delay(origin->robots);
         if (delay > origin->crawl->settings->network.delay)
             log_info("%s asks for %g s between requests, in its robots.txt.", origin->name.ptr, delay);
-        scheduler_raise_delay(origin->lane, delay);
+        scheduler_raise_delay(origin->queue, delay);
         if (asked->names_sitemaps)
-            offer_sitemaps(asked);
+            addition_sitemaps(asked);
     }
-    end_robots_errand(origin);
+    end_robots_internal(origin);
     unpark(origin);
 }
 
-static struct jar *robots_jar(struct errand *errand, const struct url *url)
+static struct jar *robots_jar(struct internal_request *internal, const struct url *url)
 {
-    return sessions_jar(CONTAINER_OF(errand, struct robots_errand, errand)->origin->crawl->sessions, url);
+    return sessions_jar(CONTAINER_OF(internal, struct robots_internal, internal)->origin->crawl->sessions,
+                        url);
 }
 
 static void request_robots(struct origin *origin, const struct newcomer *newcomer)
 {
-    struct robots_errand *asked = origin->robots_errand = mem_zeroed(1, sizeof *asked);
+    struct robots_internal *asked = origin->robots_internal = mem_zeroed(1, sizeof *asked);
     asked->origin = origin;
     asked->root = newcomer->root;
     asked->names_sitemaps = origin->has_pages;
-    struct errand *errand = &asked->errand;
-    errand->network = &origin->crawl->network;
-    errand->redirects = ROBOTS_REDIRECTS;
-    errand->choose_jar = robots_jar;
-    errand->done = robots_arrived;
-    errand->page.call.is_never_stored = true;
-    errand->page.call.public_only = newcomer->from_public;
-    errand->page.call.origin_crawled = origin->has_pages;
-    url_parse(&errand->locations, S("/robots.txt"), newcomer->url, &errand->page.call.request.url, NULL);
-    errand_start(errand, 0);
+    struct internal_request *internal = &asked->internal;
+    internal->network = &origin->crawl->network;
+    internal->redirects = ROBOTS_REDIRECTS;
+    internal->choose_jar = robots_jar;
+    internal->done = robots_arrived;
+    internal->page.call.is_never_stored = true;
+    internal->page.call.public_only = newcomer->from_public;
+    internal->page.call.origin_crawled = origin->has_pages;
+    url_parse(&internal->locations, S("/robots.txt"), newcomer->url, &internal->page.call.request.url, NULL);
+    internal_request_start(internal, 0);
 }
 
-void origin_opened(void *context, struct lane *lane, str problem)
+void origin_opened(void *context, struct origin_queue *queue, str problem)
 {
     (void)context;
-    struct origin *origin = lane->owner;
+    struct origin *origin = queue->owner;
     origin->is_open = true;
     origin->failure = problem;
     unpark(origin);
@@ -152,13 +154,13 @@ void origin_prepare(struct origin *origin, const struct newcomer *newcomer, bool
     struct crawl *crawl = origin->crawl;
     if (!origin->is_opening) {
         origin->is_opening = true;
-        origin->session = session_open(crawl->sessions, origin->lane, newcomer->url);
+        origin->session = session_open(crawl->sessions, origin->queue, newcomer->url);
     }
     if (origin->is_open && !needs_robots) {
         newcomer->job->done(newcomer->job);
         return;
     }
     list_append(&origin->parked, &newcomer->job->node);
-    if (origin->is_open && !origin->robots_errand)
+    if (origin->is_open && !origin->robots_internal)
         request_robots(origin, newcomer);
 }

@@ -14,11 +14,11 @@ size_t roots_find(const struct roots *roots, url_id id)
     return place ? (size_t)(place - roots->ids) : STR_NONE;
 }
 
-static bool add_all(struct crawl *crawl, struct offer *offers, size_t count, struct error *error)
+static bool add_all(struct crawl *crawl, struct add_request *additions, size_t count, struct error *error)
 {
-    VEC(struct offer *) batch = {0};
+    VEC(struct add_request *) batch = {0};
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(&batch, &offers[i]);
+        VEC_PUSH(&batch, &additions[i]);
     bool ok = !count || frontier_add(crawl->frontier, batch.items, count, error);
     VEC_RELEASE(&batch);
     return ok;
@@ -29,25 +29,25 @@ static bool add_start_urls(struct crawl *crawl, struct error *error)
     const struct scope_settings *settings = &crawl->settings->scope;
     struct roots *roots = &crawl->roots;
     size_t count = settings->roots.count;
-    struct offer *offers = mem_zeroed(count, sizeof *offers);
+    struct add_request *additions = mem_zeroed(count, sizeof *additions);
     for (size_t i = 0; i < count; i++)
-        offers[i] =
-            (struct offer){.url = settings->roots.items[i].url, .claim = {.depth = 1, .role = ROLE_START}};
-    bool ok = add_all(crawl, offers, count, error);
+        additions[i] = (struct add_request){.url = settings->roots.items[i].url,
+                                            .discovery = {.depth = 1, .role = ROLE_START}};
+    bool ok = add_all(crawl, additions, count, error);
     roots->ids = mem_zeroed(count, sizeof *roots->ids);
     for (size_t i = count; i-- > 0;) {
-        roots->ids[i] = offers[i].known.id;
+        roots->ids[i] = additions[i].seen.id;
         map_put(&roots->by_id, key_of(&roots->ids[i]))->value = &roots->ids[i];
     }
-    free(offers);
+    free(additions);
     return ok;
 }
 
-static struct offer sitemap_offer_of(const struct crawl *crawl, size_t root, const struct url *url)
+static struct add_request sitemap_addition_of(const struct crawl *crawl, size_t root, const struct url *url)
 {
     url_id id = crawl->roots.ids[root];
-    return (struct offer){.url = *url,
-                          .claim = {.root = id, .referrer = id, .depth = 1, .role = ROLE_SITEMAP}};
+    return (struct add_request){.url = *url,
+                                .discovery = {.root = id, .referrer = id, .depth = 1, .role = ROLE_SITEMAP}};
 }
 
 static size_t root_on_origin_of(const struct scope_settings *settings, const struct url *url)
@@ -61,33 +61,33 @@ static size_t root_on_origin_of(const struct scope_settings *settings, const str
 static bool add_sitemaps(struct crawl *crawl, struct error *error)
 {
     const struct scope_settings *settings = &crawl->settings->scope;
-    VEC(struct offer) offers = {0};
+    VEC(struct add_request) additions = {0};
     VEC_EACH (url, &settings->sitemaps)
-        VEC_PUSH(&offers, sitemap_offer_of(crawl, root_on_origin_of(settings, url), url));
-    bool ok = add_all(crawl, offers.items, offers.count, error);
-    VEC_RELEASE(&offers);
+        VEC_PUSH(&additions, sitemap_addition_of(crawl, root_on_origin_of(settings, url), url));
+    bool ok = add_all(crawl, additions.items, additions.count, error);
+    VEC_RELEASE(&additions);
     return ok;
 }
 
-void roots_offer_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public)
+void roots_addition_sitemap(struct crawl *crawl, size_t root, const struct url *url, bool from_public)
 {
-    struct round *round = &crawl->store.next;
-    struct url copy = url_copy(&round->arena, url);
-    struct offer *offer = ARENA_NEW(&round->arena, struct offer);
-    *offer = sitemap_offer_of(crawl, root, &copy);
-    offer->claim.from_public = from_public;
-    ROUND_ADD(round, offers, offer);
-    supply_expect_work(origin_named(crawl, url_origin(url)));
+    struct batch *batch = &crawl->batcher.next;
+    struct url copy = url_copy(&batch->arena, url);
+    struct add_request *addition = ARENA_NEW(&batch->arena, struct add_request);
+    *addition = sitemap_addition_of(crawl, root, &copy);
+    addition->discovery.from_public = from_public;
+    BATCH_ADD(batch, additions, addition);
+    refill_expect_work(origin_named(crawl, url_origin(url)));
 }
 
 static void remember_move(struct roots *roots, size_t root, const struct url *from, const struct url *to)
 {
     struct buf *moves = &roots->moves;
-    size_t known = moves->len;
+    size_t seen = moves->len;
     buf_printf(moves, "%llu %s %s\n", (unsigned long long)roots->ids[root], from->href.ptr, to->href.ptr);
-    struct map_slot *slot = map_put(&roots->known_moves, str_skip(buf_str(moves), known));
+    struct map_slot *slot = map_put(&roots->known_moves, str_skip(buf_str(moves), seen));
     if (slot->value)
-        moves->len = known;
+        moves->len = seen;
     slot->value = roots;
 }
 
@@ -116,7 +116,7 @@ void roots_repeat_moves(struct crawl *crawl, str moves)
 static bool repeat_moves(struct crawl *crawl, struct error *error)
 {
     struct buf moves = {0};
-    bool ok = frontier_read_note(crawl->frontier, S(NOTE_MOVES), &moves, error);
+    bool ok = frontier_read_metadata(crawl->frontier, S(META_MOVES), &moves, error);
     roots_repeat_moves(crawl, buf_str(&moves));
     buf_release(&moves);
     return ok;

@@ -1,14 +1,14 @@
 #include "crawl/summary.h"
 
 enum {
-    MOST_GROUPS = 10000
+    MAX_GROUPS = 10000
 };
 
 void grouping_count(struct grouping *grouping, str name, str example)
 {
     struct map *map = &grouping->by_name;
     struct group *group = map_get(map, name);
-    if (!group && map->count < MOST_GROUPS) {
+    if (!group && map->count < MAX_GROUPS) {
         group = map_put(map, name)->value = ARENA_NEW(&map->keys, struct group);
         group->example = arena_str(&map->keys, example);
     }

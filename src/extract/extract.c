@@ -1,9 +1,9 @@
 #include "extract/extract.h"
 
+#include "extract/fingerprint.h"
 #include "extract/html/page.h"
 #include "extract/links.h"
 #include "extract/listing.h"
-#include "extract/print.h"
 #include "extract/sitemap.h"
 #include "extract/sniff.h"
 #include "extract/text/text.h"
@@ -60,13 +60,13 @@ enum document_kind extract_kind(const struct extract_input *input)
 
 static void read_plain_text(struct source *source, unsigned wants)
 {
-    if (!(wants & (EXTRACT_TEXT | EXTRACT_PRINT)))
+    if (!(wants & (EXTRACT_TEXT | EXTRACT_FINGERPRINT)))
         return;
     str text = source_limit_text(source, source_keep(source, source->content, IN_RAW_TEXT));
     if (wants & EXTRACT_TEXT)
         source->document->text.markdown = source->document->text.plain = text;
     struct printer printer = {.source = source};
-    for (str line; wants & EXTRACT_PRINT && str_next_line(&text, &line);) {
+    for (str line; wants & EXTRACT_FINGERPRINT && str_next_line(&text, &line);) {
         print_text(&printer, line);
         print_end_block(&printer);
     }
@@ -144,7 +144,7 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
         .body = input->body.len ? input->body : sniffed.content,
         .content = sniffed.content,
         .is_xhtml = sniffed.is_xhtml,
-        .is_modest = input->is_modest,
+        .is_memory_limited = input->is_memory_limited,
         .wants_no_urls = input->wants & EXTRACT_NO_URLS,
         .converter = {.charset = sniffed.charset},
     };

@@ -6,7 +6,7 @@
 /* Links are always extracted. The rest costs time, and is done when asked for. */
 enum extract_want {
     EXTRACT_FORMS = 1 << 0,
-    EXTRACT_PRINT = 1 << 1,
+    EXTRACT_FINGERPRINT = 1 << 1,
     EXTRACT_TEXT = 1 << 2,
     EXTRACT_HEAD = 1 << 3,    /* of the text, only the title, description and keywords */
     EXTRACT_NO_URLS = 1 << 4, /* of a page's links, only their places and fragments */
@@ -17,7 +17,7 @@ enum {
     EXTRACT_SIZE_LIMIT = 64 << 20,        /* a larger body is stored, but not parsed */
     EXTRACT_LINK_LIMIT = 1100000,         /* for one body; past this or the next, it `has_too_many_links` */
     EXTRACT_URL_BYTES_LIMIT = 48 << 20,   /* for all of one body's URLs, which a long base multiplies */
-    EXTRACT_MODEST_SHARE = 16,            /* a modest reading has this many times less of those two */
+    EXTRACT_MEMORY_LIMITED_SHARE = 16,    /* a modest reading has this many times less of those two */
     EXTRACT_LINKS_TO_HALVE_TEXT = 200000, /* since they share the memory */
     EXTRACT_TEXT_LIMIT = 16 << 20,        /* past this, it `has_too_much_text` */
     EXTRACT_CONTROL_LIMIT = 50000,        /* forms and their controls on one page */
@@ -25,11 +25,11 @@ enum {
 
 struct extract_input {
     const struct url *url;
-    str content_type; /* the header's value; may be empty */
-    str body;         /* without its content coding; at most EXTRACT_SIZE_LIMIT */
-    unsigned wants;   /* enum extract_want */
-    bool is_sitemap;  /* XML, text or gzip; a sitemap index gives ROLE_SITEMAP links */
-    bool is_modest;   /* many such may be read at once; see EXTRACT_MODEST_SHARE */
+    str content_type;       /* the header's value; may be empty */
+    str body;               /* without its content coding; at most EXTRACT_SIZE_LIMIT */
+    unsigned wants;         /* enum extract_want */
+    bool is_sitemap;        /* XML, text or gzip; a sitemap index gives ROLE_SITEMAP links */
+    bool is_memory_limited; /* many such may be read at once; see EXTRACT_MEMORY_LIMITED_SHARE */
 };
 
 /*

@@ -2,7 +2,7 @@
 #include "extract/listing.h"
 
 enum {
-    MOST_UNIX_COLUMNS = 8 /* before the date */
+    MAX_UNIX_COLUMNS = 8 /* before the date */
 };
 
 struct ftp_file {
@@ -81,7 +81,7 @@ static bool read_unix(str line, struct ftp_file *file)
     str mode = str_next_word(&line);
     if (mode.len < 10 || !str_is_one_of(str_head(mode, 1), "- d l"))
         return false;
-    for (int column = 0; column < MOST_UNIX_COLUMNS; column++) {
+    for (int column = 0; column < MAX_UNIX_COLUMNS; column++) {
         if (!is_number(str_next_word(&line)) || !take_unix_date(&line))
             continue;
         str name = str_skip(line, 1);

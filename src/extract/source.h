@@ -16,7 +16,7 @@ struct source {
     str content;     /* the body without its byte order mark */
     bool is_xhtml;
     size_t url_bytes; /* of all the URLs that were resolved */
-    bool is_modest, wants_no_urls;
+    bool is_memory_limited, wants_no_urls;
     struct converter converter;
     struct buf converted, decoded;
 };
@@ -24,7 +24,7 @@ struct source {
 /* Of EXTRACT_LINK_LIMIT or EXTRACT_URL_BYTES_LIMIT. */
 static inline size_t source_share(const struct source *source, size_t limit)
 {
-    return source->is_modest ? limit / EXTRACT_MODEST_SHARE : limit;
+    return source->is_memory_limited ? limit / EXTRACT_MEMORY_LIMITED_SHARE : limit;
 }
 
 /* UTF-8 within EXTRACT_TEXT_LIMIT. */

@@ -7,7 +7,7 @@
 
 enum {
     PIECE_SIZE = 64 << 10,
-    LARGEST_INPUT = 1 << 30,
+    MAX_INPUT_SIZE = 1 << 30,
     ZSTD_WINDOW_LOG_LIMIT = 25, /* 32 MB, four times what RFC 9659 lets a server use */
 };
 
@@ -52,7 +52,7 @@ static enum step_result step_zlib(struct decoder *decoder, str *input, size_t *m
         inflateReset(stream);
     }
     stream->next_in = (const Bytef *)input->ptr;
-    stream->avail_in = (uInt)MIN(input->len, LARGEST_INPUT);
+    stream->avail_in = (uInt)MIN(input->len, MAX_INPUT_SIZE);
     stream->next_out = decoder->piece;
     stream->avail_out = PIECE_SIZE;
     int result = inflate(stream, Z_NO_FLUSH);

@@ -5,14 +5,14 @@
 #include "fetch/coding.h"
 
 enum {
-    MOST_CODINGS = 4,
+    MAX_CODINGS = 4,
     BOMB_SIZE = 64 << 20, /* past this, a body may have grown at most BOMB_RATIO-fold */
     BOMB_RATIO = 100,
     GZIP_FRAMING = 18,
 };
 
 struct codings {
-    str names[MOST_CODINGS + 1]; /* in the order applied */
+    str names[MAX_CODINGS + 1]; /* in the order applied */
     size_t count;
 };
 
@@ -43,7 +43,7 @@ static struct codings codings_of(const struct response *response)
     VEC_EACH (header, &response->headers) {
         if (!str_eq_nocase(header->name, S("Content-Encoding")))
             continue;
-        for (str rest = header->value; rest.len && codings.count <= MOST_CODINGS;) {
+        for (str rest = header->value; rest.len && codings.count <= MAX_CODINGS;) {
             str name = str_trim(str_next(&rest, ','));
             if (!is_no_coding(name))
                 codings.names[codings.count++] = name;
@@ -110,7 +110,7 @@ static bool feed(void *context, str piece, struct error *error)
 static bool decode_in_pieces(const struct body *packed, const struct codings *codings, struct sink *sink,
                              struct error *error)
 {
-    struct stage stages[MOST_CODINGS] = {0};
+    struct stage stages[MAX_CODINGS] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < codings->count; i++) {
         stages[i] = (struct stage){.decoder = decoder_new(codings->names[i], error),
@@ -132,8 +132,8 @@ bool decode_body(const struct response *response, uint64_t max_size, const char 
 {
     const struct body *packed = &response->body;
     struct codings codings = codings_of(response);
-    if (codings.count > MOST_CODINGS)
-        return fail_with(error, FAULT_INCOMPLETE, "the body has more than %d content codings", MOST_CODINGS);
+    if (codings.count > MAX_CODINGS)
+        return fail_with(error, FAULT_INCOMPLETE, "the body has more than %d content codings", MAX_CODINGS);
     if (codings.count == 1 && str_eq_nocase(codings.names[0], S("gzip")) &&
         inflate_at_once(buf_str(&packed->memory), max_size, decoded))
         return true;

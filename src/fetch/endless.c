@@ -5,9 +5,9 @@
 #include "model/media.h"
 
 enum {
-    LARGEST_ERROR_PAGE = 64 << 20,
-    LARGEST_UNANNOUNCED_GB = 8,
-    LONGEST_UNANNOUNCED_MINUTES = 60,
+    MAX_ERROR_PAGE_SIZE = 64 << 20,
+    MAX_UNANNOUNCED_GB = 8,
+    MAX_UNANNOUNCED_MINUTES = 60,
     GB_SHIFT = 30,
     DISK_CHECK_SHIFT = 26, /* every 64 MB */
 };
@@ -38,7 +38,7 @@ static const char *why_endless(struct handle *handle, uint64_t size)
     curl_easy_getinfo(handle->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
     if (!response->body.size)
         handle->progress.body_began_at = now;
-    if (response->status >= 300 && size > LARGEST_ERROR_PAGE)
+    if (response->status >= 300 && size > MAX_ERROR_PAGE_SIZE)
         return "it is too large for an error page";
     if (size >> GB_SHIFT && size >> DISK_CHECK_SHIFT != response->body.size >> DISK_CHECK_SHIFT &&
         outgrows_disk(handle, size, announced))
@@ -47,8 +47,8 @@ static const char *why_endless(struct handle *handle, uint64_t size)
         return NULL;
     if (!response->body.size && is_live_stream(response))
         return "it is a live stream";
-    if (size >> GB_SHIFT >= LARGEST_UNANNOUNCED_GB ||
-        now - handle->progress.body_began_at > UINT64_C(60000) * LONGEST_UNANNOUNCED_MINUTES)
+    if (size >> GB_SHIFT >= MAX_UNANNOUNCED_GB ||
+        now - handle->progress.body_began_at > UINT64_C(60000) * MAX_UNANNOUNCED_MINUTES)
         return "it names no length, and seems to have no end";
     return NULL;
 }
@@ -57,6 +57,7 @@ bool endless_allows(struct handle *handle, uint64_t size)
 {
     const char *cause = handle->fetcher->settings->max_size ? NULL : why_endless(handle, size);
     if (cause)
-        outcome_fail(handle, TRANSFER_HOPELESS, "%s; with --max-size it is read up to that size", cause);
+        outcome_fail(handle, TRANSFER_PERMANENT_FAILURE, "%s; with --max-size it is read up to that size",
+                     cause);
     return !cause;
 }

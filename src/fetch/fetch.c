@@ -8,7 +8,7 @@ enum {
     WANTED_FILES = 8192,
     RESERVED_FILES = 96,    /* for the state, the outputs and the pool */
     FILES_PER_TRANSFER = 4, /* its socket, a spool file, and two connections that are kept for reuse */
-    MOST_TRANSFERS = 512,
+    MAX_TRANSFERS = 512,
     NUDGE_MS = 4,
     TRICKLE_TIMEOUTS = 5, /* over this many times --timeout, a transfer must keep to TRICKLE_RATE */
     TRICKLE_RATE = 32,    /* bytes a second */
@@ -22,7 +22,7 @@ static unsigned transfers_within_file_limit(void)
     if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
         limit = raised;
     rlim_t spare = limit.rlim_cur - MIN(limit.rlim_cur * 3 / 4, (rlim_t)RESERVED_FILES);
-    return (unsigned)MAX(1, MIN(spare / FILES_PER_TRANSFER, (rlim_t)MOST_TRANSFERS));
+    return (unsigned)MAX(1, MIN(spare / FILES_PER_TRANSFER, (rlim_t)MAX_TRANSFERS));
 }
 
 static uint64_t timeout_ms(const struct fetcher *fetcher)
@@ -97,7 +97,7 @@ static void check_progress(struct handle *handle, uint64_t now)
                      handle->fetcher->settings->timeout);
         stop(handle);
     } else if (period > TRICKLE_TIMEOUTS * timeout && progress->period_bytes * 1000 < TRICKLE_RATE * period) {
-        outcome_fail(handle, TRANSFER_HOPELESS,
+        outcome_fail(handle, TRANSFER_PERMANENT_FAILURE,
                      "the answer trickles in at under %d bytes a second; a longer --timeout is more patient",
                      TRICKLE_RATE);
         stop(handle);
@@ -157,7 +157,7 @@ static void launch(struct handle *handle)
         !host_looks_public(url_host(&transfer->request->url)))
         connection_refuse_address(handle);
     else if (handle->option_result)
-        outcome_fail(handle, TRANSFER_HOPELESS, "libcurl cannot make this request: %s",
+        outcome_fail(handle, TRANSFER_PERMANENT_FAILURE, "libcurl cannot make this request: %s",
                      curl_easy_strerror(handle->option_result));
     else if (!transfer->response->result && !engine_add(handle->engine, handle->easy))
         outcome_fail(handle, TRANSFER_LOCAL_FAULT,

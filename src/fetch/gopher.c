@@ -2,14 +2,14 @@
 #include "fetch/handle.h"
 
 enum {
-    LONGEST_ERROR = 1024
+    MAX_ERROR = 1024
 };
 
 /* Whatever was asked for, a missing item is answered with a menu that starts with a line of type 3. */
 static bool is_error_menu(const struct body *body)
 {
     str rest = buf_str(&body->memory), line;
-    if (body->size > LONGEST_ERROR || !str_next_line(&rest, &line) || !str_take(&line, S("3")))
+    if (body->size > MAX_ERROR || !str_next_line(&rest, &line) || !str_take(&line, S("3")))
         return false;
     str_next(&line, '\t'); /* the message */
     str_next(&line, '\t'); /* the selector */

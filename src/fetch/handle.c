@@ -1,7 +1,7 @@
 #include "fetch/handle.h"
 
 enum {
-    LARGEST_READ = 112 << 10, /* malloc() would map and unmap a larger buffer for each request */
+    MAX_READ_SIZE = 112 << 10, /* malloc() would map and unmap a larger buffer for each request */
     SMALLEST_READ = 1 << 10,
     READS_PER_SECOND = 32, /* under --limit-rate */
 };
@@ -29,7 +29,7 @@ static void set_tls(struct handle *handle)
 static void set_lasting_options(struct handle *handle)
 {
     const struct network_settings *settings = handle->fetcher->settings;
-    uint64_t read_size = settings->limit_rate ? settings->limit_rate / READS_PER_SECOND : LARGEST_READ;
+    uint64_t read_size = settings->limit_rate ? settings->limit_rate / READS_PER_SECOND : MAX_READ_SIZE;
     HANDLE_SET(handle, CURLOPT_PRIVATE, handle);
     HANDLE_SET(handle, CURLOPT_ERRORBUFFER, handle->error_text);
     HANDLE_SET(handle, CURLOPT_NOSIGNAL, 1L);
@@ -37,7 +37,7 @@ static void set_lasting_options(struct handle *handle)
     HANDLE_SET(handle, CURLOPT_PROTOCOLS_STR, "http,https,ftp,ftps,gopher");
     HANDLE_SET(handle, CURLOPT_PATH_AS_IS, 1L);
     HANDLE_SET(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
-    HANDLE_SET(handle, CURLOPT_BUFFERSIZE, (long)MAX(SMALLEST_READ, MIN(read_size, LARGEST_READ)));
+    HANDLE_SET(handle, CURLOPT_BUFFERSIZE, (long)MAX(SMALLEST_READ, MIN(read_size, MAX_READ_SIZE)));
     HANDLE_SET(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)(settings->timeout * 1000));
     HANDLE_SET(handle, CURLOPT_USERAGENT, settings->user_agent);
     HANDLE_SET(handle, CURLOPT_INTERFACE, settings->interface);

@@ -14,23 +14,23 @@ static const struct failure {
     {CURLE_OPERATION_TIMEDOUT, TRANSFER_FAILED, "the server did not answer in time", "--timeout allows more"},
     {CURLE_PARTIAL_FILE, TRANSFER_FAILED, "the connection closed before the body's end", NULL},
     {CURLE_GOT_NOTHING, TRANSFER_FAILED, "the connection closed without an answer", NULL},
-    {CURLE_PEER_FAILED_VERIFICATION, TRANSFER_HOPELESS, NULL,
+    {CURLE_PEER_FAILED_VERIFICATION, TRANSFER_PERMANENT_FAILURE, NULL,
      "name the certificate's authority with --cacert FILE, or skip the check with --insecure"},
-    {CURLE_SSL_CACERT_BADFILE, TRANSFER_HOPELESS, NULL, "--cacert takes a PEM file of certificates"},
-    {CURLE_SSL_CERTPROBLEM, TRANSFER_HOPELESS, NULL,
+    {CURLE_SSL_CACERT_BADFILE, TRANSFER_PERMANENT_FAILURE, NULL, "--cacert takes a PEM file of certificates"},
+    {CURLE_SSL_CERTPROBLEM, TRANSFER_PERMANENT_FAILURE, NULL,
      "check --cert and --key, and give any passphrase in HALLPASS_KEY_PASSWORD or --key-password"},
-    {CURLE_USE_SSL_FAILED, TRANSFER_HOPELESS, "the FTP server offers no TLS", "ftp:// does without"},
-    {CURLE_INTERFACE_FAILED, TRANSFER_HOPELESS, NULL, "check --interface"},
-    {CURLE_URL_MALFORMAT, TRANSFER_HOPELESS, "the URL cannot be requested", NULL},
-    {CURLE_UNSUPPORTED_PROTOCOL, TRANSFER_HOPELESS, "the answer is not HTTP",
+    {CURLE_USE_SSL_FAILED, TRANSFER_PERMANENT_FAILURE, "the FTP server offers no TLS", "ftp:// does without"},
+    {CURLE_INTERFACE_FAILED, TRANSFER_PERMANENT_FAILURE, NULL, "check --interface"},
+    {CURLE_URL_MALFORMAT, TRANSFER_PERMANENT_FAILURE, "the URL cannot be requested", NULL},
+    {CURLE_UNSUPPORTED_PROTOCOL, TRANSFER_PERMANENT_FAILURE, "the answer is not HTTP",
      "check the URL's scheme and port"},
-    {CURLE_WEIRD_SERVER_REPLY, TRANSFER_HOPELESS, NULL, NULL},
-    {CURLE_BAD_CONTENT_ENCODING, TRANSFER_HOPELESS, NULL, NULL},
-    {CURLE_FILESIZE_EXCEEDED, TRANSFER_HOPELESS, NULL, NULL},
+    {CURLE_WEIRD_SERVER_REPLY, TRANSFER_PERMANENT_FAILURE, NULL, NULL},
+    {CURLE_BAD_CONTENT_ENCODING, TRANSFER_PERMANENT_FAILURE, NULL, NULL},
+    {CURLE_FILESIZE_EXCEEDED, TRANSFER_PERMANENT_FAILURE, NULL, NULL},
     /* What libcurl 7 says of a header line over 100 KB. libcurl 8 has a code for it. */
-    {CURLE_OUT_OF_MEMORY, TRANSFER_HOPELESS, "a header is too large", NULL},
+    {CURLE_OUT_OF_MEMORY, TRANSFER_PERMANENT_FAILURE, "a header is too large", NULL},
 #if CURL_AT_LEAST_VERSION(8, 6, 0)
-    {CURLE_TOO_LARGE, TRANSFER_HOPELESS, "a header is too large", NULL},
+    {CURLE_TOO_LARGE, TRANSFER_PERMANENT_FAILURE, "a header is too large", NULL},
 #endif
 };
 
@@ -56,11 +56,12 @@ static void fail_by_code(struct handle *handle, CURLcode code)
         failure.cause = handle->error_text[0] ? handle->error_text : curl_easy_strerror(code);
     str cause = str_of(failure.cause);
     if (str_find(cause, S("certificate required")) != STR_NONE)
-        failure = (struct failure){code, TRANSFER_HOPELESS, "the server asks for a client certificate",
-                                   "give it with --cert and --key"};
+        failure =
+            (struct failure){code, TRANSFER_PERMANENT_FAILURE, "the server asks for a client certificate",
+                             "give it with --cert and --key"};
     else if (str_find(cause, S("wrong version number")) != STR_NONE)
-        failure = (struct failure){code, TRANSFER_HOPELESS, "the server does not speak TLS on this port",
-                                   "check the URL's scheme"};
+        failure = (struct failure){code, TRANSFER_PERMANENT_FAILURE,
+                                   "the server does not speak TLS on this port", "check the URL's scheme"};
     outcome_fail(handle, failure.result, "%s%s%s", failure.cause, failure.remedy ? "; " : "",
                  failure.remedy ? failure.remedy : "");
 }
@@ -109,7 +110,7 @@ void outcome_settle(struct handle *handle, CURLcode code)
     } else if (ended_at_tunnel(handle) && progress->has_headers && response->status >= 300) {
         transfer->proxy_refused = response->status == 407;
         if (!transfer->proxy_refused)
-            outcome_fail(handle, response->status < 500 ? TRANSFER_HOPELESS : TRANSFER_FAILED,
+            outcome_fail(handle, response->status < 500 ? TRANSFER_PERMANENT_FAILURE : TRANSFER_FAILED,
                          "the proxy answered %d when asked for a tunnel", response->status);
     } else if (code == CURLE_COULDNT_CONNECT) {
         fail_to_connect(handle);

@@ -7,7 +7,7 @@ enum {
     HEADERS_LIMIT = 256 << 10,
     ALL_BODIES_MEMORY_LIMIT = 48 << 20,
     CODING_OVERHEAD = 1 << 10,
-    LEAST_LIMIT_OF_OTHERS = 4 << 20, /* those that are not stored */
+    MIN_LIMIT_OF_OTHERS = 4 << 20, /* those that are not stored */
 };
 
 static void count_bytes(struct handle *handle, size_t count)
@@ -47,7 +47,7 @@ uint64_t fetch_size_limit(const struct network_settings *settings, int status, b
 {
     bool is_stored = status < 300 && !is_never_stored;
     return is_stored || !settings->max_size ? settings->max_size
-                                            : MAX(settings->max_size, LEAST_LIMIT_OF_OTHERS);
+                                            : MAX(settings->max_size, MIN_LIMIT_OF_OTHERS);
 }
 
 static bool fits_max_size(struct handle *handle, uint64_t size)
@@ -60,7 +60,7 @@ static bool fits_max_size(struct handle *handle, uint64_t size)
     /* The limit is for decoded bytes, and what cannot be compressed grows a little. */
     if (size - limit <= limit / 8 + CODING_OVERHEAD && decode_is_announced(transfer->response))
         return true;
-    outcome_fail(handle, TRANSFER_HOPELESS, "larger than --max-size");
+    outcome_fail(handle, TRANSFER_PERMANENT_FAILURE, "larger than --max-size");
     return false;
 }
 
@@ -197,7 +197,8 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
     count_bytes(handle, line.len);
     progress->header_bytes += line.len;
     if (progress->header_bytes > HEADERS_LIMIT) {
-        outcome_fail(handle, TRANSFER_HOPELESS, "its headers are larger than %d KB", HEADERS_LIMIT >> 10);
+        outcome_fail(handle, TRANSFER_PERMANENT_FAILURE, "its headers are larger than %d KB",
+                     HEADERS_LIMIT >> 10);
         return CURL_WRITEFUNC_ERROR;
     }
     bool is_from_proxy =

@@ -18,7 +18,7 @@ static bool breaks_line(str text)
 static void add_line(struct handle *handle, str name, str value)
 {
     if (breaks_line(name) || breaks_line(value))
-        outcome_fail(handle, TRANSFER_HOPELESS, "the request's %.*s header holds a line break",
+        outcome_fail(handle, TRANSFER_PERMANENT_FAILURE, "the request's %.*s header holds a line break",
                      STR_ARG(name));
     struct buf *text = &handle->header_text;
     buf_add(text, name);
@@ -131,7 +131,7 @@ void request_prepare_tunnel(struct handle *handle)
     const struct url *url = &transfer->request->url;
     if (!str_starts(str_of(transfer->route.proxy), S("http:")) || url->scheme != SCHEME_HTTPS)
         outcome_fail(
-            handle, TRANSFER_HOPELESS,
+            handle, TRANSFER_PERMANENT_FAILURE,
             "NTLM and Negotiate open only tunnels for https URLs, and only through an http:// proxy");
     const char *target = arena_printf(&handle->scratch, "%.*s:%u", STR_ARG(url_host(url)), url->port);
     start_lines(handle);

@@ -1,8 +1,8 @@
 /* What a back end provides. Each call means what its namesake in frontier.h does; batches are never empty. */
 #pragma once
 
-#include "frontier/crew.h"
 #include "frontier/record.h"
+#include "frontier/shared.h"
 
 typedef VEC(struct entry) entry_list;
 
@@ -12,13 +12,14 @@ struct backend {
     bool (*commit)(struct frontier *frontier, struct error *error);
     bool (*begin_run)(struct frontier *frontier, struct run *run, struct error *error);
     bool (*end_run)(struct frontier *frontier, struct error *error);
-    bool (*add)(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error);
+    bool (*add)(struct frontier *frontier, struct add_request *const *additions, size_t count,
+                struct error *error);
     bool (*list_origins)(struct frontier *frontier, origin_visitor *visit, void *context,
                          struct error *error);
-    bool (*lease)(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
-                  void *context, struct error *error);
-    bool (*charge)(struct frontier *frontier, struct charge *const *charges, size_t count,
-                   struct error *error);
+    bool (*lease)(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+                  lease_visitor *take, void *context, struct error *error);
+    bool (*limit_check)(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
+                        struct error *error);
     bool (*complete)(struct frontier *frontier, const struct entry *const *entries, size_t count,
                      struct error *error);
     bool (*amend)(struct frontier *frontier, const struct entry *const *entries, size_t count,
@@ -30,14 +31,13 @@ struct backend {
     bool (*read_page)(struct frontier *frontier, url_id after, bool with_links, struct arena *arena,
                       entry_list *page, struct error *error);
     bool (*tally)(struct frontier *frontier, struct tally *tally, struct error *error);
-    bool (*read_note)(struct frontier *frontier, bool is_own, str name, struct buf *value,
-                      struct error *error);
-    bool (*write_note)(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
+    bool (*read_metadata)(struct frontier *frontier, bool is_own, str name, struct buf *value,
+                          struct error *error);
+    bool (*write_metadata)(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
 
     /* NULL unless it is shared. */
-    bool (*tell)(struct frontier *frontier, const struct news *news, size_t count, struct error *error);
-    bool (*meet)(struct frontier *frontier, struct meeting *meeting, struct arena *arena,
-                 struct error *error);
+    bool (*publish)(struct frontier *frontier, const struct message *news, size_t count, struct error *error);
+    bool (*sync)(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error);
     bool (*list_workers)(struct frontier *frontier, worker_visitor *visit, void *context,
                          struct error *error);
 };
@@ -50,7 +50,7 @@ struct frontier {
 
 /* A state folder has one of these. */
 #define STATE_FILE "state.db"
-#define BADGE_FILE "worker" /* which job it works for, and as whom */
+#define WORKER_ID_FILE "worker" /* which job it works for, and as whom */
 
 enum {
     STATE_FORMAT = 1 /* of the tables, and of what record.h and rules.h pack */

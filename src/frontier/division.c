@@ -7,7 +7,7 @@
 struct portion divide(const struct stake *stakes, size_t count, size_t own)
 {
     unsigned limit = UINT_MAX;
-    unsigned bidders = 0;
+    unsigned requesters = 0;
     unsigned ahead = 0;
     unsigned held_by_others = 0;
     bool is_exclusive = false;
@@ -16,14 +16,14 @@ struct portion divide(const struct stake *stakes, size_t count, size_t own)
         is_exclusive |= stakes[i].is_exclusive;
         if (stakes[i].limit) {
             limit = MIN(limit, stakes[i].limit);
-            bidders++;
+            requesters++;
             ahead += i < own;
         }
     }
-    if (!bidders || !stakes[own].limit)
+    if (!requesters || !stakes[own].limit)
         return (struct portion){0};
     if (is_exclusive)
-        return (struct portion){ahead || held_by_others ? 0 : limit, bidders > 1};
-    unsigned share = limit / bidders + (ahead < limit % bidders);
-    return (struct portion){MIN(share, limit - MIN(limit, held_by_others)), bidders > limit};
+        return (struct portion){ahead || held_by_others ? 0 : limit, requesters > 1};
+    unsigned share = limit / requesters + (ahead < limit % requesters);
+    return (struct portion){MIN(share, limit - MIN(limit, held_by_others)), requesters > limit};
 }

@@ -36,7 +36,7 @@ void frontier_close(struct frontier *frontier)
 
 bool frontier_is_shared(const struct frontier *frontier)
 {
-    return frontier->backend->meet != NULL;
+    return frontier->backend->sync != NULL;
 }
 
 void frontier_interrupt(struct frontier *frontier)
@@ -60,9 +60,10 @@ bool frontier_end_run(struct frontier *frontier, struct error *error)
     return frontier->backend->end_run(frontier, error);
 }
 
-bool frontier_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error)
+bool frontier_add(struct frontier *frontier, struct add_request *const *additions, size_t count,
+                  struct error *error)
 {
-    return !count || frontier->backend->add(frontier, offers, count, error);
+    return !count || frontier->backend->add(frontier, additions, count, error);
 }
 
 bool frontier_requeue(struct frontier *frontier, const url_id *ids, size_t count, struct error *error)
@@ -72,13 +73,14 @@ bool frontier_requeue(struct frontier *frontier, const url_id *ids, size_t count
         size = MIN(count - start, 1024);
         struct arena arena = {0};
         struct entry *entries = arena_zeroed(&arena, size, sizeof *entries);
-        struct offer **offers = arena_zeroed(&arena, size, sizeof *offers);
+        struct add_request **additions = arena_zeroed(&arena, size, sizeof *additions);
         ok = frontier_get(frontier, ids + start, size, &arena, entries, error);
         for (size_t i = 0; ok && i < size; i++) {
-            offers[i] = ARENA_NEW(&arena, struct offer);
-            *offers[i] = (struct offer){.url = entries[i].url, .claim = entries[i].claim, .is_repeat = true};
+            additions[i] = ARENA_NEW(&arena, struct add_request);
+            *additions[i] = (struct add_request){
+                .url = entries[i].url, .discovery = entries[i].discovery, .is_repeat = true};
         }
-        ok = ok && frontier_add(frontier, offers, size, error);
+        ok = ok && frontier_add(frontier, additions, size, error);
         arena_release(&arena);
     }
     return ok;
@@ -90,18 +92,18 @@ bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, voi
     return frontier->backend->list_origins(frontier, visit, context, error);
 }
 
-bool frontier_lease(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
-                    void *context, struct error *error)
+bool frontier_lease(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+                    lease_visitor *take, void *context, struct error *error)
 {
     for (size_t i = 0; i < count; i++)
-        demands[i].leased = 0;
-    return !count || frontier->backend->lease(frontier, demands, count, take, context, error);
+        lease_requests[i].leased = 0;
+    return !count || frontier->backend->lease(frontier, lease_requests, count, take, context, error);
 }
 
-bool frontier_charge(struct frontier *frontier, struct charge *const *charges, size_t count,
-                     struct error *error)
+bool frontier_check_limits(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
+                           struct error *error)
 {
-    return !count || frontier->backend->charge(frontier, charges, count, error);
+    return !count || frontier->backend->limit_check(frontier, limit_checks, count, error);
 }
 
 bool frontier_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
@@ -153,24 +155,24 @@ bool frontier_tally(struct frontier *frontier, struct tally *tally, struct error
     return frontier->backend->tally(frontier, tally, error);
 }
 
-bool frontier_read_note(struct frontier *frontier, str name, struct buf *value, struct error *error)
+bool frontier_read_metadata(struct frontier *frontier, str name, struct buf *value, struct error *error)
 {
-    return frontier->backend->read_note(frontier, false, name, value, error);
+    return frontier->backend->read_metadata(frontier, false, name, value, error);
 }
 
-bool frontier_write_note(struct frontier *frontier, str name, str value, struct error *error)
+bool frontier_write_metadata(struct frontier *frontier, str name, str value, struct error *error)
 {
-    return frontier->backend->write_note(frontier, false, name, value, error);
+    return frontier->backend->write_metadata(frontier, false, name, value, error);
 }
 
-bool frontier_read_own_note(struct frontier *frontier, str name, struct buf *value, struct error *error)
+bool frontier_read_own_metadata(struct frontier *frontier, str name, struct buf *value, struct error *error)
 {
-    return frontier->backend->read_note(frontier, true, name, value, error);
+    return frontier->backend->read_metadata(frontier, true, name, value, error);
 }
 
-bool frontier_write_own_note(struct frontier *frontier, str name, str value, struct error *error)
+bool frontier_write_own_metadata(struct frontier *frontier, str name, str value, struct error *error)
 {
-    return frontier->backend->write_note(frontier, true, name, value, error);
+    return frontier->backend->write_metadata(frontier, true, name, value, error);
 }
 
 str frontier_salt(const struct frontier *frontier)
@@ -178,15 +180,15 @@ str frontier_salt(const struct frontier *frontier)
     return frontier->salt;
 }
 
-bool frontier_tell(struct frontier *frontier, const struct news *news, size_t count, struct error *error)
+bool frontier_publish(struct frontier *frontier, const struct message *news, size_t count,
+                      struct error *error)
 {
-    return !count || frontier->backend->tell(frontier, news, count, error);
+    return !count || frontier->backend->publish(frontier, news, count, error);
 }
 
-bool frontier_meet(struct frontier *frontier, struct meeting *meeting, struct arena *arena,
-                   struct error *error)
+bool frontier_sync(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error)
 {
-    return frontier->backend->meet(frontier, meeting, arena, error);
+    return frontier->backend->sync(frontier, sync, arena, error);
 }
 
 bool frontier_list_workers(struct frontier *frontier, worker_visitor *visit, void *context,

@@ -37,51 +37,53 @@ struct run {
     int64_t started_at;
 };
 
-/* Joins the unfinished run, or starts the next: all URLs but the mentioned get DUTY_FETCH and CHANGE_NONE. */
+/* Joins the unfinished run, or starts the next: all URLs but the mentioned get PENDING_FETCH and CHANGE_NONE.
+ */
 bool frontier_begin_run(struct frontier *frontier, struct run *run, struct error *error);
 bool frontier_end_run(struct frontier *frontier, struct error *error);
 
 /* --- Adding. --- */
 
-enum offer_result {
-    OFFER_NEW,
-    OFFER_IMPROVED,
-    OFFER_SEEN,
+enum add_result {
+    ADD_NEW,
+    ADD_IMPROVED,
+    ADD_SEEN,
 };
 
 /*
- * An unknown URL is added in `state`: queued (with DUTY_FETCH), skipped or mentioned. A `claim.root` of 0
- * means the URL itself. A known URL is improved by a claim with a lower depth or role (a mention's depth is
- * no claim): it keeps the lower of each, and takes the rest of the new claim. Then
- *  - if it was skipped or mentioned, and the offer is queued, it is queued with DUTY_FETCH; a queued offer
+ * An unknown URL is added in `state`: queued (with PENDING_FETCH), skipped or mentioned. A `discovery.root`
+ * of 0 means the URL itself. A known URL is improved by a claim with a lower depth or role (a mention's depth
+ * is no claim): it keeps the lower of each, and takes the rest of the new claim. Then
+ *  - if it was skipped or mentioned, and the offer is queued, it is queued with PENDING_FETCH; a queued offer
  *    with `other_rules` and another root improves a skipped URL too;
  *  - if it was mentioned, and the offer is skipped, it takes that state and reason;
- *  - if it became shallower, and has links or a redirect and no duty, it gets DUTY_RELINK; with
- *    DUTY_FETCH, its copy loses its validators instead.
+ *  - if it became shallower, and has links or a redirect and no duty, it gets PENDING_RELINK; with
+ *    PENDING_FETCH, its copy loses its validators instead.
  * A URL may stand in a batch more than once.
  */
-struct offer {
+struct add_request {
     struct url url;
-    struct claim claim;
+    struct discovery discovery;
     enum state state;
     str reason;
     bool other_rules; /* roots differ in their rules or limits, so one may take what another has skipped */
-    bool is_repeat;   /* it gets DUTY_FETCH whatever has become of it; see frontier_requeue() */
+    bool is_repeat;   /* it gets PENDING_FETCH whatever has become of it; see frontier_requeue() */
 
-    /* The answer. `known` has all but the strings. */
-    enum offer_result novelty;
-    struct known_url {
+    /* The answer. `seen` has all but the strings. */
+    enum add_result novelty;
+    struct seen_url {
         url_id id, root, redirect;
         uint32_t depth;
         enum role role;
         enum state state;
-        enum duty duty;
+        enum pending_work pending;
         unsigned formats;
         uint8_t suffix;
-    } known;
+    } seen;
 };
 
-bool frontier_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error);
+bool frontier_add(struct frontier *frontier, struct add_request *const *additions, size_t count,
+                  struct error *error);
 
 /* Has URLs that are not leased fetched again in this run. */
 bool frontier_requeue(struct frontier *frontier, const url_id *ids, size_t count, struct error *error);
@@ -93,7 +95,7 @@ typedef void origin_visitor(void *context, str origin);
 bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, void *context,
                            struct error *error);
 
-struct demand {
+struct lease_request {
     str origin;
     size_t most;
     size_t leased; /* the answer */
@@ -101,47 +103,47 @@ struct demand {
 
 /*
  * Leases URLs that have a duty, oldest first, to `take`, which must not call the frontier. Entries come with
- * their links for DUTY_RELINK only. A lease lasts until it is completed, or its worker falls silent.
+ * their links for PENDING_RELINK only. A lease lasts until it is completed, or its worker falls silent.
  */
-typedef void lease_visitor(void *context, size_t demand_index, const struct entry *entry);
-bool frontier_lease(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
-                    void *context, struct error *error);
+typedef void lease_visitor(void *context, size_t request_index, const struct entry *entry);
+bool frontier_lease(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+                    lease_visitor *take, void *context, struct error *error);
 
-enum charge_result {
-    CHARGE_ACCEPTED,
-    CHARGE_OVER_HOST_LIMIT,
-    CHARGE_OVER_URL_LIMIT,
+enum limit_result {
+    LIMIT_PASSED,
+    LIMIT_HOSTS_EXCEEDED,
+    LIMIT_URLS_EXCEEDED,
 };
 
 /*
  * Each root numbers its origins and its URLs as they are accepted, for good. One passes while its number is
  * within the limit, so charging again costs nothing, and a later run may have other limits.
  */
-struct charge {
+struct limit_check {
     url_id id, root;
     str origin;
     uint64_t host_limit, url_limit; /* 0 for none, and then nothing is counted */
     bool may_add_origin;
-    bool is_trial; /* nothing is counted */
-    enum charge_result result;
+    bool is_dry_run; /* nothing is counted */
+    enum limit_result result;
     uint64_t places_left; /* of an accepted trial: for new origins, or UINT64_MAX if this one has its place */
 };
 
-bool frontier_charge(struct frontier *frontier, struct charge *const *charges, size_t count,
-                     struct error *error);
+bool frontier_check_limits(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
+                           struct error *error);
 
 /*
  * Ends the leases and stores the entries' state, change, status, reason, redirect and copy, and their links
- * unless `links.ptr` is NULL. Their `claim` and `duty` are as leased. An entry with DUTY_RELINK stores
- * nothing. If a URL's claim has improved since, it keeps the duty that frontier_add() would give it now. A
- * lease that was lost completes nothing.
+ * unless `links.ptr` is NULL. Their `discovery` and `pending` are as leased. An entry with PENDING_RELINK
+ * stores nothing. If a URL's claim has improved since, it keeps the duty that frontier_add() would give it
+ * now. A lease that was lost completes nothing.
  */
 bool frontier_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
                        struct error *error);
 /* Stores the same fields of entries that are not leased, for mending and pruning. Their duty stays. */
 bool frontier_amend(struct frontier *frontier, const struct entry *const *entries, size_t count,
                     struct error *error);
-/* Gives DUTY_FETCH to each stored URL whose copy lacks one of `formats`, once all have lost `stale`. */
+/* Gives PENDING_FETCH to each stored URL whose copy lacks one of `formats`, once all have lost `stale`. */
 bool frontier_require_formats(struct frontier *frontier, unsigned formats, unsigned stale,
                               struct error *error);
 
@@ -164,8 +166,8 @@ struct tally {
 bool frontier_tally(struct frontier *frontier, struct tally *tally, struct error *error);
 
 /* Small named values of the whole crawl. An unset one is empty. Reading appends to `value`. */
-bool frontier_read_note(struct frontier *frontier, str name, struct buf *value, struct error *error);
-bool frontier_write_note(struct frontier *frontier, str name, str value, struct error *error);
+bool frontier_read_metadata(struct frontier *frontier, str name, struct buf *value, struct error *error);
+bool frontier_write_metadata(struct frontier *frontier, str name, str value, struct error *error);
 /* The same for values that concern this DIR alone, and so differ between the workers of a job. */
-bool frontier_read_own_note(struct frontier *frontier, str name, struct buf *value, struct error *error);
-bool frontier_write_own_note(struct frontier *frontier, str name, str value, struct error *error);
+bool frontier_read_own_metadata(struct frontier *frontier, str name, struct buf *value, struct error *error);
+bool frontier_write_own_metadata(struct frontier *frontier, str name, str value, struct error *error);

@@ -5,8 +5,8 @@
 #include "base/codec.h"
 
 enum {
-    CLAIM_FROM_PUBLIC = 1 << 0,
-    CLAIM_VOUCHED = 1 << 1,
+    DISCOVERY_FROM_PUBLIC = 1 << 0,
+    DISCOVERY_VOUCHED = 1 << 1,
 };
 
 enum {
@@ -63,68 +63,71 @@ static struct hash128 take_hash(struct reader *reader)
     return (struct hash128){le64toh(halves[0]), le64toh(halves[1])};
 }
 
-void record_pack_claim(struct buf *out, const struct claim *claim)
+void record_pack_discovery(struct buf *out, const struct discovery *discovery)
 {
-    varint_add(out, claim->root);
-    varint_add(out, claim->referrer);
-    varint_add(out, claim->depth);
-    varint_add(out, claim->role);
-    varint_add(out, claim->redirects);
-    varint_add(out, (claim->from_public ? CLAIM_FROM_PUBLIC : 0) | (claim->is_vouched ? CLAIM_VOUCHED : 0));
+    varint_add(out, discovery->root);
+    varint_add(out, discovery->referrer);
+    varint_add(out, discovery->depth);
+    varint_add(out, discovery->role);
+    varint_add(out, discovery->redirects);
+    varint_add(out, (discovery->from_public ? DISCOVERY_FROM_PUBLIC : 0) |
+                        (discovery->is_vouched ? DISCOVERY_VOUCHED : 0));
 }
 
-static bool unpack_claim(str bytes, struct claim *claim)
+static bool unpack_discovery(str bytes, struct discovery *discovery)
 {
     struct reader reader = {.rest = bytes};
-    claim->root = take_number(&reader, UINT64_MAX);
-    claim->referrer = take_number(&reader, UINT64_MAX);
-    claim->depth = (uint32_t)take_number(&reader, UINT32_MAX);
-    claim->role = (uint8_t)take_number(&reader, ROLE_MENTION);
-    claim->redirects = (uint8_t)take_number(&reader, UINT8_MAX);
-    uint64_t flags = take_number(&reader, CLAIM_FROM_PUBLIC | CLAIM_VOUCHED);
-    claim->from_public = flags & CLAIM_FROM_PUBLIC;
-    claim->is_vouched = flags & CLAIM_VOUCHED;
+    discovery->root = take_number(&reader, UINT64_MAX);
+    discovery->referrer = take_number(&reader, UINT64_MAX);
+    discovery->depth = (uint32_t)take_number(&reader, UINT32_MAX);
+    discovery->role = (uint8_t)take_number(&reader, ROLE_MENTION);
+    discovery->redirects = (uint8_t)take_number(&reader, UINT8_MAX);
+    uint64_t flags = take_number(&reader, DISCOVERY_FROM_PUBLIC | DISCOVERY_VOUCHED);
+    discovery->from_public = flags & DISCOVERY_FROM_PUBLIC;
+    discovery->is_vouched = flags & DISCOVERY_VOUCHED;
     return !reader.is_damaged;
 }
 
-static bool copy_is_blank(const struct copy *copy)
+static bool copy_is_blank(const struct stored_version *version)
 {
-    return !(copy->formats | copy->suffix | copy->size | (uint64_t)copy->fetched_at | copy->hash.low |
-             copy->hash.high | copy->content_type.len | copy->etag.len | copy->last_modified.len);
+    return !(version->formats | version->suffix | version->size | (uint64_t)version->fetched_at |
+             version->hash.low | version->hash.high | version->content_type.len | version->etag.len |
+             version->last_modified.len);
 }
 
-static void add_copy(struct buf *out, const struct copy *copy)
+static void add_copy(struct buf *out, const struct stored_version *version)
 {
-    varint_add(out, copy->formats);
-    varint_add(out, copy->suffix);
-    varint_add(out, copy->size);
-    varint_add(out, (uint64_t)copy->fetched_at);
-    add_hash(out, copy->hash);
-    add_text(out, copy->content_type);
-    add_text(out, copy->etag);
-    add_text(out, copy->last_modified);
-    unsigned flags = (copy->is_withdrawn ? COPY_WITHDRAWN : 0) | (copy->is_anonymous ? COPY_ANONYMOUS : 0);
-    if (flags || copy->text_hash) {
+    varint_add(out, version->formats);
+    varint_add(out, version->suffix);
+    varint_add(out, version->size);
+    varint_add(out, (uint64_t)version->fetched_at);
+    add_hash(out, version->hash);
+    add_text(out, version->content_type);
+    add_text(out, version->etag);
+    add_text(out, version->last_modified);
+    unsigned flags =
+        (version->is_withdrawn ? COPY_WITHDRAWN : 0) | (version->is_anonymous ? COPY_ANONYMOUS : 0);
+    if (flags || version->text_hash) {
         varint_add(out, flags);
-        varint_add(out, copy->text_hash);
+        varint_add(out, version->text_hash);
     }
 }
 
-static void take_copy(struct reader *reader, struct copy *copy)
+static void take_copy(struct reader *reader, struct stored_version *version)
 {
-    copy->formats = (unsigned)take_number(reader, UINT8_MAX);
-    copy->suffix = (uint8_t)take_number(reader, UINT8_MAX);
-    copy->size = take_number(reader, UINT64_MAX);
-    copy->fetched_at = (int64_t)take_number(reader, UINT64_MAX);
-    copy->hash = take_hash(reader);
-    copy->content_type = take_text(reader);
-    copy->etag = take_text(reader);
-    copy->last_modified = take_text(reader);
+    version->formats = (unsigned)take_number(reader, UINT8_MAX);
+    version->suffix = (uint8_t)take_number(reader, UINT8_MAX);
+    version->size = take_number(reader, UINT64_MAX);
+    version->fetched_at = (int64_t)take_number(reader, UINT64_MAX);
+    version->hash = take_hash(reader);
+    version->content_type = take_text(reader);
+    version->etag = take_text(reader);
+    version->last_modified = take_text(reader);
     if (reader->rest.len) {
         uint64_t flags = take_number(reader, COPY_WITHDRAWN | COPY_ANONYMOUS);
-        copy->is_withdrawn = flags & COPY_WITHDRAWN;
-        copy->is_anonymous = flags & COPY_ANONYMOUS;
-        copy->text_hash = take_number(reader, UINT64_MAX);
+        version->is_withdrawn = flags & COPY_WITHDRAWN;
+        version->is_anonymous = flags & COPY_ANONYMOUS;
+        version->text_hash = take_number(reader, UINT64_MAX);
     }
 }
 
@@ -133,14 +136,14 @@ void record_pack_outcome(struct buf *out, const struct record *record, uint32_t 
     const struct entry *entry = &record->entry;
     varint_add(out, run);
     varint_add(out, entry->state);
-    varint_add(out, entry->duty);
+    varint_add(out, entry->pending);
     varint_add(out, entry->change);
     varint_add(out, (unsigned)entry->status);
     varint_add(out, entry->redirect);
     varint_add(out, record->has_links);
     add_text(out, entry->reason);
-    if (!copy_is_blank(&entry->copy))
-        add_copy(out, &entry->copy);
+    if (!copy_is_blank(&entry->version))
+        add_copy(out, &entry->version);
 }
 
 static bool unpack_outcome(str bytes, uint32_t run, struct record *record)
@@ -149,16 +152,16 @@ static bool unpack_outcome(str bytes, uint32_t run, struct record *record)
     struct entry *entry = &record->entry;
     uint64_t written_in = take_number(&reader, UINT32_MAX);
     entry->state = (enum state)take_number(&reader, STATE_COUNT - 1);
-    entry->duty = (enum duty)take_number(&reader, DUTY_FETCH);
+    entry->pending = (enum pending_work)take_number(&reader, PENDING_FETCH);
     entry->change = (enum change)take_number(&reader, CHANGE_GONE);
     entry->status = (int)take_number(&reader, UINT32_MAX);
     entry->redirect = take_number(&reader, UINT64_MAX);
     record->has_links = take_number(&reader, true);
     entry->reason = take_text(&reader);
     if (reader.rest.len)
-        take_copy(&reader, &entry->copy);
+        take_copy(&reader, &entry->version);
     if (written_in < run) {
-        entry->duty = duty_in_new_run(entry->state);
+        entry->pending = pending_in_new_run(entry->state);
         entry->change = CHANGE_NONE;
     }
     return !reader.is_damaged;
@@ -168,7 +171,8 @@ bool record_unpack(const struct packed_record *packed, uint32_t run, struct reco
 {
     *record = (struct record){.entry = {.id = packed->id, .links = packed->links}};
     return url_from_href(packed->href, &record->entry.url) &&
-           unpack_claim(packed->claim, &record->entry.claim) && unpack_outcome(packed->outcome, run, record);
+           unpack_discovery(packed->discovery, &record->entry.discovery) &&
+           unpack_outcome(packed->outcome, run, record);
 }
 
 struct packed_record packed_record_copy(struct arena *arena, const struct packed_record *packed)
@@ -176,7 +180,7 @@ struct packed_record packed_record_copy(struct arena *arena, const struct packed
     return (struct packed_record){
         .id = packed->id,
         .href = arena_str(arena, packed->href),
-        .claim = arena_str(arena, packed->claim),
+        .discovery = arena_str(arena, packed->discovery),
         .outcome = arena_str(arena, packed->outcome),
         .links = packed->links.ptr ? arena_str(arena, packed->links) : (str){0},
     };

@@ -11,10 +11,10 @@ struct record {
 struct packed_record {
     url_id id;
     str href; /* followed by a NUL */
-    str claim, outcome, links;
+    str discovery, outcome, links;
 };
 
-void record_pack_claim(struct buf *out, const struct claim *claim);
+void record_pack_discovery(struct buf *out, const struct discovery *discovery);
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run);
 
 /*
@@ -24,7 +24,7 @@ void record_pack_outcome(struct buf *out, const struct record *record, uint32_t 
 bool record_unpack(const struct packed_record *packed, uint32_t run, struct record *record);
 struct packed_record packed_record_copy(struct arena *arena, const struct packed_record *packed);
 
-static inline enum duty duty_in_new_run(enum state state)
+static inline enum pending_work pending_in_new_run(enum state state)
 {
-    return state == STATE_MENTIONED ? DUTY_NONE : DUTY_FETCH;
+    return state == STATE_MENTIONED ? PENDING_NONE : PENDING_FETCH;
 }

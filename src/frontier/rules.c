@@ -2,97 +2,98 @@
 
 #include "base/codec.h"
 
-struct known_url known_from_entry(const struct entry *entry)
+struct seen_url seen_from_entry(const struct entry *entry)
 {
-    return (struct known_url){
+    return (struct seen_url){
         .id = entry->id,
-        .root = entry->claim.root,
+        .root = entry->discovery.root,
         .redirect = entry->redirect,
-        .depth = entry->claim.depth,
-        .role = entry->claim.role,
+        .depth = entry->discovery.depth,
+        .role = entry->discovery.role,
         .state = entry->state,
-        .duty = entry->duty,
-        .formats = entry->copy.formats,
-        .suffix = entry->copy.suffix,
+        .pending = entry->pending,
+        .formats = entry->version.formats,
+        .suffix = entry->version.suffix,
     };
 }
 
-static url_id root_of(const struct offer *offer, url_id id)
+static url_id root_of(const struct add_request *addition, url_id id)
 {
-    return offer->claim.root ? offer->claim.root : id;
+    return addition->discovery.root ? addition->discovery.root : id;
 }
 
-static void take_offered_state(struct entry *entry, const struct offer *offer)
+static void take_added_state(struct entry *entry, const struct add_request *addition)
 {
-    entry->state = offer->state;
-    entry->reason = offer->reason;
-    entry->duty = offer->state == STATE_QUEUED ? DUTY_FETCH : DUTY_NONE;
+    entry->state = addition->state;
+    entry->reason = addition->reason;
+    entry->pending = addition->state == STATE_QUEUED ? PENDING_FETCH : PENDING_NONE;
 }
 
-struct record rules_accept(struct offer *offer, url_id id)
+struct record rules_accept(struct add_request *addition, url_id id)
 {
-    struct record record = {.entry = {.id = id, .url = offer->url, .claim = offer->claim}};
-    record.entry.claim.root = root_of(offer, id);
-    take_offered_state(&record.entry, offer);
-    offer->novelty = OFFER_NEW;
-    offer->known = known_from_entry(&record.entry);
+    struct record record = {.entry = {.id = id, .url = addition->url, .discovery = addition->discovery}};
+    record.entry.discovery.root = root_of(addition, id);
+    take_added_state(&record.entry, addition);
+    addition->novelty = ADD_NEW;
+    addition->seen = seen_from_entry(&record.entry);
     return record;
 }
 
-static bool improves(const struct offer *offer, const struct known_url *known)
+static bool improves(const struct add_request *addition, const struct seen_url *seen)
 {
-    if (offer->claim.role == ROLE_MENTION)
+    if (addition->discovery.role == ROLE_MENTION)
         return false;
-    if (offer->is_repeat || offer->claim.is_vouched || offer->claim.depth < known->depth ||
-        offer->claim.role < known->role)
+    if (addition->is_repeat || addition->discovery.is_vouched || addition->discovery.depth < seen->depth ||
+        addition->discovery.role < seen->role)
         return true;
-    return offer->other_rules && offer->state == STATE_QUEUED && known->state == STATE_SKIPPED &&
-           root_of(offer, known->id) != known->root;
+    return addition->other_rules && addition->state == STATE_QUEUED && seen->state == STATE_SKIPPED &&
+           root_of(addition, seen->id) != seen->root;
 }
 
-bool rules_dismiss(struct offer *offer, const struct known_url *known)
+bool rules_dismiss(struct add_request *addition, const struct seen_url *seen)
 {
-    offer->novelty = OFFER_SEEN;
-    offer->known = *known;
-    return !improves(offer, known);
+    addition->novelty = ADD_SEEN;
+    addition->seen = *seen;
+    return !improves(addition, seen);
 }
 
 static void pass_depth_on(struct record *record, uint32_t former_depth)
 {
     struct entry *entry = &record->entry;
-    if (entry->claim.depth >= former_depth || !(record->has_links || entry->redirect))
+    if (entry->discovery.depth >= former_depth || !(record->has_links || entry->redirect))
         return;
-    if (entry->duty == DUTY_FETCH) /* a 304 would bring no links */
-        entry->copy.etag = entry->copy.last_modified = (str){0};
+    if (entry->pending == PENDING_FETCH) /* a 304 would bring no links */
+        entry->version.etag = entry->version.last_modified = (str){0};
     else
-        entry->duty = DUTY_RELINK;
+        entry->pending = PENDING_RELINK;
 }
 
-void rules_improve(struct offer *offer, struct record *record)
+void rules_improve(struct add_request *addition, struct record *record)
 {
     struct entry *entry = &record->entry;
-    struct claim former = entry->claim;
-    entry->claim = offer->claim;
-    entry->claim.root = root_of(offer, entry->id);
-    entry->claim.is_vouched |= former.is_vouched;
-    entry->claim.role = MIN(former.role, offer->claim.role);
+    struct discovery former = entry->discovery;
+    entry->discovery = addition->discovery;
+    entry->discovery.root = root_of(addition, entry->id);
+    entry->discovery.is_vouched |= former.is_vouched;
+    entry->discovery.role = MIN(former.role, addition->discovery.role);
     if (former.role != ROLE_MENTION)
-        entry->claim.depth = MIN(former.depth, offer->claim.depth);
+        entry->discovery.depth = MIN(former.depth, addition->discovery.depth);
 
     /* A better claim can lift a rule's refusal, but not change what a request was seen to do. */
     bool is_readmitted =
-        entry->state == STATE_SKIPPED && offer->state == STATE_QUEUED && !entry_ends_session(entry);
+        entry->state == STATE_SKIPPED && addition->state == STATE_QUEUED && !entry_ends_session(entry);
     if (entry->state == STATE_MENTIONED || is_readmitted)
-        take_offered_state(entry, offer);
+        take_added_state(entry, addition);
     /* What was stored as a file has not been read as a sitemap. */
-    bool is_unread = entry->claim.role == ROLE_SITEMAP && former.role != ROLE_SITEMAP && entry->copy.formats;
+    bool is_unread =
+        entry->discovery.role == ROLE_SITEMAP && former.role != ROLE_SITEMAP && entry->version.formats;
     if (is_unread)
-        entry->copy.etag = entry->copy.last_modified = (str){0};
-    if (offer->is_repeat || is_unread)
-        entry->duty = DUTY_FETCH;
+        entry->version.etag = entry->version.last_modified = (str){0};
+    if (addition->is_repeat || is_unread)
+        entry->pending = PENDING_FETCH;
     pass_depth_on(record, former.depth);
-    offer->novelty = OFFER_IMPROVED;
-    offer->known = known_from_entry(entry);
+    addition->novelty = ADD_IMPROVED;
+    addition->seen = seen_from_entry(entry);
 }
 
 void rules_amend(struct record *record, const struct entry *done)
@@ -103,13 +104,13 @@ void rules_amend(struct record *record, const struct entry *done)
     entry->status = done->status;
     entry->reason = done->reason;
     entry->redirect = done->redirect;
-    entry->copy = done->copy;
+    entry->version = done->version;
     entry->links = done->links;
     if (done->links.ptr)
         record->has_links = done->links.len > 0;
 }
 
-static bool is_better(const struct claim *now, const struct claim *leased)
+static bool is_better(const struct discovery *now, const struct discovery *leased)
 {
     return now->depth < leased->depth || now->role < leased->role || now->root != leased->root ||
            (now->is_vouched && !leased->is_vouched);
@@ -118,28 +119,29 @@ static bool is_better(const struct claim *now, const struct claim *leased)
 void rules_complete(struct record *record, const struct entry *done)
 {
     struct entry *entry = &record->entry;
-    if (done->duty != DUTY_RELINK) {
+    if (done->pending != PENDING_RELINK) {
         rules_amend(record, done);
-        bool deserves_retrial = entry->state == STATE_SKIPPED && is_better(&entry->claim, &done->claim);
-        entry->duty = deserves_retrial ? DUTY_FETCH : DUTY_NONE;
-    } else if (entry->duty == DUTY_RELINK) {
-        entry->duty = DUTY_NONE;
+        bool deserves_retrial =
+            entry->state == STATE_SKIPPED && is_better(&entry->discovery, &done->discovery);
+        entry->pending = deserves_retrial ? PENDING_FETCH : PENDING_NONE;
+    } else if (entry->pending == PENDING_RELINK) {
+        entry->pending = PENDING_NONE;
     }
-    pass_depth_on(record, done->claim.depth);
+    pass_depth_on(record, done->discovery.depth);
 }
 
-bool rules_lacks_formats(const struct known_url *known, unsigned formats, unsigned stale)
+bool rules_lacks_formats(const struct seen_url *seen, unsigned formats, unsigned stale)
 {
-    return (known->formats & stale) ||
-           (known->state == STATE_STORED && known->duty != DUTY_FETCH && (formats & ~known->formats));
+    return (seen->formats & stale) ||
+           (seen->state == STATE_STORED && seen->pending != PENDING_FETCH && (formats & ~seen->formats));
 }
 
 void rules_require_formats(struct record *record, unsigned formats, unsigned stale)
 {
     struct entry *entry = &record->entry;
-    entry->copy.formats &= ~stale;
-    if (entry->state == STATE_STORED && (formats & ~entry->copy.formats))
-        entry->duty = DUTY_FETCH;
+    entry->version.formats &= ~stale;
+    if (entry->state == STATE_STORED && (formats & ~entry->version.formats))
+        entry->pending = PENDING_FETCH;
 }
 
 bool rules_begin_run(struct tally *tally, int64_t now)
@@ -153,10 +155,10 @@ bool rules_begin_run(struct tally *tally, int64_t now)
     return true;
 }
 
-void tally_count(struct tally *tally, enum state state, enum duty duty, int step)
+void tally_count(struct tally *tally, enum state state, enum pending_work pending, int step)
 {
     tally->states[state] += step;
-    if (duty)
+    if (pending)
         tally->pending += step;
 }
 

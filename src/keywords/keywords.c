@@ -9,22 +9,22 @@
 #include "base/utf8.h"
 
 struct row {
-    sense_set senses;
+    keyword_flags flags;
     char separator;
     const char *words;
 };
 
 static const struct row rows[] = {
-#define WORDS(senses, source, words) {senses, ' ', words},
-#define PHRASES(senses, source, phrases) {senses, ',', phrases},
-#define SYMBOLS(senses, source, symbols)
+#define WORDS(flags, source, words) {flags, ' ', words},
+#define PHRASES(flags, source, phrases) {flags, ',', phrases},
+#define SYMBOLS(flags, source, symbols)
 #include "keywords/keywords.def"
 };
 
 static const struct row symbol_rows[] = {
-#define WORDS(senses, source, words)
-#define PHRASES(senses, source, phrases)
-#define SYMBOLS(senses, source, symbols) {senses, ' ', symbols},
+#define WORDS(flags, source, words)
+#define PHRASES(flags, source, phrases)
+#define SYMBOLS(flags, source, symbols) {flags, ' ', symbols},
 #include "keywords/keywords.def"
 };
 
@@ -41,7 +41,7 @@ enum {
 static struct {
     uint32_t keys[NODE_COUNT];
     uint16_t keywords[NODE_COUNT]; /* the one that ends at each node, or 0 */
-    sense_set senses[MAX_KEYWORDS];
+    keyword_flags flags[MAX_KEYWORDS];
     size_t node_count, keyword_count;
 } trie;
 
@@ -96,7 +96,7 @@ static inline uint32_t slot_of(uint32_t key)
     return slot;
 }
 
-static void add_keyword(str text, sense_set senses)
+static void add_keyword(str text, keyword_flags flags)
 {
     uint32_t node = 0;
     for (uint32_t letter; (letter = take_letter(&text));) {
@@ -111,17 +111,17 @@ static void add_keyword(str text, sense_set senses)
     if (!*keyword)
         *keyword = (uint16_t)++trie.keyword_count;
     assert(*keyword < MAX_KEYWORDS);
-    trie.senses[*keyword] |= senses;
+    trie.flags[*keyword] |= flags;
 }
 
 static void build_trie(void)
 {
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
         for (str rest = str_of(row->words); rest.len;)
-            add_keyword(str_next(&rest, row->separator), row->senses);
+            add_keyword(str_next(&rest, row->separator), row->flags);
 }
 
-sense_set keyword_next(struct keyword_walk *walk)
+keyword_flags keyword_next(struct keyword_walk *walk)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, build_trie);
@@ -131,37 +131,37 @@ sense_set keyword_next(struct keyword_walk *walk)
             break;
         walk->node = slot + 1;
         if (trie.keywords[slot])
-            return trie.senses[trie.keywords[slot]];
+            return trie.flags[trie.keywords[slot]];
     }
     return 0;
 }
 
-sense_set keyword_senses(str text)
+keyword_flags keyword_flags_of(str text)
 {
     struct keyword_walk walk = {.rest = text};
-    for (sense_set senses; (senses = keyword_next(&walk));)
+    for (keyword_flags flags; (flags = keyword_next(&walk));)
         if (!text_has_letters(walk.rest))
-            return senses;
+            return flags;
     return 0;
 }
 
-sense_set keyword_senses_within(str text)
+keyword_flags keyword_flags_within(str text)
 {
-    sense_set all = 0;
+    keyword_flags all = 0;
     for (; text.len; take_letter(&text)) {
         struct keyword_walk walk = {.rest = text};
-        for (sense_set senses; (senses = keyword_next(&walk));)
-            all |= senses;
+        for (keyword_flags flags; (flags = keyword_next(&walk));)
+            all |= flags;
     }
     return all;
 }
 
-sense_set keyword_symbol_senses(str text)
+keyword_flags keyword_flags_of_symbols(str text)
 {
-    sense_set all = 0;
+    keyword_flags all = 0;
     for (const struct row *row = symbol_rows; row < symbol_rows + COUNT_OF(symbol_rows); row++)
         for (str rest = str_of(row->words); rest.len;)
             if (str_find(text, str_next(&rest, row->separator)) != STR_NONE)
-                all |= row->senses;
+                all |= row->flags;
     return all;
 }

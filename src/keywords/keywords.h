@@ -6,63 +6,65 @@
 
 #include "base/str.h"
 
-typedef uint64_t sense_set;
-#define SENSE(bit) (UINT64_C(1) << (bit))
+typedef uint64_t keyword_flags;
+#define KEYWORD_FLAG(bit) (UINT64_C(1) << (bit))
 
 /* Verbs that change something. One that is both a VERB and a HOMONYM lies between the two. */
-#define SENSE_COMMAND SENSE(0) /* delete: seldom anything else */
-#define SENSE_VERB SENSE(1)    /* close: a command when it has a target */
-#define SENSE_HOMONYM SENSE(2) /* archive: as often a noun */
-#define SENSE_ERASING SENSE(3) /* with one of those: it destroys data */
-#define SENSE_FORM SENSE(4)    /* add, password: it needs input, so without a target it only opens a form */
-#define SENSE_LOGIN SENSE(5)
-#define SENSE_LOGOUT SENSE(6)
-#define SENSE_LEAVING SENSE(37) /* exit: on its own it may log out */
+#define KEYWORD_COMMAND KEYWORD_FLAG(0) /* delete: seldom anything else */
+#define KEYWORD_VERB KEYWORD_FLAG(1)    /* close: a command when it has a target */
+#define KEYWORD_HOMONYM KEYWORD_FLAG(2) /* archive: as often a noun */
+#define KEYWORD_ERASING KEYWORD_FLAG(3) /* with one of those: it destroys data */
+#define KEYWORD_FORM \
+    KEYWORD_FLAG(4) /* add, password: it needs input, so without a target it only opens a form */
+#define KEYWORD_LOGIN KEYWORD_FLAG(5)
+#define KEYWORD_LOGOUT KEYWORD_FLAG(6)
+#define KEYWORD_LEAVING KEYWORD_FLAG(37) /* exit: on its own it may log out */
 
 /* The words around verbs. */
-#define SENSE_READING SENSE(7)  /* view, history */
-#define SENSE_OBJECT SENSE(8)   /* comment, cart */
-#define SENSE_FILLER SENSE(9)   /* to, as, up */
-#define SENSE_POINTER SENSE(10) /* this, my, all */
-#define SENSE_AFFIX SENSE(11)   /* may stand beside a login or logout phrase: UserLogout */
-#define SENSE_CHOICE SENSE(12)  /* a value of a setting: Deutsch, dark */
-#define SENSE_ICON SENSE(13)    /* the name of a picture that stands for a command: pencil */
+#define KEYWORD_READING KEYWORD_FLAG(7)  /* view, history */
+#define KEYWORD_OBJECT KEYWORD_FLAG(8)   /* comment, cart */
+#define KEYWORD_FILLER KEYWORD_FLAG(9)   /* to, as, up */
+#define KEYWORD_POINTER KEYWORD_FLAG(10) /* this, my, all */
+#define KEYWORD_AFFIX KEYWORD_FLAG(11)   /* may stand beside a login or logout phrase: UserLogout */
+#define KEYWORD_CHOICE KEYWORD_FLAG(12)  /* a value of a setting: Deutsch, dark */
+#define KEYWORD_ICON KEYWORD_FLAG(13)    /* the name of a picture that stands for a command: pencil */
 
 /* Parts of a path. */
-#define SENSE_LIBRARY SENSE(14)   /* a folder whose entries are named after their subject: wiki, tag */
-#define SENSE_REFERENCE SENSE(15) /* a library that readers cannot edit: manual, functions */
-#define SENSE_ADMIN SENSE(16)     /* what follows is no library: /admin/commands/restart */
-#define SENSE_SOURCE SENSE(17)    /* before a revision in a repository browser: blob */
-#define SENSE_REVISION SENSE(18)  /* main */
-#define SENSE_SCRIPT SENSE(19)    /* a program's extension */
-#define SENSE_MARKUP SENSE(20)    /* an extension that a file or a program's route may have */
+#define KEYWORD_LIBRARY KEYWORD_FLAG(14) /* a folder whose entries are named after their subject: wiki, tag \
+                                          */
+#define KEYWORD_REFERENCE KEYWORD_FLAG(15) /* a library that readers cannot edit: manual, functions */
+#define KEYWORD_ADMIN KEYWORD_FLAG(16)     /* what follows is no library: /admin/commands/restart */
+#define KEYWORD_SOURCE KEYWORD_FLAG(17)    /* before a revision in a repository browser: blob */
+#define KEYWORD_REVISION KEYWORD_FLAG(18)  /* main */
+#define KEYWORD_SCRIPT KEYWORD_FLAG(19)    /* a program's extension */
+#define KEYWORD_MARKUP KEYWORD_FLAG(20)    /* an extension that a file or a program's route may have */
 
 /* Names of parameters. */
-#define SENSE_DISPATCH SENSE(21) /* its value is a command: action */
-#define SENSE_MODE SENSE(22)     /* its value may be a command */
-#define SENSE_ROUTE SENSE(23)    /* its value may be a path */
-#define SENSE_SUBJECT SENSE(24)  /* its value is a user's text: title, q */
-#define SENSE_VIEW SENSE(25)     /* its value says how to show a page */
-#define SENSE_SETTING SENSE(26)  /* sites remember its value: lang */
-#define SENSE_SORTING SENSE(27)
-#define SENSE_FILTER SENSE(28)
-#define SENSE_PAGING SENSE(29)
-#define SENSE_DATE SENSE(30)
-#define SENSE_SESSION SENSE(31)
-#define SENSE_CURSOR SENSE(32)        /* before "token", it makes that a place in a list */
-#define SENSE_WAY_BACK SENSE(33)      /* next */
-#define SENSE_WAY_BACK_STEM SENSE(34) /* a stem counts anywhere in a name */
-#define SENSE_TOKEN SENSE(35)         /* it guards against forged requests */
-#define SENSE_TOKEN_STEM SENSE(36)
+#define KEYWORD_DISPATCH KEYWORD_FLAG(21) /* its value is a command: action */
+#define KEYWORD_MODE KEYWORD_FLAG(22)     /* its value may be a command */
+#define KEYWORD_ROUTE KEYWORD_FLAG(23)    /* its value may be a path */
+#define KEYWORD_SUBJECT KEYWORD_FLAG(24)  /* its value is a user's text: title, q */
+#define KEYWORD_VIEW KEYWORD_FLAG(25)     /* its value says how to show a page */
+#define KEYWORD_SETTING KEYWORD_FLAG(26)  /* sites remember its value: lang */
+#define KEYWORD_SORTING KEYWORD_FLAG(27)
+#define KEYWORD_FILTER KEYWORD_FLAG(28)
+#define KEYWORD_PAGING KEYWORD_FLAG(29)
+#define KEYWORD_DATE KEYWORD_FLAG(30)
+#define KEYWORD_SESSION KEYWORD_FLAG(31)
+#define KEYWORD_CURSOR KEYWORD_FLAG(32)        /* before "token", it makes that a place in a list */
+#define KEYWORD_WAY_BACK KEYWORD_FLAG(33)      /* next */
+#define KEYWORD_WAY_BACK_STEM KEYWORD_FLAG(34) /* a stem counts anywhere in a name */
+#define KEYWORD_TOKEN KEYWORD_FLAG(35)         /* it guards against forged requests */
+#define KEYWORD_TOKEN_STEM KEYWORD_FLAG(36)
 
-#define SENSE_ANY_VERB (SENSE_COMMAND | SENSE_VERB | SENSE_HOMONYM)
+#define KEYWORD_ANY_VERB (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_HOMONYM)
 
 /* Of all of the UTF-8 `text`; 0 if it is no keyword. */
-sense_set keyword_senses(str text);
+keyword_flags keyword_flags_of(str text);
 /* Of the keywords that stand anywhere in `text`, inside words too. */
-sense_set keyword_senses_within(str text);
+keyword_flags keyword_flags_within(str text);
 /* Of the symbols in `text`, such as a wastebasket. */
-sense_set keyword_symbol_senses(str text);
+keyword_flags keyword_flags_of_symbols(str text);
 
 /* Walks the keywords that a text starts with, shortest first. Set `rest` to the text, and zero `node`. */
 struct keyword_walk {
@@ -71,7 +73,7 @@ struct keyword_walk {
 };
 
 /* The senses of the next one; 0 after the last. */
-sense_set keyword_next(struct keyword_walk *walk);
+keyword_flags keyword_next(struct keyword_walk *walk);
 
 /* Whether `text` has a letter or digit, of any script. */
 bool text_has_letters(str text);

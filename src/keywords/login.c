@@ -8,21 +8,21 @@ enum {
     MAX_PHRASE_LENGTH = 80,
 };
 
-static enum meaning meaning_of(sense_set senses)
+static enum meaning meaning_of(keyword_flags flags)
 {
-    if (senses & SENSE_LOGOUT)
+    if (flags & KEYWORD_LOGOUT)
         return MEANS_LOGOUT;
-    return senses & SENSE_LOGIN ? MEANS_LOGIN : MEANS_NOTHING;
+    return flags & KEYWORD_LOGIN ? MEANS_LOGIN : MEANS_NOTHING;
 }
 
 static enum meaning match_phrase(str text, bool may_begin_with_affix)
 {
     struct keyword_walk walk = {.rest = text};
-    for (sense_set senses; (senses = keyword_next(&walk));) {
-        enum meaning meaning = meaning_of(senses);
-        if (meaning && (!text_has_letters(walk.rest) || keyword_senses(walk.rest) & SENSE_AFFIX))
+    for (keyword_flags flags; (flags = keyword_next(&walk));) {
+        enum meaning meaning = meaning_of(flags);
+        if (meaning && (!text_has_letters(walk.rest) || keyword_flags_of(walk.rest) & KEYWORD_AFFIX))
             return meaning;
-        if (senses & SENSE_AFFIX && may_begin_with_affix && (meaning = match_phrase(walk.rest, false)))
+        if (flags & KEYWORD_AFFIX && may_begin_with_affix && (meaning = match_phrase(walk.rest, false)))
             return meaning;
     }
     return MEANS_NOTHING;
@@ -46,8 +46,9 @@ static enum meaning dotted_meaning(str name, size_t dot)
 {
     str extension = str_skip(name, dot + 1);
     enum meaning meaning = phrase_meaning(str_head(name, dot));
-    return meaning && keyword_senses(extension) & (SENSE_SCRIPT | SENSE_MARKUP) ? meaning
-                                                                                : phrase_meaning(extension);
+    return meaning && keyword_flags_of(extension) & (KEYWORD_SCRIPT | KEYWORD_MARKUP)
+               ? meaning
+               : phrase_meaning(extension);
 }
 
 static enum meaning segments_meaning(str route)
@@ -90,10 +91,10 @@ static bool has_segments(str encoded)
 /* A title or a search term is a route only if it has a route's marks: user/logout, Special:UserLogout. */
 static bool holds_route(str name, str value)
 {
-    sense_set senses = keyword_senses(name);
-    if (senses & SENSE_SUBJECT)
+    keyword_flags flags = keyword_flags_of(name);
+    if (flags & KEYWORD_SUBJECT)
         return has_segments(value) && !str_eq_nocase(name, S("id"));
-    return senses & (SENSE_MODE | SENSE_ROUTE | SENSE_VIEW) || str_eq_nocase(name, S("type")) ||
+    return flags & (KEYWORD_MODE | KEYWORD_ROUTE | KEYWORD_VIEW) || str_eq_nocase(name, S("type")) ||
            parameter_names_command(name);
 }
 

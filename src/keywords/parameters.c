@@ -7,9 +7,9 @@ enum {
     MAX_NAME_LENGTH = 64
 };
 
-static bool has_stem(str name, sense_set stem)
+static bool has_stem(str name, keyword_flags stem)
 {
-    return keyword_senses_within(str_head(name, MAX_NAME_LENGTH)) & stem;
+    return keyword_flags_within(str_head(name, MAX_NAME_LENGTH)) & stem;
 }
 
 static str last_word(str name)
@@ -23,7 +23,7 @@ static str last_word(str name)
 
 bool parameter_names_way_back(str name)
 {
-    return keyword_senses(name) & SENSE_WAY_BACK || has_stem(name, SENSE_WAY_BACK_STEM);
+    return keyword_flags_of(name) & KEYWORD_WAY_BACK || has_stem(name, KEYWORD_WAY_BACK_STEM);
 }
 
 bool parameter_guards_against_forgery(str name)
@@ -31,27 +31,27 @@ bool parameter_guards_against_forgery(str name)
     str last = last_word(name);
     if (str_ends_nocase(last, S("nonce")))
         return !str_ends_nocase(last, S("annonce"));
-    return keyword_senses(name) & SENSE_TOKEN || has_stem(name, SENSE_TOKEN_STEM);
+    return keyword_flags_of(name) & KEYWORD_TOKEN || has_stem(name, KEYWORD_TOKEN_STEM);
 }
 
 bool parameter_names_token(str name)
 {
-    if (!str_ends_nocase(last_word(name), S("token")) || keyword_senses(name) & SENSE_SESSION)
+    if (!str_ends_nocase(last_word(name), S("token")) || keyword_flags_of(name) & KEYWORD_SESSION)
         return false;
     str before = str_head(name, str_find_nocase(name, S("token")));
-    return !(phrase_of(before).all & SENSE_CURSOR) && !str_ends_nocase(before, S("page"));
+    return !(phrase_of(before).all & KEYWORD_CURSOR) && !str_ends_nocase(before, S("page"));
 }
 
 bool parameter_names_command(str name)
 {
     struct phrase phrase = phrase_of(name);
     if (phrase.count == 1)
-        return phrase.first & SENSE_DISPATCH;
+        return phrase.first & KEYWORD_DISPATCH;
     /* Beside other words the short ones mean other things: search_op, to_do, task_id. */
     for (str word; (word = word_next(&name)).len;) {
         if (str_is_one_of(word, "action cmd command")) {
             str next = word_next(&name);
-            return !(phrase.first & SENSE_READING) && (!next.len || str_is_one_of(next, "id name type"));
+            return !(phrase.first & KEYWORD_READING) && (!next.len || str_is_one_of(next, "id name type"));
         }
     }
     return false;

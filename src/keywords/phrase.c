@@ -4,8 +4,8 @@
 #include "keywords/words.h"
 
 #define JOINABLE \
-    (SENSE_ANY_VERB | SENSE_LOGOUT | SENSE_READING | SENSE_OBJECT | SENSE_FILLER | SENSE_POINTER | \
-     SENSE_SETTING | SENSE_DISPATCH)
+    (KEYWORD_ANY_VERB | KEYWORD_LOGOUT | KEYWORD_READING | KEYWORD_OBJECT | KEYWORD_FILLER | \
+     KEYWORD_POINTER | KEYWORD_SETTING | KEYWORD_DISPATCH)
 
 enum {
     MAX_JOINED_LENGTH = 48,
@@ -20,27 +20,27 @@ static const char *end_of(str text)
     return text.ptr + text.len;
 }
 
-static void add_word(struct phrase *phrase, sense_set senses)
+static void add_word(struct phrase *phrase, keyword_flags flags)
 {
     if (!phrase->count++)
-        phrase->first = senses;
-    if (!(senses & JOINABLE))
+        phrase->first = flags;
+    if (!(flags & JOINABLE))
         phrase->unknown++;
-    phrase->last = senses;
-    phrase->all |= senses;
+    phrase->last = flags;
+    phrase->all |= flags;
 }
 
 /* Takes the longest keyword that starts with `word` and ends with a word: "Sign out", "add-on". */
-static sense_set take_keyword(str word, str *rest)
+static keyword_flags take_keyword(str word, str *rest)
 {
     struct keyword_walk walk = {.rest = str_between(word.ptr, end_of(*rest))};
-    sense_set longest = 0;
+    keyword_flags longest = 0;
     str ahead = *rest;
-    for (sense_set senses; (senses = keyword_next(&walk));) {
+    for (keyword_flags flags; (flags = keyword_next(&walk));) {
         while (end_of(word) < walk.rest.ptr)
             word = word_next(&ahead);
         if (!text_has_letters(str_between(walk.rest.ptr, end_of(word)))) {
-            longest = senses;
+            longest = flags;
             *rest = ahead;
         }
     }
@@ -50,14 +50,14 @@ static sense_set take_keyword(str word, str *rest)
 /* Adds the keywords that make up all of `word`, if there are such. A plural's "s" may be left over. */
 static bool add_parts(struct phrase *phrase, str word, unsigned max_parts)
 {
-    if (!text_has_letters(word) || (phrase->last & SENSE_OBJECT && str_eq(word, S("s"))))
+    if (!text_has_letters(word) || (phrase->last & KEYWORD_OBJECT && str_eq(word, S("s"))))
         return true;
     struct keyword_walk walk = {.rest = word};
-    for (sense_set senses; max_parts && (senses = keyword_next(&walk));) {
-        if (!(senses & JOINABLE) || word.len - walk.rest.len < MIN_JOINED_PART)
+    for (keyword_flags flags; max_parts && (flags = keyword_next(&walk));) {
+        if (!(flags & JOINABLE) || word.len - walk.rest.len < MIN_JOINED_PART)
             continue;
         struct phrase longer = *phrase;
-        add_word(&longer, senses);
+        add_word(&longer, flags);
         if (add_parts(&longer, walk.rest, max_parts - 1)) {
             *phrase = longer;
             return true;
@@ -70,19 +70,19 @@ static bool add_parts(struct phrase *phrase, str word, unsigned max_parts)
 static bool add_distinct_verb(struct phrase *phrase, str word)
 {
     struct keyword_walk walk = {.rest = word};
-    for (sense_set senses; (senses = keyword_next(&walk));) {
-        if (senses & (SENSE_COMMAND | SENSE_LOGOUT) && word.len - walk.rest.len >= MIN_DISTINCT_VERB &&
+    for (keyword_flags flags; (flags = keyword_next(&walk));) {
+        if (flags & (KEYWORD_COMMAND | KEYWORD_LOGOUT) && word.len - walk.rest.len >= MIN_DISTINCT_VERB &&
             walk.rest.len >= 3 && !str_is_one_of(walk.rest, "ing ings ion ions ment able")) {
-            add_word(phrase, senses);
-            add_word(phrase, keyword_senses(walk.rest));
+            add_word(phrase, flags);
+            add_word(phrase, keyword_flags_of(walk.rest));
             return true;
         }
     }
     for (size_t start = 1; start + MIN_DISTINCT_VERB <= word.len; start++) {
-        sense_set senses = keyword_senses(str_skip(word, start));
-        if (senses & (SENSE_COMMAND | SENSE_LOGOUT)) {
-            add_word(phrase, keyword_senses(str_head(word, start)));
-            add_word(phrase, senses);
+        keyword_flags flags = keyword_flags_of(str_skip(word, start));
+        if (flags & (KEYWORD_COMMAND | KEYWORD_LOGOUT)) {
+            add_word(phrase, keyword_flags_of(str_head(word, start)));
+            add_word(phrase, flags);
             return true;
         }
     }
@@ -109,9 +109,9 @@ struct phrase phrase_of(str text)
         if (word_is_number(word)) {
             phrase.has_number = true;
         } else if (text_has_letters(word)) {
-            sense_set senses = take_keyword(word, &text);
-            if (senses || !add_joined_words(&phrase, word))
-                add_word(&phrase, senses);
+            keyword_flags flags = take_keyword(word, &text);
+            if (flags || !add_joined_words(&phrase, word))
+                add_word(&phrase, flags);
         }
     }
     return phrase;
@@ -120,12 +120,12 @@ struct phrase phrase_of(str text)
 bool phrase_reads(struct phrase phrase)
 {
     bool ends_in_verb =
-        (is_plain_verb(phrase.last) || phrase.last & SENSE_LOGOUT) && !(phrase.last & SENSE_OBJECT);
-    return phrase.first & SENSE_READING && !ends_in_verb &&
-           !(phrase.all & SENSE_ERASING && phrase.all & SENSE_COMMAND);
+        (is_plain_verb(phrase.last) || phrase.last & KEYWORD_LOGOUT) && !(phrase.last & KEYWORD_OBJECT);
+    return phrase.first & KEYWORD_READING && !ends_in_verb &&
+           !(phrase.all & KEYWORD_ERASING && phrase.all & KEYWORD_COMMAND);
 }
 
 bool phrase_may_end_in_verb(struct phrase phrase)
 {
-    return phrase_reads(phrase) && phrase.last & SENSE_VERB && !(phrase.last & SENSE_OBJECT);
+    return phrase_reads(phrase) && phrase.last & KEYWORD_VERB && !(phrase.last & KEYWORD_OBJECT);
 }

@@ -12,7 +12,7 @@ enum {
 struct phrase {
     unsigned count;
     unsigned unknown; /* of those, the words that say nothing about commands */
-    sense_set first, last, all;
+    keyword_flags first, last, all;
     bool has_number;
 };
 
@@ -25,8 +25,8 @@ bool phrase_reads(struct phrase phrase);
 /* Whether it seems to read, but may as well be an object and its verb: "log_clear", "calendar.update". */
 bool phrase_may_end_in_verb(struct phrase phrase);
 
-/* Whether `senses` are those of a verb that is rarely a noun. */
-static inline bool is_plain_verb(sense_set senses)
+/* Whether `flags` are those of a verb that is rarely a noun. */
+static inline bool is_plain_verb(keyword_flags flags)
 {
-    return senses & (SENSE_COMMAND | SENSE_VERB) && !(senses & SENSE_HOMONYM);
+    return flags & (KEYWORD_COMMAND | KEYWORD_VERB) && !(flags & KEYWORD_HOMONYM);
 }

@@ -116,7 +116,7 @@ enum document_kind {
 };
 
 /* The visible text as hashes, by which traps and logged-out answers are told from real pages. */
-struct text_print {
+struct text_fingerprint {
     uint64_t whole;       /* of all the words in order, without the runs of digits */
     VEC(uint64_t) blocks; /* of each paragraph, cell, item or heading, digits included */
     VEC(uint64_t) words;  /* of each word, in lower case and without digits; numbers are not words */
@@ -149,6 +149,6 @@ struct document {
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
     VEC(str) commands; /* with EXTRACT_FORMS: the labels of buttons and anchors that only a script answers */
     VEC(str) alerts;   /* with EXTRACT_TEXT: the text of elements marked as errors or alerts */
-    struct text_print print; /* with EXTRACT_PRINT */
-    struct page_text text;   /* with EXTRACT_TEXT */
+    struct text_fingerprint fingerprint; /* with EXTRACT_FINGERPRINT */
+    struct page_text text;               /* with EXTRACT_TEXT */
 };

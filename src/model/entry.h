@@ -21,10 +21,10 @@ enum state {
 };
 
 /* The work that is left to do on it. */
-enum duty {
-    DUTY_NONE,
-    DUTY_RELINK, /* it has become shallower, so its links have too */
-    DUTY_FETCH,
+enum pending_work {
+    PENDING_NONE,
+    PENDING_RELINK, /* it has become shallower, so its links have too */
+    PENDING_FETCH,
 };
 
 enum change {
@@ -35,7 +35,7 @@ enum change {
 };
 
 /* The best claim that a URL has to be fetched. */
-struct claim {
+struct discovery {
     url_id root; /* the start URL that it was reached from */
     url_id referrer;
     uint32_t depth;
@@ -46,7 +46,7 @@ struct claim {
 };
 
 /* The last good answer, which outlives later failures. */
-struct copy {
+struct stored_version {
     unsigned formats; /* enum format: those that hold this version; 0 if there is no copy */
     uint8_t suffix;   /* see media.h */
     uint64_t size;
@@ -54,22 +54,22 @@ struct copy {
     struct hash128 hash; /* of the decoded body */
     uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
     str content_type, etag, last_modified;
-    bool is_anonymous; /* fetched by a crawl without credentials */
-    bool is_withdrawn; /* its URL was gone or refused since, and failing now does not bring it back */
-    uint32_t holder;   /* the worker of a shared job that has it, if that is another; otherwise 0 */
+    bool is_anonymous;   /* fetched by a crawl without credentials */
+    bool is_withdrawn;   /* its URL was gone or refused since, and failing now does not bring it back */
+    uint32_t file_owner; /* the worker of a shared job that has it, if that is another; otherwise 0 */
 };
 
 struct entry {
     url_id id;
     struct url url;
-    struct claim claim;
+    struct discovery discovery;
     enum state state;
-    enum duty duty;
+    enum pending_work pending;
     enum change change; /* in the current run: by its text where that is known, else by its bytes */
     int status;         /* 0 if there was no answer */
     str reason;         /* the rule or the cause, without the URL, so that equal reasons can be grouped */
     url_id redirect;
-    struct copy copy;
+    struct stored_version version;
     str links; /* see link_list.h; read only when asked for */
 };
 
@@ -80,7 +80,7 @@ struct entry entry_copy(struct arena *arena, const struct entry *entry);
 /* Whether readers should still count its copy: a failure to recheck a page does not withdraw it. */
 static inline bool entry_is_current(const struct entry *entry)
 {
-    return entry->copy.formats && !entry->copy.is_withdrawn &&
+    return entry->version.formats && !entry->version.is_withdrawn &&
            (entry->state == STATE_STORED || entry->state == STATE_FAILED);
 }
 

@@ -21,10 +21,10 @@ struct request {
 
 enum transfer_result {
     TRANSFER_OK,
-    TRANSFER_FAILED,      /* a reset, a timeout, a cut body: another try may work */
-    TRANSFER_HOPELESS,    /* a bad certificate, too large, a malformed answer: another try would not */
-    TRANSFER_OFF_LIMITS,  /* the address is private, and a public site led there */
-    TRANSFER_LOCAL_FAULT, /* the spool could not be written, or descriptors ran out */
+    TRANSFER_FAILED,            /* a reset, a timeout, a cut body: another try may work */
+    TRANSFER_PERMANENT_FAILURE, /* a bad certificate, too large, a malformed answer: another try would not */
+    TRANSFER_OFF_LIMITS,        /* the address is private, and a public site led there */
+    TRANSFER_LOCAL_FAULT,       /* the spool could not be written, or descriptors ran out */
     TRANSFER_CANCELLED,
 };
 

@@ -5,7 +5,7 @@
 #include "base/secret.h"
 #include "base/vec.h"
 #include "model/origin_set.h"
-#include "model/place.h"
+#include "model/source_location.h"
 
 /* Strongest first. */
 enum auth_scheme {
@@ -52,7 +52,7 @@ struct login_settings {
 
 /* All that the command line, one `sites` entry or one Nutch form gives to a set of origins. */
 struct identity {
-    struct place place;
+    struct source_location place;
     struct origin_set origins;
 
     str user; /* for login forms, FTP and OAuth2; challenges are answered by `password_rule`s */
@@ -77,7 +77,7 @@ enum rule_style {
 /* Where one password answers challenges. A field that is empty or zero matches everything. */
 struct password_rule {
     enum rule_style style;
-    struct place place;
+    struct source_location place;
 
     const struct identity *within; /* the origins that this covers */
     str host;                      /* in lower case */
@@ -95,7 +95,7 @@ struct password_rule {
 
 /* The first that matches a URL decides its way. */
 struct proxy_rule {
-    struct place place;
+    struct source_location place;
     unsigned schemes;                /* a bit for each enum scheme that it serves */
     const struct regex *url_pattern; /* or NULL */
     VEC(str) exceptions;             /* hosts, ".suffixes", "*" patterns and networks, as in no_proxy */

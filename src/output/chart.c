@@ -11,12 +11,12 @@ enum {
     RIGHT = WIDTH - 36,
     TOP = 24,
     BOTTOM = HEIGHT - 36,
-    MOST_TICKS = 6,
+    MAX_TICKS = 6,
     LOGIN_SPACING = 6, /* nearer logins share a marker */
 };
 
 struct chart {
-    const struct moment *moments;
+    const struct progress_sample *samples;
     size_t count;
     double seconds, pages; /* at the ends of the axes */
 };
@@ -35,7 +35,7 @@ static double y_of(const struct chart *chart, uint64_t pages)
 static uint64_t round_step(uint64_t range)
 {
     uint64_t step = 1;
-    for (unsigned turn = 0; range / step >= MOST_TICKS; turn++)
+    for (unsigned turn = 0; range / step >= MAX_TICKS; turn++)
         step = turn % 3 == 1 ? step / 2 * 5 : step * 2;
     return step;
 }
@@ -71,10 +71,10 @@ static void add_points(struct buf *out, const struct chart *chart)
     double last_x = LEFT;
     buf_printf(out, "M%d %d", LEFT, BOTTOM);
     for (size_t i = 0; i < chart->count; i++) {
-        double x = x_of(chart, chart->moments[i].seconds);
+        double x = x_of(chart, chart->samples[i].seconds);
         if (x < last_x + 1 && i + 1 < chart->count)
             continue;
-        buf_printf(out, "L%.1f %.1f", x, y_of(chart, chart->moments[i].pages));
+        buf_printf(out, "L%.1f %.1f", x, y_of(chart, chart->samples[i].pages));
         last_x = x;
     }
 }
@@ -83,27 +83,28 @@ static void add_logins(struct buf *out, const struct chart *chart)
 {
     uint64_t logins = 0;
     double last_x = 0;
-    for (const struct moment *moment = chart->moments; moment < chart->moments + chart->count; moment++) {
-        double x = x_of(chart, moment->seconds);
-        if (moment->logins > logins && x >= last_x + LOGIN_SPACING) {
-            buf_printf(out, "<g class=\"login\"><title>Login %" PRIu64 ", by ", moment->logins);
-            html_add_duration(out, moment->seconds);
+    for (const struct progress_sample *sample = chart->samples; sample < chart->samples + chart->count;
+         sample++) {
+        double x = x_of(chart, sample->seconds);
+        if (sample->logins > logins && x >= last_x + LOGIN_SPACING) {
+            buf_printf(out, "<g class=\"login\"><title>Login %" PRIu64 ", by ", sample->logins);
+            html_add_duration(out, sample->seconds);
             buf_printf(out,
                        "</title><line x1=\"%.1f\" x2=\"%.1f\" y1=\"%d\" y2=\"%d\"/>"
                        "<circle cx=\"%.1f\" cy=\"%d\" r=\"3.5\"/></g>\n",
                        x, x, TOP, BOTTOM, x, TOP);
             last_x = x;
         }
-        logins = moment->logins;
+        logins = sample->logins;
     }
 }
 
-void chart_add(struct buf *out, const struct moment *moments, size_t count)
+void chart_add(struct buf *out, const struct progress_sample *samples, size_t count)
 {
-    const struct moment *last = &moments[count - 1];
+    const struct progress_sample *last = &samples[count - 1];
     uint64_t page_step = round_step(last->pages);
     uint64_t top = MAX((last->pages + page_step - 1) / page_step, 1) * page_step;
-    struct chart chart = {moments, count, MAX(last->seconds, 0.001), (double)top};
+    struct chart chart = {samples, count, MAX(last->seconds, 0.001), (double)top};
     buf_printf(out, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Pages over time\">\n", WIDTH,
                HEIGHT);
     add_axes(out, &chart, page_step);

@@ -4,4 +4,4 @@
 #include "output/output.h"
 
 /* Appends an <svg> element of bounded size. There must be some moment. */
-void chart_add(struct buf *out, const struct moment *moments, size_t count);
+void chart_add(struct buf *out, const struct progress_sample *samples, size_t count);

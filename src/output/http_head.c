@@ -5,15 +5,15 @@
 /* Applications pass tokens in headers of their own naming, so names are judged by their parts. */
 static bool may_bear_secret(str name)
 {
-    static const str signs[] = {
+    static const str indicators[] = {
         S_INIT("auth"), S_INIT("cookie"), S_INIT("token"), S_INIT("secret"),
         S_INIT("sess"), S_INIT("csrf"),   S_INIT("xsrf"),  S_INIT("passw"),
         S_INIT("key"),  S_INIT("jwt"),    S_INIT("nonce"), S_INIT("ticket"),
     };
     for (size_t i = 0; i < name.len; i++) {
         char first = ascii_lower(name.ptr[i]);
-        for (size_t k = 0; k < COUNT_OF(signs); k++)
-            if (signs[k].ptr[0] == first && str_starts_nocase(str_skip(name, i), signs[k]))
+        for (size_t k = 0; k < COUNT_OF(indicators); k++)
+            if (indicators[k].ptr[0] == first && str_starts_nocase(str_skip(name, i), indicators[k]))
                 return true;
     }
     return false;

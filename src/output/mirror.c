@@ -14,7 +14,7 @@
 #include "output/rewrite.h"
 
 struct mirror {
-    const struct venue *venue;
+    const struct output_dirs *output_dirs;
     int folder;
     struct buf drafts; /* the folder's path */
     atomic_ulong draft_count;
@@ -36,11 +36,12 @@ struct open_file {
 
 /* --- Files. --- */
 
-static const char *add_path(const struct venue *venue, const struct entry *entry, struct buf *path)
+static const char *add_path(const struct output_dirs *output_dirs, const struct entry *entry,
+                            struct buf *path)
 {
-    buf_add(path, str_of(venue->mirror_dir));
+    buf_add(path, str_of(output_dirs->mirror_dir));
     buf_add_char(path, '/');
-    output_file_name(&venue->options.naming, &entry->url, entry->copy.suffix, path);
+    output_file_name(&output_dirs->options.naming, &entry->url, entry->version.suffix, path);
     return buf_cstr(path);
 }
 
@@ -134,7 +135,7 @@ static bool write_notice(struct mirror *mirror, enum notice notice, struct error
     if (ok)
         atomic_store(&mirror->has_notice[notice], true);
     else if (placing != PLACE_FAILED)
-        fail_errno(error, "cannot create %s/%s", mirror->venue->mirror_dir, buf_cstr(&name));
+        fail_errno(error, "cannot create %s/%s", mirror->output_dirs->mirror_dir, buf_cstr(&name));
     body_release(&page);
     buf_release(&draft);
     buf_release(&name);
@@ -180,13 +181,13 @@ static bool store(struct writing *writing, const struct body *content)
         if (placing == PLACE_TAKEN)
             fail_errno(error, "cannot create %s", replacement->draft.data);
     }
-    return placing == PLACED || fail_at(error, "%s", mirror->venue->mirror_dir);
+    return placing == PLACED || fail_at(error, "%s", mirror->output_dirs->mirror_dir);
 }
 
 static void spool_piece(void *context, struct buf *piece)
 {
     struct writing *writing = context;
-    const char *spool = writing->mirror->venue->options.spool;
+    const char *spool = writing->mirror->output_dirs->options.spool;
     writing->has_failed = writing->has_failed || !body_spill(&writing->rewritten, spool, writing->error) ||
                           !body_append(&writing->rewritten, buf_str(piece), spool, writing->error);
     piece->len = 0;
@@ -201,7 +202,7 @@ static bool store_rewritten(struct writing *writing, struct rewriting rewriting)
     const struct entry *entry = writing->entry;
     struct link_base base;
     struct buf rest = {0};
-    link_base_init(&base, &writing->mirror->venue->options.naming, &entry->url, entry->copy.suffix,
+    link_base_init(&base, &writing->mirror->output_dirs->options.naming, &entry->url, entry->version.suffix,
                    &writing->name);
     rewriting.base = &base;
     rewriting.drain = spool_piece;
@@ -221,7 +222,7 @@ static bool store_rewritten(struct writing *writing, struct rewriting rewriting)
 static bool store_as_served(struct writing *writing)
 {
     const struct entry *entry = writing->entry;
-    output_file_name(&writing->mirror->venue->options.naming, &entry->url, entry->copy.suffix,
+    output_file_name(&writing->mirror->output_dirs->options.naming, &entry->url, entry->version.suffix,
                      &writing->name);
     bool ok = store(writing, writing->source);
     buf_release(&writing->name);
@@ -233,10 +234,10 @@ static bool store_as_served(struct writing *writing)
 static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
 {
     struct mirror *mirror = self;
-    const struct output_options *options = &mirror->venue->options;
+    const struct output_options *options = &mirror->output_dirs->options;
     const struct document *document = capture->document;
-    const struct copy *previous = capture->previous;
-    if (previous && previous->formats && previous->suffix != capture->entry->copy.suffix)
+    const struct stored_version *previous = capture->previous;
+    if (previous && previous->formats && previous->suffix != capture->entry->version.suffix)
         output_file_name(&options->naming, &capture->entry->url, previous->suffix,
                          &replacement_in(part)->outdated);
 
@@ -269,7 +270,8 @@ static bool settle(void *self, struct part *part, struct error *error)
     const struct mirror *mirror = self;
     struct replacement *replacement = CONTAINER_OF(part, struct replacement, part);
     if (replacement->draft.len && !move(replacement->draft.data, mirror->folder, &replacement->name, 0))
-        return fail_errno(error, "cannot replace %s/%s", mirror->venue->mirror_dir, replacement->name.data);
+        return fail_errno(error, "cannot replace %s/%s", mirror->output_dirs->mirror_dir,
+                          replacement->name.data);
     replacement->draft.len = 0;
     if (replacement->outdated.len && !str_eq(buf_str(&replacement->outdated), buf_str(&replacement->name)))
         unlinkat(mirror->folder, buf_cstr(&replacement->outdated), 0);
@@ -293,36 +295,36 @@ static void discard(struct part *part)
  */
 static void choose_drafts(struct mirror *mirror)
 {
-    const struct venue *venue = mirror->venue;
+    const struct output_dirs *output_dirs = mirror->output_dirs;
     struct stat state = {0};
     struct stat own = {0};
-    if (stat(venue->state_dir, &state) == 0 && fstat(mirror->folder, &own) == 0 &&
-        state.st_dev == own.st_dev && !venue->options.settings->mirror_dir) {
-        buf_printf(&mirror->drafts, "%s/mirror", venue->scratch_dir);
+    if (stat(output_dirs->state_dir, &state) == 0 && fstat(mirror->folder, &own) == 0 &&
+        state.st_dev == own.st_dev && !output_dirs->options.settings->mirror_dir) {
+        buf_printf(&mirror->drafts, "%s/mirror", output_dirs->scratch_dir);
         return;
     }
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    uint64_t owner = hash64(str_of(venue->dir), hash64(str_of(host), 0));
-    buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, venue->mirror_dir, owner);
+    uint64_t owner = hash64(str_of(output_dirs->dir), hash64(str_of(host), 0));
+    buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, output_dirs->mirror_dir, owner);
 }
 
-static void *open_mirror(const struct venue *venue, struct sink_mark *mark, struct error *error)
+static void *open_mirror(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
 {
     (void)mark;
-    if (!*venue->mirror_prefix && venue->options.naming.layout == LAYOUT_SIMPLE) {
+    if (!*output_dirs->mirror_prefix && output_dirs->options.naming.layout == LAYOUT_SIMPLE) {
         fail_with(error, FAULT_USAGE,
                   "--mirror-dir is the output folder, where the site's index.html would be overwritten; "
                   "choose another folder, or another --layout");
         return NULL;
     }
-    int folder = open(venue->mirror_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder = open(output_dirs->mirror_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0) {
-        fail_errno(error, "cannot open %s", venue->mirror_dir);
+        fail_errno(error, "cannot open %s", output_dirs->mirror_dir);
         return NULL;
     }
     struct mirror *mirror = mem_zeroed(1, sizeof *mirror);
-    mirror->venue = venue;
+    mirror->output_dirs = output_dirs;
     mirror->folder = folder;
     choose_drafts(mirror);
     file_remove_tree(buf_cstr(&mirror->drafts));
@@ -349,39 +351,39 @@ const struct sink_type mirror_sink = {
 
 /* --- Updates, mending and pruning. --- */
 
-bool mirror_has_file(const struct venue *venue, const struct entry *entry)
+bool mirror_has_file(const struct output_dirs *output_dirs, const struct entry *entry)
 {
     struct buf path = {0};
-    bool exists = access(add_path(venue, entry, &path), F_OK) == 0;
+    bool exists = access(add_path(output_dirs, entry, &path), F_OK) == 0;
     buf_release(&path);
     return exists;
 }
 
-bool mirror_read_file(const struct venue *venue, const struct entry *entry, struct buf *content,
+bool mirror_read_file(const struct output_dirs *output_dirs, const struct entry *entry, struct buf *content,
                       struct error *error)
 {
     struct buf path = {0};
-    bool ok = file_read(add_path(venue, entry, &path), UINT32_MAX, content, error);
+    bool ok = file_read(add_path(output_dirs, entry, &path), UINT32_MAX, content, error);
     buf_release(&path);
     return ok;
 }
 
-bool mirror_remove_file(const struct venue *venue, const struct entry *entry, struct error *error)
+bool mirror_remove_file(const struct output_dirs *output_dirs, const struct entry *entry, struct error *error)
 {
     struct buf path = {0};
-    bool ok = unlink(add_path(venue, entry, &path)) == 0 || errno == ENOENT ||
+    bool ok = unlink(add_path(output_dirs, entry, &path)) == 0 || errno == ENOENT ||
               fail_errno(error, "cannot remove %s", path.data);
     /* And the folders that this has emptied. */
     do
         path.len = str_find_last(buf_str(&path), '/');
-    while (path.len > strlen(venue->mirror_dir) && rmdir(buf_cstr(&path)) == 0);
+    while (path.len > strlen(output_dirs->mirror_dir) && rmdir(buf_cstr(&path)) == 0);
     buf_release(&path);
     return ok;
 }
 
-bool mirror_prepare_mend(struct mirror *mirror, const struct entry *entry, str content,
-                         const struct document *document, const struct link_target *targets,
-                         struct part **part, struct error *error)
+bool mirror_prepare_link_fix(struct mirror *mirror, const struct entry *entry, str content,
+                             const struct document *document, const struct link_target *targets,
+                             struct part **part, struct error *error)
 {
     struct rewriting rewriting = {.content = content, .document = document, .targets = targets};
     struct writing writing = {

@@ -27,7 +27,7 @@ static const struct sink_type *const types[SINK_COUNT] = {
 };
 
 struct output {
-    struct venue venue;
+    struct output_dirs output_dirs;
     void *sinks[SINK_COUNT];            /* NULL for a format that is off */
     struct sink_mark marks[SINK_COUNT]; /* that of a format that is off waits for its return */
     int disks[2];                       /* a folder on each file system that is written to, or -1 */
@@ -35,7 +35,7 @@ struct output {
     struct error failure; /* after a failed commit, the marks count what was never completed */
 };
 
-struct parcel {
+struct pending_write {
     struct part *parts[SINK_COUNT];
 };
 
@@ -62,7 +62,7 @@ static bool read_marks(struct output *output, str rest, struct error *error)
         if (!varint_take(&rest, &format) || !varint_take(&rest, &mark.series) ||
             !varint_take(&rest, &mark.file) || !varint_take(&rest, &mark.length))
             return fail_with(error, FAULT_LOCAL, "the state in %s is damaged; move it away to crawl afresh",
-                             output->venue.state_dir);
+                             output->output_dirs.state_dir);
         for (size_t i = 0; i < SINK_COUNT; i++)
             if (types[i]->format == format)
                 output->marks[i] = mark;
@@ -74,7 +74,7 @@ static bool read_marks(struct output *output, str rest, struct error *error)
 
 static bool open_disks(struct output *output, struct error *error)
 {
-    const char *folders[] = {output->venue.dir, output->venue.mirror_dir};
+    const char *folders[] = {output->output_dirs.dir, output->output_dirs.mirror_dir};
     struct stat status[2] = {0};
     for (size_t i = 0; i < (output->sinks[SINK_MIRROR] ? 2 : 1); i++) {
         if (stat(folders[i], &status[i]) == 0 && i > 0 && status[i].st_dev == status[0].st_dev)
@@ -89,9 +89,9 @@ static bool open_disks(struct output *output, struct error *error)
 static bool open_sinks(struct output *output, struct error *error)
 {
     for (size_t i = 0; i < SINK_COUNT; i++) {
-        if (types[i]->format && !(types[i]->format & output->venue.options.settings->formats))
+        if (types[i]->format && !(types[i]->format & output->output_dirs.options.settings->formats))
             continue;
-        output->sinks[i] = types[i]->open(&output->venue, &output->marks[i], error);
+        output->sinks[i] = types[i]->open(&output->output_dirs, &output->marks[i], error);
         if (!output->sinks[i])
             return false;
     }
@@ -102,7 +102,7 @@ struct output *output_open(const struct output_options *options, struct error *e
 {
     struct output *output = mem_zeroed(1, sizeof *output);
     output->disks[0] = output->disks[1] = -1;
-    if (venue_init(&output->venue, options, error) && read_marks(output, options->mark, error) &&
+    if (output_dirs_init(&output->output_dirs, options, error) && read_marks(output, options->mark, error) &&
         open_sinks(output, error) && open_disks(output, error))
         return output;
     output_close(output);
@@ -119,28 +119,28 @@ void output_close(struct output *output)
     for (size_t i = 0; i < COUNT_OF(output->disks); i++)
         if (output->disks[i] >= 0)
             close(output->disks[i]);
-    venue_release(&output->venue);
+    output_dirs_release(&output->output_dirs);
     free(output);
 }
 
 /* --- Preparing. --- */
 
-static void discard_parts(const struct parcel *parcel)
+static void discard_parts(const struct pending_write *pending_write)
 {
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (parcel->parts[i])
-            types[i]->discard(parcel->parts[i]);
+        if (pending_write->parts[i])
+            types[i]->discard(pending_write->parts[i]);
 }
 
 /* Most captures of a mirror leave nothing to do, and then get no parcel. */
-static bool wrap(bool is_prepared, const struct parcel *parts, struct parcel **parcel)
+static bool wrap(bool is_prepared, const struct pending_write *parts, struct pending_write **pending_write)
 {
-    *parcel = NULL;
+    *pending_write = NULL;
     if (!is_prepared) {
         discard_parts(parts);
-    } else if (output_parcel_size(parts)) {
-        *parcel = mem_alloc(sizeof **parcel);
-        **parcel = *parts;
+    } else if (output_pending_write_size(parts)) {
+        *pending_write = mem_alloc(sizeof **pending_write);
+        **pending_write = *parts;
     }
     return is_prepared;
 }
@@ -152,10 +152,10 @@ static bool takes(const struct sink_type *type, const struct capture *capture)
                              (type->also_takes && type->also_takes(capture)));
 }
 
-bool output_prepare(struct output *output, const struct capture *capture, struct parcel **parcel,
-                    struct error *error)
+bool output_prepare(struct output *output, const struct capture *capture,
+                    struct pending_write **pending_write, struct error *error)
 {
-    struct parcel parts = {0};
+    struct pending_write parts = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < SINK_COUNT; i++) {
         if (output->sinks[i] && takes(types[i], capture)) {
@@ -163,22 +163,22 @@ bool output_prepare(struct output *output, const struct capture *capture, struct
             atomic_store(&output->is_unsynced, true);
         }
     }
-    return wrap(ok, &parts, parcel);
+    return wrap(ok, &parts, pending_write);
 }
 
-size_t output_parcel_size(const struct parcel *parcel)
+size_t output_pending_write_size(const struct pending_write *pending_write)
 {
     size_t size = 0;
-    for (size_t i = 0; parcel && i < SINK_COUNT; i++)
-        size += parcel->parts[i] ? parcel->parts[i]->size : 0;
+    for (size_t i = 0; pending_write && i < SINK_COUNT; i++)
+        size += pending_write->parts[i] ? pending_write->parts[i]->size : 0;
     return size;
 }
 
-void output_discard(struct parcel *parcel)
+void output_discard(struct pending_write *pending_write)
 {
-    if (parcel)
-        discard_parts(parcel);
-    free(parcel);
+    if (pending_write)
+        discard_parts(pending_write);
+    free(pending_write);
 }
 
 /* --- Committing. --- */
@@ -189,16 +189,17 @@ static bool sync_disks(struct output *output, struct error *error)
         return true;
     for (size_t i = 0; i < COUNT_OF(output->disks); i++)
         if (output->disks[i] >= 0 && syncfs(output->disks[i]) != 0)
-            return fail_errno(error, "cannot write to %s", i ? output->venue.mirror_dir : output->venue.dir);
+            return fail_errno(error, "cannot write to %s",
+                              i ? output->output_dirs.mirror_dir : output->output_dirs.dir);
     return true;
 }
 
 /* Sets `*has_written` if there was some part. */
 static bool apply(struct output *output, size_t sink, bool (*step)(void *, struct part *, struct error *),
-                  struct parcel *const *parcels, size_t count, bool *has_written)
+                  struct pending_write *const *pending_writes, size_t count, bool *has_written)
 {
     for (size_t i = 0; step && i < count; i++) {
-        struct part *part = parcels[i] ? parcels[i]->parts[sink] : NULL;
+        struct part *part = pending_writes[i] ? pending_writes[i]->parts[sink] : NULL;
         *has_written |= part != NULL;
         if (part && !step(output->sinks[sink], part, &output->failure))
             return false;
@@ -206,11 +207,11 @@ static bool apply(struct output *output, size_t sink, bool (*step)(void *, struc
     return true;
 }
 
-static bool commit(struct output *output, struct parcel *const *parcels, size_t count)
+static bool commit(struct output *output, struct pending_write *const *pending_writes, size_t count)
 {
     bool has_appended = false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (!apply(output, i, types[i]->append, parcels, count, &has_appended) ||
+        if (!apply(output, i, types[i]->append, pending_writes, count, &has_appended) ||
             (output->sinks[i] && types[i]->flush && !types[i]->flush(output->sinks[i], &output->failure)))
             return false;
     if (has_appended)
@@ -220,19 +221,19 @@ static bool commit(struct output *output, struct parcel *const *parcels, size_t 
 
     bool has_settled = false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (!apply(output, i, types[i]->settle, parcels, count, &has_settled))
+        if (!apply(output, i, types[i]->settle, pending_writes, count, &has_settled))
             return false;
     if (has_settled)
         atomic_store(&output->is_unsynced, true);
     return !has_settled || sync_disks(output, &output->failure);
 }
 
-bool output_commit(struct output *output, struct parcel *const *parcels, size_t count, struct buf *mark,
-                   struct error *error)
+bool output_commit(struct output *output, struct pending_write *const *pending_writes, size_t count,
+                   struct buf *mark, struct error *error)
 {
-    bool ok = !output->failure.fault && commit(output, parcels, count);
+    bool ok = !output->failure.fault && commit(output, pending_writes, count);
     for (size_t i = 0; i < count; i++)
-        output_discard(parcels[i]);
+        output_discard(pending_writes[i]);
     if (ok)
         write_marks(output, mark);
     else
@@ -244,30 +245,30 @@ bool output_commit(struct output *output, struct parcel *const *parcels, size_t 
 
 bool output_has_file(struct output *output, const struct entry *entry)
 {
-    return mirror_has_file(&output->venue, entry);
+    return mirror_has_file(&output->output_dirs, entry);
 }
 
 bool output_read_file(struct output *output, const struct entry *entry, struct buf *content,
                       struct error *error)
 {
-    return mirror_read_file(&output->venue, entry, content, error);
+    return mirror_read_file(&output->output_dirs, entry, content, error);
 }
 
-bool output_prepare_mend(struct output *output, const struct entry *entry, str content,
-                         const struct document *document, const struct link_target *targets,
-                         struct parcel **parcel, struct error *error)
+bool output_prepare_link_fix(struct output *output, const struct entry *entry, str content,
+                             const struct document *document, const struct link_target *targets,
+                             struct pending_write **pending_write, struct error *error)
 {
     assert(output->sinks[SINK_MIRROR]);
-    struct parcel parts = {0};
-    bool ok = mirror_prepare_mend(output->sinks[SINK_MIRROR], entry, content, document, targets,
-                                  &parts.parts[SINK_MIRROR], error);
+    struct pending_write parts = {0};
+    bool ok = mirror_prepare_link_fix(output->sinks[SINK_MIRROR], entry, content, document, targets,
+                                      &parts.parts[SINK_MIRROR], error);
     atomic_store(&output->is_unsynced, true);
-    return wrap(ok, &parts, parcel);
+    return wrap(ok, &parts, pending_write);
 }
 
 bool output_remove_file(struct output *output, const struct entry *entry, struct error *error)
 {
-    bool ok = mirror_remove_file(&output->venue, entry, error);
+    bool ok = mirror_remove_file(&output->output_dirs, entry, error);
     atomic_store(&output->is_unsynced, true);
     return ok;
 }
@@ -288,12 +289,12 @@ static bool visit_sinks(void *context, const struct entry *entry, struct error *
     return true;
 }
 
-bool output_finish(struct output *output, const struct catalog *catalog, const struct run_story *story,
+bool output_finish(struct output *output, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error)
 {
     struct finishers finishers = {0};
     for (size_t i = 0; i < SINK_COUNT; i++) {
-        if (story->is_complete || !types[i]->format)
+        if (run_info->is_complete || !types[i]->format)
             finishers.sinks[i] = output->sinks[i];
         if (finishers.sinks[i] && types[i]->begin && !types[i]->begin(finishers.sinks[i], error))
             return false;
@@ -302,7 +303,7 @@ bool output_finish(struct output *output, const struct catalog *catalog, const s
         return false;
     for (size_t i = 0; i < SINK_COUNT; i++)
         if (finishers.sinks[i] && types[i]->finish &&
-            !types[i]->finish(finishers.sinks[i], catalog, story, error))
+            !types[i]->finish(finishers.sinks[i], catalog, run_info, error))
             return false;
     return true;
 }

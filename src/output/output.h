@@ -12,7 +12,7 @@
 #include "model/settings.h"
 
 struct output;
-struct parcel; /* what is left to do for one capture */
+struct pending_write; /* what is left to do for one capture */
 
 /* --- File names. Pure, so `list` can tell them without opening the output. --- */
 
@@ -57,9 +57,9 @@ struct side_exchange {
 
 /* A confirmed answer: a page or file, a redirect, an error that is final, or a 304. */
 struct capture {
-    const struct entry *entry;   /* as it will be completed; only a 2xx has content to store */
-    const struct copy *previous; /* its copy until now */
-    unsigned formats;            /* the sinks that lack this content; WARC gets every capture besides */
+    const struct entry *entry;             /* as it will be completed; only a 2xx has content to store */
+    const struct stored_version *previous; /* its copy until now */
+    unsigned formats; /* the sinks that lack this content; WARC gets every capture besides */
     const struct request *request;
     const struct response *response;
     struct body *content;            /* decoded, or the response's own body; a sink may move its file away */
@@ -71,20 +71,20 @@ struct capture {
     size_t side_exchange_count;
 };
 
-/* Any thread. `*parcel` may be left NULL. Nothing of the capture is used after this returns. */
-bool output_prepare(struct output *output, const struct capture *capture, struct parcel **parcel,
-                    struct error *error);
+/* Any thread. `*pending_write` may be left NULL. Nothing of the capture is used after this returns. */
+bool output_prepare(struct output *output, const struct capture *capture,
+                    struct pending_write **pending_write, struct error *error);
 /* The memory that it holds. */
-size_t output_parcel_size(const struct parcel *parcel);
+size_t output_pending_write_size(const struct pending_write *pending_write);
 /* Drops a parcel that will not be committed. */
-void output_discard(struct parcel *parcel);
+void output_discard(struct pending_write *pending_write);
 
 /*
  * One thread at a time, while others prepare. Makes all that was prepared for these captures durable, frees
  * the parcels (NULL ones too) whether it works or not, and appends the new mark to `mark`.
  */
-bool output_commit(struct output *output, struct parcel *const *parcels, size_t count, struct buf *mark,
-                   struct error *error);
+bool output_commit(struct output *output, struct pending_write *const *pending_writes, size_t count,
+                   struct buf *mark, struct error *error);
 
 /* --- The mirror's files, for updates, mending and pruning. Any thread. --- */
 
@@ -92,23 +92,23 @@ bool output_has_file(struct output *output, const struct entry *entry);
 bool output_read_file(struct output *output, const struct entry *entry, struct buf *content,
                       struct error *error);
 /* Like output_prepare(), for a file that was read back and extracted again: it changes only links. */
-bool output_prepare_mend(struct output *output, const struct entry *entry, str content,
-                         const struct document *document, const struct link_target *targets,
-                         struct parcel **parcel, struct error *error);
+bool output_prepare_link_fix(struct output *output, const struct entry *entry, str content,
+                             const struct document *document, const struct link_target *targets,
+                             struct pending_write **pending_write, struct error *error);
 bool output_remove_file(struct output *output, const struct entry *entry, struct error *error);
 
 /* --- Finishing. --- */
 
-struct moment {
+struct progress_sample {
     double seconds;                /* since the start */
     uint64_t pages, bytes, logins; /* so far */
 };
 
-struct run_story {
+struct run_info {
     const struct entry *starts; /* each start URL, or where it redirects to */
     size_t start_count;
-    const struct moment *moments;
-    size_t moment_count;
+    const struct progress_sample *samples;
+    size_t sample_count;
     int64_t started_at;
     bool is_complete; /* otherwise only index.html and report.html are written */
 };
@@ -118,5 +118,5 @@ struct run_story {
  * and index.html. Each is replaced whole. After a crash it is repeated for the same run, with the same
  * result.
  */
-bool output_finish(struct output *output, const struct catalog *catalog, const struct run_story *story,
+bool output_finish(struct output *output, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error);

@@ -3,12 +3,12 @@
 
 #include "model/media.h"
 #include "output/digest.h"
-#include "output/edition.h"
 #include "output/text.h"
+#include "output/text_store.h"
 
 struct pages {
-    struct edition *edition; /* first, for edition_append() */
-    const struct venue *venue;
+    struct text_store *text_store; /* first, for text_store_append() */
+    const struct output_dirs *output_dirs;
     EVP_MD *sha256;
     struct outfile pages, changes;
     struct buf scratch;
@@ -17,7 +17,7 @@ struct pages {
 static void close_pages(void *self)
 {
     struct pages *pages = self;
-    edition_close(pages->edition);
+    text_store_close(pages->text_store);
     EVP_MD_free(pages->sha256);
     outfile_release(&pages->pages);
     outfile_release(&pages->changes);
@@ -25,13 +25,14 @@ static void close_pages(void *self)
     free(pages);
 }
 
-static void *open_pages(const struct venue *venue, struct sink_mark *mark, struct error *error)
+static void *open_pages(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
 {
     struct pages *pages = mem_zeroed(1, sizeof *pages);
-    pages->venue = venue;
+    pages->output_dirs = output_dirs;
     pages->sha256 = digest_find("SHA256", error);
-    pages->edition = pages->sha256 ? edition_open(venue, "pages", FORMAT_JSONL, mark, error) : NULL;
-    if (pages->edition)
+    pages->text_store =
+        pages->sha256 ? text_store_open(output_dirs, "pages", FORMAT_JSONL, mark, error) : NULL;
+    if (pages->text_store)
         return pages;
     close_pages(pages);
     return NULL;
@@ -45,15 +46,15 @@ static bool has_text(const struct document *document)
 /* Servers often give documents no telling type, and a page may be too large to be parsed. */
 static bool is_listed_without_text(const struct entry *entry)
 {
-    str type = entry->copy.content_type;
-    if (entry->claim.role == ROLE_SITEMAP)
+    str type = entry->version.content_type;
+    if (entry->discovery.role == ROLE_SITEMAP)
         return false;
     return media_type_is_document(type) || media_type_is_html(type) ||
            str_eq_nocase(media_essence(type), S("text/plain")) ||
-           (!entry->copy.suffix && media_type_is_document(media_type_of_url(&entry->url)));
+           (!entry->version.suffix && media_type_is_document(media_type_of_url(&entry->url)));
 }
 
-static void add_text(struct edition_part *line, const struct page_text *text)
+static void add_text(struct text_store_part *line, const struct page_text *text)
 {
     buf_reserve(&line->text, text->markdown.len + text->markdown.len / 16 + 512);
     json_add_member(&line->text, "title", text->title);
@@ -64,7 +65,7 @@ static void add_text(struct edition_part *line, const struct page_text *text)
 static bool add_facts(const struct pages *pages, const struct capture *capture, struct buf *line,
                       struct error *error)
 {
-    json_add_member(line, "content_type", capture->entry->copy.content_type);
+    json_add_member(line, "content_type", capture->entry->version.content_type);
     buf_add(line, S(",\"fetched_at\":\""));
     time_add_rfc3339(line, capture->response->time);
     buf_add(line, S("\",\"sha256\":\""));
@@ -76,22 +77,22 @@ static bool add_facts(const struct pages *pages, const struct capture *capture, 
 /* The edition keeps a line's members but for `url` and `path`, which the catalog knows best. */
 static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
 {
-    struct edition_part *line = edition_part_new(capture->entry);
+    struct text_store_part *line = text_store_part_new(capture->entry);
     bool ok = true;
     if (has_text(capture->document))
         add_text(line, &capture->document->text);
     if (line->text.len || is_listed_without_text(capture->entry))
         ok = add_facts(self, capture, &line->text, error);
-    *part = edition_part_seal(line);
+    *part = text_store_part_seal(line);
     return ok;
 }
 
 static bool begin(void *self, struct error *error)
 {
     struct pages *pages = self;
-    return venue_open_draft(pages->venue, "pages.jsonl", &pages->pages, error) &&
-           venue_open_draft(pages->venue, "changes.jsonl", &pages->changes, error) &&
-           edition_begin_merge(pages->edition, error);
+    return output_dirs_open_draft(pages->output_dirs, "pages.jsonl", &pages->pages, error) &&
+           output_dirs_open_draft(pages->output_dirs, "changes.jsonl", &pages->changes, error) &&
+           text_store_begin_merge(pages->text_store, error);
 }
 
 static void begin_line(struct buf *out, const struct entry *entry)
@@ -106,9 +107,9 @@ static bool add_page(struct pages *pages, const struct entry *entry, str members
     begin_line(out, entry);
     if (!outfile_add(&pages->pages, members, error))
         return false;
-    if (entry->copy.formats & FORMAT_MIRROR) {
+    if (entry->version.formats & FORMAT_MIRROR) {
         pages->scratch.len = 0;
-        venue_add_path(pages->venue, entry, &pages->scratch);
+        output_dirs_add_path(pages->output_dirs, entry, &pages->scratch);
         json_add_member(out, "path", buf_str(&pages->scratch));
     }
     return outfile_add(&pages->pages, S("}\n"), error);
@@ -138,8 +139,8 @@ static void add_change(struct buf *out, const struct entry *entry, enum change c
 static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct pages *pages = self;
-    struct edition_line line;
-    if (!edition_merge(pages->edition, entry, &line, error))
+    struct text_store_line line;
+    if (!text_store_merge(pages->text_store, entry, &line, error))
         return false;
     if (line.text.len && !add_page(pages, entry, line.text, error))
         return false;
@@ -148,13 +149,15 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     return outfile_drain(&pages->changes, error);
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
+static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error)
 {
-    (void)catalog, (void)story;
+    (void)catalog, (void)run_info;
     struct pages *pages = self;
-    return outfile_flush(&pages->changes, error) && venue_publish(pages->venue, &pages->pages, error) &&
-           venue_publish(pages->venue, &pages->changes, error) && edition_end_merge(pages->edition, error);
+    return outfile_flush(&pages->changes, error) &&
+           output_dirs_publish(pages->output_dirs, &pages->pages, error) &&
+           output_dirs_publish(pages->output_dirs, &pages->changes, error) &&
+           text_store_end_merge(pages->text_store, error);
 }
 
 const struct sink_type pages_sink = {
@@ -162,9 +165,9 @@ const struct sink_type pages_sink = {
     .open = open_pages,
     .close = close_pages,
     .prepare = prepare,
-    .discard = edition_part_free,
-    .append = edition_append,
-    .flush = edition_flush,
+    .discard = text_store_part_free,
+    .append = text_store_append,
+    .flush = text_store_flush,
     .begin = begin,
     .visit = visit,
     .finish = finish,

@@ -57,10 +57,10 @@ static void add_breakdown(struct report *report, const struct breakdown *breakdo
 
 static void add_progress(struct report *report)
 {
-    const struct run_story *story = report->story;
-    if (!story->moment_count)
+    const struct run_info *run_info = report->run_info;
+    if (!run_info->sample_count)
         return;
-    const struct moment *last = &story->moments[story->moment_count - 1];
+    const struct progress_sample *last = &run_info->samples[run_info->sample_count - 1];
     struct buf *note = &report->scratch;
     note->len = 0;
     buf_add(note, S("Pages fetched, with "));
@@ -72,7 +72,7 @@ static void add_progress(struct report *report)
         buf_add(note, S(" in all."));
     }
     report_begin_section(report, "progress", "Over time", buf_cstr(note));
-    chart_add(report->out, story->moments, story->moment_count);
+    chart_add(report->out, run_info->samples, run_info->sample_count);
     report_end_section(report);
 }
 
@@ -81,7 +81,7 @@ static void add_changes(struct report *report)
     static const char *const names[] = {
         [CHANGE_NEW] = "New", [CHANGE_CHANGED] = "Changed", [CHANGE_GONE] = "Gone"};
     const struct sampled_group *changes = report->survey.changes;
-    if (report->venue->options.run <= 1)
+    if (report->output_dirs->options.run <= 1)
         return;
     bool has_changes =
         changes[CHANGE_NEW].count || changes[CHANGE_CHANGED].count || changes[CHANGE_GONE].count;
@@ -89,7 +89,7 @@ static void add_changes(struct report *report)
         buf_add(report->out, S("<h2 id=\"changes\">Changes</h2>\n<p>None since the run before.</p>\n"));
         return;
     }
-    bool has_text = report->venue->options.settings->formats & (FORMAT_JSONL | FORMAT_SOIF);
+    bool has_text = report->output_dirs->options.settings->formats & (FORMAT_JSONL | FORMAT_SOIF);
     report_begin_section(report, "changes", "Changes",
                          has_text ? "Since the run before: pages by their text, other files by their bytes."
                                   : "Since the run before, byte for byte.");
@@ -155,11 +155,11 @@ static bool write_report(struct report *report, struct error *error)
 
 /* --- The sink. --- */
 
-static void *open_report(const struct venue *venue, struct sink_mark *mark, struct error *error)
+static void *open_report(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
 {
     (void)mark, (void)error;
     struct report *report = mem_zeroed(1, sizeof *report);
-    report->venue = venue;
+    report->output_dirs = output_dirs;
     report->out = &report->file.pending;
     return report;
 }
@@ -187,11 +187,11 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     return true;
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
+static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error)
 {
     struct report *report = self;
-    report->story = story;
+    report->run_info = run_info;
     return survey_end(&report->survey, catalog, error) && write_report(report, error) &&
            report_write_index(report, error);
 }

@@ -16,7 +16,7 @@ void report_add_url(struct report *report, const struct url *url)
 void report_add_href(struct report *report, const struct entry *entry)
 {
     report->scratch.len = 0;
-    venue_add_path(report->venue, entry, &report->scratch);
+    output_dirs_add_path(report->output_dirs, entry, &report->scratch);
     buf_add(report->out, S(" href=\""));
     path_add_as_url(report->out, buf_str(&report->scratch));
     buf_add_char(report->out, '"');
@@ -43,13 +43,13 @@ void report_end_section(struct report *report)
 
 bool report_begin_page(struct report *report, const char *name, const char *kind, struct error *error)
 {
-    const struct run_story *story = report->story;
-    if (!venue_open_draft(report->venue, name, &report->file, error))
+    const struct run_info *run_info = report->run_info;
+    if (!output_dirs_open_draft(report->output_dirs, name, &report->file, error))
         return false;
     report->scratch.len = 0;
-    buf_add(&report->scratch, story->start_count ? url_host(&story->starts[0].url) : S("hallpass"));
-    for (size_t i = 1; i < story->start_count; i++) {
-        if (!str_eq(url_host(&story->starts[i].url), url_host(&story->starts[0].url))) {
+    buf_add(&report->scratch, run_info->start_count ? url_host(&run_info->starts[0].url) : S("hallpass"));
+    for (size_t i = 1; i < run_info->start_count; i++) {
+        if (!str_eq(url_host(&run_info->starts[i].url), url_host(&run_info->starts[0].url))) {
             buf_add(&report->scratch, S(" and others"));
             break;
         }
@@ -61,14 +61,14 @@ bool report_begin_page(struct report *report, const char *name, const char *kind
 bool report_end_page(struct report *report, struct error *error)
 {
     html_end(report->out);
-    return venue_publish(report->venue, &report->file, error);
+    return output_dirs_publish(report->output_dirs, &report->file, error);
 }
 
 static void add_verdict(struct report *report)
 {
-    const struct run_story *story = report->story;
+    const struct run_info *run_info = report->run_info;
     struct buf *out = report->out;
-    if (!story->is_complete)
+    if (!run_info->is_complete)
         buf_add(out, S("<p><b class=\"warn\">Unfinished:</b> the same command resumes it"));
     else if (report->survey.failed.count)
         buf_add(out, S("<p><b class=\"bad\">Finished, with failures</b>"));
@@ -78,11 +78,11 @@ static void add_verdict(struct report *report)
         buf_add(out, S("<p><b class=\"good\">Complete</b>"));
     char date[64] = "";
     struct tm parts = {0};
-    strftime(date, sizeof date, "%e %B %Y, %H:%M UTC", gmtime_r(&(time_t){story->started_at}, &parts));
-    buf_printf(out, " · run %u, begun on %s", report->venue->options.run, date);
-    if (story->moment_count) {
+    strftime(date, sizeof date, "%e %B %Y, %H:%M UTC", gmtime_r(&(time_t){run_info->started_at}, &parts));
+    buf_printf(out, " · run %u, begun on %s", report->output_dirs->options.run, date);
+    if (run_info->sample_count) {
         buf_add(out, S(" · "));
-        html_add_duration(out, story->moments[story->moment_count - 1].seconds);
+        html_add_duration(out, run_info->samples[run_info->sample_count - 1].seconds);
     }
     buf_add(out, S("</p>\n"));
 }

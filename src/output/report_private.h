@@ -6,8 +6,8 @@
 #include "output/survey.h"
 
 struct report {
-    const struct venue *venue;
-    const struct run_story *story;
+    const struct output_dirs *output_dirs;
+    const struct run_info *run_info;
     struct survey survey;
     struct outfile file;
     struct buf *out; /* what is pending in `file` */
@@ -16,7 +16,7 @@ struct report {
 
 static inline bool has_file(const struct entry *entry)
 {
-    return entry->copy.formats & FORMAT_MIRROR;
+    return entry->version.formats & FORMAT_MIRROR;
 }
 
 bool report_begin_page(struct report *report, const char *name, const char *kind, struct error *error);

@@ -1,7 +1,7 @@
 /* The one interface behind which each format stands. output.c calls it, and does all the syncing. */
 #pragma once
 
-#include "output/venue.h"
+#include "output/output_dirs.h"
 
 /* How far a sink has written, in its own terms; all zero at first. It is stored with each batch. */
 struct sink_mark {
@@ -18,7 +18,7 @@ struct sink_type {
     unsigned format; /* enum format; 0 for one that is always on, and finishes incomplete runs too */
 
     /* Goes back to `*mark`, and from then on keeps it up to date. */
-    void *(*open)(const struct venue *venue, struct sink_mark *mark, struct error *error);
+    void *(*open)(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error);
     void (*close)(void *self);
 
     /* Whether it takes a capture whose `formats` do not ask for it. */
@@ -35,7 +35,7 @@ struct sink_type {
     /* The finish is `begin`, `visit` for each entry in one scan that all sinks share, and `finish`. */
     bool (*begin)(void *self, struct error *error);
     entry_visitor *visit;
-    bool (*finish)(void *self, const struct catalog *catalog, const struct run_story *story,
+    bool (*finish)(void *self, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error);
 };
 

@@ -6,16 +6,16 @@
 #include "base/map.h"
 #include "model/media.h"
 #include "output/digest.h"
-#include "output/edition.h"
+#include "output/text_store.h"
 
 enum {
     TIME_TO_LIVE = 4 * 7 * 24 * 3600,
-    MOST_REFERENCE_BYTES = 1 << 20,
+    MAX_REFERENCE_BYTES = 1 << 20,
 };
 
 struct soif {
-    struct edition *edition; /* first, for edition_append() */
-    const struct venue *venue;
+    struct text_store *text_store; /* first, for text_store_append() */
+    const struct output_dirs *output_dirs;
     EVP_MD *md5;
     struct outfile objects;
     char host[HOST_NAME_MAX + 1];
@@ -24,20 +24,20 @@ struct soif {
 static void close_soif(void *self)
 {
     struct soif *soif = self;
-    edition_close(soif->edition);
+    text_store_close(soif->text_store);
     EVP_MD_free(soif->md5);
     outfile_release(&soif->objects);
     free(soif);
 }
 
-static void *open_soif(const struct venue *venue, struct sink_mark *mark, struct error *error)
+static void *open_soif(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
 {
     struct soif *soif = mem_zeroed(1, sizeof *soif);
-    soif->venue = venue;
+    soif->output_dirs = output_dirs;
     gethostname(soif->host, sizeof soif->host - 1);
     soif->md5 = digest_find("MD5", error);
-    soif->edition = soif->md5 ? edition_open(venue, "objects", FORMAT_SOIF, mark, error) : NULL;
-    if (soif->edition)
+    soif->text_store = soif->md5 ? text_store_open(output_dirs, "objects", FORMAT_SOIF, mark, error) : NULL;
+    if (soif->text_store)
         return soif;
     close_soif(soif);
     return NULL;
@@ -75,7 +75,7 @@ static void spell_type(const struct capture *capture, struct buf *out)
     const struct entry *entry = capture->entry;
     enum document_kind kind = capture->document ? capture->document->kind : DOCUMENT_OTHER;
     str extension =
-        entry->copy.suffix ? media_suffix_extension(entry->copy.suffix) : url_extension(&entry->url);
+        entry->version.suffix ? media_suffix_extension(entry->version.suffix) : url_extension(&entry->url);
     if (kind == DOCUMENT_HTML)
         buf_add(out, S("HTML"));
     else if (kind == DOCUMENT_TEXT)
@@ -91,7 +91,7 @@ static void list_references(const struct document *document, struct buf *out)
 {
     struct map listed = {0};
     VEC_EACH (link, &document->links) {
-        if (out->len >= MOST_REFERENCE_BYTES)
+        if (out->len >= MAX_REFERENCE_BYTES)
             break;
         if (!link->url.href.len || link->role == ROLE_MENTION)
             continue;
@@ -116,7 +116,7 @@ static void add_content(struct buf *out, const struct document *document, struct
 }
 
 /* 0 if the server names none. */
-static time_t modification_time(const struct copy *copy)
+static time_t modification_time(const struct stored_version *copy)
 {
     char date[64];
     struct tm parts = {0};
@@ -127,7 +127,7 @@ static time_t modification_time(const struct copy *copy)
 static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
 {
     const struct soif *soif = self;
-    struct edition_part *summary = edition_part_new(capture->entry);
+    struct text_store_part *summary = text_store_part_new(capture->entry);
     struct buf *out = &summary->text;
     struct buf value = {0};
     spell_type(capture, &value);
@@ -138,7 +138,7 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     bool ok = digest_body_hex(soif->md5, capture_body(capture), &value, error);
     move_attribute(out, "MD5", &value);
     add_number(out, "Update-Time", capture->response->time, &value);
-    time_t modified = modification_time(&capture->entry->copy);
+    time_t modified = modification_time(&capture->entry->version);
     if (modified > 0)
         add_number(out, "Last-Modification-Time", modified, &value);
     add_number(out, "Time-to-Live", TIME_TO_LIVE, &value);
@@ -146,22 +146,22 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     add_attribute(out, "Gatherer-Host", str_of(soif->host));
     add_attribute(out, "Gatherer-Version", S(HALLPASS_VERSION));
     buf_release(&value);
-    *part = edition_part_seal(summary);
+    *part = text_store_part_seal(summary);
     return ok;
 }
 
 static bool begin(void *self, struct error *error)
 {
     struct soif *soif = self;
-    return venue_open_draft(soif->venue, "objects.soif", &soif->objects, error) &&
-           edition_begin_merge(soif->edition, error);
+    return output_dirs_open_draft(soif->output_dirs, "objects.soif", &soif->objects, error) &&
+           text_store_begin_merge(soif->text_store, error);
 }
 
 static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct soif *soif = self;
-    struct edition_line line;
-    if (!edition_merge(soif->edition, entry, &line, error))
+    struct text_store_line line;
+    if (!text_store_merge(soif->text_store, entry, &line, error))
         return false;
     if (!line.text.len)
         return true;
@@ -169,12 +169,13 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     return outfile_add(&soif->objects, line.text, error) && outfile_add(&soif->objects, S("}\n"), error);
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
+static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error)
 {
-    (void)catalog, (void)story;
+    (void)catalog, (void)run_info;
     struct soif *soif = self;
-    return venue_publish(soif->venue, &soif->objects, error) && edition_end_merge(soif->edition, error);
+    return output_dirs_publish(soif->output_dirs, &soif->objects, error) &&
+           text_store_end_merge(soif->text_store, error);
 }
 
 const struct sink_type soif_sink = {
@@ -182,9 +183,9 @@ const struct sink_type soif_sink = {
     .open = open_soif,
     .close = close_soif,
     .prepare = prepare,
-    .discard = edition_part_free,
-    .append = edition_append,
-    .flush = edition_flush,
+    .discard = text_store_part_free,
+    .append = text_store_append,
+    .flush = text_store_flush,
     .begin = begin,
     .visit = visit,
     .finish = finish,

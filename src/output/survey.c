@@ -14,17 +14,17 @@ static struct entry keep(struct survey *survey, const struct entry *entry)
     return (struct entry){
         .id = entry->id,
         .url = url_copy(&survey->arena, &entry->url),
-        .claim = entry->claim,
+        .discovery = entry->discovery,
         .state = entry->state,
         .status = entry->status,
-        .copy = {.formats = entry->copy.formats, .suffix = entry->copy.suffix},
+        .version = {.formats = entry->version.formats, .suffix = entry->version.suffix},
     };
 }
 
 static void add_to_group(struct survey *survey, struct sampled_group *group, const struct entry *entry)
 {
     group->count++;
-    group->bytes += entry->copy.size;
+    group->bytes += entry->version.size;
     if (!group->samples.count || (group->samples.count < SAMPLE_LIMIT && survey->arena.size < SAMPLE_MEMORY))
         VEC_PUSH_IN(&survey->arena, &group->samples, (struct sample){.entry = keep(survey, entry)});
 }
@@ -43,13 +43,13 @@ static void add_to_breakdown(struct survey *survey, struct breakdown *breakdown,
         VEC_PUSH_IN(&survey->arena, &breakdown->groups, group);
     }
     breakdown->count++;
-    breakdown->bytes += entry->copy.size;
+    breakdown->bytes += entry->version.size;
     add_to_group(survey, slot->value, entry);
 }
 
 static str type_of(const struct entry *entry)
 {
-    str type = media_essence(entry->copy.content_type);
+    str type = media_essence(entry->version.content_type);
     return type.len ? type : S("no type given");
 }
 

@@ -25,7 +25,7 @@ struct listing {
 };
 
 struct package {
-    const struct venue *venue;
+    const struct output_dirs *output_dirs;
     struct arena arena;
     const char *draft;
     zip_t *zip;
@@ -78,7 +78,7 @@ static bool listing_open(struct package *package, struct listing *listing, const
                          struct error *error)
 {
     listing->digest = digest_new(package->sha256);
-    return venue_open_draft(package->venue, name, &listing->file, error);
+    return output_dirs_open_draft(package->output_dirs, name, &listing->file, error);
 }
 
 static bool listing_add(struct listing *listing, str line, struct error *error)
@@ -149,7 +149,7 @@ static bool write_index(struct package *package, struct error *error)
 
 static bool add_warc(struct package *package, const char *name, struct error *error)
 {
-    const char *path = arena_printf(&package->arena, "%s/warc/%s", package->venue->dir, name);
+    const char *path = arena_printf(&package->arena, "%s/warc/%s", package->output_dirs->dir, name);
     EVP_MD_CTX *digest = digest_new(package->sha256);
     package->warc_name = name;
     bool ok = warc_scan(path, digest, index_record, package, error) &&
@@ -166,7 +166,7 @@ static int is_warc(const struct dirent *file)
 
 static bool add_warcs(struct package *package, struct error *error)
 {
-    const char *folder = arena_printf(&package->arena, "%s/warc", package->venue->dir);
+    const char *folder = arena_printf(&package->arena, "%s/warc", package->output_dirs->dir);
     struct dirent **files = NULL;
     int count = scandir(folder, &files, is_warc, alphasort);
     bool ok = count >= 0 || errno == ENOENT || fail_errno(error, "cannot read %s", folder);
@@ -188,12 +188,12 @@ static bool add_json(struct package *package, const char *name, json_t *json, st
     return add_to_zip(package, name, zip_source_buffer(package->zip, text->ptr, text->len, 0), error);
 }
 
-static bool add_manifest(struct package *package, const struct run_story *story, struct error *error)
+static bool add_manifest(struct package *package, const struct run_info *run_info, struct error *error)
 {
     struct buf *scratch = &package->line;
-    const char *start = story->start_count ? story->starts[0].url.href.ptr : NULL;
+    const char *start = run_info->start_count ? run_info->starts[0].url.href.ptr : NULL;
     scratch->len = 0;
-    time_add_rfc3339(scratch, story->started_at);
+    time_add_rfc3339(scratch, run_info->started_at);
     json_t *manifest =
         json_pack("{s:s, s:s, s:s*, s:s*, s:s, s:s, s:O}", "profile", "data-package", "wacz_version", "1.1.1",
                   "title", start, "mainPageUrl", start, "created", buf_cstr(scratch), "software",
@@ -226,11 +226,11 @@ static bool publish_zip(struct package *package, struct error *error)
     if (zip_close(package->zip) != 0)
         return fail_in_zip(package, zip_get_error(package->zip), error);
     package->zip = NULL;
-    return publish_file(package->draft, arena_printf(&package->arena, "%s/crawl.wacz", package->venue->dir),
-                        error);
+    return publish_file(package->draft,
+                        arena_printf(&package->arena, "%s/crawl.wacz", package->output_dirs->dir), error);
 }
 
-static bool pack(struct package *package, const struct run_story *story, struct error *error)
+static bool pack(struct package *package, const struct run_info *run_info, struct error *error)
 {
     str pages_head = S("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\"}\n");
     return open_zip(package, error) && listing_open(package, &package->index, "wacz-index", error) &&
@@ -239,18 +239,18 @@ static bool pack(struct package *package, const struct run_story *story, struct 
            write_index(package, error) &&
            listing_pack(package, &package->index, "indexes/index.cdxj", error) &&
            listing_pack(package, &package->pages, "pages/pages.jsonl", error) &&
-           add_manifest(package, story, error) && publish_zip(package, error);
+           add_manifest(package, run_info, error) && publish_zip(package, error);
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
+static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error)
 {
     (void)catalog;
-    const struct venue *venue = self;
-    struct package package = {venue, .resources = json_array(), .sha256 = digest_find("SHA256", error)};
-    package.draft = arena_printf(&package.arena, "%s/crawl.wacz", venue->scratch_dir);
+    const struct output_dirs *output_dirs = self;
+    struct package package = {output_dirs, .resources = json_array(), .sha256 = digest_find("SHA256", error)};
+    package.draft = arena_printf(&package.arena, "%s/crawl.wacz", output_dirs->scratch_dir);
     package.index_lines = sorter_new(arena_printf(&package.arena, "%s.sort", package.draft), SORTING_MEMORY);
-    bool ok = package.sha256 && pack(&package, story, error);
+    bool ok = package.sha256 && pack(&package, run_info, error);
     zip_discard(package.zip);
     listing_release(&package.index);
     listing_release(&package.pages);
@@ -263,10 +263,10 @@ static bool finish(void *self, const struct catalog *catalog, const struct run_s
 }
 
 /* It keeps nothing of its own. */
-static void *open_wacz(const struct venue *venue, struct sink_mark *mark, struct error *error)
+static void *open_wacz(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
 {
     (void)mark, (void)error;
-    return (void *)venue;
+    return (void *)output_dirs;
 }
 
 const struct sink_type wacz_sink = {

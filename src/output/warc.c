@@ -21,7 +21,7 @@ enum {
 };
 
 struct warc {
-    const struct venue *venue;
+    const struct output_dirs *output_dirs;
     struct sink_mark *mark; /* as last flushed; files count from 1 */
     struct arena arena;
     const char *series_path;
@@ -45,7 +45,7 @@ static struct recorder *borrow_recorder(struct warc *warc)
     pthread_mutex_lock(&warc->lock);
     struct recorder *recorder = warc->idle.count ? warc->idle.items[--warc->idle.count] : NULL;
     pthread_mutex_unlock(&warc->lock);
-    return recorder ? recorder : recorder_new(warc->sha256, warc->venue->scratch_dir);
+    return recorder ? recorder : recorder_new(warc->sha256, warc->output_dirs->scratch_dir);
 }
 
 static bool return_recorder(struct warc *warc, struct recorder *recorder, bool has_worked)
@@ -69,7 +69,8 @@ static const char *file_path(struct warc *warc, uint64_t number)
     gmtime_r(&(time_t){(time_t)(warc->series >> SERIES_RANDOM_BITS)}, &parts);
     strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", &parts);
     return arena_printf(&warc->arena, "%s/warc/hallpass-%s-%06" PRIx64 "-%05" PRIu64 ".warc.gz",
-                        warc->venue->dir, stamp, warc->series & ((1U << SERIES_RANDOM_BITS) - 1), number);
+                        warc->output_dirs->dir, stamp, warc->series & ((1U << SERIES_RANDOM_BITS) - 1),
+                        number);
 }
 
 static bool begin_series(struct warc *warc, struct error *error)
@@ -79,7 +80,7 @@ static bool begin_series(struct warc *warc, struct error *error)
     warc->series = (uint64_t)time(NULL) << SERIES_RANDOM_BITS | random >> (32 - SERIES_RANDOM_BITS);
     warc->file_number = 0;
     struct outfile note = {0};
-    if (!venue_open_draft(warc->venue, "warc-series", &note, error))
+    if (!output_dirs_open_draft(warc->output_dirs, "warc-series", &note, error))
         return false;
     buf_add_u64(&note.pending, warc->series);
     return outfile_publish(&note, warc->series_path, error);
@@ -97,7 +98,7 @@ static bool write_info(struct warc *warc, struct error *error)
     buf_add(&fields, S("software: hallpass/" HALLPASS_VERSION "\r\nformat: WARC File Format 1.1\r\n"
                        "description: Headers that bear credentials or cookies are left out.\r\n"
                        "http-header-user-agent: "));
-    log_make_harmless(&fields, str_of(warc->venue->options.network->user_agent));
+    log_make_harmless(&fields, str_of(warc->output_dirs->options.network->user_agent));
     buf_add(&fields, S("\r\n"));
     struct recorder *recorder = borrow_recorder(warc);
     bool ok =
@@ -164,11 +165,11 @@ static void close_warc(void *self)
     free(warc);
 }
 
-static void *open_warc(const struct venue *venue, struct sink_mark *mark, struct error *error)
+static void *open_warc(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
 {
     struct warc *warc = mem_alloc(sizeof *warc);
-    *warc = (struct warc){venue, mark, .lock = PTHREAD_MUTEX_INITIALIZER};
-    warc->series_path = arena_printf(&warc->arena, "%s/warc-series", venue->state_dir);
+    *warc = (struct warc){output_dirs, mark, .lock = PTHREAD_MUTEX_INITIALIZER};
+    warc->series_path = arena_printf(&warc->arena, "%s/warc-series", output_dirs->state_dir);
     warc->sha256 = digest_find("SHA256", error);
     if (warc->sha256 && read_series(warc, error) && go_to_mark(warc, error))
         return warc;
@@ -191,7 +192,7 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     bool is_listing = capture->content != &capture->response->body;
     struct recorder *recorder = borrow_recorder(warc);
     bool ok = recorder_add_exchange(recorder, capture->request, capture->response,
-                                    is_listing ? S("text/plain") : capture->entry->copy.content_type,
+                                    is_listing ? S("text/plain") : capture->entry->version.content_type,
                                     capture->document ? capture->document->text.title : S(""),
                                     &records->members, error);
     for (size_t i = 0; ok && i < capture->side_exchange_count; i++) {
@@ -230,10 +231,10 @@ static bool flush(void *self, struct error *error)
     return true;
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_story *story,
+static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error)
 {
-    (void)catalog, (void)story;
+    (void)catalog, (void)run_info;
     struct warc *warc = self;
     outfile_release(&warc->file);
     warc->series = 0;

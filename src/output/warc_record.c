@@ -11,7 +11,7 @@
 
 enum {
     /* Level 1 builds Huffman tables for each member, which costs more than compressing a small one. */
-    LEAST_FOR_LEVEL_1 = 8192,
+    MIN_FOR_LEVEL_1 = 8192,
     UUID_SIZE = 16,
 };
 
@@ -56,7 +56,7 @@ static void begin_member(struct recorder *recorder, uint64_t size)
     struct isal_zstream *stream = &recorder->stream;
     isal_deflate_init(stream);
     stream->gzip_flag = IGZIP_GZIP;
-    stream->level = size >= LEAST_FOR_LEVEL_1;
+    stream->level = size >= MIN_FOR_LEVEL_1;
     stream->level_buf = recorder->tables;
     stream->level_buf_size = sizeof recorder->tables;
 }

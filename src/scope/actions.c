@@ -85,7 +85,7 @@ static bool is_title_of_page(const struct evidence *evidence)
     if (address->suspicion)
         return false;
     if (address->is_file ||
-        (!address->has_target && !label->erases && !address->setting[0] && label->words.first & SENSE_FORM))
+        (!address->has_target && !label->erases && !address->setting[0] && label->words.first & KEYWORD_FORM))
         return true;
     bool is_surely_erasing = label->erases && label->order == ORDER_CERTAIN;
     if (!address->has_options && !is_surely_erasing &&
@@ -107,9 +107,10 @@ static bool words_give_order(const struct evidence *evidence)
         return true;
     if (label->order == ORDER_FAINT)
         return address->suspicion && address->has_target;
-    if (address->suspicion || address->setting[0] || (label->words.first | label->words.last) & SENSE_LOGOUT)
+    if (address->suspicion || address->setting[0] ||
+        (label->words.first | label->words.last) & KEYWORD_LOGOUT)
         return true;
-    if (label->words.count == 1 && label->words.first & SENSE_LEAVING)
+    if (label->words.count == 1 && label->words.first & KEYWORD_LEAVING)
         return true;
     if (label->erases && (!label->has_text || label->words.count <= MAX_BUTTON_WORDS))
         return true;
@@ -125,11 +126,12 @@ static bool icon_gives_order(const struct evidence *evidence)
 {
     const struct label *label = &evidence->label;
     const struct address *address = &evidence->address;
-    bool is_final = label->icon & (SENSE_ERASING | SENSE_LOGOUT);
+    bool is_final = label->icon & (KEYWORD_ERASING | KEYWORD_LOGOUT);
     if (address->is_file || phrase_reads(label->words))
         return false;
     if (!label->has_text)
-        return is_final || (address->has_target && label->icon & (SENSE_COMMAND | SENSE_VERB | SENSE_ICON));
+        return is_final ||
+               (address->has_target && label->icon & (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_ICON));
     return is_final && address->has_target && !address_repeats_label(evidence->link) &&
            !has_trait(evidence, TRAIT_NAME);
 }
@@ -145,7 +147,7 @@ static bool changes_setting(const struct evidence *evidence)
     if (!value.len || str_find(url_query(evidence->page->url), value) != STR_NONE)
         return false;
     bool is_code = value.len <= 3 && str_eq_nocase(str_trim(evidence->link->label), value);
-    return is_code || (label->words.all & (SENSE_CHOICE | SENSE_SETTING) && label->words.count <= 3) ||
+    return is_code || (label->words.all & (KEYWORD_CHOICE | KEYWORD_SETTING) && label->words.count <= 3) ||
            (label->is_blank && !address->has_target);
 }
 
@@ -187,15 +189,15 @@ static bool is_title_of_command(const struct evidence *evidence)
         return address->is_in_library && !label->order && label->words.count > 2;
     if (str_find(text, S("()")) != STR_NONE)
         return true;
-    return label->words.unknown && !(label->words.first & SENSE_ANY_VERB) &&
+    return label->words.unknown && !(label->words.first & KEYWORD_ANY_VERB) &&
            (address->is_in_library || (folder.len && str_find_nocase(text, folder) != STR_NONE));
 }
 
 /* "Member list", "Order history". */
 static bool names_view(struct phrase words)
 {
-    return words.count == 2 && words.last & SENSE_READING && !(words.last & SENSE_OBJECT) &&
-           !(words.all & (SENSE_ANY_VERB | SENSE_LOGOUT));
+    return words.count == 2 && words.last & KEYWORD_READING && !(words.last & KEYWORD_OBJECT) &&
+           !(words.all & (KEYWORD_ANY_VERB | KEYWORD_LOGOUT));
 }
 
 static bool label_clears_address(const struct evidence *evidence)

@@ -2,7 +2,7 @@
 
 #include "base/vec.h"
 
-static const double LONGEST_DELAY = 24 * 60 * 60;
+static const double MAX_DELAY = 24 * 60 * 60;
 
 struct robots_rule {
     str pattern; /* canonical; its only '*' are wildcards, and its only '$' is a final anchor */
@@ -99,7 +99,7 @@ static void read_delay(struct parser *parser, struct robots_group *group, str va
     if (!group->is_addressed || !value.len || !(ascii_is_digit(value.ptr[0]) || value.ptr[0] == '.'))
         return;
     double delay = strtod(arena_cstr(&parser->robots->arena, value), NULL);
-    group->delay = MAX(group->delay, MIN(delay, LONGEST_DELAY));
+    group->delay = MAX(group->delay, MIN(delay, MAX_DELAY));
 }
 
 static void read_line(struct parser *parser, str line)

@@ -6,7 +6,7 @@
 #include "model/media.h"
 
 enum {
-    FEWEST_PATTERNS_FOR_CLUES = 4 /* fewer are searched faster than a URL's trigrams are noted */
+    MIN_PATTERNS_FOR_CLUES = 4 /* fewer are searched faster than a URL's trigrams are noted */
 };
 
 static const struct rule_finding PASSED = {.outcome = OUTCOME_PASSED};
@@ -33,10 +33,10 @@ static void add_cause(struct buf *out, const struct filter *filter)
         buf_add(out, str_of(causes[filter->kind]));
 }
 
-static void add_name(struct buf *out, const struct filter *filter, struct place place)
+static void add_name(struct buf *out, const struct filter *filter, struct source_location place)
 {
     buf_add(out, str_of(filter->name));
-    place_describe(out, place.file ? place : filter->place);
+    source_location_describe(out, place.file ? place : filter->place);
     buf_add(out, S(": "));
 }
 
@@ -74,9 +74,10 @@ static str pattern_reason(const struct rule *rule, const struct pattern *pattern
     return keep(rule, &text);
 }
 
-void rule_init(struct rule *rule, const struct filter *filter, struct arena *arena, struct homes *homes)
+void rule_init(struct rule *rule, const struct filter *filter, struct arena *arena,
+               struct root_prefixes *root_prefixes)
 {
-    *rule = (struct rule){.filter = filter, .arena = arena, .homes = homes};
+    *rule = (struct rule){.filter = filter, .arena = arena, .root_prefixes = root_prefixes};
     struct buf text = {0};
     filter_add_reason(&text, filter, S(""));
     rule->reason = keep(rule, &text);
@@ -85,7 +86,7 @@ void rule_init(struct rule *rule, const struct filter *filter, struct arena *are
     rule->patterns = arena_zeroed(arena, filter->patterns.count, sizeof *rule->patterns);
     for (size_t i = 0; i < filter->patterns.count; i++) {
         const struct pattern *pattern = &filter->patterns.items[i];
-        if (filter->patterns.count >= FEWEST_PATTERNS_FOR_CLUES)
+        if (filter->patterns.count >= MIN_PATTERNS_FOR_CLUES)
             rule->patterns[i].clue = clue_of_pattern(arena, str_of(regex_pattern(pattern->regex)));
         if (!pattern->allows)
             rule->patterns[i].reason = pattern_reason(rule, pattern, "matches", filter->remedy);
@@ -118,7 +119,7 @@ static struct rule_finding apply_patterns(struct rule *rule, const struct url *u
     const struct filter *filter = rule->filter;
     str subject = filter->ignores_query ? str_head(url->href, url->query_start) : url->href;
     struct trigrams trigrams;
-    trigrams_init(&trigrams, filter->patterns.count >= FEWEST_PATTERNS_FOR_CLUES ? subject : S(""));
+    trigrams_init(&trigrams, filter->patterns.count >= MIN_PATTERNS_FOR_CLUES ? subject : S(""));
     for (size_t i = 0; i < filter->patterns.count; i++) {
         const struct pattern *pattern = &filter->patterns.items[i];
         if (!clue_fits(rule->patterns[i].clue, &trigrams) ||
@@ -143,7 +144,7 @@ static struct rule_finding apply_robots(const struct rule *rule, const struct ca
 
 static bool lists_origin(const struct rule *rule, const struct url *url)
 {
-    return (rule->filter->with_root_origins && homes_have_origin(rule->homes, url)) ||
+    return (rule->filter->with_root_origins && root_prefixes_have_origin(rule->root_prefixes, url)) ||
            map_get(&rule->origins, url_origin(url));
 }
 
@@ -164,15 +165,15 @@ static struct rule_finding apply(struct rule *rule, const struct candidate *cand
     case FILTER_DEPTH:
         return passes_if(rule, candidate->depth <= rule->filter->number);
     case FILTER_HOST_LIST:
-        return passes_if(rule, lists_origin(rule, url) || homes_have_twin(rule->homes, url));
+        return passes_if(rule, lists_origin(rule, url) || root_prefixes_have_alias(rule->root_prefixes, url));
     case FILTER_NEVER_UP:
-        return passes_if(rule, !homes_is_outside(rule->homes, url));
+        return passes_if(rule, !root_prefixes_is_outside(rule->root_prefixes, url));
     case FILTER_PATTERNS:
         return apply_patterns(rule, url);
     case FILTER_ROBOTS:
         return apply_robots(rule, candidate);
     case FILTER_HOST_LIMIT: /* a twin shares the place of the origin that it stands for */
-        return lists_origin(rule, url) || homes_have_twin(rule->homes, url) ? EXEMPT : OPEN;
+        return lists_origin(rule, url) || root_prefixes_have_alias(rule->root_prefixes, url) ? EXEMPT : OPEN;
     case FILTER_COMMAND:
     case FILTER_URL_LIMIT:
         break;

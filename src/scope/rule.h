@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scope/clues.h"
-#include "scope/homes.h"
+#include "scope/root_prefixes.h"
 #include "scope/scope.h"
 
 struct ready_pattern {
@@ -14,7 +14,7 @@ struct ready_pattern {
 struct rule {
     const struct filter *filter;
     struct arena *arena;
-    struct homes *homes;
+    struct root_prefixes *root_prefixes;
     str reason;
     struct map origins;
     struct ready_pattern *patterns; /* one for each of the filter's */
@@ -32,8 +32,9 @@ struct rule_finding {
     const struct pattern *pattern; /* the one that decided, or NULL */
 };
 
-/* `filter`, `arena` and `homes` must outlast the rule. */
-void rule_init(struct rule *rule, const struct filter *filter, struct arena *arena, struct homes *homes);
+/* `filter`, `arena` and `root_prefixes` must outlast the rule. */
+void rule_init(struct rule *rule, const struct filter *filter, struct arena *arena,
+               struct root_prefixes *root_prefixes);
 void rule_release(struct rule *rule);
 
 struct rule_finding rule_apply(struct rule *rule, const struct candidate *candidate);

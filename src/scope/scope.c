@@ -10,7 +10,7 @@ enum {
 };
 
 struct ready_chain {
-    struct homes homes;
+    struct root_prefixes root_prefixes;
     VEC(struct rule) rules;
     bool obeys_robots;
 };
@@ -32,7 +32,7 @@ static void prepare_chain(struct scope *scope, struct ready_chain *ready, const 
         if (filter->kind == FILTER_ROBOTS && scope->settings->no_robots)
             continue;
         struct rule *rule = &ready->rules.items[ready->rules.count++];
-        rule_init(rule, filter, &scope->arena, &ready->homes);
+        rule_init(rule, filter, &scope->arena, &ready->root_prefixes);
         ready->obeys_robots |= filter->kind == FILTER_ROBOTS;
         if (filter->kind == FILTER_NEVER_UP)
             map_put(&scope->directory_reasons, rule->reason)->value = rule;
@@ -48,7 +48,7 @@ struct scope *scope_new(const struct scope_settings *settings, bool guards_actio
     for (size_t i = 0; i < settings->chains.count; i++)
         prepare_chain(scope, &scope->chains[i], &settings->chains.items[i]);
     VEC_EACH (root, &settings->roots)
-        homes_add(&scope->chains[root->chain].homes, &root->url, guards_actions);
+        root_prefixes_add(&scope->chains[root->chain].root_prefixes, &root->url, guards_actions);
     return scope;
 }
 
@@ -59,7 +59,7 @@ void scope_free(struct scope *scope)
     for (size_t i = 0; i < scope->settings->chains.count; i++) {
         VEC_EACH (rule, &scope->chains[i].rules)
             rule_release(rule);
-        homes_release(&scope->chains[i].homes);
+        root_prefixes_release(&scope->chains[i].root_prefixes);
     }
     map_release(&scope->reasons);
     map_release(&scope->directory_reasons);
@@ -146,8 +146,8 @@ static void explain_finding(struct buf *out, const struct filter *filter, struct
         return;
     }
     buf_printf(out, "  %s", filter->name);
-    place_describe(out,
-                   finding.pattern && finding.pattern->place.file ? finding.pattern->place : filter->place);
+    source_location_describe(out, finding.pattern && finding.pattern->place.file ? finding.pattern->place
+                                                                                 : filter->place);
     buf_printf(out, ": %s", outcome_text(finding.outcome, filter->kind));
     if (finding.pattern)
         buf_printf(out, " by '%s'", finding.pattern->text);
@@ -219,10 +219,11 @@ bool scope_is_directory_reason(const struct scope *scope, str reason)
 
 bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to)
 {
-    struct homes *homes = &chain_of(scope, root)->homes;
-    if (!homes_have_origin(homes, from) || !(url_is_upgrade(from, to) || url_is_www_twin(from, to)))
+    struct root_prefixes *root_prefixes = &chain_of(scope, root)->root_prefixes;
+    if (!root_prefixes_have_origin(root_prefixes, from) ||
+        !(url_is_upgrade(from, to) || url_is_www_alias(from, to)))
         return false;
-    homes_add_twin(homes, from, to);
+    root_prefixes_add_alias(root_prefixes, from, to);
     return true;
 }
 

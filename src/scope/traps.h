@@ -10,8 +10,9 @@ struct traps *traps_new(void);
 void traps_free(struct traps *traps);
 
 struct trap_verdict {
-    str reason;       /* empty if the URL may be fetched; lasts as long as `traps` */
-    bool wants_print; /* extract this page with EXTRACT_PRINT, which most pages of most sites are spared */
+    str reason;             /* empty if the URL may be fetched; lasts as long as `traps` */
+    bool wants_fingerprint; /* extract this page with EXTRACT_FINGERPRINT, which most pages of most sites are
+                               spared */
 };
 
 /* Asked once, just before a URL is requested. One that has a copy is never cut, so updates recheck it. */

@@ -113,7 +113,7 @@ static bool adds_www(str host, str longer)
     return str_take(&longer, S("www.")) && str_eq(host, longer);
 }
 
-bool url_is_www_twin(const struct url *from, const struct url *to)
+bool url_is_www_alias(const struct url *from, const struct url *to)
 {
     return ((from->scheme == to->scheme && from->port == to->port) || url_upgrades_scheme(from, to)) &&
            (adds_www(url_host(from), url_host(to)) || adds_www(url_host(to), url_host(from)));

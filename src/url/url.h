@@ -102,7 +102,7 @@ bool url_upgrades_scheme(const struct url *from, const struct url *to);
 /* Whether `to` is `from`'s origin upgraded to https: that, on the same host. */
 bool url_is_upgrade(const struct url *from, const struct url *to);
 /* Whether the hosts differ by a leading "www." alone, on the same scheme and port or their upgrade. */
-bool url_is_www_twin(const struct url *from, const struct url *to);
+bool url_is_www_alias(const struct url *from, const struct url *to);
 /* The registrable domain by the Public Suffix List; the whole host for an address or a name that has none. */
 str url_registrable_domain(const struct url *url);
 

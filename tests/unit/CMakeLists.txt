@@ -17,6 +17,6 @@ foreach(source ${tests})
 endforeach()
 
 # Logins and links are tested on pages, which `extract` reads.
-foreach(name auth_login auth_login_forms auth_signs scope_action_links)
+foreach(name auth_login auth_login_forms auth_indicators scope_action_links)
     target_link_libraries(${name} PRIVATE hallpass_extract)
 endforeach()

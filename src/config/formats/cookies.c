@@ -106,7 +106,7 @@ static bool read_line(struct import *import, str line)
 
 static bool read_lines(struct import *import, struct source *source)
 {
-    struct place place;
+    struct source_location place;
     for (str line; source_next_line(source, &line, &place);)
         if (!read_line(import, str_trim(line)))
             return blame_place(import->loader, place);
@@ -145,7 +145,7 @@ static bool read_object(struct import *import, const json_t *object)
 static bool read_json(struct import *import, const struct source *source)
 {
     struct loader *loader = import->loader;
-    struct place place = source->place;
+    struct source_location place = source->place;
     json_error_t problem;
     json_t *root = json_loadb(source->rest.ptr, source->rest.len, JSON_DECODE_INT_AS_REAL, &problem);
     if (!root) {

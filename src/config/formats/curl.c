@@ -166,7 +166,7 @@ static bool parse(struct loader *loader, struct source *source, struct copied_re
     struct written word;
     if (!take_word(loader, source, &word))
         return false;
-    struct place start = word.place;
+    struct source_location start = word.place;
     if (!str_is_one_of(word.text, "curl curl.exe"))
         return refuse_at(
             loader, start,

@@ -5,7 +5,7 @@
 
 struct pair {
     const char *tag;
-    struct place place;
+    struct source_location place;
     struct source value; /* which may be pairs again */
     str file;            /* that holds the value instead */
 };

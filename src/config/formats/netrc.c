@@ -5,7 +5,7 @@
 
 struct machine {
     str host, login, password;
-    struct place place;
+    struct source_location place;
 };
 
 struct netrc {
@@ -39,7 +39,7 @@ static bool parse(struct loader *loader, struct source *source, struct netrc *ne
 {
     struct machine ignored = {0}, *entry = &ignored;
     for (source_skip_space(source); source->rest.len; source_skip_space(source)) {
-        struct place place = source->place;
+        struct source_location place = source->place;
         str keyword = take_token(loader->arena, source);
         if (str_starts(keyword, S("#"))) {
             skip_through(source, S("\n"));

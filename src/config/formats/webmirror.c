@@ -25,7 +25,7 @@ struct rdf {
     VEC(struct open_file) files; /* each names the next */
     unsigned files_read;
     struct filter includes, excludes;
-    struct place no_pictures; /* has no file while pictures are wanted */
+    struct source_location no_pictures; /* has no file while pictures are wanted */
     bool all_pictures, all_frames;
     bool perl_patterns;
     bool has_start;
@@ -217,17 +217,17 @@ static bool set_option(struct loader *loader, enum option_id id, const char *unl
     return true;
 }
 
-static void set_switch(struct rdf *rdf, str name, struct place place)
+static void set_switch(struct rdf *rdf, str name, struct source_location place)
 {
     if (str_eq_nocase(name, S("allframes"))) {
         rdf->all_frames = true;
         return;
     }
     rdf->all_pictures = str_eq_nocase(name, S("allpictures"));
-    rdf->no_pictures = str_eq_nocase(name, S("nopictures")) ? place : (struct place){0};
+    rdf->no_pictures = str_eq_nocase(name, S("nopictures")) ? place : (struct source_location){0};
 }
 
-static bool run_line(struct rdf *rdf, str text, struct place place)
+static bool run_line(struct rdf *rdf, str text, struct source_location place)
 {
     struct loader *loader = rdf->loader;
     str name = str_next_word(&text);
@@ -296,7 +296,7 @@ static bool add_filters(struct rdf *rdf)
 
 bool webmirror_read(struct loader *loader, const struct written *file)
 {
-    struct place top = {file->text.ptr, 1};
+    struct source_location top = {file->text.ptr, 1};
     struct rdf rdf = {
         .loader = loader,
         .includes = filter_of_kind(FILTER_PATTERNS, "include", top),
@@ -312,7 +312,7 @@ bool webmirror_read(struct loader *loader, const struct written *file)
         return false;
     while (rdf.files.count) {
         str text;
-        struct place place;
+        struct source_location place;
         if (!source_next_entry(&VEC_LAST(&rdf.files)->source, &text, &place))
             rdf.files.count--;
         else if (!run_line(&rdf, text, place))

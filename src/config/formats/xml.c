@@ -7,15 +7,15 @@
 struct builder {
     struct arena *arena;
     XML_Parser parser;
-    struct place start; /* of what the parser is given */
+    struct source_location start; /* of what the parser is given */
     struct xml_element *open;
     struct buf text;
 };
 
-static struct place place_now(const struct builder *builder)
+static struct source_location place_now(const struct builder *builder)
 {
-    return (struct place){builder->start.file,
-                          builder->start.line - 1 + (unsigned)XML_GetCurrentLineNumber(builder->parser)};
+    return (struct source_location){
+        builder->start.file, builder->start.line - 1 + (unsigned)XML_GetCurrentLineNumber(builder->parser)};
 }
 
 static void on_start(void *context, const char *name, const char **attributes)

@@ -9,7 +9,7 @@ struct xml_attribute {
 
 struct xml_element {
     const char *name;
-    struct place place;
+    struct source_location place;
     str text; /* of an element without children, trimmed */
     VEC(struct xml_attribute) attributes;
     VEC(struct xml_element *) children;

@@ -19,9 +19,9 @@ struct reader {
 
 static bool read_file(struct loader *loader, const struct written *file, unsigned files_open);
 
-static struct place place_at(const struct reader *reader, yaml_mark_t mark)
+static struct source_location place_at(const struct reader *reader, yaml_mark_t mark)
 {
-    return (struct place){reader->path, (unsigned)mark.line + 1};
+    return (struct source_location){reader->path, (unsigned)mark.line + 1};
 }
 
 static yaml_node_t *node_at(struct reader *reader, int index)
@@ -116,7 +116,7 @@ static bool read_options(struct reader *reader, yaml_node_t *mapping, struct val
     bool seen[OPTION_COUNT + 1] = {0};
     PAIR_EACH (pair, mapping) {
         const yaml_node_t *key = node_at(reader, pair->key);
-        struct place place = place_at(reader, key->start_mark);
+        struct source_location place = place_at(reader, key->start_mark);
         const struct option *option = option_named(text_of(key));
         if (!option && !str_eq(text_of(key), str_of(own_key))) {
             str typed = str_head(text_of(key), str_find_char(text_of(key), ':'));
@@ -156,7 +156,7 @@ static yaml_node_t *value_under(struct reader *reader, yaml_node_t *mapping, str
 static bool read_site(struct reader *reader, yaml_node_t *entry)
 {
     struct loader *loader = reader->loader;
-    struct place place = place_at(reader, entry->start_mark);
+    struct source_location place = place_at(reader, entry->start_mark);
     struct values values = {0};
     if (entry->type == YAML_MAPPING_NODE && !read_options(reader, entry, &values, "origin"))
         return false;

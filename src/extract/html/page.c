@@ -1,9 +1,9 @@
 #include "extract/html/page.h"
 
+#include "extract/fingerprint.h"
 #include "extract/html/forms.h"
 #include "extract/html/labels.h"
 #include "extract/html/tag_links.h"
-#include "extract/print.h"
 
 enum {
     ENOUGH_TEXT = 40,     /* characters; more than a "Loading, please wait" */
@@ -142,7 +142,7 @@ static void read_token(struct page_reader *page, const struct token *token)
 {
     if (page->visible_characters < ENOUGH_TEXT)
         count_visible_text(page, token);
-    if (page->wants & EXTRACT_PRINT)
+    if (page->wants & EXTRACT_FINGERPRINT)
         print_token(page, token);
     if (page->wants & EXTRACT_LABELS)
         label_read(&page->label, &page->references, token);

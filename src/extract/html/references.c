@@ -5,7 +5,7 @@
 
 enum {
     PAST_UNICODE = 0x110000,
-    LONGEST_BARE_NAME = 6, /* of those that work without their ';' */
+    MAX_BARE_NAME = 6, /* of those that work without their ';' */
 };
 
 /* 13.2.5.75 to 13.2.5.80 */
@@ -54,7 +54,7 @@ static size_t read_named(struct buf *out, str source, enum text_place place)
         return letters + 2;
     if (place == IN_ATTRIBUTE)
         return !str_starts(after, S("=")) && add_entity(out, str_head(source, letters)) ? letters + 1 : 0;
-    for (size_t length = MIN(letters, LONGEST_BARE_NAME); length > 1; length--)
+    for (size_t length = MIN(letters, MAX_BARE_NAME); length > 1; length--)
         if (add_entity(out, str_head(source, length)))
             return length + 1;
     return 0;

@@ -3,8 +3,8 @@
 #include "extract/scan.h"
 
 enum {
-    LONGEST_REFERENCE = 33,
-    LONGEST_ITEM_NUMBER = 9,
+    MAX_REFERENCE = 33,
+    MAX_ITEM_NUMBER = 9,
 };
 
 bool is_punctuation(char c)
@@ -15,7 +15,7 @@ bool is_punctuation(char c)
 static bool looks_like_reference(str text)
 {
     size_t length = 1 + str_starts(text, S("&#"));
-    while (length < MIN(text.len, LONGEST_REFERENCE) && ascii_is_alnum(text.ptr[length]))
+    while (length < MIN(text.len, MAX_REFERENCE) && ascii_is_alnum(text.ptr[length]))
         length++;
     return length > 1 && str_starts(str_skip(text, length), S(";"));
 }
@@ -70,8 +70,7 @@ size_t line_escape_place(str line)
     char first = line.ptr[0];
     if (ascii_is_digit(first)) {
         size_t digits = count_leading(line, "0123456789");
-        bool is_item =
-            digits <= LONGEST_ITEM_NUMBER && count_leading(str_head(str_skip(line, digits), 1), ".)");
+        bool is_item = digits <= MAX_ITEM_NUMBER && count_leading(str_head(str_skip(line, digits), 1), ".)");
         return is_item && is_word_end(line, digits + 1) ? digits : STR_NONE;
     }
     if (first == '[')

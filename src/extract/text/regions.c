@@ -15,16 +15,16 @@ static const struct named_region roles[] = {
     {S_INIT("article"), REGION_ARTICLE},
     {S_INIT("alert"), REGION_ALERT},
     {S_INIT("alertdialog"), REGION_ALERT},
-    {S_INIT("navigation"), REGION_FURNITURE},
-    {S_INIT("banner"), REGION_FURNITURE},
-    {S_INIT("contentinfo"), REGION_FURNITURE},
-    {S_INIT("complementary"), REGION_FURNITURE},
-    {S_INIT("search"), REGION_FURNITURE},
-    {S_INIT("menu"), REGION_FURNITURE},
-    {S_INIT("menubar"), REGION_FURNITURE},
-    {S_INIT("toolbar"), REGION_FURNITURE},
-    {S_INIT("tablist"), REGION_FURNITURE},
-    {S_INIT("dialog"), REGION_FURNITURE},
+    {S_INIT("navigation"), REGION_BOILERPLATE},
+    {S_INIT("banner"), REGION_BOILERPLATE},
+    {S_INIT("contentinfo"), REGION_BOILERPLATE},
+    {S_INIT("complementary"), REGION_BOILERPLATE},
+    {S_INIT("search"), REGION_BOILERPLATE},
+    {S_INIT("menu"), REGION_BOILERPLATE},
+    {S_INIT("menubar"), REGION_BOILERPLATE},
+    {S_INIT("toolbar"), REGION_BOILERPLATE},
+    {S_INIT("tablist"), REGION_BOILERPLATE},
+    {S_INIT("dialog"), REGION_BOILERPLATE},
     {S_INIT(""), REGION_NONE},
 };
 
@@ -34,18 +34,18 @@ static const struct named_region ids[] = {
     {S_INIT("main-content"), REGION_NAMED_CONTENT},
     {S_INIT("main_content"), REGION_NAMED_CONTENT},
     {S_INIT("maincontent"), REGION_NAMED_CONTENT},
-    {S_INIT("footer"), REGION_FURNITURE},
-    {S_INIT("sidebar"), REGION_FURNITURE},
-    {S_INIT("breadcrumbs"), REGION_FURNITURE},
+    {S_INIT("footer"), REGION_BOILERPLATE},
+    {S_INIT("sidebar"), REGION_BOILERPLATE},
+    {S_INIT("breadcrumbs"), REGION_BOILERPLATE},
     {S_INIT(""), REGION_NONE},
 };
 
 static const struct named_region classes[] = {
-    {S_INIT("main-content"), REGION_NAMED_CONTENT}, {S_INIT("breadcrumb"), REGION_FURNITURE},
-    {S_INIT("breadcrumbs"), REGION_FURNITURE},      {S_INIT("navbar"), REGION_FURNITURE},
-    {S_INIT("footer"), REGION_FURNITURE},           {S_INIT("noprint"), REGION_FURNITURE},
-    {S_INIT("printfooter"), REGION_FURNITURE},      {S_INIT("skip-link"), REGION_FURNITURE},
-    {S_INIT("mw-jump-link"), REGION_FURNITURE},     {S_INIT("mw-editsection"), REGION_UNSEEN},
+    {S_INIT("main-content"), REGION_NAMED_CONTENT}, {S_INIT("breadcrumb"), REGION_BOILERPLATE},
+    {S_INIT("breadcrumbs"), REGION_BOILERPLATE},    {S_INIT("navbar"), REGION_BOILERPLATE},
+    {S_INIT("footer"), REGION_BOILERPLATE},         {S_INIT("noprint"), REGION_BOILERPLATE},
+    {S_INIT("printfooter"), REGION_BOILERPLATE},    {S_INIT("skip-link"), REGION_BOILERPLATE},
+    {S_INIT("mw-jump-link"), REGION_BOILERPLATE},   {S_INIT("mw-editsection"), REGION_UNSEEN},
     {S_INIT("headerlink"), REGION_UNSEEN},          {S_INIT("navheader"), REGION_UNSEEN},
     {S_INIT("navfooter"), REGION_UNSEEN},           {S_INIT(""), REGION_NONE},
 };
@@ -120,7 +120,7 @@ static enum region region_of_tag(enum tag tag)
     case TAG_SEARCH:
     case TAG_DIALOG:
     case TAG_NOSCRIPT:
-        return REGION_FURNITURE;
+        return REGION_BOILERPLATE;
     default:
         return tag_traits[tag] & TRAIT_UNSEEN ? REGION_UNSEEN : REGION_NONE;
     }
@@ -162,10 +162,10 @@ enum region region_of(const struct token *tag, const char *readable_end)
 enum region regions_enter(struct regions *regions, enum region region, const struct writer *writer)
 {
     size_t *depths = regions->depths;
-    if (region == REGION_FURNITURE &&
+    if (region == REGION_BOILERPLATE &&
         depths[REGION_MAIN] + depths[REGION_ARTICLE] + depths[REGION_NAMED_CONTENT])
         region = REGION_UNSEEN;
-    bool is_teaser = region != REGION_MAIN && depths[REGION_FURNITURE];
+    bool is_teaser = region != REGION_MAIN && depths[REGION_BOILERPLATE];
     if (region == REGION_NONE ||
         (region_is_content(region) && (is_teaser || writer->is_one_line || writer->is_verbatim)))
         return REGION_NONE;
@@ -190,7 +190,7 @@ void regions_leave(struct regions *regions, enum region region, const struct wri
 
 void regions_count_prose(struct regions *regions, size_t bytes)
 {
-    if (regions->depths[REGION_FURNITURE])
+    if (regions->depths[REGION_BOILERPLATE])
         return;
     regions->prose += bytes;
     for (enum region region = 0; region_is_content(region); region++)

@@ -10,7 +10,7 @@ enum region {
     REGION_ARTICLE,
     REGION_NAMED_CONTENT,
     REGION_ALERT,
-    REGION_FURNITURE, /* menus, footers and the like */
+    REGION_BOILERPLATE, /* menus, footers and the like */
     REGION_UNSEEN,
     REGION_NONE,
 };

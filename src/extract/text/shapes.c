@@ -4,7 +4,7 @@
 #include "extract/text/escape.h"
 
 enum {
-    SHORTEST_FENCE = 3
+    MIN_FENCE = 3
 };
 
 str draft_content(struct draft draft)
@@ -89,7 +89,7 @@ void shape_code(struct draft draft, str language)
     out->len = draft.start;
     if (code.len == 0)
         return;
-    size_t fence = MAX(longest_backtick_run(code) + 1, SHORTEST_FENCE);
+    size_t fence = MAX(longest_backtick_run(code) + 1, MIN_FENCE);
     buf_add(out, out->len ? S("\n\n") : S(""));
     insert_repeated(out, out->len, '`', fence);
     buf_add(out, language);

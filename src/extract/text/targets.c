@@ -5,7 +5,7 @@
 
 enum {
     DESCRIPTION_LIMIT = 4096,
-    SHORTEST_TOKEN = 8,
+    MIN_TOKEN = 8,
 };
 
 /* The first valid link in the attribute, or NULL. Links before `tag` are passed for good. */
@@ -32,7 +32,7 @@ static bool carries_token(const struct url *url)
 {
     str name, value;
     for (str query = url_query(url); query.len && url_query_next(&query, &name, &value);)
-        if (value.len >= SHORTEST_TOKEN &&
+        if (value.len >= MIN_TOKEN &&
             (str_ends_nocase(name, S("token")) || parameter_guards_against_forgery(name)))
             return true;
     return false;

@@ -7,7 +7,7 @@
 /* What an open element has started, and its end must finish. */
 struct effects {
     enum region region;
-    enum mark mark; /* MARK_COUNT for none */
+    enum checkpoint mark; /* MARK_COUNT for none */
     bool is_block;
     struct shaped shaped;
 };
@@ -108,7 +108,7 @@ static void write_exponent_sign(struct reader *reader)
         writer_text(&reader->writer, sign, end_of(sign));
 }
 
-static enum mark mark_of(enum tag tag)
+static enum checkpoint mark_of(enum tag tag)
 {
     switch (tag) {
     case TAG_B:
@@ -134,7 +134,7 @@ static enum mark mark_of(enum tag tag)
 }
 
 /* Returns the mark that it started. */
-static enum mark start_inline(struct reader *reader, const struct token *tag)
+static enum checkpoint start_inline(struct reader *reader, const struct token *tag)
 {
     struct writer *writer = &reader->writer;
     if (tag->tag == TAG_A)
@@ -145,7 +145,7 @@ static enum mark start_inline(struct reader *reader, const struct token *tag)
         writer_gap(writer, GAP_SPACE);
     else if (tag->tag == TAG_CODE && writer->is_verbatim)
         blocks_note_language(&reader->blocks, tag);
-    enum mark mark = mark_of(tag->tag);
+    enum checkpoint mark = mark_of(tag->tag);
     /* Inside code, a change of type would only cut the code to pieces. */
     if (mark == MARK_COUNT || (mark != MARK_STRIKE && writer->depths[MARK_CODE]))
         return MARK_COUNT;

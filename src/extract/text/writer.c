@@ -12,12 +12,12 @@ static char byte_before(const struct writer *writer, size_t place)
     return (char)(place ? writer->markdown.data[place - 1] : '\n');
 }
 
-static str text_inside(const struct writer *writer, enum mark mark)
+static str text_inside(const struct writer *writer, enum checkpoint mark)
 {
     return str_skip(buf_str(&writer->markdown), writer->starts[mark]);
 }
 
-static void remove_opener(struct writer *writer, enum mark mark)
+static void remove_opener(struct writer *writer, enum checkpoint mark)
 {
     str inside = text_inside(writer, mark);
     memmove(writer->markdown.data + writer->starts[mark] - openers[mark].len, inside.ptr, inside.len);
@@ -55,7 +55,7 @@ static bool can_delimit(char inside, char outside)
     return !is_punctuation(inside) || is_punctuation(outside) || ascii_is_space(outside);
 }
 
-static void close_emphasis(struct writer *writer, enum mark mark, char next)
+static void close_emphasis(struct writer *writer, enum checkpoint mark, char next)
 {
     str inside = text_inside(writer, mark);
     if (can_delimit(inside.ptr[0], byte_before(writer, writer->starts[mark] - openers[mark].len)) &&
@@ -75,10 +75,10 @@ static void close_link(struct writer *writer)
 }
 
 /* Closes `outermost` and the marks inside it. `next` is the character that will follow. */
-static void close_marks(struct writer *writer, enum mark outermost, char next)
+static void close_marks(struct writer *writer, enum checkpoint outermost, char next)
 {
     while (writer->open >> outermost) {
-        enum mark mark = 31 - __builtin_clz(writer->open);
+        enum checkpoint mark = 31 - __builtin_clz(writer->open);
         writer->open &= ~SET_OF(mark);
         if (mark == MARK_LINK)
             close_link(writer);
@@ -96,7 +96,7 @@ static void open_marks(struct writer *writer, unsigned marks)
         insert_repeated(out, out->len - 1, '\\', 1);
     writer->open |= marks;
     for (; marks; marks &= marks - 1) {
-        enum mark mark = __builtin_ctz(marks);
+        enum checkpoint mark = __builtin_ctz(marks);
         buf_add(out, openers[mark]);
         writer->starts[mark] = out->len;
     }
@@ -263,13 +263,13 @@ void writer_image(struct writer *writer, str description, str url)
     buf_add_char(out, ')');
 }
 
-void writer_start_mark(struct writer *writer, enum mark mark)
+void writer_start_mark(struct writer *writer, enum checkpoint mark)
 {
     writer->depths[mark]++;
     writer->wanted |= SET_OF(mark);
 }
 
-void writer_end_mark(struct writer *writer, enum mark mark)
+void writer_end_mark(struct writer *writer, enum checkpoint mark)
 {
     if (mark == MARK_LINK && writer->open & SET_OF(MARK_LINK))
         close_marks(writer, MARK_LINK, ']');

@@ -7,7 +7,7 @@
 #include "base/buf.h"
 
 /* From the outermost in, however the page nests them. */
-enum mark {
+enum checkpoint {
     MARK_LINK,
     MARK_STRONG,
     MARK_EMPHASIS,
@@ -47,8 +47,8 @@ void writer_rule(struct writer *writer);
 void writer_image(struct writer *writer, str description, str url);
 
 /* These pair up. A link is started by writer_start_link() instead. */
-void writer_start_mark(struct writer *writer, enum mark mark);
-void writer_end_mark(struct writer *writer, enum mark mark);
+void writer_start_mark(struct writer *writer, enum checkpoint mark);
+void writer_end_mark(struct writer *writer, enum checkpoint mark);
 void writer_start_link(struct writer *writer, str url, str fragment);
 
 void writer_release(struct writer *writer);

@@ -42,8 +42,8 @@ struct login_attempt {
     uint64_t page_print, changed_at, busy_at; /* of the page as it was last seen; the loop's times */
     uint64_t acted_on;                        /* the print of the page on which it last did something */
     struct url page;
-    bool was_stranger;
-    uint64_t stranger_cookies;
+    bool was_anonymous;
+    uint64_t anonymous_cookies;
     unsigned names_sent, links_followed;
     bool sent_code;
 };
@@ -51,7 +51,7 @@ struct login_attempt {
 static inline bool attempt_is_on_site(const struct login_attempt *attempt, const struct url *url)
 {
     const struct url *start = &attempt->start;
-    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_twin(start, url);
+    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_alias(start, url);
 }
 
 /* watch.c */

@@ -76,7 +76,7 @@ static void tab_reported(struct tab_host *host, struct tab *tab, enum tab_fate f
                          struct rendering *rendering)
 {
     struct renderer *renderer = CONTAINER_OF(host, struct renderer, host);
-    if (fate == TAB_STILLBORN) {
+    if (fate == TAB_OPEN_FAILED) {
         if (rendering)
             list_prepend(&renderer->waiting, &rendering->node);
         browser_ended(renderer, NULL);

@@ -35,7 +35,7 @@ struct page_request {
 
 enum rendering_result {
     RENDERING_SETTLED,
-    RENDERING_RESTLESS,   /* it was still busy at the time limit; `html` is how it stood then */
+    RENDERING_TIMED_OUT,  /* it was still busy at the time limit; `html` is how it stood then */
     RENDERING_FAILED,     /* it hung or crashed */
     RENDERING_NO_BROWSER, /* no page can be rendered */
 };

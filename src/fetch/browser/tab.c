@@ -59,7 +59,7 @@ static void break_down(struct tab *tab, const char *cause)
         error_format(&tab->rendering->problem, FAULT_INCOMPLETE, "%s", cause);
     }
     bool is_blocked = tab->pages > 1 && (tab->state == TAB_LEAVING || tab->state == TAB_ARRIVING);
-    report(tab, tab->state == TAB_OPENING ? TAB_STILLBORN : is_blocked ? TAB_BLOCKED : TAB_SPENT);
+    report(tab, tab->state == TAB_OPENING ? TAB_OPEN_FAILED : is_blocked ? TAB_BLOCKED : TAB_SPENT);
 }
 
 static void captured(void *context, json_t *result)
@@ -107,7 +107,7 @@ static void time_ran_out(uv_timer_t *timer)
     struct tab *tab = timer->data;
     if (tab->state == TAB_RUNNING) {
         explain_restlessness(tab);
-        capture(tab, RENDERING_RESTLESS);
+        capture(tab, RENDERING_TIMED_OUT);
     } else {
         break_down(tab, "the page hangs in the browser; --render-timeout allows it longer");
     }
@@ -187,7 +187,7 @@ static void dialog_opened(struct tab *tab, json_t *params)
 static void crashed(struct tab *tab, json_t *params)
 {
     (void)params;
-    report(tab, tab->state == TAB_OPENING ? TAB_STILLBORN : TAB_CRASHED);
+    report(tab, tab->state == TAB_OPENING ? TAB_OPEN_FAILED : TAB_CRASHED);
 }
 
 void tab_handle_event(struct tab *tab, str method, json_t *params)
@@ -240,14 +240,14 @@ static void prepared(void *context, json_t *result)
     if (result && tab->rendering)
         tab_render(tab, tab->rendering);
     else
-        report(tab, result ? TAB_READY : TAB_STILLBORN);
+        report(tab, result ? TAB_READY : TAB_OPEN_FAILED);
 }
 
 static void attached(void *context, json_t *result)
 {
     struct tab *tab = context;
     if (!devtools_copy_id(tab->session, result, "sessionId")) {
-        report(tab, TAB_STILLBORN);
+        report(tab, TAB_OPEN_FAILED);
         return;
     }
     command(tab, "Page.enable", NULL);
@@ -266,7 +266,7 @@ static void created(void *context, json_t *result)
     if (devtools_copy_id(tab->target, result, "targetId"))
         devtools_attach(tab->host->devtools, tab->target, attached, tab);
     else
-        report(tab, TAB_STILLBORN);
+        report(tab, TAB_OPEN_FAILED);
 }
 
 static struct tab *tab_alloc(struct tab_host *host)
@@ -296,7 +296,7 @@ static void context_created(void *context, json_t *result)
 {
     struct tab *tab = context;
     if (!devtools_copy_id(tab->own_context, result, "browserContextId")) {
-        report(tab, TAB_STILLBORN);
+        report(tab, TAB_OPEN_FAILED);
         return;
     }
     json_t *params = json_pack("{ss ss}", "url", "about:blank", "browserContextId", tab->own_context);

@@ -15,11 +15,11 @@ enum tab_state {
 };
 
 enum tab_fate {
-    TAB_READY,     /* for another page */
-    TAB_SPENT,     /* free it */
-    TAB_BLOCKED,   /* by the last page, before its rendering began: free it, and give that to another tab */
-    TAB_CRASHED,   /* free it; its page may not be to blame */
-    TAB_STILLBORN, /* the browser does not open tabs */
+    TAB_READY,       /* for another page */
+    TAB_SPENT,       /* free it */
+    TAB_BLOCKED,     /* by the last page, before its rendering began: free it, and give that to another tab */
+    TAB_CRASHED,     /* free it; its page may not be to blame */
+    TAB_OPEN_FAILED, /* the browser does not open tabs */
 };
 
 struct tab_host {

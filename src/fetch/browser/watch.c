@@ -10,8 +10,8 @@ enum {
     GLANCE_MS = 150,
     STARE_MS = 2000,
     ENDLESS_REQUEST_MS = 15000, /* past this, a request under way is taken for one that never ends */
-    MOST_NAMES = 3,             /* a site and its identity provider may each ask for the user name */
-    MOST_LINKS = 3,
+    MAX_NAMES = 3,              /* a site and its identity provider may each ask for the user name */
+    MAX_LINKS = 3,
 };
 
 /* The page, as login.js found it. */
@@ -26,16 +26,16 @@ struct page_view {
     bool is_final; /* it has stood still for long */
 };
 
-static PRINTF_LIKE(2, 3) void narrate(const struct login_attempt *attempt, const char *format, ...)
+static PRINTF_LIKE(2, 3) void trace(const struct login_attempt *attempt, const char *format, ...)
 {
-    if (!attempt->options->narrate)
+    if (!attempt->options->trace)
         return;
     struct buf line = {0};
     va_list arguments;
     va_start(arguments, format);
     buf_vprintf(&line, format, arguments);
     va_end(arguments);
-    attempt->options->narrate(attempt->options->context, buf_str(&line));
+    attempt->options->trace(attempt->options->context, buf_str(&line));
     buf_release(&line);
 }
 
@@ -99,7 +99,7 @@ static void fill_in(struct login_attempt *attempt, const struct page_view *sight
                              json_from_text(secret_reveal(field->value)));
     json_t *password =
         sight->asks_password ? json_from_text(secret_reveal(options->identity->password)) : NULL;
-    narrate(attempt, "typing the %s", password ? "password" : code.len ? "one-time code" : "user name");
+    trace(attempt, "typing the %s", password ? "password" : code.len ? "one-time code" : "user name");
     attempt->outcome.sent_password |= sight->asks_password;
     attempt->sent_code |= code.len > 0;
     attempt->names_sent += sight->asks_user;
@@ -121,7 +121,7 @@ static const char *refused_answer(const struct login_attempt *attempt, const str
         return "user name and password";
     if (attempt->sent_code && sight->asks_code)
         return "one-time code";
-    if (asks_name_only && (attempt->acted_on == attempt->page_print || attempt->names_sent >= MOST_NAMES))
+    if (asks_name_only && (attempt->acted_on == attempt->page_print || attempt->names_sent >= MAX_NAMES))
         return "user name";
     return NULL;
 }
@@ -152,13 +152,13 @@ static void answer_form(struct login_attempt *attempt, const struct page_view *s
 static bool follow_login_link(struct login_attempt *attempt, const struct page_view *sight)
 {
     const json_t *labels = json_object_get(sight->survey, "labels");
-    if (attempt->links_followed >= MOST_LINKS || attempt->outcome.sent_password ||
+    if (attempt->links_followed >= MAX_LINKS || attempt->outcome.sent_password ||
         attempt->acted_on == attempt->page_print)
         return false;
     for (size_t i = 0; i < json_array_size(labels); i++) {
         str label = str_of(json_string_value(json_array_get(labels, i)));
         if (label_means_login(label)) {
-            narrate(attempt, "clicking \"%.*s\"", STR_ARG(label));
+            trace(attempt, "clicking \"%.*s\"", STR_ARG(label));
             attempt->links_followed++;
             call_page(attempt, "click", json_integer((json_int_t)i), NULL);
             return true;
@@ -181,8 +181,8 @@ static void start_visited(void *context, json_t *result)
 /* A page without signs may be the site itself, or a step such as "approve this on your phone". */
 static void weigh_plain_page(struct login_attempt *attempt, const struct page_view *sight)
 {
-    bool has_new_cookies = cookies_print(attempt->cookies) != attempt->stranger_cookies;
-    if (attempt->was_stranger && has_new_cookies && sight->is_home) {
+    bool has_new_cookies = cookies_print(attempt->cookies) != attempt->anonymous_cookies;
+    if (attempt->was_anonymous && has_new_cookies && sight->is_home) {
         if (sight->is_start)
             attempt_conclude(attempt, WINDOW_LOGGED_IN);
         else if (attempt->acted_on != attempt->page_print)
@@ -194,14 +194,14 @@ static void weigh_plain_page(struct login_attempt *attempt, const struct page_vi
     }
 }
 
-static void note_stranger(struct login_attempt *attempt, const struct page_view *sight, bool shows_form)
+static void note_anonymous(struct login_attempt *attempt, const struct page_view *sight, bool shows_form)
 {
-    if (!attempt->was_stranger) {
-        attempt->stranger_cookies = cookies_print(attempt->cookies);
+    if (!attempt->was_anonymous) {
+        attempt->anonymous_cookies = cookies_print(attempt->cookies);
         attempt->outcome.start_is_private = !attempt->options->identity->login.url.href.len &&
                                             !attempt->links_followed && (shows_form || !sight->is_home);
     }
-    attempt->was_stranger = true;
+    attempt->was_anonymous = true;
     if (shows_form && !attempt->outcome.login_page.href.len)
         attempt->outcome.login_page = attempt->page;
 }
@@ -212,7 +212,7 @@ static bool shows_login_form(const struct login_attempt *attempt, const struct p
     if (sight->asks_password)
         return sight->standing != STANDING_MEMBER || !sight->is_home;
     if (sight->asks_code)
-        return attempt->was_stranger && !(sight->standing == STANDING_MEMBER && sight->is_start);
+        return attempt->was_anonymous && !(sight->standing == STANDING_MEMBER && sight->is_start);
     bool is_on_the_way = !sight->is_home || url_means_login(&sight->url) || attempt->links_followed;
     return sight->asks_user && sight->standing != STANDING_MEMBER &&
            (is_on_the_way || (!attempt->outcome.sent_password && sight->standing == STANDING_UNKNOWN &&
@@ -222,16 +222,16 @@ static bool shows_login_form(const struct login_attempt *attempt, const struct p
 static void respond(struct login_attempt *attempt, const struct page_view *sight)
 {
     bool shows_form = shows_login_form(attempt, sight);
-    bool is_stranger = shows_form || !sight->is_home || sight->standing == STANDING_STRANGER;
+    bool is_anonymous = shows_form || !sight->is_home || sight->standing == STANDING_ANONYMOUS;
     bool may_act = attempt->attendance == UNATTENDED ||
                    (attempt->attendance == ATTENDED && attempt->options->identity->password &&
                     !attempt->outcome.problem.fault);
-    if (is_stranger)
-        note_stranger(attempt, sight, shows_form);
+    if (is_anonymous)
+        note_anonymous(attempt, sight, shows_form);
     if (shows_form && attempt->attendance == ATTENDED)
         guard_note_form(attempt, sight->asks_code ? LOGIN_FORM_CODE : LOGIN_FORM_ACCOUNT, sight->is_final);
 
-    if (!is_stranger && sight->standing == STANDING_MEMBER)
+    if (!is_anonymous && sight->standing == STANDING_MEMBER)
         attempt_conclude(attempt, WINDOW_LOGGED_IN);
     else if (shows_form && may_act)
         answer_form(attempt, sight);
@@ -240,7 +240,7 @@ static void respond(struct login_attempt *attempt, const struct page_view *sight
     else if (sight->status >= 400 && attempt->attendance != ATTENDED)
         attempt_stall(attempt, "the login ends at %.*s, which answers %d",
                       STR_ARG(url_without_query(&sight->url)), sight->status);
-    else if (!is_stranger && sight->status < 400)
+    else if (!is_anonymous && sight->status < 400)
         weigh_plain_page(attempt, sight);
     else if (attempt->attendance == SILENT)
         attempt->conclusion = CONCLUSION_NEEDS_PERSON;
@@ -280,7 +280,7 @@ static bool note_address(struct login_attempt *attempt, str address)
     if (is_web && !str_eq(url.href, attempt->page.href)) {
         attempt->page = url_copy(&attempt->arena, &url);
 
-        narrate(attempt, "the browser is at %.*s", STR_ARG(url_without_query(&url)));
+        trace(attempt, "the browser is at %.*s", STR_ARG(url_without_query(&url)));
     }
     arena_release(&arena);
     return is_web;
@@ -312,7 +312,7 @@ static void surveyed(void *context, json_t *result)
     if (stillness >= GLANCE_MS)
         respond(attempt, &sight);
     else if (sight.asks_password) /* a password manager is quicker than a glance */
-        note_stranger(attempt, &sight, true);
+        note_anonymous(attempt, &sight, true);
 }
 
 void watch_page(struct login_attempt *attempt)

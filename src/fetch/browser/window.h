@@ -15,7 +15,7 @@ struct window;
 enum page_standing {
     STANDING_UNKNOWN,
     STANDING_MEMBER,
-    STANDING_STRANGER,
+    STANDING_ANONYMOUS,
 };
 
 #define NO_CONTROL SIZE_MAX
@@ -55,7 +55,7 @@ struct window_options {
     struct login_controls (*choose_controls)(void *context, const struct url *url, str html);
     /* Appends a one-time code; false if the next unused one is not due yet. NULL if there are none. */
     bool (*next_code)(void *context, struct buf *code);
-    void (*narrate)(void *context, str line);                          /* or NULL */
+    void (*trace)(void *context, str line);                            /* or NULL */
     void (*done)(void *context, const struct window_outcome *outcome); /* never from inside window_log_in() */
 };
 

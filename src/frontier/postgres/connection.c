@@ -10,7 +10,7 @@ enum {
     TICKS_AFTER_INTERRUPT = 10,
     TICKS_TO_CONNECT = 200,
     TICKS_BETWEEN_TRIES = 4,
-    LONGEST_OUTAGE_MINUTES = 30,
+    MAX_OUTAGE_MINUTES = 30,
 };
 
 /*
@@ -158,9 +158,9 @@ bool connection_query(struct connection *connection, const char *sql, const stru
             return false;
         VEC_PUSH(&connection->prepared, sql);
     }
-    const char *values[MOST_PARAMETERS];
-    int lengths[MOST_PARAMETERS];
-    int is_binary[MOST_PARAMETERS];
+    const char *values[MAX_PARAMETERS];
+    int lengths[MAX_PARAMETERS];
+    int is_binary[MAX_PARAMETERS];
     int count = parameters ? parameters->count : 0;
     for (int i = 0; i < count; i++) {
         values[i] = buf_str(&parameters->values[i]).ptr;
@@ -265,10 +265,10 @@ bool connection_persist(struct connection *connection, connection_work *work, vo
     time_t deadline = 0;
     while (!attempt(connection, work, context, &failure)) {
         if (!tries++)
-            deadline = time(NULL) + LONGEST_OUTAGE_MINUTES * 60;
+            deadline = time(NULL) + MAX_OUTAGE_MINUTES * 60;
         /* A connection that has merely gone stale gets its second try at once, and in silence. */
         if (tries == 2 && connection->may_retry && !connection->is_quiet)
-            log_warning("%s; waiting for it, for up to %d minutes", failure.text, LONGEST_OUTAGE_MINUTES);
+            log_warning("%s; waiting for it, for up to %d minutes", failure.text, MAX_OUTAGE_MINUTES);
         if (!connection->may_retry || !connection->has_worked || time(NULL) > deadline ||
             (tries > 1 && !rest_between_tries(connection))) {
             *error = failure;

@@ -1,5 +1,5 @@
 /* The job's own row, with its lock, its runs and its tally; and the ledger. */
-#include "frontier/ledger.h"
+#include "frontier/limit_counters.h"
 #include "frontier/postgres/worker.h"
 
 bool job_fail_damaged(const struct worker *worker, struct error *error)
@@ -121,28 +121,31 @@ bool job_begin_run(struct frontier *frontier, struct run *run, struct error *err
     return ok;
 }
 
-static bool read_ledger(struct connection *connection, struct ledger *ledger, struct error *error)
+static bool read_limit_counters(struct connection *connection, struct limit_counters *limit_counters,
+                                struct error *error)
 {
     struct parameters parameters = {0};
     struct buf *names = parameters_add_array(&parameters, OF_BYTEA);
-    VEC_EACH (line, &ledger->lines)
+    VEC_EACH (line, &limit_counters->lines)
         array_add_bytes(names, (*line)->name);
     bool ok = connection_query(connection, "SELECT name, number FROM ledger WHERE name = ANY ($1::bytea[])",
                                &parameters, error);
     for (int i = 0; ok && i < PQntuples(connection->rows); i++) {
-        struct ledger_line *line = map_get(&ledger->by_name, cell_bytes(connection->rows, i, 0));
+        struct limit_counters_line *line =
+            map_get(&limit_counters->by_name, cell_bytes(connection->rows, i, 0));
         line->number = cell_number(connection->rows, i, 1);
     }
     parameters_release(&parameters);
     return ok;
 }
 
-static bool write_ledger(struct connection *connection, const struct ledger *ledger, struct error *error)
+static bool write_limit_counters(struct connection *connection, const struct limit_counters *limit_counters,
+                                 struct error *error)
 {
     struct parameters parameters = {0};
     struct buf *names = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *numbers = parameters_add_array(&parameters, OF_INT8);
-    VEC_EACH (line, &ledger->lines) {
+    VEC_EACH (line, &limit_counters->lines) {
         if ((*line)->is_changed) {
             array_add_bytes(names, (*line)->name);
             array_add_number(numbers, (*line)->number);
@@ -158,26 +161,28 @@ static bool write_ledger(struct connection *connection, const struct ledger *led
 
 struct charging {
     struct worker *worker;
-    struct charge *const *charges;
+    struct limit_check *const *limit_checks;
     size_t count;
 };
 
-static bool settle_charges(void *context, struct error *error)
+static bool settle_limit_checks(void *context, struct error *error)
 {
     const struct charging *charging = context;
     struct connection *connection = &charging->worker->connection;
-    struct ledger ledger;
-    ledger_init(&ledger, charging->charges, charging->count);
-    bool has_limits = ledger.lines.count;
-    bool ok = !has_limits || (job_lock(charging->worker, error) && read_ledger(connection, &ledger, error));
-    ledger_settle(&ledger);
-    ok = ok && (!has_limits || write_ledger(connection, &ledger, error));
-    ledger_release(&ledger);
+    struct limit_counters limit_counters;
+    limit_counters_init(&limit_counters, charging->limit_checks, charging->count);
+    bool has_limits = limit_counters.lines.count;
+    bool ok = !has_limits ||
+              (job_lock(charging->worker, error) && read_limit_counters(connection, &limit_counters, error));
+    limit_counters_settle(&limit_counters);
+    ok = ok && (!has_limits || write_limit_counters(connection, &limit_counters, error));
+    limit_counters_release(&limit_counters);
     return ok;
 }
 
-bool job_charge(struct frontier *frontier, struct charge *const *charges, size_t count, struct error *error)
+bool job_limit_check(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
+                     struct error *error)
 {
-    struct charging charging = {worker_of(frontier), charges, count};
-    return connection_persist(&charging.worker->connection, settle_charges, &charging, error);
+    struct charging charging = {worker_of(frontier), limit_checks, count};
+    return connection_persist(&charging.worker->connection, settle_limit_checks, &charging, error);
 }

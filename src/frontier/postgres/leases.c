@@ -110,8 +110,8 @@ static bool lease_rows(void *context, struct error *error)
            connection_query(&leasing->worker->connection, sql, &leasing->parameters, error);
 }
 
-bool leases_take(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
-                 void *context, struct error *error)
+bool leases_take(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+                 lease_visitor *take, void *context, struct error *error)
 {
     struct worker *worker = worker_of(frontier);
     struct leasing leasing = {.worker = worker};
@@ -121,9 +121,9 @@ bool leases_take(struct frontier *frontier, struct demand *demands, size_t count
     struct buf *amounts = parameters_add_array(&leasing.parameters, OF_INT8);
     struct buf *bookmarks = parameters_add_array(&leasing.parameters, OF_INT8);
     for (size_t i = 0; i < count; i++) {
-        array_add_bytes(origins, demands[i].origin);
-        array_add_number(amounts, MIN(demands[i].most, INT32_MAX));
-        url_id *bookmark = bookmark_of(worker, demands[i].origin);
+        array_add_bytes(origins, lease_requests[i].origin);
+        array_add_number(amounts, MIN(lease_requests[i].most, INT32_MAX));
+        url_id *bookmark = bookmark_of(worker, lease_requests[i].origin);
         array_add_number(bookmarks, *bookmark);
         *bookmark = 0;
     }
@@ -135,11 +135,11 @@ bool leases_take(struct frontier *frontier, struct demand *demands, size_t count
         /* If it was lost and is now won back, the work that is still in hand will complete it. */
         if (!ok || !id_set_add(&worker->leases, entry->id))
             continue;
-        if (entry->duty != DUTY_RELINK)
+        if (entry->pending != PENDING_RELINK)
             entry->links = (str){0};
         size_t place = cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1;
-        if (++demands[place].leased == demands[place].most)
-            *bookmark_of(worker, demands[place].origin) = entry->id;
+        if (++lease_requests[place].leased == lease_requests[place].most)
+            *bookmark_of(worker, lease_requests[place].origin) = entry->id;
         take(context, place, entry);
     }
     parameters_release(&leasing.parameters);

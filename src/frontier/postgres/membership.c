@@ -8,13 +8,13 @@
 #include "frontier/postgres/worker.h"
 
 enum {
-    LONGEST_BADGE = 100,
-    LONGEST_QUOTE = 350,
+    MAX_WORKER_ID = 100,
+    MAX_QUOTE = 350,
 };
 
 struct joining {
     struct worker *worker;
-    const char *folder, *badge_path;
+    const char *folder, *worker_id_path;
     str terms;
     uint32_t id, process; /* the id is 0 at first for a new worker */
     bool is_known;        /* it has been there before */
@@ -34,16 +34,16 @@ static bool fail_foreign_folder(const struct joining *joining, struct error *err
         joining->folder, joining->worker->job);
 }
 
-static bool read_badge(struct joining *joining, struct error *error)
+static bool read_worker_id(struct joining *joining, struct error *error)
 {
     struct worker *worker = joining->worker;
     if (access(arena_printf(&worker->arena, "%s/" STATE_FILE, joining->folder), F_OK) == 0)
         return fail_foreign_folder(joining, error);
-    if (access(joining->badge_path, F_OK) != 0 && errno == ENOENT)
+    if (access(joining->worker_id_path, F_OK) != 0 && errno == ENOENT)
         return true;
     struct buf text = {0};
     uint64_t id = 0;
-    bool ok = file_read(joining->badge_path, LONGEST_BADGE, &text, error);
+    bool ok = file_read(joining->worker_id_path, MAX_WORKER_ID, &text, error);
     str rest = str_trim(buf_str(&text));
     ok = ok &&
          ((str_take(&rest, str_of(label_prefix(worker))) && str_to_u64(rest, &id) && id && id <= INT_MAX) ||
@@ -61,13 +61,12 @@ static void quote_extra_lines(struct buf *out, const char *heading, str text, st
     struct buf quotes = {0};
     for (str line; str_next_line(&other, &line);)
         map_put(&lines, line)->value = &lines;
-    for (str line; quotes.len <= LONGEST_QUOTE && str_next_line(&text, &line);)
+    for (str line; quotes.len <= MAX_QUOTE && str_next_line(&text, &line);)
         if (!map_get(&lines, line))
             buf_printf(&quotes, "%s\"%.*s\"", quotes.len ? ", " : "", STR_ARG(line));
     if (quotes.len)
         buf_printf(out, "%s%s %.*s%s", out->len ? ", and " : "", heading,
-                   STR_ARG(str_head(buf_str(&quotes), LONGEST_QUOTE)),
-                   quotes.len > LONGEST_QUOTE ? "..." : "");
+                   STR_ARG(str_head(buf_str(&quotes), MAX_QUOTE)), quotes.len > MAX_QUOTE ? "..." : "");
     buf_release(&quotes);
     map_release(&lines);
 }
@@ -165,15 +164,16 @@ static bool show_label(struct worker *worker, struct error *error)
 
 bool membership_join(struct worker *worker, const char *folder, str terms, struct error *error)
 {
-    struct joining joining = {worker, folder, arena_printf(&worker->arena, "%s/" BADGE_FILE, folder),
+    struct joining joining = {worker, folder, arena_printf(&worker->arena, "%s/" WORKER_ID_FILE, folder),
                               .terms = terms};
-    if (!read_badge(&joining, error) || !connection_persist(&worker->connection, enlist, &joining, error))
+    if (!read_worker_id(&joining, error) || !connection_persist(&worker->connection, enlist, &joining, error))
         return false;
     worker->id = joining.id;
     worker->process = joining.process;
     worker->server.label = arena_printf(&worker->arena, "%s%" PRIu32, label_prefix(worker), worker->id);
     return show_label(worker, error) &&
-           (joining.is_known || file_replace(joining.badge_path, str_of(worker->server.label), 0666, error));
+           (joining.is_known ||
+            file_replace(joining.worker_id_path, str_of(worker->server.label), 0666, error));
 }
 
 static bool sign_out(void *context, struct error *error)

@@ -9,8 +9,8 @@ static void keep(struct outbox *outbox, entry_list *list, const struct entry *co
     for (size_t i = 0; i < count; i++) {
         struct entry kept = *entries[i];
         kept.url = (struct url){0};
-        str *texts[] = {&kept.reason, &kept.links, &kept.copy.content_type, &kept.copy.etag,
-                        &kept.copy.last_modified};
+        str *texts[] = {&kept.reason, &kept.links, &kept.version.content_type, &kept.version.etag,
+                        &kept.version.last_modified};
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             if (texts[j]->ptr)
                 *texts[j] = arena_str(&outbox->arena, *texts[j]);
@@ -49,7 +49,7 @@ bool outbox_write_note(struct frontier *frontier, bool is_own, str name, str val
     struct outbox *outbox = &worker_of(frontier)->outbox;
     str *kept = ARENA_NEW(&outbox->arena, str);
     *kept = arena_str(&outbox->arena, value);
-    map_put(&outbox->notes[is_own], name)->value = kept;
+    map_put(&outbox->metadata[is_own], name)->value = kept;
     return true;
 }
 
@@ -57,7 +57,7 @@ bool outbox_read_note(struct frontier *frontier, bool is_own, str name, struct b
                       struct error *error)
 {
     struct worker *worker = worker_of(frontier);
-    const str *unsent = map_get(&worker->outbox.notes[is_own], name);
+    const str *unsent = map_get(&worker->outbox.metadata[is_own], name);
     if (unsent) {
         buf_add(value, *unsent);
         return true;
@@ -76,8 +76,8 @@ bool outbox_read_note(struct frontier *frontier, bool is_own, str name, struct b
 void outbox_release(struct outbox *outbox)
 {
     arena_release(&outbox->arena);
-    map_release(&outbox->notes[false]);
-    map_release(&outbox->notes[true]);
+    map_release(&outbox->metadata[false]);
+    map_release(&outbox->metadata[true]);
     *outbox = (struct outbox){0};
 }
 
@@ -96,7 +96,8 @@ static bool read_rows_for(struct worker *worker, const entry_list *entries, bool
     struct buf *workers = parameters_add_array(&parameters, OF_INT8);
     VEC_EACH (entry, entries) {
         array_add_number(ids, entry->id);
-        array_add_number(workers, are_leased || !entry->copy.holder ? worker->id : entry->copy.holder);
+        array_add_number(workers,
+                         are_leased || !entry->version.file_owner ? worker->id : entry->version.file_owner);
     }
     bool ok = connection_query(&worker->connection, are_leased ? leased : held, &parameters, error);
     parameters_release(&parameters);
@@ -109,9 +110,9 @@ static void apply(const struct worker *worker, struct row *row, const struct ent
         rules_complete(&row->record, done);
     else
         rules_amend(&row->record, done);
-    const struct copy *copy = &row->record.entry.copy;
-    if (!copy->holder)
-        row->holder = copy->formats || row->record.entry.state == STATE_STORED ? worker->id : 0;
+    const struct stored_version *copy = &row->record.entry.version;
+    if (!copy->file_owner)
+        row->file_owner = copy->formats || row->record.entry.state == STATE_STORED ? worker->id : 0;
     row->is_changed = true;
     row->ends_lease = is_leased;
 }
@@ -146,7 +147,7 @@ static bool send_notes(struct worker *worker, struct error *error)
     struct buf *names = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *values = parameters_add_array(&parameters, OF_BYTEA);
     for (int is_own = false; is_own <= true; is_own++) {
-        for (struct map_slot *slot = NULL; (slot = map_next(&worker->outbox.notes[is_own], slot));) {
+        for (struct map_slot *slot = NULL; (slot = map_next(&worker->outbox.metadata[is_own], slot));) {
             array_add_number(owners, is_own ? worker->id : 0);
             array_add_bytes(names, slot->key);
             array_add_bytes(values, *(const str *)slot->value);
@@ -186,8 +187,8 @@ bool outbox_commit(struct frontier *frontier, struct error *error)
 {
     struct worker *worker = worker_of(frontier);
     struct outbox *outbox = &worker->outbox;
-    bool is_empty = !outbox->completions.count && !outbox->amendments.count && !outbox->notes[false].count &&
-                    !outbox->notes[true].count && !outbox->ends_run;
+    bool is_empty = !outbox->completions.count && !outbox->amendments.count &&
+                    !outbox->metadata[false].count && !outbox->metadata[true].count && !outbox->ends_run;
     if (!is_empty && !connection_persist(&worker->connection, send_all, worker, error))
         return false;
     VEC_EACH (entry, &outbox->completions)

@@ -12,18 +12,18 @@ bool rows_read(struct worker *worker, int index, uint32_t run, struct arena *are
     struct packed_record packed = {
         .id = cell_number(rows, index, 0),
         .href = cell_bytes(rows, index, 2),
-        .claim = cell_bytes(rows, index, 3),
+        .discovery = cell_bytes(rows, index, 3),
         .outcome = cell_bytes(rows, index, 4),
         .links = cell_bytes(rows, index, ROW_LINKS_COLUMN),
     };
     if (arena)
         packed = packed_record_copy(arena, &packed);
-    *row = (struct row){.holder = (uint32_t)cell_number(rows, index, 1)};
+    *row = (struct row){.file_owner = (uint32_t)cell_number(rows, index, 1)};
     if (!record_unpack(&packed, run, &row->record))
         return job_fail_damaged(worker, error);
-    row->record.entry.copy.holder = row->holder == worker->id ? 0 : row->holder;
+    row->record.entry.version.file_owner = row->file_owner == worker->id ? 0 : row->file_owner;
     row->stored_state = row->record.entry.state;
-    row->stored_duty = row->record.entry.duty;
+    row->stored_pending = row->record.entry.pending;
     return true;
 }
 
@@ -51,11 +51,11 @@ static bool write_urls(struct worker *worker, const row_list *rows, struct error
         if (!row->is_changed)
             continue;
         array_add_number(ids, entry->id);
-        array_add_number(holders, row->holder);
+        array_add_number(holders, row->file_owner);
         array_add_number(states, entry->state);
-        array_add_number(formats, entry->copy.formats);
+        array_add_number(formats, entry->version.formats);
         packed.len = 0;
-        record_pack_claim(&packed, &entry->claim);
+        record_pack_discovery(&packed, &entry->discovery);
         array_add_bytes(claims, buf_str(&packed));
         packed.len = 0;
         record_pack_outcome(&packed, &row->record, worker->tally.run.number);
@@ -78,11 +78,11 @@ static bool write_queue(struct worker *worker, const row_list *rows, struct erro
     struct buf *due_again = parameters_add_array(&parameters, OF_INT8);
     VEC_EACH (row, rows) {
         const struct entry *entry = &(*row)->record.entry;
-        if (entry->duty && !(*row)->is_new && ((*row)->ends_lease || !(*row)->stored_duty))
+        if (entry->pending && !(*row)->is_new && ((*row)->ends_lease || !(*row)->stored_pending))
             leases_rewind(worker);
         if ((*row)->ends_lease) {
-            array_add_number(entry->duty ? due_again : done, entry->id);
-        } else if (entry->duty && !(*row)->stored_duty) {
+            array_add_number(entry->pending ? due_again : done, entry->id);
+        } else if (entry->pending && !(*row)->stored_pending) {
             array_add_number(due, entry->id);
             array_add_bytes(origins, url_origin(&entry->url));
         }
@@ -103,8 +103,8 @@ bool rows_write(struct worker *worker, const row_list *rows, struct error *error
     VEC_EACH (each, rows) {
         const struct row *row = *each;
         if (!row->is_new)
-            tally_count(&worker->tally, row->stored_state, row->stored_duty, -1);
-        tally_count(&worker->tally, row->record.entry.state, row->record.entry.duty, 1);
+            tally_count(&worker->tally, row->stored_state, row->stored_pending, -1);
+        tally_count(&worker->tally, row->record.entry.state, row->record.entry.pending, 1);
     }
     return write_urls(worker, rows, error) && write_queue(worker, rows, error) &&
            job_save_tally(worker, error);

@@ -10,7 +10,7 @@ struct array_header {
 
 static struct buf *next_value(struct parameters *parameters)
 {
-    assert(parameters->count < MOST_PARAMETERS);
+    assert(parameters->count < MAX_PARAMETERS);
     return &parameters->values[parameters->count++];
 }
 

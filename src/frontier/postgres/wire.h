@@ -6,7 +6,7 @@
 #include "base/buf.h"
 
 enum {
-    MOST_PARAMETERS = 14
+    MAX_PARAMETERS = 14
 };
 
 /* The values are PostgreSQL's type numbers. */
@@ -18,7 +18,7 @@ enum element_type {
 
 /* A zeroed one is empty and ready. They become $1, $2 and so on, in the order in which they are added. */
 struct parameters {
-    struct buf values[MOST_PARAMETERS];
+    struct buf values[MAX_PARAMETERS];
     int count;
 };
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 enum {
-    LONGEST_SCHEMA_NAME = 63
+    MAX_SCHEMA_NAME = 63
 };
 
 static void worker_interrupt(struct frontier *frontier)
@@ -32,20 +32,20 @@ static const struct backend postgres_backend = {
     .commit = outbox_commit,
     .begin_run = job_begin_run,
     .end_run = outbox_end_run,
-    .add = offers_add,
+    .add = additions_add,
     .list_origins = leases_list_origins,
     .lease = leases_take,
-    .charge = job_charge,
+    .limit_check = job_limit_check,
     .complete = outbox_complete,
     .amend = outbox_amend,
     .require_formats = rows_require_formats,
     .get = rows_get,
     .read_page = rows_read_page,
     .tally = job_tally,
-    .read_note = outbox_read_note,
-    .write_note = outbox_write_note,
-    .tell = meeting_tell,
-    .meet = meeting_hold,
+    .read_metadata = outbox_read_note,
+    .write_metadata = outbox_write_note,
+    .publish = sync_tell,
+    .sync = sync_hold,
     .list_workers = membership_list,
 };
 
@@ -78,9 +78,9 @@ static bool read_job(struct worker *worker, struct error *error)
 
 static bool check_name(const struct worker *worker, struct error *error)
 {
-    return (*worker->job && strlen(worker->server.schema) <= LONGEST_SCHEMA_NAME) ||
+    return (*worker->job && strlen(worker->server.schema) <= MAX_SCHEMA_NAME) ||
            fail_with(error, FAULT_USAGE, "--job needs a name of 1 to %zu bytes",
-                     LONGEST_SCHEMA_NAME - strlen(SCHEMA_PREFIX));
+                     MAX_SCHEMA_NAME - strlen(SCHEMA_PREFIX));
 }
 
 struct frontier *postgres_frontier_open(const struct state_settings *settings, const char *folder,

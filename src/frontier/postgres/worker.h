@@ -19,7 +19,7 @@
 struct outbox {
     struct arena arena;
     entry_list completions, amendments;
-    struct map notes[2]; /* the job's and its own: a `str *` by name */
+    struct map metadata[2]; /* the job's and its own: a `str *` by name */
     bool ends_run;
 };
 
@@ -71,7 +71,8 @@ bool job_fail_damaged(const struct worker *worker, struct error *error);
 bool job_catch_up(struct worker *worker, struct error *error);
 bool job_begin_run(struct frontier *frontier, struct run *run, struct error *error);
 bool job_tally(struct frontier *frontier, struct tally *tally, struct error *error);
-bool job_charge(struct frontier *frontier, struct charge *const *charges, size_t count, struct error *error);
+bool job_limit_check(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
+                     struct error *error);
 
 /* --- membership.c --- */
 
@@ -97,11 +98,11 @@ enum {
 
 struct row {
     struct record record;
-    uint32_t holder;
+    uint32_t file_owner;
     bool is_new, is_changed;
     bool ends_lease;
     enum state stored_state; /* these two as the table has them, for the tally and the queue */
-    enum duty stored_duty;
+    enum pending_work stored_pending;
 };
 
 typedef VEC(struct row *) row_list;
@@ -119,14 +120,15 @@ bool rows_require_formats(struct frontier *frontier, unsigned formats, unsigned 
 
 /* --- offers.c --- */
 
-bool offers_add(struct frontier *frontier, struct offer *const *offers, size_t count, struct error *error);
+bool additions_add(struct frontier *frontier, struct add_request *const *additions, size_t count,
+                   struct error *error);
 
 /* --- leases.c --- */
 
 bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void *context,
                          struct error *error);
-bool leases_take(struct frontier *frontier, struct demand *demands, size_t count, lease_visitor *take,
-                 void *context, struct error *error);
+bool leases_take(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+                 lease_visitor *take, void *context, struct error *error);
 /* Older URLs may have become free. */
 void leases_rewind(struct worker *worker);
 
@@ -145,6 +147,5 @@ void outbox_release(struct outbox *outbox);
 
 /* --- meeting.c --- */
 
-bool meeting_tell(struct frontier *frontier, const struct news *news, size_t count, struct error *error);
-bool meeting_hold(struct frontier *frontier, struct meeting *meeting, struct arena *arena,
-                  struct error *error);
+bool sync_tell(struct frontier *frontier, const struct message *news, size_t count, struct error *error);
+bool sync_hold(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error);

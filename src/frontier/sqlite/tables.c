@@ -24,7 +24,7 @@ enum statement {
     READ_URLS_AND_LINKS,
     INSERT_URL,
     UPDATE_OUTCOME,
-    UPDATE_OUTCOME_AND_CLAIM,
+    UPDATE_OUTCOME_AND_DISCOVERY,
     WRITE_LINKS,
     READ_VALUE,
     WRITE_VALUE,
@@ -40,7 +40,7 @@ static const char *const statement_texts[STATEMENT_COUNT] = {
                              "WHERE id BETWEEN ?1 AND ?2 ORDER BY id"),
     [INSERT_URL] = "INSERT INTO urls VALUES (?1, ?4, ?3, ?2)",
     [UPDATE_OUTCOME] = "UPDATE urls SET outcome = ?2 WHERE id = ?1",
-    [UPDATE_OUTCOME_AND_CLAIM] = "UPDATE urls SET outcome = ?2, claim = ?3 WHERE id = ?1",
+    [UPDATE_OUTCOME_AND_DISCOVERY] = "UPDATE urls SET outcome = ?2, claim = ?3 WHERE id = ?1",
     /* SQLite leaves a page clean when a row is replaced by the same bytes. */
     [WRITE_LINKS] = "REPLACE INTO links VALUES (?1, ?2)",
     [READ_VALUE] = "SELECT value FROM shelves WHERE shelf = ?1 AND name = ?2",
@@ -166,7 +166,7 @@ static bool create(struct tables *tables, struct error *error)
 
 static bool open_file(struct tables *tables, bool writes, struct error *error)
 {
-    if (eaccess(arena_printf(&tables->arena, "%s/" BADGE_FILE, tables->folder), F_OK) == 0)
+    if (eaccess(arena_printf(&tables->arena, "%s/" WORKER_ID_FILE, tables->folder), F_OK) == 0)
         return fail_with(
             error, FAULT_USAGE,
             "%s belongs to a worker of a shared job; give its --state and --job, or use another folder",
@@ -283,7 +283,7 @@ static struct packed_record current_row(sqlite3_stmt *query, bool with_links)
     return (struct packed_record){
         .id = (url_id)sqlite3_column_int64(query, 0),
         .href = {href, (size_t)sqlite3_column_bytes(query, 1)},
-        .claim = column_bytes(query, 2),
+        .discovery = column_bytes(query, 2),
         .outcome = column_bytes(query, 3),
         .links = with_links ? column_bytes(query, 4) : (str){0},
     };
@@ -311,7 +311,7 @@ bool tables_insert_url(struct tables *tables, const struct packed_record *row, s
 {
     sqlite3_stmt *insert = statement_for(tables, INSERT_URL, row->id);
     bind_bytes(insert, 2, row->outcome);
-    bind_bytes(insert, 3, row->claim);
+    bind_bytes(insert, 3, row->discovery);
     sqlite3_bind_text(insert, 4, row->href.ptr, (int)row->href.len, SQLITE_STATIC);
     return run_in_transaction(tables, insert, error);
 }
@@ -326,17 +326,17 @@ static bool write_links(struct tables *tables, const struct packed_record *row, 
 bool tables_update_url(struct tables *tables, const struct packed_record *row, struct error *error)
 {
     sqlite3_stmt *update =
-        statement_for(tables, row->claim.ptr ? UPDATE_OUTCOME_AND_CLAIM : UPDATE_OUTCOME, row->id);
+        statement_for(tables, row->discovery.ptr ? UPDATE_OUTCOME_AND_DISCOVERY : UPDATE_OUTCOME, row->id);
     bind_bytes(update, 2, row->outcome);
-    if (row->claim.ptr)
-        bind_bytes(update, 3, row->claim);
+    if (row->discovery.ptr)
+        bind_bytes(update, 3, row->discovery);
     return run_in_transaction(tables, update, error) && (!row->links.ptr || write_links(tables, row, error));
 }
 
-bool tables_read_value(struct tables *tables, enum shelf shelf, str name, struct buf *value,
+bool tables_read_value(struct tables *tables, enum kv_table kv_table, str name, struct buf *value,
                        struct error *error)
 {
-    sqlite3_stmt *query = statement_for(tables, READ_VALUE, shelf);
+    sqlite3_stmt *query = statement_for(tables, READ_VALUE, kv_table);
     bind_bytes(query, 2, name);
     int code = sqlite3_step(query);
     if (code == SQLITE_ROW)
@@ -346,9 +346,10 @@ bool tables_read_value(struct tables *tables, enum shelf shelf, str name, struct
     return ok;
 }
 
-bool tables_write_value(struct tables *tables, enum shelf shelf, str name, str value, struct error *error)
+bool tables_write_value(struct tables *tables, enum kv_table kv_table, str name, str value,
+                        struct error *error)
 {
-    sqlite3_stmt *upsert = statement_for(tables, WRITE_VALUE, shelf);
+    sqlite3_stmt *upsert = statement_for(tables, WRITE_VALUE, kv_table);
     bind_bytes(upsert, 2, name);
     bind_bytes(upsert, 3, value);
     return run_in_transaction(tables, upsert, error);

@@ -21,14 +21,15 @@ bool tables_insert_url(struct tables *tables, const struct packed_record *row, s
 /* Stores the outcome, and the claim and the links unless their `ptr` is NULL. */
 bool tables_update_url(struct tables *tables, const struct packed_record *row, struct error *error);
 
-enum shelf {
-    SHELF_CRAWL, /* the frontier's own values */
-    SHELF_NOTES,
-    SHELF_LEDGER,
-    SHELF_OWN_NOTES,
+enum kv_table {
+    KV_TABLE_CRAWL, /* the frontier's own values */
+    KV_TABLE_NOTES,
+    KV_TABLE_LIMIT_COUNTERS,
+    KV_TABLE_OWN_NOTES,
 };
 
 /* Appends nothing if the name has no value. */
-bool tables_read_value(struct tables *tables, enum shelf shelf, str name, struct buf *value,
+bool tables_read_value(struct tables *tables, enum kv_table kv_table, str name, struct buf *value,
                        struct error *error);
-bool tables_write_value(struct tables *tables, enum shelf shelf, str name, str value, struct error *error);
+bool tables_write_value(struct tables *tables, enum kv_table kv_table, str name, str value,
+                        struct error *error);

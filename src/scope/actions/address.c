@@ -44,7 +44,7 @@ bool address_part_is_random(str part)
     if (!word_is_random(part))
         return false;
     struct phrase words = phrase_of(part);
-    return !(words.all & (SENSE_COMMAND | SENSE_LOGOUT)) &&
+    return !(words.all & (KEYWORD_COMMAND | KEYWORD_LOGOUT)) &&
            (words.has_number || words.unknown > words.count / 2);
 }
 
@@ -56,7 +56,7 @@ bool address_part_is_id(str part)
     for (str word; (word = word_next(&part)).len;) {
         if (word_is_number(word))
             has_digit = true;
-        else if (word.len > 4 || (word.len > 2 && keyword_senses(word) & SENSE_ANY_VERB))
+        else if (word.len > 4 || (word.len > 2 && keyword_flags_of(word) & KEYWORD_ANY_VERB))
             return false;
     }
     return has_digit;
@@ -70,8 +70,8 @@ static bool is_off(str value)
 bool address_field_makes_variant(str name, str value)
 {
     struct phrase words = phrase_of(name);
-    return words.all & SENSE_SORTING || str_is_one_of(value, "asc desc") ||
-           (words.last & SENSE_SETTING && !(words.last & SENSE_VIEW));
+    return words.all & KEYWORD_SORTING || str_is_one_of(value, "asc desc") ||
+           (words.last & KEYWORD_SETTING && !(words.last & KEYWORD_VIEW));
 }
 
 static str decode(struct buf *scratch, str text)
@@ -85,24 +85,24 @@ static str decode(struct buf *scratch, str text)
 
 static enum suspicion suspicion_of_verb(struct phrase command, bool must_read, bool has_target)
 {
-    if (command.all & (SENSE_COMMAND | SENSE_ERASING) || has_target)
+    if (command.all & (KEYWORD_COMMAND | KEYWORD_ERASING) || has_target)
         return SUSPICION_CERTAIN;
     if (must_read)
-        return command.count == 1 && command.first & SENSE_OBJECT ? SUSPICION_AMBIGUOUS : SUSPICION_CERTAIN;
+        return command.count == 1 && command.first & KEYWORD_OBJECT ? SUSPICION_AMBIGUOUS : SUSPICION_CERTAIN;
     return is_plain_verb(command.first) || !command.unknown ? SUSPICION_LIKELY : SUSPICION_SLIGHT;
 }
 
 void address_read_command(struct address *address, struct phrase command, bool must_read)
 {
-    bool is_bare_noun = command.count == 1 && command.first & SENSE_OBJECT && !address->has_target;
+    bool is_bare_noun = command.count == 1 && command.first & KEYWORD_OBJECT && !address->has_target;
     bool may_change = phrase_may_end_in_verb(command);
-    if (command.all & SENSE_LOGOUT)
+    if (command.all & KEYWORD_LOGOUT)
         address_suspect(address, SUSPICION_CERTAIN, COMMAND_LOGOUT);
-    else if (command.all & (SENSE_COMMAND | SENSE_VERB) && !phrase_reads(command))
+    else if (command.all & (KEYWORD_COMMAND | KEYWORD_VERB) && !phrase_reads(command))
         address_suspect(address, suspicion_of_verb(command, must_read, address->has_target), COMMAND_CHANGE);
-    else if (command.all & (SENSE_READING | SENSE_LOGIN) && !may_change)
+    else if (command.all & (KEYWORD_READING | KEYWORD_LOGIN) && !may_change)
         address->says_read = true;
-    else if (may_change || (command.all & SENSE_HOMONYM && (must_read || address->has_target)))
+    else if (may_change || (command.all & KEYWORD_HOMONYM && (must_read || address->has_target)))
         address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_CHANGE);
     else if (must_read && !is_bare_noun)
         address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_UNKNOWN);
@@ -112,26 +112,26 @@ void address_read_command(struct address *address, struct phrase command, bool m
 static enum suspicion suspicion_of_name(const struct field *field)
 {
     struct phrase name = field->words;
-    sense_set verb = name.first & SENSE_ANY_VERB ? name.first : name.last;
+    keyword_flags verb = name.first & KEYWORD_ANY_VERB ? name.first : name.last;
     if (phrase_reads(name))
         return SUSPICION_NONE;
-    if (name.all & SENSE_ERASING) /* even with the value 0, which may be a row's number */
+    if (name.all & KEYWORD_ERASING) /* even with the value 0, which may be a row's number */
         return SUSPICION_CERTAIN;
-    if (is_off(field->value) || name.last & SENSE_DATE)
+    if (is_off(field->value) || name.last & KEYWORD_DATE)
         return SUSPICION_NONE;
-    if (!(verb & SENSE_ANY_VERB))
+    if (!(verb & KEYWORD_ANY_VERB))
         return (str_starts(field->name, S("rm")) || str_starts(field->name, S("del"))) && name.unknown
                    ? SUSPICION_SLIGHT
                    : SUSPICION_NONE;
     if (name.unknown)
-        return verb & (SENSE_COMMAND | SENSE_VERB) ? SUSPICION_SLIGHT : SUSPICION_NONE;
-    if (verb & SENSE_COMMAND)
+        return verb & (KEYWORD_COMMAND | KEYWORD_VERB) ? SUSPICION_SLIGHT : SUSPICION_NONE;
+    if (verb & KEYWORD_COMMAND)
         return SUSPICION_CERTAIN;
-    if (!(verb & SENSE_VERB))
+    if (!(verb & KEYWORD_VERB))
         return field->value.len && name.count == 1 ? SUSPICION_NONE : SUSPICION_SLIGHT;
-    if (!field->value.len || name.all & SENSE_SETTING ||
+    if (!field->value.len || name.all & KEYWORD_SETTING ||
         (name.count == 1 &&
-         (is_plain_verb(verb) || keyword_senses(field->value) & (SENSE_OBJECT | SENSE_POINTER))))
+         (is_plain_verb(verb) || keyword_flags_of(field->value) & (KEYWORD_OBJECT | KEYWORD_POINTER))))
         return SUSPICION_LIKELY;
     return is_plain_verb(verb) && verb == name.first ? SUSPICION_AMBIGUOUS : SUSPICION_SLIGHT;
 }
@@ -142,33 +142,33 @@ static void read_other_value(struct address *address, const struct field *field)
     struct phrase value = phrase_of(field->value);
     if (value.unknown || phrase_reads(value))
         return;
-    bool erases = value.all & SENSE_ERASING && (value.count > 1 || !(value.first & SENSE_OBJECT));
-    if (value.all & SENSE_LOGOUT)
+    bool erases = value.all & KEYWORD_ERASING && (value.count > 1 || !(value.first & KEYWORD_OBJECT));
+    if (value.all & KEYWORD_LOGOUT)
         address_suspect(address, SUSPICION_LIKELY, COMMAND_LOGOUT);
-    else if (address->has_target && (erases || (value.count == 1 && value.first & SENSE_COMMAND)))
+    else if (address->has_target && (erases || (value.count == 1 && value.first & KEYWORD_COMMAND)))
         address_suspect(address, SUSPICION_LIKELY, COMMAND_CHANGE);
-    else if (value.all & SENSE_COMMAND || erases || (value.all & SENSE_VERB && address->has_target) ||
+    else if (value.all & KEYWORD_COMMAND || erases || (value.all & KEYWORD_VERB && address->has_target) ||
              str_is_one_of(field->value, "up down"))
         address_suspect(address, SUSPICION_SLIGHT, COMMAND_CHANGE);
 }
 
 static void read_value(struct address *address, const struct field *field, struct path_context context)
 {
-    sense_set name = keyword_senses(field->name);
+    keyword_flags name = keyword_flags_of(field->name);
     bool has_segments = str_find_char(field->value, '/') != STR_NONE;
     if (address_part_is_id(field->value)) {
         /* Commands may be numbered, but so are tasks. */
-        if (name & SENSE_DISPATCH && !(name & SENSE_OBJECT))
+        if (name & KEYWORD_DISPATCH && !(name & KEYWORD_OBJECT))
             address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_UNKNOWN);
     } else if (parameter_names_command(field->name)) {
         /* Beside a command that reads, a "task" names a part of the program: ?_task=mail&_action=show. */
         address_read_command(address, phrase_of(field->value),
-                             !(name & SENSE_OBJECT && context.has_reading_command));
-    } else if (field->words.last & SENSE_MODE || str_ends_nocase(field->name, S("action"))) {
+                             !(name & KEYWORD_OBJECT && context.has_reading_command));
+    } else if (field->words.last & KEYWORD_MODE || str_ends_nocase(field->name, S("action"))) {
         address_read_command(address, phrase_of(field->value), false);
-    } else if (name & SENSE_ROUTE && (has_segments || !(name & SENSE_SUBJECT))) {
+    } else if (name & KEYWORD_ROUTE && (has_segments || !(name & KEYWORD_SUBJECT))) {
         address_read_path(address, field->value, context);
-    } else if (!has_segments && !(field->words.all & (SENSE_SUBJECT | SENSE_SORTING | SENSE_FILTER))) {
+    } else if (!has_segments && !(field->words.all & (KEYWORD_SUBJECT | KEYWORD_SORTING | KEYWORD_FILTER))) {
         read_other_value(address, field);
     }
 }
@@ -190,12 +190,12 @@ static void read_field(struct address *address, const struct field *field, struc
         address_read_path(address, field->name, context);
         return;
     }
-    if (field->words.last & SENSE_LOGOUT && !is_off(field->value))
+    if (field->words.last & KEYWORD_LOGOUT && !is_off(field->value))
         address_suspect(address, SUSPICION_CERTAIN, COMMAND_LOGOUT);
     if (!address_part_is_random(field->name))
         address_suspect(address, suspicion_of_name(field), COMMAND_CHANGE);
-    if (field->words.last & SENSE_SETTING && !(field->words.last & SENSE_VIEW) &&
-        keyword_senses(field->value) & SENSE_CHOICE && !address->has_target)
+    if (field->words.last & KEYWORD_SETTING && !(field->words.last & KEYWORD_VIEW) &&
+        keyword_flags_of(field->value) & KEYWORD_CHOICE && !address->has_target)
         address_suspect(address, SUSPICION_AMBIGUOUS, COMMAND_CHANGE);
     if (field->value.len)
         read_value(address, field, context);
@@ -213,13 +213,13 @@ static unsigned find_target(struct address *address, str query)
 {
     unsigned count = 0;
     for (str name, value; url_query_next(&query, &name, &value);) {
-        sense_set senses = keyword_senses(name);
-        if (senses & SENSE_SESSION)
+        keyword_flags flags = keyword_flags_of(name);
+        if (flags & KEYWORD_SESSION)
             continue;
         count++;
         if (is_way_back(name, value))
             address->has_target = address->has_options = true;
-        else if (!address->has_target && !(senses & (SENSE_PAGING | SENSE_DATE)))
+        else if (!address->has_target && !(flags & (KEYWORD_PAGING | KEYWORD_DATE)))
             address->has_target = address_part_is_id(value);
     }
     return count;
@@ -243,7 +243,7 @@ static void read_query(struct address *address, str query, struct path_context c
             address_note_token(address, name);
             continue;
         }
-        if (field.words.all & SENSE_SETTING)
+        if (field.words.all & KEYWORD_SETTING)
             address_note_setting(address, value);
         address->is_variant |= address_field_makes_variant(name, value);
         read_field(address, &field, context);
@@ -274,7 +274,7 @@ struct address address_of(const struct url *url, bool is_embedded)
         }
     }
     address.has_options |= fields > (address.has_id_in_path ? 0U : 1U);
-    address.is_file = !query.len && (is_document || keyword_senses(url_extension(url)) & SENSE_MARKUP);
+    address.is_file = !query.len && (is_document || keyword_flags_of(url_extension(url)) & KEYWORD_MARKUP);
     context.is_document = false;
     read_query(&address, query, context, is_embedded || is_document);
     /* Every reader's browser requests what a page embeds, so that is known to read. */

@@ -30,7 +30,7 @@ struct address {
     bool ends_in_id;        /* as a record's own address does */
     bool says_read;         /* view.php, ?action=show */
     bool is_file;           /* a document or a static page, with no query */
-    bool is_in_library;     /* see SENSE_LIBRARY */
+    bool is_in_library;     /* see KEYWORD_LIBRARY */
     unsigned library_depth; /* how many segments follow the library's */
     bool is_in_repository;  /* a repository browser shows the file, and does not run it */
     bool is_variant;        /* it chooses a sort order or a setting */

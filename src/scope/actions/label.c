@@ -2,8 +2,8 @@
 
 #include "keywords/words.h"
 
-#define ORDERING (SENSE_COMMAND | SENSE_VERB | SENSE_LOGOUT)
-#define FINAL (SENSE_ERASING | SENSE_LOGOUT)
+#define ORDERING (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_LOGOUT)
+#define FINAL (KEYWORD_ERASING | KEYWORD_LOGOUT)
 
 /* In words. More make a title. */
 enum {
@@ -16,20 +16,21 @@ static enum order order_of(struct phrase words)
 {
     if (phrase_reads(words) || words.count > MAX_PLAIN_ORDER)
         return ORDER_NONE;
-    bool is_plain = words.first & (SENSE_COMMAND | SENSE_LOGOUT);
+    bool is_plain = words.first & (KEYWORD_COMMAND | KEYWORD_LOGOUT);
     if (!words.unknown && words.all & ORDERING) {
-        bool may_be_noun = words.count == 1 ? words.first & SENSE_HOMONYM
-                                            : !(words.first & SENSE_ANY_VERB) && words.last & SENSE_HOMONYM;
+        bool may_be_noun = words.count == 1
+                               ? words.first & KEYWORD_HOMONYM
+                               : !(words.first & KEYWORD_ANY_VERB) && words.last & KEYWORD_HOMONYM;
         return may_be_noun ? ORDER_LIKELY : ORDER_CERTAIN;
     }
-    if (words.all & (SENSE_COMMAND | SENSE_LOGOUT) && words.all & SENSE_POINTER && words.unknown <= 2)
+    if (words.all & (KEYWORD_COMMAND | KEYWORD_LOGOUT) && words.all & KEYWORD_POINTER && words.unknown <= 2)
         return ORDER_CERTAIN;
-    if (is_plain || (words.first & SENSE_VERB && (words.count <= MAX_ORDER || words.all & SENSE_POINTER)))
+    if (is_plain || (words.first & KEYWORD_VERB && (words.count <= MAX_ORDER || words.all & KEYWORD_POINTER)))
         return ORDER_LIKELY;
     /* German, Dutch, Turkish and Japanese put the verb last. */
-    if ((is_plain_verb(words.last) || words.last & SENSE_LOGOUT) && words.count <= MAX_VERB_FINAL_ORDER)
+    if ((is_plain_verb(words.last) || words.last & KEYWORD_LOGOUT) && words.count <= MAX_VERB_FINAL_ORDER)
         return ORDER_LIKELY;
-    return words.first & SENSE_HOMONYM && words.count <= MAX_ORDER ? ORDER_FAINT : ORDER_NONE;
+    return words.first & KEYWORD_HOMONYM && words.count <= MAX_ORDER ? ORDER_FAINT : ORDER_NONE;
 }
 
 static void add_order(struct label *label, struct phrase words, enum order at_least)
@@ -42,12 +43,12 @@ static void add_order(struct label *label, struct phrase words, enum order at_le
 }
 
 /* Each class is a name of its own. */
-static sense_set senses_of_icon(str names)
+static keyword_flags flags_of_icon(str names)
 {
-    sense_set senses = 0;
+    keyword_flags flags = 0;
     for (str name; (name = str_next_word(&names)).len;)
-        senses |= phrase_of(name).all;
-    return senses;
+        flags |= phrase_of(name).all;
+    return flags;
 }
 
 struct label label_of(const struct link *link)
@@ -56,11 +57,11 @@ struct label label_of(const struct link *link)
     bool has_words = text_has_letters(link->label);
     label.has_text = has_words && link->flags & LINK_HAS_TEXT;
     if (!has_words)
-        label.icon = keyword_symbol_senses(link->label);
+        label.icon = keyword_flags_of_symbols(link->label);
     add_order(&label, label.words, ORDER_FAINT);
     for (const struct cue *cue = link->cues; cue; cue = cue->next) {
         if (cue->kind == CUE_ICON) {
-            label.icon |= senses_of_icon(cue->text);
+            label.icon |= flags_of_icon(cue->text);
             continue;
         }
         /* Beside words, a caption is often the title or the summary of what the link leads to. */

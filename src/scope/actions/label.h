@@ -18,7 +18,7 @@ struct label {
     bool has_text;       /* that a person sees without pointing at it */
     bool is_blank;       /* an anchor with no words at all */
     bool erases;         /* by its words: it destroys data or logs out */
-    sense_set icon;
+    keyword_flags icon;
 };
 
 struct label label_of(const struct link *link);

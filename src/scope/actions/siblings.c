@@ -73,13 +73,13 @@ static void add_query(struct keys *keys, str query)
 {
     for (str name, value; url_query_next(&query, &name, &value);) {
         uint64_t field = hash64(value, hash64(name, 0));
-        sense_set senses = keyword_senses(name);
-        bool is_command = !(senses & SENSE_OBJECT && address_part_is_id(value)) &&
-                          (senses & SENSE_MODE || parameter_names_command(name));
+        keyword_flags flags = keyword_flags_of(name);
+        bool is_command = !(flags & KEYWORD_OBJECT && address_part_is_id(value)) &&
+                          (flags & KEYWORD_MODE || parameter_names_command(name));
         keys->route += is_command ? field : hash64(name, 0);
         keys->record += is_command ? 0 : field;
         if (!address_field_makes_variant(name, value) &&
-            !(senses & SENSE_PAGING && str_is_one_of(value, "0 1")))
+            !(flags & KEYWORD_PAGING && str_is_one_of(value, "0 1")))
             keys->plain += field;
     }
 }

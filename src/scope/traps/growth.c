@@ -3,7 +3,7 @@
 #include "scope/traps/rules.h"
 
 enum {
-    LONGEST_RUN = 40
+    MAX_RUN = 40
 };
 
 static uint16_t count_levels(const struct url *url)
@@ -22,7 +22,7 @@ void growth_follow(struct trail *trail, const struct url *url)
     uint32_t run = url->href.len > growth->length ? growth->run + 1U : 0;
     if (trail->is_stray)
         run = MIN(trail->depth, levels);
-    growth->run = (uint8_t)MIN(run, LONGEST_RUN + 1);
+    growth->run = (uint8_t)MIN(run, MAX_RUN + 1);
     growth->is_deeper = growth->levels && levels > growth->levels;
     growth->length = (uint16_t)url->href.len;
     growth->levels = levels;
@@ -47,7 +47,7 @@ bool growth_is_cut(struct budget *budget, const struct trail *trail, const struc
 {
     const struct growth_trail *growth = &trail->growth;
     bool is_under_echo = growth->is_deeper && growth->is_echo;
-    if (growth->run <= LONGEST_RUN && (!is_under_echo || pays_for_echo(budget, growth, url)))
+    if (growth->run <= MAX_RUN && (!is_under_echo || pays_for_echo(budget, growth, url)))
         return trail->is_stray && budget_is_cut(budget, stray_group(url));
     budget_cut(budget, stray_group(url));
     return true;
@@ -69,7 +69,7 @@ static uint32_t offer_of(const struct url *url, const struct document *document)
 void growth_observe(struct trail *trail, const struct entry *entry, const struct document *document)
 {
     struct growth_trail *growth = &trail->growth;
-    uint32_t offer = offer_of(&entry->url, document), body = (uint32_t)entry->copy.hash.low;
+    uint32_t offer = offer_of(&entry->url, document), body = (uint32_t)entry->version.hash.low;
     bool repeats_offer = false;
     for (size_t i = REMEMBERED_ANCESTORS; i-- > 0;) {
         repeats_offer |= offer && offer == growth->offers[i];

@@ -11,7 +11,7 @@ enum {
 
     PREFETCH_DISTANCE = 16,
     /* Learning costs a cache miss a word. What all of a site's pages share is still learned within a few. */
-    MOST_RUNS_LEARNED = 256,
+    MAX_RUNS_LEARNED = 256,
 };
 
 /* Each site is read for itself, and a text of one word is not that word. */
@@ -28,17 +28,17 @@ static uint64_t salt_for(const struct url *url, enum kind kind)
 }
 
 /* The word at `index`, with the two before it. */
-static uint64_t run_at(const struct text_print *print, size_t index, uint64_t salt)
+static uint64_t run_at(const struct text_fingerprint *print, size_t index, uint64_t salt)
 {
     for (size_t i = index - MIN(index, 2); i <= index; i++)
         salt = seen_join(salt, print->words.items[i]);
     return salt;
 }
 
-static enum novelty novelty_of_words(struct seen *read, const struct text_print *print, uint64_t salt)
+static enum novelty novelty_of_words(struct seen *read, const struct text_fingerprint *print, uint64_t salt)
 {
     size_t words = 0, runs = 0;
-    for (size_t i = 0; i < print->words.count && runs < MOST_RUNS_LEARNED; i++) {
+    for (size_t i = 0; i < print->words.count && runs < MAX_RUNS_LEARNED; i++) {
         seen_prefetch(read, run_at(print, MIN(i + PREFETCH_DISTANCE, print->words.count - 1), salt));
         if (seen_add(read, run_at(print, i, salt))) {
             runs++;
@@ -51,7 +51,7 @@ static enum novelty novelty_of_words(struct seen *read, const struct text_print 
                                       : NOVELTY_NUMBERS;
 }
 
-static bool has_new_block(struct seen *read, const struct text_print *print, uint64_t salt)
+static bool has_new_block(struct seen *read, const struct text_fingerprint *print, uint64_t salt)
 {
     bool found = false;
     VEC_EACH (block, &print->blocks)
@@ -83,11 +83,11 @@ static bool has_new_target(struct seen *read, const struct url *url, const struc
 
 enum novelty novelty_of_page(struct seen *read, const struct url *url, const struct document *page)
 {
-    bool new_block = has_new_block(read, &page->print, salt_for(url, KIND_BLOCK));
+    bool new_block = has_new_block(read, &page->fingerprint, salt_for(url, KIND_BLOCK));
     bool new_target = has_new_target(read, url, page);
-    bool new_whole = seen_add(read, seen_join(salt_for(url, KIND_WHOLE), page->print.whole));
+    bool new_whole = seen_add(read, seen_join(salt_for(url, KIND_WHOLE), page->fingerprint.whole));
     if (new_block && new_whole)
-        return novelty_of_words(read, &page->print, salt_for(url, KIND_WORD));
+        return novelty_of_words(read, &page->fingerprint, salt_for(url, KIND_WORD));
     return new_block || new_target ? NOVELTY_NUMBERS : NOVELTY_NOTHING;
 }
 

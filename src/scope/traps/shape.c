@@ -7,9 +7,9 @@
 #include "scope/traps/seen.h"
 
 enum {
-    LONGEST_RECORD_ID = 7, /* in digits; counters stay below it, and random numbers seldom do */
-    SHORTEST_RANDOM_NUMBER = 9,
-    SHORTEST_SESSION_ID = 16,
+    MAX_RECORD_ID = 7, /* in digits; counters stay below it, and random numbers seldom do */
+    MIN_RANDOM_NUMBER = 9,
+    MIN_SESSION_ID = 16,
     COMPARED_SEGMENTS = 32,
 };
 
@@ -96,9 +96,9 @@ static bool is_address(str value)
 
 static void add_field(struct shape *shape, str name, str value)
 {
-    sense_set senses = keyword_senses(name), last = 0, all = 0;
+    keyword_flags flags = keyword_flags_of(name), last = 0, all = 0;
     bool is_number = word_is_number(value), is_random = word_is_random(value), names_id = false;
-    if (senses & SENSE_SESSION && (is_random || value.len >= SHORTEST_SESSION_ID)) {
+    if (flags & KEYWORD_SESSION && (is_random || value.len >= MIN_SESSION_ID)) {
         add_token(shape, name, true);
         return;
     }
@@ -110,28 +110,28 @@ static void add_field(struct shape *shape, str name, str value)
     for (str rest = name, word; (word = word_next(&rest)).len; all |= last) {
         if (word_is_number(word))
             continue;
-        last = keyword_senses(word);
+        last = keyword_flags_of(word);
         names_id = str_ends_nocase(word, S("id"));
     }
-    bool is_record_id = names_id && is_number && value.len <= LONGEST_RECORD_ID;
+    bool is_record_id = names_id && is_number && value.len <= MAX_RECORD_ID;
     /* Two programs count their records each for itself. */
     uint64_t key = hash64(name, shape->origin),
              setting = hash64(value, is_record_id ? key + shape->pattern : key);
-    bool chooses_view = last & (SENSE_DISPATCH | SENSE_MODE | SENSE_VIEW) && !is_number && !is_random;
+    bool chooses_view = last & (KEYWORD_DISPATCH | KEYWORD_MODE | KEYWORD_VIEW) && !is_number && !is_random;
     shape->names += chooses_view ? setting : key;
     if (shape->setting_count < SHAPE_SETTING_LIMIT)
         shape->settings[shape->setting_count++] = setting;
-    if (is_random || (is_number && value.len >= SHORTEST_RANDOM_NUMBER))
+    if (is_random || (is_number && value.len >= MIN_RANDOM_NUMBER))
         add_token(shape, name, false);
     else
         shape->without_tokens += setting;
     shape->has_record_id |= is_record_id;
-    bool sorts = all & (SENSE_SORTING | SENSE_FILTER) || str_is_one_of(value, "asc desc prev");
+    bool sorts = all & (KEYWORD_SORTING | KEYWORD_FILTER) || str_is_one_of(value, "asc desc prev");
     shape->has_sorting |= sorts;
     shape->without_sorting += sorts ? 0 : setting;
-    shape->has_paging |= last & SENSE_PAGING && is_number;
+    shape->has_paging |= last & KEYWORD_PAGING && is_number;
     shape->is_dated |=
-        all & SENSE_DATE || (!names_id && !is_random && (holds_date(value) || is_timestamp(value)));
+        all & KEYWORD_DATE || (!names_id && !is_random && (holds_date(value) || is_timestamp(value)));
 }
 
 static void add_fields(struct shape *shape, str fields)
@@ -165,7 +165,7 @@ static void add_path(struct shape *shape, str path)
         add_to_pattern(shape, segment);
         if (is_first && path.len)
             shape->folder = shape->pattern;
-        shape->is_dated |= (keyword_senses(segment) & SENSE_DATE) != 0;
+        shape->is_dated |= (keyword_flags_of(segment) & KEYWORD_DATE) != 0;
     }
     shape->without_tokens += without_tokens;
 }

@@ -13,7 +13,7 @@ enum {
     SAMPLE_INTERVAL = 64,
     WATCHED_PAGES = 32,
 
-    MOST_WORDS_OF_EXIT = 60,
+    MAX_WORDS_OF_EXIT = 60,
 };
 
 struct site_sampling {
@@ -63,12 +63,12 @@ static bool wants_sample(struct site_sampling *site)
 
 static struct trail follow(const struct traps *traps, const struct entry *entry)
 {
-    const struct trail *referrer = &traps->trails[entry->claim.referrer % TRAIL_COUNT];
-    struct trail trail = referrer->id == entry->claim.referrer ? *referrer : (struct trail){0};
+    const struct trail *referrer = &traps->trails[entry->discovery.referrer % TRAIL_COUNT];
+    struct trail trail = referrer->id == entry->discovery.referrer ? *referrer : (struct trail){0};
     trail.id = entry->id;
-    trail.depth = entry->claim.depth;
-    trail.is_stray = entry->claim.referrer && !trail.is_known;
-    trail.is_known &= !entry->copy.formats; /* it may turn out unchanged, and then is not observed */
+    trail.depth = entry->discovery.depth;
+    trail.is_stray = entry->discovery.referrer && !trail.is_known;
+    trail.is_known &= !entry->version.formats; /* it may turn out unchanged, and then is not observed */
     trail.is_printed = false;
     growth_follow(&trail, &entry->url);
     return trail;
@@ -106,7 +106,7 @@ static str judge_page(struct traps *traps, const struct entry *entry, struct tra
     variants_follow(&traps->known, trail, &shape);
     series_follow(trail, &shape);
     trail->is_printed |= trail->series.group != 0;
-    bool is_exempt = entry->copy.formats || entry->claim.role == ROLE_START;
+    bool is_exempt = entry->version.formats || entry->discovery.role == ROLE_START;
     str reason = is_exempt ? S("") : judge_shape(&traps->known.budget, trail, &shape);
     if (!reason.len)
         variants_note_request(&traps->known, &shape);
@@ -118,10 +118,10 @@ static str judge_page(struct traps *traps, const struct entry *entry, struct tra
 struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry)
 {
     struct trail trail = follow(traps, entry);
-    if (!entry->copy.formats && growth_is_cut(&traps->known.budget, &trail, &entry->url))
+    if (!entry->version.formats && growth_is_cut(&traps->known.budget, &trail, &entry->url))
         return (struct trap_verdict){.reason = REASON("an address that grows with every link")};
     /* A page that is kept needs its images and styles, and they lead no further by themselves. */
-    bool is_embedded = entry->claim.role == ROLE_ASSET || entry->claim.role == ROLE_IMAGE;
+    bool is_embedded = entry->discovery.role == ROLE_ASSET || entry->discovery.role == ROLE_IMAGE;
     str reason = is_embedded ? S("") : judge_page(traps, entry, &trail);
     if (!reason.len)
         keep_trail(traps, &trail);
@@ -131,7 +131,7 @@ struct trap_verdict traps_judge(struct traps *traps, const struct entry *entry)
 /* All that is new on it is the address that it was given. */
 static bool is_exit(const struct document *page, const struct url *url)
 {
-    if (page->print.words.count > MOST_WORDS_OF_EXIT)
+    if (page->fingerprint.words.count > MAX_WORDS_OF_EXIT)
         return false;
     VEC_EACH (link, &page->links)
         if (link->role == ROLE_PAGE && link->url.href.len && !url_same_origin(&link->url, url))
@@ -147,7 +147,7 @@ static void observe_content(struct traps *traps, const struct entry *entry, stru
     shape_init(&shape, url);
     enum novelty novelty = document->kind == DOCUMENT_HTML
                                ? novelty_of_page(&traps->read, url, document)
-                               : novelty_of_file(&traps->read, url, entry->copy.hash.low);
+                               : novelty_of_file(&traps->read, url, entry->version.hash.low);
     if (shape.leads_on && is_exit(document, url))
         novelty = NOVELTY_NOTHING;
     variants_observe(&traps->known, trail, &shape, novelty);

@@ -1,7 +1,7 @@
 #include "scope/traps/rules.h"
 
 enum {
-    MOST_PLAIN_FIELDS = 2 /* more parameters make a combination */
+    MAX_PLAIN_FIELDS = 2 /* more parameters make a combination */
 };
 
 static bool knows(const struct knowledge *known, enum fact fact, uint64_t key)
@@ -57,7 +57,7 @@ bool variants_view_is_cut(struct budget *budget, const struct trail *trail, cons
         return false; /* it has proved itself, and does not pay for the others */
     if (trail->variant.has_bare_path && is_cut(budget, GROUP_COMMON_VIEW, shape->names))
         return true;
-    return shape->setting_count > MOST_PLAIN_FIELDS &&
+    return shape->setting_count > MAX_PLAIN_FIELDS &&
            (is_cut(budget, GROUP_PATH_VIEWS, shape->path) || is_cut(budget, GROUP_SITE_VIEWS, shape->origin));
 }
 
@@ -90,7 +90,7 @@ static void observe_token(struct budget *budget, const struct shape *shape, enum
 static void observe_view(struct budget *budget, const struct variant_trail *variant,
                          const struct shape *shape, enum novelty novelty)
 {
-    bool is_combination = shape->setting_count > MOST_PLAIN_FIELDS;
+    bool is_combination = shape->setting_count > MAX_PLAIN_FIELDS;
     /* A list's later pages may repeat other lists for a long while, and still be the only way to an item. */
     bool is_worthless =
         variant->only_reorders ||

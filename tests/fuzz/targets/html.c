@@ -1,5 +1,5 @@
 /* Input: a Content-Type on the first line, then a page. */
-#include "auth/signs.h"
+#include "auth/indicators.h"
 #include "base/utf8.h"
 #include "support/documents.h"
 
@@ -16,12 +16,13 @@ static void require_sound_form(struct arena *arena, const struct form *form)
     }
 }
 
-static void require_sound_signs(const struct extract_input *input, const struct document *document)
+static void require_sound_indicators(const struct extract_input *input, const struct document *document)
 {
     struct answer answer = {input->url, &(struct response){.status = 200}, document, input->body};
-    unsigned signs = signs_of(&(struct login_settings){0}, &answer);
-    REQUIRE(!(signs & SIGN_LOGOUT_LINK) || !(signs & (SIGN_LOGIN_LINK | SIGN_LOGIN_FORM | SIGN_HAND_OFF)));
-    REQUIRE(!(signs & (SIGN_SAID_IN | SIGN_SAID_OUT)));
+    unsigned indicators = indicators_of(&(struct login_settings){0}, &answer);
+    REQUIRE(!(indicators & INDICATOR_LOGOUT_LINK) ||
+            !(indicators & (INDICATOR_LOGIN_LINK | INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF)));
+    REQUIRE(!(indicators & (INDICATOR_SAID_IN | INDICATOR_SAID_OUT)));
 }
 
 void fuzz(struct arena *arena, str input)
@@ -29,10 +30,10 @@ void fuzz(struct arena *arena, str input)
     struct url url = fuzz_url(arena, S("https://wiki.example.org/docs/page?id=1"));
     struct extract_input page = {.url = &url, .content_type = str_next(&input, '\n')};
     page.body = input;
-    page.wants = EXTRACT_FORMS | EXTRACT_PRINT | EXTRACT_TEXT;
+    page.wants = EXTRACT_FORMS | EXTRACT_FINGERPRINT | EXTRACT_TEXT;
     struct document document = extract_checked(arena, &page);
     VEC_EACH (form, &document.forms)
         require_sound_form(arena, form);
-    require_sound_signs(&page, &document);
+    require_sound_indicators(&page, &document);
     require_faithful_rewriting(arena, page);
 }

@@ -6,8 +6,8 @@
 #include "support/fuzz.h"
 
 enum {
-    LONGEST_NAME = 255,
-    LONGEST_PATH = 1023,
+    MAX_NAME = 255,
+    MAX_PATH = 1023,
 };
 
 struct file {
@@ -29,11 +29,11 @@ static str checked_path(struct arena *arena, const struct naming *naming, const 
     struct buf out = {0};
     output_file_name(naming, &file->url, file->suffix, &out);
     str path = fuzz_keep(arena, &out);
-    REQUIRE(path.len && path.len <= LONGEST_PATH && !str_ends(path, S("/")));
+    REQUIRE(path.len && path.len <= MAX_PATH && !str_ends(path, S("/")));
     REQUIRE(utf8_is_valid(path) && fuzz_is_one_line(path) && !fuzz_has_any(path, S("\\:*?\"<>|\t\x1b")));
     for (str rest = path; rest.len;) {
         str name = str_next(&rest, '/');
-        REQUIRE(name.len && name.len <= LONGEST_NAME);
+        REQUIRE(name.len && name.len <= MAX_NAME);
         REQUIRE(!str_ends(name, S(".")) && !str_ends(name, S(" "))); /* so neither "." nor ".." */
     }
     return path;

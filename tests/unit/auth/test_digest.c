@@ -34,7 +34,7 @@ static void the_example_of_rfc_2617_comes_out(void **state)
     assert_str_equal(answered(RFC_2617, "nc"), "");
 }
 
-static void auth_int_signs_the_body_where_it_is_the_only_offer(void **state)
+static void auth_int_indicators_the_body_where_it_is_the_only_offer(void **state)
 {
     (void)state;
     assert_str_equal(answered(RFC_2617 ", qop=auth-int", "response"), "5e6610ecf9ba3017a4870ad48e3ad30b");
@@ -86,7 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_of_rfc_2617_comes_out),
-        cmocka_unit_test(auth_int_signs_the_body_where_it_is_the_only_offer),
+        cmocka_unit_test(auth_int_indicators_the_body_where_it_is_the_only_offer),
         cmocka_unit_test(userhash_hides_the_name),
         cmocka_unit_test(what_the_server_quoted_stays_quoted),
         cmocka_unit_test(stronger_algorithms_rank_higher_and_unusable_challenges_not_at_all),

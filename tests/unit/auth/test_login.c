@@ -86,7 +86,7 @@ static void sends_a_refused_password_once_a_login_and_thrice_a_run(void **state)
     assert_ended(visit, LOGIN_FAILED, "locked");
 }
 
-static void compares_with_the_stranger_where_there_is_no_logout_link(void **state)
+static void compares_with_the_anonymous_where_there_is_no_logout_link(void **state)
 {
     struct visit *visit = *state;
     post_after_link(visit);
@@ -119,7 +119,7 @@ static void the_start_page_may_be_the_login_page(void **state)
     exchange(visit, "POST /login " POSTED, 303, "/desk");
     exchange(visit, "GET /desk", 200, "Your desk");
     exchange(visit, "GET /login", 200, LOGIN_FORM);
-    assert_true(visit->step->as_stranger);
+    assert_true(visit->step->as_anonymous);
     exchange(visit, "GET /desk", 302, "/login");
     assert_ended(visit, LOGIN_WORKED, "");
     assert_false(visit->step->is_unproven);
@@ -204,7 +204,7 @@ static void go_to_provider(struct visit *visit, const char *page)
     exchange(visit, "GET " PROVIDER "/idp/sso?SAMLRequest=1", 200, page);
 }
 
-static void signs_on_through_a_trusted_provider_only(void **state)
+static void indicators_on_through_a_trusted_provider_only(void **state)
 {
     struct visit *visit = *state;
     go_to_provider(visit, LOGIN_FORM);
@@ -280,7 +280,7 @@ int main(void)
         visit_test(needs_no_login_where_there_is_a_logout_link),
         visit_test(is_not_fooled_by_a_page_with_both_menus),
         visit_test(sends_a_refused_password_once_a_login_and_thrice_a_run),
-        visit_test(compares_with_the_stranger_where_there_is_no_logout_link),
+        visit_test(compares_with_the_anonymous_where_there_is_no_logout_link),
         visit_test(a_public_start_page_may_stay_as_it_was),
         visit_test(the_start_page_may_be_the_login_page),
         visit_test(falls_back_on_the_earlier_login_page),
@@ -288,7 +288,7 @@ int main(void)
         visit_test(goes_through_name_password_code_and_question),
         visit_test(guesses_no_code_and_sends_none_twice),
         visit_test(leaves_the_forms_of_the_landing_page_alone),
-        visit_test(signs_on_through_a_trusted_provider_only),
+        visit_test(indicators_on_through_a_trusted_provider_only),
         visit_test(renews_silently_while_the_provider_remembers),
         visit_test(a_login_url_at_the_provider_may_have_no_questions),
         visit_test(no_action_or_redirect_takes_the_password_elsewhere),

@@ -36,7 +36,7 @@ static inline struct answer answer_at(const struct url *url, int status, const c
         .url = own_url,
         .content_type = strstr(text, "<meta charset") ? S("text/html") : S("text/html; charset=utf-8"),
         .body = is_redirect ? S("") : str_of(text),
-        .wants = EXTRACT_FORMS | EXTRACT_TEXT | EXTRACT_PRINT,
+        .wants = EXTRACT_FORMS | EXTRACT_TEXT | EXTRACT_FINGERPRINT,
     };
     extract(test_arena(), &input, document);
     return (struct answer){own_url, response, document, input.body};

@@ -12,7 +12,7 @@ static inline struct extract_input input_at(const char *address, const char *con
     struct url *url = ARENA_NEW(test_arena(), struct url);
     *url = url_of(address);
     return (struct extract_input){url, str_of(content_type), body,
-                                  EXTRACT_FORMS | EXTRACT_PRINT | EXTRACT_TEXT, .is_sitemap = false};
+                                  EXTRACT_FORMS | EXTRACT_FINGERPRINT | EXTRACT_TEXT, .is_sitemap = false};
 }
 
 static inline struct document extracted(struct extract_input input)

@@ -115,15 +115,15 @@ static void a_page_is_summed_up(void **state)
 static void prints_tell_words_from_numbers(void **state)
 {
     (void)state;
-    struct text_print one = page_of("<p>Page 1 of <b>v2x</b><p>Same<script>a</script>").print;
-    struct text_print other = page_of("<div>page  7 of vx</div>Same").print;
+    struct text_fingerprint one = page_of("<p>Page 1 of <b>v2x</b><p>Same<script>a</script>").fingerprint;
+    struct text_fingerprint other = page_of("<div>page  7 of vx</div>Same").fingerprint;
     assert_int_equal(one.whole, other.whole);
     assert_int_equal(one.words.count, 4);
     assert_memory_equal(one.words.items, other.words.items, 4 * sizeof(uint64_t));
     assert_int_equal(one.blocks.count, 2);
     assert_int_not_equal(one.blocks.items[0], other.blocks.items[0]);
     assert_int_equal(one.blocks.items[1], other.blocks.items[1]);
-    assert_int_not_equal(page_of("a b").print.whole, page_of("b a").print.whole);
+    assert_int_not_equal(page_of("a b").fingerprint.whole, page_of("b a").fingerprint.whole);
 }
 
 static void deep_nesting_gives_linear_output(void **state)

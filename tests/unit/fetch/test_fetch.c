@@ -107,7 +107,7 @@ static void a_header_with_a_line_break_is_not_sent(void **state)
     VEC_PUSH_IN(test_arena(), &bench->request.headers,
                 (struct header){S("If-None-Match"), S("a\rX-More: b")});
     fetcher_start(bench->fetcher, &bench->transfer);
-    expect_end(bench, TRANSFER_HOPELESS, false);
+    expect_end(bench, TRANSFER_PERMANENT_FAILURE, false);
 }
 
 static void cancelling_ends_a_transfer_in_the_next_turn(void **state)

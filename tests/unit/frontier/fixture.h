@@ -105,41 +105,44 @@ static inline struct frontier *open_writer(void **state)
     return frontier;
 }
 
-static inline struct offer offer_of(const char *href, enum state state, uint32_t depth, enum role role)
+static inline struct add_request addition_of(const char *href, enum state state, uint32_t depth,
+                                             enum role role)
 {
-    struct offer offer = {.claim = {.root = 1, .depth = depth, .role = (uint8_t)role}, .state = state};
-    assert_true(url_from_href(str_of(href), &offer.url));
-    return offer;
+    struct add_request addition = {.discovery = {.root = 1, .depth = depth, .role = (uint8_t)role},
+                                   .state = state};
+    assert_true(url_from_href(str_of(href), &addition.url));
+    return addition;
 }
 
-static inline struct offer add(struct frontier *frontier, const char *href, enum state state, uint32_t depth,
-                               enum role role)
+static inline struct add_request add(struct frontier *frontier, const char *href, enum state state,
+                                     uint32_t depth, enum role role)
 {
-    struct offer offer = offer_of(href, state, depth, role);
-    assert_works(frontier_add(frontier, (struct offer *[]){&offer}, 1, &error));
-    return offer;
+    struct add_request addition = addition_of(href, state, depth, role);
+    assert_works(frontier_add(frontier, (struct add_request *[]){&addition}, 1, &error));
+    return addition;
 }
 
 /* ORIGIN/0, ORIGIN/1 and so on, at depth 2. */
 static inline void add_pages(struct frontier *frontier, const char *origin, size_t count)
 {
-    struct offer **offers = arena_zeroed(test_arena(), count, sizeof *offers);
+    struct add_request **additions = arena_zeroed(test_arena(), count, sizeof *additions);
     for (size_t i = 0; i < count; i++) {
-        offers[i] = ARENA_NEW(test_arena(), struct offer);
-        *offers[i] = offer_of(arena_printf(test_arena(), "%s/%zu", origin, i), STATE_QUEUED, 2, ROLE_PAGE);
+        additions[i] = ARENA_NEW(test_arena(), struct add_request);
+        *additions[i] =
+            addition_of(arena_printf(test_arena(), "%s/%zu", origin, i), STATE_QUEUED, 2, ROLE_PAGE);
     }
-    assert_works(frontier_add(frontier, offers, count, &error));
+    assert_works(frontier_add(frontier, additions, count, &error));
 }
 
-static inline void keep_lease(void *context, size_t demand_index, const struct entry *entry)
+static inline void keep_lease(void *context, size_t request_index, const struct entry *entry)
 {
     struct leases *leases = context;
-    assert_true(demand_index == 0 && leases->count < COUNT_OF(leases->items));
+    assert_true(request_index == 0 && leases->count < COUNT_OF(leases->items));
     struct entry *kept = &leases->items[leases->count++];
     *kept = *entry;
     kept->url = url_copy(test_arena(), &entry->url);
-    str *texts[] = {&kept->reason, &kept->links, &kept->copy.content_type, &kept->copy.etag,
-                    &kept->copy.last_modified};
+    str *texts[] = {&kept->reason, &kept->links, &kept->version.content_type, &kept->version.etag,
+                    &kept->version.last_modified};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i]->ptr)
             *texts[i] = arena_str(test_arena(), *texts[i]);
@@ -148,9 +151,9 @@ static inline void keep_lease(void *context, size_t demand_index, const struct e
 static inline struct leases lease(struct frontier *frontier, const char *origin, size_t most)
 {
     struct leases leases = {0};
-    struct demand demand = {.origin = str_of(origin), .most = most};
-    assert_works(frontier_lease(frontier, &demand, 1, keep_lease, &leases, &error));
-    assert_int_equal(demand.leased, leases.count);
+    struct lease_request lease_request = {.origin = str_of(origin), .most = most};
+    assert_works(frontier_lease(frontier, &lease_request, 1, keep_lease, &leases, &error));
+    assert_int_equal(lease_request.leased, leases.count);
     return leases;
 }
 
@@ -160,16 +163,16 @@ static inline struct entry stored(struct entry entry)
     entry.change = CHANGE_NEW;
     entry.status = 200;
     entry.links = S("links");
-    entry.copy = (struct copy){.formats = FORMAT_MIRROR,
-                               .suffix = 3,
-                               .size = 5000000000,
-                               .fetched_at = 1800000000,
-                               .hash = {UINT64_MAX, 2},
-                               .text_hash = UINT64_MAX,
-                               .content_type = S("text/html"),
-                               .etag = S("\"1\""),
-                               .last_modified = S("today"),
-                               .is_anonymous = true};
+    entry.version = (struct stored_version){.formats = FORMAT_MIRROR,
+                                            .suffix = 3,
+                                            .size = 5000000000,
+                                            .fetched_at = 1800000000,
+                                            .hash = {UINT64_MAX, 2},
+                                            .text_hash = UINT64_MAX,
+                                            .content_type = S("text/html"),
+                                            .etag = S("\"1\""),
+                                            .last_modified = S("today"),
+                                            .is_anonymous = true};
     return entry;
 }
 
@@ -206,7 +209,7 @@ static inline struct tally tally(struct frontier *frontier)
 static inline const char *note(struct frontier *frontier, const char *name)
 {
     struct buf value = {0};
-    assert_works(frontier_read_note(frontier, str_of(name), &value, &error));
+    assert_works(frontier_read_metadata(frontier, str_of(name), &value, &error));
     const char *text = test_cstr(buf_str(&value));
     buf_release(&value);
     return text;

@@ -72,32 +72,34 @@ static inline void next_run(struct fixture *fixture)
 }
 
 /* Stores `response` as https://example.org/ID. An HTML page's text is its body. */
-static inline struct parcel *prepare_response(struct fixture *fixture, url_id id, const char *type,
-                                              struct response *response)
+static inline struct pending_write *prepare_response(struct fixture *fixture, url_id id, const char *type,
+                                                     struct response *response)
 {
     struct entry *entry = &fixture->entries[id];
-    struct copy previous = entry->copy;
+    struct stored_version previous = entry->version;
     str body = buf_str(&response->body.memory);
     *entry = (struct entry){id, url_of(arena_printf(test_arena(), "https://example.org/%d", (int)id)),
                             .state = STATE_STORED, .status = response->status};
-    entry->copy = (struct copy){fixture->settings.formats, media_suffix(&entry->url, str_of(type)),
+    entry->version =
+        (struct stored_version){fixture->settings.formats, media_suffix(&entry->url, str_of(type)),
                                 response->body.size, .hash = hash128(body, 0), .content_type = str_of(type)};
     struct document document = {DOCUMENT_HTML, .text = {S("Title"), .markdown = body, .plain = body}};
     struct request request = {.url = entry->url};
     struct capture capture = {entry,
                               &previous,
-                              entry->copy.formats,
+                              entry->version.formats,
                               &request,
                               response,
                               &response->body,
                               .document = media_type_is_html(str_of(type)) ? &document : NULL};
-    struct parcel *parcel = NULL;
-    assert_true(output_prepare(fixture->output, &capture, &parcel, &fixture->error));
+    struct pending_write *pending_write = NULL;
+    assert_true(output_prepare(fixture->output, &capture, &pending_write, &fixture->error));
     response_release(response);
-    return parcel;
+    return pending_write;
 }
 
-static inline struct parcel *prepare(struct fixture *fixture, url_id id, const char *type, const char *body)
+static inline struct pending_write *prepare(struct fixture *fixture, url_id id, const char *type,
+                                            const char *body)
 {
     struct response response = {.status = 200, .status_line = S("HTTP/1.1 200 OK"), .time = 1700000000};
     VEC_PUSH_IN(&response.arena, &response.headers, (struct header){S("Content-Type"), str_of(type)});
@@ -105,10 +107,10 @@ static inline struct parcel *prepare(struct fixture *fixture, url_id id, const c
     return prepare_response(fixture, id, type, &response);
 }
 
-static inline void commit(struct fixture *fixture, struct parcel *parcel)
+static inline void commit(struct fixture *fixture, struct pending_write *pending_write)
 {
     fixture->mark.len = 0;
-    assert_true(output_commit(fixture->output, &parcel, 1, &fixture->mark, &fixture->error));
+    assert_true(output_commit(fixture->output, &pending_write, 1, &fixture->mark, &fixture->error));
 }
 
 static inline void store(struct fixture *fixture, url_id id, const char *body)
@@ -120,9 +122,9 @@ static inline void store(struct fixture *fixture, url_id id, const char *body)
 static inline void store_and_crash(struct fixture *fixture, url_id id, const char *body)
 {
     struct entry before = fixture->entries[id];
-    struct parcel *parcel = prepare(fixture, id, "text/html", body);
+    struct pending_write *pending_write = prepare(fixture, id, "text/html", body);
     struct buf lost_mark = {0};
-    assert_true(output_commit(fixture->output, &parcel, 1, &lost_mark, &fixture->error));
+    assert_true(output_commit(fixture->output, &pending_write, 1, &lost_mark, &fixture->error));
     buf_release(&lost_mark);
     fixture->entries[id] = before;
     reopen(fixture);
@@ -142,9 +144,9 @@ static inline bool scan_entries(void *self, bool with_links, entry_visitor *visi
 static inline void finish_as(struct fixture *fixture, bool is_complete)
 {
     struct catalog catalog = {fixture, .scan = scan_entries};
-    struct moment moments[] = {{0.5, 1, 100, 1}, {2, 3, 300, 2}};
-    struct run_story story = {&fixture->entries[1], 1, moments, COUNT_OF(moments), 1700000000, is_complete};
-    assert_true(output_finish(fixture->output, &catalog, &story, &fixture->error));
+    struct progress_sample samples[] = {{0.5, 1, 100, 1}, {2, 3, 300, 2}};
+    struct run_info run_info = {&fixture->entries[1], 1, samples, COUNT_OF(samples), 1700000000, is_complete};
+    assert_true(output_finish(fixture->output, &catalog, &run_info, &fixture->error));
 }
 
 static inline void finish(struct fixture *fixture)

@@ -83,7 +83,7 @@ static uint8_t random_suffix(unsigned *seed, const struct url *url)
 }
 
 /* Fails if something other than `owner` has that path where case and normalisation are ignored. */
-static void claim(struct map *owners, str path, const char *owner)
+static void discovery(struct map *owners, str path, const char *owner)
 {
     size_t length = 0;
     uint8_t *folded = u8_casefold((const uint8_t *)path.ptr, path.len, NULL, UNINORM_NFD, NULL, &length);
@@ -101,8 +101,8 @@ static void check_name(struct map *owners, const struct regex *illegal, str name
         fail_msg("%s is named %.*s", url->href.ptr, STR_ARG(name));
     for (size_t i = 0; i < name.len; i++)
         if (name.ptr[i] == '/')
-            claim(owners, str_head(name, i), "a folder");
-    claim(owners, name, url->href.ptr);
+            discovery(owners, str_head(name, i), "a folder");
+    discovery(owners, name, url->href.ptr);
 }
 
 static void names_are_legal_and_never_collide_or_escape(void **state)

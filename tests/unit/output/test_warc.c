@@ -69,9 +69,9 @@ static void a_body_larger_than_memory_holds_is_streamed(void **state)
         assert_true(
             body_append(&response.body, (str){(const char *)&noise, sizeof noise}, spool, &fixture.error));
     }
-    struct parcel *parcel = prepare_response(&fixture, 1, "image/png", &response);
-    assert_true(output_parcel_size(parcel) < KIB);
-    commit(&fixture, parcel);
+    struct pending_write *pending_write = prepare_response(&fixture, 1, "image/png", &response);
+    assert_true(output_pending_write_size(pending_write) < KIB);
+    commit(&fixture, pending_write);
     finish(&fixture);
     assert_string_equal(records(&fixture), "warcinfo response/1 request/1 ");
     assert_int_equal(count_of(test_read(path_in(&fixture, "crawl.wacz")), "org,example)/1 "), 1);

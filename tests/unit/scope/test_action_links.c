@@ -71,7 +71,7 @@ static void captions_icons_and_handlers(void **state)
           "....");
 }
 
-static void a_blank_link_does_what_its_twin_says(void **state)
+static void a_blank_link_does_what_its_alias_says(void **state)
 {
     (void)state;
     check("<a href='/k?n=7&v=1'><b></b></a><a href='/k?n=7&v=1'>Delete</a><a href='/k?n=7'><b></b></a>",
@@ -193,7 +193,7 @@ int main(void)
         cmocka_unit_test(text_that_gives_an_order),
         cmocka_unit_test(titles_that_read_like_orders),
         cmocka_unit_test(captions_icons_and_handlers),
-        cmocka_unit_test(a_blank_link_does_what_its_twin_says),
+        cmocka_unit_test(a_blank_link_does_what_its_alias_says),
         cmocka_unit_test(names_vouch_for_an_unknown_command),
         cmocka_unit_test(records_and_references),
         cmocka_unit_test(a_token_that_every_link_carries_is_the_sessions),

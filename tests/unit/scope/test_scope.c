@@ -42,7 +42,7 @@ static const struct regex *compile(struct fixture *fixture, const char *text)
 /* `line` is as in regex-urlfilter.txt. */
 static struct pattern *add_pattern(struct fixture *fixture, struct filter *filter, const char *line)
 {
-    struct place place = {"rules.txt", (unsigned)filter->patterns.count + 1};
+    struct source_location place = {"rules.txt", (unsigned)filter->patterns.count + 1};
     VEC_PUSH_IN(test_arena(), &filter->patterns,
                 (struct pattern){compile(fixture, line + 1), line + 1, line[0] == '+', .place = place});
     return VEC_LAST(&filter->patterns);
@@ -98,7 +98,7 @@ static void the_directory_rule_reads_every_spelling(void **state)
     assert_false(scope_is_directory_reason(fixture->scope, S("NeverUp")));
 }
 
-static void roots_of_one_chain_share_their_homes_and_twins_inherit_them(void **state)
+static void roots_of_one_chain_share_their_root_prefixes_and_aliases_inherit_them(void **state)
 {
     struct fixture *fixture = *state;
     for (int i = 0; i < 3000; i++) {
@@ -222,7 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_directory_rule_reads_every_spelling),
-        TEST(roots_of_one_chain_share_their_homes_and_twins_inherit_them),
+        TEST(roots_of_one_chain_share_their_root_prefixes_and_aliases_inherit_them),
         TEST(the_first_pattern_that_matches_decides_and_is_named),
         TEST(robots_and_commands_are_asked_for_last_and_in_turn),
         TEST(actions_are_refused_but_for_the_exempt),

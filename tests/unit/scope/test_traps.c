@@ -16,18 +16,18 @@ static bool visit(struct walk *walk, const char *reference, uint64_t word, uint6
     struct entry entry = {
         .id = walk->last + 1,
         .url = *url_at(reference),
-        .claim = {.referrer = walk->last, .depth = (uint32_t)walk->last + 1, .role = ROLE_PAGE},
-        .copy.formats = walk->has_copies};
+        .discovery = {.referrer = walk->last, .depth = (uint32_t)walk->last + 1, .role = ROLE_PAGE},
+        .version.formats = walk->has_copies};
     struct trap_verdict verdict = traps_judge(walk->traps, &entry);
     if (verdict.reason.len)
         return false;
     uint64_t block = hash64(S(""), word) + number;
     struct document document = {.kind = DOCUMENT_HTML};
-    if (verdict.wants_print)
-        document.print = (struct text_print){word, {&block, 1, 1}, {&word, 1, 1}};
-    entry.copy.hash.low = block;
+    if (verdict.wants_fingerprint)
+        document.fingerprint = (struct text_fingerprint){word, {&block, 1, 1}, {&word, 1, 1}};
+    entry.version.hash.low = block;
     traps_observe(walk->traps, &entry, &document);
-    walk->prints += verdict.wants_print;
+    walk->prints += verdict.wants_fingerprint;
     walk->last++;
     return true;
 }

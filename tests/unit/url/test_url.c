@@ -66,9 +66,9 @@ static void knows_related_origins(void **state)
     assert_true(holds(url_is_upgrade, "http://h:81", "https://h:81"));
     assert_false(holds(url_is_upgrade, "http://h:81", "https://h"));
     assert_false(holds(url_is_upgrade, "https://h", "http://h"));
-    assert_true(holds(url_is_www_twin, "http://www.h.org", "https://h.org"));
-    assert_false(holds(url_is_www_twin, "https://h.org", "http://www.h.org"));
-    assert_false(holds(url_is_www_twin, "http://h.org", "http://h.org"));
+    assert_true(holds(url_is_www_alias, "http://www.h.org", "https://h.org"));
+    assert_false(holds(url_is_www_alias, "https://h.org", "http://www.h.org"));
+    assert_false(holds(url_is_www_alias, "http://h.org", "http://h.org"));
 }
 
 static void finds_the_registrable_domain(void **state)

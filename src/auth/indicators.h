@@ -1,0 +1,34 @@
+/* What an answer shows of whether its visitor is logged in. Pure: any thread may call it. */
+#pragma once
+
+#include "model/document.h"
+#include "model/exchange.h"
+#include "model/identity.h"
+
+/* An answer, decoded and extracted with EXTRACT_FORMS. */
+struct answer {
+    const struct url *url;
+    const struct response *response;
+    const struct document *document;
+    str content; /* empty if it is too large to parse */
+};
+
+enum indicator {
+    INDICATOR_LOGOUT_LINK = 1 << 0, /* a link or button that logs out */
+    INDICATOR_LOGIN_LINK = 1 << 1,  /* these three only on a page without INDICATOR_LOGOUT_LINK */
+    INDICATOR_LOGIN_FORM = 1 << 2,
+    INDICATOR_HAND_OFF =
+        1 << 3, /* the page is only a form or a refresh that passes the visitor on to a login */
+    INDICATOR_TO_LOGIN = 1 << 4, /* a redirect to what looks like a login page or an identity provider */
+    INDICATOR_SAID_IN = 1 << 5,  /* by --logged-in-text */
+    INDICATOR_SAID_OUT =
+        1 << 6, /* by --logged-out-url, --logged-out-text, or HTML without --logged-in-text */
+};
+
+unsigned indicators_of(const struct login_settings *settings, const struct answer *answer);
+
+/* Whether `url` is the page `login_page`, whatever either says about where to go afterwards. */
+bool indicators_is_login_page(const struct url *login_page, const struct url *url);
+
+/* Whether it has too few links to be a page of the site, as the steps of a login have. */
+bool indicators_is_sparse(const struct document *document);

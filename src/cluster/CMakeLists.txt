@@ -1,0 +1,1 @@
+hallpass_module(cluster USES session frontier scope PACKAGES jansson)

@@ -1,0 +1,293 @@
+#include "crawl/link_fixup.h"
+
+#include <malloc.h>
+
+#include "base/log.h"
+#include "extract/extract.h"
+#include "model/link_list.h"
+#include "request/network.h"
+
+enum {
+    MAX_HOPS = 32,
+    MAX_GROWTH = 2, /* of the largest page, by rewriting */
+    /* One batch is synced once. */
+    MAX_PATCHES = 2048,
+    MAX_BATCH_MEMORY = 16 << 20,
+    MAX_SUBJECTS = 128000, /* a page with more is mended in several passes */
+    RECENT_SUBJECTS = 1024,
+    SUBJECTS_AT_ONCE = 1024,
+    HEAVY_LINK_LIST = 64 * 1024, /* bytes; such a page is mended by itself */
+};
+
+/* A URL that some link is to open. */
+struct subject {
+    url_id id;
+    struct url url;
+};
+
+/* One page to mend. */
+struct patch {
+    struct fixer *fixer;
+    struct job job;
+    struct entry entry; /* with its links as they will be */
+    size_t link_count;
+    struct link_target *targets;
+    struct pending_write *pending_write;
+    bool is_applied;
+    struct error *failure;
+};
+
+struct fixer {
+    struct frontier *frontier;
+    struct output *output;
+    const struct fates *fates;
+    const struct file_owners *file_owners;
+    uv_loop_t loop;
+    struct pool *pool;
+    VEC(struct patch *) patches;
+    VEC(struct subject *) subjects;
+    struct subject *recent[RECENT_SUBJECTS]; /* by id, since most wrong guesses are the same few */
+    struct arena arena;                      /* of this batch */
+    struct buf list;
+};
+
+void fates_note(struct fates *fates, const struct entry *entry, struct scope *scope)
+{
+    while (fates->by_id.count <= entry->id)
+        VEC_PUSH(&fates->by_id, (struct fate_row){.fate = FATE_LIVE});
+    enum fate fate =
+        entry->redirect ? FATE_REDIRECT : fate_of(entry->state, PENDING_NONE, entry->version.formats);
+    bool is_action = fate != FATE_MIRRORED && (entry_ends_session(entry) ||
+                                               scope_is_action(scope, &entry->url, entry->discovery.role));
+    fates->by_id.items[entry->id] = (struct fate_row){fate & 3, is_action, entry->version.suffix};
+    if (fate == FATE_REDIRECT)
+        VEC_PUSH(&fates->redirects, (struct redirect_row){entry->id, entry->redirect});
+}
+
+void fates_release(struct fates *fates)
+{
+    VEC_RELEASE(&fates->by_id);
+    VEC_RELEASE(&fates->redirects);
+}
+
+static int compare_redirect(const void *id, const void *row)
+{
+    url_id sought = *(const url_id *)id;
+    url_id from = ((const struct redirect_row *)row)->from;
+    return (sought > from) - (sought < from);
+}
+
+/* A link keeps its notice, since only its own page could show what its label said. */
+static struct destination destination_of(const struct fates *fates, const struct link_item *item)
+{
+    uint8_t notice = item->written.notice;
+    url_id id = notice == NOTICE_FORM ? 0 : item->id;
+    for (unsigned hops = 0; id && id < fates->by_id.count && hops < MAX_HOPS; hops++) {
+        struct fate_row row = fates->by_id.items[id];
+        if (row.is_action)
+            notice = NOTICE_ACTION;
+        if (row.fate != FATE_REDIRECT)
+            return (struct destination){row.fate == FATE_MIRRORED ? id : 0, row.suffix, notice};
+        const struct redirect_row *redirect =
+            bsearch(&id, fates->redirects.items, fates->redirects.count, sizeof *redirect, compare_redirect);
+        id = redirect->to;
+    }
+    return (struct destination){.notice = notice};
+}
+
+static bool has_wrong_guess(const struct fates *fates, str links)
+{
+    for (struct link_item item; link_list_next(&links, &item);)
+        if (!destination_eq(item.written, destination_of(fates, &item)))
+            return true;
+    return false;
+}
+
+static bool correct_file(struct patch *patch, str content, struct arena *arena, struct error *error)
+{
+    const struct entry *entry = &patch->entry;
+    struct extract_input input = {.url = &entry->url,
+                                  .content_type = entry->version.content_type,
+                                  .body = content,
+                                  .wants = EXTRACT_NO_URLS};
+    struct document document = {0};
+    if (content.len <= (size_t)MAX_GROWTH * EXTRACT_SIZE_LIMIT)
+        extract(arena, &input, &document);
+    if (document.links.count != patch->link_count) {
+        log_verbose("The copy of %s has been edited, so its links are left as they are.",
+                    entry->url.href.ptr);
+        return true;
+    }
+    patch->is_applied = true;
+    return output_prepare_link_fix(patch->fixer->output, entry, content, &document, patch->targets,
+                                   &patch->pending_write, error);
+}
+
+static void apply_patch(struct job *job)
+{
+    struct patch *patch = CONTAINER_OF(job, struct patch, job);
+    struct output *output = patch->fixer->output;
+    struct buf content = {0};
+    struct arena arena = {0};
+    struct error error;
+    /* The file may have been removed by the user. */
+    if (output_has_file(output, &patch->entry) &&
+        !(output_read_file(output, &patch->entry, &content, &error) &&
+          correct_file(patch, buf_str(&content), &arena, &error)))
+        patch->failure = error_copy(&error);
+    arena_release(&arena);
+    buf_release(&content);
+}
+
+static void patch_applied(struct job *job)
+{
+    (void)job;
+}
+
+static bool find_some_subjects(struct fixer *fixer, struct subject **subjects, size_t count,
+                               struct error *error)
+{
+    struct arena arena = {0};
+    url_id *ids = arena_alloc(&arena, count * sizeof *ids);
+    struct entry *entries = arena_alloc(&arena, count * sizeof *entries);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = subjects[i]->id;
+    bool ok = frontier_get(fixer->frontier, ids, count, &arena, entries, error);
+    for (size_t i = 0; ok && i < count; i++)
+        subjects[i]->url = url_copy(&fixer->arena, &entries[i].url);
+    arena_release(&arena);
+    return ok;
+}
+
+static bool find_subjects(struct fixer *fixer, struct error *error)
+{
+    size_t count = fixer->subjects.count;
+    for (size_t start = 0; start < count; start += SUBJECTS_AT_ONCE)
+        if (!find_some_subjects(fixer, fixer->subjects.items + start, MIN(count - start, SUBJECTS_AT_ONCE),
+                                error))
+            return false;
+    return true;
+}
+
+static bool commit_patches(struct fixer *fixer, struct error *error)
+{
+    VEC(struct pending_write *) pending_writes = {0};
+    VEC(const struct entry *) entries = {0};
+    bool ok = true;
+    VEC_EACH (each, &fixer->patches) {
+        struct patch *patch = *each;
+        if (patch->failure)
+            *error = *patch->failure;
+        ok &= !patch->failure;
+        free(patch->failure);
+        VEC_PUSH_IN(&fixer->arena, &pending_writes, patch->pending_write);
+        if (patch->is_applied)
+            VEC_PUSH_IN(&fixer->arena, &entries, &patch->entry);
+    }
+    struct buf mark = {0}; /* mending appends to nothing */
+    ok &= output_commit(fixer->output, pending_writes.items, pending_writes.count, &mark, error);
+    buf_release(&mark);
+    return ok && frontier_amend(fixer->frontier, entries.items, entries.count, error) &&
+           frontier_commit(fixer->frontier, error);
+}
+
+static bool mend_batch(struct fixer *fixer, struct error *error)
+{
+    bool ok = !fixer->patches.count || find_subjects(fixer, error);
+    if (ok && fixer->patches.count) {
+        VEC_EACH (patch, &fixer->patches)
+            pool_submit(fixer->pool, &(*patch)->job, apply_patch, patch_applied);
+        uv_run(&fixer->loop, UV_RUN_DEFAULT);
+        ok = commit_patches(fixer, error);
+        malloc_trim(0); /* what one thread has freed is of no use to the next */
+    }
+    fixer->patches.count = fixer->subjects.count = 0;
+    memset(fixer->recent, 0, sizeof fixer->recent);
+    arena_release(&fixer->arena);
+    return ok;
+}
+
+/* It is filled in when the batch is mended. */
+static const struct url *url_to_come(struct fixer *fixer, url_id id)
+{
+    struct subject **recent = &fixer->recent[id % RECENT_SUBJECTS];
+    if (!*recent || (*recent)->id != id) {
+        *recent = ARENA_NEW(&fixer->arena, struct subject);
+        (*recent)->id = id;
+        VEC_PUSH(&fixer->subjects, *recent);
+    }
+    return &(*recent)->url;
+}
+
+static struct patch *plan_patch(struct fixer *fixer, const struct entry *entry)
+{
+    struct patch *patch = ARENA_NEW(&fixer->arena, struct patch);
+    struct link_item item;
+    patch->fixer = fixer;
+    patch->entry = entry_copy(&fixer->arena, entry);
+    for (str rest = entry->links; link_list_next(&rest, &item);)
+        patch->link_count++;
+    patch->targets = arena_zeroed(&fixer->arena, patch->link_count, sizeof *patch->targets);
+    fixer->list.len = 0;
+    struct link_target *target = patch->targets;
+    for (str rest = entry->links; link_list_next(&rest, &item); target++) {
+        struct destination right = destination_of(fixer->fates, &item);
+        if (!destination_eq(item.written, right) && fixer->subjects.count < MAX_SUBJECTS) {
+            *target = (struct link_target){url_to_come(fixer, right.id ? right.id : item.id), right.id != 0,
+                                           right.suffix, right.notice};
+            item.written = right;
+        }
+        link_list_add(&fixer->list, &item);
+    }
+    patch->entry.links = arena_str(&fixer->arena, buf_str(&fixer->list));
+    return patch;
+}
+
+static bool mend_alone(struct fixer *fixer, const struct entry *entry, struct error *error)
+{
+    struct entry rest = *entry;
+    struct buf links = {0};
+    bool ok = mend_batch(fixer, error);
+    while (ok && has_wrong_guess(fixer->fates, rest.links)) {
+        VEC_PUSH(&fixer->patches, plan_patch(fixer, &rest));
+        links.len = 0;
+        buf_add(&links, buf_str(&fixer->list));
+        rest.links = buf_str(&links);
+        ok = mend_batch(fixer, error);
+    }
+    buf_release(&links);
+    return ok;
+}
+
+static bool consider(void *context, const struct entry *entry, struct error *error)
+{
+    struct fixer *fixer = context;
+    bool has_file = fate_of(entry->state, PENDING_NONE, entry->version.formats) == FATE_MIRRORED &&
+                    file_owners_tend(fixer->file_owners, entry);
+    if (!has_file || entry->discovery.role == ROLE_SITEMAP || !has_wrong_guess(fixer->fates, entry->links))
+        return true;
+    if (entry->version.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST)
+        return mend_alone(fixer, entry, error);
+    VEC_PUSH(&fixer->patches, plan_patch(fixer, entry));
+    bool has_room = fixer->patches.count < MAX_PATCHES && fixer->arena.size < MAX_BATCH_MEMORY &&
+                    fixer->subjects.count + HEAVY_LINK_LIST < MAX_SUBJECTS;
+    return has_room || mend_batch(fixer, error);
+}
+
+bool fix_mirror_links(struct frontier *frontier, struct output *output, const struct fates *fates,
+                      const struct file_owners *file_owners, struct error *error)
+{
+    struct fixer fixer = {.frontier = frontier, .output = output, .fates = fates, .file_owners = file_owners};
+    if (!pool_init_loop(&fixer.loop, error))
+        return false;
+    fixer.pool = pool_new(&fixer.loop, network_worker_count());
+    bool ok = frontier_scan(frontier, true, consider, &fixer, error) && mend_batch(&fixer, error);
+    pool_free(fixer.pool);
+    uv_run(&fixer.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&fixer.loop);
+    VEC_RELEASE(&fixer.patches);
+    VEC_RELEASE(&fixer.subjects);
+    arena_release(&fixer.arena);
+    buf_release(&fixer.list);
+    return ok;
+}

@@ -1,0 +1,51 @@
+#include "extract/fingerprint.h"
+
+enum {
+    PRINT_LIMIT = 1 << 20 /* words, and blocks; a page with more is told apart well enough by these */
+};
+
+/* Never 0, which stands for no text. */
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9E3779B97F4A7C15);
+    return (hash ^ hash >> 29) | 1;
+}
+
+/* Takes a word or number, or else one separator. Outside ASCII, all but common punctuation is a letter. */
+static void take_word(struct printer *printer, str *text)
+{
+    uint64_t word = 0, letters = 0;
+    size_t length = 0;
+    for (; length < text->len; length++) {
+        uint8_t byte = text->ptr[length];
+        bool is_letter = byte < 0x80 ? ascii_is_alpha(byte) : byte != 0xC2 && byte != 0xE2;
+        if (!is_letter && !ascii_is_digit(byte))
+            break;
+        word = word * 257 + byte;
+        letters = is_letter ? letters * 257 + (uint8_t)ascii_lower((char)byte) : letters;
+    }
+    if (length == 0)
+        length = (uint8_t)text->ptr[0] == 0xE2 ? 3 : (uint8_t)text->ptr[0] == 0xC2 ? 2 : 1;
+    *text = str_skip(*text, length);
+    struct text_fingerprint *print = &printer->source->document->fingerprint;
+    if (word)
+        printer->block = mix(printer->block << 1, word);
+    if (letters)
+        print->whole = mix(print->whole << 1, letters);
+    if (letters && print->words.count < PRINT_LIMIT)
+        VEC_PUSH_IN(printer->source->arena, &print->words, mix(0, letters));
+}
+
+void print_text(struct printer *printer, str text)
+{
+    while (text.len)
+        take_word(printer, &text);
+}
+
+void print_end_block(struct printer *printer)
+{
+    struct text_fingerprint *print = &printer->source->document->fingerprint;
+    if (printer->block && print->blocks.count < PRINT_LIMIT)
+        VEC_PUSH_IN(printer->source->arena, &print->blocks, printer->block);
+    printer->block = 0;
+}

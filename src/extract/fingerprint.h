@@ -1,0 +1,14 @@
+/* Makes a document's text_fingerprint. */
+#pragma once
+
+#include "extract/source.h"
+
+/* Zeroed but for `source`, it is ready. */
+struct printer {
+    struct source *source;
+    uint64_t block; /* of the words so far; 0 before the first */
+};
+
+/* `text` is UTF-8, and its end is the end of a word. */
+void print_text(struct printer *printer, str text);
+void print_end_block(struct printer *printer);

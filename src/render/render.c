@@ -1,0 +1,194 @@
+#include "base/log.h"
+#include "model/media.h"
+#include "render/render_private.h"
+#include "session/probe.h"
+
+enum {
+    PAGES_PER_TAB = 2, /* one in it, and one fetched ahead */
+    MAX_WARNINGS = 20,
+};
+
+struct render_context *render_context_new(struct crawl *crawl)
+{
+    if (!crawl->settings->browser.render)
+        return NULL;
+    struct render_context *render_context = mem_zeroed(1, sizeof *render_context);
+    render_context->crawl = crawl;
+    render_context->renderer = renderer_new(&crawl->network.loop, crawl->settings);
+    return render_context;
+}
+
+void render_context_close(struct render_context *render_context)
+{
+    if (!render_context || !render_context->renderer)
+        return;
+    renderer_free(render_context->renderer);
+    render_context->renderer = NULL;
+    client_cancel_all(render_context->crawl->network.client);
+}
+
+void render_context_free(struct render_context *render_context)
+{
+    if (!render_context)
+        return;
+    renderer_free(render_context->renderer);
+    subrequests_free_all(render_context);
+    map_release(&render_context->open_urls);
+    map_release(&render_context->told);
+    free(render_context);
+}
+
+bool render_has_room(const struct render_context *render_context)
+{
+    return !render_context ||
+           render_context->pages < PAGES_PER_TAB * render_context->crawl->settings->browser.tabs;
+}
+
+bool render_wants(const struct render_context *render_context, const struct page *page)
+{
+    return render_context && !page->render_job && page_succeeded(page) && page->is_parsed &&
+           page->document.kind == DOCUMENT_HTML && page->content->size &&
+           url_is_http(&page->call.request.url);
+}
+
+static void fail_page(struct page *page, const char *cause)
+{
+    struct response *response = &page->call.response;
+    response->result = TRANSFER_PERMANENT_FAILURE;
+    response->problem = arena_str(&response->arena, str_of(cause));
+}
+
+/* The server knows who asks, so the served page's signs count, unless it is a shell with none to give. */
+static unsigned combine_indicators(const struct render_job *render_job, unsigned served, bool was_shell)
+{
+    const struct page *page = render_job->page;
+    if (render_job->lost_access)
+        return INDICATOR_TO_LOGIN;
+    if (!was_shell)
+        return served;
+    /* A script may draw its logout link whatever the server has answered. */
+    unsigned doubted = page->scripts == SCRIPTS_TURNED_AWAY ? INDICATORS_AUTHENTICATED : 0;
+    return (served & INDICATORS_AUTHENTICATED) | (page->indicators & ~doubted);
+}
+
+static void read_rendered(struct job *job)
+{
+    struct render_job *render_job = CONTAINER_OF(job, struct render_job, reading);
+    struct page *page = render_job->page;
+    unsigned served_indicators = page->indicators;
+    bool was_shell = page->document.looks_empty;
+    bool is_xml = str_ends_nocase(media_essence(page->content_type), S("xml"));
+    page->content_type = is_xml ? S("application/xhtml+xml; charset=utf-8") : S("text/html; charset=utf-8");
+    page->hash = hash128(buf_str(&render_job->rendering.html), 0);
+    page_replace_content(page, &render_job->rendering.html);
+    render_job->rendering.html = (struct buf){0};
+    page->document = (struct document){0};
+    page_parse(page, &render_job->render_context->crawl->network);
+    page->indicators = combine_indicators(render_job, served_indicators, was_shell);
+}
+
+static void hand_back(struct job *job)
+{
+    struct render_job *render_job = CONTAINER_OF(job, struct render_job, reading);
+    scheduler_request_turn(&render_job->render_context->crawl->network.scheduler);
+    render_job->done(render_job->job);
+}
+
+static void take_rendered(struct render_job *render_job)
+{
+    struct render_context *render_context = render_job->render_context;
+    struct buf *defect = &render_job->defect;
+    if (!defect->len && render_job->rendering.result == RENDERING_TIMED_OUT)
+        buf_add(defect, str_of(render_job->rendering.problem.text));
+    if (defect->len && render_job->params.has_copy) {
+        fail_page(render_job->page, buf_cstr(defect));
+        hand_back(&render_job->reading);
+        return;
+    }
+    if (defect->len && !render_job->params.is_check && render_context->warnings++ < MAX_WARNINGS)
+        log_warning("%s may lack a part: %s", render_job->rendering.url.href.ptr, buf_cstr(defect));
+    pool_submit(render_context->crawl->network.pool, &render_job->reading, read_rendered, hand_back);
+}
+
+static void rendered(struct rendering *rendering)
+{
+    struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
+    struct network *network = &render_job->render_context->crawl->network;
+    render_job->render_context->pages--;
+    scheduler_request_turn(&network->scheduler);
+    if (rendering->result == RENDERING_NO_BROWSER)
+        network_stop(network, &rendering->problem);
+    if (network_is_stopping(network))
+        return;
+    if (rendering->result == RENDERING_FAILED) {
+        fail_page(render_job->page, rendering->problem.text);
+        hand_back(&render_job->reading);
+    } else {
+        take_rendered(render_job);
+    }
+}
+
+static struct jar *lend_jar(struct rendering *rendering)
+{
+    const struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
+    return sessions_jar(render_job->render_context->crawl->sessions, &rendering->url);
+}
+
+static struct render_params params_for_check(const struct render_context *render_context,
+                                             const struct page *page)
+{
+    const struct scope_settings *scope = &render_context->crawl->settings->scope;
+    struct render_params params = {.root = scope->roots.count - 1, .depth = 1, .is_check = true};
+    while (params.root && !url_same_origin(&scope->roots.items[params.root].url, &page->call.request.url))
+        params.root--;
+    return params;
+}
+
+void render_page(struct render_context *render_context, struct page *page, const struct render_params *params,
+                 struct job *job, void (*done)(struct job *))
+{
+    struct render_job *render_job = page->render_job = mem_alloc(sizeof *render_job);
+    *render_job = (struct render_job){
+        .render_context = render_context,
+        .page = page,
+        .params = params ? *params : params_for_check(render_context, page),
+        .job = job,
+        .done = done,
+        .rendering = {.url = page->call.request.url,
+                      .headers = &page->call.response.headers,
+                      .content = buf_str(&page->content->memory),
+                      .is_anonymous = page->call.anonymous,
+                      .jar = lend_jar,
+                      .request = subrequest_start,
+                      .done = rendered},
+    };
+    render_context->pages++;
+    if (render_context->renderer) /* else the crawl is stopping, and the page is left for the next run */
+        renderer_submit(render_context->renderer, &render_job->rendering);
+}
+
+void render_job_prepare_archive(struct render_job *render_job)
+{
+    if (render_job)
+        subrequests_archive(render_job);
+}
+
+void render_job_add_to_capture(const struct render_job *render_job, struct capture *capture)
+{
+    if (!render_job)
+        return;
+    capture->is_rendered = true;
+    capture->side_exchanges = render_job->exchanges.items;
+    capture->side_exchange_count = render_job->exchanges.count;
+}
+
+void render_job_free(struct render_job *render_job)
+{
+    if (!render_job)
+        return;
+    subrequests_let_go(&render_job->answers);
+    VEC_RELEASE(&render_job->exchanges);
+    buf_release(&render_job->defect);
+    buf_release(&render_job->rendering.html);
+    free(render_job);
+}

@@ -1,0 +1,337 @@
+/* A request of a page in the browser: sent as an errand, answered, and kept for the WARC. */
+#include "extract/extract.h"
+#include "model/media.h"
+#include "render/render_private.h"
+#include "session/probe.h"
+
+enum {
+    MAX_REQUESTS = 2000, /* of one page */
+    MAX_SHARED_MEMORY = 32 << 20,
+    MAX_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
+    MAX_OPEN_URLS = 4096,
+};
+
+/* NULL if the page is over. */
+static struct render_job *render_job_of(const struct page_request *request)
+{
+    return request->page ? CONTAINER_OF(request->page, struct render_job, rendering) : NULL;
+}
+
+/* --- Ownership. --- */
+
+static void subrequest_free(struct subrequest *sub)
+{
+    VEC_EACH (asker, &sub->askers)
+        page_request_refuse(*asker);
+    list_remove(&sub->render_context->subrequests, &sub->node);
+    internal_request_release(&sub->internal);
+    arena_release(&sub->arena);
+    free(sub);
+}
+
+static void let_go(struct subrequest *sub)
+{
+    if (--sub->holders == 0)
+        subrequest_free(sub);
+}
+
+static void keep_in(subrequest_list *list, struct subrequest *sub)
+{
+    sub->holders++;
+    VEC_PUSH(list, sub);
+}
+
+void subrequests_let_go(subrequest_list *list)
+{
+    VEC_EACH (sub, list)
+        let_go(*sub);
+    VEC_RELEASE(list);
+}
+
+static void forget_shared(struct render_context *render_context)
+{
+    for (struct map_slot *slot = NULL; (slot = map_next(&render_context->shared, slot));)
+        if (slot->value)
+            let_go(slot->value);
+    map_release(&render_context->shared);
+    render_context->shared = (struct map){0};
+    render_context->shared_memory = 0;
+    if (!render_context->has_archived) /* as in an update that finds no change */
+        subrequests_let_go(&render_context->unarchived);
+    render_context->has_archived = false;
+}
+
+void subrequests_free_all(struct render_context *render_context)
+{
+    forget_shared(render_context);
+    subrequests_let_go(&render_context->unarchived);
+    while (render_context->subrequests.first)
+        subrequest_free(CONTAINER_OF(render_context->subrequests.first, struct subrequest, node));
+}
+
+void subrequests_archive(struct render_job *render_job)
+{
+    render_job->render_context->has_archived = true;
+    VEC_EACH (sub, &render_job->render_context->unarchived)
+        keep_in(&render_job->answers, *sub);
+    subrequests_let_go(&render_job->render_context->unarchived);
+    VEC_EACH (sub, &render_job->answers) {
+        const struct call *call = &(*sub)->internal.page.call;
+        VEC_PUSH(&render_job->exchanges, (struct side_exchange){&call->request, &call->response});
+    }
+}
+
+/* --- Answering. --- */
+
+static void stop_sharing(struct subrequest *sub)
+{
+    struct render_context *render_context = sub->render_context;
+    if (sub->is_shared && map_get(&render_context->shared, subrequest_url(sub)->href) == sub) {
+        map_put(&render_context->shared, subrequest_url(sub)->href)->value = NULL;
+        sub->holders--;
+    }
+    sub->is_shared = false;
+}
+
+void subrequest_refuse(struct subrequest *sub)
+{
+    stop_sharing(sub);
+    let_go(sub);
+}
+
+static bool is_type(const struct page *page, str type)
+{
+    return str_eq_nocase(media_essence(page->content_type), type);
+}
+
+static bool was_turned_away(const struct page *page)
+{
+    int status = page->call.response.status;
+    /* A piece of a page need not hold --logged-in-text. */
+    unsigned indicators = page->login && page->login->logged_in_text ? page->indicators & ~INDICATOR_SAID_OUT
+                                                                     : page->indicators;
+    return status == 401 || status == 403 || (indicators & INDICATORS_ANONYMOUS);
+}
+
+/* Some URLs turn everybody away. One that has answered before shows that the session is gone. */
+static void note_access(struct render_job *render_job, const struct subrequest *sub)
+{
+    const struct page *answer = &sub->internal.page;
+    struct map *open_urls = &sub->render_context->open_urls;
+    bool is_turned_away = was_turned_away(answer);
+    if (!answer->login || (sub->is_shared && !is_turned_away))
+        return;
+    render_job->page->scripts =
+        MAX(render_job->page->scripts, is_turned_away ? SCRIPTS_TURNED_AWAY : SCRIPTS_ANSWERED);
+    if (is_turned_away)
+        render_job->lost_access |= map_get(open_urls, subrequest_url(sub)->href) != NULL;
+    else if (page_succeeded(answer) && !answer->call.anonymous && open_urls->count < MAX_OPEN_URLS)
+        map_put(open_urls, subrequest_url(sub)->href)->value = open_urls;
+}
+
+static void note_defect(struct render_job *render_job, const struct subrequest *sub)
+{
+    const struct page *answer = &sub->internal.page;
+    bool has_failed =
+        answer->call.response.result != TRANSFER_OK || response_is_worth_retrying(&answer->call.response);
+    if (has_failed && !render_job->defect.len &&
+        url_same_origin(subrequest_url(sub), &render_job->rendering.url)) {
+        buf_printf(&render_job->defect,
+                   "its request for %.*s failed: ", STR_ARG(url_without_query(subrequest_url(sub))));
+        page_describe_failure(answer, &render_job->defect);
+    }
+}
+
+static void answer(struct subrequest *sub, struct page_request *asker)
+{
+    const struct page *page = &sub->internal.page;
+    const struct response *response = &page->call.response;
+    struct render_job *render_job = render_job_of(asker);
+    if (render_job) {
+        note_access(render_job, sub);
+        note_defect(render_job, sub);
+    }
+    asker->is_shared = sub->is_shared;
+    if (response->result == TRANSFER_OK)
+        page_request_answer(asker, response->status, &response->headers, buf_str(&page->content->memory));
+    else
+        page_request_refuse(asker);
+}
+
+/* A script may put a token into a header of any name. */
+static void keep_harmless_headers(header_list *headers)
+{
+    size_t kept = 0;
+    VEC_EACH (header, headers)
+        if (str_is_one_of(header->name, "Host User-Agent Accept Accept-Encoding Accept-Language Content-Type "
+                                        "Origin Range Referer X-Requested-With"))
+            headers->items[kept++] = *header;
+    headers->count = kept;
+}
+
+/* The crawl stores frames and style sheets by itself, and what strangers get enters no output. */
+static void keep_for_archive(struct subrequest *sub, struct render_job *render_job)
+{
+    struct render_context *render_context = sub->render_context;
+    struct page *page = &sub->internal.page;
+    if (!(render_context->crawl->formats & FORMAT_WARC) || page->call.response.result != TRANSFER_OK ||
+        sub->is_frame || is_type(page, S("text/css")) || (page->login && was_turned_away(page)))
+        return;
+    keep_harmless_headers(&page->call.response.sent);
+    keep_harmless_headers(&page->call.request.headers);
+    if (sub->is_shared)
+        keep_in(&render_context->unarchived, sub);
+    else if (render_job)
+        keep_in(&render_job->answers, sub);
+}
+
+/* Only the response is still needed, and it may have to wait long. */
+static void shrink(struct subrequest *sub, struct render_job *render_job)
+{
+    struct page *page = &sub->internal.page;
+    struct network *network = sub->internal.network;
+    struct error error;
+    body_release(&page->own_content);
+    arena_release(&page->arena);
+    render_job->answer_memory += page_memory(page);
+    if (render_job->answer_memory > MAX_ANSWER_MEMORY &&
+        !body_spill(&page->call.response.body, network->spool, &error))
+        network_stop(network, &error);
+    body_seal(&page->call.response.body);
+}
+
+static void load(struct page *page)
+{
+    struct response *response = &page->call.response;
+    struct error error;
+    if (response->result != TRANSFER_OK)
+        return;
+    bool fits = page->content->size <= RENDER_SIZE_LIMIT;
+    if (!fits || !body_load(page->content, &error)) {
+        response->result = TRANSFER_PERMANENT_FAILURE;
+        response->problem =
+            fits ? arena_str(&response->arena, str_of(error.text)) : S("it is too large for the browser");
+    }
+}
+
+static void answered(struct internal_request *internal)
+{
+    struct subrequest *sub = CONTAINER_OF(internal, struct subrequest, internal);
+    struct render_context *render_context = sub->render_context;
+    struct page *page = &internal->page;
+    struct render_job *render_job = render_job_of(sub->askers.items[0]);
+    render_context->crawl->quota_used += page->content->size;
+    load(page);
+    /* HTML in place of a script is a login page or an error. */
+    if (!page_succeeded(page) || is_type(page, S("text/html")))
+        stop_sharing(sub);
+    keep_for_archive(sub, render_job);
+    VEC_EACH (asker, &sub->askers)
+        answer(sub, *asker);
+    sub->askers.count = 0;
+    if (sub->is_shared)
+        render_context->shared_memory += page_memory(page);
+    else if (render_job && sub->holders > 1)
+        shrink(sub, render_job);
+    let_go(sub);
+}
+
+/* --- Sending. --- */
+
+static void hold_pages(struct subrequest *sub, bool is_held)
+{
+    VEC_EACH (asker, &sub->askers)
+        page_request_hold(*asker, is_held);
+}
+
+/* It is asked at the moment of sending, which ends the wait for the pace. */
+static struct jar *choose_jar(struct internal_request *internal, const struct url *url)
+{
+    struct subrequest *sub = CONTAINER_OF(internal, struct subrequest, internal);
+    hold_pages(sub, false);
+    return sub->params.is_check || !session_is_renewing(sub->home->session)
+               ? sessions_jar(sub->render_context->crawl->sessions, url)
+               : NULL; /* its page will be fetched again; its cookies would only upset the login */
+}
+
+void subrequest_send(struct subrequest *sub, const struct origin *origin)
+{
+    struct internal_request *internal = &sub->internal;
+    internal->choose_jar = choose_jar;
+    internal->done = answered;
+    internal->page.call.origin_crawled = origin->has_pages;
+    internal->page.wants = EXTRACT_FORMS;
+    internal->page.reads_errors = true;
+    internal->page.login =
+        origin == sub->home && origin->session ? session_login_settings(origin->session) : NULL;
+    hold_pages(sub, !internal->page.call.anonymous);
+    internal_request_start(internal, 0);
+}
+
+/* --- Starting. --- */
+
+static struct request copy_request(struct arena *arena, const struct request *request)
+{
+    struct request copy = {
+        .method = request->method ? arena_cstr(arena, str_of(request->method)) : NULL,
+        .url = url_copy(arena, &request->url),
+        .body = arena_str(arena, request->body),
+    };
+    VEC_EACH (header, &request->headers)
+        VEC_PUSH_IN(arena, &copy.headers,
+                    (struct header){arena_str(arena, header->name), arena_str(arena, header->value)});
+    return copy;
+}
+
+static struct subrequest *subrequest_new(struct render_job *render_job, struct page_request *asker)
+{
+    struct render_context *render_context = render_job->render_context;
+    const struct call *page_call = &render_job->page->call;
+    struct subrequest *sub = mem_zeroed(1, sizeof *sub);
+    sub->render_context = render_context;
+    sub->holders = 1;
+    sub->params = render_job->params;
+    sub->home = origin_named(render_context->crawl, url_origin(&page_call->request.url));
+    sub->referrer = arena_str(&sub->arena, page_call->request.url.href);
+    sub->is_shared = asker->is_shared && !page_call->anonymous;
+    sub->is_frame = asker->is_document;
+    sub->admission.done = subrequest_admit;
+    sub->internal.network = &render_context->crawl->network;
+    sub->internal.page.call.request = copy_request(&sub->arena, &asker->request);
+    sub->internal.page.call.anonymous = page_call->anonymous;
+    sub->internal.page.call.public_only = page_call->response.from_public_address;
+    VEC_PUSH_IN(&sub->arena, &sub->askers, asker);
+    list_append(&render_context->subrequests, &sub->node);
+    return sub;
+}
+
+static void share(struct subrequest *sub)
+{
+    struct render_context *render_context = sub->render_context;
+    if (render_context->shared_memory > MAX_SHARED_MEMORY)
+        forget_shared(render_context);
+    map_put(&render_context->shared, subrequest_url(sub)->href)->value = sub;
+    render_context->shared_memory += sizeof *sub + subrequest_url(sub)->href.len;
+    sub->holders++;
+}
+
+void subrequest_start(struct page_request *asker)
+{
+    struct render_job *render_job = render_job_of(asker);
+    struct render_context *render_context = render_job->render_context;
+    bool may_share = asker->is_shared && !render_job->page->call.anonymous;
+    struct subrequest *known = may_share ? map_get(&render_context->shared, asker->request.url.href) : NULL;
+    if (++render_job->request_count > MAX_REQUESTS || network_is_stopping(&render_context->crawl->network)) {
+        page_request_refuse(asker);
+    } else if (known && known->askers.count) {
+        page_request_hold(asker, known->askers.items[0]->is_held);
+        VEC_PUSH_IN(&known->arena, &known->askers, asker);
+    } else if (known) {
+        answer(known, asker);
+    } else {
+        struct subrequest *sub = subrequest_new(render_job, asker);
+        if (sub->is_shared)
+            share(sub);
+        subrequest_admit(&sub->admission);
+    }
+}

@@ -1,0 +1,1 @@
+hallpass_module(request USES crawl auth fetch extract output)

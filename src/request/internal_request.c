@@ -1,0 +1,101 @@
+#include "request/internal_request.h"
+
+#include "render/render.h"
+
+static void send_when_due(struct internal_request *internal, double wait);
+
+static void read_answer(struct job *job)
+{
+    struct internal_request *internal = CONTAINER_OF(job, struct internal_request, job);
+    internal->page.is_memory_limited = true;
+    page_decode(&internal->page, internal->network);
+    page_parse(&internal->page, internal->network);
+    secrets_read_internal(&internal->page, internal->network->settings);
+}
+
+static void deliver(struct job *job)
+{
+    struct internal_request *internal = CONTAINER_OF(job, struct internal_request, job);
+    scheduler_request_turn(&internal->network->scheduler);
+    if (network_stops_at(internal->network, &internal->page.call))
+        return;
+    struct render_context *render_context = internal->network->render_context;
+    if (internal->renders && render_wants(render_context, &internal->page))
+        render_page(render_context, &internal->page, NULL, job, deliver);
+    else
+        internal->done(internal);
+}
+
+static bool follows_redirect(struct internal_request *internal)
+{
+    struct call *call = &internal->page.call;
+    struct url location;
+    if (!internal->redirects || call->response.result != TRANSFER_OK ||
+        !response_is_redirect(&call->response) ||
+        response_location(&call->response, &call->request.url, &internal->locations, &location) != URL_OK ||
+        !url_is_http(&location))
+        return false;
+    internal->redirects--;
+    call->public_only |= call->response.from_public_address;
+    call->origin_crawled &= url_same_origin(&location, &call->request.url);
+    call->request.url = location;
+    return true;
+}
+
+static void answered(struct call *call)
+{
+    struct internal_request *internal = CONTAINER_OF(page_arrived(call), struct internal_request, page);
+    struct network *network = internal->network;
+    if (network_stops_at(network, call))
+        return;
+    /* A post may have had its effect, and a password must not be sent more often than it is counted. */
+    bool may_repeat = !call->request.method && internal->retries < network->settings->network.retries;
+    bool is_settled =
+        call->response.result == TRANSFER_OK && call->response.status == 500 && internal->page.login;
+    if (may_repeat && !is_settled && response_is_worth_retrying(&call->response))
+        send_when_due(internal, retry_back_off(&call->response, ++internal->retries));
+    else if (follows_redirect(internal))
+        send_when_due(internal, 0);
+    else
+        pool_submit(network->pool, &internal->job, read_answer, deliver);
+}
+
+static void send_now(struct job *job)
+{
+    struct internal_request *internal = CONTAINER_OF(job, struct internal_request, job);
+    struct call *call = &internal->page.call;
+    call->jar =
+        internal->choose_jar && !call->anonymous ? internal->choose_jar(internal, &call->request.url) : NULL;
+    call->done = answered;
+    page_send(&internal->page, internal->network);
+}
+
+static void join_queue(struct nap *nap)
+{
+    struct internal_request *internal = CONTAINER_OF(nap, struct internal_request, nap);
+    internal->page.queue =
+        scheduler_queue(&internal->network->scheduler, url_origin(&internal->page.call.request.url));
+    internal->job.done = send_now;
+    scheduler_add_internal(internal->page.queue, &internal->job);
+}
+
+static void send_when_due(struct internal_request *internal, double wait)
+{
+    page_release(&internal->page);
+    if (wait > 0)
+        scheduler_nap(&internal->network->scheduler, &internal->nap, wait, join_queue);
+    else
+        join_queue(&internal->nap);
+}
+
+void internal_request_start(struct internal_request *internal, double wait)
+{
+    internal->retries = 0;
+    send_when_due(internal, wait);
+}
+
+void internal_request_release(struct internal_request *internal)
+{
+    page_release(&internal->page);
+    arena_release(&internal->locations);
+}

@@ -1,0 +1,79 @@
+#include "request/network.h"
+
+enum {
+    MAX_WORKERS = 16
+};
+
+unsigned network_worker_count(void)
+{
+    /* At least two, so that one long job, such as a huge file, does not hold up all others. */
+    return MIN(MAX(uv_available_parallelism(), 2), MAX_WORKERS);
+}
+
+bool network_init(struct network *network, void (*trace)(void *context, str line), void *context,
+                  struct error *error)
+{
+    if (!pool_init_loop(&network->loop, error))
+        return false;
+    secrets_add_given(network->settings);
+    network->pool = pool_new(&network->loop, network_worker_count());
+    network->scheduler.loop = &network->loop;
+    network->scheduler.settings = &network->settings->network;
+    scheduler_init(&network->scheduler);
+    struct client_options options = {network->settings, network->spool, trace, context};
+    network->client = client_new(&network->loop, &options, error);
+    if (!network->client)
+        return false;
+    network->scheduler.capacity = client_capacity(network->client);
+    network->public_jar = jar_new();
+    return true;
+}
+
+void network_release(struct network *network)
+{
+    if (!network->pool)
+        return;
+    if (network->client) {
+        jar_free(network->public_jar);
+        client_free(network->client);
+    }
+    vault_release(&network->vault);
+    scheduler_release(&network->scheduler);
+    pool_free(network->pool);
+    uv_run(&network->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&network->loop);
+}
+
+void network_stop(struct network *network, const struct error *cause)
+{
+    if (network_is_stopping(network))
+        return;
+    network->failure = *cause;
+    client_cancel_all(network->client);
+    scheduler_request_turn(&network->scheduler);
+}
+
+void network_stop_with(struct network *network, enum fault fault, const char *format, ...)
+{
+    struct error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    error_vformat(&cause, fault, format, arguments);
+    va_end(arguments);
+    network_stop(network, &cause);
+}
+
+bool network_stops_at(struct network *network, const struct call *call)
+{
+    if (call->response.result == TRANSFER_LOCAL_FAULT)
+        network_stop_with(network, FAULT_LOCAL, "%.*s", STR_ARG(call->response.problem));
+    else if (call->access == ACCESS_LOCKED)
+        network_stop_with(network, FAULT_LOGIN, "%s: %.*s", call->request.url.href.ptr,
+                          STR_ARG(call->denial));
+    return network_is_stopping(network);
+}
+
+bool network_is_quiet(const struct network *network)
+{
+    return network->scheduler.in_flight == 0 && pool_load(network->pool) == 0;
+}

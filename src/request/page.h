@@ -1,0 +1,66 @@
+/* One call, and what is read out of its answer. The reading is pure, and meant for the pool. */
+#pragma once
+
+#include "base/hash.h"
+#include "model/document.h"
+#include "request/network.h"
+
+/* How the requests of a rendered page fared, as far as they went to its own session. */
+enum script_access {
+    SCRIPTS_SILENT,
+    SCRIPTS_ANSWERED,
+    SCRIPTS_TURNED_AWAY,
+};
+
+struct page {
+    struct call call;
+    struct origin_queue *queue;
+    struct url masked_url; /* the request's, while the call is under way with the live values in it */
+
+    /* What to read. */
+    unsigned wants;                     /* enum extract_want */
+    const struct login_settings *login; /* set it to have the signs read */
+    bool is_sitemap;
+    bool is_memory_limited; /* see `struct extract_input` */
+    bool reads_errors;      /* the body of any status is wanted */
+
+    struct arena arena;
+    struct body *content; /* without its coding; for a listing, the page that stands for it */
+    struct body own_content;
+    struct body served; /* the content before it was transcoded, if it was */
+    str content_type;
+    struct hash128 hash;      /* of the content as served */
+    struct document document; /* zeroed unless `is_parsed` */
+    bool is_parsed;
+    unsigned indicators; /* enum sign */
+    struct findings findings;
+
+    struct render_job *render_job; /* if it went to the browser; see render.h */
+    enum script_access scripts;
+};
+
+/* Sends `call` in its lane's turn. Its `done` must begin with page_arrived(). */
+void page_send(struct page *page, struct network *network);
+struct page *page_arrived(struct call *call);
+
+/* A body that cannot be read turns the response into a failed one. */
+void page_decode(struct page *page, const struct network *network);
+/* Whether page_parse() would load a spooled body into memory. */
+bool page_is_large(const struct page *page);
+void page_parse(struct page *page, const struct network *network);
+void page_forget_document(struct page *page);
+
+/* Takes `bytes` over. */
+void page_replace_content(struct page *page, struct buf *bytes);
+
+static inline bool page_succeeded(const struct page *page)
+{
+    const struct response *response = &page->call.response;
+    return response->result == TRANSFER_OK && response->status >= 200 && response->status < 300;
+}
+
+size_t page_memory(const struct page *page);
+/* Appends why the page did not succeed. */
+void page_describe_failure(const struct page *page, struct buf *out);
+/* Forgets the answer, and keeps the request. */
+void page_release(struct page *page);

@@ -1,0 +1,1 @@
+hallpass_module(session USES request cluster PACKAGES jansson)

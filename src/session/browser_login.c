@@ -1,0 +1,250 @@
+#include "session/browser_login.h"
+
+#include "auth/form_choice.h"
+#include "auth/totp.h"
+#include "extract/extract.h"
+#include "fetch/browser/window.h"
+#include "scope/scope.h"
+#include "session/probe.h"
+
+enum {
+    MAX_REDIRECTS = 20
+};
+
+struct browser_login {
+    struct window *window;
+    struct scope *scope; /* for its guard on actions */
+    struct list signins; /* the first has its turn */
+    struct login_step step;
+    struct arena arena; /* of `step` */
+    bool sent_password;
+    bool met_login, has_cookies; /* in the browser */
+};
+
+static void take_turn(struct browser_login *login);
+
+static struct signin *current(const struct browser_login *login)
+{
+    return CONTAINER_OF(login->signins.first, struct signin, node);
+}
+
+static void finish(struct browser_login *login, const struct login_step *step)
+{
+    struct signin *signin = CONTAINER_OF(list_shift(&login->signins), struct signin, node);
+    bool others_wait = login->signins.count > 0;
+    bool has_worked = step && step->outcome == LOGIN_WORKED;
+    signin->account->memory.refusals =
+        has_worked ? 0 : signin->account->memory.refusals + login->sent_password;
+    signin->done(signin, step);
+    if (others_wait)
+        take_turn(login);
+}
+
+static void fail(struct browser_login *login, enum login_outcome outcome, const char *problem)
+{
+    login->step.outcome = outcome;
+    login->step.problem = str_of(problem);
+    finish(login, &login->step);
+}
+
+static bool turns_away(const struct page *page)
+{
+    int status = page->call.response.status;
+    return status == 401 || status == 403 || (page->indicators & INDICATORS_ANONYMOUS) ||
+           ((page->indicators & INDICATOR_LOGIN_LINK) && !page_shows_authenticated(page));
+}
+
+static void start_fetched(struct internal_request *internal)
+{
+    struct signin *signin = CONTAINER_OF(internal, struct signin, internal);
+    struct browser_login *login = signin->account->browser;
+    const struct page *page = &internal->page;
+    const struct url *url = &page->call.request.url;
+    bool is_at_home = url_same_origin(&signin->plan.start, url) || url_is_upgrade(&signin->plan.start, url);
+    signin->was_granted = page->call.access == ACCESS_GRANTED;
+    if (page->call.response.result != TRANSFER_OK) {
+        finish(login, NULL);
+    } else if (turns_away(page)) {
+        fail(login, LOGIN_FAILED,
+             arena_printf(
+                 &login->arena,
+                 "%s still asks for a login with the browser's cookies; the login was not finished, or the "
+                 "site keeps it outside cookies",
+                 signin->plan.start.href.ptr));
+    } else {
+        /* A browser that met no login may have seen only what every stranger sees. */
+        login->step.outcome = login->met_login || login->has_cookies ? LOGIN_WORKED : LOGIN_NOT_NEEDED;
+        login->step.is_unproven = !login->met_login && !(page->indicators & INDICATOR_SAID_IN);
+        login->step.problem = S("the browser met no login");
+        login->step.landing = is_at_home && page_succeeded(page) ? *url : (struct url){0};
+        login->step.indicators = page->indicators;
+        finish(login, &login->step);
+    }
+}
+
+static void try_cookies(struct signin *signin, const cookie_list *cookies)
+{
+    struct internal_request *internal = &signin->internal;
+    VEC_EACH (cookie, cookies) {
+        jar_add(internal->choose_jar(internal, &signin->plan.start), cookie);
+        vault_add_cookie(&internal->network->vault, &signin->plan.start, cookie->name,
+                         secret_reveal(cookie->value));
+    }
+    internal->page.call.request = (struct request){.url = signin->plan.start};
+    internal->redirects = MAX_REDIRECTS;
+    internal->renders = true;
+    internal->done = start_fetched;
+    internal_request_start(internal, 0);
+}
+
+static void window_closed(void *context, const struct window_outcome *outcome)
+{
+    struct browser_login *login = context;
+    struct signin *signin = current(login);
+    login->sent_password = outcome->sent_password;
+    login->met_login = outcome->sent_password || outcome->start_is_private || outcome->login_page.href.len ||
+                       !signin->internal.network->settings->browser.headless;
+    login->has_cookies = outcome->cookies.count > 0;
+    login->step.start_is_private = outcome->start_is_private;
+    if (outcome->login_page.href.len)
+        login->step.login_page = url_copy(&login->arena, &outcome->login_page);
+    if (outcome->result == WINDOW_LOGGED_IN)
+        try_cookies(signin, &outcome->cookies);
+    else if (outcome->result == WINDOW_NO_LOGIN)
+        fail(login, LOGIN_NOT_FOUND,
+             arena_printf(&login->arena, "the browser found no login at %s", signin->plan.start.href.ptr));
+    else if (outcome->problem.fault == FAULT_LOGIN)
+        fail(login, LOGIN_FAILED, outcome->problem.text);
+    else
+        network_stop(signin->internal.network, &outcome->problem);
+}
+
+static void take_turn(struct browser_login *login)
+{
+    struct signin *signin = current(login);
+    arena_release(&login->arena);
+    login->step = (struct login_step){0};
+    login->sent_password = false;
+    if (signin->account->memory.refusals)
+        fail(login, LOGIN_FAILED, "the password has failed once, and is not tried again");
+    else if (!network_is_stopping(signin->internal.network))
+        window_log_in(login->window, &signin->plan.start);
+}
+
+static struct answer read_page(struct arena *arena, const struct url *url, str html)
+{
+    static const struct response success = {.status = 200};
+    struct document *document = ARENA_NEW(arena, struct document);
+    struct extract_input input = {.url = url,
+                                  .content_type = S("text/html; charset=utf-8"),
+                                  .body = str_head(html, EXTRACT_SIZE_LIMIT),
+                                  .wants = EXTRACT_FORMS};
+    extract(arena, &input, document);
+    return (struct answer){url, &success, document, input.body};
+}
+
+static size_t index_of(const struct document *document, const struct form *form,
+                       const struct control *control)
+{
+    if (!control)
+        return NO_CONTROL;
+    size_t index = (size_t)(control - form->controls.items);
+    for (const struct form *earlier = document->forms.items; earlier < form; earlier++)
+        index += earlier->controls.count;
+    return index;
+}
+
+static struct login_controls choose_controls(void *context, const struct url *url, str html)
+{
+    struct arena arena = {0};
+    struct answer page = read_page(&arena, url, html);
+    struct form_choice choice;
+    str name = current(context)->plan.identity->login.form;
+    bool is_named = name.len && form_choose_named(&page, name, &choice);
+    if (!is_named && !form_choose_password(&page, &choice) && !form_choose_possible_user(&page, &choice))
+        choice = (struct form_choice){0};
+    struct login_controls controls = {
+        .user = index_of(page.document, choice.form, choice.user),
+        .password = index_of(page.document, choice.form, choice.password),
+        .button = index_of(page.document, choice.form, choice.button),
+    };
+    arena_release(&arena);
+    return controls;
+}
+
+static enum page_standing judge(void *context, const struct url *url, str html)
+{
+    struct arena arena = {0};
+    struct answer answer = read_page(&arena, url, html);
+    struct page seen = {.indicators = indicators_of(&current(context)->plan.identity->login, &answer)};
+    arena_release(&arena);
+    return page_shows_authenticated(&seen) ? STANDING_MEMBER
+           : turns_away(&seen)             ? STANDING_ANONYMOUS
+                                           : STANDING_UNKNOWN;
+}
+
+static bool is_action(void *context, const struct url *url, enum role role, bool is_write)
+{
+    struct browser_login *login = context;
+    return (is_write || scope_is_action(login->scope, url, role)) && !scope_allows_action(login->scope, url);
+}
+
+static bool next_code(void *context, struct buf *code)
+{
+    struct signin *signin = current(context);
+    uint64_t period = signin->account->memory.last_totp_period;
+    struct totp totp = totp_next(secret_reveal(signin->plan.identity->login.totp_key), time(NULL), &period);
+    if (totp.wait > 0)
+        return false;
+    signin->account->memory.last_totp_period = period;
+    buf_add(code, str_of(totp.digits));
+    return true;
+}
+
+static void trace(void *context, str line)
+{
+    const struct login_plan *plan = &current(context)->plan;
+    if (plan->trace)
+        plan->trace(plan->context, line);
+}
+
+static struct browser_login *browser_login_new(const struct signin *signin)
+{
+    struct browser_login *login = mem_zeroed(1, sizeof *login);
+    const struct identity *identity = signin->plan.identity;
+    struct window_options options = {
+        .loop = &signin->internal.network->loop,
+        .settings = signin->internal.network->settings,
+        .identity = identity,
+        .context = login,
+        .judge = judge,
+        .is_action = is_action,
+        .choose_controls = choose_controls,
+        .next_code = identity->login.totp_key ? next_code : NULL,
+        .trace = trace,
+        .done = window_closed,
+    };
+    login->scope = scope_new(&options.settings->scope, true);
+    login->window = window_new(&options);
+    return login;
+}
+
+void browser_login_start(struct signin *signin)
+{
+    struct form_account *account = signin->account;
+    if (!account->browser)
+        account->browser = browser_login_new(signin);
+    list_append(&account->browser->signins, &signin->node);
+    if (account->browser->signins.count == 1)
+        take_turn(account->browser);
+}
+
+void browser_login_free(struct browser_login *login)
+{
+    if (!login)
+        return;
+    window_free(login->window);
+    scope_free(login->scope);
+    arena_release(&login->arena);
+    free(login);
+}

@@ -1,0 +1,351 @@
+/* Opening a session and renewing it. */
+#include "base/log.h"
+#include "cluster/shared_login.h"
+#include "keywords/parameters.h"
+#include "session/session_private.h"
+
+enum {
+    MIN_TOKEN = 20
+};
+
+static struct network *network_of(const struct session *session)
+{
+    return session->sessions->network;
+}
+
+const struct login_settings *session_login_settings(const struct session *session)
+{
+    static const struct login_settings none;
+    return session && session->identity ? &session->identity->login : &none;
+}
+
+bool session_is_logged_in(const struct session *session)
+{
+    if (!session)
+        return false;
+    return session->by_form || session->by_challenge ||
+           (session->by_static_credentials && session->fingerprint.probe_url_count);
+}
+
+bool session_has_used_form(const struct session *session)
+{
+    return session && session->by_form;
+}
+
+bool session_has_sent_login(const struct session *session)
+{
+    return session && session->has_sent_login;
+}
+
+bool session_has_static_credentials(const struct session *session)
+{
+    return session && session->by_static_credentials;
+}
+
+const struct url *session_landing(const struct session *session)
+{
+    return session && session->landing.href.len ? &session->landing : NULL;
+}
+
+bool session_is_renewing(const struct session *session)
+{
+    return session && session->phase == PHASE_RENEWING;
+}
+
+void session_wake(struct session *session)
+{
+    session->is_stalled = false;
+    VEC_EACH (queue, &session->queues)
+        scheduler_wake(*queue);
+}
+
+void session_end_exclusive_access(struct session *session)
+{
+    VEC_EACH (queue, &session->queues)
+        scheduler_end_exclusive_access(*queue);
+}
+
+void session_give_up(struct session *session, const char *what)
+{
+    const char *remedy = session->by_static_credentials && !session_can_log_in(session)
+                             ? "give fresh cookies or a fresh token, or -u to let hallpass log in"
+                             : "check the credentials with 'hallpass login'";
+    network_stop_with(network_of(session), FAULT_LOGIN, "%.*s: %s; %s", STR_ARG(url_origin(&session->start)),
+                      what, remedy);
+}
+
+/* Only covered origins get the identity's cookies, wherever a login's redirects lead. */
+static struct jar *jar_for(const struct session *session, const struct url *url)
+{
+    bool is_covered = session->identity && identity_covers(session->identity, url);
+    return is_covered ? session_jar(session) : network_of(session)->public_jar;
+}
+
+static struct jar *signin_jar(struct internal_request *internal, const struct url *url)
+{
+    return jar_for(CONTAINER_OF(internal, struct session, signin.internal), url);
+}
+
+static struct jar *probe_jar(struct internal_request *internal, const struct url *url)
+{
+    return jar_for(CONTAINER_OF(internal, struct session, probe.internal), url);
+}
+
+/*
+ * The site's own cookies start afresh, as for the first login, and late answers to the old session set theirs
+ * in the old jar. Other hosts' cookies stay, so that an identity provider can renew it without a password.
+ * A lender's jar is left as it is: the cookies of this host, or of a parent domain, may be its login.
+ */
+static void renew_jar(struct session *session)
+{
+    struct jar *jar = jar_new();
+    VEC_EACH (cookie, &session->identity->cookies) {
+        jar_add(jar, cookie);
+        vault_add_cookie(&network_of(session)->vault, &session->start, cookie->name,
+                         secret_reveal(cookie->value));
+    }
+    if (session_jar(session))
+        jar_add_all(jar, session_jar(session), url_host(&session->start));
+    jar_free(session->jar);
+    session->jar = jar;
+}
+
+void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding))
+{
+    struct probe *probe = &session->probe;
+    probe->internal.network = network_of(session);
+    probe->internal.choose_jar = probe_jar;
+    probe->internal.page.login = session_login_settings(session);
+    probe->fingerprint = &session->fingerprint;
+    probe->is_hasty = is_hasty;
+    probe->done = done;
+    session->is_probing = true;
+    session->probe_sent_at = ++session->clock;
+    probe_start(probe);
+}
+
+static void become_open(struct session *session)
+{
+    bool was_opening = session->phase == PHASE_OPENING;
+    const struct session_hooks *hooks = &session->sessions->hooks;
+    session->phase = PHASE_OPEN;
+    session->last_fetch = uv_now(&network_of(session)->loop);
+    for (size_t i = 0; was_opening && i < session->queues.count; i++)
+        hooks->opened(hooks->context, session->queues.items[i], session->problem);
+    session_wake(session);
+}
+
+static void fail_to_reach(struct session *session, const struct page *page)
+{
+    struct buf problem = {0};
+    page_describe_failure(page, &problem);
+    session->problem = arena_str(&session->arena, buf_str(&problem));
+    buf_release(&problem);
+    if (session->phase == PHASE_OPENING)
+        become_open(session);
+    else
+        network_stop_with(network_of(session), FAULT_LOGIN, "cannot log in again at %s: %s",
+                          page->call.request.url.href.ptr, session->problem.ptr);
+}
+
+static void refuse_to_update(struct session *session)
+{
+    network_stop_with(network_of(session), FAULT_LOGIN,
+                      "%.*s was crawled logged in, and this run is not, so nothing was replaced; give %s, or "
+                      "--no-login-check to go on logged out",
+                      STR_ARG(url_origin(&session->start)),
+                      network_of(session)->settings->has_credentials ? "fresh credentials"
+                                                                     : "the credentials again");
+}
+
+static void earlier_login_checked(struct probe *probe, enum finding finding)
+{
+    struct session *session = CONTAINER_OF(probe, struct session, probe);
+    session->is_probing = false;
+    if (finding == FOUND_LOGGED_OUT)
+        refuse_to_update(session);
+    else if (finding == FOUND_UNREACHABLE)
+        fail_to_reach(session, &probe->internal.page);
+    else
+        become_open(session);
+}
+
+/* No form has vouched for this run, so what an earlier one stored logged in is at risk. */
+static void open_without_form(struct session *session)
+{
+    if (session->lender && !session->by_form) { /* it has no login of its own after all */
+        jar_free(session->jar);
+        session->jar = NULL;
+    }
+    if (session->fingerprint.was_logged_in && network_of(session)->settings->auth.no_login_check) {
+        fingerprint_release(&session->fingerprint);
+        session->fingerprint = (struct login_fingerprint){.has_changed = true};
+    }
+    if (session->fingerprint.was_logged_in && session->phase == PHASE_OPENING)
+        session_probe(session, false, earlier_login_checked);
+    else
+        become_open(session);
+}
+
+/* A login's redirect may put a token that is not known for one into the address, which then must not be
+ * saved. */
+static bool is_lasting(const struct url *landing)
+{
+    str name, value;
+    for (str rest = url_query(landing); url_query_next(&rest, &name, &value);)
+        if (value.len >= MIN_TOKEN ||
+            (parameter_guards_against_forgery(name) && !url_has_placeholder(landing)))
+            return false;
+    return str_find_char(landing->href, ';') == STR_NONE || url_has_placeholder(landing);
+}
+
+static void announce_login(struct session *session, const struct login_step *step)
+{
+    str origin = url_origin(&session->start);
+    session->has_sent_login = step->outcome == LOGIN_WORKED;
+    session->is_unproven = step->is_unproven;
+    if (step->is_unproven && session->has_sent_login)
+        log_warning("nothing shows whether the login to %.*s worked; name a text that only "
+                    "members see with --logged-in-text",
+                    STR_ARG(origin));
+    else if (step->outcome == LOGIN_WORKED && !session->sessions->hooks.trace)
+        log_info("Logged in to %.*s.", STR_ARG(origin));
+}
+
+/* With no cookie, token or earlier login to owe them to, a member's signs are what every stranger sees. */
+static bool can_be_member(const struct session *session, const struct login_step *step)
+{
+    return session->by_form || session->by_static_credentials || session->sessions->logins ||
+           (step->indicators & INDICATOR_SAID_IN);
+}
+
+static void accept_login(struct session *session, const struct login_step *step)
+{
+    struct login_fingerprint *fingerprint = &session->fingerprint;
+    struct page *last = &session->signin.internal.page;
+    if (!session->by_form) /* what strangers saw, and the signs of an earlier night, no longer count */
+        fingerprint->probe_url_count = fingerprint->has_indicator = 0;
+    fingerprint_set_login_page(fingerprint, &step->login_page);
+    if (step->landing.href.len) {
+        struct probe_url probe_url = {.url = step->landing,
+                                      .showed_sign = step->indicators & INDICATORS_AUTHENTICATED};
+        secrets_mask_address(last, network_of(session)->settings, &probe_url.url);
+        vault_add(&network_of(session)->vault, &last->findings);
+        probe_url.is_fleeting = !is_lasting(&probe_url.url);
+        if (!session->landing.href.len && !probe_url.is_fleeting)
+            session->landing = url_copy(&session->arena, &probe_url.url);
+        if (str_eq(last->call.request.url.href, step->landing.href))
+            probe_url.minhash = minhash_of(last);
+        if (step->start_is_private && str_eq(step->landing.href, session->signin.plan.start.href))
+            probe_url.privacy = PRIVACY_PRIVATE;
+        fingerprint_add_probe_url(fingerprint, &probe_url);
+    }
+    if (!session->by_form)
+        announce_login(session, step);
+    session->sessions->logins += step->outcome == LOGIN_WORKED;
+    session->by_form = session->is_fresh = fingerprint->has_changed = true;
+    become_open(session);
+}
+
+void session_adopt(struct session *session, str cookies, const json_t *fingerprint)
+{
+    jar_load(session_jar(session), cookies);
+    vault_add_cookie_lines(&network_of(session)->vault, &session->start, cookies);
+    if (!session->by_form) {
+        log_info("Using another worker's login to %.*s.", STR_ARG(url_origin(&session->start)));
+        fingerprint_release(&session->fingerprint);
+        session->fingerprint = (struct login_fingerprint){0};
+        fingerprint_load(&session->fingerprint, fingerprint);
+    }
+    session->by_form = true;
+    session->fruitless_logins -= session->fruitless_logins > 0; /* the worker that made it counts it */
+    become_open(session);
+}
+
+static void go_on_without_form(struct session *session, const struct login_step *step)
+{
+    const struct signin *signin = &session->signin;
+    bool is_news =
+        session->phase == PHASE_OPENING && !signin->was_challenged && !session->by_static_credentials;
+    if (is_news || step->outcome == LOGIN_FAILED)
+        log_warning("%.*s; going on without a form login", STR_ARG(step->problem));
+    session->searches = step->outcome == LOGIN_FAILED ? MAX_SEARCHES : session->searches + 1;
+    open_without_form(session);
+}
+
+static void signed_in(struct signin *signin, const struct login_step *step)
+{
+    struct session *session = CONTAINER_OF(signin, struct session, signin);
+    session->by_challenge |= signin->was_granted;
+    if (!step) {
+        fail_to_reach(session, &signin->internal.page);
+        return;
+    }
+    /* Behind an accepted challenge, a form that is merely linked to may well be for other accounts. */
+    bool is_optional =
+        session->by_challenge && !step->start_is_private && !signin->plan.identity->login.url.href.len;
+    bool was_in = step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted;
+    if (step->outcome == LOGIN_WORKED || (was_in && can_be_member(session, step)))
+        accept_login(session, step);
+    else if (step->outcome == LOGIN_NOT_NEEDED && signin->was_granted && !session->by_form)
+        open_without_form(session);
+    else if (!session->by_form && (was_in || step->outcome == LOGIN_NOT_FOUND || is_optional))
+        go_on_without_form(session, step);
+    else if (step->outcome == LOGIN_NOT_NEEDED)
+        become_open(session);
+    else
+        network_stop_with(network_of(session), FAULT_LOGIN, "cannot log in%s to %.*s: %.*s",
+                          session->by_form ? " again" : "", STR_ARG(url_origin(&session->start)),
+                          STR_ARG(step->problem));
+}
+
+static void signed_in_for_job(struct signin *signin, const struct login_step *step)
+{
+    struct session *session = CONTAINER_OF(signin, struct session, signin);
+    bool has_logged_in = step && step->outcome == LOGIN_WORKED;
+    signed_in(signin, step);
+    shared_login_signed_in(session->sessions->shared_login, session, has_logged_in);
+}
+
+static void sign_in(struct session *session, const struct url *page)
+{
+    struct signin *signin = &session->signin;
+    signin->internal.network = network_of(session);
+    signin->internal.choose_jar = signin_jar;
+    signin->done = session->sessions->shared_login ? signed_in_for_job : signed_in;
+    signin->plan = (struct login_plan){
+        .identity = session->identity,
+        .start = str_eq(page->href, signin->plan.start.href) ? signin->plan.start
+                                                             : url_copy(&session->arena, page),
+        .login_page = session->fingerprint.login_page,
+        .trace = session->sessions->hooks.trace,
+        .context = session->sessions->hooks.context,
+    };
+    if (session->sessions->shared_login)
+        shared_login_sign_in(session->sessions->shared_login, session);
+    else
+        signin_start(signin);
+}
+
+void session_log_in(struct session *session, const struct url *page)
+{
+    session->phase = PHASE_RENEWING;
+    session->generation++;
+    session_end_exclusive_access(session); /* the worker whose turn it is to log in needs the site too */
+    renew_jar(session);
+    sign_in(session, page);
+}
+
+void session_start(struct session *session, bool is_start_site)
+{
+    /* Any other origin is logged in to when one of its pages asks for that. */
+    bool logs_in_first = is_start_site || session->fingerprint.was_logged_in ||
+                         (!session->lender && session_login_settings(session)->url.href.len);
+    bool logs_in = session_can_log_in(session) && logs_in_first;
+    if (session->identity && (logs_in || !session->lender))
+        renew_jar(session);
+    if (logs_in)
+        sign_in(session, &session->start);
+    else
+        open_without_form(session);
+}

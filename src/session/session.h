@@ -1,0 +1,95 @@
+/*
+ * Keeps each site logged in, and lets only the answers through that were given while it was.
+ *
+ * A page that shows the signs of a login confirms itself, and every answer that had arrived before it was
+ * sent. Any other answer waits for that, or for a probe. When the session is lost the site pauses, one login
+ * renews it, and what was waiting is fetched again.
+ */
+#pragma once
+
+#include "request/page.h"
+
+struct shared_login;
+struct sessions;
+struct session;
+
+/* One page's way through its session. Zero it before the first try. */
+struct visit {
+    struct page page;
+    bool blocks_others; /* no other large page is read until it is settled */
+    bool is_page;       /* and not an asset, so it may serve as a witness */
+
+    struct list_node node;
+    uint64_t sent_at, answered_at; /* on the session's own clock, which only orders events */
+    unsigned generation;
+    unsigned losses,
+        losses_alone; /* how often the session was lost while it was under way, and with no other */
+    size_t held_memory;
+    bool is_probe_url, follows_login;
+};
+
+enum visit_result {
+    VISIT_CONFIRMED,
+    VISIT_SPOILED,      /* fetch it again */
+    VISIT_LOGIN_PAGE,   /* confirmed, but it is what strangers get, and must not be stored */
+    VISIT_ENDS_SESSION, /* do not fetch it again */
+};
+
+enum login_state {
+    LOGIN_STATE_NONE,
+    LOGIN_STATE_LOGGING_IN,
+    LOGIN_STATE_CHECKING,
+    LOGIN_STATE_LOGGED_IN,
+};
+
+struct session_hooks {
+    void *context;
+    /* The session has opened, or found its site unreachable: then `problem` says why. */
+    void (*opened)(void *context, struct origin_queue *queue, str problem);
+    void (*settled)(struct visit *visit, enum visit_result result);
+    void (*trace)(void *context, str line);
+};
+
+/* `saved` is what sessions_save() gave in an earlier run. */
+struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks, str saved);
+void sessions_free(struct sessions *sessions);
+/* Has every sign-in go through the relay of a shared job. */
+void sessions_share_logins(struct sessions *sessions, struct shared_login *shared_login);
+/* False if there is nothing new to save. */
+bool sessions_save(struct sessions *sessions, struct buf *out);
+/* Adds what another worker has saved, so that the next save leaves none of its origins out. */
+void sessions_merge(struct sessions *sessions, str saved);
+/* For --save-cookies. */
+bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error);
+
+/* Probes for the answers that nothing else will confirm. With `is_idle`, no page is about to be sent. */
+void sessions_settle(struct sessions *sessions, bool is_idle);
+enum login_state sessions_state(const struct sessions *sessions);
+uint64_t sessions_login_count(const struct sessions *sessions);
+/* The cookies that a request to `url` gets. */
+struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
+
+/*
+ * The session of the lane's origin, which `url` is on; NULL if the origin has and had no credentials. It logs
+ * in or checks its login as needed, and then calls `opened`, perhaps before this returns.
+ */
+struct session *session_open(struct sessions *sessions, struct origin_queue *queue, const struct url *url);
+
+/* These four take NULL too. The first: whether the login is known to work, so a 403 means what it says. */
+bool session_is_logged_in(const struct session *session);
+bool session_is_renewing(const struct session *session);
+bool session_has_used_form(const struct session *session);
+/* Whether its first login went through forms, and did not find the visitor in already. */
+bool session_has_sent_login(const struct session *session);
+/* Cookies, a token or a certificate, which no site has to ask for. */
+bool session_has_static_credentials(const struct session *session);
+/* Where the first login led; NULL if that is not known. */
+const struct url *session_landing(const struct session *session);
+const struct login_settings *session_login_settings(const struct session *session);
+
+/* Whether the visit may be sent now. If not, its lane is woken when that has changed. */
+bool session_admits(struct session *session, const struct visit *visit);
+/* Every visit that is sent goes through these three, and comes out by `settled`. */
+void session_begin_visit(struct session *session, struct visit *visit);
+void session_note_answer(struct session *session, struct visit *visit);
+void session_confirm(struct session *session, struct visit *visit);

@@ -1,0 +1,33 @@
+/* Carries out one login: sends what auth's login machine asks for, and gives it the answers. */
+#pragma once
+
+#include "auth/login.h"
+#include "request/internal_request.h"
+
+/* What the logins of one identity share. A zeroed account is ready. */
+struct form_account {
+    struct login_memory memory;
+    /* One login at a time may post the password, so that a wrong one locks nothing. */
+    struct signin *posting;
+    struct list waiting;
+    struct browser_login *browser; /* with --browser */
+    struct session *first_session;
+};
+
+struct signin {
+    struct internal_request internal; /* set its network and its jar */
+    struct form_account *account;
+    struct login_plan plan;
+    /* `step` is NULL if a request failed; the errand's page then says why. */
+    void (*done)(struct signin *signin, const struct login_step *step);
+
+    bool was_challenged; /* some step was answered with HTTP authentication, or was denied it */
+    bool was_granted;
+
+    struct login *machine;
+    bool is_over;
+    struct list_node node;
+};
+
+void signin_start(struct signin *signin);
+void signin_release(struct signin *signin);
