@@ -69,7 +69,7 @@ void log_set_footer(str lines)
 
 void log_line(enum log_level level, const char *format, ...)
 {
-    static const char *const prefixes[] = {"hallpass: ", "warning: ", "", ""};
+    static const char *const prefixes[] = {[LOG_ALWAYS] = "", "hallpass: ", "warning: ", "", ""};
     if (!log_shows(level))
         return;
     struct buf raw = {0};

@@ -4,7 +4,8 @@
 #include "base/buf.h"
 
 enum log_level {
-    LOG_ERROR, /* all that -q shows */
+    LOG_ALWAYS, /* what the user has just asked for */
+    LOG_ERROR,  /* -q shows no more than these */
     LOG_WARNING,
     LOG_INFO,
     LOG_VERBOSE, /* -v */

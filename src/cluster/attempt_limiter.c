@@ -20,6 +20,7 @@ struct account_record {
 };
 
 struct attempt_limiter {
+    struct network *network;
     struct batcher *batcher;
     struct cipher *cipher;
     struct job_lock turn;
@@ -47,15 +48,17 @@ static bool may_try(void *context, struct account *account)
     if (record->has_worked || (attempt_limiter->is_permitted && account->refusals == record->refusals))
         return true;
     record->is_waiting = true;
-    scheduler_request_turn(&attempt_limiter->batcher->network->scheduler);
+    scheduler_request_turn(&attempt_limiter->network->scheduler);
     return false;
 }
 
-struct attempt_limiter *attempt_limiter_new(struct batcher *batcher, struct cipher *cipher)
+struct attempt_limiter *attempt_limiter_new(struct network *network, struct batcher *batcher,
+                                            struct cipher *cipher)
 {
     struct attempt_limiter *attempt_limiter = mem_alloc(sizeof *attempt_limiter);
     *attempt_limiter = (struct attempt_limiter){.batcher = batcher, .cipher = cipher, .turn.name = "trial"};
-    batcher->network->client->trial_gate = (struct trial_gate){attempt_limiter, may_try};
+    attempt_limiter->network = network;
+    network->client->trial_gate = (struct trial_gate){attempt_limiter, may_try};
     return attempt_limiter;
 }
 
@@ -112,7 +115,7 @@ static void end_permit_if_spent(struct attempt_limiter *attempt_limiter)
         has_news |= is_outdated(record);
     }
     if (!has_news &&
-        uv_now(&attempt_limiter->batcher->network->loop) - attempt_limiter->permitted_at < PERMIT_LIFETIME)
+        uv_now(&attempt_limiter->network->loop) - attempt_limiter->permitted_at < PERMIT_LIFETIME)
         return;
     attempt_limiter->is_permitted = false;
     VEC_EACH (record, &attempt_limiter->records) {
@@ -158,7 +161,7 @@ void attempt_limiter_take_grant(struct attempt_limiter *attempt_limiter, const s
             record->refusals = record->account->refusals = MAX(record->account->refusals, record->refusals);
         if (!is_decided) {
             attempt_limiter->is_permitted = true;
-            attempt_limiter->permitted_at = uv_now(&attempt_limiter->batcher->network->loop);
+            attempt_limiter->permitted_at = uv_now(&attempt_limiter->network->loop);
         }
         record->is_waiting = false;
         account_wake(record->account);

@@ -6,11 +6,13 @@
 
 #include "cluster/cipher.h"
 #include "frontier/batcher.h"
+#include "request/network.h"
 
 struct attempt_limiter;
 
 /* Takes charge of the network's client. */
-struct attempt_limiter *attempt_limiter_new(struct batcher *batcher, struct cipher *cipher);
+struct attempt_limiter *attempt_limiter_new(struct network *network, struct batcher *batcher,
+                                            struct cipher *cipher);
 void attempt_limiter_free(struct attempt_limiter *attempt_limiter);
 
 /* Notes a trial that has ended, and tells whether there is a bid that the job has not heard yet. */

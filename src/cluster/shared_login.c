@@ -92,7 +92,7 @@ static bool adopts_login(struct shared_login *shared_login, struct session *sess
 void shared_login_sign_in(struct shared_login *shared_login, struct session *session)
 {
     VEC_PUSH(&shared_login->waiting, session);
-    scheduler_request_turn(&shared_login->batcher->network->scheduler);
+    scheduler_request_turn(&shared_login->network->scheduler);
 }
 
 void shared_login_signed_in(struct shared_login *shared_login, struct session *session, bool is_news)
@@ -105,7 +105,7 @@ void shared_login_signed_in(struct shared_login *shared_login, struct session *s
 
 void shared_login_tell_refusal(struct shared_login *shared_login)
 {
-    const struct error *failure = &shared_login->batcher->network->failure;
+    const struct error *failure = &shared_login->network->failure;
     if (failure->fault == FAULT_LOGIN && !shared_login->was_refused_elsewhere)
         tell_sealed(shared_login, REFUSAL_TOPIC, str_of(failure->text), false);
 }
@@ -116,8 +116,7 @@ static void receive_refusal(struct shared_login *shared_login, str sealed)
     struct buf cause = {0};
     if (cipher_decrypt(shared_login->cipher, REFUSAL_TOPIC, sealed, &cause)) {
         shared_login->was_refused_elsewhere = true;
-        network_stop_with(shared_login->batcher->network, FAULT_LOGIN, "another worker reports: %s",
-                          buf_cstr(&cause));
+        network_stop_with(shared_login->network, FAULT_LOGIN, "another worker reports: %s", buf_cstr(&cause));
     }
     buf_release(&cause);
 }

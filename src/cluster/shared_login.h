@@ -12,6 +12,7 @@
 
 /* Set the fields up to the turn's name, and zero the rest. */
 struct shared_login {
+    struct network *network;
     struct batcher *batcher;
     struct cipher *cipher;
     struct job_lock turn;

@@ -1,114 +1,188 @@
-/* The loop: each turn sends what may be sent, asks the frontier for more, and commits what is finished. */
-#include "base/log.h"
-#include "crawl/crawl_private.h"
+/* A run's life: it builds the parts, and each turn of its loop sends, refills and commits what it can. */
+#include "crawl/crawl.h"
+
+#include <signal.h>
+
+#include "crawl/finish.h"
+#include "crawl/pipeline.h"
+#include "crawl/redirects.h"
 #include "fetch/browser/locate.h"
-#include "render/render.h"
 
 enum {
     TICK = 50, /* milliseconds */
     TICKS_PER_COMMIT = 5,
     MAX_SAMPLES = 600,
-    /* Answers that are being worked on. No more is requested while either is reached. */
-    MAX_WORKING = 192,
-    MAX_WORKING_MEMORY = 48 << 20,
 };
 
-static void tell_progress(struct crawl *crawl, enum crawl_stage stage)
+struct crawl {
+    const struct settings *settings;
+    struct scope *scope;
+    struct traps *traps; /* NULL without trap limits */
+    struct crawl_state state;
+    struct roots roots;
+    struct seen_cache seen;
+
+    struct network network;
+    struct batcher batcher;
+    struct sessions *sessions;
+    struct render_context *render; /* NULL without --render */
+    struct cluster *cluster;       /* NULL unless the job is shared */
+
+    struct origins origins;
+    struct budget budget;
+    struct refill refill;
+    struct admission admission;
+    struct linker linker;
+    struct learned learned;
+    struct committer committer;
+    struct pipeline pipeline;
+
+    struct {
+        uv_timer_t ticker;
+        uv_async_t interruption;
+        uv_signal_t status_signal;
+        uint64_t ticks, started_at;
+        atomic_int interrupted_by;
+        bool may_look_for_work, is_finished;
+    } loop;
+
+    struct {
+        progress_observer *observe;
+        void *context;
+        VEC(struct progress_sample) samples;
+        double sample_interval;
+    } progress;
+    struct summary summary;
+};
+
+/* --- Progress. --- */
+
+static double seconds_so_far(const struct crawl *crawl)
 {
-    const struct tally *tally = &crawl->tally;
-    struct progress progress = {
+    return (double)(uv_now(&crawl->network.loop) - crawl->loop.started_at) / 1000;
+}
+
+/* The longer the crawl, the farther apart its samples are. */
+static void add_sample(struct crawl *crawl, const struct progress *now)
+{
+    if (crawl->progress.samples.count == MAX_SAMPLES) {
+        size_t count = crawl->progress.samples.count /= 2;
+        crawl->progress.sample_interval = now->seconds / (double)count;
+        for (size_t i = 0; i < count; i++)
+            crawl->progress.samples.items[i] = crawl->progress.samples.items[2 * i];
+    }
+    VEC_PUSH(&crawl->progress.samples,
+             (struct progress_sample){now->seconds, now->pages, now->bytes, now->logins});
+}
+
+static void report_progress(struct crawl *crawl, enum crawl_stage stage)
+{
+    const struct tally *tally = &crawl->state.tally;
+    struct progress now = {
         .stage = stage,
-        .run = crawl->run,
-        .seconds = (double)(uv_now(&crawl->network.loop) - crawl->started_at) / 1000,
-        .pages = crawl->pages,
+        .run = crawl->state.run,
+        .seconds = seconds_so_far(crawl),
+        .pages = crawl->pipeline.pages,
         .bytes = client_bytes_received(crawl->network.client),
-        .queued = tally->pending - MIN(tally->pending, crawl->tasks[LEG_FINISHED]),
+        .queued = tally->pending - MIN(tally->pending, crawl->budget.tasks.in[TASK_COMMIT]),
         .failed = tally->states[STATE_FAILED],
         .login = sessions_state(crawl->sessions),
         .logins = sessions_login_count(crawl->sessions),
-        .latest_url = buf_str(&crawl->latest_url),
+        .latest_url = buf_str(&crawl->pipeline.latest_url),
     };
-    crawl->observe(crawl->observer_context, &progress);
-    if (stage == STAGE_FETCHING &&
-        progress.seconds < VEC_LAST(&crawl->samples)->seconds + crawl->sample_interval)
-        return;
-    /* The longer the crawl, the farther apart its moments are. */
-    if (crawl->samples.count == MAX_SAMPLES) {
-        crawl->samples.count /= 2;
-        crawl->sample_interval = progress.seconds / (double)crawl->samples.count;
-        for (size_t i = 0; i < crawl->samples.count; i++)
-            crawl->samples.items[i] = crawl->samples.items[2 * i];
-    }
-    VEC_PUSH(&crawl->samples,
-             (struct progress_sample){progress.seconds, progress.pages, progress.bytes, progress.logins});
+    crawl->progress.observe(crawl->progress.context, &now);
+    if (stage != STAGE_FETCHING ||
+        now.seconds >= VEC_LAST(&crawl->progress.samples)->seconds + crawl->progress.sample_interval)
+        add_sample(crawl, &now);
+}
+
+static void log_status(uv_signal_t *handle, int number)
+{
+    (void)number;
+    pipeline_log_tasks(&((struct crawl *)handle->data)->pipeline);
+}
+
+/* --- The loop. --- */
+
+static void take_lease(void *context, struct batch *batch, const struct entry *entry)
+{
+    pipeline_lease(&((struct crawl *)context)->pipeline, entry, &batch->leased);
 }
 
 static void batch_served(void *context, struct batch *batch)
 {
     struct crawl *crawl = context;
+    if (crawl->batcher.has_failed)
+        network_stop(&crawl->network, &crawl->batcher.error);
     if (crawl->cluster)
         cluster_batch_served(crawl->cluster, batch);
-    refill_receive(crawl, batch);
+    pipeline_start(&crawl->pipeline, &batch->leased);
+    refill_batch_served(&crawl->refill, batch);
     if (crawl->batcher.has_failed)
         return;
-    if (batch->commits || batch->surveys)
-        crawl->tally = batch->tally;
-    if (batch->surveys)
-        crawl->is_finished = batch->tally.pending == 0 && !crawl->all_tasks.count;
-    /* Work that others hold shows no sooner by asking at once, so an empty survey waits for a tick. */
-    crawl->may_survey |= !batch->surveys && (batch->completions.count || batch->requeued.count);
+    if (batch->commits || batch->lists_origins)
+        crawl->state.tally = batch->tally;
+    /* Work that other workers hold shows no sooner by asking again at once, so that waits for a tick. */
+    if (batch->lists_origins)
+        crawl->loop.is_finished = batch->tally.pending == 0 && !crawl->pipeline.tasks.count;
+    else if (batch->completions.count || batch->requeued.count)
+        crawl->loop.may_look_for_work = true;
 }
 
-static void survey(struct crawl *crawl)
+static void wake(void *context)
 {
+    scheduler_request_turn(&((struct crawl *)context)->network.scheduler);
+}
+
+static void found_sitemap(void *context, const struct first_request *sitemap)
+{
+    struct crawl *crawl = context;
     struct batch *batch = &crawl->batcher.next;
-    postponed_repeat(crawl);
-    VEC_EACH (id, &crawl->to_repeat)
-        BATCH_ADD(batch, requeued, *id);
-    crawl->to_repeat.count = 0;
-    crawl->may_survey = false;
-    batch->surveys = true;
+    struct url url = url_copy(&batch->arena, sitemap->url);
+    struct add_request *request = ARENA_NEW(&batch->arena, struct add_request);
+    *request = roots_sitemap_request(&crawl->roots, sitemap->root, &url);
+    request->discovery.from_public = sitemap->from_public;
+    BATCH_ADD(batch, additions, request);
+    refill_expect_work(&crawl->refill, origins_get(&crawl->origins, url_origin(&url)));
 }
 
-static bool has_room_for_pages(const struct crawl *crawl)
+static void work(struct crawl *crawl)
 {
-    return crawl->tasks[LEG_WORKING] < MAX_WORKING && crawl->working_memory < MAX_WORKING_MEMORY &&
-           committer_has_room(&crawl->committer) && render_has_room(crawl->network.render_context);
-}
-
-static void take_working_turn(struct crawl *crawl)
-{
-    struct batcher *batcher = &crawl->batcher;
-    reading_take_turn(crawl);
-    scheduler_dispatch(&crawl->network.scheduler, has_room_for_pages(crawl));
-    if (!batcher->is_busy && committer_has_room(&crawl->committer))
-        refill_make_lease_requests(crawl);
-    bool expects_nothing = batcher_is_idle(batcher) && !crawl->tasks[LEG_WORKING];
-    sessions_settle(crawl->sessions, expects_nothing);
-    committer_take_turn(crawl, expects_nothing && crawl->all_tasks.count == crawl->tasks[LEG_FINISHED]);
-    if (expects_nothing && !crawl->all_tasks.count && crawl->may_survey)
-        survey(crawl);
+    pipeline_poll(&crawl->pipeline);
+    scheduler_dispatch(&crawl->network.scheduler,
+                       budget_allows_request(&crawl->budget) && render_has_room(crawl->render));
+    if (!crawl->batcher.is_busy)
+        refill_request_leases(&crawl->refill);
+    bool is_idle = batcher_is_idle(&crawl->batcher) && !budget_working_tasks(&crawl->budget);
+    sessions_settle(crawl->sessions, is_idle);
+    size_t tasks = crawl->pipeline.tasks.count;
+    crawl->committer.is_due |= is_idle && tasks && tasks == crawl->budget.tasks.in[TASK_COMMIT];
+    committer_poll(&crawl->committer);
+    if (is_idle && !tasks && crawl->loop.may_look_for_work) {
+        crawl->loop.may_look_for_work = false;
+        admission_repeat_postponed(&crawl->admission);
+        refill_request_origins(&crawl->refill);
+    }
     if (crawl->cluster)
-        cluster_take_turn(crawl->cluster);
+        cluster_poll(crawl->cluster, tasks > 0);
 }
 
 /* What was fetched and confirmed is still written and committed, unless that is what failed. */
-static bool take_stopping_turn(struct crawl *crawl)
+static bool drain(struct crawl *crawl)
 {
-    struct committer *committer = &crawl->committer;
-    render_context_close(crawl->network.render_context);
+    render_context_close(crawl->render);
     bool is_quiet = network_is_quiet(&crawl->network) && batcher_is_idle(&crawl->batcher);
-    committer_take_turn(crawl, is_quiet);
-    bool is_stuck = committer->has_failed || crawl->batcher.has_failed;
-    return is_quiet && pool_load(committer->thread) == 0 && (committer_is_idle(committer) || is_stuck);
+    crawl->committer.is_due |= is_quiet;
+    committer_poll(&crawl->committer);
+    return is_quiet && committer_is_done(&crawl->committer);
 }
 
 static void take_turn(void *context)
 {
     struct crawl *crawl = context;
-    if (!network_is_stopping(&crawl->network) && !crawl->is_finished)
-        take_working_turn(crawl);
-    else if (take_stopping_turn(crawl))
+    if (!network_is_stopping(&crawl->network) && !crawl->loop.is_finished)
+        work(crawl);
+    else if (drain(crawl))
         uv_stop(&crawl->network.loop);
     batcher_serve(&crawl->batcher);
 }
@@ -116,47 +190,113 @@ static void take_turn(void *context)
 static void tick(uv_timer_t *ticker)
 {
     struct crawl *crawl = ticker->data;
-    crawl->committer.is_due |= ++crawl->ticks % TICKS_PER_COMMIT == 0;
-    crawl->may_survey = true;
+    bool is_commit_tick = ++crawl->loop.ticks % TICKS_PER_COMMIT == 0;
+    crawl->committer.is_due |= is_commit_tick;
+    crawl->loop.may_look_for_work = true;
     if (!network_is_stopping(&crawl->network))
-        sessions_settle(crawl->sessions, crawl->ticks % TICKS_PER_COMMIT == 0);
-    scheduler_request_turn(&crawl->network.scheduler);
-    tell_progress(crawl, STAGE_FETCHING);
+        sessions_settle(crawl->sessions, is_commit_tick);
+    wake(crawl);
+    report_progress(crawl, STAGE_FETCHING);
 }
 
 static void interrupted(uv_async_t *interruption)
 {
     struct crawl *crawl = interruption->data;
-    network_stop_with(&crawl->network, (enum fault)atomic_load(&crawl->interrupted_by), "interrupted");
+    network_stop_with(&crawl->network, (enum fault)atomic_load(&crawl->loop.interrupted_by), "interrupted");
 }
 
 void crawl_interrupt(struct crawl *crawl, enum fault fault)
 {
-    atomic_store(&crawl->interrupted_by, fault);
-    frontier_interrupt(crawl->frontier);
-    uv_async_send(&crawl->interruption);
+    atomic_store(&crawl->loop.interrupted_by, fault);
+    frontier_interrupt(crawl->state.frontier);
+    uv_async_send(&crawl->loop.interruption);
 }
 
-static bool start_machinery(struct crawl *crawl, struct error *error)
+/* --- Building it. --- */
+
+static bool start_services(struct crawl *crawl, struct error *error)
 {
     struct network *network = &crawl->network;
     network->settings = crawl->settings;
-    network->spool = crawl->folder.spool;
+    network->spool = crawl->state.folder.spool;
     network->scheduler.context = crawl;
     network->scheduler.take_turn = take_turn;
-    network->scheduler.send_page = task_send_next;
+    network->scheduler.send_page = pipeline_send_next;
     if (!network_init(network, NULL, NULL, error))
         return false;
-    network->render_context = render_context_new(crawl);
-    crawl->batcher.network = network;
-    crawl->batcher.frontier = crawl->frontier;
-    crawl->batcher.hooks = (struct batcher_hooks){crawl, refill_lease, batch_served};
-    batcher_init(&crawl->batcher);
-    crawl->cluster = frontier_is_shared(crawl->frontier) ? cluster_new(crawl) : NULL;
-    crawl->committer.thread = pool_new(&network->loop, 1);
-    uv_timer_init(&network->loop, &crawl->ticker);
-    uv_async_init(&network->loop, &crawl->interruption, interrupted);
-    crawl->ticker.data = crawl->interruption.data = crawl;
+    batcher_init(&crawl->batcher, &network->loop, crawl->state.frontier,
+                 (struct batcher_hooks){crawl, take_lease, batch_served, wake});
+    struct session_hooks hooks = {.context = crawl, .opened = origin_opened, .settled = pipeline_confirmed};
+    crawl->sessions = sessions_new(network, &hooks);
+    crawl->render = render_context_new(&(struct render_options){
+        network, crawl->sessions, &crawl->budget.quota_used, admission_check_script, &crawl->admission});
+    uv_timer_init(&network->loop, &crawl->loop.ticker);
+    uv_async_init(&network->loop, &crawl->loop.interruption, interrupted);
+    uv_signal_init(&network->loop, &crawl->loop.status_signal);
+    uv_signal_start(&crawl->loop.status_signal, log_status, SIGUSR1);
+    crawl->loop.ticker.data = crawl->loop.interruption.data = crawl->loop.status_signal.data = crawl;
+    return true;
+}
+
+static void connect_parts(struct crawl *c)
+{
+    const struct settings *settings = c->settings;
+    c->budget.quota = settings->network.quota;
+    c->origins = (struct origins){
+        .network = &c->network, .sessions = c->sessions, .found_sitemap = found_sitemap, .context = c};
+    c->refill = (struct refill){.origins = &c->origins, .batcher = &c->batcher, .budget = &c->budget};
+    c->admission =
+        (struct admission){.network = &c->network,
+                           .scope = c->scope,
+                           .traps = c->traps,
+                           .origins = &c->origins,
+                           .budget = &c->budget,
+                           .limits = {.roots = &c->roots, .refill = &c->refill, .batcher = &c->batcher}};
+    c->linker = (struct linker){&c->admission,
+                                &c->roots,
+                                &c->seen,
+                                &c->refill,
+                                settings_version_formats(settings),
+                                settings->output.no_rewrite};
+    c->learned = (struct learned){.batcher = &c->batcher,
+                                  .sessions = c->sessions,
+                                  .traps = c->traps,
+                                  .roots = &c->roots,
+                                  .budget = &c->budget};
+    c->committer = (struct committer){.network = &c->network,
+                                      .output = c->state.output,
+                                      .batcher = &c->batcher,
+                                      .budget = &c->budget,
+                                      .learned = &c->learned,
+                                      .committed = pipeline_committed,
+                                      .thread = pool_new(&c->network.loop, 1)};
+    c->pipeline = (struct pipeline){.network = &c->network,
+                                    .sessions = c->sessions,
+                                    .render = c->render,
+                                    .batcher = &c->batcher,
+                                    .budget = &c->budget,
+                                    .refill = &c->refill,
+                                    .admission = &c->admission,
+                                    .parser = {&c->network, &c->linker, &c->budget},
+                                    .outcomes = {settings, &c->linker, &c->roots, c->traps, &c->budget,
+                                                 &c->network.vault, &c->summary, 0},
+                                    .linker = &c->linker,
+                                    .committer = &c->committer};
+}
+
+static bool begin_run(struct crawl *crawl, struct error *error)
+{
+    struct crawl_state *state = &crawl->state;
+    bool has_redirects = state_resumes_alone(state) && state->tally.states[STATE_REDIRECT];
+    if (!roots_add_to_frontier(&crawl->roots, state->frontier, error) ||
+        !learned_load(&crawl->learned, state, error) ||
+        (has_redirects && !redirects_load(&crawl->seen, &crawl->refill, state->frontier, error)) ||
+        !frontier_commit(state->frontier, error))
+        return false;
+    if (frontier_is_shared(state->frontier))
+        crawl->refill.cluster = crawl->cluster = cluster_new(&(struct cluster_options){
+            &crawl->network, &crawl->batcher, crawl->sessions, &crawl->budget.quota_used, learned_publish,
+            learned_receive, &crawl->learned});
     return true;
 }
 
@@ -165,81 +305,96 @@ struct crawl *crawl_new(const struct settings *settings, progress_observer *obse
 {
     struct crawl *crawl = mem_zeroed(1, sizeof *crawl);
     crawl->settings = settings;
-    crawl->network.settings = settings;
-    crawl->formats = settings->output.formats & ~(unsigned)FORMAT_WACZ; /* that is made of the WARC files */
-    crawl->observe = observe;
-    crawl->observer_context = context;
+    crawl->progress.observe = observe;
+    crawl->progress.context = context;
     crawl->scope = scope_new(&settings->scope, settings->has_credentials);
     crawl->traps = settings->scope.no_trap_limits ? NULL : traps_new();
+    crawl->roots = (struct roots){.settings = &settings->scope, .scope = crawl->scope};
     seen_init(&crawl->seen);
-    if (browser_check(settings, error) && folder_init(&crawl->folder, settings, error) &&
-        crawl_open_state(crawl, error) && start_machinery(crawl, error))
-        return crawl;
+    if (browser_check(settings, error) && state_open(&crawl->state, settings, crawl->scope, error) &&
+        start_services(crawl, error)) {
+        connect_parts(crawl);
+        if (begin_run(crawl, error))
+            return crawl;
+    }
     crawl_free(crawl);
     return NULL;
+}
+
+/* --- Running it. --- */
+
+static bool finish(struct crawl *crawl, struct error *error)
+{
+    const char *cookie_file = crawl->settings->auth.save_cookies;
+    enum fault fault = crawl->network.failure.fault;
+    crawl->summary.tally = crawl->state.tally;
+    crawl->summary.bytes = client_bytes_received(crawl->network.client);
+    crawl->summary.logins = sessions_login_count(crawl->sessions);
+    /* Cookies that opened nothing must not replace a file of good ones. */
+    bool has_saved =
+        !cookie_file || fault == FAULT_LOGIN || sessions_save_cookies(crawl->sessions, cookie_file, error);
+    /* An interrupted crawl has no time for a report, and one with a local fault has no means. */
+    if (fault >= FAULT_LOCAL)
+        return has_saved;
+    struct run_info info = {.samples = crawl->progress.samples.items,
+                            .sample_count = crawl->progress.samples.count,
+                            .started_at = crawl->state.run.started_at,
+                            .is_complete = fault == FAULT_NONE};
+    return (!crawl->cluster || cluster_leave(crawl->cluster, error)) &&
+           finish_run(&(struct finish){crawl->settings, &crawl->state, &crawl->roots, &crawl->summary, info},
+                      error) &&
+           has_saved;
 }
 
 bool crawl_run(struct crawl *crawl, struct summary *summary, struct error *error)
 {
     struct network *network = &crawl->network;
     uv_update_time(&network->loop);
-    crawl->started_at = uv_now(&network->loop);
-    VEC_PUSH(&crawl->samples, (struct progress_sample){0});
-    uv_timer_start(&crawl->ticker, tick, 0, TICK);
+    crawl->loop.started_at = uv_now(&network->loop);
+    VEC_PUSH(&crawl->progress.samples, (struct progress_sample){0});
+    uv_timer_start(&crawl->loop.ticker, tick, 0, TICK);
     uv_run(&network->loop, UV_RUN_DEFAULT);
-    uv_timer_stop(&crawl->ticker);
-    tell_progress(crawl, STAGE_FINISHING);
+    uv_timer_stop(&crawl->loop.ticker);
+    report_progress(crawl, STAGE_FINISHING);
 
     seen_release(&crawl->seen); /* the finish can use the memory */
-    bool is_complete = !network_is_stopping(network);
-    bool ok = crawl_finish(crawl, is_complete, summary, error);
+    bool ok = finish(crawl, error);
     uv_update_time(&network->loop);
-    summary->seconds = (double)(uv_now(&network->loop) - crawl->started_at) / 1000;
-    if (!is_complete)
+    crawl->summary.seconds = seconds_so_far(crawl);
+    *summary = crawl->summary;
+    crawl->summary = (struct summary){0};
+    if (network_is_stopping(network))
         *error = network->failure;
-    return ok && is_complete;
+    return ok && !network_is_stopping(network);
 }
 
-static void stop_machinery(struct crawl *crawl)
+static void stop_services(struct crawl *crawl)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&crawl->filter_processes, slot));)
-        if (slot->value)
-            filter_process_free(slot->value);
-    map_release(&crawl->filter_processes);
-    if (crawl->committer.thread) {
-        uv_close((uv_handle_t *)&crawl->ticker, NULL);
-        uv_close((uv_handle_t *)&crawl->interruption, NULL);
-        pool_free(crawl->committer.thread);
-        batcher_release(&crawl->batcher);
-    }
+    pipeline_release(&crawl->pipeline);
+    origins_release(&crawl->origins);
+    admission_release(&crawl->admission);
+    refill_release(&crawl->refill);
+    committer_release(&crawl->committer);
+    uv_close((uv_handle_t *)&crawl->loop.ticker, NULL);
+    uv_close((uv_handle_t *)&crawl->loop.interruption, NULL);
+    uv_close((uv_handle_t *)&crawl->loop.status_signal, NULL);
+    batcher_release(&crawl->batcher);
     cluster_free(crawl->cluster);
     sessions_free(crawl->sessions);
-    render_context_free(crawl->network.render_context);
-    network_release(&crawl->network);
+    render_context_free(crawl->render);
 }
 
 void crawl_free(struct crawl *crawl)
 {
-    while (crawl->all_tasks.first)
-        task_free(CONTAINER_OF(crawl->all_tasks.first, struct task, among_all));
-    VEC_EACH (origin, &crawl->origins)
-        origin_release(*origin);
-    stop_machinery(crawl);
-    if (crawl->output)
-        output_close(crawl->output);
-    if (crawl->frontier)
-        frontier_close(crawl->frontier);
-    folder_release(&crawl->folder);
+    if (crawl->sessions)
+        stop_services(crawl);
+    network_release(&crawl->network);
+    state_close(&crawl->state);
     if (crawl->traps)
         traps_free(crawl->traps);
-    scope_free(crawl->scope);
     roots_release(&crawl->roots);
+    scope_free(crawl->scope);
     seen_release(&crawl->seen);
-    VEC_RELEASE(&crawl->to_repeat);
-    map_release(&crawl->postponed);
-    VEC_RELEASE(&crawl->samples);
-    buf_release(&crawl->committer.mark);
-    buf_release(&crawl->latest_url);
-    arena_release(&crawl->arena);
+    VEC_RELEASE(&crawl->progress.samples);
     free(crawl);
 }

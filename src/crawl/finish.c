@@ -1,6 +1,6 @@
-/* After the last URL: count, prune, mend, and write what is made of the whole crawl. */
+#include "crawl/finish.h"
+
 #include "base/log.h"
-#include "crawl/crawl_private.h"
 #include "crawl/link_fixup.h"
 
 enum {
@@ -10,9 +10,9 @@ enum {
 };
 
 struct census {
-    struct crawl *crawl;
+    struct finish *finish;
     struct summary *summary;
-    struct fates fates;
+    struct link_targets link_targets;
     struct file_owners file_owners;
     bool removes_leftovers;
     struct grouping skipped, failed, directories;
@@ -30,15 +30,16 @@ static str top_directory(const struct url *url)
 static bool count_entry(void *context, const struct entry *entry, struct error *error)
 {
     struct census *census = context;
-    if (census->crawl->formats & FORMAT_MIRROR)
-        fates_note(&census->fates, entry, census->crawl->scope);
+    if (census->finish->settings->output.formats & FORMAT_MIRROR)
+        link_targets_add(&census->link_targets, entry, census->finish->roots->scope);
     census->summary->changes[entry->change]++;
     census->summary->has_stored |= entry->state == STATE_STORED && entry->discovery.role != ROLE_SITEMAP;
     if (entry->state == STATE_FAILED)
         grouping_count(&census->failed, entry->reason, entry->url.href);
     if (entry->state == STATE_SKIPPED)
         grouping_count(&census->skipped, entry->reason, entry->url.href);
-    if (entry->state == STATE_SKIPPED && scope_is_directory_reason(census->crawl->scope, entry->reason))
+    if (entry->state == STATE_SKIPPED &&
+        scope_is_directory_reason(census->finish->roots->scope, entry->reason))
         grouping_count(&census->directories, top_directory(&entry->url), entry->url.href);
     if (entry->version.formats & FORMAT_MIRROR) {
         census->files++;
@@ -46,7 +47,7 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
         if (entry->state == STATE_GONE && file_owners_tend(&census->file_owners, entry))
             VEC_PUSH(&census->gone_files, entry->id);
     }
-    struct output *output = census->crawl->output;
+    struct output *output = census->finish->state->output;
     bool is_leftover = census->removes_leftovers && file_owners_have_replaced(&census->file_owners, entry) &&
                        output_has_file(output, entry);
     return !is_leftover || output_remove_file(output, entry, error);
@@ -55,7 +56,7 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
 static bool take_census(struct census *census, struct error *error)
 {
     struct summary *summary = census->summary;
-    bool ok = frontier_scan(census->crawl->frontier, false, count_entry, census, error);
+    bool ok = frontier_scan(census->finish->state->frontier, false, count_entry, census, error);
     grouping_finish(&census->skipped, &summary->arena, &summary->skipped);
     grouping_finish(&census->failed, &summary->arena, &summary->failed);
     grouping_finish(&census->directories, &summary->arena, &summary->directories_left_out);
@@ -76,24 +77,24 @@ static bool scan_entries(void *frontier, bool with_links, entry_visitor *visit, 
 
 static bool prune_file(struct census *census, url_id id, struct error *error)
 {
-    struct crawl *crawl = census->crawl;
+    struct finish *finish = census->finish;
     struct arena arena = {0};
     struct entry entry;
     const struct entry *batch[] = {&entry};
-    bool ok = get_entry(crawl->frontier, id, &arena, &entry, error) &&
-              output_remove_file(crawl->output, &entry, error);
+    bool ok = get_entry(finish->state->frontier, id, &arena, &entry, error) &&
+              output_remove_file(finish->state->output, &entry, error);
     entry.version.formats &= ~(unsigned)FORMAT_MIRROR;
     entry.links = (str){0};
-    ok = ok && frontier_amend(crawl->frontier, batch, 1, error);
+    ok = ok && frontier_amend(finish->state->frontier, batch, 1, error);
     if (ok)
-        fates_note(&census->fates, &entry, crawl->scope);
+        link_targets_add(&census->link_targets, &entry, finish->roots->scope);
     arena_release(&arena);
     return ok;
 }
 
 static bool prune(struct census *census, struct error *error)
 {
-    const struct output_settings *settings = &census->crawl->settings->output;
+    const struct output_settings *settings = &census->finish->settings->output;
     size_t count = census->gone_files.count;
     if (!settings->prune && !settings->force_prune)
         return true;
@@ -113,82 +114,56 @@ static bool prune(struct census *census, struct error *error)
 
 static bool tidy_mirror(struct census *census, struct error *error)
 {
-    struct crawl *crawl = census->crawl;
-    if (!(crawl->formats & FORMAT_MIRROR))
+    struct finish *finish = census->finish;
+    if (!(finish->settings->output.formats & FORMAT_MIRROR))
         return true;
-    return prune(census, error) &&
-           (crawl->settings->output.no_rewrite ||
-            fix_mirror_links(crawl->frontier, crawl->output, &census->fates, &census->file_owners, error));
+    return prune(census, error) && (finish->settings->output.no_rewrite ||
+                                    fix_mirror_links(finish->state->frontier, finish->state->output,
+                                                     &census->link_targets, &census->file_owners, error));
 }
 
-static bool find_start_page(struct crawl *crawl, url_id id, struct entry *entry, struct error *error)
+static bool find_start_page(struct finish *finish, url_id id, struct entry *entry, struct error *error)
 {
-    bool ok = get_entry(crawl->frontier, id, &crawl->arena, entry, error);
+    bool ok = get_entry(finish->state->frontier, id, &finish->state->arena, entry, error);
     for (unsigned hops = 0; ok && entry->state == STATE_REDIRECT && entry->redirect && hops < MAX_START_HOPS;
          hops++)
-        ok = get_entry(crawl->frontier, entry->redirect, &crawl->arena, entry, error);
+        ok = get_entry(finish->state->frontier, entry->redirect, &finish->state->arena, entry, error);
     return ok;
 }
 
-static bool publish(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
+static bool publish(struct finish *finish, struct error *error)
 {
-    size_t count = MIN(crawl->settings->scope.roots.count, MAX_STARTS_SHOWN);
-    struct entry *starts = arena_zeroed(&crawl->arena, count, sizeof *starts);
+    struct summary *summary = finish->summary;
+    size_t count = MIN(finish->settings->scope.roots.count, MAX_STARTS_SHOWN);
+    struct entry *starts = arena_zeroed(&finish->state->arena, count, sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        if (!find_start_page(crawl, crawl->roots.ids[i], &starts[i], error))
+        if (!find_start_page(finish, finish->roots->ids[i], &starts[i], error))
             return false;
     summary->is_start_told = starts->state == STATE_FAILED ||
                              (starts->state == STATE_SKIPPED && starts->discovery.role == ROLE_START);
     if (starts->reason.len)
         summary->start_problem =
             str_of(arena_printf(&summary->arena, "%s: %.*s", starts->url.href.ptr, STR_ARG(starts->reason)));
-    struct catalog catalog = {.self = crawl->frontier, .scan = scan_entries, .get = get_entry};
+    struct catalog catalog = {.self = finish->state->frontier, .scan = scan_entries, .get = get_entry};
     memcpy(catalog.counts, summary->tally.states, sizeof catalog.counts);
-    struct run_info run_info = {
-        .starts = starts,
-        .start_count = count,
-        .samples = crawl->samples.items,
-        .sample_count = crawl->samples.count,
-        .started_at = crawl->run.started_at,
-        .is_complete = is_complete,
-    };
-    return output_finish(crawl->output, &catalog, &run_info, error);
+    finish->info.starts = starts;
+    finish->info.start_count = count;
+    return output_finish(finish->state->output, &catalog, &finish->info, error);
 }
 
-static bool conclude(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
+bool finish_run(struct finish *finish, struct error *error)
 {
-    struct census census = {.crawl = crawl, .summary = summary};
-    census.removes_leftovers = is_complete && (crawl->formats & FORMAT_MIRROR);
-    bool ok = file_owners_survey(&census.file_owners, crawl->frontier, &crawl->settings->output, error) &&
-              take_census(&census, error) && (!is_complete || tidy_mirror(&census, error));
+    struct summary *summary = finish->summary;
+    bool is_complete = finish->info.is_complete;
+    struct census census = {.finish = finish, .summary = summary};
+    census.removes_leftovers = is_complete && (finish->settings->output.formats & FORMAT_MIRROR);
+    bool ok =
+        file_owners_survey(&census.file_owners, finish->state->frontier, &finish->settings->output, error) &&
+        take_census(&census, error) && (!is_complete || tidy_mirror(&census, error));
     file_owners_release(&census.file_owners);
-    fates_release(&census.fates);
+    link_targets_release(&census.link_targets);
     VEC_RELEASE(&census.gone_files);
-    return ok && publish(crawl, is_complete, summary, error) &&
-           (!is_complete ||
-            (frontier_end_run(crawl->frontier, error) && frontier_commit(crawl->frontier, error)));
-}
-
-bool crawl_finish(struct crawl *crawl, bool is_complete, struct summary *summary, struct error *error)
-{
-    const char *cookie_file = crawl->settings->auth.save_cookies;
-    enum fault fault = crawl->network.failure.fault;
-    *summary = (struct summary){
-        .tally = crawl->tally,
-        .bytes = client_bytes_received(crawl->network.client),
-        .logins = sessions_login_count(crawl->sessions),
-        .starts_locked_out = crawl->starts_locked_out,
-        .empty_pages = crawl->empty_pages,
-    };
-    summary->pages_with_keys.count = crawl->pages_with_keys.count;
-    for (size_t i = 0; i < MIN(crawl->pages_with_keys.count, MAX_EXAMPLES); i++)
-        summary->pages_with_keys.urls[i] = arena_str(&summary->arena, crawl->pages_with_keys.urls[i]);
-    /* Cookies that opened nothing must not replace a file of good ones. */
-    bool has_saved =
-        !cookie_file || fault == FAULT_LOGIN || sessions_save_cookies(crawl->sessions, cookie_file, error);
-    /* An interrupted crawl has no time for a report, and one with a local fault has no means. */
-    if (fault >= FAULT_LOCAL)
-        return has_saved;
-    return (!crawl->cluster || cluster_withdraw(crawl->cluster, error)) &&
-           conclude(crawl, is_complete, summary, error) && has_saved;
+    return ok && publish(finish, error) &&
+           (!is_complete || (frontier_end_run(finish->state->frontier, error) &&
+                             frontier_commit(finish->state->frontier, error)));
 }

@@ -1,104 +1,104 @@
-/*
- * The host and URL limits, which the frontier counts. A URL is charged once the whole chain accepts it, which
- * takes its origin's robots.txt. So that no origin past the host limit is contacted even for that, a new one
- * is first tried, and no more are on trial at once than there are places left.
- */
-#include "crawl/crawl_private.h"
+#include "crawl/limits.h"
+
+#include <assert.h>
 
 /* Of one start URL. */
-struct limit_trials {
-    uint64_t count;
+struct host_places {
+    uint64_t reserved;
     struct list waiting;
 };
 
-static void limit_check(struct task *task, bool is_dry_run, void (*done)(struct job *))
+/* A check that is under way. */
+struct pending_check {
+    struct limit_check check;
+    struct limits *limits;
+};
+
+static struct host_places *places_of(struct limits *limits, const struct ticket *ticket)
 {
-    struct batcher *batcher = &task->crawl->batcher;
-    const struct verdict *verdict = &task->asked;
-    task->limit_check = ARENA_NEW(&task->arena, struct limit_check);
-    *task->limit_check = (struct limit_check){
-        .id = task->entry.id,
-        .root = task->crawl->roots.ids[task->root],
-        .origin = task->origin->name,
+    if (!limits->places)
+        limits->places = mem_zeroed(limits->roots->settings->roots.count, sizeof *limits->places);
+    return &limits->places[ticket->candidate.root];
+}
+
+static void refuse(struct limits *limits, struct ticket *ticket)
+{
+    bool lacks_place = ticket->limit_check->result == LIMIT_HOSTS_EXCEEDED;
+    if (lacks_place && ticket_is_for_asset(ticket))
+        VEC_PUSH(&ticket->origin->early_assets, ticket->entry->id);
+    const struct filter *limit = lacks_place ? ticket->verdict.host_limit : ticket->verdict.url_limit;
+    ticket_refuse(ticket, scope_reason(limits->roots->scope, limit, S("")));
+}
+
+static void checked(struct job *job)
+{
+    struct ticket *ticket = ticket_of(job);
+    const struct limit_check *check = ticket->limit_check;
+    struct limits *limits = CONTAINER_OF(ticket->limit_check, struct pending_check, check)->limits;
+    if (check->result != LIMIT_PASSED) {
+        refuse(limits, ticket);
+    } else if (!check->is_dry_run) {
+        ticket->is_counted = true;
+        VEC_EACH (id, &ticket->origin->early_assets)
+            refill_repeat(limits->refill, *id);
+        ticket->origin->early_assets.count = 0;
+    } else if (!ticket->origin->is_opening) {
+        struct host_places *places = places_of(limits, ticket);
+        if (places->reserved >= check->places_left) {
+            list_append(&places->waiting, &job->node);
+            return;
+        }
+        ticket->holds_host_place = true;
+        places->reserved++;
+    }
+    ticket->resume(ticket);
+}
+
+static void ask_frontier(struct limits *limits, struct ticket *ticket, bool is_dry_run)
+{
+    const struct verdict *verdict = &ticket->verdict;
+    struct pending_check *pending = ARENA_NEW(ticket->arena, struct pending_check);
+    pending->limits = limits;
+    pending->check = (struct limit_check){
+        .id = ticket->entry->id,
+        .root = limits->roots->ids[ticket->candidate.root],
+        .origin = ticket->origin->name,
         .host_limit = verdict->host_limit ? verdict->host_limit->number : 0,
         .url_limit = verdict->url_limit ? verdict->url_limit->number : 0,
-        .may_add_origin = !task_is_asset(task), /* a banner must not take a site's place */
+        .may_add_origin = !ticket_is_for_asset(ticket), /* a banner must not take a site's place */
         .is_dry_run = is_dry_run,
     };
-    BATCH_ADD(&batcher->next, limit_checks, task->limit_check);
-    batcher_wait(batcher, &task->job, done);
+    ticket->limit_check = &pending->check;
+    BATCH_ADD(&limits->batcher->next, limit_checks, ticket->limit_check);
+    batcher_wait(limits->batcher, &ticket->job, checked);
 }
 
-static void refuse(struct task *task)
+bool limits_need_host_place(const struct ticket *ticket)
 {
-    bool lacks_place = task->limit_check->result == LIMIT_HOSTS_EXCEEDED;
-    if (lacks_place && task_is_asset(task))
-        VEC_PUSH(&task->origin->early_assets, task->entry.id);
-    const struct filter *limit = lacks_place ? task->asked.host_limit : task->asked.url_limit;
-    task_refuse(task, scope_reason(task->crawl->scope, limit, S("")));
+    return ticket->verdict.host_limit && !ticket->origin->is_opening && !ticket->holds_host_place &&
+           ticket->candidate.role != ROLE_START;
 }
 
-static void charged(struct job *job)
+void limits_check(struct limits *limits, struct ticket *ticket)
 {
-    struct task *task = task_of(job);
-    if (task->limit_check->result != LIMIT_PASSED) {
-        refuse(task);
+    assert(ticket->entry && !ticket->is_counted);
+    ask_frontier(limits, ticket, limits_need_host_place(ticket));
+}
+
+void limits_free_host_place(struct limits *limits, struct ticket *ticket)
+{
+    if (!ticket->holds_host_place)
         return;
-    }
-    VEC_EACH (id, &task->origin->early_assets)
-        VEC_PUSH(&task->crawl->to_repeat, *id);
-    task->origin->early_assets.count = 0;
-    task_end_trial(task);
-    task_queue(task, false);
-}
-
-void task_limit_check(struct task *task)
-{
-    limit_check(task, false, charged);
-}
-
-static struct limit_trials *trials_of(const struct task *task)
-{
-    struct crawl *crawl = task->crawl;
-    if (!crawl->roots.trials)
-        crawl->roots.trials = mem_zeroed(crawl->settings->scope.roots.count, sizeof *crawl->roots.trials);
-    return &crawl->roots.trials[task->root];
-}
-
-static void tried(struct job *job)
-{
-    struct task *task = task_of(job);
-    struct limit_trials *trials = trials_of(task);
-    if (task->limit_check->result != LIMIT_PASSED) {
-        refuse(task);
-    } else if (task->origin->is_opening || trials->count < task->limit_check->places_left) {
-        task->is_on_trial = !task->origin->is_opening;
-        trials->count += task->is_on_trial;
-        task_admit(task);
-    } else {
-        list_append(&trials->waiting, &job->node);
-    }
-}
-
-bool task_needs_trial(const struct task *task)
-{
-    return task->asked.host_limit && !task->origin->is_opening && !task->is_on_trial &&
-           task->role != ROLE_START;
-}
-
-void task_begin_trial(struct task *task)
-{
-    limit_check(task, true, tried);
-}
-
-void task_end_trial(struct task *task)
-{
-    if (!task->is_on_trial)
+    struct host_places *places = places_of(limits, ticket);
+    assert(places->reserved);
+    ticket->holds_host_place = false;
+    if (--places->reserved)
         return;
-    struct limit_trials *trials = trials_of(task);
-    task->is_on_trial = false;
-    if (--trials->count)
-        return;
-    for (struct list_node *node; (node = list_shift(&trials->waiting));)
-        task_begin_trial(CONTAINER_OF(node, struct task, job.node));
+    for (struct list_node *node; (node = list_shift(&places->waiting));)
+        ask_frontier(limits, CONTAINER_OF(node, struct ticket, job.node), true);
+}
+
+void limits_release(struct limits *limits)
+{
+    free(limits->places);
 }

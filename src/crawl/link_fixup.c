@@ -40,7 +40,7 @@ struct patch {
 struct fixer {
     struct frontier *frontier;
     struct output *output;
-    const struct fates *fates;
+    const struct link_targets *link_targets;
     const struct file_owners *file_owners;
     uv_loop_t loop;
     struct pool *pool;
@@ -51,23 +51,26 @@ struct fixer {
     struct buf list;
 };
 
-void fates_note(struct fates *fates, const struct entry *entry, struct scope *scope)
+void link_targets_add(struct link_targets *link_targets, const struct entry *entry, struct scope *scope)
 {
-    while (fates->by_id.count <= entry->id)
-        VEC_PUSH(&fates->by_id, (struct fate_row){.fate = FATE_LIVE});
-    enum fate fate =
-        entry->redirect ? FATE_REDIRECT : fate_of(entry->state, PENDING_NONE, entry->version.formats);
-    bool is_action = fate != FATE_MIRRORED && (entry_ends_session(entry) ||
-                                               scope_is_action(scope, &entry->url, entry->discovery.role));
-    fates->by_id.items[entry->id] = (struct fate_row){fate & 3, is_action, entry->version.suffix};
-    if (fate == FATE_REDIRECT)
-        VEC_PUSH(&fates->redirects, (struct redirect_row){entry->id, entry->redirect});
+    while (link_targets->by_id.count <= entry->id)
+        VEC_PUSH(&link_targets->by_id, (struct target_row){.target_state = TARGET_LIVE});
+    enum target_state target_state =
+        entry->redirect ? TARGET_REDIRECT
+                        : target_state_of(entry->state, PENDING_NONE, entry->version.formats);
+    bool is_action =
+        target_state != TARGET_MIRRORED &&
+        (entry_ends_session(entry) || scope_is_action(scope, &entry->url, entry->discovery.role));
+    link_targets->by_id.items[entry->id] =
+        (struct target_row){target_state & 3, is_action, entry->version.suffix};
+    if (target_state == TARGET_REDIRECT)
+        VEC_PUSH(&link_targets->redirects, (struct redirect_row){entry->id, entry->redirect});
 }
 
-void fates_release(struct fates *fates)
+void link_targets_release(struct link_targets *link_targets)
 {
-    VEC_RELEASE(&fates->by_id);
-    VEC_RELEASE(&fates->redirects);
+    VEC_RELEASE(&link_targets->by_id);
+    VEC_RELEASE(&link_targets->redirects);
 }
 
 static int compare_redirect(const void *id, const void *row)
@@ -78,27 +81,29 @@ static int compare_redirect(const void *id, const void *row)
 }
 
 /* A link keeps its notice, since only its own page could show what its label said. */
-static struct destination destination_of(const struct fates *fates, const struct link_item *item)
+static struct destination destination_of(const struct link_targets *link_targets,
+                                         const struct link_item *item)
 {
     uint8_t notice = item->written.notice;
     url_id id = notice == NOTICE_FORM ? 0 : item->id;
-    for (unsigned hops = 0; id && id < fates->by_id.count && hops < MAX_HOPS; hops++) {
-        struct fate_row row = fates->by_id.items[id];
+    for (unsigned hops = 0; id && id < link_targets->by_id.count && hops < MAX_HOPS; hops++) {
+        struct target_row row = link_targets->by_id.items[id];
         if (row.is_action)
             notice = NOTICE_ACTION;
-        if (row.fate != FATE_REDIRECT)
-            return (struct destination){row.fate == FATE_MIRRORED ? id : 0, row.suffix, notice};
+        if (row.target_state != TARGET_REDIRECT)
+            return (struct destination){row.target_state == TARGET_MIRRORED ? id : 0, row.suffix, notice};
         const struct redirect_row *redirect =
-            bsearch(&id, fates->redirects.items, fates->redirects.count, sizeof *redirect, compare_redirect);
+            bsearch(&id, link_targets->redirects.items, link_targets->redirects.count, sizeof *redirect,
+                    compare_redirect);
         id = redirect->to;
     }
     return (struct destination){.notice = notice};
 }
 
-static bool has_wrong_guess(const struct fates *fates, str links)
+static bool has_wrong_guess(const struct link_targets *link_targets, str links)
 {
     for (struct link_item item; link_list_next(&links, &item);)
-        if (!destination_eq(item.written, destination_of(fates, &item)))
+        if (!destination_eq(item.written, destination_of(link_targets, &item)))
             return true;
     return false;
 }
@@ -191,7 +196,7 @@ static bool commit_patches(struct fixer *fixer, struct error *error)
            frontier_commit(fixer->frontier, error);
 }
 
-static bool mend_batch(struct fixer *fixer, struct error *error)
+static bool fix_batch(struct fixer *fixer, struct error *error)
 {
     bool ok = !fixer->patches.count || find_subjects(fixer, error);
     if (ok && fixer->patches.count) {
@@ -231,7 +236,7 @@ static struct patch *plan_patch(struct fixer *fixer, const struct entry *entry)
     fixer->list.len = 0;
     struct link_target *target = patch->targets;
     for (str rest = entry->links; link_list_next(&rest, &item); target++) {
-        struct destination right = destination_of(fixer->fates, &item);
+        struct destination right = destination_of(fixer->link_targets, &item);
         if (!destination_eq(item.written, right) && fixer->subjects.count < MAX_SUBJECTS) {
             *target = (struct link_target){url_to_come(fixer, right.id ? right.id : item.id), right.id != 0,
                                            right.suffix, right.notice};
@@ -243,17 +248,17 @@ static struct patch *plan_patch(struct fixer *fixer, const struct entry *entry)
     return patch;
 }
 
-static bool mend_alone(struct fixer *fixer, const struct entry *entry, struct error *error)
+static bool fix_alone(struct fixer *fixer, const struct entry *entry, struct error *error)
 {
     struct entry rest = *entry;
     struct buf links = {0};
-    bool ok = mend_batch(fixer, error);
-    while (ok && has_wrong_guess(fixer->fates, rest.links)) {
+    bool ok = fix_batch(fixer, error);
+    while (ok && has_wrong_guess(fixer->link_targets, rest.links)) {
         VEC_PUSH(&fixer->patches, plan_patch(fixer, &rest));
         links.len = 0;
         buf_add(&links, buf_str(&fixer->list));
         rest.links = buf_str(&links);
-        ok = mend_batch(fixer, error);
+        ok = fix_batch(fixer, error);
     }
     buf_release(&links);
     return ok;
@@ -262,26 +267,29 @@ static bool mend_alone(struct fixer *fixer, const struct entry *entry, struct er
 static bool consider(void *context, const struct entry *entry, struct error *error)
 {
     struct fixer *fixer = context;
-    bool has_file = fate_of(entry->state, PENDING_NONE, entry->version.formats) == FATE_MIRRORED &&
+    bool has_file = target_state_of(entry->state, PENDING_NONE, entry->version.formats) == TARGET_MIRRORED &&
                     file_owners_tend(fixer->file_owners, entry);
-    if (!has_file || entry->discovery.role == ROLE_SITEMAP || !has_wrong_guess(fixer->fates, entry->links))
+    if (!has_file || entry->discovery.role == ROLE_SITEMAP ||
+        !has_wrong_guess(fixer->link_targets, entry->links))
         return true;
     if (entry->version.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST)
-        return mend_alone(fixer, entry, error);
+        return fix_alone(fixer, entry, error);
     VEC_PUSH(&fixer->patches, plan_patch(fixer, entry));
     bool has_room = fixer->patches.count < MAX_PATCHES && fixer->arena.size < MAX_BATCH_MEMORY &&
                     fixer->subjects.count + HEAVY_LINK_LIST < MAX_SUBJECTS;
-    return has_room || mend_batch(fixer, error);
+    return has_room || fix_batch(fixer, error);
 }
 
-bool fix_mirror_links(struct frontier *frontier, struct output *output, const struct fates *fates,
-                      const struct file_owners *file_owners, struct error *error)
+bool fix_mirror_links(struct frontier *frontier, struct output *output,
+                      const struct link_targets *link_targets, const struct file_owners *file_owners,
+                      struct error *error)
 {
-    struct fixer fixer = {.frontier = frontier, .output = output, .fates = fates, .file_owners = file_owners};
+    struct fixer fixer = {
+        .frontier = frontier, .output = output, .link_targets = link_targets, .file_owners = file_owners};
     if (!pool_init_loop(&fixer.loop, error))
         return false;
     fixer.pool = pool_new(&fixer.loop, network_worker_count());
-    bool ok = frontier_scan(frontier, true, consider, &fixer, error) && mend_batch(&fixer, error);
+    bool ok = frontier_scan(frontier, true, consider, &fixer, error) && fix_batch(&fixer, error);
     pool_free(fixer.pool);
     uv_run(&fixer.loop, UV_RUN_DEFAULT);
     uv_loop_close(&fixer.loop);

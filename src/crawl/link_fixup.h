@@ -1,6 +1,7 @@
 /*
- * Pages are rewritten while they are in memory, when the fate of many of their links is still a guess. This
- * corrects the wrong guesses, and reads only the files that hold one. It can be stopped and started again.
+ * Pages are rewritten while they are in memory, when the target_state of many of their links is still a
+ * guess. This corrects the wrong guesses, and reads only the files that hold one. It can be stopped and
+ * started again.
  */
 #pragma once
 
@@ -9,8 +10,8 @@
 #include "output/output.h"
 #include "scope/scope.h"
 
-struct fate_row {
-    uint8_t fate : 2, is_action : 1;
+struct target_row {
+    uint8_t target_state : 2, is_action : 1;
     uint8_t suffix;
 };
 
@@ -18,15 +19,16 @@ struct redirect_row {
     url_id from, to;
 };
 
-/* Every URL's final fate, at two bytes each. A zeroed one is ready. */
-struct fates {
-    VEC(struct fate_row) by_id;
+/* Every URL's final target_state, at two bytes each. A zeroed one is ready. */
+struct link_targets {
+    VEC(struct target_row) by_id;
     VEC(struct redirect_row) redirects; /* by `from` */
 };
 
 /* Entries must come by id. One that comes again replaces what was known. */
-void fates_note(struct fates *fates, const struct entry *entry, struct scope *scope);
-void fates_release(struct fates *fates);
+void link_targets_add(struct link_targets *link_targets, const struct entry *entry, struct scope *scope);
+void link_targets_release(struct link_targets *link_targets);
 
-bool fix_mirror_links(struct frontier *frontier, struct output *output, const struct fates *fates,
-                      const struct file_owners *file_owners, struct error *error);
+bool fix_mirror_links(struct frontier *frontier, struct output *output,
+                      const struct link_targets *link_targets, const struct file_owners *file_owners,
+                      struct error *error);

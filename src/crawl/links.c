@@ -1,5 +1,5 @@
-/* Passes a task's links on: to the frontier if they bring it news, and to the mirror as targets. */
-#include "crawl/crawl_private.h"
+#include "crawl/links.h"
+
 #include "model/media.h"
 
 enum {
@@ -15,45 +15,40 @@ static bool is_rewritable(enum document_kind kind)
 
 static size_t window_size(const struct outlinks *out)
 {
-    return MIN(out->count - out->done, WINDOW);
+    return MIN(out->page.count - out->done, WINDOW);
 }
 
 static void make_keys(const struct seen_cache *seen, struct outlinks *out)
 {
     for (size_t i = 0; i < window_size(out); i++)
-        out->keys[i] = seen_key(seen, &out->links[out->done + i].url);
+        out->keys[i] = seen_key(seen, &out->page.links[out->done + i].url);
 }
 
-/* On any thread. */
-void outlinks_pack(struct outlinks *out)
+static void pack_window(struct outlinks *out)
 {
     buf_reserve(&out->list, 4 * (out->done - out->packed));
     for (; out->packed < out->done; out->packed++)
         link_list_add(&out->list, &out->items[out->packed % WINDOW]);
 }
 
-/* On any thread. */
-void task_prepare_links(struct task *task, const struct link *links, size_t count)
+void links_prepare(const struct linker *linker, struct task *task, const struct link *links, size_t count)
 {
-    const struct crawl *crawl = task->crawl;
     struct outlinks *out = &task->attempt->outlinks;
     struct arena *arena = &task_page(task)->arena;
-    out->links = links;
-    out->count = count;
     out->page = (struct page_links){.arena = arena, .url = &task->entry.url, .links = links, .count = count};
     out->keys = arena_alloc(arena, window_size(out) * sizeof *out->keys);
     out->items = arena_alloc(arena, window_size(out) * sizeof *out->items);
-    bool rewrites = (crawl->formats & FORMAT_MIRROR) && !crawl->settings->output.no_rewrite &&
+    bool rewrites = (linker->formats & FORMAT_MIRROR) && !linker->no_rewrite &&
                     page_succeeded(task_page(task)) && is_rewritable(task_page(task)->document.kind);
     out->targets = rewrites ? arena_alloc(arena, count * sizeof *out->targets) : NULL;
-    make_keys(&crawl->seen, out);
+    make_keys(linker->seen, out);
 }
 
 /* What the link itself shows. Its label is not read again where the URL is good enough to be fetched. */
 static enum notice notice_for_link(const struct scope *scope, struct outlinks *out, size_t index,
                                    bool is_copied)
 {
-    const struct link *link = &out->links[index];
+    const struct link *link = &out->page.links[index];
     if (!scope_guards_actions(scope))
         return NOTICE_NONE;
     if (link->flags & LINK_SUBMITS_FORM)
@@ -64,22 +59,24 @@ static enum notice notice_for_link(const struct scope *scope, struct outlinks *o
     return is_action ? NOTICE_ACTION : NOTICE_NONE;
 }
 
-/* The file that a link should open, past the known redirects. It is a guess, which mending corrects. */
-static void aim(const struct crawl *crawl, const struct cached_url *found, struct outlinks *out, size_t index)
+/* The file that a link should open, past the known redirects. It is a guess, which link_fixup.c corrects. */
+static void choose_target(const struct linker *linker, const struct cached_url *found, struct outlinks *out,
+                          size_t index)
 {
-    const struct seen_cache *seen = &crawl->seen;
-    const struct link *link = &out->links[index];
+    const struct seen_cache *seen = linker->seen;
+    const struct link *link = &out->page.links[index];
     struct link_item *item = &out->items[index % WINDOW];
     const struct url *url = &link->url;
-    for (unsigned hops = 0; found && found->fate == FATE_REDIRECT && hops < MAX_HOPS; hops++) {
+    for (unsigned hops = 0; found && found->target_state == TARGET_REDIRECT && hops < MAX_HOPS; hops++) {
         const struct redirect *redirect = seen_redirect(seen, url);
         if (!redirect || !redirect->target)
             break;
         url = redirect->target;
         found = seen_get(seen, seen_key(seen, url));
     }
-    bool is_copied = found && (found->fate == FATE_MIRRORED || found->fate == FATE_AWAITED);
-    uint8_t notice = (uint8_t)notice_for_link(crawl->scope, out, index, is_copied);
+    bool is_copied =
+        found && (found->target_state == TARGET_MIRRORED || found->target_state == TARGET_AWAITED);
+    uint8_t notice = (uint8_t)notice_for_link(linker->roots->scope, out, index, is_copied);
     if (!notice && found && found->is_action)
         notice = NOTICE_ACTION;
     if (is_copied && notice != NOTICE_FORM) {
@@ -91,12 +88,12 @@ static void aim(const struct crawl *crawl, const struct cached_url *found, struc
     }
 }
 
-static void record(struct task *task, size_t index, const struct cached_url *found)
+static void record(struct linker *linker, struct task *task, size_t index, const struct cached_url *found)
 {
     struct outlinks *out = &task->attempt->outlinks;
     out->items[index % WINDOW].id = found->id;
     if (out->targets)
-        aim(task->crawl, found, out, index);
+        choose_target(linker, found, out, index);
 }
 
 static enum role role_of(const struct outlinks *out, const struct link *link)
@@ -106,166 +103,159 @@ static enum role role_of(const struct outlinks *out, const struct link *link)
     return out->is_nofollow ? ROLE_MENTION : ROLE_PAGE;
 }
 
-static struct discovery discovery_of(const struct task *task, enum role role)
+static struct discovery discovery_of(const struct linker *linker, const struct task *task, enum role role)
 {
     const struct discovery *own = &task->entry.discovery;
     bool is_redirect = task->entry.state == STATE_REDIRECT;
     bool is_level = is_redirect || role == ROLE_SITEMAP;
     return (struct discovery){
-        .root = task->crawl->roots.ids[task->root],
+        .root = linker->roots->ids[task->root],
         .referrer = task->entry.id,
-        .depth = is_level ? own->depth : scope_link_depth(task->crawl->scope, task->root, own->depth, role),
+        .depth = is_level ? own->depth : scope_link_depth(linker->roots->scope, task->root, own->depth, role),
         .role = (uint8_t)role,
         .redirects = is_redirect ? own->redirects + 1 : 0,
         .from_public = task->attempt->outlinks.from_public,
     };
 }
 
-static bool is_no_news(const struct crawl *crawl, const struct cached_url *found,
-                       const struct discovery *discovery)
+static bool is_known(const struct linker *linker, const struct cached_url *found,
+                     const struct discovery *discovery)
 {
     if (!found || discovery->role == ROLE_MENTION)
         return found != NULL;
-    bool may_take_over = found->is_skipped && crawl->roots.differ && found->root != (uint32_t)discovery->root;
+    bool may_take_over =
+        found->is_skipped && linker->roots->differ && found->root != (uint32_t)discovery->root;
     return discovery->depth >= found->depth && discovery->role >= found->role && !may_take_over;
 }
 
-static void make_addition(struct task *task, size_t index, const struct discovery *discovery)
+static void make_addition(struct linker *linker, struct task *task, size_t index,
+                          const struct discovery *discovery)
 {
-    struct crawl *crawl = task->crawl;
     struct outlinks *out = &task->attempt->outlinks;
-    const struct url *url = &out->links[index].url;
+    const struct url *url = &out->page.links[index].url;
     struct add_request addition = {
-        .url = *url, .discovery = *discovery, .state = STATE_MENTIONED, .other_rules = crawl->roots.differ};
+        .url = *url, .discovery = *discovery, .state = STATE_MENTIONED, .other_rules = linker->roots->differ};
     if (discovery->role != ROLE_MENTION) {
-        bool is_at_home = str_eq(url_origin(url), task->origin->name);
+        bool is_same_origin = str_eq(url_origin(url), task->origin->name);
         struct candidate candidate = {.url = url,
                                       .root = task->root,
                                       .depth = discovery->depth,
                                       .role = discovery->role,
                                       .is_vouched = discovery->is_vouched};
-        struct verdict verdict = admit(crawl, is_at_home ? task->origin : NULL, &candidate);
+        struct verdict verdict =
+            admission_judge_link(linker->admission, is_same_origin ? task->origin : NULL, &candidate);
         addition.state = verdict.ruling == RULING_REFUSED ? STATE_SKIPPED : STATE_QUEUED;
         addition.reason = verdict.reason;
         if (addition.state == STATE_QUEUED)
-            refill_expect_work(is_at_home ? task->origin : origin_named(crawl, url_origin(url)));
+            refill_expect_work(linker->refill, is_same_origin
+                                                   ? task->origin
+                                                   : origins_get(linker->refill->origins, url_origin(url)));
     }
     VEC_PUSH_IN(&task_page(task)->arena, &out->additions, (struct link_addition){addition, index});
 }
 
-static void judge_purpose(struct task *task, size_t index, struct discovery *discovery)
+static void judge_purpose(struct linker *linker, struct task *task, size_t index, struct discovery *discovery)
 {
     /* What a site lists in its sitemap is a page. */
     enum link_purpose purpose = task->role == ROLE_SITEMAP
                                     ? PURPOSE_VOUCHED
                                     : actions_judge_link(&task->attempt->outlinks.page, index);
     if (purpose == PURPOSE_ACTION && discovery->role == ROLE_PAGE)
-        *discovery = discovery_of(task, ROLE_ACTION);
+        *discovery = discovery_of(linker, task, ROLE_ACTION);
     discovery->is_vouched = purpose == PURPOSE_VOUCHED;
 }
 
-static void follow_link(struct task *task, size_t index, struct discovery *discovery)
+static void follow_link(struct linker *linker, struct task *task, size_t index, struct discovery *discovery)
 {
-    struct crawl *crawl = task->crawl;
     struct outlinks *out = &task->attempt->outlinks;
-    const struct link *link = &out->links[index];
+    const struct link *link = &out->page.links[index];
     enum role role = role_of(out, link);
     if (role != discovery->role)
-        *discovery = discovery_of(task, role);
-    const struct cached_url *found = seen_get(&crawl->seen, out->keys[index % WINDOW]);
+        *discovery = discovery_of(linker, task, role);
+    const struct cached_url *found = seen_get(linker->seen, out->keys[index % WINDOW]);
     discovery->is_vouched = false;
     /* Judging a link is left until it can matter, which for most links is never. */
-    if (scope_guards_actions(crawl->scope) && role != ROLE_MENTION && !is_no_news(crawl, found, discovery))
-        judge_purpose(task, index, discovery);
+    if (scope_guards_actions(linker->roots->scope) && role != ROLE_MENTION &&
+        !is_known(linker, found, discovery))
+        judge_purpose(linker, task, index, discovery);
     out->items[index % WINDOW].role = discovery->role;
-    if (is_no_news(crawl, found, discovery))
-        record(task, index, found);
+    if (is_known(linker, found, discovery))
+        record(linker, task, index, found);
     else
-        make_addition(task, index, discovery);
+        make_addition(linker, task, index, discovery);
 }
 
-static void additions_answered(struct job *job)
+void links_take_ids(struct linker *linker, struct task *task)
 {
-    struct task *task = task_of(job);
     struct outlinks *out = &task->attempt->outlinks;
     VEC_EACH (made, &out->additions) {
-        const struct add_request *addition = &made->addition;
-        struct cached_url *slot = seen_put(&task->crawl->seen, out->keys[made->link % WINDOW]);
+        const struct add_request *addition = &made->request;
+        struct cached_url *slot = seen_put(linker->seen, out->keys[made->link % WINDOW]);
         slot->id = addition->seen.id & SEEN_ID_MASK;
         slot->root = (uint32_t)addition->seen.root;
         slot->depth = addition->seen.state == STATE_MENTIONED ? UINT32_MAX : addition->seen.depth;
         slot->role = addition->seen.role & 7;
-        /* The frontier hears of a finished task only with the next commit. */
+        /* The frontier learns of a finished task only with the next commit. */
         if (!slot->is_settled || addition->novelty == ADD_IMPROVED)
             seen_set_target(slot, addition->seen.state, addition->seen.pending, addition->seen.formats,
                             addition->seen.suffix);
-        if (slot->fate == FATE_AWAITED)
-            slot->suffix = media_guess_suffix(&out->links[made->link]);
-        else if (slot->fate == FATE_LIVE && (task->crawl->formats & FORMAT_MIRROR))
-            slot->is_action |= scope_is_action(task->crawl->scope, &addition->url, addition->seen.role);
+        if (slot->target_state == TARGET_AWAITED)
+            slot->suffix = media_guess_suffix(&out->page.links[made->link]);
+        else if (slot->target_state == TARGET_LIVE && (linker->formats & FORMAT_MIRROR))
+            slot->is_action |= scope_is_action(linker->roots->scope, &addition->url, addition->seen.role);
         if (addition->novelty == ADD_IMPROVED && addition->seen.pending != PENDING_NONE)
-            refill_expect_work(origin_named(task->crawl, url_origin(&addition->url)));
-        record(task, made->link, slot);
+            refill_expect_work(linker->refill,
+                               origins_get(linker->refill->origins, url_origin(&addition->url)));
+        record(linker, task, made->link, slot);
     }
     out->additions.count = 0;
-    task_follow_links(task);
 }
 
-static void follow_window(struct task *task)
+static void follow_window(struct linker *linker, struct task *task)
 {
-    struct crawl *crawl = task->crawl;
     struct outlinks *out = &task->attempt->outlinks;
-    struct discovery discovery = discovery_of(task, ROLE_PAGE);
+    struct discovery discovery = discovery_of(linker, task, ROLE_PAGE);
     if (out->done) {
-        outlinks_pack(out);
-        make_keys(&crawl->seen, out);
+        pack_window(out);
+        make_keys(linker->seen, out);
     }
     for (size_t i = 0, size = window_size(out); i < size; i++) {
         size_t index = out->done++;
-        seen_prefetch(&crawl->seen, out->keys[MIN(i + PREFETCH_DISTANCE, size - 1)]);
+        seen_prefetch(linker->seen, out->keys[MIN(i + PREFETCH_DISTANCE, size - 1)]);
         out->items[i] = (struct link_item){.role = ROLE_MENTION};
         if (out->targets)
             out->targets[index] = (struct link_target){0};
-        if (out->links[index].url.href.len)
-            follow_link(task, index, &discovery);
+        if (out->page.links[index].url.href.len)
+            follow_link(linker, task, index, &discovery);
     }
 }
 
-void task_follow_links(struct task *task)
+bool links_follow(struct linker *linker, struct task *task, struct batch *batch)
 {
-    struct crawl *crawl = task->crawl;
     struct outlinks *out = &task->attempt->outlinks;
-    while (out->done < out->count && !out->additions.count)
-        follow_window(task);
+    while (out->done < out->page.count && !out->additions.count)
+        follow_window(linker, task);
     VEC_EACH (made, &out->additions)
-        BATCH_ADD(&crawl->batcher.next, additions, &made->addition);
-    if (out->additions.count)
-        batcher_wait(&crawl->batcher, &task->job, additions_answered);
-    else if (task->entry.pending == PENDING_RELINK)
-        task_finish(task);
-    else
-        task_write(task);
+        BATCH_ADD(batch, additions, &made->request);
+    return out->additions.count == 0;
 }
 
-static void old_links_found(struct job *job)
+void links_prepare_stored(const struct linker *linker, struct task *task)
 {
-    struct task *task = task_of(job);
     struct outlinks *out = &task->attempt->outlinks;
-    struct link *links = arena_zeroed(&task_page(task)->arena, out->count, sizeof *links);
-    for (size_t i = 0; i < out->count; i++) {
-        links[i].url = task->looked_up[i].url;
+    struct link *links = arena_zeroed(&task_page(task)->arena, out->page.count, sizeof *links);
+    for (size_t i = 0; i < out->page.count; i++) {
+        links[i].url = out->old_targets[i].url;
         links[i].role = (uint8_t)out->items[i].role;
-        links[i].flags = task->looked_up[i].discovery.is_vouched ? LINK_VOUCHED : 0;
-        out->from_public |= task->looked_up[i].discovery.from_public;
+        links[i].flags = out->old_targets[i].discovery.is_vouched ? LINK_VOUCHED : 0;
+        out->from_public |= out->old_targets[i].discovery.from_public;
     }
-    task_prepare_links(task, links, out->count);
-    task_follow_links(task);
+    links_prepare(linker, task, links, out->page.count);
 }
 
-/* A page has become shallower. Its stored links are offered again, and it need not be fetched. */
-void task_relink(struct task *task)
+void links_look_up_stored(struct task *task, struct batch *batch)
 {
-    struct outlinks *out = &task_attempt(task)->outlinks;
+    struct outlinks *out = &task->attempt->outlinks;
     struct arena *arena = &task_page(task)->arena;
     VEC(url_id) ids = {0};
     VEC(struct link_item) items = {0};
@@ -277,10 +267,32 @@ void task_relink(struct task *task)
         }
     }
     out->items = items.items;
-    out->count = items.count;
-    task->looked_up = arena_zeroed(arena, ids.count, sizeof *task->looked_up);
-    task_enter(task, LEG_WORKING);
-    BATCH_ADD(&task->crawl->batcher.next, lookups,
-              (struct lookup){ids.items, ids.count, arena, task->looked_up});
-    batcher_wait(&task->crawl->batcher, &task->job, old_links_found);
+    out->page.count = items.count;
+    out->old_targets = arena_zeroed(arena, ids.count, sizeof *out->old_targets);
+    BATCH_ADD(batch, lookups, (struct lookup){ids.items, ids.count, arena, out->old_targets});
+}
+
+/* The mirror's file and the list must agree, so a file that is kept keeps its list. */
+void links_pack(struct task *task)
+{
+    struct attempt *attempt = task->attempt;
+    struct outlinks *out = &attempt->outlinks;
+    bool keeps_file = (task->entry.version.formats & FORMAT_MIRROR) && !(attempt->formats & FORMAT_MIRROR);
+    if (task->entry.state == STATE_REDIRECT)
+        task->entry.redirect = out->page.count ? out->items[0].id : 0;
+    else if (task->entry.state != STATE_STORED || keeps_file || !page_succeeded(task_page(task)))
+        return;
+    pack_window(out);
+    task->entry.links = arena_str(&task->arena, buf_str(&out->list));
+    buf_release(&out->list);
+}
+
+void links_note_finished(struct linker *linker, const struct entry *entry)
+{
+    struct cached_url *slot = seen_get(linker->seen, seen_key(linker->seen, &entry->url));
+    if (slot) {
+        seen_set_target(slot, entry->state, PENDING_NONE, entry->version.formats, entry->version.suffix);
+        slot->is_settled = true;
+        slot->is_action |= entry_ends_session(entry);
+    }
 }

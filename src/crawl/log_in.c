@@ -153,7 +153,7 @@ static bool run_trial(struct trial *trial, struct error *error)
     struct network *network = &trial->network;
     const char *cookie_file = network->settings->auth.save_cookies;
     struct session_hooks hooks = {.context = trial, .opened = opened, .trace = pass_on};
-    trial->sessions = sessions_new(network, &hooks, S(""));
+    trial->sessions = sessions_new(network, &hooks);
     struct origin_queue *queue = scheduler_queue(&network->scheduler, url_origin(trial->url));
     trial->session = session_open(trial->sessions, queue, trial->url);
     uv_run(&network->loop, UV_RUN_DEFAULT);

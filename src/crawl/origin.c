@@ -1,45 +1,50 @@
-/* What has to happen before an origin's first page: its session opens, and its robots.txt is read. */
+#include "crawl/origin.h"
+
 #include "base/log.h"
-#include "crawl/crawl_private.h"
 #include "model/media.h"
+#include "request/internal_request.h"
 
 enum {
     ROBOTS_REDIRECTS = 5, /* RFC 9309 section 2.3.1.2 */
 };
 
 /* A robots.txt request, and whose it is. */
-struct robots_internal {
+struct robots_request {
     struct internal_request internal;
+    struct origins *origins;
     struct origin *origin;
     size_t root; /* of the task that needed it, which its sitemaps count towards */
     bool names_sitemaps;
 };
 
-struct origin *origin_named(struct crawl *crawl, str name)
+struct origin *origins_get(struct origins *origins, str name)
 {
-    struct origin_queue *queue = scheduler_queue(&crawl->network.scheduler, name);
+    struct origin_queue *queue = scheduler_queue(&origins->network->scheduler, name);
     if (!queue->owner) {
-        struct origin *origin = queue->owner = ARENA_NEW(&crawl->arena, struct origin);
-        *origin = (struct origin){.crawl = crawl, .name = arena_str(&crawl->arena, name), .queue = queue};
-        VEC_PUSH_IN(&crawl->arena, &crawl->origins, origin);
+        struct origin *origin = queue->owner = ARENA_NEW(&origins->arena, struct origin);
+        *origin = (struct origin){.name = arena_str(&origins->arena, name), .queue = queue};
+        VEC_PUSH_IN(&origins->arena, &origins->all, origin);
     }
     return queue->owner;
 }
 
-static void end_robots_internal(struct origin *origin)
+static void end_robots_request(struct origin *origin)
 {
-    if (origin->robots_internal)
-        internal_request_release(&origin->robots_internal->internal);
-    free(origin->robots_internal);
-    origin->robots_internal = NULL;
+    if (origin->robots_request)
+        internal_request_release(&origin->robots_request->internal);
+    free(origin->robots_request);
+    origin->robots_request = NULL;
 }
 
-void origin_release(struct origin *origin)
+void origins_release(struct origins *origins)
 {
-    end_robots_internal(origin);
-    VEC_RELEASE(&origin->early_assets);
-    if (origin->robots)
-        robots_free(origin->robots);
+    VEC_EACH (origin, &origins->all) {
+        end_robots_request(*origin);
+        VEC_RELEASE(&(*origin)->early_assets);
+        if ((*origin)->robots)
+            robots_free((*origin)->robots);
+    }
+    arena_release(&origins->arena);
 }
 
 static void unpark(struct origin *origin)
@@ -52,8 +57,8 @@ static void unpark(struct origin *origin)
 }
 
 /*
- * A sitemap on a twin is left to the twin's own robots.txt, since it would be refused until the start URL has
- * moved there. One for people to read is a page like any other.
+ * A sitemap on an alias origin is left to that origin's own robots.txt, since it would be refused until the
+ * start URL has moved there. One for people to read is a page like any other.
  */
 static bool is_to_be_read(const struct url *sitemap, const struct url *home)
 {
@@ -61,7 +66,7 @@ static bool is_to_be_read(const struct url *sitemap, const struct url *home)
            !media_type_is_html(media_type_of_url(sitemap));
 }
 
-static void addition_sitemaps(const struct robots_internal *asked)
+static void add_sitemaps(const struct robots_request *asked)
 {
     const struct call *call = &asked->internal.page.call;
     struct arena arena = {0};
@@ -70,25 +75,26 @@ static void addition_sitemaps(const struct robots_internal *asked)
     url_parse(&arena, asked->origin->name, NULL, &home, NULL);
     for (size_t i = 0; (text = robots_sitemap(asked->origin->robots, i)).len; i++)
         if (url_parse(&arena, text, &call->request.url, &url, NULL) == URL_OK && is_to_be_read(&url, &home))
-            roots_addition_sitemap(asked->origin->crawl, asked->root, &url,
-                                   call->response.from_public_address);
+            asked->origins->found_sitemap(
+                asked->origins->context,
+                &(struct first_request){&url, asked->root, call->response.from_public_address});
     arena_release(&arena);
 }
 
-static void fail_origin(struct origin *origin, const struct page *page)
+static void fail_origin(struct origins *origins, struct origin *origin, const struct page *page)
 {
     struct buf reason = {0};
     bool has_answered = page->call.response.result == TRANSFER_OK;
     buf_add(&reason, has_answered ? S("robots.txt cannot be read, so nothing may be fetched: ") : S(""));
     page_describe_failure(page, &reason);
     buf_add(&reason, has_answered ? S("; --no-robots would go on without it") : S(""));
-    origin->failure = arena_str(&origin->crawl->arena, buf_str(&reason));
+    origin->failure = arena_str(&origins->arena, buf_str(&reason));
     buf_release(&reason);
 }
 
 static void robots_arrived(struct internal_request *internal)
 {
-    struct robots_internal *asked = CONTAINER_OF(internal, struct robots_internal, internal);
+    struct robots_request *asked = CONTAINER_OF(internal, struct robots_request, internal);
     struct origin *origin = asked->origin;
     struct page *page = &internal->page;
     const struct response *response = &page->call.response;
@@ -97,46 +103,46 @@ static void robots_arrived(struct internal_request *internal)
     bool is_unreachable =
         response->result == TRANSFER_OK ? response->status >= 500 : response->result != TRANSFER_OFF_LIMITS;
     if (is_unreachable) {
-        fail_origin(origin, page);
+        fail_origin(asked->origins, origin, page);
     } else {
         bool has_rules = page_succeeded(page);
         if (has_rules && !body_load(page->content, &error)) {
-            network_stop(&origin->crawl->network, &error);
+            network_stop(internal->network, &error);
             return;
         }
         origin->robots = robots_new(has_rules ? buf_str(&page->content->memory) : S(""), S("hallpass"));
         double delay = robots_crawl_delay(origin->robots);
-        if (delay > origin->crawl->settings->network.delay)
+        if (delay > internal->network->settings->network.delay)
             log_info("%s asks for %g s between requests, in its robots.txt.", origin->name.ptr, delay);
         scheduler_raise_delay(origin->queue, delay);
         if (asked->names_sitemaps)
-            addition_sitemaps(asked);
+            add_sitemaps(asked);
     }
-    end_robots_internal(origin);
+    end_robots_request(origin);
     unpark(origin);
 }
 
 static struct jar *robots_jar(struct internal_request *internal, const struct url *url)
 {
-    return sessions_jar(CONTAINER_OF(internal, struct robots_internal, internal)->origin->crawl->sessions,
-                        url);
+    return sessions_jar(CONTAINER_OF(internal, struct robots_request, internal)->origins->sessions, url);
 }
 
-static void request_robots(struct origin *origin, const struct newcomer *newcomer)
+static void request_robots(struct origins *origins, struct origin *origin, const struct first_request *first)
 {
-    struct robots_internal *asked = origin->robots_internal = mem_zeroed(1, sizeof *asked);
+    struct robots_request *asked = origin->robots_request = mem_zeroed(1, sizeof *asked);
+    asked->origins = origins;
     asked->origin = origin;
-    asked->root = newcomer->root;
+    asked->root = first->root;
     asked->names_sitemaps = origin->has_pages;
     struct internal_request *internal = &asked->internal;
-    internal->network = &origin->crawl->network;
+    internal->network = origins->network;
     internal->redirects = ROBOTS_REDIRECTS;
     internal->choose_jar = robots_jar;
     internal->done = robots_arrived;
     internal->page.call.is_never_stored = true;
-    internal->page.call.public_only = newcomer->from_public;
+    internal->page.call.public_only = first->from_public;
     internal->page.call.origin_crawled = origin->has_pages;
-    url_parse(&internal->locations, S("/robots.txt"), newcomer->url, &internal->page.call.request.url, NULL);
+    url_parse(&internal->locations, S("/robots.txt"), first->url, &internal->page.call.request.url, NULL);
     internal_request_start(internal, 0);
 }
 
@@ -149,18 +155,19 @@ void origin_opened(void *context, struct origin_queue *queue, str problem)
     unpark(origin);
 }
 
-void origin_prepare(struct origin *origin, const struct newcomer *newcomer, bool needs_robots)
+void origins_prepare(struct origins *origins, const struct first_request *first, bool needs_robots,
+                     struct job *job)
 {
-    struct crawl *crawl = origin->crawl;
+    struct origin *origin = origins_get(origins, url_origin(first->url));
     if (!origin->is_opening) {
         origin->is_opening = true;
-        origin->session = session_open(crawl->sessions, origin->queue, newcomer->url);
+        origin->session = session_open(origins->sessions, origin->queue, first->url);
     }
     if (origin->is_open && !needs_robots) {
-        newcomer->job->done(newcomer->job);
+        job->done(job);
         return;
     }
-    list_append(&origin->parked, &newcomer->job->node);
-    if (origin->is_open && !origin->robots_internal)
-        request_robots(origin, newcomer);
+    list_append(&origin->parked, &job->node);
+    if (origin->is_open && !origin->robots_request)
+        request_robots(origins, origin, first);
 }

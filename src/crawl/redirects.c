@@ -1,5 +1,4 @@
-/* Tells an endless circle of redirects from one that a cookie opens. */
-#include "crawl/crawl_private.h"
+#include "crawl/redirects.h"
 
 enum {
     MAX_REDIRECTS = 20 /* in a row, as in browsers */
@@ -18,64 +17,71 @@ static bool leads_back(const struct seen_cache *seen, const struct url *from, co
     return false;
 }
 
-static void fetch_again(struct crawl *crawl, struct redirect *redirect)
+static void fetch_again(struct refill *refill, struct redirect *redirect)
 {
     redirect->target = NULL;
-    VEC_PUSH(&crawl->to_repeat, redirect->id);
+    refill_repeat(refill, redirect->id);
 }
 
-static void repeat(struct crawl *crawl, struct redirect *redirect)
+static void repeat(struct refill *refill, struct redirect *redirect)
 {
     redirect->was_repeated = true;
-    fetch_again(crawl, redirect);
+    fetch_again(refill, redirect);
 }
 
-/* Sites send a visitor round once to set a cookie. A circle is endless only if it is there afterwards. */
-bool task_redirects_endlessly(struct task *task, const struct url *target)
+/* Sites redirect a visitor in a loop once to set a cookie. A loop is endless only if it is there afterwards.
+ */
+bool redirects_are_endless(struct seen_cache *seen, struct refill *refill, const struct task *task,
+                           const struct url *target)
 {
-    struct crawl *crawl = task->crawl;
-    struct redirect *own = seen_add_redirect(&crawl->seen, &task->entry, target);
+    struct redirect *own = seen_add_redirect(seen, &task->entry, target);
     if (task->entry.discovery.redirects >= MAX_REDIRECTS)
         return true;
-    if (!own || !leads_back(&crawl->seen, &task->entry.url, target))
+    if (!own || !leads_back(seen, &task->entry.url, target))
         return false;
-    struct redirect *next = seen_redirect(&crawl->seen, target);
+    struct redirect *next = seen_redirect(seen, target);
     if (own->was_repeated || next->was_repeated)
         return true;
-    repeat(crawl, next);
+    repeat(refill, next);
     if (next != own && !headers_get(&task_page(task)->call.response.headers, S("Set-Cookie")).ptr)
-        repeat(crawl, own);
+        repeat(refill, own);
     return false;
 }
 
-/* The cookie that would have opened a circle ended with its process, so the whole circle is walked again. */
-static void reopen_circle(struct crawl *crawl, struct redirect *redirect)
+/* The cookie that would have opened a loop ended with its process, so the whole loop is walked again. */
+static void reopen_loop(const struct seen_cache *seen, struct refill *refill, struct redirect *redirect)
 {
     while (redirect->target) {
-        struct redirect *next = seen_redirect(&crawl->seen, redirect->target);
-        fetch_again(crawl, redirect);
+        struct redirect *next = seen_redirect(seen, redirect->target);
+        fetch_again(refill, redirect);
         redirect = next;
     }
 }
 
-static bool recall(void *context, const struct entry *entry, struct error *error)
+struct loader {
+    struct seen_cache *seen;
+    struct refill *refill;
+    struct frontier *frontier;
+};
+
+static bool load(void *context, const struct entry *entry, struct error *error)
 {
-    struct crawl *crawl = context;
+    struct loader *loader = context;
+    struct seen_cache *seen = loader->seen;
     if (entry->state != STATE_REDIRECT || entry->pending == PENDING_FETCH || !entry->redirect)
         return true;
     struct arena arena = {0};
     struct entry target;
-    bool ok = frontier_get(crawl->frontier, &entry->redirect, 1, &arena, &target, error);
-    struct redirect *own = ok && target.id ? seen_add_redirect(&crawl->seen, entry, &target.url) : NULL;
-    if (own && leads_back(&crawl->seen, &entry->url, &target.url))
-        reopen_circle(crawl, own);
+    bool ok = frontier_get(loader->frontier, &entry->redirect, 1, &arena, &target, error);
+    struct redirect *own = ok && target.id ? seen_add_redirect(seen, entry, &target.url) : NULL;
+    if (own && leads_back(seen, &entry->url, &target.url))
+        reopen_loop(seen, loader->refill, own);
     arena_release(&arena);
     return ok;
 }
 
-bool redirects_recall(struct crawl *crawl, struct error *error)
+bool redirects_load(struct seen_cache *seen, struct refill *refill, struct frontier *frontier,
+                    struct error *error)
 {
-    const struct run *run = &crawl->run;
-    return !run->is_resumed || run->is_joined || run->is_finished || !crawl->tally.states[STATE_REDIRECT] ||
-           frontier_scan(crawl->frontier, false, recall, crawl, error);
+    return frontier_scan(frontier, false, load, &(struct loader){seen, refill, frontier}, error);
 }

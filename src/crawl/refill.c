@@ -1,93 +1,82 @@
-/* Keeps a few leased URLs at hand for each origin. The rest of the queue stays in the frontier. */
-#include "crawl/crawl_private.h"
+#include "crawl/refill.h"
+
+#include "model/watermarks.h"
 
 enum {
-    SHARED_STOCK = 16384, /* divided among the active origins */
-    MAX_STOCK = 4 * SHARED_STOCK,
-    STOCK_PER_CONNECTION = 16,
-    MIN_STOCK = 2,
-    MAX_RESTING = 1024,
+    SHARED_PREFETCH = MAX_PREFETCHED / 4, /* divided among the active origins */
+    PREFETCH_PER_CONNECTION = 16,
+    MIN_PREFETCH = 2,
 };
 
-static size_t full_stock(const struct origin *origin)
+static size_t prefetch_size(const struct refill *refill, const struct origin *origin)
 {
-    const struct crawl *crawl = origin->crawl;
-    size_t wanted =
-        origin->queue->delay ? STOCK_PER_CONNECTION : STOCK_PER_CONNECTION * origin->queue->window;
-    if (crawl->cluster)
-        wanted = cluster_prefetch_size(crawl->cluster, origin->queue);
-    return MAX(MIN(wanted, SHARED_STOCK / MAX(crawl->active_origins, 1)), MIN_STOCK);
+    size_t wanted = PREFETCH_PER_CONNECTION * (size_t)(origin->queue->delay ? 1 : origin->queue->window);
+    if (refill->cluster)
+        wanted = cluster_prefetch_size(refill->cluster, origin->queue);
+    return MAX(MIN(wanted, SHARED_PREFETCH / MAX(refill->active_origins, 1)), MIN_PREFETCH);
 }
 
-static void update_activity(struct origin *origin)
+void refill_check(struct refill *refill, struct origin *origin)
 {
-    bool is_active = origin->may_have_work || origin->is_low || origin->tasks[LEG_WAITING] > 0;
+    size_t prefetched = tasks_prefetched(&origin->tasks);
+    bool is_active = origin->may_have_work || origin->is_low || prefetched > 0;
     if (is_active && !origin->is_active)
-        origin->crawl->active_origins++;
+        refill->active_origins++;
     else if (!is_active && origin->is_active)
-        origin->crawl->active_origins--;
+        refill->active_origins--;
     origin->is_active = is_active;
-}
-
-void refill_check(struct origin *origin)
-{
-    update_activity(origin);
-    if (origin->may_have_work && !origin->is_low && origin->tasks[LEG_WAITING] <= full_stock(origin) / 2 &&
-        origin->tasks[LEG_RESTING] < MAX_RESTING) {
+    if (origin->may_have_work && !origin->is_low && prefetched <= prefetch_size(refill, origin) / 2 &&
+        origin->tasks.in[TASK_RETRY_WAIT] < MAX_RETRYING_PER_ORIGIN) {
         origin->is_low = true;
-        list_append(&origin->crawl->low, &origin->among_low);
-        scheduler_request_turn(&origin->crawl->network.scheduler);
+        list_append(&refill->low, &origin->among_low);
+        scheduler_request_turn(origin->queue->scheduler);
     }
 }
 
-void refill_expect_work(struct origin *origin)
+void refill_expect_work(struct refill *refill, struct origin *origin)
 {
     origin->may_have_work = true;
-    refill_check(origin);
+    refill_check(refill, origin);
 }
 
-void refill_make_lease_requests(struct crawl *crawl)
+void refill_repeat(struct refill *refill, url_id id)
 {
-    size_t stock = crawl->tasks[LEG_WAITING] + crawl->tasks[LEG_RESTING];
-    while (crawl->low.first && stock < MAX_STOCK) {
-        struct origin *origin = CONTAINER_OF(list_shift(&crawl->low), struct origin, among_low);
-        size_t most = MAX(full_stock(origin), origin->tasks[LEG_WAITING] + 1) - origin->tasks[LEG_WAITING];
+    VEC_PUSH(&refill->repeats, id);
+}
+
+void refill_request_leases(struct refill *refill)
+{
+    for (size_t room = budget_lease_room(refill->budget); refill->low.first && room;) {
+        struct origin *origin = CONTAINER_OF(list_shift(&refill->low), struct origin, among_low);
+        size_t prefetched = tasks_prefetched(&origin->tasks);
+        size_t wanted = MAX(prefetch_size(refill, origin), prefetched + 1) - prefetched;
         origin->is_low = origin->may_have_work = false;
-        BATCH_ADD(&crawl->batcher.next, lease_requests,
-                  (struct lease_request){.origin = origin->name, .most = most});
-        stock += most;
+        BATCH_ADD(&refill->batcher->next, lease_requests,
+                  (struct lease_request){.origin = origin->name, .most = wanted});
+        room -= MIN(wanted, room);
     }
 }
 
-void refill_lease(void *context, struct batch *batch, size_t request_index, const struct entry *entry)
+void refill_request_origins(struct refill *refill)
 {
-    (void)request_index;
-    struct crawl *crawl = context;
-    struct task *task = task_new(crawl, entry);
-    bool relies_on_file =
-        entry->pending == PENDING_FETCH && (entry->version.formats & crawl->formats & FORMAT_MIRROR);
-    if (relies_on_file && !output_has_file(crawl->output, entry))
-        task->lacks_file = true;
-    list_append(&batch->leased, &task->job.node);
+    VEC_EACH (id, &refill->repeats)
+        BATCH_ADD(&refill->batcher->next, requeued, *id);
+    refill->repeats.count = 0;
+    refill->batcher->next.lists_origins = true;
 }
 
-void refill_receive(struct crawl *crawl, struct batch *batch)
+void refill_batch_served(struct refill *refill, const struct batch *batch)
 {
-    struct origin *origin = NULL;
-    for (struct list_node *node; (node = list_shift(&batch->leased));) {
-        struct task *task = CONTAINER_OF(node, struct task, job.node);
-        str name = url_origin(&task->entry.url);
-        if (!origin || !str_eq(origin->name, name))
-            origin = origin_named(crawl, name);
-        task_enlist(task, origin);
-        if (!network_is_stopping(&crawl->network))
-            task_admit(task);
-    }
-    VEC_EACH (lease_request, &batch->lease_requests) {
-        origin = origin_named(crawl, lease_request->origin);
-        origin->may_have_work |= lease_request->leased == lease_request->most;
-        refill_check(origin);
+    VEC_EACH (request, &batch->lease_requests) {
+        struct origin *origin = origins_get(refill->origins, request->origin);
+        origin->may_have_work |= request->leased == request->most;
+        refill_check(refill, origin);
     }
     VEC_EACH (name, &batch->origins)
-        refill_expect_work(origin_named(crawl, *name));
+        refill_expect_work(refill, origins_get(refill->origins, *name));
+}
+
+void refill_release(struct refill *refill)
+{
+    VEC_RELEASE(&refill->repeats);
 }

@@ -64,28 +64,28 @@ struct cached_url *seen_put(struct seen_cache *seen, struct hash128 key)
     return slot;
 }
 
-enum fate fate_of(enum state state, enum pending_work pending, unsigned formats)
+enum target_state target_state_of(enum state state, enum pending_work pending, unsigned formats)
 {
     switch (state) {
     case STATE_REDIRECT:
-        return FATE_REDIRECT;
+        return TARGET_REDIRECT;
     case STATE_STORED:
     case STATE_FAILED:
     case STATE_FORBIDDEN:
     case STATE_GONE:
         /* An earlier copy stays on disk, and is better than a link to a page that is not there. */
         if (formats & FORMAT_MIRROR)
-            return FATE_MIRRORED;
-        return state == STATE_STORED && pending == PENDING_FETCH ? FATE_AWAITED : FATE_LIVE;
+            return TARGET_MIRRORED;
+        return state == STATE_STORED && pending == PENDING_FETCH ? TARGET_AWAITED : TARGET_LIVE;
     default:
-        return pending == PENDING_FETCH ? FATE_AWAITED : FATE_LIVE;
+        return pending == PENDING_FETCH ? TARGET_AWAITED : TARGET_LIVE;
     }
 }
 
 void seen_set_target(struct cached_url *url, enum state state, enum pending_work pending, unsigned formats,
                      uint8_t suffix)
 {
-    url->fate = fate_of(state, pending, formats) & 3;
+    url->target_state = target_state_of(state, pending, formats) & 3;
     url->suffix = suffix;
     url->is_skipped = state == STATE_SKIPPED && pending == PENDING_NONE;
 }

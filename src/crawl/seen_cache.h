@@ -8,18 +8,18 @@
 #include "model/entry.h"
 
 /* What a link to a URL should open in the mirror. */
-enum fate {
-    FATE_LIVE,     /* the site itself, or a notice if it is an action */
-    FATE_AWAITED,  /* a file that is still to come, whose name has to be guessed */
-    FATE_MIRRORED, /* its file */
-    FATE_REDIRECT, /* whatever its destination's fate is */
+enum target_state {
+    TARGET_LIVE,     /* the site itself, or a notice if it is an action */
+    TARGET_AWAITED,  /* a file that is still to come, whose name has to be guessed */
+    TARGET_MIRRORED, /* its file */
+    TARGET_REDIRECT, /* whatever its destination's target_state is */
 };
 
 #define SEEN_ID_MASK ((UINT64_C(1) << 48) - 1)
 
 struct cached_url {
     struct hash128 key;
-    uint64_t id : 48, suffix : 8, role : 3, fate : 2, is_skipped : 1, is_settled : 1, is_action : 1;
+    uint64_t id : 48, suffix : 8, role : 3, target_state : 2, is_skipped : 1, is_settled : 1, is_action : 1;
     uint32_t depth;
     uint32_t root; /* the low bits of its id */
 };
@@ -56,7 +56,7 @@ static inline void seen_prefetch(const struct seen_cache *seen, struct hash128 k
 struct cached_url *seen_get(const struct seen_cache *seen, struct hash128 key);
 struct cached_url *seen_put(struct seen_cache *seen, struct hash128 key);
 
-enum fate fate_of(enum state state, enum pending_work pending, unsigned formats);
+enum target_state target_state_of(enum state state, enum pending_work pending, unsigned formats);
 void seen_set_target(struct cached_url *url, enum state state, enum pending_work pending, unsigned formats,
                      uint8_t suffix);
 

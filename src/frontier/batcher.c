@@ -1,8 +1,9 @@
 #include "frontier/batcher.h"
 
-void batcher_init(struct batcher *batcher)
+void batcher_init(struct batcher *batcher, uv_loop_t *loop, struct frontier *frontier,
+                  struct batcher_hooks hooks)
 {
-    batcher->thread = pool_new(&batcher->network->loop, 1);
+    *batcher = (struct batcher){.frontier = frontier, .hooks = hooks, .thread = pool_new(loop, 1)};
 }
 
 void batcher_release(struct batcher *batcher)
@@ -15,7 +16,7 @@ void batcher_wait(struct batcher *batcher, struct job *waiter, void (*done)(stru
 {
     waiter->done = done;
     list_append(&batcher->next.waiters, &waiter->node);
-    scheduler_request_turn(&batcher->network->scheduler);
+    batcher->hooks.wake(batcher->hooks.context);
 }
 
 void batcher_write_metadata(struct batcher *batcher, const char *name, str value)
@@ -30,11 +31,11 @@ void batcher_write_own_metadata(struct batcher *batcher, const char *name, str v
     VEC_LAST(&batcher->next.metadata)->is_own = true;
 }
 
-void batcher_publish(struct batcher *batcher, struct message news)
+void batcher_publish(struct batcher *batcher, struct message message)
 {
-    news.topic = arena_str(&batcher->next.arena, news.topic);
-    news.body = arena_str(&batcher->next.arena, news.body);
-    BATCH_ADD(&batcher->next, news, news);
+    message.topic = arena_str(&batcher->next.arena, message.topic);
+    message.body = arena_str(&batcher->next.arena, message.body);
+    BATCH_ADD(&batcher->next, messages, message);
 }
 
 static void take_origin(void *context, str origin)
@@ -45,8 +46,9 @@ static void take_origin(void *context, str origin)
 
 static void take_lease(void *context, size_t request_index, const struct entry *entry)
 {
+    (void)request_index;
     struct batcher *batcher = context;
-    batcher->hooks.lease(batcher->hooks.context, &batcher->current, request_index, entry);
+    batcher->hooks.lease(batcher->hooks.context, &batcher->current, entry);
 }
 
 static bool answer_questions(struct frontier *frontier, struct batch *batch, struct error *error)
@@ -81,9 +83,9 @@ static bool record_results(struct frontier *frontier, struct batch *batch, struc
 static bool find_work(struct batcher *batcher, struct batch *batch, struct error *error)
 {
     struct frontier *frontier = batcher->frontier;
-    if ((batch->commits || batch->surveys) && !frontier_tally(frontier, &batch->tally, error))
+    if ((batch->commits || batch->lists_origins) && !frontier_tally(frontier, &batch->tally, error))
         return false;
-    if (batch->surveys && !frontier_list_origins(frontier, take_origin, batch, error))
+    if (batch->lists_origins && !frontier_list_origins(frontier, take_origin, batch, error))
         return false;
     return !batch->lease_requests.count ||
            frontier_lease(frontier, batch->lease_requests.items, batch->lease_requests.count, take_lease,
@@ -94,7 +96,7 @@ static void serve_batch(struct job *job)
 {
     struct batcher *batcher = CONTAINER_OF(job, struct batcher, job);
     struct batch *batch = &batcher->current;
-    if (frontier_publish(batcher->frontier, batch->news.items, batch->news.count, &batcher->error) &&
+    if (frontier_publish(batcher->frontier, batch->messages.items, batch->messages.count, &batcher->error) &&
         answer_questions(batcher->frontier, batch, &batcher->error) &&
         record_results(batcher->frontier, batch, &batcher->error) &&
         find_work(batcher, batch, &batcher->error) && batch->syncs)
@@ -107,22 +109,20 @@ static void end_batch(struct job *job)
     struct batch *batch = &batcher->current;
     batcher->is_busy = false;
     batcher->has_failed = batcher->error.fault != FAULT_NONE;
-    if (batcher->has_failed)
-        network_stop(batcher->network, &batcher->error);
     batcher->hooks.served(batcher->hooks.context, batch);
     for (struct list_node *node; !batcher->has_failed && (node = list_shift(&batch->waiters));) {
         struct job *waiter = CONTAINER_OF(node, struct job, node);
         waiter->done(waiter);
     }
     arena_release(&batch->arena);
-    scheduler_request_turn(&batcher->network->scheduler);
+    batcher->hooks.wake(batcher->hooks.context);
 }
 
 static bool has_requests(const struct batcher *batcher)
 {
     const struct batch *next = &batcher->next;
-    return !batcher->has_failed && (next->waiters.count || next->lease_requests.count || next->surveys ||
-                                    next->commits || next->syncs);
+    return !batcher->has_failed && (next->waiters.count || next->lease_requests.count ||
+                                    next->lists_origins || next->commits || next->syncs);
 }
 
 void batcher_serve(struct batcher *batcher)

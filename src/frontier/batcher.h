@@ -1,12 +1,12 @@
 /*
- * The frontier, off the network thread. Requests gather while one round is being served and go together in
+ * The frontier, off the network thread. Requests gather while one batch is being served and go together in
  * the next, so batches grow with the load, and an idle crawl waits for nothing. A waiter's `done` is called
- * on the loop when its round is over; what a request points to must last until then.
+ * on the loop when its batch is over; what a request points to must last until then.
  */
 #pragma once
 
+#include "base/pool.h"
 #include "frontier/shared.h"
-#include "request/network.h"
 
 struct lookup {
     const url_id *ids;
@@ -22,7 +22,7 @@ struct metadata {
 
 /* Served in the order of its fields. */
 struct batch {
-    VEC(struct message) news;
+    VEC(struct message) messages;
     VEC(struct add_request *) additions;
     VEC(struct limit_check *) limit_checks;
     VEC(struct lookup) lookups;
@@ -30,12 +30,12 @@ struct batch {
     VEC(struct metadata) metadata;
     VEC(url_id) requeued;
     bool commits;
-    bool surveys; /* fills `origins` */
+    bool lists_origins;
     VEC(struct lease_request) lease_requests;
     bool syncs;
     struct sync sync;
 
-    struct tally tally; /* after a commit or a survey */
+    struct tally tally; /* after a commit or a list of origins */
     VEC(str) origins;   /* those with URLs to lease */
     struct list leased; /* for the `lease` hook to fill */
 
@@ -45,14 +45,15 @@ struct batch {
 
 struct batcher_hooks {
     void *context;
-    /* On the store's thread, for each URL of a round's demands. */
-    void (*lease)(void *context, struct batch *batch, size_t request_index, const struct entry *entry);
-    /* On the loop, before the round's waiters. */
+    /* On the frontier's thread, for each URL that is leased. */
+    void (*lease)(void *context, struct batch *batch, const struct entry *entry);
+    /* On the loop, before the batch's waiters. They are not called if the batch has failed. */
     void (*served)(void *context, struct batch *batch);
+    /* On the loop: batcher_serve() should be called soon. */
+    void (*wake)(void *context);
 };
 
 struct batcher {
-    struct network *network;
     struct frontier *frontier;
     struct batcher_hooks hooks;
     struct batch next; /* where requests gather */
@@ -61,22 +62,22 @@ struct batcher {
     struct job job;
     struct batch current;
     bool is_busy;
-    bool has_failed; /* then the network is stopping, and nothing more is served */
+    bool has_failed; /* then nothing more is served */
     struct error error;
 };
 
 #define BATCH_ADD(batch, field, ...) VEC_PUSH_IN(&(batch)->arena, &(batch)->field, __VA_ARGS__)
 
-/* Set the fields up to `hooks` first. */
-void batcher_init(struct batcher *batcher);
+void batcher_init(struct batcher *batcher, uv_loop_t *loop, struct frontier *frontier,
+                  struct batcher_hooks hooks);
 void batcher_release(struct batcher *batcher);
 
 void batcher_wait(struct batcher *batcher, struct job *waiter, void (*done)(struct job *));
 /* Copies the value. It lasts with the next commit. */
 void batcher_write_metadata(struct batcher *batcher, const char *name, str value);
 void batcher_write_own_metadata(struct batcher *batcher, const char *name, str value);
-/* Copies the news, for the other workers of a shared job. It goes with the next round. */
-void batcher_publish(struct batcher *batcher, struct message news);
-/* Starts the next round, if there is one and the last is over. */
+/* Copies the message, for the other workers of a shared job. It goes with the next batch. */
+void batcher_publish(struct batcher *batcher, struct message message);
+/* Starts the next batch, if there is one and the last is over. */
 void batcher_serve(struct batcher *batcher);
 bool batcher_is_idle(const struct batcher *batcher);

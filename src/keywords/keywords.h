@@ -30,8 +30,9 @@ typedef uint64_t keyword_flags;
 #define KEYWORD_ICON KEYWORD_FLAG(13)    /* the name of a picture that stands for a command: pencil */
 
 /* Parts of a path. */
-#define KEYWORD_LIBRARY KEYWORD_FLAG(14) /* a folder whose entries are named after their subject: wiki, tag \
-                                          */
+#define KEYWORD_LIBRARY \
+    KEYWORD_FLAG(14) /* a folder whose entries are named after their subject: wiki, tag \
+                      */
 #define KEYWORD_REFERENCE KEYWORD_FLAG(15) /* a library that readers cannot edit: manual, functions */
 #define KEYWORD_ADMIN KEYWORD_FLAG(16)     /* what follows is no library: /admin/commands/restart */
 #define KEYWORD_SOURCE KEYWORD_FLAG(17)    /* before a revision in a repository browser: blob */

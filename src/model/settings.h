@@ -87,3 +87,9 @@ struct settings {
     struct state_settings state;
     bool has_credentials; /* of any kind, for some site; a proxy's do not count */
 };
+
+/* The formats that each stored version must be in. A WACZ is made of the WARC files. */
+static inline unsigned settings_version_formats(const struct settings *settings)
+{
+    return settings->output.formats & ~(unsigned)FORMAT_WACZ;
+}

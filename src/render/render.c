@@ -8,45 +8,50 @@ enum {
     MAX_WARNINGS = 20,
 };
 
-struct render_context *render_context_new(struct crawl *crawl)
+static bool render_check(void *hook_context, struct page *page, struct job *job, void (*done)(struct job *));
+
+struct render_context *render_context_new(const struct render_options *options)
 {
-    if (!crawl->settings->browser.render)
+    struct network *network = options->network;
+    if (!network->settings->browser.render)
         return NULL;
-    struct render_context *render_context = mem_zeroed(1, sizeof *render_context);
-    render_context->crawl = crawl;
-    render_context->renderer = renderer_new(&crawl->network.loop, crawl->settings);
-    return render_context;
+    struct render_context *context = mem_zeroed(1, sizeof *context);
+    context->crawl = *options;
+    context->renderer = renderer_new(&network->loop, network->settings);
+    network->render_hook = (struct render_hook){render_check, context};
+    return context;
 }
 
-void render_context_close(struct render_context *render_context)
+void render_context_close(struct render_context *context)
 {
-    if (!render_context || !render_context->renderer)
+    if (!context || !context->renderer)
         return;
-    renderer_free(render_context->renderer);
-    render_context->renderer = NULL;
-    client_cancel_all(render_context->crawl->network.client);
+    renderer_free(context->renderer);
+    context->renderer = NULL;
+    client_cancel_all(context->crawl.network->client);
 }
 
-void render_context_free(struct render_context *render_context)
+void render_context_free(struct render_context *context)
 {
-    if (!render_context)
+    if (!context)
         return;
-    renderer_free(render_context->renderer);
-    subrequests_free_all(render_context);
-    map_release(&render_context->open_urls);
-    map_release(&render_context->told);
-    free(render_context);
+    renderer_free(context->renderer);
+    for (struct list_node *node; (node = list_shift(&context->checks));)
+        render_job_free(CONTAINER_OF(node, struct render_job, among_checks));
+    subrequests_free_all(context);
+    map_release(&context->open_urls);
+    map_release(&context->logged_refusals);
+    free(context);
 }
 
-bool render_has_room(const struct render_context *render_context)
+bool render_has_room(const struct render_context *context)
 {
-    return !render_context ||
-           render_context->pages < PAGES_PER_TAB * render_context->crawl->settings->browser.tabs;
+    return !context || context->pages < PAGES_PER_TAB * context->crawl.network->settings->browser.tabs;
 }
 
-bool render_wants(const struct render_context *render_context, const struct page *page)
+bool render_wants(const struct render_context *context, const struct page *page)
 {
-    return render_context && !page->render_job && page_succeeded(page) && page->is_parsed &&
+    return context && !page->is_rendered && page_succeeded(page) && page->is_parsed &&
            page->document.kind == DOCUMENT_HTML && page->content->size &&
            url_is_http(&page->call.request.url);
 }
@@ -83,20 +88,26 @@ static void read_rendered(struct job *job)
     page_replace_content(page, &render_job->rendering.html);
     render_job->rendering.html = (struct buf){0};
     page->document = (struct document){0};
-    page_parse(page, &render_job->render_context->crawl->network);
+    page_parse(page, render_job->context->crawl.network);
     page->indicators = combine_indicators(render_job, served_indicators, was_shell);
 }
 
 static void hand_back(struct job *job)
 {
     struct render_job *render_job = CONTAINER_OF(job, struct render_job, reading);
-    scheduler_request_turn(&render_job->render_context->crawl->network.scheduler);
-    render_job->done(render_job->job);
+    scheduler_request_turn(&render_job->context->crawl.network->scheduler);
+    struct job *waiter = render_job->job;
+    void (*done)(struct job *) = render_job->done;
+    if (render_job->params.is_check) {
+        list_remove(&render_job->context->checks, &render_job->among_checks);
+        render_job_free(render_job);
+    }
+    done(waiter);
 }
 
 static void take_rendered(struct render_job *render_job)
 {
-    struct render_context *render_context = render_job->render_context;
+    struct render_context *context = render_job->context;
     struct buf *defect = &render_job->defect;
     if (!defect->len && render_job->rendering.result == RENDERING_TIMED_OUT)
         buf_add(defect, str_of(render_job->rendering.problem.text));
@@ -105,16 +116,16 @@ static void take_rendered(struct render_job *render_job)
         hand_back(&render_job->reading);
         return;
     }
-    if (defect->len && !render_job->params.is_check && render_context->warnings++ < MAX_WARNINGS)
+    if (defect->len && !render_job->params.is_check && context->warnings++ < MAX_WARNINGS)
         log_warning("%s may lack a part: %s", render_job->rendering.url.href.ptr, buf_cstr(defect));
-    pool_submit(render_context->crawl->network.pool, &render_job->reading, read_rendered, hand_back);
+    pool_submit(context->crawl.network->pool, &render_job->reading, read_rendered, hand_back);
 }
 
 static void rendered(struct rendering *rendering)
 {
     struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
-    struct network *network = &render_job->render_context->crawl->network;
-    render_job->render_context->pages--;
+    struct network *network = render_job->context->crawl.network;
+    render_job->context->pages--;
     scheduler_request_turn(&network->scheduler);
     if (rendering->result == RENDERING_NO_BROWSER)
         network_stop(network, &rendering->problem);
@@ -131,27 +142,18 @@ static void rendered(struct rendering *rendering)
 static struct jar *lend_jar(struct rendering *rendering)
 {
     const struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
-    return sessions_jar(render_job->render_context->crawl->sessions, &rendering->url);
+    return sessions_jar(render_job->context->crawl.sessions, &rendering->url);
 }
 
-static struct render_params params_for_check(const struct render_context *render_context,
-                                             const struct page *page)
+struct render_job *render_page(struct render_context *context, struct page *page,
+                               const struct render_params *params, struct job *job,
+                               void (*done)(struct job *))
 {
-    const struct scope_settings *scope = &render_context->crawl->settings->scope;
-    struct render_params params = {.root = scope->roots.count - 1, .depth = 1, .is_check = true};
-    while (params.root && !url_same_origin(&scope->roots.items[params.root].url, &page->call.request.url))
-        params.root--;
-    return params;
-}
-
-void render_page(struct render_context *render_context, struct page *page, const struct render_params *params,
-                 struct job *job, void (*done)(struct job *))
-{
-    struct render_job *render_job = page->render_job = mem_alloc(sizeof *render_job);
+    struct render_job *render_job = mem_alloc(sizeof *render_job);
     *render_job = (struct render_job){
-        .render_context = render_context,
+        .context = context,
         .page = page,
-        .params = params ? *params : params_for_check(render_context, page),
+        .params = *params,
         .job = job,
         .done = done,
         .rendering = {.url = page->call.request.url,
@@ -162,9 +164,26 @@ void render_page(struct render_context *render_context, struct page *page, const
                       .request = subrequest_start,
                       .done = rendered},
     };
-    render_context->pages++;
-    if (render_context->renderer) /* else the crawl is stopping, and the page is left for the next run */
-        renderer_submit(render_context->renderer, &render_job->rendering);
+    page->is_rendered = true;
+    context->pages++;
+    if (params->is_check)
+        list_append(&context->checks, &render_job->among_checks);
+    if (context->renderer) /* else the crawl is stopping, and the page is left for the next run */
+        renderer_submit(context->renderer, &render_job->rendering);
+    return render_job;
+}
+
+static bool render_check(void *hook_context, struct page *page, struct job *job, void (*done)(struct job *))
+{
+    struct render_context *context = hook_context;
+    if (!render_wants(context, page))
+        return false;
+    const struct scope_settings *scope = &context->crawl.network->settings->scope;
+    struct render_params params = {.root = scope->roots.count - 1, .depth = 1, .is_check = true};
+    while (params.root && !url_same_origin(&scope->roots.items[params.root].url, &page->call.request.url))
+        params.root--;
+    render_page(context, page, &params, job, done);
+    return true;
 }
 
 void render_job_prepare_archive(struct render_job *render_job)
@@ -186,7 +205,7 @@ void render_job_free(struct render_job *render_job)
 {
     if (!render_job)
         return;
-    subrequests_let_go(&render_job->answers);
+    subrequests_release(&render_job->answers);
     VEC_RELEASE(&render_job->exchanges);
     buf_release(&render_job->defect);
     buf_release(&render_job->rendering.html);

@@ -1,24 +1,16 @@
 /*
- * --render: one more step for an HTML page, between reading it and confirming it. The page's scripts run in
- * the browser, and what they make takes the place of the served content. Their requests are errands.
+ * --render: one more step for an HTML page, between parsing it and confirming it. The page's scripts run in
+ * the browser, and what they make takes the place of the served content. Their requests are internal
+ * requests.
  */
 #pragma once
 
 #include "output/output.h"
-#include "request/page.h"
+#include "session/session.h"
 
-struct crawl;
+struct render_context;
+struct render_job; /* one page's */
 
-/* NULL without --render, which the other functions of a studio accept. */
-struct render_context *render_context_new(struct crawl *crawl);
-/* Ends the browser and cancels all requests. No `done` is called for a page that is still in the browser. */
-void render_context_close(struct render_context *render_context);
-/* After the pages have been released. */
-void render_context_free(struct render_context *render_context);
-/* Whether more pages should be fetched, or there are enough to keep the tabs busy. */
-bool render_has_room(const struct render_context *render_context);
-
-/* For whom a page is rendered. */
 struct render_params {
     size_t root;
     uint32_t depth;
@@ -26,16 +18,46 @@ struct render_params {
     bool has_copy; /* which a page with a part missing must not replace */
 };
 
-bool render_wants(const struct render_context *render_context, const struct page *page);
-/*
- * Calls `done` when the page is read again; one that cannot be rendered has a failed response by then.
- * Without a commission it is for the check of a session.
- */
-void render_page(struct render_context *render_context, struct page *page, const struct render_params *params,
-                 struct job *job, void (*done)(struct job *));
+/* A request of a page's script, which the crawl admits or refuses. */
+struct script_request {
+    const struct call *call;
+    struct url page_url;
+    struct render_params params;
+    bool is_frame;
+    struct arena *arena; /* lasts as long as the request */
+    /* `refusal` is empty if it may be sent, and then the two fields below must be set. */
+    void (*decided)(struct script_request *request, str refusal);
 
-/* The page is about to be written: it takes over the scripts that have yet to reach the WARC. */
-void render_job_prepare_archive(struct render_job *render_job);
-/* Any thread. What the page's scripts asked for, and got. */
-void render_job_add_to_capture(const struct render_job *render_job, struct capture *capture);
-void render_job_free(struct render_job *render_job);
+    struct session *page_session; /* or NULL */
+    bool is_origin_crawled;
+};
+
+struct render_options {
+    struct network *network;
+    struct sessions *sessions;
+    uint64_t *quota_used; /* to which it adds */
+    void (*admit)(void *context, struct script_request *request);
+    void *context;
+};
+
+/* NULL without --render, which the next four functions accept. It installs the network's render hook. */
+struct render_context *render_context_new(const struct render_options *options);
+/* Ends the browser and cancels all requests. No `done` is called for a page that is still in the browser. */
+void render_context_close(struct render_context *context);
+/* After the jobs have been freed. */
+void render_context_free(struct render_context *context);
+/* Whether more pages should be fetched, or there are enough to keep the tabs busy. */
+bool render_has_room(const struct render_context *context);
+bool render_wants(const struct render_context *context, const struct page *page);
+
+/* Calls `done` when the page is parsed again. One that cannot be rendered has a failed response by then. */
+struct render_job *render_page(struct render_context *context, struct page *page,
+                               const struct render_params *params, struct job *job,
+                               void (*done)(struct job *));
+
+/* These three accept NULL. Before a page is written, it takes over the scripts that have yet to reach the
+ * WARC. */
+void render_job_prepare_archive(struct render_job *job);
+/* Any thread. Adds what the page's scripts asked for, and got. */
+void render_job_add_to_capture(const struct render_job *job, struct capture *capture);
+void render_job_free(struct render_job *job);

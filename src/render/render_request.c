@@ -1,4 +1,5 @@
-/* A request of a page in the browser: sent as an errand, answered, and kept for the WARC. */
+/* A request of a page in the browser: admitted, sent, answered, and kept for the WARC. */
+#include "base/log.h"
 #include "extract/extract.h"
 #include "model/media.h"
 #include "render/render_private.h"
@@ -9,6 +10,7 @@ enum {
     MAX_SHARED_MEMORY = 32 << 20,
     MAX_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
     MAX_OPEN_URLS = 4096,
+    MAX_LOGGED_REFUSALS = 5,
 };
 
 /* NULL if the page is over. */
@@ -23,58 +25,58 @@ static void subrequest_free(struct subrequest *sub)
 {
     VEC_EACH (asker, &sub->askers)
         page_request_refuse(*asker);
-    list_remove(&sub->render_context->subrequests, &sub->node);
+    list_remove(&sub->context->subrequests, &sub->node);
     internal_request_release(&sub->internal);
     arena_release(&sub->arena);
     free(sub);
 }
 
-static void let_go(struct subrequest *sub)
+static void unreference(struct subrequest *sub)
 {
-    if (--sub->holders == 0)
+    if (--sub->references == 0)
         subrequest_free(sub);
 }
 
 static void keep_in(subrequest_list *list, struct subrequest *sub)
 {
-    sub->holders++;
+    sub->references++;
     VEC_PUSH(list, sub);
 }
 
-void subrequests_let_go(subrequest_list *list)
+void subrequests_release(subrequest_list *list)
 {
     VEC_EACH (sub, list)
-        let_go(*sub);
+        unreference(*sub);
     VEC_RELEASE(list);
 }
 
-static void forget_shared(struct render_context *render_context)
+static void forget_shared(struct render_context *context)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&render_context->shared, slot));)
+    for (struct map_slot *slot = NULL; (slot = map_next(&context->shared, slot));)
         if (slot->value)
-            let_go(slot->value);
-    map_release(&render_context->shared);
-    render_context->shared = (struct map){0};
-    render_context->shared_memory = 0;
-    if (!render_context->has_archived) /* as in an update that finds no change */
-        subrequests_let_go(&render_context->unarchived);
-    render_context->has_archived = false;
+            unreference(slot->value);
+    map_release(&context->shared);
+    context->shared = (struct map){0};
+    context->shared_memory = 0;
+    if (!context->has_archived) /* as in an update that finds no change */
+        subrequests_release(&context->unarchived);
+    context->has_archived = false;
 }
 
-void subrequests_free_all(struct render_context *render_context)
+void subrequests_free_all(struct render_context *context)
 {
-    forget_shared(render_context);
-    subrequests_let_go(&render_context->unarchived);
-    while (render_context->subrequests.first)
-        subrequest_free(CONTAINER_OF(render_context->subrequests.first, struct subrequest, node));
+    forget_shared(context);
+    subrequests_release(&context->unarchived);
+    while (context->subrequests.first)
+        subrequest_free(CONTAINER_OF(context->subrequests.first, struct subrequest, node));
 }
 
 void subrequests_archive(struct render_job *render_job)
 {
-    render_job->render_context->has_archived = true;
-    VEC_EACH (sub, &render_job->render_context->unarchived)
+    render_job->context->has_archived = true;
+    VEC_EACH (sub, &render_job->context->unarchived)
         keep_in(&render_job->answers, *sub);
-    subrequests_let_go(&render_job->render_context->unarchived);
+    subrequests_release(&render_job->context->unarchived);
     VEC_EACH (sub, &render_job->answers) {
         const struct call *call = &(*sub)->internal.page.call;
         VEC_PUSH(&render_job->exchanges, (struct side_exchange){&call->request, &call->response});
@@ -85,18 +87,24 @@ void subrequests_archive(struct render_job *render_job)
 
 static void stop_sharing(struct subrequest *sub)
 {
-    struct render_context *render_context = sub->render_context;
-    if (sub->is_shared && map_get(&render_context->shared, subrequest_url(sub)->href) == sub) {
-        map_put(&render_context->shared, subrequest_url(sub)->href)->value = NULL;
-        sub->holders--;
+    struct render_context *context = sub->context;
+    if (sub->is_shared && map_get(&context->shared, subrequest_url(sub)->href) == sub) {
+        map_put(&context->shared, subrequest_url(sub)->href)->value = NULL;
+        sub->references--;
     }
     sub->is_shared = false;
 }
 
-void subrequest_refuse(struct subrequest *sub)
+static void refuse(struct subrequest *sub, str reason)
 {
+    struct map *logged = &sub->context->logged_refusals;
+    bool is_new = logged->count < MAX_LOGGED_REFUSALS && !map_get(logged, reason);
+    if (is_new)
+        map_put(logged, reason)->value = logged;
+    log_line(is_new ? LOG_INFO : LOG_VERBOSE, "A page's request for %.*s is not sent: %.*s",
+             STR_ARG(url_without_query(subrequest_url(sub))), STR_ARG(reason));
     stop_sharing(sub);
-    let_go(sub);
+    unreference(sub);
 }
 
 static bool is_type(const struct page *page, str type)
@@ -117,7 +125,7 @@ static bool was_turned_away(const struct page *page)
 static void note_access(struct render_job *render_job, const struct subrequest *sub)
 {
     const struct page *answer = &sub->internal.page;
-    struct map *open_urls = &sub->render_context->open_urls;
+    struct map *open_urls = &sub->context->open_urls;
     bool is_turned_away = was_turned_away(answer);
     if (!answer->login || (sub->is_shared && !is_turned_away))
         return;
@@ -169,18 +177,19 @@ static void keep_harmless_headers(header_list *headers)
     headers->count = kept;
 }
 
-/* The crawl stores frames and style sheets by itself, and what strangers get enters no output. */
+/* The crawl stores frames and style sheets by itself, and what anonymous users get enters no output. */
 static void keep_for_archive(struct subrequest *sub, struct render_job *render_job)
 {
-    struct render_context *render_context = sub->render_context;
+    struct render_context *context = sub->context;
     struct page *page = &sub->internal.page;
-    if (!(render_context->crawl->formats & FORMAT_WARC) || page->call.response.result != TRANSFER_OK ||
-        sub->is_frame || is_type(page, S("text/css")) || (page->login && was_turned_away(page)))
+    if (!(context->crawl.network->settings->output.formats & FORMAT_WARC) ||
+        page->call.response.result != TRANSFER_OK || sub->admission.is_frame ||
+        is_type(page, S("text/css")) || (page->login && was_turned_away(page)))
         return;
     keep_harmless_headers(&page->call.response.sent);
     keep_harmless_headers(&page->call.request.headers);
     if (sub->is_shared)
-        keep_in(&render_context->unarchived, sub);
+        keep_in(&context->unarchived, sub);
     else if (render_job)
         keep_in(&render_job->answers, sub);
 }
@@ -217,10 +226,10 @@ static void load(struct page *page)
 static void answered(struct internal_request *internal)
 {
     struct subrequest *sub = CONTAINER_OF(internal, struct subrequest, internal);
-    struct render_context *render_context = sub->render_context;
+    struct render_context *context = sub->context;
     struct page *page = &internal->page;
     struct render_job *render_job = render_job_of(sub->askers.items[0]);
-    render_context->crawl->quota_used += page->content->size;
+    *context->crawl.quota_used += page->content->size;
     load(page);
     /* HTML in place of a script is a login page or an error. */
     if (!page_succeeded(page) || is_type(page, S("text/html")))
@@ -230,10 +239,10 @@ static void answered(struct internal_request *internal)
         answer(sub, *asker);
     sub->askers.count = 0;
     if (sub->is_shared)
-        render_context->shared_memory += page_memory(page);
-    else if (render_job && sub->holders > 1)
+        context->shared_memory += page_memory(page);
+    else if (render_job && sub->references > 1)
         shrink(sub, render_job);
-    let_go(sub);
+    unreference(sub);
 }
 
 /* --- Sending. --- */
@@ -249,21 +258,28 @@ static struct jar *choose_jar(struct internal_request *internal, const struct ur
 {
     struct subrequest *sub = CONTAINER_OF(internal, struct subrequest, internal);
     hold_pages(sub, false);
-    return sub->params.is_check || !session_is_renewing(sub->home->session)
-               ? sessions_jar(sub->render_context->crawl->sessions, url)
+    return sub->admission.params.is_check || !session_is_renewing(sub->admission.page_session)
+               ? sessions_jar(sub->context->crawl.sessions, url)
                : NULL; /* its page will be fetched again; its cookies would only upset the login */
 }
 
-void subrequest_send(struct subrequest *sub, const struct origin *origin)
+static void decided(struct script_request *admission, str refusal)
 {
+    struct subrequest *sub = CONTAINER_OF(admission, struct subrequest, admission);
+    if (refusal.len) {
+        refuse(sub, refusal);
+        return;
+    }
     struct internal_request *internal = &sub->internal;
     internal->choose_jar = choose_jar;
     internal->done = answered;
-    internal->page.call.origin_crawled = origin->has_pages;
+    internal->page.call.origin_crawled = admission->is_origin_crawled;
     internal->page.wants = EXTRACT_FORMS;
     internal->page.reads_errors = true;
     internal->page.login =
-        origin == sub->home && origin->session ? session_login_settings(origin->session) : NULL;
+        admission->page_session && url_same_origin(subrequest_url(sub), &admission->page_url)
+            ? session_login_settings(admission->page_session)
+            : NULL;
     hold_pages(sub, !internal->page.call.anonymous);
     internal_request_start(internal, 0);
 }
@@ -285,43 +301,44 @@ static struct request copy_request(struct arena *arena, const struct request *re
 
 static struct subrequest *subrequest_new(struct render_job *render_job, struct page_request *asker)
 {
-    struct render_context *render_context = render_job->render_context;
+    struct render_context *context = render_job->context;
     const struct call *page_call = &render_job->page->call;
     struct subrequest *sub = mem_zeroed(1, sizeof *sub);
-    sub->render_context = render_context;
-    sub->holders = 1;
-    sub->params = render_job->params;
-    sub->home = origin_named(render_context->crawl, url_origin(&page_call->request.url));
-    sub->referrer = arena_str(&sub->arena, page_call->request.url.href);
+    sub->context = context;
+    sub->references = 1;
+    sub->admission = (struct script_request){.call = &sub->internal.page.call,
+                                             .page_url = url_copy(&sub->arena, &page_call->request.url),
+                                             .params = render_job->params,
+                                             .is_frame = asker->is_document,
+                                             .arena = &sub->arena,
+                                             .decided = decided};
     sub->is_shared = asker->is_shared && !page_call->anonymous;
-    sub->is_frame = asker->is_document;
-    sub->admission.done = subrequest_admit;
-    sub->internal.network = &render_context->crawl->network;
+    sub->internal.network = context->crawl.network;
     sub->internal.page.call.request = copy_request(&sub->arena, &asker->request);
     sub->internal.page.call.anonymous = page_call->anonymous;
     sub->internal.page.call.public_only = page_call->response.from_public_address;
     VEC_PUSH_IN(&sub->arena, &sub->askers, asker);
-    list_append(&render_context->subrequests, &sub->node);
+    list_append(&context->subrequests, &sub->node);
     return sub;
 }
 
 static void share(struct subrequest *sub)
 {
-    struct render_context *render_context = sub->render_context;
-    if (render_context->shared_memory > MAX_SHARED_MEMORY)
-        forget_shared(render_context);
-    map_put(&render_context->shared, subrequest_url(sub)->href)->value = sub;
-    render_context->shared_memory += sizeof *sub + subrequest_url(sub)->href.len;
-    sub->holders++;
+    struct render_context *context = sub->context;
+    if (context->shared_memory > MAX_SHARED_MEMORY)
+        forget_shared(context);
+    map_put(&context->shared, subrequest_url(sub)->href)->value = sub;
+    context->shared_memory += sizeof *sub + subrequest_url(sub)->href.len;
+    sub->references++;
 }
 
 void subrequest_start(struct page_request *asker)
 {
     struct render_job *render_job = render_job_of(asker);
-    struct render_context *render_context = render_job->render_context;
+    struct render_context *context = render_job->context;
     bool may_share = asker->is_shared && !render_job->page->call.anonymous;
-    struct subrequest *known = may_share ? map_get(&render_context->shared, asker->request.url.href) : NULL;
-    if (++render_job->request_count > MAX_REQUESTS || network_is_stopping(&render_context->crawl->network)) {
+    struct subrequest *known = may_share ? map_get(&context->shared, asker->request.url.href) : NULL;
+    if (++render_job->request_count > MAX_REQUESTS || network_is_stopping(context->crawl.network)) {
         page_request_refuse(asker);
     } else if (known && known->askers.count) {
         page_request_hold(asker, known->askers.items[0]->is_held);
@@ -332,6 +349,6 @@ void subrequest_start(struct page_request *asker)
         struct subrequest *sub = subrequest_new(render_job, asker);
         if (sub->is_shared)
             share(sub);
-        subrequest_admit(&sub->admission);
+        context->crawl.admit(context->crawl.context, &sub->admission);
     }
 }

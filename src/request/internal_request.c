@@ -1,7 +1,5 @@
 #include "request/internal_request.h"
 
-#include "render/render.h"
-
 static void send_when_due(struct internal_request *internal, double wait);
 
 static void read_answer(struct job *job)
@@ -19,10 +17,8 @@ static void deliver(struct job *job)
     scheduler_request_turn(&internal->network->scheduler);
     if (network_stops_at(internal->network, &internal->page.call))
         return;
-    struct render_context *render_context = internal->network->render_context;
-    if (internal->renders && render_wants(render_context, &internal->page))
-        render_page(render_context, &internal->page, NULL, job, deliver);
-    else
+    const struct render_hook *hook = &internal->network->render_hook;
+    if (!internal->renders || !hook->render || !hook->render(hook->context, &internal->page, job, deliver))
         internal->done(internal);
 }
 

@@ -5,6 +5,15 @@
 #include "request/scheduler.h"
 #include "request/secrets/secrets.h"
 
+struct page;
+
+/* With --render: takes an internal request's page, and calls `done` when it is read again. False if it need
+ * not. */
+struct render_hook {
+    bool (*render)(void *context, struct page *page, struct job *job, void (*done)(struct job *));
+    void *context;
+};
+
 struct network {
     const struct settings *settings;
     const char *spool;
@@ -13,8 +22,8 @@ struct network {
     struct client *client;
     struct scheduler scheduler;
     struct vault vault;
-    struct render_context *render_context; /* with --render */
-    struct jar *public_jar;                /* for the origins that no identity covers */
+    struct render_hook render_hook;
+    struct jar *public_jar; /* for the origins that no identity covers */
 
     struct error failure; /* why all work is to stop; its fault is FAULT_NONE until then */
 };

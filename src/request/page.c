@@ -5,7 +5,6 @@
 #include "fetch/decode.h"
 #include "fetch/fetch.h"
 #include "model/media.h"
-#include "render/render.h"
 
 static uint64_t pace_round(struct call *call)
 {
@@ -170,7 +169,6 @@ void page_release(struct page *page)
     page_forget_document(page);
     findings_release(&page->findings);
     page->content = NULL;
-    render_job_free(page->render_job);
-    page->render_job = NULL;
+    page->is_rendered = false;
     page->scripts = SCRIPTS_SILENT;
 }

@@ -35,7 +35,7 @@ struct page {
     unsigned indicators; /* enum sign */
     struct findings findings;
 
-    struct render_job *render_job; /* if it went to the browser; see render.h */
+    bool is_rendered; /* it went to the browser */
     enum script_access scripts;
 };
 

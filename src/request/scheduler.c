@@ -120,7 +120,7 @@ static bool serve_queue(struct origin_queue *queue, bool has_room_for_pages)
     uint64_t now = uv_now(scheduler->loop);
     if (queue->in_flight >= queue->window || !(queue->internal_requests.first || queue->pages.first))
         return false;
-    if (scheduler->may_send && !scheduler->may_send(queue))
+    if (scheduler->may_send && !scheduler->may_send(scheduler->gate, queue))
         return false;
     if (now < queue->next_at) {
         queue->is_napping = true;

@@ -51,7 +51,8 @@ struct scheduler {
     /* Takes the first of the lane's pages. False if that has to wait, for a later scheduler_wake(). */
     bool (*send_page)(struct origin_queue *queue);
     /* Or NULL. False holds back all of the lane's requests, until a later scheduler_wake(). */
-    bool (*may_send)(struct origin_queue *queue);
+    bool (*may_send)(void *gate, struct origin_queue *queue);
+    void *gate;
 
     struct map queues;
     struct list runnable, naps;

@@ -50,14 +50,14 @@ struct session_hooks {
     void (*trace)(void *context, str line);
 };
 
-/* `saved` is what sessions_save() gave in an earlier run. */
-struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks, str saved);
+struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks);
 void sessions_free(struct sessions *sessions);
 /* Has every sign-in go through the relay of a shared job. */
 void sessions_share_logins(struct sessions *sessions, struct shared_login *shared_login);
 /* False if there is nothing new to save. */
 bool sessions_save(struct sessions *sessions, struct buf *out);
-/* Adds what another worker has saved, so that the next save leaves none of its origins out. */
+/* Adds what an earlier run or another worker has saved, so that the next save leaves none of its origins out.
+ */
 void sessions_merge(struct sessions *sessions, str saved);
 /* For --save-cookies. */
 bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error);

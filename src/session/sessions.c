@@ -4,16 +4,14 @@
 #include "session/browser_login.h"
 #include "session/session_private.h"
 
-struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks, str saved)
+struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks)
 {
     struct sessions *sessions = mem_zeroed(1, sizeof *sessions);
     sessions->network = network;
     sessions->hooks = *hooks;
     sessions->account_count = network->settings->auth.identities.count;
     sessions->accounts = mem_zeroed(sessions->account_count, sizeof *sessions->accounts);
-    sessions->saved = saved.len ? json_loadb(saved.ptr, saved.len, 0, NULL) : NULL;
-    if (!sessions->saved)
-        sessions->saved = mem_checked(json_object());
+    sessions->saved = mem_checked(json_object());
     return sessions;
 }
 
@@ -183,7 +181,7 @@ bool sessions_save(struct sessions *sessions, struct buf *out)
 
 void sessions_merge(struct sessions *sessions, str saved)
 {
-    json_t *others = json_loadb(saved.ptr, saved.len, 0, NULL);
+    json_t *others = saved.len ? json_loadb(saved.ptr, saved.len, 0, NULL) : NULL;
     json_object_update_missing(sessions->saved, others);
     json_decref(others);
 }

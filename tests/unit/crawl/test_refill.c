@@ -1,4 +1,4 @@
-#include "crawl/crawl_private.h"
+#include "crawl/refill.h"
 #include "support/testing.h"
 
 enum {
@@ -6,19 +6,20 @@ enum {
     ORIGINS = 8192,
 };
 
-static struct origin *origin_number(struct crawl *crawl, unsigned number)
+static void expect_work(struct refill *refill, unsigned number)
 {
-    return origin_named(crawl, str_of(arena_printf(test_arena(), "http://host%u.example", number)));
+    str name = str_of(arena_printf(test_arena(), "http://host%u.example", number));
+    refill_expect_work(refill, origins_get(refill->origins, name));
 }
 
-/* Answers every demand with no URL. Returns how many the first asked for. */
-static size_t serve_empty_batch(struct crawl *crawl)
+/* Answers every request for leases with no URL. Returns how many the first asked for. */
+static size_t serve_empty_batch(struct refill *refill)
 {
-    refill_make_lease_requests(crawl);
-    struct batch batch = crawl->batcher.next;
-    crawl->batcher.next = (struct batch){0};
+    refill_request_leases(refill);
+    struct batch batch = refill->batcher->next;
+    refill->batcher->next = (struct batch){0};
     size_t asked = batch.lease_requests.items[0].most;
-    refill_receive(crawl, &batch);
+    refill_batch_served(refill, &batch);
     arena_release(&batch.arena);
     return asked;
 }
@@ -27,21 +28,24 @@ static void only_origins_with_work_share_the_prefetch(void **state)
 {
     (void)state;
     struct settings settings = {.network.connections = CONNECTIONS};
-    struct crawl crawl = {.settings = &settings};
-    uv_loop_init(&crawl.network.loop);
-    crawl.network.scheduler = (struct scheduler){.loop = &crawl.network.loop, .settings = &settings.network};
-    scheduler_init(&crawl.network.scheduler);
+    struct network network = {.settings = &settings};
+    uv_loop_init(&network.loop);
+    network.scheduler = (struct scheduler){.loop = &network.loop, .settings = &settings.network};
+    scheduler_init(&network.scheduler);
+    struct origins origins = {.network = &network};
+    struct refill refill = {
+        .origins = &origins, .batcher = &(struct batcher){0}, .budget = &(struct budget){0}};
 
     for (unsigned i = 0; i < ORIGINS; i++)
-        refill_expect_work(origin_number(&crawl, i));
-    assert_int_equal(serve_empty_batch(&crawl), 2);
-    refill_expect_work(origin_number(&crawl, 0));
-    assert_int_equal(serve_empty_batch(&crawl), 16 * CONNECTIONS);
+        expect_work(&refill, i);
+    assert_int_equal(serve_empty_batch(&refill), 2);
+    expect_work(&refill, 0);
+    assert_int_equal(serve_empty_batch(&refill), 16 * CONNECTIONS);
 
-    scheduler_release(&crawl.network.scheduler);
-    uv_run(&crawl.network.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&crawl.network.loop);
-    arena_release(&crawl.arena);
+    origins_release(&origins);
+    scheduler_release(&network.scheduler);
+    uv_run(&network.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&network.loop);
 }
 
 int main(void)

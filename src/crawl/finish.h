@@ -1,0 +1,16 @@
+/* After the last URL: count, prune, fix links, and write what is made of the whole crawl. */
+#pragma once
+
+#include "crawl/roots.h"
+#include "crawl/state.h"
+#include "crawl/summary.h"
+
+struct finish {
+    const struct settings *settings;
+    struct crawl_state *state;
+    const struct roots *roots;
+    struct summary *summary; /* to which it adds */
+    struct run_info info;    /* but for its starts */
+};
+
+bool finish_run(struct finish *finish, struct error *error);

@@ -1,0 +1,92 @@
+#include "crawl/learned.h"
+
+enum {
+    /* A lone worker publishes traps only at first, when others are likely to be starting too. */
+    MAX_PUBLISHED_ALONE = 256 << 10
+};
+
+bool learned_load(struct learned *learned, struct crawl_state *state, struct error *error)
+{
+    str logins, cuts, moves, quota;
+    if (!state_read_metadata(state, META_LOGINS, &logins, error) ||
+        !state_read_metadata(state, META_TRAPS, &cuts, error) ||
+        !state_read_metadata(state, META_MOVES, &moves, error) ||
+        !state_read_metadata(state, META_QUOTA, &quota, error))
+        return false;
+    sessions_merge(learned->sessions, logins);
+    roots_repeat_moves(learned->roots, moves);
+    learned->moves_published = learned->roots->moves.len;
+    if (learned->traps) {
+        traps_load_cuts(learned->traps, cuts);
+        learned->trap_cuts_saved = traps_cut_count(learned->traps);
+        learned->trap_journal =
+            frontier_is_shared(state->frontier) ? traps_keep_journal(learned->traps) : NULL;
+    }
+    if (!state->run.is_resumed)
+        return frontier_write_metadata(state->frontier, S(META_QUOTA), S(""), error);
+    str_to_u64(quota, &learned->budget->quota_used);
+    return true;
+}
+
+void learned_save(struct learned *learned)
+{
+    struct batcher *batcher = learned->batcher;
+    struct buf value = {0};
+    if (sessions_save(learned->sessions, &value)) {
+        batcher_write_metadata(batcher, META_LOGINS, buf_str(&value));
+        if (frontier_is_shared(batcher->frontier))
+            batcher_publish(batcher, (struct message){.topic = S(META_LOGINS), .body = buf_str(&value)});
+    }
+    if (learned->traps && traps_cut_count(learned->traps) != learned->trap_cuts_saved) {
+        learned->trap_cuts_saved = traps_cut_count(learned->traps);
+        value.len = 0;
+        traps_save_cuts(learned->traps, &value);
+        batcher_write_metadata(batcher, META_TRAPS, buf_str(&value));
+    }
+    if (learned->roots->moves.len != learned->moves_saved) {
+        learned->moves_saved = learned->roots->moves.len;
+        batcher_write_metadata(batcher, META_MOVES, buf_str(&learned->roots->moves));
+    }
+    if (learned->budget->quota) {
+        value.len = 0;
+        buf_add_u64(&value, learned->budget->quota_used);
+        batcher_write_metadata(batcher, META_QUOTA, buf_str(&value));
+    }
+    buf_release(&value);
+}
+
+/* What another worker needs in order to judge the URLs that this one finds. */
+void learned_publish(void *context, unsigned workers)
+{
+    struct learned *learned = context;
+    str moves = str_skip(buf_str(&learned->roots->moves), learned->moves_published);
+    if (moves.len)
+        batcher_publish(learned->batcher, (struct message){.topic = S(META_MOVES), .body = moves});
+    learned->moves_published = learned->roots->moves.len;
+
+    struct buf *journal = learned->trap_journal;
+    if (!journal || !journal->len)
+        return;
+    if (workers > 1 || learned->trap_bytes_published < MAX_PUBLISHED_ALONE)
+        batcher_publish(learned->batcher, (struct message){.topic = S(META_TRAPS), .body = buf_str(journal)});
+    learned->trap_bytes_published += journal->len;
+    journal->len = 0;
+}
+
+bool learned_receive(void *context, const struct message *message)
+{
+    struct learned *learned = context;
+    if (str_eq(message->topic, S(META_MOVES))) {
+        bool has_published_all = learned->moves_published == learned->roots->moves.len;
+        roots_repeat_moves(learned->roots, message->body);
+        if (has_published_all)
+            learned->moves_published = learned->roots->moves.len;
+    } else if (str_eq(message->topic, S(META_LOGINS))) {
+        sessions_merge(learned->sessions, message->body);
+    } else if (learned->traps && str_eq(message->topic, S(META_TRAPS))) {
+        traps_replay(learned->traps, message->body);
+    } else {
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,32 @@
+/*
+ * What a crawl learns along the way: how logins show, traps, moved roots and the quota used. It is saved with
+ * the pages that it was learned from, loaded by later runs, and passed among the workers of a shared job.
+ */
+#pragma once
+
+#include "crawl/budget.h"
+#include "crawl/roots.h"
+#include "crawl/state.h"
+#include "frontier/batcher.h"
+#include "scope/traps.h"
+
+struct learned {
+    struct batcher *batcher;
+    struct sessions *sessions;
+    struct traps *traps; /* or NULL */
+    struct roots *roots;
+    struct budget *budget;
+
+    size_t trap_cuts_saved, moves_saved;
+    /* In a shared job. */
+    struct buf *trap_journal;
+    size_t trap_bytes_published, moves_published;
+};
+
+bool learned_load(struct learned *learned, struct crawl_state *state, struct error *error);
+/* Adds what is new to the next batch. */
+void learned_save(struct learned *learned);
+
+/* The cluster's hooks, with a `struct learned` as their context. */
+void learned_publish(void *context, unsigned workers);
+bool learned_receive(void *context, const struct message *message);

@@ -1,0 +1,54 @@
+/* The origins that a run has met, and what must happen before each one's first page. */
+#pragma once
+
+#include "crawl/task_state.h"
+#include "model/entry.h"
+#include "scope/robots.h"
+#include "session/session.h"
+
+struct origin {
+    str name;
+    struct origin_queue *queue;
+    struct task_counts tasks;
+
+    bool is_opening, is_open;
+    struct session *session;
+    struct robots *robots;
+    struct robots_request *robots_request;
+    struct list parked; /* jobs that wait for the session or for robots.txt */
+    str failure;        /* why none of its URLs can be fetched in this run */
+    bool has_pages;     /* and not only assets */
+
+    /* For refill.c. */
+    bool may_have_work; /* in the frontier */
+    bool is_low, is_active;
+    struct list_node among_low;
+    /* For limits.c: the assets that were refused before a page gave it a place under the host limit. */
+    VEC(url_id) early_assets;
+};
+
+/* The request that needs an origin, and so stands for all that follow. */
+struct first_request {
+    const struct url *url;
+    size_t root;
+    bool from_public;
+};
+
+struct origins {
+    struct network *network;
+    struct sessions *sessions;
+    /* A robots.txt has named a sitemap. */
+    void (*found_sitemap)(void *context, const struct first_request *sitemap);
+    void *context;
+
+    VEC(struct origin *) all;
+    struct arena arena;
+};
+
+void origins_release(struct origins *origins);
+struct origin *origins_get(struct origins *origins, str name);
+/* Calls the job's `done` when the origin's session is open and, if `needs_robots`, its robots.txt is read. */
+void origins_prepare(struct origins *origins, const struct first_request *first, bool needs_robots,
+                     struct job *job);
+/* The sessions' `opened` hook. */
+void origin_opened(void *context, struct origin_queue *queue, str problem);

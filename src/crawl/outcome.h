@@ -1,0 +1,22 @@
+/* What a response, or a refusal, means for a task's entry. Each function gives the task's next state. */
+#pragma once
+
+#include "crawl/links.h"
+#include "crawl/summary.h"
+
+struct outcomes {
+    const struct settings *settings;
+    struct linker *linker;
+    struct roots *roots;
+    struct traps *traps; /* or NULL */
+    struct budget *budget;
+    struct vault *vault;
+    struct summary *summary; /* which it counts in */
+
+    uint64_t failures_logged;
+};
+
+/* For a task that ends with no version to store. */
+enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, enum state state, str reason);
+/* For a task whose session has judged its response. */
+enum task_state outcome_judge(struct outcomes *outcomes, struct task *task);

@@ -1,0 +1,105 @@
+#include "crawl/page_request.h"
+
+#include "extract/extract.h"
+#include "request/secrets/capture.h"
+
+/* Only a version that every sink has may be kept for a 304. */
+static bool may_keep_version(const struct task *task, const struct settings *settings)
+{
+    const struct stored_version *version = &task->entry.version;
+    if (!entry_is_current(&task->entry) || (settings_version_formats(settings) & ~version->formats) ||
+        task->lacks_file || version->file_owner || settings->network.no_conditional)
+        return false;
+    /* A logged-in user often gets more than an anonymous one, under the same date. */
+    if (version->is_anonymous && settings->has_credentials)
+        return false;
+    /* A page that is served unchanged may still show something new. */
+    return !settings->browser.render || str_find_nocase(version->content_type, S("html")) == STR_NONE;
+}
+
+static void add_conditions(struct task *task, const struct settings *settings)
+{
+    const struct stored_version *version = &task->entry.version;
+    header_list *headers = &task_page(task)->call.request.headers;
+    *headers = (header_list){task->attempt->conditions, 0, COUNT_OF(task->attempt->conditions)};
+    if (!may_keep_version(task, settings))
+        return;
+    if (version->etag.len)
+        headers->items[headers->count++] = (struct header){S("If-None-Match"), version->etag};
+    if (version->last_modified.len)
+        headers->items[headers->count++] = (struct header){S("If-Modified-Since"), version->last_modified};
+}
+
+void page_request_prepare(struct task *task, const struct settings *settings, struct sessions *sessions)
+{
+    struct page *page = task_page(task);
+    unsigned formats = settings->output.formats;
+    page->call.request.url = task->entry.url;
+    add_conditions(task, settings);
+    page->call.jar = sessions_jar(sessions, &task->entry.url);
+    page->call.origin_crawled = task->origin->has_pages;
+    page->call.public_only = task->entry.discovery.from_public;
+    page->queue = task->origin->queue;
+    page->is_sitemap = task->role == ROLE_SITEMAP;
+    page->wants = (task->wants_fingerprint ? EXTRACT_FINGERPRINT : 0) |
+                  (settings->has_credentials ? EXTRACT_LABELS : 0) |
+                  (formats & FORMAT_WARC ? EXTRACT_HEAD : 0) |
+                  (formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT : 0);
+    task->attempt->visit.is_page = task->role == ROLE_START || task->role == ROLE_PAGE;
+}
+
+void parse_take_document(const struct parser *parser, struct task *task)
+{
+    const struct settings *settings = parser->network->settings;
+    struct page *page = task_page(task);
+    secrets_read_page(page, settings, task->role == ROLE_START && settings->scope.roots.count == 1);
+    page_mask_text(page, settings);
+    if (page_succeeded(page))
+        links_prepare(parser->linker, task, page->document.links.items, page->document.links.count);
+}
+
+static void decode(const struct parser *parser, struct page *page)
+{
+    if (page->content == &page->call.response.body)
+        page_decode(page, parser->network);
+}
+
+static void parse(const struct parser *parser, struct task *task, bool is_memory_limited)
+{
+    struct page *page = task_page(task);
+    /* Without credentials this only serves to tell the user of a login form. Such a page is never large. */
+    if (!task->origin->session && task->role == ROLE_START && !page->call.response.body.path) {
+        page->login = session_login_settings(NULL);
+        page->wants |= EXTRACT_FORMS;
+    }
+    page->is_memory_limited = is_memory_limited;
+    page_parse(page, parser->network);
+    page->is_memory_limited = false;
+    task->attempt->needs_memory = is_memory_limited && page->document.has_too_many_links;
+    if (task->attempt->needs_memory) {
+        page_forget_document(page);
+        return;
+    }
+    parse_take_document(parser, task);
+    budget_count_parsed(parser->budget, task, page_memory(page));
+}
+
+void parse_beside_others(const struct parser *parser, struct task *task)
+{
+    struct page *page = task_page(task);
+    bool has_room = budget_allows_parse(parser->budget);
+    /* A spooled body that is decoded, or is not to be parsed, takes time and next to no memory. */
+    if (has_room || page->content->path)
+        decode(parser, page);
+    task->attempt->needs_memory = page_is_large(page) || (!has_room && !page->content->path);
+    if (!task->attempt->needs_memory)
+        parse(parser, task, true);
+    if (task->attempt->needs_memory)
+        budget_count_parsed(parser->budget, task, page->own_content.memory.capacity);
+}
+
+void parse_alone(const struct parser *parser, struct task *task)
+{
+    decode(parser, task_page(task));
+    parse(parser, task, false);
+}

@@ -1,0 +1,477 @@
+/*
+ * A URL's way. Each state has a function, which runs when a task enters it. That function either returns the
+ * next state, or starts some work and returns WAIT; the work's callback then calls run().
+ */
+#include "crawl/pipeline.h"
+
+#include <assert.h>
+
+#include "base/log.h"
+#include "model/watermarks.h"
+
+#define WAIT TASK_STATE_COUNT
+
+enum {
+    MAX_LOGGED_PER_STATE = 10
+};
+
+static void run(struct task *task, enum task_state state);
+
+static void begin_attempt(struct task *task)
+{
+    if (!task->attempt) {
+        task->attempt = mem_alloc(sizeof *task->attempt);
+        *task->attempt = (struct attempt){.task = task};
+    }
+}
+
+static void forget_response(struct pipeline *pipeline, struct task *task)
+{
+    struct attempt *attempt = task->attempt;
+    budget_end_parse_alone(pipeline->budget, task);
+    budget_count_parsed(pipeline->budget, task, 0);
+    page_release(task_page(task));
+    render_job_free(attempt->render_job);
+    buf_release(&attempt->outlinks.list);
+    attempt->render_job = NULL;
+    attempt->outlinks = (struct outlinks){0};
+    attempt->visit.blocks_others = attempt->is_captured = false;
+}
+
+static void end_attempt(struct pipeline *pipeline, struct task *task)
+{
+    if (!task->attempt)
+        return;
+    forget_response(pipeline, task);
+    free(task->attempt->failure);
+    free(task->attempt);
+    task->attempt = NULL;
+}
+
+/* --- Admission. --- */
+
+static enum task_state leased(struct pipeline *pipeline, struct task *task)
+{
+    if (network_is_stopping(pipeline->network))
+        return TASK_STOPPED;
+    return task->entry.pending == PENDING_RELINK ? TASK_RELINK : TASK_ADMIT;
+}
+
+static enum task_state admit(struct pipeline *pipeline, struct task *task)
+{
+    switch (admission_check(pipeline->admission, &task->ticket)) {
+    case ADMISSION_NEEDS_ORIGIN:
+        return TASK_WAIT_ORIGIN;
+    case ADMISSION_NEEDS_FILTER:
+        return TASK_WAIT_FILTER;
+    case ADMISSION_NEEDS_LIMIT:
+        return TASK_WAIT_LIMIT;
+    case ADMISSION_REFUSED:
+        if (task->entry.discovery.role == ROLE_START)
+            log_error("%s is not fetched: %.*s", task->entry.url.href.ptr,
+                      STR_ARG(task->ticket.verdict.reason));
+        return outcome_conclude(&pipeline->outcomes, task, STATE_SKIPPED, task->ticket.verdict.reason);
+    case ADMISSION_FAILED:
+        return outcome_conclude(&pipeline->outcomes, task, STATE_FAILED, task->origin->failure);
+    case ADMISSION_GRANTED:
+        break;
+    }
+    return TASK_QUEUED;
+}
+
+static enum task_state wait_origin(struct pipeline *pipeline, struct task *task)
+{
+    admission_wait(pipeline->admission, &task->ticket, ADMISSION_NEEDS_ORIGIN);
+    return WAIT;
+}
+
+static enum task_state wait_filter(struct pipeline *pipeline, struct task *task)
+{
+    admission_wait(pipeline->admission, &task->ticket, ADMISSION_NEEDS_FILTER);
+    return WAIT;
+}
+
+static enum task_state wait_limit(struct pipeline *pipeline, struct task *task)
+{
+    admission_wait(pipeline->admission, &task->ticket, ADMISSION_NEEDS_LIMIT);
+    return WAIT;
+}
+
+static void admission_resumed(struct ticket *ticket)
+{
+    run(CONTAINER_OF(ticket, struct task, ticket), TASK_ADMIT);
+}
+
+/* --- The request. --- */
+
+/* A task that has been sent before goes to the front. */
+static enum task_state queued(struct pipeline *pipeline, struct task *task)
+{
+    struct origin_queue *queue = task->origin->queue;
+    if (task->attempt)
+        forget_response(pipeline, task);
+    (task->attempt ? list_prepend : list_append)(&queue->pages, &task->job.node);
+    scheduler_wake(queue);
+    return WAIT;
+}
+
+bool pipeline_send_next(struct origin_queue *queue)
+{
+    struct task *task = CONTAINER_OF(queue->pages.first, struct task, job.node);
+    begin_attempt(task);
+    if (task->origin->session && !session_admits(task->origin->session, &task->attempt->visit))
+        return false;
+    list_shift(&queue->pages);
+    run(task, TASK_FETCH);
+    return true;
+}
+
+static void fetched(struct call *call)
+{
+    struct page *page = page_arrived(call);
+    struct task *task = CONTAINER_OF(page, struct attempt, visit.page)->task;
+    if (task->origin->session)
+        session_note_answer(task->origin->session, &task->attempt->visit);
+    budget_count_unsettled(task->pipeline->budget, task, page_succeeded(page) ? call->response.body.size : 0);
+    run(task, TASK_PARSE);
+}
+
+static enum task_state fetch(struct pipeline *pipeline, struct task *task)
+{
+    struct withholding withholding = admission_check_last(pipeline->admission, task);
+    if (withholding.keeps_version && entry_is_current(&task->entry))
+        return TASK_COMMIT;
+    if (withholding.reason.len)
+        return outcome_conclude(&pipeline->outcomes, task, STATE_SKIPPED, withholding.reason);
+    page_request_prepare(task, pipeline->network->settings, pipeline->sessions);
+    if (task->origin->session)
+        session_begin_visit(task->origin->session, &task->attempt->visit);
+    task_page(task)->call.done = fetched;
+    page_send(task_page(task), pipeline->network);
+    return WAIT;
+}
+
+static void retry_is_due(struct nap *timer)
+{
+    run(CONTAINER_OF(timer, struct task, timer), TASK_QUEUED);
+}
+
+static enum task_state retry_wait(struct pipeline *pipeline, struct task *task)
+{
+    double seconds = retry_back_off(&task_page(task)->call.response, ++task->retries);
+    if (seconds <= 0)
+        return TASK_QUEUED;
+    forget_response(pipeline, task);
+    scheduler_nap(&pipeline->network->scheduler, &task->timer, seconds, retry_is_due);
+    return WAIT;
+}
+
+/* --- The response. --- */
+
+static enum task_state after_parse(const struct pipeline *pipeline, const struct task *task)
+{
+    if (task->attempt->needs_memory)
+        return TASK_WAIT_MEMORY;
+    return render_wants(pipeline->render, task_page(task)) ? TASK_RENDER : TASK_CONFIRM;
+}
+
+static void parse_in_pool(struct job *job)
+{
+    parse_beside_others(&task_of(job)->pipeline->parser, task_of(job));
+}
+
+static void parsed(struct job *job)
+{
+    run(task_of(job), after_parse(task_of(job)->pipeline, task_of(job)));
+}
+
+static enum task_state parse(struct pipeline *pipeline, struct task *task)
+{
+    if (task_page(task)->call.response.body.size) {
+        pool_submit(pipeline->network->pool, &task->job, parse_in_pool, parsed);
+        return WAIT;
+    }
+    parse_alone(&pipeline->parser, task); /* there is too little to be worth a trip to the pool */
+    return after_parse(pipeline, task);
+}
+
+static enum task_state wait_memory(struct pipeline *pipeline, struct task *task)
+{
+    list_append(&pipeline->waiting_for_memory, &task->job.node);
+    return WAIT;
+}
+
+void pipeline_poll(struct pipeline *pipeline)
+{
+    struct list_node *first = pipeline->waiting_for_memory.first;
+    struct task *task = first ? CONTAINER_OF(first, struct task, job.node) : NULL;
+    if (budget_grant_parse_alone(pipeline->budget, task)) {
+        list_shift(&pipeline->waiting_for_memory);
+        run(task, TASK_PARSE_ALONE);
+    }
+}
+
+static void parse_alone_in_pool(struct job *job)
+{
+    parse_alone(&task_of(job)->pipeline->parser, task_of(job));
+}
+
+static void parsed_alone(struct job *job)
+{
+    struct task *task = task_of(job);
+    task->attempt->visit.blocks_others = task->parsed_memory > MAX_SMALL_PAGE;
+    if (!task->attempt->visit.blocks_others)
+        budget_end_parse_alone(task->pipeline->budget, task);
+    parsed(job);
+}
+
+static enum task_state parse_with_all_memory(struct pipeline *pipeline, struct task *task)
+{
+    assert(pipeline->budget->parsed_alone == task);
+    pool_submit(pipeline->network->pool, &task->job, parse_alone_in_pool, parsed_alone);
+    return WAIT;
+}
+
+static void rendered(struct job *job)
+{
+    struct task *task = task_of(job);
+    if (task->origin->session) /* the page's own requests are part of its response */
+        session_note_answer(task->origin->session, &task->attempt->visit);
+    parse_take_document(&task->pipeline->parser, task);
+    run(task, TASK_CONFIRM);
+}
+
+static enum task_state render(struct pipeline *pipeline, struct task *task)
+{
+    struct render_params params = {
+        .root = task->root, .depth = task->entry.discovery.depth, .has_copy = entry_is_current(&task->entry)};
+    task->attempt->render_job = render_page(pipeline->render, task_page(task), &params, &task->job, rendered);
+    return WAIT;
+}
+
+static enum task_state confirm(struct pipeline *pipeline, struct task *task)
+{
+    struct visit *visit = &task->attempt->visit;
+    if (network_stops_at(pipeline->network, &visit->page.call) && !page_succeeded(&visit->page))
+        return TASK_STOPPED;
+    task->attempt->confirmation = VISIT_CONFIRMED;
+    if (!task->origin->session)
+        return TASK_JUDGE;
+    session_confirm(task->origin->session, visit);
+    return WAIT;
+}
+
+void pipeline_confirmed(struct visit *visit, enum visit_result result)
+{
+    struct attempt *attempt = CONTAINER_OF(visit, struct attempt, visit);
+    attempt->confirmation = result;
+    run(attempt->task, TASK_JUDGE);
+}
+
+static enum task_state judge(struct pipeline *pipeline, struct task *task)
+{
+    budget_count_unsettled(pipeline->budget, task, 0);
+    return outcome_judge(&pipeline->outcomes, task);
+}
+
+/* --- Links. --- */
+
+static void stored_links_found(struct job *job)
+{
+    links_prepare_stored(task_of(job)->pipeline->linker, task_of(job));
+    run(task_of(job), TASK_LINKS);
+}
+
+static enum task_state relink(struct pipeline *pipeline, struct task *task)
+{
+    begin_attempt(task);
+    links_look_up_stored(task, &pipeline->batcher->next);
+    batcher_wait(pipeline->batcher, &task->job, stored_links_found);
+    return WAIT;
+}
+
+static enum task_state follow_links(struct pipeline *pipeline, struct task *task)
+{
+    if (!links_follow(pipeline->linker, task, &pipeline->batcher->next))
+        return TASK_WAIT_IDS;
+    return task->entry.pending == PENDING_RELINK ? TASK_COMMIT : TASK_WRITE;
+}
+
+static void ids_arrived(struct job *job)
+{
+    links_take_ids(task_of(job)->pipeline->linker, task_of(job));
+    run(task_of(job), TASK_LINKS);
+}
+
+static enum task_state wait_ids(struct pipeline *pipeline, struct task *task)
+{
+    batcher_wait(pipeline->batcher, &task->job, ids_arrived);
+    return WAIT;
+}
+
+/* --- Output. --- */
+
+static void write_in_pool(struct job *job)
+{
+    links_pack(task_of(job));
+    committer_prepare_output(task_of(job)->pipeline->committer, task_of(job));
+}
+
+static void written(struct job *job)
+{
+    struct task *task = task_of(job);
+    if (task->attempt->failure)
+        network_stop(task->pipeline->network, task->attempt->failure);
+    run(task, task->attempt->failure ? TASK_STOPPED : TASK_COMMIT);
+}
+
+static enum task_state write_output(struct pipeline *pipeline, struct task *task)
+{
+    struct attempt *attempt = task->attempt;
+    pipeline->pages++;
+    if (attempt->formats & FORMAT_WARC)
+        render_job_prepare_archive(attempt->render_job);
+    if (attempt->formats || (pipeline->linker->formats & FORMAT_WARC && attempt->is_captured)) {
+        pool_submit(pipeline->network->pool, &task->job, write_in_pool, written);
+        return WAIT;
+    }
+    links_pack(task);
+    return TASK_COMMIT;
+}
+
+static enum task_state commit(struct pipeline *pipeline, struct task *task)
+{
+    if (task->entry.pending == PENDING_FETCH) {
+        links_note_finished(pipeline->linker, &task->entry);
+        pipeline->latest_url.len = 0;
+        buf_add(&pipeline->latest_url, task->entry.url.href);
+    }
+    end_attempt(pipeline, task);
+    committer_add(pipeline->committer, task);
+    return WAIT;
+}
+
+static void free_task(struct task *task)
+{
+    struct pipeline *pipeline = task->pipeline;
+    budget_remove_task(pipeline->budget, task);
+    list_remove(&pipeline->tasks, &task->among_all);
+    end_attempt(pipeline, task);
+    budget_count_parsed(pipeline->budget, task, 0);
+    if (task->pending_write)
+        output_discard(task->pending_write);
+    arena_release(&task->arena);
+    free(task);
+}
+
+void pipeline_committed(struct task *task)
+{
+    assert(task->state == TASK_COMMIT);
+    free_task(task);
+}
+
+/* --- The machine. --- */
+
+#define TO(state) (1U << TASK_##state)
+
+static const struct {
+    enum task_state (*enter)(struct pipeline *pipeline, struct task *task); /* NULL for a final state */
+    const char *waits_for; /* NULL if a task never stays in it */
+    unsigned next;
+} states[TASK_STATE_COUNT] = {
+    /* clang-format off */
+    [TASK_LEASED]      = {leased,                NULL,                                TO(ADMIT) | TO(RELINK) | TO(STOPPED)},
+    [TASK_ADMIT]       = {admit,                 NULL,                                TO(WAIT_ORIGIN) | TO(WAIT_FILTER) | TO(WAIT_LIMIT) | TO(QUEUED) | TO(COMMIT)},
+    [TASK_WAIT_ORIGIN] = {wait_origin,           "its origin's login or robots.txt",  TO(ADMIT)},
+    [TASK_WAIT_FILTER] = {wait_filter,           "the filter command",                TO(ADMIT)},
+    [TASK_WAIT_LIMIT]  = {wait_limit,            "a place under the limits",          TO(ADMIT)},
+    [TASK_QUEUED]      = {queued,                "a connection, a delay or a login",  TO(FETCH)},
+    [TASK_RETRY_WAIT]  = {retry_wait,            "its next try",                      TO(QUEUED)},
+    [TASK_FETCH]       = {fetch,                 "the server",                        TO(PARSE) | TO(COMMIT)},
+    [TASK_PARSE]       = {parse,                 "the parser",                        TO(WAIT_MEMORY) | TO(RENDER) | TO(CONFIRM)},
+    [TASK_WAIT_MEMORY] = {wait_memory,           "memory to be parsed in",            TO(PARSE_ALONE)},
+    [TASK_PARSE_ALONE] = {parse_with_all_memory, "the parser, as a large page",       TO(RENDER) | TO(CONFIRM)},
+    [TASK_RENDER]      = {render,                "the browser",                       TO(CONFIRM)},
+    [TASK_CONFIRM]     = {confirm,               "proof that the login still holds",  TO(JUDGE) | TO(STOPPED)},
+    [TASK_JUDGE]       = {judge,                 NULL,                                TO(QUEUED) | TO(RETRY_WAIT) | TO(LINKS) | TO(WRITE) | TO(COMMIT)},
+    [TASK_RELINK]      = {relink,                "the state, for its stored links",   TO(LINKS)},
+    [TASK_LINKS]       = {follow_links,          NULL,                                TO(WAIT_IDS) | TO(WRITE) | TO(COMMIT)},
+    [TASK_WAIT_IDS]    = {wait_ids,              "the state, to add its links",       TO(LINKS)},
+    [TASK_WRITE]       = {write_output,          "its output to be written",          TO(COMMIT) | TO(STOPPED)},
+    [TASK_COMMIT]      = {commit,                "a commit",                          0},
+    [TASK_STOPPED]     = {NULL,                  "the next run",                      0},
+    /* clang-format on */
+};
+
+static void change_state(struct pipeline *pipeline, struct task *task, enum task_state state)
+{
+    assert(states[task->state].next & 1U << state);
+    bool was_at_hand = task->state <= TASK_RETRY_WAIT;
+    budget_remove_task(pipeline->budget, task);
+    task->state = state;
+    budget_add_task(pipeline->budget, task);
+    if (was_at_hand && state >= TASK_QUEUED)
+        refill_check(pipeline->refill, task->origin);
+}
+
+/* A function that waits may have its callback run at once, so nothing here uses the task after a WAIT. */
+static void run(struct task *task, enum task_state state)
+{
+    struct pipeline *pipeline = task->pipeline;
+    while (state != WAIT) {
+        change_state(pipeline, task, state);
+        state = states[state].enter ? states[state].enter(pipeline, task) : WAIT;
+    }
+    scheduler_request_turn(&pipeline->network->scheduler);
+}
+
+void pipeline_lease(struct pipeline *pipeline, const struct entry *entry, struct list *leased_tasks)
+{
+    struct task *task = mem_alloc(sizeof *task);
+    *task = (struct task){.pipeline = pipeline, .state = TASK_LEASED};
+    task->entry = entry_copy(&task->arena, entry);
+    bool relies_on_file =
+        entry->pending == PENDING_FETCH && entry->version.formats & pipeline->linker->formats & FORMAT_MIRROR;
+    task->lacks_file = relies_on_file && !output_has_file(pipeline->committer->output, entry);
+    list_append(leased_tasks, &task->job.node);
+}
+
+void pipeline_start(struct pipeline *pipeline, struct list *leased_tasks)
+{
+    struct origin *origin = NULL;
+    for (struct list_node *node; (node = list_shift(leased_tasks));) {
+        struct task *task = CONTAINER_OF(node, struct task, job.node);
+        if (!origin || !str_eq(origin->name, url_origin(&task->entry.url)))
+            origin = origins_get(pipeline->refill->origins, url_origin(&task->entry.url));
+        task->origin = origin;
+        list_append(&pipeline->tasks, &task->among_all);
+        budget_add_task(pipeline->budget, task);
+        admission_init_ticket(pipeline->admission, task, admission_resumed);
+        run(task, states[TASK_LEASED].enter(pipeline, task));
+    }
+}
+
+void pipeline_log_tasks(const struct pipeline *pipeline)
+{
+    log_line(LOG_ALWAYS, "Unfinished URLs at hand: %zu.", pipeline->tasks.count);
+    for (unsigned state = 0; state < TASK_STATE_COUNT; state++) {
+        if (!pipeline->budget->tasks.in[state])
+            continue;
+        assert(states[state].waits_for);
+        log_line(LOG_ALWAYS, "Waiting for %s: %u", states[state].waits_for,
+                 pipeline->budget->tasks.in[state]);
+        unsigned logged = 0;
+        LIST_EACH (node, &pipeline->tasks) {
+            const struct task *task = CONTAINER_OF(node, struct task, among_all);
+            if (task->state == state && (logged++ < MAX_LOGGED_PER_STATE || log_shows(LOG_VERBOSE)))
+                log_line(LOG_ALWAYS, "  %s", task->entry.url.href.ptr);
+        }
+    }
+}
+
+void pipeline_release(struct pipeline *pipeline)
+{
+    while (pipeline->tasks.first)
+        free_task(CONTAINER_OF(pipeline->tasks.first, struct task, among_all));
+    buf_release(&pipeline->latest_url);
+}

@@ -1,0 +1,41 @@
+/* Moves each leased URL through its states. It is the only code that changes a task's state. */
+#pragma once
+
+#include "crawl/commit.h"
+#include "crawl/outcome.h"
+#include "crawl/page_request.h"
+
+struct pipeline {
+    struct network *network;
+    struct sessions *sessions;
+    struct render_context *render; /* NULL without --render */
+    struct batcher *batcher;
+    struct budget *budget;
+    struct refill *refill;
+    struct admission *admission;
+    struct parser parser;
+    struct outcomes outcomes;
+    struct linker *linker;
+    struct committer *committer;
+
+    struct list tasks;
+    struct list waiting_for_memory;
+    uint64_t pages; /* that have reached the sinks */
+    struct buf latest_url;
+};
+
+/* Frees the tasks that are left. Nothing may be working on them. */
+void pipeline_release(struct pipeline *pipeline);
+
+/* On the frontier's thread: appends a task for the entry to `leased`. */
+void pipeline_lease(struct pipeline *pipeline, const struct entry *entry, struct list *leased);
+void pipeline_start(struct pipeline *pipeline, struct list *leased);
+/* Call it in each turn of the loop. */
+void pipeline_poll(struct pipeline *pipeline);
+/* Logs what each unfinished task waits for. */
+void pipeline_log_tasks(const struct pipeline *pipeline);
+
+/* The hooks of the scheduler, the sessions and the committer. */
+bool pipeline_send_next(struct origin_queue *queue);
+void pipeline_confirmed(struct visit *visit, enum visit_result result);
+void pipeline_committed(struct task *task);
