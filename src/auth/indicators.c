@@ -142,6 +142,22 @@ unsigned indicators_of(const struct login_settings *settings, const struct answe
     return indicators | page_indicators(answer);
 }
 
+bool indicators_show_authenticated(unsigned indicators)
+{
+    return (indicators & INDICATORS_AUTHENTICATED) && !(indicators & INDICATOR_SAID_OUT);
+}
+
+enum login_verdict login_verdict(int status, unsigned indicators)
+{
+    if (status == 401 || (indicators & INDICATORS_ANONYMOUS))
+        return VERDICT_LOGIN_REQUIRED;
+    if (status == 429 || status >= 500)
+        return VERDICT_UNAVAILABLE;
+    if (status >= 400)
+        return status == 403 ? VERDICT_FORBIDDEN : status == 404 ? VERDICT_NOT_FOUND : VERDICT_BAD_REQUEST;
+    return indicators_show_authenticated(indicators) ? VERDICT_AUTHENTICATED : VERDICT_UNKNOWN;
+}
+
 static str path_without_session(const struct url *url)
 {
     str path = url_path(url);

@@ -8,7 +8,6 @@
 enum {
     SITE_ERROR_LIMIT = 300,
     LINES_SEARCHED = 200,
-    INDICATORS_ANONYMOUS = INDICATOR_LOGIN_LINK | INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF,
 };
 
 static bool is_success(int status)
@@ -175,7 +174,7 @@ void login_arrive(struct login *login, const struct login_page *page)
     if (!page->is_member)
         login->site_error = site_error_in(login, answer);
     if (can_be_landing(login, page) &&
-        (page->is_member || !(page->indicators & (INDICATORS_ANONYMOUS | INDICATOR_SAID_OUT))) &&
+        (page->is_member || !(page->indicators & (INDICATORS_OFFER_LOGIN | INDICATOR_SAID_OUT))) &&
         !url_is_part_of_login(answer->url)) {
         login->last_stop = url_copy(&login->arena, answer->url);
         login->last_stop_indicators = page->indicators;
@@ -191,13 +190,14 @@ void login_arrive(struct login *login, const struct login_page *page)
 
 static bool was_turned_away(const struct sight *sight)
 {
-    return sight->is_at_login || sight->status >= 400 || (sight->indicators & INDICATOR_LOGIN_FORM);
+    return sight->is_at_login ||
+           verdict_is_failure(login_verdict(sight->status, sight->indicators & INDICATOR_LOGIN_FORM));
 }
 
 static bool may_be_inside(const struct sight *now)
 {
-    return !now->is_at_login && !(now->indicators & (INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF)) &&
-           now->status != 401 && now->status != 429 && now->status < 500;
+    enum login_verdict verdict = login_verdict(now->status, now->indicators);
+    return !now->is_at_login && verdict != VERDICT_LOGIN_REQUIRED && verdict != VERDICT_UNAVAILABLE;
 }
 
 /* For a site that shows no logout link: why its start page proves the login, or NULL if it does not. */
@@ -212,7 +212,7 @@ static const char *proof_by_comparison(const struct login *login, const struct s
         return NULL;
     /* An error page has no login link either. */
     bool asked =
-        before->is_at_login || ((before->indicators & INDICATORS_ANONYMOUS) && is_success(now->status));
+        before->is_at_login || ((before->indicators & INDICATORS_OFFER_LOGIN) && is_success(now->status));
     return asked ? "the start page no longer asks for a login" : NULL;
 }
 
@@ -258,17 +258,17 @@ static void look_as_anonymous(struct login *login, const struct login_page *page
 
 void login_compare(struct login *login, const struct answer *answer)
 {
-    int status = answer->response->status;
     unsigned indicators = indicators_of(login->settings, answer);
-    if (indicators & (INDICATOR_TO_LOGIN | INDICATOR_LOGIN_FORM) || status == 401 || status == 403 ||
-        status == 404) {
+    enum login_verdict verdict =
+        login_verdict(answer->response->status, indicators & (INDICATOR_TO_LOGIN | INDICATOR_LOGIN_FORM));
+    if (verdict_is_refusal(verdict) || verdict == VERDICT_NOT_FOUND) {
         announce(login, "the page after the login turns a stranger away");
     } else if (login->doubt == DOUBT_IS_STEADY &&
                answer->document->fingerprint.whole == login->anonymous.text) {
         announce(login, "the start page is not what a stranger sees");
     } else if (login->doubt != DOUBT_IS_PROVEN) {
         fail_unproven(login, login->anonymous.status);
-    } else if (indicators & INDICATORS_ANONYMOUS) {
+    } else if (indicators & INDICATORS_OFFER_LOGIN) {
         announce(login, "only a stranger is asked to log in");
     } else {
         conclude(login);

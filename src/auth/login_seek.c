@@ -172,7 +172,7 @@ static bool is_already_in(struct login *login, const struct login_page *page)
         login_succeed(login, page, "no password was needed");
         return true;
     }
-    unsigned doubts = INDICATOR_LOGIN_LINK | INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF | INDICATOR_SAID_OUT;
+    unsigned doubts = INDICATORS_OFFER_LOGIN | INDICATOR_SAID_OUT;
     if (!login->has_met_provider || !login->was_sent_to_login || (page->indicators & doubts) ||
         answer->response->status >= 300 || url_is_part_of_login(answer->url))
         return false;

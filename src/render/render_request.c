@@ -114,11 +114,10 @@ static bool is_type(const struct page *page, str type)
 
 static bool was_turned_away(const struct page *page)
 {
-    int status = page->call.response.status;
     /* A piece of a page need not hold --logged-in-text. */
     unsigned indicators = page->login && page->login->logged_in_text ? page->indicators & ~INDICATOR_SAID_OUT
                                                                      : page->indicators;
-    return status == 401 || status == 403 || (indicators & INDICATORS_ANONYMOUS);
+    return verdict_is_refusal(login_verdict(page->call.response.status, indicators));
 }
 
 /* Some URLs turn everybody away. One that has answered before shows that the session is gone. */

@@ -56,7 +56,8 @@ static void judge_sameness(struct probe *probe)
 
 static bool turns_away(const struct page *page)
 {
-    return !page_succeeded(page) || (page->indicators & INDICATORS_ANONYMOUS);
+    return !page_succeeded(page) ||
+           verdict_is_failure(login_verdict(page->call.response.status, page->indicators));
 }
 
 /* A page that differs between two strangers differs every time, whoever asks. */

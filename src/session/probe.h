@@ -5,10 +5,6 @@
 #include "request/internal_request.h"
 #include "session/login_fingerprint.h"
 
-#define INDICATORS_AUTHENTICATED (INDICATOR_LOGOUT_LINK | INDICATOR_SAID_IN)
-#define INDICATORS_ANONYMOUS \
-    (INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF | INDICATOR_TO_LOGIN | INDICATOR_SAID_OUT)
-
 enum finding {
     FOUND_LOGGED_IN,
     FOUND_LOGGED_OUT,
@@ -35,5 +31,5 @@ void probe_start(struct probe *probe);
 
 static inline bool page_shows_authenticated(const struct page *page)
 {
-    return (page->indicators & INDICATORS_AUTHENTICATED) && !(page->indicators & INDICATOR_SAID_OUT);
+    return indicators_show_authenticated(page->indicators);
 }

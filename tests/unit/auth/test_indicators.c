@@ -70,10 +70,26 @@ static void knows_the_login_page_again(void **state)
     assert_false(is_login_page(SITE "/login", PROVIDER "/login"));
 }
 
+static void gives_one_verdict(void **state)
+{
+    (void)state;
+    assert_int_equal(login_verdict(401, INDICATOR_LOGOUT_LINK), VERDICT_LOGIN_REQUIRED);
+    assert_int_equal(login_verdict(302, INDICATOR_TO_LOGIN), VERDICT_LOGIN_REQUIRED);
+    assert_int_equal(login_verdict(200, INDICATOR_LOGOUT_LINK | INDICATOR_SAID_OUT), VERDICT_LOGIN_REQUIRED);
+    assert_int_equal(login_verdict(403, 0), VERDICT_FORBIDDEN);
+    assert_int_equal(login_verdict(404, 0), VERDICT_NOT_FOUND);
+    assert_int_equal(login_verdict(429, 0), VERDICT_UNAVAILABLE);
+    assert_int_equal(login_verdict(503, 0), VERDICT_UNAVAILABLE);
+    assert_int_equal(login_verdict(410, 0), VERDICT_BAD_REQUEST);
+    assert_int_equal(login_verdict(200, INDICATOR_SAID_IN), VERDICT_AUTHENTICATED);
+    assert_int_equal(login_verdict(200, INDICATOR_LOGIN_LINK), VERDICT_UNKNOWN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_answers),
+        cmocka_unit_test(gives_one_verdict),
         cmocka_unit_test(heeds_the_users_patterns),
         cmocka_unit_test(knows_the_login_page_again),
     };
