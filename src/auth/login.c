@@ -119,7 +119,7 @@ static struct login_page read_page(const struct login *login, const struct answe
     return (struct login_page){
         .answer = answer,
         .indicators = indicators,
-        .is_on_site = login_is_on_site(login, answer->url),
+        .is_on_site = login_site_has(&login->plan.start, answer->url),
         .is_member = (indicators & telling) && !(indicators & INDICATOR_SAID_OUT),
     };
 }
@@ -135,7 +135,7 @@ const struct login_step *login_advance(struct login *login, const struct answer 
         login_compare(login, answer);
         return &login->step;
     }
-    login->has_met_provider |= !login_is_on_site(login, answer->url);
+    login->has_met_provider |= !login_site_has(&login->plan.start, answer->url);
     bool sets_cookie = headers_get(&response->headers, S("Set-Cookie")).ptr;
     login->was_given_cookie |= sets_cookie;
     if (login->stage == STAGE_ANSWERING)

@@ -185,9 +185,9 @@ static void note_anonymous(struct login *login, const struct login_page *page, b
     if (login->anonymous.is_known || has_login_url(login))
         return;
     login->anonymous = login_sight(login, page);
-    int status = login->anonymous.status;
-    login->step.start_is_private |= has_form || login->anonymous.is_at_login || status == 401 ||
-                                    status == 403 || (page->indicators & INDICATOR_SAID_OUT);
+    enum login_verdict verdict =
+        login_verdict(login->anonymous.status, page->indicators & INDICATOR_SAID_OUT);
+    login->step.start_is_private |= has_form || login->anonymous.is_at_login || verdict_is_refusal(verdict);
 }
 
 static void use_form(struct login *login, const struct answer *answer, const struct form_choice *choice)

@@ -3,6 +3,7 @@
 
 #include "auth/form_choice.h"
 #include "auth/login.h"
+#include "model/login_view.h"
 
 enum login_stage {
     STAGE_SEEKING,   /* no credential has been sent */
@@ -86,7 +87,6 @@ void login_redirect(struct login *login, const struct answer *answer);
 PRINTF_LIKE(3, 4) void login_end(struct login *login, enum login_outcome outcome, const char *format, ...);
 /* Fails the login unless `url` may have its secrets. */
 bool login_trusts(struct login *login, const struct url *url);
-bool login_is_on_site(const struct login *login, const struct url *url);
 
 /* login_submit.c */
 void login_submit(struct login *login, const struct answer *answer, const struct form_choice *choice);

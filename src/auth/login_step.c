@@ -49,12 +49,6 @@ bool login_trusts(struct login *login, const struct url *url)
     return false;
 }
 
-bool login_is_on_site(const struct login *login, const struct url *url)
-{
-    const struct url *start = &login->plan.start;
-    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_alias(start, url);
-}
-
 void login_send(struct login *login, const struct request *request)
 {
     if (++login->requests > REQUEST_LIMIT) {

@@ -2,10 +2,11 @@
 #include "fetch/decode.h"
 #include "fetch/handle.h"
 #include "model/media.h"
+#include "model/watermarks.h"
 
 enum {
     HEADERS_LIMIT = 256 << 10,
-    ALL_BODIES_MEMORY_LIMIT = 48 << 20,
+
     CODING_OVERHEAD = 1 << 10,
     MIN_LIMIT_OF_OTHERS = 4 << 20, /* those that are not stored */
 };
@@ -66,7 +67,7 @@ static bool fits_max_size(struct handle *handle, uint64_t size)
 
 static bool has_memory_for(const struct handle *handle, uint64_t more)
 {
-    return more <= BODY_MEMORY_LIMIT && handle->fetcher->bytes_in_memory + more <= ALL_BODIES_MEMORY_LIMIT;
+    return more <= BODY_MEMORY_LIMIT && handle->fetcher->bytes_in_memory + more <= MAX_RECEIVING_MEMORY;
 }
 
 /* Makes room for the whole body at once, in memory or on disk. */

@@ -1,5 +1,6 @@
 #include "session/browser_login.h"
 
+#include "auth/browser_policy.h"
 #include "auth/form_choice.h"
 #include "auth/totp.h"
 #include "extract/extract.h"
@@ -33,8 +34,10 @@ static void finish(struct browser_login *login, const struct login_step *step)
     struct signin *signin = CONTAINER_OF(list_shift(&login->signins), struct signin, node);
     bool others_wait = login->signins.count > 0;
     bool has_worked = step && step->outcome == LOGIN_WORKED;
-    signin->account->memory.refusals =
-        has_worked ? 0 : signin->account->memory.refusals + login->sent_password;
+    if (has_worked)
+        signin->account->memory.refusals = 0;
+    else if (login->sent_password)
+        signin->account->memory.refusals++;
     signin->done(signin, step);
     if (others_wait)
         take_turn(login);
@@ -47,13 +50,6 @@ static void fail(struct browser_login *login, enum login_outcome outcome, const 
     finish(login, &login->step);
 }
 
-static bool turns_away(const struct page *page)
-{
-    int status = page->call.response.status;
-    return status == 401 || status == 403 || (page->indicators & INDICATORS_ANONYMOUS) ||
-           ((page->indicators & INDICATOR_LOGIN_LINK) && !page_shows_authenticated(page));
-}
-
 static void start_fetched(struct internal_request *internal)
 {
     struct signin *signin = CONTAINER_OF(internal, struct signin, internal);
@@ -64,7 +60,7 @@ static void start_fetched(struct internal_request *internal)
     signin->was_granted = page->call.access == ACCESS_GRANTED;
     if (page->call.response.result != TRANSFER_OK) {
         finish(login, NULL);
-    } else if (turns_away(page)) {
+    } else if (browser_is_asked_to_log_in(page->call.response.status, page->indicators)) {
         fail(login, LOGIN_FAILED,
              arena_printf(
                  &login->arena,
@@ -101,13 +97,14 @@ static void window_closed(void *context, const struct window_outcome *outcome)
 {
     struct browser_login *login = context;
     struct signin *signin = current(login);
-    login->sent_password = outcome->sent_password;
-    login->met_login = outcome->sent_password || outcome->start_is_private || outcome->login_page.href.len ||
-                       !signin->internal.network->settings->browser.headless;
+    const struct login_progress *progress = &outcome->progress;
+    login->sent_password = progress->sent_password;
+    login->met_login = progress->sent_password || progress->start_is_private ||
+                       progress->login_page.href.len || !signin->internal.network->settings->browser.headless;
     login->has_cookies = outcome->cookies.count > 0;
-    login->step.start_is_private = outcome->start_is_private;
-    if (outcome->login_page.href.len)
-        login->step.login_page = url_copy(&login->arena, &outcome->login_page);
+    login->step.start_is_private = progress->start_is_private;
+    if (progress->login_page.href.len)
+        login->step.login_page = url_copy(&login->arena, &progress->login_page);
     if (outcome->result == WINDOW_LOGGED_IN)
         try_cookies(signin, &outcome->cookies);
     else if (outcome->result == WINDOW_NO_LOGIN)
@@ -172,15 +169,15 @@ static struct login_controls choose_controls(void *context, const struct url *ur
     return controls;
 }
 
-static enum page_standing judge(void *context, const struct url *url, str html)
+static struct login_decision decide(void *context, struct login_progress *progress,
+                                    const struct login_view *view)
 {
+    const struct identity *identity = current(context)->plan.identity;
     struct arena arena = {0};
-    struct answer answer = read_page(&arena, url, html);
-    struct page seen = {.indicators = indicators_of(&current(context)->plan.identity->login, &answer)};
+    struct answer answer = read_page(&arena, &view->url, view->html);
+    unsigned indicators = indicators_of(&identity->login, &answer);
     arena_release(&arena);
-    return page_shows_authenticated(&seen) ? STANDING_MEMBER
-           : turns_away(&seen)             ? STANDING_ANONYMOUS
-                                           : STANDING_UNKNOWN;
+    return browser_decide(identity, progress, view, indicators);
 }
 
 static bool is_action(void *context, const struct url *url, enum role role, bool is_write)
@@ -217,7 +214,8 @@ static struct browser_login *browser_login_new(const struct signin *signin)
         .settings = signin->internal.network->settings,
         .identity = identity,
         .context = login,
-        .judge = judge,
+        .decide = decide,
+        .visit_succeeded = browser_visit_succeeded,
         .is_action = is_action,
         .choose_controls = choose_controls,
         .next_code = identity->login.totp_key ? next_code : NULL,

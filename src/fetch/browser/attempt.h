@@ -5,12 +5,6 @@
 #include "fetch/browser/guard.h"
 #include "fetch/browser/window.h"
 
-enum attendance {
-    ATTENDED,   /* a person has the window; typing for them is a courtesy */
-    UNATTENDED, /* --headless: it types, or fails */
-    SILENT,     /* out of sight, in the hope that the profile is still logged in somewhere */
-};
-
 enum conclusion {
     CONCLUSION_NONE,
     CONCLUSION_REACHED, /* `outcome` tells */
@@ -40,19 +34,9 @@ struct login_attempt {
     /* watch.c */
     bool is_looking;
     uint64_t page_print, changed_at, busy_at; /* of the page as it was last seen; the loop's times */
-    uint64_t acted_on;                        /* the print of the page on which it last did something */
+    uint64_t acted_on;                        /* the hash of the page on which it last did something */
     struct url page;
-    bool was_anonymous;
-    uint64_t anonymous_cookies;
-    unsigned names_sent, links_followed;
-    bool sent_code;
 };
-
-static inline bool attempt_is_on_site(const struct login_attempt *attempt, const struct url *url)
-{
-    const struct url *start = &attempt->start;
-    return url_same_origin(start, url) || url_is_upgrade(start, url) || url_is_www_alias(start, url);
-}
 
 /* watch.c */
 /* Looks at the page, and then types, follows a link, concludes or does nothing. */

@@ -77,7 +77,8 @@ static str header_of(const struct paused_request *request, const char *name)
 static bool carries_password(const struct login_attempt *attempt, const struct paused_request *request)
 {
     str password = secret_reveal(attempt->options->identity->password);
-    return attempt->outcome.sent_password && password.len && traffic_holds_password(request->body, password);
+    return attempt->outcome.progress.sent_password && password.len &&
+           traffic_holds_password(request->body, password);
 }
 
 /* A page that logs in without leaving may be the application a moment later. */
@@ -93,7 +94,7 @@ static void watch_submission(struct login_attempt *attempt, const struct paused_
 {
     struct guard *guard = &attempt->guard;
     bool is_answered = false;
-    if (attempt_is_on_site(attempt, &request->url)) {
+    if (login_site_has(&attempt->start, &request->url)) {
         uint64_t hash = hash64(header_of(request, "Cookie"), hash64(header_of(request, "Authorization"), 0));
         is_answered = guard->cookie_hash && hash != guard->cookie_hash;
         if (request->is_write)
@@ -107,7 +108,7 @@ static void note_navigation(struct login_attempt *attempt, const struct paused_r
 {
     struct guard *guard = &attempt->guard;
     guard->has_submitted |=
-        request->is_write || attempt->answered_site || !attempt_is_on_site(attempt, &request->url);
+        request->is_write || attempt->answered_site || !login_site_has(&attempt->start, &request->url);
     if (guard->has_submitted)
         guard->state = GUARD_UP;
     else if (guard->has_old_cookies)
@@ -132,7 +133,7 @@ static bool comes_from_site(const struct login_attempt *attempt, const struct pa
     struct arena arena = {0};
     struct url origin;
     bool has_origin = url_parse(&arena, header_of(request, "Origin"), NULL, &origin, NULL) == URL_OK;
-    bool is_from_site = attempt_is_on_site(attempt, has_origin ? &origin : &attempt->guard.page);
+    bool is_from_site = login_site_has(&attempt->start, has_origin ? &origin : &attempt->guard.page);
     arena_release(&arena);
     return is_from_site;
 }

@@ -139,7 +139,7 @@ static bool would_leak(struct login_attempt *attempt, const json_t *request, con
 {
     const struct identity *identity = attempt->options->identity;
     str password = secret_reveal(identity->password);
-    if (!attempt->outcome.sent_password || !password.len || identity_covers(identity, url))
+    if (!attempt->outcome.progress.sent_password || !password.len || identity_covers(identity, url))
         return false;
     return traffic_holds_password(json_text_at(request, "postData"), password) ||
            traffic_holds_password(url_query(url), password);

@@ -247,8 +247,8 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
         .guard = {.has_old_cookies = window->cookies, .login_uses_sockets = window->login_uses_sockets},
         .loads = json_object(),
         /* A renewal may pass through the identity provider too fast for it to be seen. */
-        .was_anonymous = window->cookies && attendance != ATTENDED,
-        .anonymous_cookies = cookies_print(window->cookies),
+        .outcome.progress = {.was_anonymous = window->cookies && attendance != ATTENDED,
+                             .anonymous_cookie_hash = cookies_print(window->cookies)},
     };
     attempt->start = url_copy(&attempt->arena, start);
     window->began_at = uv_now(window->options.loop);

@@ -8,15 +8,10 @@
 
 #include "fetch/browser/cookies.h"
 #include "model/document.h"
+#include "model/login_view.h"
 #include "model/settings.h"
 
 struct window;
-
-enum page_standing {
-    STANDING_UNKNOWN,
-    STANDING_MEMBER,
-    STANDING_ANONYMOUS,
-};
 
 #define NO_CONTROL SIZE_MAX
 
@@ -36,9 +31,7 @@ struct window_outcome {
     enum window_result result;
     struct error problem; /* FAILED */
     cookie_list cookies;
-    struct url login_page; /* the first that asked for a login; or empty */
-    bool start_is_private; /* the start page did not merely link to that */
-    bool sent_password;
+    struct login_progress progress;
 };
 
 struct window_options {
@@ -47,8 +40,11 @@ struct window_options {
     const struct identity *identity;
 
     void *context;
-    /* What a page, as UTF-8, shows of its visitor. */
-    enum page_standing (*judge)(void *context, const struct url *url, str html);
+    /* The login policy, as in auth/browser_policy.h. */
+    struct login_decision (*decide)(void *context, struct login_progress *progress,
+                                    const struct login_view *view);
+    bool (*visit_succeeded)(enum attendance attendance, const struct url *start, bool start_redirects,
+                            const struct url *end);
     /* Whether the application must not be allowed this request. */
     bool (*is_action)(void *context, const struct url *url, enum role role, bool is_write);
     /* Which controls of a page, as UTF-8, are a login's. */
