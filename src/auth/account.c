@@ -29,12 +29,12 @@ enum account_state account_state(const struct account *account)
 {
     if (account->is_lost)
         return ACCOUNT_LOST;
-    if (account->is_doubted)
+    if (account->needs_check)
         return ACCOUNT_BUSY;
     if (account->refusals >= ACCOUNT_TRIES)
         return ACCOUNT_SPENT;
-    unsigned most_trials = account->has_worked ? ACCOUNT_TRIES - account->refusals : 1;
-    return !account->is_proven && account->trials >= most_trials ? ACCOUNT_BUSY : ACCOUNT_READY;
+    unsigned max_attempts = account->has_worked ? ACCOUNT_TRIES - account->refusals : 1;
+    return !account->is_proven && account->attempts >= max_attempts ? ACCOUNT_BUSY : ACCOUNT_READY;
 }
 
 static void prove(struct account *account)
@@ -58,15 +58,15 @@ void account_accept(struct account *account, const struct url *url, bool was_ask
 void account_refuse(struct account *account)
 {
     bool can_be_checked = account->has_worked && account->known_good_url.len;
-    account->is_doubted |= can_be_checked;
+    account->needs_check |= can_be_checked;
     account->refusals += !can_be_checked || !account->is_proven;
 }
 
-void account_settle(struct account *account, enum account_check check)
+void account_end_check(struct account *account, enum account_check check)
 {
-    account->is_doubted = false;
-    account->unsettled_checks = check == CHECK_UNSETTLED ? account->unsettled_checks + 1 : 0;
-    account->is_lost |= check == CHECK_REFUSED || account->unsettled_checks >= ACCOUNT_TRIES;
+    account->needs_check = false;
+    account->inconclusive_checks = check == CHECK_INCONCLUSIVE ? account->inconclusive_checks + 1 : 0;
+    account->is_lost |= check == CHECK_REFUSED || account->inconclusive_checks >= ACCOUNT_TRIES;
     if (check == CHECK_PASSED)
         prove(account);
     if (check == CHECK_POINTLESS) {

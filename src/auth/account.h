@@ -14,13 +14,13 @@ enum {
 struct account {
     struct hash128 key; /* of its user and password, so as secret as they are */
     bool has_worked;
-    bool is_proven;            /* it has worked, and not just on a few pages that may be public */
-    unsigned unasked_pages;    /* that it has opened */
-    unsigned trials;           /* the requests that bear it now, unproven */
-    bool is_doubted;           /* it has worked and was refused, so its witness must be tried */
-    bool is_lost;              /* its witness was refused too */
-    unsigned refusals;         /* while it was unproven */
-    unsigned unsettled_checks; /* tries of the witness in a row that got no answer */
+    bool is_proven;               /* it has worked, and not just on a few pages that may be public */
+    unsigned unasked_pages;       /* that it has opened */
+    unsigned attempts;            /* the requests that bear it now, unproven */
+    bool needs_check;             /* it has worked and was refused, so its witness must be tried */
+    bool is_lost;                 /* its witness was refused too */
+    unsigned refusals;            /* while it was unproven */
+    unsigned inconclusive_checks; /* tries of the witness in a row that got no answer */
 
     struct buf known_good_url;      /* a URL that it opened */
     bool known_good_url_is_private; /* that URL asked for it */
@@ -43,8 +43,8 @@ enum account_state {
 enum account_check {
     CHECK_PASSED,
     CHECK_REFUSED,
-    CHECK_POINTLESS, /* the witness opens without a password */
-    CHECK_UNSETTLED, /* no answer, or a server's error */
+    CHECK_POINTLESS,    /* the witness opens without a password */
+    CHECK_INCONCLUSIVE, /* no answer, or a server's error */
 };
 
 /* A zeroed keyring is empty and ready. */
@@ -60,4 +60,4 @@ enum account_state account_state(const struct account *account);
 /* `url` is NULL if it cannot be requested again. */
 void account_accept(struct account *account, const struct url *url, bool was_asked);
 void account_refuse(struct account *account);
-void account_settle(struct account *account, enum account_check check);
+void account_end_check(struct account *account, enum account_check check);

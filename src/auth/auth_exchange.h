@@ -11,11 +11,11 @@
 #include "auth/origin_auth.h"
 
 enum auth_exchange_result {
-    AUTH_EXCHANGE_OVER,    /* the response is the answer */
-    AUTH_EXCHANGE_GOES_ON, /* send another round */
-    AUTH_EXCHANGE_DOUBTS,  /* a password that has worked was refused: check the account, then
-                              auth_exchange_resume() */
-    AUTH_EXCHANGE_DENIED,  /* these two set `denial` */
+    AUTH_EXCHANGE_OVER,        /* the response is the answer */
+    AUTH_EXCHANGE_GOES_ON,     /* send another round */
+    AUTH_EXCHANGE_NEEDS_CHECK, /* a password that has worked was refused: check the account, then
+                             auth_exchange_resume() */
+    AUTH_EXCHANGE_DENIED,      /* these two set `denial` */
     AUTH_EXCHANGE_LOCKED,
 };
 
@@ -28,7 +28,7 @@ enum auth_exchange_stage {
 
 /* Zero it, and fill in the first part. All that it points to must outlast it. */
 struct auth_exchange {
-    struct guard *guard; /* NULL for a party that gets nothing */
+    struct origin_auth *auth; /* NULL for a party that gets nothing */
     const struct url *url;
     str method, target, body; /* as the guard sees them */
     bool origin_crawled;
@@ -45,14 +45,14 @@ struct auth_exchange {
     struct space *space; /* that it was taken from or added to */
     enum auth_exchange_stage stage;
     struct handshake handshake;
-    bool is_asked, holds_trial;
+    bool is_asked, holds_attempt;
 
     /* Its past. */
     struct question question;
     unsigned failed_schemes, stale_nonces;
-    bool without_kerberos, was_turned_off_connection, has_second_try, had_second_try;
-    challenge_list offers; /* of the latest refusal */
-    str obstacle;          /* why a handshake was impossible */
+    bool without_kerberos, reuse_failed, has_second_try, had_second_try;
+    challenge_list challenges; /* of the latest refusal */
+    str obstacle;              /* why a handshake was impossible */
 
     bool is_granted;
     str denial;
@@ -60,32 +60,32 @@ struct auth_exchange {
 };
 
 /* Picks what goes out unasked. */
-void auth_exchange_open(struct auth_exchange *auth_exchange);
+void auth_exchange_open(struct auth_exchange *exchange);
 /* Picks a --preemptive password, for a check that met no challenge. */
-void auth_exchange_volunteer(struct auth_exchange *auth_exchange);
-void auth_exchange_release(struct auth_exchange *auth_exchange);
+void auth_exchange_volunteer(struct auth_exchange *exchange);
+void auth_exchange_release(struct auth_exchange *exchange);
 
 /* Whether it needs a connection of its own. */
-bool auth_exchange_is_bound(const struct auth_exchange *auth_exchange);
+bool auth_exchange_is_bound(const struct auth_exchange *exchange);
 /* Whether the next round makes sense only on the connection that it has. */
-bool auth_exchange_needs_same_connection(const struct auth_exchange *auth_exchange);
+bool auth_exchange_needs_same_connection(const struct auth_exchange *exchange);
 /* Says that its connection is authenticated by `rule`, or by none. */
-void auth_exchange_bind(struct auth_exchange *auth_exchange, const struct password_rule *rule);
+void auth_exchange_bind(struct auth_exchange *exchange, const struct password_rule *rule);
 
-bool auth_exchange_has_token(const struct auth_exchange *auth_exchange, enum handshake_result token);
-bool auth_exchange_needs_token(const struct auth_exchange *auth_exchange);
+bool auth_exchange_has_token(const struct auth_exchange *exchange, enum handshake_result token);
+bool auth_exchange_needs_token(const struct auth_exchange *exchange);
 /* Call handshake_step() on its `handshake` between these two. */
-void auth_exchange_prepare_handshake(struct auth_exchange *auth_exchange);
-enum auth_exchange_result auth_exchange_take_token(struct auth_exchange *auth_exchange);
+void auth_exchange_prepare_handshake(struct auth_exchange *exchange);
+enum auth_exchange_result auth_exchange_take_token(struct auth_exchange *exchange);
 
-bool auth_exchange_bears_password(const struct auth_exchange *auth_exchange);
+bool auth_exchange_bears_password(const struct auth_exchange *exchange);
 /* For an account that is spent or lost. */
-enum auth_exchange_result auth_exchange_give_up(struct auth_exchange *auth_exchange);
+enum auth_exchange_result auth_exchange_give_up(struct auth_exchange *exchange);
 
 /* Appends the value of the Authorization header, if the round has one. */
-void auth_exchange_write_header(struct auth_exchange *auth_exchange, struct buf *out);
+void auth_exchange_write_header(struct auth_exchange *exchange, struct buf *out);
 /* Returns the account whose trial has ended with the round, or NULL. */
-struct account *auth_exchange_end_round(struct auth_exchange *auth_exchange);
-enum auth_exchange_result auth_exchange_handle_response(struct auth_exchange *auth_exchange,
+struct account *auth_exchange_end_round(struct auth_exchange *exchange);
+enum auth_exchange_result auth_exchange_handle_response(struct auth_exchange *exchange,
                                                         const struct response *response, str channel_binding);
-enum auth_exchange_result auth_exchange_resume(struct auth_exchange *auth_exchange);
+enum auth_exchange_result auth_exchange_resume(struct auth_exchange *exchange);

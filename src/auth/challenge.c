@@ -111,7 +111,7 @@ static void set_parameter(struct challenge *challenge, str name, str value)
 
 void challenges_parse(struct arena *arena, str value, challenge_list *challenges)
 {
-    for (size_t earlier = challenges->count; challenges->count < CHALLENGE_LIMIT;) {
+    for (size_t earlier = challenges->count; challenges->count < MAX_CHALLENGES;) {
         skip_any(&value, " \t,");
         struct challenge challenge = {.name = take_name(&value)};
         if (!challenge.name.len)

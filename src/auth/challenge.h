@@ -5,7 +5,7 @@
 #include "model/identity.h"
 
 enum {
-    CHALLENGE_LIMIT = 32 /* any further ones in a response are ignored */
+    MAX_CHALLENGES = 32 /* any further ones in a response are ignored */
 };
 
 struct challenge {

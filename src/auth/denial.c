@@ -2,61 +2,61 @@
 
 #include "auth/auth_exchange_private.h"
 
-static const char *party(const struct auth_exchange *auth_exchange)
+static const char *party(const struct auth_exchange *exchange)
 {
-    return auth_exchange_is_with_proxy(auth_exchange) ? "the proxy" : "the server";
+    return auth_exchange_is_with_proxy(exchange) ? "the proxy" : "the server";
 }
 
-static void keep_denial(struct auth_exchange *auth_exchange, struct buf *text)
+static void keep_denial(struct auth_exchange *exchange, struct buf *text)
 {
-    auth_exchange->denial = arena_str(&auth_exchange->arena, buf_str(text));
+    exchange->denial = arena_str(&exchange->arena, buf_str(text));
     buf_release(text);
 }
 
-static void describe_offers(const struct auth_exchange *auth_exchange, struct buf *out)
+static void describe_challenges(const struct auth_exchange *exchange, struct buf *out)
 {
-    buf_printf(out, "%s ", party(auth_exchange));
-    if (auth_exchange->is_plain_login) {
+    buf_printf(out, "%s ", party(exchange));
+    if (exchange->is_plain_login) {
         buf_add(out, S("asks for a login"));
-    } else if (!auth_exchange->offers.count) {
+    } else if (!exchange->challenges.count) {
         buf_printf(out, "answered %d without a challenge that can be read",
-                   auth_exchange_is_with_proxy(auth_exchange) ? 407 : 401);
+                   auth_exchange_is_with_proxy(exchange) ? 407 : 401);
     } else {
         buf_add(out, S("asks for "));
-        challenges_describe(out, &auth_exchange->offers);
+        challenges_describe(out, &exchange->challenges);
     }
 }
 
-static bool offers_known_scheme(const struct auth_exchange *auth_exchange)
+static bool offers_known_scheme(const struct auth_exchange *exchange)
 {
-    VEC_EACH (offer, &auth_exchange->offers)
-        if (offer->scheme && (offer->scheme != AUTH_DIGEST || digest_strength(offer)))
+    VEC_EACH (candidate, &exchange->challenges)
+        if (candidate->scheme && (candidate->scheme != AUTH_DIGEST || digest_strength(candidate)))
             return true;
-    return auth_exchange->is_plain_login;
+    return exchange->is_plain_login;
 }
 
-static bool has_refused_before(const struct guard *guard)
+static bool has_refused_before(const struct origin_auth *auth)
 {
-    VEC_EACH (standing, &guard->standings)
-        if (standing->refused)
+    VEC_EACH (history, &auth->histories)
+        if (history->refused)
             return true;
     return false;
 }
 
-static const char *way_out(const struct auth_exchange *auth_exchange)
+static const char *way_out(const struct auth_exchange *exchange)
 {
-    const struct rule_set *set = &auth_exchange->guard->rules;
-    if (!offers_known_scheme(auth_exchange))
+    const struct rule_set *set = &exchange->auth->rules;
+    if (!offers_known_scheme(exchange))
         return set->is_proxy ? "hallpass answers Basic, Digest, NTLM and Negotiate"
                              : "no password answers that; a valid token goes with --bearer or -H, and a "
                                "browser's session with --cookies";
-    if (auth_exchange->failed_schemes)
+    if (exchange->failed_schemes)
         return "it broke off the handshake; --auth-scheme chooses another scheme, and --negotiate a Kerberos "
                "ticket";
-    if (auth_exchange->without_kerberos)
+    if (exchange->without_kerberos)
         return "it refused the Kerberos ticket; check it with klist, and that the URL has the host's real "
                "name";
-    if (has_refused_before(auth_exchange->guard))
+    if (has_refused_before(exchange->auth))
         return "a weaker scheme is never tried after a refusal; check the password, or choose with "
                "--auth-scheme";
     if (set->is_proxy)
@@ -70,82 +70,82 @@ static const char *way_out(const struct auth_exchange *auth_exchange)
     return "the credentials do not answer that; check -u, --auth-scheme and --realm";
 }
 
-void deny_unanswerable(struct auth_exchange *auth_exchange)
+void deny_unanswerable(struct auth_exchange *exchange)
 {
     struct buf text = {0};
-    describe_offers(auth_exchange, &text);
-    if (auth_exchange->obstacle.len)
-        buf_printf(&text, ", but %.*s", STR_ARG(auth_exchange->obstacle));
+    describe_challenges(exchange, &text);
+    if (exchange->obstacle.len)
+        buf_printf(&text, ", but %.*s", STR_ARG(exchange->obstacle));
     else
-        buf_printf(&text, "; %s", way_out(auth_exchange));
-    keep_denial(auth_exchange, &text);
+        buf_printf(&text, "; %s", way_out(exchange));
+    keep_denial(exchange, &text);
 }
 
-static void describe_credential(const struct auth_exchange *auth_exchange, struct buf *out)
+static void describe_credential(const struct auth_exchange *exchange, struct buf *out)
 {
-    rule_describe(out, auth_exchange->rule);
-    if (auth_exchange->is_plain_login)
+    rule_describe(out, exchange->rule);
+    if (exchange->is_plain_login)
         return;
-    buf_printf(out, " for %s", auth_scheme_name(auth_exchange->challenge.scheme));
-    if (auth_exchange->challenge.realm.len)
-        buf_printf(out, " (realm \"%.*s\")", STR_ARG(str_head(auth_exchange->challenge.realm, 80)));
+    buf_printf(out, " for %s", auth_scheme_name(exchange->challenge.scheme));
+    if (exchange->challenge.realm.len)
+        buf_printf(out, " (realm \"%.*s\")", STR_ARG(str_head(exchange->challenge.realm, 80)));
 }
 
-static const char *password_advice(const struct auth_exchange *auth_exchange)
+static const char *password_advice(const struct auth_exchange *exchange)
 {
-    if (auth_exchange_is_with_proxy(auth_exchange))
+    if (auth_exchange_is_with_proxy(exchange))
         return "check --proxy-user";
-    if (auth_exchange->rule->style != RULE_NATIVE)
+    if (exchange->rule->style != RULE_NATIVE)
         return "check the name and the password";
-    if (auth_exchange_is_bound(auth_exchange) && str_find_char(auth_exchange->rule->user, '\\') == STR_NONE)
+    if (auth_exchange_is_bound(exchange) && str_find_char(exchange->rule->user, '\\') == STR_NONE)
         return "check the password, and whether it wants -u 'DOMAIN\\name'";
     return "check the name (-u) and the password";
 }
 
-void deny_refused(struct auth_exchange *auth_exchange)
+void deny_refused(struct auth_exchange *exchange)
 {
     struct buf text = {0};
-    buf_printf(&text, "%s refused ", party(auth_exchange));
-    describe_credential(auth_exchange, &text);
+    buf_printf(&text, "%s refused ", party(exchange));
+    describe_credential(exchange, &text);
     buf_printf(&text, "; %s",
-               auth_exchange->account->has_worked ? "it opens other pages, so this one is closed to that user"
-                                                  : password_advice(auth_exchange));
-    keep_denial(auth_exchange, &text);
+               exchange->account->has_worked ? "it opens other pages, so this one is closed to that user"
+                                             : password_advice(exchange));
+    keep_denial(exchange, &text);
 }
 
-void deny_account(struct auth_exchange *auth_exchange)
+void deny_account(struct auth_exchange *exchange)
 {
     struct buf text = {0};
-    describe_credential(auth_exchange, &text);
-    if (auth_exchange->account->is_lost)
+    describe_credential(exchange, &text);
+    if (exchange->account->is_lost)
         buf_printf(&text,
                    " worked before, and %s now refuses it; if it was changed, the same command with "
                    "the new one resumes",
-                   party(auth_exchange));
+                   party(exchange));
     else
         buf_printf(&text, " was refused %d times, and more tries could lock the account; %s", ACCOUNT_TRIES,
-                   password_advice(auth_exchange));
-    keep_denial(auth_exchange, &text);
+                   password_advice(exchange));
+    keep_denial(exchange, &text);
 }
 
-void trace_offers(const struct auth_exchange *auth_exchange)
+void trace_challenges(const struct auth_exchange *exchange)
 {
-    if (!auth_exchange->trace)
+    if (!exchange->trace)
         return;
     struct buf line = {0};
-    buf_printf(&line, "%s: ", auth_exchange->url->href.ptr);
-    describe_offers(auth_exchange, &line);
-    auth_exchange->trace(auth_exchange->context, buf_str(&line));
+    buf_printf(&line, "%s: ", exchange->url->href.ptr);
+    describe_challenges(exchange, &line);
+    exchange->trace(exchange->context, buf_str(&line));
     buf_release(&line);
 }
 
-void trace_credential(const struct auth_exchange *auth_exchange, const char *event)
+void trace_credential(const struct auth_exchange *exchange, const char *event)
 {
-    if (!auth_exchange->trace)
+    if (!exchange->trace)
         return;
     struct buf line = {0};
-    buf_printf(&line, "%s %s ", party(auth_exchange), event);
-    describe_credential(auth_exchange, &line);
-    auth_exchange->trace(auth_exchange->context, buf_str(&line));
+    buf_printf(&line, "%s %s ", party(exchange), event);
+    describe_credential(exchange, &line);
+    exchange->trace(exchange->context, buf_str(&line));
     buf_release(&line);
 }

@@ -4,10 +4,10 @@
 #include "auth/auth_exchange.h"
 
 /* Each sets the dialogue's `denial`. */
-void deny_unanswerable(struct auth_exchange *auth_exchange);
-void deny_refused(struct auth_exchange *auth_exchange);
-void deny_account(struct auth_exchange *auth_exchange);
+void deny_unanswerable(struct auth_exchange *exchange);
+void deny_refused(struct auth_exchange *exchange);
+void deny_account(struct auth_exchange *exchange);
 
-void trace_offers(const struct auth_exchange *auth_exchange);
+void trace_challenges(const struct auth_exchange *exchange);
 /* `event` is a phrase such as "accepts". */
-void trace_credential(const struct auth_exchange *auth_exchange, const char *event);
+void trace_credential(const struct auth_exchange *exchange, const char *event);

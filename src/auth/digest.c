@@ -34,10 +34,10 @@ static str qop_for(const struct challenge *challenge)
 {
     str chosen = S("");
     for (str rest = challenge->qop; rest.len;) {
-        str offered = str_trim(str_next(&rest, ','));
-        if (str_eq_nocase(offered, S("auth")))
+        str supported = str_trim(str_next(&rest, ','));
+        if (str_eq_nocase(supported, S("auth")))
             return S("auth");
-        if (str_eq_nocase(offered, S("auth-int")))
+        if (str_eq_nocase(supported, S("auth-int")))
             chosen = S("auth-int");
     }
     return chosen;
@@ -61,21 +61,21 @@ static struct nonce_use first_use(uint64_t nonce_hash)
 }
 
 /* The ledger is kept with the latest use first, and forgets from its end. */
-const struct nonce_use *nonce_ledger_use(nonce_ledger *ledger, str nonce)
+const struct nonce_use *nonce_counts_use(nonce_counts *counts, str nonce)
 {
     uint64_t hash = hash64(nonce, 0);
     size_t at = 0;
-    while (at < ledger->count && ledger->items[at].nonce_hash != hash)
+    while (at < counts->count && counts->items[at].nonce_hash != hash)
         at++;
-    if (at == ledger->count) {
-        ledger->count = at = MIN(at, MAX_NONCES - 1);
-        VEC_PUSH(ledger, first_use(hash));
+    if (at == counts->count) {
+        counts->count = at = MIN(at, MAX_NONCES - 1);
+        VEC_PUSH(counts, first_use(hash));
     }
-    struct nonce_use use = ledger->items[at];
+    struct nonce_use use = counts->items[at];
     use.count++;
-    memmove(ledger->items + 1, ledger->items, at * sizeof use);
-    ledger->items[0] = use;
-    return ledger->items;
+    memmove(counts->items + 1, counts->items, at * sizeof use);
+    counts->items[0] = use;
+    return counts->items;
 }
 
 struct hasher {

@@ -4,7 +4,7 @@
 #include "auth/challenge.h"
 
 /* How often each recent nonce of one server has been used. A zeroed one is empty and ready. */
-typedef VEC(struct nonce_use) nonce_ledger;
+typedef VEC(struct nonce_use) nonce_counts;
 
 struct nonce_use {
     uint64_t nonce_hash;
@@ -21,7 +21,7 @@ struct digest_request {
 unsigned digest_strength(const struct challenge *challenge);
 
 /* Counts one more use. The result is valid until the next call. */
-const struct nonce_use *nonce_ledger_use(nonce_ledger *ledger, str nonce);
+const struct nonce_use *nonce_counts_use(nonce_counts *counts, str nonce);
 
 /* These append the value of an Authorization header. */
 void digest_answer(struct buf *out, const struct challenge *challenge, const struct password_rule *login,

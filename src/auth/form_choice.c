@@ -141,7 +141,7 @@ static bool asks_for_user(const struct answer *page, const struct form_choice *c
     int score = user_field_score(form, choice->user);
     bool is_user_field = score > 3, is_only_form = page->document->forms.count == 1;
     bool is_under_login_heading = score > 0 && label_means_login(choice->user->heading);
-    const bool witnesses[] = {
+    const bool hints[] = {
         is_user_field,
         is_under_login_heading,
         form->is_post && form_is_named_login(form),
@@ -151,8 +151,8 @@ static bool asks_for_user(const struct answer *page, const struct form_choice *c
         control_completes(choice->user, "username"),
     };
     int count = 0;
-    for (size_t i = 0; i < COUNT_OF(witnesses); i++)
-        if (witnesses[i])
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (hints[i])
             count++;
     return count >= 2;
 }

@@ -29,7 +29,7 @@ static bool choose(struct form_choice *choice, enum form_kind kind, const struct
 }
 
 /* The names of OAuth and CAS are ordinary words, so such a form must also cross to another origin. */
-static bool speaks_protocol(const struct answer *page, const struct form *form)
+static bool has_sso_fields(const struct answer *page, const struct form *form)
 {
     bool crosses = !url_same_origin(page->url, &form->action);
     return has_field(form, WORDS_HAND_OFF_FIELD) ||
@@ -55,7 +55,7 @@ bool form_choose_hand_off(const struct answer *page, bool at_provider, struct fo
 {
     VEC_EACH (form, &page->document->forms)
         if (only_leads_on(form) && count_choices(form) <= 1 &&
-            (speaks_protocol(page, form) || submits_itself(page, form, at_provider)))
+            (has_sso_fields(page, form) || submits_itself(page, form, at_provider)))
             return choose(choice, FORM_HAND_OFF, form, form_first_control(form, control_is_button));
     return false;
 }

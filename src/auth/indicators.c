@@ -6,7 +6,7 @@
 #include "keywords/parameters.h"
 
 enum {
-    SPARSE_LINK_LIMIT = 6
+    MAX_SPARSE_LINKS = 6
 };
 
 static bool matches(const struct regex *regex, str subject)
@@ -46,7 +46,7 @@ bool indicators_is_sparse(const struct document *document)
     size_t count = 0;
     VEC_EACH (link, &document->links)
         count += link->role == ROLE_PAGE;
-    return count <= SPARSE_LINK_LIMIT;
+    return count <= MAX_SPARSE_LINKS;
 }
 
 static bool refreshes_to_login(const struct document *document)

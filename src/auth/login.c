@@ -25,7 +25,7 @@ const struct login_step *login_begin(struct login *login)
     const struct url *login_url = &login->settings->url;
     login->step.login_page = *login_url;
     if (login->plan.login_page.href.len && !login_url->href.len)
-        VEC_PUSH_IN(&login->arena, &login->leads, login->plan.login_page);
+        VEC_PUSH_IN(&login->arena, &login->candidates, login->plan.login_page);
     if (login->settings->data)
         login_post_data(login);
     else
@@ -38,7 +38,7 @@ static bool asks_for_code(const struct login *login, const struct login_page *pa
                           struct form_choice *choice)
 {
     const struct answer *answer = page->answer;
-    if (!page->is_member)
+    if (!page->is_authenticated)
         return form_choose_code(answer, false, choice);
     if (page->indicators & INDICATOR_SAID_IN || text_mentions(url_path(answer->url), WORDS_CODE_SETTINGS))
         return false;
@@ -54,7 +54,7 @@ static bool asks_for_more(const struct login *login, const struct login_page *pa
     const struct answer *answer = page->answer;
     if (asks_for_code(login, page, choice))
         return true;
-    if (page->is_member)
+    if (page->is_authenticated)
         return false;
     bool is_credentials = login_choose_form(login, answer, choice);
     /* A lone field after the password asks for something new, unless it took the user name before. */
@@ -91,11 +91,11 @@ static void go_on(struct login *login, const struct login_page *page)
         login_submit(login, page->answer, &choice);
         return;
     }
-    if (!asks && !(page->is_member && page->is_on_site) && login_pass_through(login, page))
+    if (!asks && !(page->is_authenticated && page->is_on_site) && login_pass_through(login, page))
         return;
     struct login_page last = *page;
     if (asks && choice.kind == FORM_CODE) {
-        last.is_member = false;
+        last.is_authenticated = false;
         last.indicators |= INDICATOR_LOGIN_FORM;
     }
     /* The signs leave out the form of a page that has a logout link too. */
@@ -115,12 +115,12 @@ static struct login_page read_page(const struct login *login, const struct answe
     unsigned indicators = indicators_of(login->settings, answer);
     unsigned telling =
         INDICATOR_SAID_IN |
-        (login->strangers_see_logout ? 0 : INDICATOR_LOGOUT_LINK & ~login->anonymous.indicators);
+        (login->anonymous_sees_logout ? 0 : INDICATOR_LOGOUT_LINK & ~login->anonymous.indicators);
     return (struct login_page){
         .answer = answer,
         .indicators = indicators,
         .is_on_site = login_site_has(&login->plan.start, answer->url),
-        .is_member = (indicators & telling) && !(indicators & INDICATOR_SAID_OUT),
+        .is_authenticated = (indicators & telling) && !(indicators & INDICATOR_SAID_OUT),
     };
 }
 
@@ -129,7 +129,7 @@ const struct login_step *login_advance(struct login *login, const struct answer 
     const struct response *response = answer->response;
     const char *method = login->step.request.method;
     bool is_redirect = response_is_redirect(response);
-    login_trace(login, "%s %.*s: %d", method ? method : "GET", PLACE_ARG(answer->url), response->status);
+    login_trace(login, "%s %.*s: %d", method ? method : "GET", URL_ARG(answer->url), response->status);
     login->step.wait = 0;
     if (login->stage == STAGE_COMPARING) {
         login_compare(login, answer);

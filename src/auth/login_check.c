@@ -15,12 +15,12 @@ static bool is_success(int status)
     return status >= 200 && status < 300;
 }
 
-struct sight login_sight(struct login *login, const struct login_page *page)
+struct start_result login_start_result(struct login *login, const struct login_page *page)
 {
     const struct answer *answer = page->answer;
     bool is_login =
         url_is_part_of_login(answer->url) || indicators_is_login_page(&login->step.login_page, answer->url);
-    return (struct sight){
+    return (struct start_result){
         .is_known = true,
         .url = url_copy(&login->arena, answer->url),
         .status = answer->response->status,
@@ -42,7 +42,8 @@ static bool can_be_landing(const struct login *login, const struct login_page *p
 static void note_landing(struct login *login, const struct login_page *page)
 {
     struct login_step *step = &login->step;
-    bool takes_page = page && can_be_landing(login, page) && (page->is_member || !login->was_welcomed) &&
+    bool takes_page = page && can_be_landing(login, page) &&
+                      (page->is_authenticated || !login->saw_authenticated_page) &&
                       !(page->indicators & INDICATOR_LOGIN_FORM);
     step->landing = takes_page ? url_copy(&login->arena, page->answer->url) : login->last_stop;
     step->indicators = takes_page ? page->indicators : login->last_stop_indicators;
@@ -75,7 +76,7 @@ void login_skip(struct login *login, const struct login_page *page)
     note_landing(login, page);
     login_end(login, LOGIN_NOT_NEEDED,
               "%.*s shows no login form, but a member's signs, so no password was sent",
-              PLACE_ARG(page->answer->url));
+              URL_ARG(page->answer->url));
 }
 
 static void add_if_new(struct buf *message, str form_text, str line)
@@ -153,7 +154,7 @@ void login_look_again(struct login *login)
 {
     login->stage = STAGE_CHECKING;
     login->was_redirected = login->was_sent_to_login = login->was_said_out = false;
-    login_trace(login, "Checking the login on %.*s", PLACE_ARG(&login->plan.start));
+    login_trace(login, "Checking the login on %.*s", URL_ARG(&login->plan.start));
     login_send(login, &(struct request){.url = login->plan.start});
 }
 
@@ -169,12 +170,12 @@ void login_arrive(struct login *login, const struct login_page *page)
     const struct answer *answer = page->answer;
     int status = answer->response->status;
     bool is_error = status >= 400 && !login->was_redirected;
-    login->was_welcomed = page->is_member && page->is_on_site;
-    login->was_refused |= !page->is_member && (is_error || (page->indicators & INDICATOR_LOGIN_FORM));
-    if (!page->is_member)
+    login->saw_authenticated_page = page->is_authenticated && page->is_on_site;
+    login->was_refused |= !page->is_authenticated && (is_error || (page->indicators & INDICATOR_LOGIN_FORM));
+    if (!page->is_authenticated)
         login->site_error = site_error_in(login, answer);
     if (can_be_landing(login, page) &&
-        (page->is_member || !(page->indicators & (INDICATORS_OFFER_LOGIN | INDICATOR_SAID_OUT))) &&
+        (page->is_authenticated || !(page->indicators & (INDICATORS_OFFER_LOGIN | INDICATOR_SAID_OUT))) &&
         !url_is_part_of_login(answer->url)) {
         login->last_stop = url_copy(&login->arena, answer->url);
         login->last_stop_indicators = page->indicators;
@@ -182,28 +183,28 @@ void login_arrive(struct login *login, const struct login_page *page)
     if (!login->step.request.method && login->was_redirected &&
         str_eq(answer->url->href, login->plan.start.href))
         login_check(login, page);
-    else if (login->was_welcomed && can_be_landing(login, page) && has_session_id(answer->url))
+    else if (login->saw_authenticated_page && can_be_landing(login, page) && has_session_id(answer->url))
         login_succeed(login, page, "the page after the login is a member's");
     else
         login_look_again(login);
 }
 
-static bool was_turned_away(const struct sight *sight)
+static bool was_turned_away(const struct start_result *result)
 {
-    return sight->is_at_login ||
-           verdict_is_failure(login_verdict(sight->status, sight->indicators & INDICATOR_LOGIN_FORM));
+    return result->is_at_login ||
+           verdict_is_failure(login_verdict(result->status, result->indicators & INDICATOR_LOGIN_FORM));
 }
 
-static bool may_be_inside(const struct sight *now)
+static bool may_be_inside(const struct start_result *now)
 {
     enum login_verdict verdict = login_verdict(now->status, now->indicators);
     return !now->is_at_login && verdict != VERDICT_LOGIN_REQUIRED && verdict != VERDICT_UNAVAILABLE;
 }
 
 /* For a site that shows no logout link: why its start page proves the login, or NULL if it does not. */
-static const char *proof_by_comparison(const struct login *login, const struct sight *now)
+static const char *proof_by_comparison(const struct login *login, const struct start_result *now)
 {
-    const struct sight *before = &login->anonymous;
+    const struct start_result *before = &login->anonymous;
     if (!before->is_known)
         return NULL;
     if (was_turned_away(before) && is_success(now->status))
@@ -216,19 +217,19 @@ static const char *proof_by_comparison(const struct login *login, const struct s
     return asked ? "the start page no longer asks for a login" : NULL;
 }
 
-static bool is_plain(const struct login *login, const struct sight *now)
+static bool is_plain(const struct login *login, const struct start_result *now)
 {
     return is_success(now->status) && !(now->indicators & INDICATOR_LOGIN_LINK) && !login->was_refused;
 }
 
-static bool has_changed(const struct login *login, const struct sight *now)
+static bool has_changed(const struct login *login, const struct start_result *now)
 {
-    const struct sight *before = &login->anonymous;
+    const struct start_result *before = &login->anonymous;
     return before->is_known && is_plain(login, now) &&
            (now->status != before->status || now->text != before->text);
 }
 
-static bool seems_accepted(const struct login *login, const struct sight *now)
+static bool seems_accepted(const struct login *login, const struct start_result *now)
 {
     return !login->anonymous.is_known && is_plain(login, now) &&
            (login->has_spent_try ? login->was_moved_on : login->was_sent_to_login);
@@ -238,21 +239,21 @@ static void fail_unproven(struct login *login, int status)
 {
     fail(login,
          arena_printf(&login->arena, "after the login, %.*s (status %d) still answers as to a stranger",
-                      PLACE_ARG(&login->plan.start), status));
+                      URL_ARG(&login->plan.start), status));
 }
 
 static void look_as_anonymous(struct login *login, const struct login_page *page, const struct url *url,
-                              enum doubt doubt)
+                              enum comparison comparison)
 {
     note_landing(login, page);
-    if (doubt != DOUBT_IS_PRIVATE && login->plan.memory->has_worked) {
+    if (comparison != COMPARE_IS_PRIVATE && login->plan.memory->has_worked) {
         announce(login, "the site answers as after the last login");
         return;
     }
     login->stage = STAGE_COMPARING;
-    login->doubt = doubt;
+    login->comparison = comparison;
     login->step.as_anonymous = true;
-    login_trace(login, "Checking what a stranger gets at %.*s", PLACE_ARG(url));
+    login_trace(login, "Checking what a stranger gets at %.*s", URL_ARG(url));
     login_send(login, &(struct request){.url = *url});
 }
 
@@ -263,10 +264,10 @@ void login_compare(struct login *login, const struct answer *answer)
         login_verdict(answer->response->status, indicators & (INDICATOR_TO_LOGIN | INDICATOR_LOGIN_FORM));
     if (verdict_is_refusal(verdict) || verdict == VERDICT_NOT_FOUND) {
         announce(login, "the page after the login turns a stranger away");
-    } else if (login->doubt == DOUBT_IS_STEADY &&
+    } else if (login->comparison == COMPARE_IS_STABLE &&
                answer->document->fingerprint.whole == login->anonymous.text) {
         announce(login, "the start page is not what a stranger sees");
-    } else if (login->doubt != DOUBT_IS_PROVEN) {
+    } else if (login->comparison != COMPARE_IS_PROVEN) {
         fail_unproven(login, login->anonymous.status);
     } else if (indicators & INDICATORS_OFFER_LOGIN) {
         announce(login, "only a stranger is asked to log in");
@@ -277,12 +278,13 @@ void login_compare(struct login *login, const struct answer *answer)
 }
 
 static const char *proof_by_indicators(const struct login *login, const struct login_page *page,
-                                       const struct sight *now)
+                                       const struct start_result *now)
 {
-    if (page->is_member && page->is_on_site)
+    if (page->is_authenticated && page->is_on_site)
         return page->indicators & INDICATOR_SAID_IN ? "the start page has the --logged-in-text"
                                                     : "the start page has a logout link";
-    return login->was_welcomed && !now->is_at_login ? "the page after the login is a member's" : NULL;
+    return login->saw_authenticated_page && !now->is_at_login ? "the page after the login is a member's"
+                                                              : NULL;
 }
 
 static bool starts_at_login(const struct login *login)
@@ -293,7 +295,7 @@ static bool starts_at_login(const struct login *login)
 
 void login_check(struct login *login, const struct login_page *page)
 {
-    struct sight now = login_sight(login, page);
+    struct start_result now = login_start_result(login, page);
     bool is_said_out = page->indicators & INDICATOR_SAID_OUT;
     bool may_compare = !is_said_out && !login->was_said_out && may_be_inside(&now);
     bool led_on = login->last_stop.href.len && !login->was_refused;
@@ -303,15 +305,15 @@ void login_check(struct login *login, const struct login_page *page)
     if (proof)
         login_succeed(login, page, proof);
     else if (starts_at_login(login) && led_on && login->was_moved_on)
-        look_as_anonymous(login, page, &login->last_stop, DOUBT_IS_PROVEN);
+        look_as_anonymous(login, page, &login->last_stop, COMPARE_IS_PROVEN);
     else if (may_compare && seems_accepted(login, &now))
-        look_as_anonymous(login, page, &now.url, DOUBT_IS_PROVEN);
+        look_as_anonymous(login, page, &now.url, COMPARE_IS_PROVEN);
     else if (may_compare && has_changed(login, &now))
-        look_as_anonymous(login, page, &now.url, DOUBT_IS_STEADY);
+        look_as_anonymous(login, page, &now.url, COMPARE_IS_STABLE);
     /* The start page may be the same for all. The page that the login led to may not. */
     else if (led_on && login->anonymous.is_known && !now.is_at_login && !is_said_out &&
              !str_eq(login->last_stop.href, now.url.href))
-        look_as_anonymous(login, NULL, &login->last_stop, DOUBT_IS_PRIVATE);
+        look_as_anonymous(login, NULL, &login->last_stop, COMPARE_IS_PRIVATE);
     else
         fail_unproven(login, now.status);
 }

@@ -5,16 +5,16 @@
 #include "keywords/login.h"
 
 enum {
-    LEAD_LIMIT = 6,
+    MAX_CANDIDATES = 6,
     FRAME_PAGE_LIMIT = 300, /* bytes of text on a page that is only a holder for its frames */
 };
 
-enum promise {
-    PROMISE_NONE,
-    PROMISE_FAINT,
-    PROMISE_FAIR,
-    PROMISE_GOOD,
-    PROMISE_BEST,
+enum link_rank {
+    RANK_NONE,
+    RANK_WEAK,
+    RANK_FAIR,
+    RANK_GOOD,
+    RANK_BEST,
 };
 
 static bool has_login_url(const struct login *login)
@@ -38,61 +38,61 @@ static bool is_at_login(const struct login *login, const struct answer *answer)
 }
 
 /* How likely a link is to lead to the site's own login. */
-static enum promise promise_of(const struct login *login, const struct answer *answer,
-                               const struct link *link)
+static enum link_rank rank_link(const struct login *login, const struct answer *answer,
+                                const struct link *link)
 {
     const struct url *url = &link->url;
     if (!url->href.len || !url_is_http(url) || (link->flags & LINK_SCRIPTED_METHOD) ||
         url_means_logout(url) || str_eq(url->href, answer->url->href))
-        return PROMISE_NONE;
+        return RANK_NONE;
     bool is_covered = identity_covers(login->plan.identity, url);
     if (link->role == ROLE_FRAME && url_is_part_of_login(url))
-        return is_covered || is_at_login(login, answer) ? PROMISE_GOOD : PROMISE_NONE;
+        return is_covered || is_at_login(login, answer) ? RANK_GOOD : RANK_NONE;
     if (link->role == ROLE_FRAME)
         return is_covered && answer->document->text.plain.len <= FRAME_PAGE_LIMIT;
     if (link->role != ROLE_PAGE || has_login_url(login))
-        return PROMISE_NONE;
+        return RANK_NONE;
     if (label_means_login(link->label))
-        return !is_covered ? PROMISE_FAINT : url_is_part_of_login(url) ? PROMISE_BEST : PROMISE_GOOD;
+        return !is_covered ? RANK_WEAK : url_is_part_of_login(url) ? RANK_BEST : RANK_GOOD;
     if (is_covered && url_means_login(url))
-        return PROMISE_FAIR;
+        return RANK_FAIR;
     return is_covered && is_at_login(login, answer) && url_is_part_of_login(url);
 }
 
-static bool is_new_lead(struct login *login, const struct url *url)
+static bool is_new_candidate(struct login *login, const struct url *url)
 {
-    VEC_EACH (known, &login->known_leads)
+    VEC_EACH (known, &login->seen_candidates)
         if (str_eq(*known, url->href))
             return false;
-    VEC_PUSH_IN(&login->arena, &login->known_leads, arena_str(&login->arena, url->href));
+    VEC_PUSH_IN(&login->arena, &login->seen_candidates, arena_str(&login->arena, url->href));
     return true;
 }
 
-static void gather_leads(struct login *login, const struct answer *answer)
+static void gather_candidates(struct login *login, const struct answer *answer)
 {
-    const struct url *best[LEAD_LIMIT];
+    const struct url *best[MAX_CANDIDATES];
     size_t count = 0;
-    for (enum promise promise = PROMISE_BEST; promise > PROMISE_NONE; promise--)
+    for (enum link_rank rank = RANK_BEST; rank > RANK_NONE; rank--)
         VEC_EACH (link, &answer->document->links)
-            if (login->known_leads.count < LEAD_LIMIT && promise_of(login, answer, link) == promise &&
-                is_new_lead(login, &link->url))
+            if (login->seen_candidates.count < MAX_CANDIDATES && rank_link(login, answer, link) == rank &&
+                is_new_candidate(login, &link->url))
                 best[count++] = &link->url;
     while (count)
-        VEC_PUSH_IN(&login->arena, &login->leads, url_copy(&login->arena, best[--count]));
+        VEC_PUSH_IN(&login->arena, &login->candidates, url_copy(&login->arena, best[--count]));
 }
 
-static bool follow_lead(struct login *login)
+static bool follow_candidate(struct login *login)
 {
-    if (!login->leads.count)
+    if (!login->candidates.count)
         return false;
-    struct url lead = login->leads.items[--login->leads.count];
-    login->has_followed_lead = true;
+    struct url candidate = login->candidates.items[--login->candidates.count];
+    login->has_followed_link = true;
     login->was_redirected = login->has_met_provider = login->was_given_cookie = false;
-    login->was_sent_to_login = url_is_part_of_login(&lead);
+    login->was_sent_to_login = url_is_part_of_login(&candidate);
     if (!has_login_url(login))
-        login->step.login_page = login->was_sent_to_login ? lead : (struct url){0};
-    login_trace(login, "Looking for the login at %.*s", PLACE_ARG(&lead));
-    login_get(login, &lead);
+        login->step.login_page = login->was_sent_to_login ? candidate : (struct url){0};
+    login_trace(login, "Looking for the login at %.*s", URL_ARG(&candidate));
+    login_get(login, &candidate);
     return true;
 }
 
@@ -106,17 +106,16 @@ static void note_obstacle(struct login *login, const struct login_page *page)
             &login->arena,
             "%.*s has no form '%.*s'; check --login-form (the login form there has the id '%.*s' "
             "and the name '%.*s')",
-            PLACE_ARG(answer->url), STR_ARG(login->settings->form), STR_ARG(choice.form->id),
+            URL_ARG(answer->url), STR_ARG(login->settings->form), STR_ARG(choice.form->id),
             STR_ARG(choice.form->name)));
     else if (document->has_loose_password || (document->looks_empty && is_at_login(login, answer)))
-        login->obstacle =
-            str_of(arena_printf(&login->arena, "a script makes the login at %.*s; log in with --browser",
-                                PLACE_ARG(answer->url)));
+        login->obstacle = str_of(arena_printf(
+            &login->arena, "a script makes the login at %.*s; log in with --browser", URL_ARG(answer->url)));
 }
 
 static void give_up(struct login *login, const struct answer *answer)
 {
-    const struct sight *anonymous = &login->anonymous;
+    const struct start_result *anonymous = &login->anonymous;
     if (!has_login_url(login))
         login->step.login_page = (struct url){0};
     if (login->obstacle.len)
@@ -126,13 +125,13 @@ static void give_up(struct login *login, const struct answer *answer)
             login, LOGIN_FAILED,
             "%.*s (status %d) has no login form; check --login-url, name the form with --login-form, or use "
             "--login-data or --browser",
-            PLACE_ARG(answer->url), answer->response->status);
+            URL_ARG(answer->url), answer->response->status);
     else
         login_end(
             login, anonymous->is_at_login ? LOGIN_FAILED : LOGIN_NOT_FOUND,
             "found no login form at %.*s (status %d) or behind its links; name its page with --login-url, or "
             "log in with --browser",
-            PLACE_ARG(&anonymous->url), anonymous->status);
+            URL_ARG(&anonymous->url), anonymous->status);
 }
 
 static bool has_login_label(const struct document *document)
@@ -148,7 +147,7 @@ static bool offers_login(const struct login *login, const struct login_page *pag
 {
     if (!login_choose_form(login, page->answer, choice))
         return false;
-    if (!page->is_member || (login->settings->form.len && choice->kind == FORM_PASSWORD))
+    if (!page->is_authenticated || (login->settings->form.len && choice->kind == FORM_PASSWORD))
         return true;
     return !(page->indicators & INDICATOR_SAID_IN) && choice->user &&
            (url_means_login(&choice->form->action) ||
@@ -159,21 +158,21 @@ static bool offers_login(const struct login *login, const struct login_page *pag
 static bool is_already_in(struct login *login, const struct login_page *page)
 {
     const struct answer *answer = page->answer;
-    bool is_first_look = !login->has_followed_lead && !login->has_met_provider;
+    bool is_first_look = !login->has_followed_link && !login->has_met_provider;
     if (!page->is_on_site ||
         (is_first_look && !(page->indicators & INDICATOR_SAID_IN) && has_login_label(answer->document)))
         return false;
-    if (page->is_member && is_first_look) {
+    if (page->is_authenticated && is_first_look) {
         login_skip(login, page);
         return true;
     }
     /* A manual's page on logging in links to the one on logging out. */
-    if (page->is_member && (login->has_met_provider || login->was_given_cookie)) {
+    if (page->is_authenticated && (login->has_met_provider || login->was_given_cookie)) {
         login_succeed(login, page, "no password was needed");
         return true;
     }
-    unsigned doubts = INDICATORS_OFFER_LOGIN | INDICATOR_SAID_OUT;
-    if (!login->has_met_provider || !login->was_sent_to_login || (page->indicators & doubts) ||
+    unsigned anonymous_indicators = INDICATORS_OFFER_LOGIN | INDICATOR_SAID_OUT;
+    if (!login->has_met_provider || !login->was_sent_to_login || (page->indicators & anonymous_indicators) ||
         answer->response->status >= 300 || url_is_part_of_login(answer->url))
         return false;
     login_succeed(login, page, "the identity provider's session was still good");
@@ -184,7 +183,7 @@ static void note_anonymous(struct login *login, const struct login_page *page, b
 {
     if (login->anonymous.is_known || has_login_url(login))
         return;
-    login->anonymous = login_sight(login, page);
+    login->anonymous = login_start_result(login, page);
     enum login_verdict verdict =
         login_verdict(login->anonymous.status, page->indicators & INDICATOR_SAID_OUT);
     login->step.start_is_private |= has_form || login->anonymous.is_at_login || verdict_is_refusal(verdict);
@@ -193,49 +192,49 @@ static void note_anonymous(struct login *login, const struct login_page *page, b
 static void use_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
 {
     /* A form that stands in for the page that was asked for has no URL of its own. */
-    if (!login->step.login_page.href.len && (login->has_followed_lead || url_means_login(answer->url)))
+    if (!login->step.login_page.href.len && (login->has_followed_link || url_means_login(answer->url)))
         login->step.login_page = url_copy(&login->arena, answer->url);
     login->step.start_is_private |= login->anonymous.status >= 400;
     login_submit(login, answer, choice);
 }
 
 /* A lone password field on a page that links to a login guards that page, and is not for the account. */
-static bool is_side_door(const struct login *login, const struct login_page *page,
-                         const struct form_choice *choice)
+static bool is_page_password(const struct login *login, const struct login_page *page,
+                             const struct form_choice *choice)
 {
     return !choice->user && !login->settings->form.len && !is_at_login(login, page->answer) &&
-           !login->has_followed_lead && has_login_label(page->answer->document);
+           !login->has_followed_link && has_login_label(page->answer->document);
 }
 
 void login_seek(struct login *login, const struct login_page *page)
 {
     const struct answer *answer = page->answer;
     struct form_choice choice;
-    if (offers_login(login, page, &choice) && !is_side_door(login, page, &choice)) {
+    if (offers_login(login, page, &choice) && !is_page_password(login, page, &choice)) {
         note_anonymous(login, page, true);
-        login->strangers_see_logout |= (page->indicators & INDICATOR_LOGOUT_LINK) && has_login_url(login) &&
-                                       !login->plan.memory->has_worked;
+        login->anonymous_sees_logout |= (page->indicators & INDICATOR_LOGOUT_LINK) && has_login_url(login) &&
+                                        !login->plan.memory->has_worked;
         use_form(login, answer, &choice);
         return;
     }
     login->step.start_is_private |=
-        !login->has_followed_lead && !has_login_url(login) && login->was_sent_to_login;
-    if (is_already_in(login, page) || (!page->is_member && login_pass_through(login, page)))
+        !login->has_followed_link && !has_login_url(login) && login->was_sent_to_login;
+    if (is_already_in(login, page) || (!page->is_authenticated && login_pass_through(login, page)))
         return;
     /* The provider has no questions, so its session may still be good. The site will ask it. */
     if (has_login_url(login) && !page->is_on_site &&
-        (page->is_member || (login->was_redirected && !url_is_part_of_login(answer->url)))) {
+        (page->is_authenticated || (login->was_redirected && !url_is_part_of_login(answer->url)))) {
         login_look_again(login);
         return;
     }
     note_anonymous(login, page, answer->document->has_loose_password);
     note_obstacle(login, page);
-    gather_leads(login, answer);
+    gather_candidates(login, answer);
     if (!login->submissions[FORM_HAND_OFF] && form_choose_provider_button(answer->document, &choice) &&
-        (is_at_login(login, answer) || !login->leads.count)) {
+        (is_at_login(login, answer) || !login->candidates.count)) {
         login->was_sent_to_login = true;
         login_submit(login, answer, &choice);
-    } else if (!follow_lead(login)) {
+    } else if (!follow_candidate(login)) {
         give_up(login, answer);
     }
 }

@@ -13,14 +13,15 @@ enum login_stage {
 };
 
 /* What a look as a stranger has to settle. */
-enum doubt {
-    DOUBT_IS_PRIVATE, /* whether the page after the login is closed to strangers; if not, the login failed */
-    DOUBT_IS_STEADY,  /* whether the start page changed by the login, or changes each time */
-    DOUBT_IS_PROVEN,  /* whether a login that the site did not refuse can be shown to have worked */
+enum comparison {
+    COMPARE_IS_PRIVATE, /* whether the page after the login is closed to strangers; if not, the login failed
+                         */
+    COMPARE_IS_STABLE,  /* whether the start page changed by the login, or changes each time */
+    COMPARE_IS_PROVEN,  /* whether a login that the site did not refuse can be shown to have worked */
 };
 
 /* What came of asking for the start page, past its redirects. */
-struct sight {
+struct start_result {
     bool is_known;
     struct url url;
     int status;
@@ -35,18 +36,18 @@ struct login {
     const struct login_settings *settings;
     struct login_step step;
     enum login_stage stage;
-    enum doubt doubt; /* in STAGE_COMPARING */
+    enum comparison comparison; /* in STAGE_COMPARING */
     unsigned requests;
 
     /* Since the last link, form or fresh start. */
     bool was_redirected, was_sent_to_login, was_said_out;
 
     /* The search for the form. */
-    struct sight anonymous;
-    VEC(struct url) leads; /* the next one is last */
-    VEC(str) known_leads;
-    bool strangers_see_logout; /* so a link to log out proves nothing */
-    bool has_followed_lead, has_met_provider, was_given_cookie;
+    struct start_result anonymous;
+    VEC(struct url) candidates; /* the next one is last */
+    VEC(str) seen_candidates;
+    bool anonymous_sees_logout; /* so a link to log out proves nothing */
+    bool has_followed_link, has_met_provider, was_given_cookie;
     str obstacle; /* why a login that was seen cannot be used */
 
     /* The forms. */
@@ -59,10 +60,10 @@ struct login {
     str user_field;          /* the name of the field that took the user name */
 
     /* What the site made of them. */
-    bool was_moved_on;    /* a redirect or a cookie answered the credentials */
-    bool was_refused;     /* the form came back, or an error did */
-    bool was_welcomed;    /* some page of the site then showed a member's signs */
-    struct url last_stop; /* where the forms led, if that is a plain page of the site */
+    bool was_moved_on;           /* a redirect or a cookie answered the credentials */
+    bool was_refused;            /* the form came back, or an error did */
+    bool saw_authenticated_page; /* some page of the site then showed a member's signs */
+    struct url last_stop;        /* where the forms led, if that is a plain page of the site */
     unsigned last_stop_indicators;
     str site_error;
 };
@@ -72,11 +73,11 @@ struct login_page {
     const struct answer *answer;
     unsigned indicators;
     bool is_on_site;
-    bool is_member; /* it shows what a stranger does not see */
+    bool is_authenticated; /* it shows what a stranger does not see */
 };
 
 /* A URL for people: its query may hold a ticket, or a GET form's password. */
-#define PLACE_ARG(url) STR_ARG(str_head((url)->href, (url)->query_start))
+#define URL_ARG(url) STR_ARG(str_head((url)->href, (url)->query_start))
 
 /* login_step.c: each of these but the first decides `login->step`. */
 PRINTF_LIKE(2, 3) void login_trace(struct login *login, const char *format, ...);
@@ -100,7 +101,7 @@ void login_seek(struct login *login, const struct login_page *page);
 bool login_choose_form(const struct login *login, const struct answer *answer, struct form_choice *choice);
 
 /* login_check.c */
-struct sight login_sight(struct login *login, const struct login_page *page);
+struct start_result login_start_result(struct login *login, const struct login_page *page);
 /* The forms have led as far as they go. */
 void login_arrive(struct login *login, const struct login_page *page);
 void login_check(struct login *login, const struct login_page *page);

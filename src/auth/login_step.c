@@ -4,7 +4,7 @@
 #include "keywords/login.h"
 
 enum {
-    REQUEST_LIMIT = 50
+    MAX_REQUESTS = 50
 };
 
 PRINTF_LIKE(2, 0) static str format_masked(struct arena *arena, const char *format, va_list arguments)
@@ -51,13 +51,13 @@ bool login_trusts(struct login *login, const struct url *url)
 
 void login_send(struct login *login, const struct request *request)
 {
-    if (++login->requests > REQUEST_LIMIT) {
+    if (++login->requests > MAX_REQUESTS) {
         login_end(
             login,
             login->stage == STAGE_SEEKING && !login->was_sent_to_login ? LOGIN_NOT_FOUND : LOGIN_FAILED,
             "the way to the login and back has no end after %d requests, the last to %.*s; try --login-url "
             "or --browser",
-            REQUEST_LIMIT, PLACE_ARG(&request->url));
+            MAX_REQUESTS, URL_ARG(&request->url));
         return;
     }
     login->step.outcome = LOGIN_CONTINUES;
@@ -112,7 +112,7 @@ void login_redirect(struct login *login, const struct answer *answer)
         !url_is_http(&request.url) || (login->stage != STAGE_SEEKING && url_means_logout(&request.url))) {
         login_end(login, login->stage == STAGE_SEEKING ? LOGIN_NOT_FOUND : LOGIN_FAILED,
                   "%.*s redirects to where a login cannot follow; try --login-url or --browser",
-                  PLACE_ARG(answer->url));
+                  URL_ARG(answer->url));
         return;
     }
     note_redirect(login, answer, &request.url);

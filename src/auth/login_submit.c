@@ -10,8 +10,8 @@
 #include "keywords/login.h"
 
 enum {
-    REFUSAL_LIMIT = 3,
-    CONFIRMATION_LIMIT = 3,
+    MAX_REFUSALS = 3,
+    MAX_CONFIRMATIONS = 3,
     FORM_TEXT_LIMIT = 16384,
     FORM_SOURCE_LIMIT = 1 << 18,
     BARE_PAGE_LIMIT = 600, /* bytes of text on a page that is only there to be left */
@@ -27,11 +27,11 @@ static const char *const form_purposes[] = {
 static bool spend_try(struct login *login)
 {
     struct login_memory *memory = login->plan.memory;
-    if (!login->has_spent_try && memory->refusals >= REFUSAL_LIMIT) {
+    if (!login->has_spent_try && memory->refusals >= MAX_REFUSALS) {
         login_end(
             login, LOGIN_FAILED,
             "the password was refused %d times, and is not sent again lest the account be locked; check it",
-            REFUSAL_LIMIT);
+            MAX_REFUSALS);
         return false;
     }
     memory->refusals += !login->has_spent_try;
@@ -104,7 +104,7 @@ static bool can_answer(struct login *login, const struct answer *answer, const s
     else if (choice->kind <= FORM_USER && !identity->password && !login->settings->fields.count)
         lack = "asks for an account; name one with --user";
     if (lack)
-        login_end(login, LOGIN_FAILED, "the form at %.*s %s", PLACE_ARG(answer->url), lack);
+        login_end(login, LOGIN_FAILED, "the form at %.*s %s", URL_ARG(answer->url), lack);
     return !lack;
 }
 
@@ -144,7 +144,7 @@ void login_submit(struct login *login, const struct answer *answer, const struct
     struct request request;
     if (!form_fill(&login->arena, answer, choice, &entries, &request)) {
         login_end(login, LOGIN_FAILED, "the form at %.*s is sent by a script; log in with --browser",
-                  PLACE_ARG(answer->url));
+                  URL_ARG(answer->url));
         return;
     }
     if (!login_trusts(login, &request.url) || (entries.adds_fields && !spend_try(login)))
@@ -181,7 +181,7 @@ bool login_pass_through(struct login *login, const struct login_page *page)
     bool has_begun = login->stage != STAGE_SEEKING || login->was_sent_to_login;
     if (form_choose_hand_off(page->answer, at_provider && has_begun, &choice) ||
         (has_begun && !login->was_refused && (login->stage != STAGE_SEEKING || at_provider) &&
-         login->submissions[FORM_CONFIRMATION] < CONFIRMATION_LIMIT &&
+         login->submissions[FORM_CONFIRMATION] < MAX_CONFIRMATIONS &&
          form_choose_confirmation(page->answer, at_provider, &choice))) {
         login->was_sent_to_login |= login->stage == STAGE_SEEKING;
         login_submit(login, page->answer, &choice);
@@ -193,7 +193,7 @@ bool login_pass_through(struct login *login, const struct login_page *page)
     login->was_redirected = true;
     login->was_sent_to_login |= url_is_part_of_login(&refresh->url);
     login->was_moved_on |= login->stage == STAGE_ANSWERING;
-    login_trace(login, "It refreshes to %.*s", PLACE_ARG(&refresh->url));
+    login_trace(login, "It refreshes to %.*s", URL_ARG(&refresh->url));
     login_get(login, &refresh->url);
     return true;
 }

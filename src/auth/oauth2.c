@@ -78,7 +78,7 @@ static void take_token(struct oauth2 *oauth2, const json_t *answer, uint64_t ask
     oauth2->has_been_granted = true;
 }
 
-static enum oauth2_result hear_refusal(struct oauth2 *oauth2, int status, const json_t *answer)
+static enum oauth2_result handle_refusal(struct oauth2 *oauth2, int status, const json_t *answer)
 {
     if ((status == 400 || status == 401) && !oauth2->secret_goes_in_body && !oauth2->has_been_granted) {
         oauth2->secret_goes_in_body = true;
@@ -91,7 +91,8 @@ static enum oauth2_result hear_refusal(struct oauth2 *oauth2, int status, const 
     return OAUTH2_REFUSED;
 }
 
-enum oauth2_result oauth2_hear(struct oauth2 *oauth2, const struct response *response, uint64_t asked_at)
+enum oauth2_result oauth2_handle_response(struct oauth2 *oauth2, const struct response *response,
+                                          uint64_t asked_at)
 {
     if (response->result != TRANSFER_OK || response->status >= 500 || response->status == 429)
         return OAUTH2_UNAVAILABLE;
@@ -101,7 +102,7 @@ enum oauth2_result oauth2_hear(struct oauth2 *oauth2, const struct response *res
     if (response->status < 300 && text_of(answer, "access_token").len)
         take_token(oauth2, answer, asked_at);
     else
-        result = hear_refusal(oauth2, response->status, answer);
+        result = handle_refusal(oauth2, response->status, answer);
     json_decref(answer);
     return result;
 }

@@ -28,7 +28,8 @@ void oauth2_release(struct oauth2 *oauth2);
 bool oauth2_has_token(const struct oauth2 *oauth2, uint64_t now);
 /* The request lives in `arena`. Its headers and body are secret. */
 struct request oauth2_request(const struct oauth2 *oauth2, struct arena *arena);
-enum oauth2_result oauth2_hear(struct oauth2 *oauth2, const struct response *response, uint64_t asked_at);
+enum oauth2_result oauth2_handle_response(struct oauth2 *oauth2, const struct response *response,
+                                          uint64_t asked_at);
 
 void oauth2_token_worked(struct oauth2 *oauth2, const struct secret *token);
 /* After a 401 to `token`. False if another token would be no better. */

@@ -13,17 +13,17 @@ struct space {
     struct arena arena; /* of `challenge` */
     str first_directory;
     bool uses_kerberos;
-    uint64_t rides, failed_rides; /* requests without a token on an authenticated connection */
+    uint64_t reuses, failed_reuses; /* requests without a token on an authenticated connection */
 };
 
 /* The schemes in which this party has refused and accepted one account. */
-struct standing {
+struct scheme_history {
     const struct account *account;
     unsigned refused, accepted; /* enum auth_scheme */
 };
 
 /* Zero it, and fill in the first part. */
-struct guard {
+struct origin_auth {
     struct keyring *keyring;
     struct rule_set rules;
     str host;
@@ -31,22 +31,22 @@ struct guard {
 
     VEC(struct space *) spaces;
     struct map directories; /* to their spaces */
-    VEC(struct standing) standings;
+    VEC(struct scheme_history) histories;
     bool has_let_through; /* some request, with a login or without */
-    nonce_ledger nonces;
+    nonce_counts nonces;
     struct buf channel_binding;               /* from its latest challenge */
     const struct password_rule *learned_line; /* the Webmirror line that last worked */
 };
 
-void guard_release(struct guard *guard);
+void origin_auth_release(struct origin_auth *auth);
 
 /* The space of the nearest directory above `url` that has one, or NULL. */
-struct space *guard_space_for(const struct guard *guard, const struct url *url);
+struct space *origin_auth_space_for(const struct origin_auth *auth, const struct url *url);
 /* Notes that the rule's answer to the challenge opened `url`. */
-struct space *guard_learn(struct guard *guard, const struct url *url, const struct password_rule *rule,
-                          const struct challenge *challenge);
+struct space *origin_auth_learn(struct origin_auth *auth, const struct url *url,
+                                const struct password_rule *rule, const struct challenge *challenge);
 
 /* Valid until the next call. */
-struct standing *guard_standing(struct guard *guard, const struct account *account);
+struct scheme_history *origin_auth_schemes(struct origin_auth *auth, const struct account *account);
 /* After a refusal, no weaker scheme is used than the one refused, unless it has already worked here. */
-bool standing_allows(const struct standing *standing, unsigned scheme);
+bool scheme_history_allows(const struct scheme_history *history, unsigned scheme);

@@ -98,3 +98,12 @@ void file_remove_tree(const char *path)
 {
     nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 }
+
+bool file_make_temporary_folder(char *path, size_t size, const char *prefix, struct error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    if (!parent || parent[0] != '/')
+        parent = P_tmpdir;
+    snprintf(path, size, "%s/%s-XXXXXX", parent, prefix);
+    return mkdtemp(path) || fail_errno(error, "cannot create a temporary folder in %s", parent);
+}

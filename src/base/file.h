@@ -19,5 +19,7 @@ bool file_replace(const char *path, str content, mode_t mode, struct error *erro
 bool file_make_parents(const char *path, struct error *error);
 /* Makes the folder and its parents. One that exists keeps its mode. */
 bool file_make_folder(const char *path, mode_t mode, struct error *error);
+/* Makes a private folder `prefix`-XXXXXX in $TMPDIR or /tmp, and writes its path to `path`. */
+bool file_make_temporary_folder(char *path, size_t size, const char *prefix, struct error *error);
 /* Removes what it can, and follows no symbolic link. */
 void file_remove_tree(const char *path);

@@ -110,7 +110,7 @@ static void end_permit_if_spent(struct attempt_limiter *attempt_limiter)
 {
     bool has_news = false;
     VEC_EACH (record, &attempt_limiter->records) {
-        if (record->account && record->account->trials && !record->account->has_worked)
+        if (record->account && record->account->attempts && !record->account->has_worked)
             return;
         has_news |= is_outdated(record);
     }

@@ -167,9 +167,9 @@ bool crawl_log_in(const struct settings *settings, void (*trace)(void *context, 
 {
     if (!browser_check(settings, error))
         return false;
-    char spool[] = P_tmpdir "/hallpass-XXXXXX";
-    if (!mkdtemp(spool))
-        return fail_errno(error, "cannot create a folder in " P_tmpdir);
+    char spool[PATH_MAX];
+    if (!file_make_temporary_folder(spool, sizeof spool, "hallpass", error))
+        return false;
     struct trial trial = {
         .url = &settings->scope.roots.items[0].url,
         .network = {.settings = settings,

@@ -75,7 +75,7 @@ static int on_connected(void *context, char *remote_ip, char *local_ip, int remo
     receive_reset(handle); /* of a proxy's answer to CONNECT */
     transfer->response->from_public_address = is_public;
     handle->progress.is_connected = true;
-    handle->progress.heard_at = poller_clock(handle->fetcher->poller);
+    handle->progress.received_at = poller_clock(handle->fetcher->poller);
     return CURL_PREREQFUNC_OK;
 }
 

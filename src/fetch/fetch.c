@@ -59,7 +59,7 @@ static void run_watchdog_within(struct fetcher *fetcher, uint64_t milliseconds)
 }
 
 /* The running transfers keep the loop alive through the watchdog; sockets and libcurl's timers never do. */
-static void settle_watchdog(struct fetcher *fetcher)
+static void stop_idle_watchdog(struct fetcher *fetcher)
 {
     if (!fetcher->running.count && !fetcher->stopped.count)
         uv_timer_stop(&fetcher->watchdog);
@@ -86,7 +86,7 @@ static void check_progress(struct handle *handle, uint64_t now)
     uint64_t timeout = timeout_ms(handle->fetcher);
     uint64_t period = now - progress->period_start;
     bool was_overdue = progress->is_overdue;
-    progress->is_overdue = now - progress->heard_at > timeout;
+    progress->is_overdue = now - progress->received_at > timeout;
     if (progress->is_overdue && !was_overdue) {
         /* This process may be the one that stood still, so the sockets are read once more. */
         progress->period_start = now;
@@ -142,7 +142,7 @@ static void on_watchdog(uv_timer_t *timer)
         else
             deliver_later(handle, handle->deliver_at - uv_now(timer->loop));
     }
-    settle_watchdog(fetcher);
+    stop_idle_watchdog(fetcher);
 }
 
 static void launch(struct handle *handle)
@@ -150,7 +150,7 @@ static void launch(struct handle *handle)
     struct fetcher *fetcher = handle->fetcher;
     struct transfer *transfer = handle->transfer;
     uint64_t now = poller_clock(fetcher->poller);
-    handle->progress = (struct transfer_progress){.heard_at = now, .period_start = now};
+    handle->progress = (struct transfer_progress){.received_at = now, .period_start = now};
     handle->engine = transfer->channel ? transfer->channel->engine : fetcher->engine;
     handle_prepare(handle);
     if (transfer->route.proxy && transfer->public_only &&
@@ -174,7 +174,7 @@ static void launch(struct handle *handle)
  * libcurl repeats a request whose kept connection had closed, five times at most. Version 7 counts those over
  * the handle's whole life, and starts afresh only when it gives up.
  */
-static bool ran_out_of_repeats(struct handle *handle, CURLcode code)
+static bool ran_out_of_retries(struct handle *handle, CURLcode code)
 {
     bool is_early =
         code == CURLE_SEND_ERROR && strstr(handle->error_text, "Connection died") && !handle->is_repeated;
@@ -189,21 +189,21 @@ static void on_finished(CURL *easy, CURLcode code)
     struct handle *handle = (void *)private;
     struct fetcher *fetcher = handle->fetcher;
     list_remove(&fetcher->running, &handle->node);
-    if (ran_out_of_repeats(handle, code) || (handle->kind == HANDLE_FTP && !ftp_settle(handle, code))) {
+    if (ran_out_of_retries(handle, code) || (handle->kind == HANDLE_FTP && !ftp_finish(handle, code))) {
         receive_reset(handle);
         launch(handle);
         return;
     }
     if (handle->kind == HANDLE_GOPHER)
-        gopher_settle(handle, code);
+        gopher_finish(handle, code);
     else if (handle->kind != HANDLE_FTP)
-        outcome_settle(handle, code);
+        outcome_finish(handle, code);
     /* A small body arrives in one piece, so --limit-rate can only hold back what follows it. */
     if (poller_debt(fetcher->poller))
         deliver_later(handle, poller_debt(fetcher->poller));
     else
         deliver(handle);
-    settle_watchdog(fetcher);
+    stop_idle_watchdog(fetcher);
 }
 
 static enum handle_kind kind_for(const struct transfer *transfer)

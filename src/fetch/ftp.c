@@ -77,7 +77,7 @@ void ftp_prepare(struct handle *handle)
 }
 
 /* Some servers turn away one connection too many with the code of a wrong password. */
-void ftp_hear_reply(struct handle *handle, str line)
+void ftp_handle_reply(struct handle *handle, str line)
 {
     bool is_crowded =
         str_find_nocase(line, S("maximum")) != STR_NONE || str_find_nocase(line, S("too many")) != STR_NONE;
@@ -152,7 +152,7 @@ static int status_of(struct handle *handle, CURLcode code, long reply)
     return reply == 550 ? 404 : 0;
 }
 
-bool ftp_settle(struct handle *handle, CURLcode code)
+bool ftp_finish(struct handle *handle, CURLcode code)
 {
     struct response *response = handle->transfer->response;
     long reply = 0;
@@ -173,7 +173,7 @@ bool ftp_settle(struct handle *handle, CURLcode code)
     if (status)
         response->status = status;
     else
-        outcome_settle(handle, code);
+        outcome_finish(handle, code);
     if (status > 200)
         body_release(&response->body);
     return true;

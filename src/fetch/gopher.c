@@ -20,10 +20,10 @@ static bool is_error_menu(const struct body *body)
     return has_host_name && str_to_u64(line, &port) && (!rest.len || str_ends(str_trim(rest), S(".")));
 }
 
-void gopher_settle(struct handle *handle, CURLcode code)
+void gopher_finish(struct handle *handle, CURLcode code)
 {
     struct response *response = handle->transfer->response;
-    outcome_settle(handle, code);
+    outcome_finish(handle, code);
     if (response->result == TRANSFER_OK && !handle->transfer->proxy_refused)
         response->status = is_error_menu(&response->body) ? 404 : 200;
 }

@@ -50,7 +50,7 @@ struct applied_options {
 
 /* Of one try of one transfer. */
 struct transfer_progress {
-    uint64_t heard_at;                   /* by poller_clock() */
+    uint64_t received_at;                /* by poller_clock() */
     uint64_t period_start, period_bytes; /* for telling a trickle */
     uint64_t body_began_at;
     size_t header_bytes, bytes_in_memory;
@@ -125,16 +125,16 @@ void receive_reset(struct handle *handle);
 /* outcome.c. The first failure that is recorded stands. */
 PRINTF_LIKE(3, 4)
 void outcome_fail(struct handle *handle, enum transfer_result result, const char *format, ...);
-void outcome_settle(struct handle *handle, CURLcode code);
+void outcome_finish(struct handle *handle, CURLcode code);
 
 /* ftp.c */
 void ftp_prepare(struct handle *handle);
-void ftp_hear_reply(struct handle *handle, str line);
+void ftp_handle_reply(struct handle *handle, str line);
 /* False if the transfer needs another try, with other commands. */
-bool ftp_settle(struct handle *handle, CURLcode code);
+bool ftp_finish(struct handle *handle, CURLcode code);
 
 /* gopher.c */
-void gopher_settle(struct handle *handle, CURLcode code);
+void gopher_finish(struct handle *handle, CURLcode code);
 
 /* jar.c: makes `easy` use `jar`, and keeps the jar alive until jar_free() is called once more. */
 CURLcode jar_attach(struct jar *jar, CURL *easy);

@@ -93,7 +93,7 @@ static bool ended_at_tunnel(const struct handle *handle)
     return handle->kind == HANDLE_TUNNEL || !handle->progress.is_connected;
 }
 
-void outcome_settle(struct handle *handle, CURLcode code)
+void outcome_finish(struct handle *handle, CURLcode code)
 {
     struct transfer *transfer = handle->transfer;
     struct response *response = transfer->response;

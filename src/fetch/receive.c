@@ -16,7 +16,7 @@ static void count_bytes(struct handle *handle, size_t count)
     struct fetcher *fetcher = handle->fetcher;
     fetcher->bytes_received += count;
     poller_charge(fetcher->poller, count);
-    handle->progress.heard_at = poller_clock(fetcher->poller);
+    handle->progress.received_at = poller_clock(fetcher->poller);
     handle->progress.period_bytes += count;
 }
 
@@ -205,7 +205,7 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
     bool is_from_proxy =
         !progress->is_connected && route_has_http_proxy(&transfer->route) && !progress->has_headers;
     if (handle->kind == HANDLE_FTP && !is_from_proxy)
-        ftp_hear_reply(handle, line);
+        ftp_handle_reply(handle, line);
     else if (handle->kind != HANDLE_GOPHER || is_from_proxy)
         take_http_line(handle, line);
     return progress->has_enough ? CURL_WRITEFUNC_ERROR : line.len;

@@ -9,10 +9,10 @@ static struct site *site_for(struct client *client, const struct url *url)
         return slot->value;
     const struct settings *settings = client->options.settings;
     struct site *site = slot->value = ARENA_NEW(&client->arena, struct site);
-    site->guard.keyring = &client->keyring;
-    site->guard.rules = rules_for_origin(&client->arena, settings, url);
-    site->guard.host = arena_str(&client->arena, url_host(url));
-    site->guard.learns = settings->auth.learn;
+    site->auth.keyring = &client->keyring;
+    site->auth.rules = rules_for_origin(&client->arena, settings, url);
+    site->auth.host = arena_str(&client->arena, url_host(url));
+    site->auth.learns = settings->auth.learn;
     site->is_named = auth_origin_is_named(&settings->auth, url);
     site->identity = auth_identity_for(&settings->auth, url);
     if (site->identity && site->identity->oauth2_token_url.href.len && url_is_http(url))
@@ -21,10 +21,10 @@ static struct site *site_for(struct client *client, const struct url *url)
 }
 
 static void prepare_auth_exchange(const struct call_state *state, struct auth_exchange *auth_exchange,
-                                  struct guard *guard)
+                                  struct origin_auth *auth)
 {
     const struct call *call = state->call;
-    auth_exchange->guard = guard;
+    auth_exchange->auth = auth;
     auth_exchange->url = &call->request.url;
     auth_exchange->method = call->request.method ? str_of(call->request.method) : S("GET");
     auth_exchange->target = url_target(auth_exchange->url);
@@ -41,7 +41,7 @@ static void prepare_proxy(struct call_state *state)
     struct auth_exchange *auth_exchange = &state->with_proxy;
     struct route *route = &state->transfer.route;
     prepare_auth_exchange(state, auth_exchange,
-                          &client->proxy_guards[state->proxy - client->options.settings->auth.proxies.items]);
+                          &client->proxy_auths[state->proxy - client->options.settings->auth.proxies.items]);
     route->proxy = state->proxy->address;
     auth_exchange->is_plain_login = !route_has_http_proxy(route);
     if (route_tunnels(route, auth_exchange->url)) {
@@ -78,7 +78,7 @@ struct call_state *call_prepare(struct client *client, struct call *call)
     if (state->site->identity && state->site->identity->certificate.file && !call->anonymous)
         transfer->route.certificate = &state->site->identity->certificate;
     bool may_log_in = !call->anonymous && url->scheme != SCHEME_GOPHER;
-    prepare_auth_exchange(state, &state->with_site, may_log_in ? &state->site->guard : NULL);
+    prepare_auth_exchange(state, &state->with_site, may_log_in ? &state->site->auth : NULL);
     state->with_site.is_plain_login = !url_is_http(url);
     if (state->proxy)
         prepare_proxy(state);
@@ -205,12 +205,12 @@ struct client *client_new(uv_loop_t *loop, const struct client_options *options,
     struct client *client = mem_alloc(sizeof *client);
     *client = (struct client){
         .options = *options, .loop = loop, .fetcher = fetcher, .gss_queue = pool_new(loop, 1)};
-    client->proxy_guards = arena_zeroed(&client->arena, auth->proxies.count, sizeof(struct guard));
+    client->proxy_auths = arena_zeroed(&client->arena, auth->proxies.count, sizeof(struct origin_auth));
     for (size_t i = 0; i < auth->proxies.count; i++)
-        client->proxy_guards[i] =
-            (struct guard){.keyring = &client->keyring,
-                           .rules = rules_for_proxy(&client->arena, &auth->proxies.items[i]),
-                           .host = proxy_host(&auth->proxies.items[i])};
+        client->proxy_auths[i] =
+            (struct origin_auth){.keyring = &client->keyring,
+                                 .rules = rules_for_proxy(&client->arena, &auth->proxies.items[i]),
+                                 .host = proxy_host(&auth->proxies.items[i])};
     uv_timer_init(loop, &client->alarm);
     client->alarm.data = client;
     return client;
@@ -228,9 +228,9 @@ void client_free(struct client *client)
     fetcher_free(client->fetcher);
     pool_free(client->gss_queue);
     for (struct map_slot *slot = NULL; (slot = map_next(&client->sites, slot));)
-        guard_release(&((struct site *)slot->value)->guard);
+        origin_auth_release(&((struct site *)slot->value)->auth);
     for (size_t i = 0; i < client->options.settings->auth.proxies.count; i++)
-        guard_release(&client->proxy_guards[i]);
+        origin_auth_release(&client->proxy_auths[i]);
     map_release(&client->sites);
     keyring_release(&client->keyring);
     arena_release(&client->arena);

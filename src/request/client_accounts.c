@@ -56,14 +56,14 @@ static enum account_check verdict_of(const struct check *check)
     const struct call *call = &check->call;
     int status = call->response.status;
     if (call->response.result != TRANSFER_OK || status >= 500 || status == 429)
-        return CHECK_UNSETTLED;
+        return CHECK_INCONCLUSIVE;
     if (status == (check->is_of_proxy ? 407 : 401))
         return CHECK_REFUSED;
     if (check->is_of_proxy)
         return CHECK_PASSED;
     if (call->access == ACCESS_GRANTED)
         return check->account->known_good_url_is_private || status < 300 ? CHECK_PASSED : CHECK_REFUSED;
-    return call->access == ACCESS_OPEN ? CHECK_POINTLESS : CHECK_UNSETTLED;
+    return call->access == ACCESS_OPEN ? CHECK_POINTLESS : CHECK_INCONCLUSIVE;
 }
 
 /* A check keeps to the pace of the call that caused it. */
@@ -82,14 +82,14 @@ static void on_checked(struct call *call)
     struct account *account = check->account;
     enum account_check verdict = verdict_of(check);
     account->is_being_checked = false;
-    account_settle(account, verdict);
+    account_end_check(account, verdict);
     /* A refusal that came during a good check may be the first of a changed password. */
     if (verdict == CHECK_PASSED && account->refused.count)
         start_check(check->client, account, check->is_of_proxy);
     else
         list_splice(&check->refused, &account->refused);
     for (struct call_state *state; (state = shift_call(&check->refused));) {
-        if (verdict == CHECK_UNSETTLED && !account->is_lost && !check->client->is_cancelled)
+        if (verdict == CHECK_INCONCLUSIVE && !account->is_lost && !check->client->is_cancelled)
             call_fail(state, TRANSFER_FAILED,
                       S("the password was refused, and a page that it had opened did not answer"));
         else
@@ -109,7 +109,7 @@ static void start_check(struct client *client, struct account *account, bool is_
                             .account = account,
                             .is_of_proxy = is_of_proxy,
                             .refused = list_take(&account->refused)};
-    account->is_doubted = account->is_being_checked = true;
+    account->needs_check = account->is_being_checked = true;
     buf_add(&check->href, buf_str(&account->known_good_url));
     url_from_href(str_of(buf_cstr(&check->href)), &check->call.request.url);
     check->call.anonymous = is_of_proxy;

@@ -40,9 +40,10 @@ static void on_token(struct call *internal)
 {
     struct grant *grant = CONTAINER_OF(internal, struct grant, call);
     const struct client_options *options = &grant->client->options;
-    enum oauth2_result result = internal->access == ACCESS_LOCKED
-                                    ? OAUTH2_REFUSED
-                                    : oauth2_hear(&grant->oauth2, &internal->response, grant->asked_at);
+    enum oauth2_result result =
+        internal->access == ACCESS_LOCKED
+            ? OAUTH2_REFUSED
+            : oauth2_handle_response(&grant->oauth2, &internal->response, grant->asked_at);
     if (internal->access == ACCESS_LOCKED)
         buf_add(&grant->oauth2.refusal, internal->denial);
     if (result == OAUTH2_GRANTED && options->trace)
@@ -68,7 +69,7 @@ static void ask_for_token(struct grant *grant)
         .request = oauth2_request(&grant->oauth2, &grant->arena), .is_never_stored = true, .done = on_token};
     struct call_state *state = call_prepare(grant->client, &grant->call);
     state->is_internal = true;
-    state->with_site.guard = NULL;
+    state->with_site.auth = NULL;
     call_begin(state);
 }
 

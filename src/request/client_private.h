@@ -22,8 +22,8 @@ struct client {
 
     struct arena arena;
     struct keyring keyring;
-    struct map sites;           /* by origin */
-    struct guard *proxy_guards; /* one for each proxy rule */
+    struct map sites;                /* by origin */
+    struct origin_auth *proxy_auths; /* one for each proxy rule */
     VEC(struct grant *) grants;
     struct list idle_pins; /* the longest unused first */
 
@@ -33,7 +33,7 @@ struct client {
 
 /* One origin. */
 struct site {
-    struct guard guard;
+    struct origin_auth auth;
     const struct identity *identity; /* or NULL */
     struct grant *grant;             /* or NULL */
     struct list idle_pins;

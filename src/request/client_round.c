@@ -32,7 +32,7 @@ void call_follow(struct call_state *state, struct auth_exchange *auth_exchange,
         call_finish(state);
     else if (turn == AUTH_EXCHANGE_GOES_ON)
         call_advance(state);
-    else if (turn == AUTH_EXCHANGE_DOUBTS)
+    else if (turn == AUTH_EXCHANGE_NEEDS_CHECK)
         account_check(state, auth_exchange);
     else
         call_deny(state, turn == AUTH_EXCHANGE_LOCKED ? ACCESS_LOCKED : ACCESS_DENIED, auth_exchange->denial);

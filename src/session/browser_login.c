@@ -22,7 +22,7 @@ struct browser_login {
     bool met_login, has_cookies; /* in the browser */
 };
 
-static void take_turn(struct browser_login *login);
+static void start_next(struct browser_login *login);
 
 static struct signin *current(const struct browser_login *login)
 {
@@ -40,7 +40,7 @@ static void finish(struct browser_login *login, const struct login_step *step)
         signin->account->memory.refusals++;
     signin->done(signin, step);
     if (others_wait)
-        take_turn(login);
+        start_next(login);
 }
 
 static void fail(struct browser_login *login, enum login_outcome outcome, const char *problem)
@@ -116,7 +116,7 @@ static void window_closed(void *context, const struct window_outcome *outcome)
         network_stop(signin->internal.network, &outcome->problem);
 }
 
-static void take_turn(struct browser_login *login)
+static void start_next(struct browser_login *login)
 {
     struct signin *signin = current(login);
     arena_release(&login->arena);
@@ -234,7 +234,7 @@ void browser_login_start(struct signin *signin)
         account->browser = browser_login_new(signin);
     list_append(&account->browser->signins, &signin->node);
     if (account->browser->signins.count == 1)
-        take_turn(account->browser);
+        start_next(account->browser);
 }
 
 void browser_login_free(struct browser_login *login)

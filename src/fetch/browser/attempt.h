@@ -33,8 +33,8 @@ struct login_attempt {
 
     /* watch.c */
     bool is_looking;
-    uint64_t page_print, changed_at, busy_at; /* of the page as it was last seen; the loop's times */
-    uint64_t acted_on;                        /* the hash of the page on which it last did something */
+    uint64_t page_hash, changed_at, busy_at; /* of the page as it was last seen; the loop's times */
+    uint64_t acted_on;                       /* the hash of the page on which it last did something */
     struct url page;
 };
 

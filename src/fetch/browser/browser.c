@@ -130,7 +130,7 @@ static void kill_processes(struct browser *browser)
         kill(-browser->process.pid, SIGKILL);
 }
 
-static void patience_ended(uv_timer_t *timer)
+static void time_limit_reached(uv_timer_t *timer)
 {
     kill_processes(timer->data);
 }
@@ -147,7 +147,7 @@ static void replies_arrived(uv_stream_t *pipe, ssize_t count, const uv_buf_t *by
     struct browser *browser = pipe->data;
     if (count < 0) {
         uv_read_stop(pipe);
-        uv_timer_start(&browser->killer, patience_ended, QUIT_LIMIT_MS, 0);
+        uv_timer_start(&browser->killer, time_limit_reached, QUIT_LIMIT_MS, 0);
     } else if (count > 0 && !browser->devtools.is_muted) {
         browser->has_answered = true;
         uv_timer_stop(&browser->killer);
@@ -259,7 +259,7 @@ struct browser *browser_new(uv_loop_t *loop, const struct browser_launch *launch
     profile_set_user(browser->profile, browser->process.pid);
     uv_read_start((uv_stream_t *)&browser->replies, lend_input, replies_arrived);
     uv_read_start((uv_stream_t *)&browser->messages, lend_input, messages_arrived);
-    uv_timer_start(&browser->killer, patience_ended, BROWSER_START_LIMIT_MS, 0);
+    uv_timer_start(&browser->killer, time_limit_reached, BROWSER_START_LIMIT_MS, 0);
     return browser;
 }
 
@@ -286,5 +286,5 @@ void browser_quit(struct browser *browser)
 {
     devtools_send(&browser->devtools, NULL, "Browser.close", NULL);
     devtools_mute(&browser->devtools);
-    uv_timer_start(&browser->killer, patience_ended, QUIT_LIMIT_MS, 0);
+    uv_timer_start(&browser->killer, time_limit_reached, QUIT_LIMIT_MS, 0);
 }

@@ -42,14 +42,14 @@ void cookies_from_browser(struct arena *arena, const json_t *cookies, const stru
     }
 }
 
-uint64_t cookies_print(const json_t *cookies)
+uint64_t cookies_hash(const json_t *cookies)
 {
-    uint64_t print = 0;
+    uint64_t hash = 0;
     for (size_t i = 0; i < json_array_size(cookies); i++) {
         const json_t *item = json_array_get(cookies, i);
-        print += hash64(json_text_at(item, "value"), hash64(json_text_at(item, "name"), 0));
+        hash += hash64(json_text_at(item, "value"), hash64(json_text_at(item, "name"), 0));
     }
-    return print;
+    return hash;
 }
 
 /* One line of a cookies.txt. A cookie for one host is given by a URL, and one for a domain by that domain. */

@@ -11,6 +11,6 @@ typedef VEC(struct cookie) cookie_list;
 void cookies_from_browser(struct arena *arena, const json_t *cookies, const struct identity *identity,
                           cookie_list *out);
 /* Changes when a cookie comes, goes or gets another value. */
-uint64_t cookies_print(const json_t *cookies);
+uint64_t cookies_hash(const json_t *cookies);
 /* A new array of the cookies that are not HttpOnly, for Network.setCookies. `jar` may be NULL. */
 json_t *cookies_for_scripts(struct jar *jar);

@@ -6,13 +6,13 @@
 
 struct profile {
     char folder[PATH_MAX];
-    uv_process_t keeper;
+    uv_process_t cleaner;
     uv_pipe_t lifeline;
     unsigned open_handles;
 };
 
 /* A process that was just killed may still finish making a file, hence the second try. */
-static const char KEEPER[] =
+static const char CLEANER[] =
     "trap '' HUP INT TERM\n"
     "group=0\n"
     "while read -r line; do group=$line; done\n"
@@ -28,24 +28,15 @@ static void handle_closed(uv_handle_t *handle)
     }
 }
 
-static void keeper_ended(uv_process_t *keeper, int64_t status, int signal_number)
+static void cleaner_ended(uv_process_t *cleaner, int64_t status, int signal_number)
 {
     (void)status, (void)signal_number;
-    uv_close((uv_handle_t *)keeper, handle_closed);
+    uv_close((uv_handle_t *)cleaner, handle_closed);
 }
 
-static bool make_folder(struct profile *profile, struct error *error)
+static int start_cleaner(struct profile *profile, uv_loop_t *loop)
 {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/')
-        parent = "/tmp";
-    snprintf(profile->folder, sizeof profile->folder, "%s/hallpass-browser-XXXXXX", parent);
-    return mkdtemp(profile->folder) || fail_errno(error, "cannot make the browser's profile in %s", parent);
-}
-
-static int start_keeper(struct profile *profile, uv_loop_t *loop)
-{
-    char *arguments[] = {"sh", "-c", (char *)KEEPER, "hallpass-keeper", profile->folder, NULL};
+    char *arguments[] = {"sh", "-c", (char *)CLEANER, "hallpass-keeper", profile->folder, NULL};
     char *environment[] = {NULL};
     uv_stdio_container_t input = {UV_CREATE_PIPE | UV_READABLE_PIPE,
                                   {.stream = (uv_stream_t *)&profile->lifeline}};
@@ -56,29 +47,29 @@ static int start_keeper(struct profile *profile, uv_loop_t *loop)
         .flags = UV_PROCESS_DETACHED, /* out of reach of a signal to hallpass's process group */
         .stdio = &input,
         .stdio_count = 1,
-        .exit_cb = keeper_ended,
+        .exit_cb = cleaner_ended,
     };
     uv_pipe_init(loop, &profile->lifeline, 0);
-    profile->keeper.data = profile->lifeline.data = profile;
+    profile->cleaner.data = profile->lifeline.data = profile;
     profile->open_handles = 2;
-    return uv_spawn(loop, &profile->keeper, &options);
+    return uv_spawn(loop, &profile->cleaner, &options);
 }
 
 struct profile *profile_new(uv_loop_t *loop, struct error *error)
 {
     struct profile *profile = mem_zeroed(1, sizeof *profile);
-    if (!make_folder(profile, error)) {
+    if (!file_make_temporary_folder(profile->folder, sizeof profile->folder, "hallpass-browser", error)) {
         free(profile);
         return NULL;
     }
-    int result = start_keeper(profile, loop);
+    int result = start_cleaner(profile, loop);
     if (result < 0) {
         error_format(error, FAULT_LOCAL, "cannot start /bin/sh for the browser: %s", uv_strerror(result));
-        uv_close((uv_handle_t *)&profile->keeper, handle_closed);
+        uv_close((uv_handle_t *)&profile->cleaner, handle_closed);
         profile_free(profile);
         return NULL;
     }
-    uv_unref((uv_handle_t *)&profile->keeper);
+    uv_unref((uv_handle_t *)&profile->cleaner);
     return profile;
 }
 
@@ -86,7 +77,7 @@ void profile_free(struct profile *profile)
 {
     if (!profile)
         return;
-    uv_ref((uv_handle_t *)&profile->keeper);
+    uv_ref((uv_handle_t *)&profile->cleaner);
     uv_close((uv_handle_t *)&profile->lifeline, handle_closed);
 }
 

@@ -5,7 +5,7 @@
 #include "fetch/browser/tab.h"
 
 enum {
-    FRUITLESS_START_LIMIT = 3
+    MAX_FAILED_STARTS = 3
 };
 
 struct renderer {
@@ -14,16 +14,16 @@ struct renderer {
     struct browser *browser;
     struct list tabs;
     struct list waiting;
-    uv_timer_t turn;           /* keeps callbacks out of the caller's calls */
-    unsigned fruitless_starts; /* of the browser, since it last opened a tab */
-    struct error failure;      /* why there is no browser, for good */
+    uv_timer_t timer;       /* keeps callbacks out of the caller's calls */
+    unsigned failed_starts; /* of the browser, since it last opened a tab */
+    struct error failure;   /* why there is no browser, for good */
 };
 
-static void take_turn(uv_timer_t *timer);
+static void dispatch(uv_timer_t *timer);
 
-static void request_turn(struct renderer *renderer)
+static void schedule_dispatch(struct renderer *renderer)
 {
-    uv_timer_start(&renderer->turn, take_turn, 0, 0);
+    uv_timer_start(&renderer->timer, dispatch, 0, 0);
 }
 
 static struct tab *tab_of(struct list_node *node)
@@ -61,7 +61,7 @@ static void stop_browser(struct renderer *renderer)
 static void browser_ended(void *context, const struct error *failure)
 {
     struct renderer *renderer = context;
-    if (++renderer->fruitless_starts < FRUITLESS_START_LIMIT)
+    if (++renderer->failed_starts < MAX_FAILED_STARTS)
         log_line(failure ? LOG_VERBOSE : LOG_WARNING, "the browser stopped working, and is started again");
     else if (failure)
         renderer->failure = *failure;
@@ -69,28 +69,28 @@ static void browser_ended(void *context, const struct error *failure)
         error_format(&renderer->failure, FAULT_LOCAL,
                      "the browser keeps failing; --browser-path names another Chromium or Chrome");
     stop_browser(renderer);
-    request_turn(renderer);
+    schedule_dispatch(renderer);
 }
 
-static void tab_reported(struct tab_host *host, struct tab *tab, enum tab_fate fate,
+static void tab_reported(struct tab_host *host, struct tab *tab, enum tab_outcome outcome,
                          struct rendering *rendering)
 {
     struct renderer *renderer = CONTAINER_OF(host, struct renderer, host);
-    if (fate == TAB_OPEN_FAILED) {
+    if (outcome == TAB_OPEN_FAILED) {
         if (rendering)
             list_prepend(&renderer->waiting, &rendering->node);
         browser_ended(renderer, NULL);
         return;
     }
-    renderer->fruitless_starts = 0;
-    if (fate != TAB_READY) {
+    renderer->failed_starts = 0;
+    if (outcome != TAB_READY) {
         list_remove(&renderer->tabs, &tab->node);
         tab_free(tab);
     }
-    request_turn(renderer);
-    if (fate == TAB_BLOCKED)
+    schedule_dispatch(renderer);
+    if (outcome == TAB_BLOCKED)
         list_prepend(&renderer->waiting, &rendering->node);
-    else if (fate == TAB_CRASHED && rendering)
+    else if (outcome == TAB_CRASHED && rendering)
         interrupt(renderer, rendering);
     else if (rendering)
         rendering->done(rendering);
@@ -115,7 +115,7 @@ static void anchor_opened(void *context, json_t *result)
         return;
     }
     renderer->host.devtools = browser_devtools(renderer->browser);
-    request_turn(renderer);
+    schedule_dispatch(renderer);
 }
 
 /* The browser opens hidden tabs only beside an ordinary one. */
@@ -203,7 +203,7 @@ static void hand_out_pages(struct renderer *renderer)
         list_append(&renderer->tabs, &tab_new(&renderer->host)->node);
 }
 
-static void turn_all_away(struct renderer *renderer)
+static void fail_all(struct renderer *renderer)
 {
     stop_browser(renderer);
     struct list waiting = list_take(&renderer->waiting);
@@ -215,13 +215,13 @@ static void turn_all_away(struct renderer *renderer)
     }
 }
 
-static void take_turn(uv_timer_t *timer)
+static void dispatch(uv_timer_t *timer)
 {
     struct renderer *renderer = timer->data;
     if (!renderer->browser && renderer->waiting.count && !renderer->failure.fault)
         start_browser(renderer);
     if (renderer->failure.fault)
-        turn_all_away(renderer);
+        fail_all(renderer);
     else if (renderer->host.devtools)
         hand_out_pages(renderer);
 }
@@ -230,12 +230,12 @@ struct renderer *renderer_new(uv_loop_t *loop, const struct settings *settings)
 {
     struct renderer *renderer = mem_zeroed(1, sizeof *renderer);
     renderer->host = (struct tab_host){.loop = loop, .settings = settings, .report = tab_reported};
-    uv_timer_init(loop, &renderer->turn);
-    renderer->turn.data = renderer;
+    uv_timer_init(loop, &renderer->timer);
+    renderer->timer.data = renderer;
     return renderer;
 }
 
-static void turn_closed(uv_handle_t *timer)
+static void timer_closed(uv_handle_t *timer)
 {
     free(timer->data);
 }
@@ -247,12 +247,12 @@ void renderer_free(struct renderer *renderer)
     for (struct list_node *node; (node = list_shift(&renderer->tabs));)
         tab_free(tab_of(node));
     stop_browser(renderer);
-    uv_close((uv_handle_t *)&renderer->turn, turn_closed);
+    uv_close((uv_handle_t *)&renderer->timer, timer_closed);
 }
 
 void renderer_submit(struct renderer *renderer, struct rendering *rendering)
 {
     rendering->was_interrupted = false;
     list_append(&renderer->waiting, &rendering->node);
-    request_turn(renderer);
+    schedule_dispatch(renderer);
 }

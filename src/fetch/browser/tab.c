@@ -47,9 +47,9 @@ static struct rendering *drop_page(struct tab *tab)
     return rendering;
 }
 
-static void report(struct tab *tab, enum tab_fate fate)
+static void report(struct tab *tab, enum tab_outcome outcome)
 {
-    tab->host->report(tab->host, tab, fate, drop_page(tab));
+    tab->host->report(tab->host, tab, outcome, drop_page(tab));
 }
 
 static void break_down(struct tab *tab, const char *cause)

@@ -14,7 +14,7 @@ enum tab_state {
     TAB_CAPTURING,
 };
 
-enum tab_fate {
+enum tab_outcome {
     TAB_READY,       /* for another page */
     TAB_SPENT,       /* free it */
     TAB_BLOCKED,     /* by the last page, before its rendering began: free it, and give that to another tab */
@@ -28,7 +28,8 @@ struct tab_host {
     struct devtools *devtools;
     char browser_context[DEVTOOLS_ID_SIZE];
     /* The tab has opened or broken, or it is through with `rendering`, which is otherwise NULL. */
-    void (*report)(struct tab_host *host, struct tab *tab, enum tab_fate fate, struct rendering *rendering);
+    void (*report)(struct tab_host *host, struct tab *tab, enum tab_outcome outcome,
+                   struct rendering *rendering);
 };
 
 struct tab {

@@ -41,7 +41,7 @@ void attempt_stall(struct login_attempt *attempt, const char *format, ...)
     va_start(arguments, format);
     error_vformat(problem, FAULT_LOGIN, format, arguments);
     va_end(arguments);
-    attempt->acted_on = attempt->page_print;
+    attempt->acted_on = attempt->page_hash;
     if (attempt->attendance == UNATTENDED)
         attempt_conclude(attempt, WINDOW_FAILED);
     else if (attempt->attendance == SILENT)
@@ -63,7 +63,7 @@ static void call_page(struct login_attempt *attempt, const char *method, json_t 
     buf_printf(&script, ".%s(", method);
     json_append(&script, argument);
     buf_add_char(&script, ')');
-    attempt->acted_on = attempt->page_print;
+    attempt->acted_on = attempt->page_hash;
     attempt->changed_at = uv_now(attempt->options->loop);
     devtools_evaluate(attempt->devtools, attempt->session, buf_str(&script), reply, attempt);
     explicit_bzero(script.data, script.len);
@@ -147,13 +147,13 @@ static void respond(struct login_attempt *attempt, const json_t *survey, uint64_
         .alert = json_text_at(survey, "alert"),
         .labels = labels.items,
         .label_count = labels.count,
-        .cookie_hash = cookies_print(attempt->cookies),
+        .cookie_hash = cookies_hash(attempt->cookies),
         .asks_user = request.controls.user != NO_CONTROL,
         .asks_password = request.controls.password != NO_CONTROL,
         .asks_code = request.code_count > 0,
         .is_stable = stillness >= STABLE_MS,
         .is_final = stillness >= FINAL_MS,
-        .was_acted_on = attempt->acted_on == attempt->page_print,
+        .was_acted_on = attempt->acted_on == attempt->page_hash,
         .is_stalled = attempt->outcome.problem.fault,
     };
     struct login_decision decision = options->decide(options->context, &attempt->outcome.progress, &view);
@@ -185,10 +185,10 @@ static uint64_t note_stillness(struct login_attempt *attempt, const json_t *surv
 {
     uint64_t now = uv_now(attempt->options->loop);
     uint64_t layout = hash64(json_text_at(survey, "layout"), 0);
-    uint64_t print = hash64(json_text_at(survey, "words"), hash64(attempt->page.href, layout));
-    if (print != attempt->page_print || !json_true_at(survey, "isLoaded"))
+    uint64_t hash = hash64(json_text_at(survey, "words"), hash64(attempt->page.href, layout));
+    if (hash != attempt->page_hash || !json_true_at(survey, "isLoaded"))
         attempt->changed_at = now;
-    attempt->page_print = print;
+    attempt->page_hash = hash;
     if (json_object_size(attempt->loads) && now - attempt->changed_at < ENDLESS_REQUEST_MS)
         attempt->busy_at = now;
     return now - MAX(attempt->changed_at, attempt->busy_at);

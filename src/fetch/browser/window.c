@@ -114,7 +114,7 @@ static bool enter_was_pressed(void)
     return has_terminal() && poll(&input, 1, 0) > 0 && read(STDIN_FILENO, line, sizeof line) > 0;
 }
 
-static void check_patience(struct window *window)
+static void check_time_limit(struct window *window)
 {
     struct login_attempt *attempt = &window->attempt;
     uint64_t age = uv_now(window->options.loop) - window->began_at;
@@ -133,7 +133,7 @@ static void tick(uv_timer_t *timer)
 {
     struct window *window = timer->data;
     struct login_attempt *attempt = &window->attempt;
-    check_patience(window);
+    check_time_limit(window);
     if (attempt->conclusion && !window->browser) {
         end_attempt(window);
     } else if (attempt->conclusion) {
@@ -248,7 +248,7 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
         .loads = json_object(),
         /* A renewal may pass through the identity provider too fast for it to be seen. */
         .outcome.progress = {.was_anonymous = window->cookies && attendance != ATTENDED,
-                             .anonymous_cookie_hash = cookies_print(window->cookies)},
+                             .anonymous_cookie_hash = cookies_hash(window->cookies)},
     };
     attempt->start = url_copy(&attempt->arena, start);
     window->began_at = uv_now(window->options.loop);

@@ -59,7 +59,7 @@ static void the_number_of_challenges_is_bounded(void **state)
     struct buf header = {0};
     for (int i = 0; i < 1000; i++)
         buf_add(&header, S("Basic,"));
-    assert_int_equal(parsed(buf_cstr(&header)).count, CHALLENGE_LIMIT);
+    assert_int_equal(parsed(buf_cstr(&header)).count, MAX_CHALLENGES);
     buf_release(&header);
 }
 

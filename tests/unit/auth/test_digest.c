@@ -34,7 +34,7 @@ static void the_example_of_rfc_2617_comes_out(void **state)
     assert_str_equal(answered(RFC_2617, "nc"), "");
 }
 
-static void auth_int_indicators_the_body_where_it_is_the_only_offer(void **state)
+static void auth_int_signs_the_body_where_it_is_the_only_choice(void **state)
 {
     (void)state;
     assert_str_equal(answered(RFC_2617 ", qop=auth-int", "response"), "5e6610ecf9ba3017a4870ad48e3ad30b");
@@ -73,20 +73,20 @@ static void stronger_algorithms_rank_higher_and_unusable_challenges_not_at_all(v
 static void a_nonce_in_use_keeps_its_count_among_many_others(void **state)
 {
     (void)state;
-    nonce_ledger ledger = {0};
+    nonce_counts counts = {0};
     for (unsigned i = 1; i <= 1000; i++) {
-        assert_int_equal(nonce_ledger_use(&ledger, S("steady"))->count, i);
-        assert_int_equal(nonce_ledger_use(&ledger, str_of(arena_printf(test_arena(), "%u", i)))->count, 1);
+        assert_int_equal(nonce_counts_use(&counts, S("steady"))->count, i);
+        assert_int_equal(nonce_counts_use(&counts, str_of(arena_printf(test_arena(), "%u", i)))->count, 1);
     }
-    assert_true(ledger.count < 1000);
-    VEC_RELEASE(&ledger);
+    assert_true(counts.count < 1000);
+    VEC_RELEASE(&counts);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_of_rfc_2617_comes_out),
-        cmocka_unit_test(auth_int_indicators_the_body_where_it_is_the_only_offer),
+        cmocka_unit_test(auth_int_signs_the_body_where_it_is_the_only_choice),
         cmocka_unit_test(userhash_hides_the_name),
         cmocka_unit_test(what_the_server_quoted_stays_quoted),
         cmocka_unit_test(stronger_algorithms_rank_higher_and_unusable_challenges_not_at_all),

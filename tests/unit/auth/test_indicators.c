@@ -16,7 +16,7 @@ static void reads_answers(void **state)
         const char *text;
     } cases[] = {
         {200, 0, "<a href=/docs/logout-howto>How to log out</a><img src=/logout/icon.png>"},
-        {200, INDICATOR_LOGOUT_LINK, LOGIN_FORM "<a href=/login>Log in</a>" MEMBER_PAGE},
+        {200, INDICATOR_LOGOUT_LINK, LOGIN_FORM "<a href=/login>Log in</a>" AUTHENTICATED_PAGE},
         {200, INDICATOR_LOGOUT_LINK, "<a href=/session data-method=delete>Sign out</a>"},
         {200, INDICATOR_LOGOUT_LINK, "<form method=post action=/Account/LogOff></form>"},
         {200, INDICATOR_LOGOUT_LINK, "<form method=post action=/bye><button>Abmelden</button></form>"},

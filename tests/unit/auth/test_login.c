@@ -22,10 +22,10 @@ static void post_after_link(struct visit *visit)
     exchange(visit, "GET /login", 200, LOGIN_FORM);
 }
 
-static void land_as_member(struct visit *visit, const char *request)
+static void land_authenticated(struct visit *visit, const char *request)
 {
     exchange(visit, request, 302, SITE "/");
-    exchange(visit, "GET /", 200, MEMBER_PAGE);
+    exchange(visit, "GET /", 200, AUTHENTICATED_PAGE);
     assert_ended(visit, LOGIN_WORKED, "");
     assert_str_equal(visit->step->landing.href, SITE "/");
     assert_int_equal(visit->memory.refusals, 0);
@@ -35,7 +35,7 @@ static void logs_in_after_a_redirect(void **state)
 {
     struct visit *visit = *state;
     post_after_redirect(visit);
-    land_as_member(visit, "POST /login " POSTED);
+    land_authenticated(visit, "POST /login " POSTED);
     assert_true(visit->step->start_is_private);
     assert_str_equal(visit->step->login_page.href, SITE "/login?next=/");
 }
@@ -50,14 +50,14 @@ static void finds_the_form_behind_refreshes_links_and_frames(void **state)
              "<a href=/tuer>Anmelden</a>");
     exchange(visit, "GET /tuer", 200, "<iframe src=/box></iframe>");
     exchange(visit, "GET /box", 200, LOGIN_FORM);
-    land_as_member(visit, "POST /login " POSTED);
+    land_authenticated(visit, "POST /login " POSTED);
     assert_false(visit->step->start_is_private);
 }
 
 static void needs_no_login_where_there_is_a_logout_link(void **state)
 {
     begin(*state);
-    reply(*state, 200, MEMBER_PAGE "<form method=post><input type=password name=pass></form>");
+    reply(*state, 200, AUTHENTICATED_PAGE "<form method=post><input type=password name=pass></form>");
     assert_ended(*state, LOGIN_NOT_NEEDED, "");
 }
 
@@ -65,10 +65,10 @@ static void is_not_fooled_by_a_page_with_both_menus(void **state)
 {
     struct visit *visit = *state;
     begin(visit);
-    exchange(visit, "GET /", 200, MEMBER_PAGE PUBLIC_PAGE);
-    exchange(visit, "GET /login", 200, MEMBER_PAGE LOGIN_FORM);
+    exchange(visit, "GET /", 200, AUTHENTICATED_PAGE PUBLIC_PAGE);
+    exchange(visit, "GET /login", 200, AUTHENTICATED_PAGE LOGIN_FORM);
     exchange(visit, "POST /login " POSTED, 302, "/");
-    exchange(visit, "GET /", 200, MEMBER_PAGE PUBLIC_PAGE);
+    exchange(visit, "GET /", 200, AUTHENTICATED_PAGE PUBLIC_PAGE);
     assert_ended(visit, LOGIN_FAILED, "--logged-in-text");
 }
 
@@ -104,7 +104,7 @@ static void a_public_start_page_may_stay_as_it_was(void **state)
     struct visit *visit = *state;
     post_after_link(visit);
     exchange(visit, "POST /login " POSTED, 303, "/desk");
-    exchange(visit, "GET /desk", 200, MEMBER_PAGE);
+    exchange(visit, "GET /desk", 200, AUTHENTICATED_PAGE);
     exchange(visit, "GET /", 200, PUBLIC_PAGE);
     assert_ended(visit, LOGIN_WORKED, "");
     assert_str_equal(visit->step->landing.href, SITE "/desk");
@@ -133,7 +133,7 @@ static void falls_back_on_the_earlier_login_page(void **state)
     begin(visit);
     exchange(visit, "GET /", 404, "Nothing here");
     exchange(visit, "GET /door", 200, LOGIN_FORM);
-    land_as_member(visit, "POST /login " POSTED);
+    land_authenticated(visit, "POST /login " POSTED);
     assert_true(visit->step->start_is_private);
 }
 
@@ -150,7 +150,7 @@ static void with_a_login_url_asks_for_nothing_else_first(void **state)
     exchange(visit, "GET /", 200, "Come back later.");
     assert_ended(visit, LOGIN_FAILED, "--logged-in-text");
     begin(visit);
-    land_as_member(visit, "POST /door odd=%7e");
+    land_authenticated(visit, "POST /door odd=%7e");
 }
 
 static void goes_through_name_password_code_and_question(void **state)
@@ -162,13 +162,13 @@ static void goes_through_name_password_code_and_question(void **state)
     exchange(visit, "GET /", 200, "<form method=post action=/login><input name=loginfmt></form>");
     exchange(visit, "POST /login loginfmt=alice", 200,
              "<form method=post><input type=password name=p></form>");
-    exchange(visit, "POST /login p=open+sesame&pet=Rex", 200, MEMBER_PAGE CODE_FORM);
+    exchange(visit, "POST /login p=open+sesame&pet=Rex", 200, AUTHENTICATED_PAGE CODE_FORM);
     assert_int_equal(visit->step->request.body.len, strlen("challenge=123456"));
     reply(visit, 200, "<form method=post action=/login><input name=pet></form>");
     exchange(visit, "POST /login pet=Rex", 200,
              "<p>Stay signed in?<form method=post action=/kmsi><button name=no>No</button>"
              "<button name=stay value=1>Yes</button></form>");
-    land_as_member(visit, "POST /kmsi stay=1");
+    land_authenticated(visit, "POST /kmsi stay=1");
 }
 
 static void guesses_no_code_and_sends_none_twice(void **state)
@@ -218,7 +218,7 @@ static void indicators_on_through_a_trusted_provider_only(void **state)
              "<input type=submit name=go value=Accept></form>");
     exchange(visit, "POST " PROVIDER "/idp/sso go=Accept", 200, HAND_BACK);
     assert_str_equal(headers_get(&visit->step->request.headers, S("Referer")), PROVIDER "/");
-    land_as_member(visit, "POST /acs SAMLResponse=ok");
+    land_authenticated(visit, "POST /acs SAMLResponse=ok");
 }
 
 static void renews_silently_while_the_provider_remembers(void **state)
@@ -242,7 +242,7 @@ static void a_login_url_at_the_provider_may_have_no_questions(void **state)
     reply(visit, 200, "Your applications");
     exchange(visit, "GET /", 302, PROVIDER "/sso");
     reply(visit, 200, HAND_BACK);
-    land_as_member(visit, "POST /acs SAMLResponse=ok");
+    land_authenticated(visit, "POST /acs SAMLResponse=ok");
 }
 
 static void no_action_or_redirect_takes_the_password_elsewhere(void **state)

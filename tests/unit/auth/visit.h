@@ -11,7 +11,7 @@
 #define FIELDS "<input name=user><input type=password name=pass>"
 #define LOGIN_FORM "<form method=post action=/login>" FIELDS "<button>Log in</button></form>"
 #define POSTED "user=alice&pass=open+sesame"
-#define MEMBER_PAGE "<a href=/logout>Log out</a>"
+#define AUTHENTICATED_PAGE "<a href=/logout>Log out</a>"
 
 struct visit {
     struct identity identity;

@@ -67,7 +67,7 @@ static void messages_may_arrive_in_any_order_and_any_pieces(void **state)
     assert_str_equal(buf_str(&peer->heard), "two event@tab failed ");
 }
 
-static void nothing_is_heard_of_what_was_forgotten_or_muted(void **state)
+static void forgotten_and_muted_calls_get_no_callback(void **state)
 {
     struct peer *peer = *state;
     devtools_call(&peer->devtools, NULL, "First", NULL, note_reply, peer);
@@ -104,7 +104,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_command_is_json_and_a_nul, set_up, tear_down),
         cmocka_unit_test_setup_teardown(messages_may_arrive_in_any_order_and_any_pieces, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(nothing_is_heard_of_what_was_forgotten_or_muted, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(forgotten_and_muted_calls_get_no_callback, set_up, tear_down),
         cmocka_unit_test(only_cookies_of_covered_hosts_are_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,7 +110,7 @@ static void a_header_with_a_line_break_is_not_sent(void **state)
     expect_end(bench, TRANSFER_PERMANENT_FAILURE, false);
 }
 
-static void cancelling_ends_a_transfer_in_the_next_turn(void **state)
+static void cancelling_ends_a_transfer_in_the_next_iteration(void **state)
 {
     struct bench *bench = *state;
     fetcher_start(bench->fetcher, &bench->transfer);
@@ -128,7 +128,7 @@ int main(void)
         ON_BENCH(nor_is_a_proxy_asked_for_a_private_host),
         ON_BENCH(a_channel_does_not_reconnect_behind_a_handshake),
         ON_BENCH(a_header_with_a_line_break_is_not_sent),
-        ON_BENCH(cancelling_ends_a_transfer_in_the_next_turn),
+        ON_BENCH(cancelling_ends_a_transfer_in_the_next_iteration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
