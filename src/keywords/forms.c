@@ -15,12 +15,12 @@ enum {
 };
 
 static const struct row {
-    enum form_words list;
+    enum form_words list, other_list;
     const char *words;
 } rows[] = {
-#define WORDS(list, source, words) {WORDS_##list, words},
+#define SHARED(list, other_list, source, words) {WORDS_##list, WORDS_##other_list, words},
+#define WORDS(list, source, words) SHARED(list, list, source, words)
 #include "keywords/forms.def"
-#undef WORDS
 };
 
 struct entry {
@@ -29,13 +29,16 @@ struct entry {
     const struct entry *next;
 };
 
-/* Each list's entries, chained by their first letter. Written once, then only read. */
-static const struct entry *buckets[FORM_WORDS_COUNT][BUCKET_COUNT];
+/* Written once, then only read. */
+static struct word_list {
+    const struct entry *first, *end;
+    const struct entry *buckets[BUCKET_COUNT]; /* the entries, chained by their first letter */
+} lists[FORM_WORDS_COUNT];
 
-static struct entry entry_of(str spelling)
+static struct entry entry_of(str word)
 {
-    bool has_open_start = str_take(&spelling, S("*")), has_open_end = str_ends(spelling, S("*"));
-    str letters = has_open_end ? str_head(spelling, spelling.len - 1) : spelling;
+    bool has_open_start = str_take(&word, S("*")), has_open_end = str_ends(word, S("*"));
+    str letters = has_open_end ? str_head(word, word.len - 1) : word;
     return (struct entry){letters, has_open_start, has_open_end, NULL};
 }
 
@@ -52,16 +55,28 @@ static void index_entries(void)
 {
     static struct entry entries[MAX_ENTRIES];
     struct entry *entry = entries;
-    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
-        for (str rest = str_of(row->words); rest.len; entry++) {
-            assert(entry < entries + MAX_ENTRIES);
-            *entry = entry_of(str_next(&rest, ' '));
-            str letters = entry->letters;
-            const struct entry **bucket = &buckets[row->list][take_letter(&letters) % BUCKET_COUNT];
-            entry->next = *bucket;
-            *bucket = entry;
+    for (enum form_words id = 0; id < FORM_WORDS_COUNT; id++) {
+        lists[id].first = entry;
+        for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
+            for (str rest = str_of(row->list == id || row->other_list == id ? row->words : ""); rest.len;
+                 entry++) {
+                assert(entry < entries + MAX_ENTRIES);
+                *entry = entry_of(str_next(&rest, ' '));
+                str letters = entry->letters;
+                const struct entry **bucket = &lists[id].buckets[take_letter(&letters) % BUCKET_COUNT];
+                entry->next = *bucket;
+                *bucket = entry;
+            }
         }
+        lists[id].end = entry;
     }
+}
+
+static const struct word_list *list_of(enum form_words id)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_entries);
+    return &lists[id];
 }
 
 /* Whether the entry's letters begin `word`, and go on in the words of `rest` if need be. */
@@ -79,11 +94,11 @@ static bool is_spelled_by(const struct entry *entry, str word, str rest)
     return entry->has_open_end || !word.len;
 }
 
-static bool word_mentions(str word, str rest, enum form_words list)
+static bool word_mentions(str word, str rest, const struct word_list *list)
 {
     for (str tail = word; tail.len;) {
         str from = tail;
-        for (const struct entry *entry = buckets[list][take_letter(&tail) % BUCKET_COUNT]; entry;
+        for (const struct entry *entry = list->buckets[take_letter(&tail) % BUCKET_COUNT]; entry;
              entry = entry->next)
             if ((entry->has_open_start || from.len == word.len) && is_spelled_by(entry, from, rest))
                 return true;
@@ -93,20 +108,24 @@ static bool word_mentions(str word, str rest, enum form_words list)
 
 bool text_mentions(str text, enum form_words list)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, index_entries);
     for (str word; (word = word_next(&text)).len;)
-        if (word_mentions(word, text, list))
+        if (word_mentions(word, text, list_of(list)))
+            return true;
+    return false;
+}
+
+bool text_matches(str text, enum form_words list, bool (*match)(str text, str word))
+{
+    const struct word_list *words = list_of(list);
+    for (const struct entry *entry = words->first; entry < words->end; entry++)
+        if (match(text, entry->letters))
             return true;
     return false;
 }
 
 bool name_is_among(str name, enum form_words list)
 {
-    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
-        if (row->list == list && str_is_one_of(name, row->words))
-            return true;
-    return false;
+    return text_matches(name, list, str_eq_nocase);
 }
 
 static void add_alternative(struct buf *pattern, struct entry entry)
@@ -121,11 +140,9 @@ static void add_alternative(struct buf *pattern, struct entry entry)
 
 void form_words_pattern(struct buf *pattern, enum form_words list)
 {
-    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
-        for (str rest = str_of(row->words); row->list == list && rest.len;) {
-            buf_add(pattern, pattern->len ? S("|") : S(""));
-            add_alternative(pattern, entry_of(str_next(&rest, ' ')));
-        }
+    for (const struct entry *entry = list_of(list)->first; entry < lists[list].end; entry++) {
+        buf_add(pattern, pattern->len ? S("|") : S(""));
+        add_alternative(pattern, *entry);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The words of forms and logins, which forms.def lists. Pure. */
+/* The words of forms, logins and secrets, which forms.def lists. Pure. */
 #pragma once
 
 #include "base/buf.h"
@@ -50,6 +50,20 @@ enum form_words {
     WORDS_PROVIDER_SEGMENT,
     WORDS_DOCUMENT_EXTENSION,
     WORDS_ACCOUNT_FOLDER,
+    WORDS_PROTOCOL_FIELD,
+    WORDS_TICKET_PARAMETER,
+    WORDS_ENDPOINT_NAME,
+    WORDS_ENDPOINT_FOLDER,
+    WORDS_SESSION_ID,
+    WORDS_SESSION_ENDING,
+    WORDS_KEY_ENDING,
+    WORDS_PASSWORD_PART,
+    WORDS_LOGIN_PART,
+    WORDS_NOT_LOGIN,
+    WORDS_HISTORY,
+    WORDS_FEED_FORMAT,
+    WORDS_FEED_FOLDER,
+    WORDS_KEY_LABEL,
     FORM_WORDS_COUNT
 };
 
@@ -57,6 +71,8 @@ enum form_words {
 bool text_mentions(str text, enum form_words list);
 /* For the lists of whole names. */
 bool name_is_among(str name, enum form_words list);
+/* Whether `match` holds for `text` and one of the list's words, taken literally. */
+bool text_matches(str text, enum form_words list, bool (*match)(str text, str word));
 
 /* Appends, for scripts, a regular expression that finds the list's words in text whose words stand apart. */
 void form_words_pattern(struct buf *pattern, enum form_words list);
