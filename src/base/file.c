@@ -42,6 +42,26 @@ bool file_write_fd(int fd, const char *name, str bytes, struct error *error)
     return true;
 }
 
+/* Some file systems cannot sync a folder, and a folder that is only writable cannot be opened. */
+static bool sync_path(str path)
+{
+    char *name = mem_checked(strndup(path.ptr, path.len));
+    int fd = open(name, O_RDONLY | O_CLOEXEC);
+    bool ok = fd >= 0 ? fsync(fd) == 0 || errno == EINVAL : errno == EACCES;
+    if (fd >= 0)
+        close(fd);
+    free(name);
+    return ok;
+}
+
+bool file_publish(const char *draft, const char *path, struct error *error)
+{
+    size_t slash = str_find_last(str_of(path), '/');
+    str folder = slash == STR_NONE ? S(".") : str_head(str_of(path), slash + 1);
+    return (sync_path(str_of(draft)) && rename(draft, path) == 0 && sync_path(folder)) ||
+           fail_errno(error, "cannot write %s", path);
+}
+
 bool file_replace(const char *path, str content, mode_t mode, struct error *error)
 {
     struct buf name = {0};
@@ -50,8 +70,7 @@ bool file_replace(const char *path, str content, mode_t mode, struct error *erro
     unlink(draft); /* a leftover could have a wider mode */
     int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     bool ok = fd >= 0 ? file_write_fd(fd, path, content, error) : fail_errno(error, "cannot create %s", path);
-    if (ok && (fdatasync(fd) != 0 || rename(draft, path) != 0))
-        ok = fail_errno(error, "cannot write %s", path);
+    ok = ok && file_publish(draft, path, error);
     if (fd >= 0)
         close(fd);
     if (!ok)
@@ -61,16 +80,17 @@ bool file_replace(const char *path, str content, mode_t mode, struct error *erro
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each missing folder */
-static bool make_folder(str path, mode_t mode, struct error *error)
+static bool make_folder(int base, str path, mode_t mode, struct error *error)
 {
     while (path.len > 1 && path.ptr[path.len - 1] == '/')
         path.len--;
     char *name = mem_checked(strndup(path.ptr, path.len));
     size_t slash = str_find_last(path, '/');
-    bool ok = mkdir(name, mode) == 0 || errno == EEXIST;
+    bool ok = mkdirat(base, name, mode) == 0 || errno == EEXIST;
     if (!ok && errno == ENOENT && slash != STR_NONE && slash > 0)
-        ok = make_folder(str_head(path, slash), 0777, error) && (mkdir(name, mode) == 0 || errno == EEXIST);
-    if (!ok)
+        ok = make_folder(base, str_head(path, slash), 0777, error) &&
+             (mkdirat(base, name, mode) == 0 || errno == EEXIST);
+    if (!ok && error)
         fail_errno(error, "cannot create the folder %s", name);
     free(name);
     return ok;
@@ -78,18 +98,18 @@ static bool make_folder(str path, mode_t mode, struct error *error)
 
 bool file_make_folder(const char *path, mode_t mode, struct error *error)
 {
-    return make_folder(str_of(path), mode, error);
+    return make_folder(AT_FDCWD, str_of(path), mode, error);
 }
 
-bool file_make_parents(const char *path, struct error *error)
+bool file_make_parents_at(int base, const char *path, struct error *error)
 {
     size_t slash = str_find_last(str_of(path), '/');
-    return slash == STR_NONE || slash == 0 || make_folder(str_head(str_of(path), slash), 0777, error);
+    return slash == STR_NONE || slash == 0 || make_folder(base, str_head(str_of(path), slash), 0777, error);
 }
 
-static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
-    (void)status, (void)kind, (void)place;
+    (void)status, (void)kind, (void)walk;
     remove(path);
     return 0;
 }

@@ -8,7 +8,7 @@ enum {
     MAX_DIRECTORIES = 3,
 };
 
-static void say(struct buf *line)
+static void flush_line(struct buf *line)
 {
     log_info("%s", buf_cstr(line));
     line->len = 0;
@@ -24,7 +24,7 @@ static void add_item(struct buf *line, uint64_t count, const char *one, const ch
     buf_printf(line, " %s", count == 1 ? one : many);
 }
 
-static void tell_totals(struct buf *line, const struct summary *summary, bool is_complete)
+static void log_totals(struct buf *line, const struct summary *summary, bool is_complete)
 {
     const uint64_t *states = summary->tally.states;
     buf_add(line, is_complete ? S("Done in ") : S("Stopped after "));
@@ -42,49 +42,50 @@ static void tell_totals(struct buf *line, const struct summary *summary, bool is
     buf_add_size(line, summary->bytes);
     add_item(line, summary->logins, "login", "logins");
     buf_add(line, S(")."));
-    say(line);
+    flush_line(line);
 }
 
-static void tell_changes(struct buf *line, const struct summary *summary)
+static void log_changes(struct buf *line, const struct summary *summary)
 {
     buf_add(line, S("Since the last run: "));
-    add_count(line, summary->changes[CHANGE_NEW]);
+    add_count(line, summary->stats.changes[CHANGE_NEW].count);
     buf_add(line, S(" new, "));
-    add_count(line, summary->changes[CHANGE_CHANGED]);
+    add_count(line, summary->stats.changes[CHANGE_CHANGED].count);
     buf_add(line, S(" changed, "));
-    add_count(line, summary->changes[CHANGE_GONE]);
+    add_count(line, summary->stats.changes[CHANGE_GONE].count);
     buf_add(line, S(" gone"));
     add_item(line, summary->pruned, "file removed", "files removed");
     buf_add_char(line, '.');
-    say(line);
+    flush_line(line);
 }
 
 /* A cut-off may have cost real pages, so each is named, however small. */
-static bool is_cut_off(const struct group *group)
+static bool is_cut_off(const struct sampled_group *group)
 {
     return str_find(group->name, S("--no-trap-limits")) != STR_NONE;
 }
 
-static void tell_groups(struct buf *line, const char *heading, const group_list *groups, size_t most)
+static void log_groups(struct buf *line, const char *heading, const struct breakdown *breakdown,
+                       size_t max_shown)
 {
-    size_t untold = 0;
-    if (groups->count)
+    size_t omitted = 0;
+    if (breakdown->groups.count)
         log_info("%s", heading);
-    for (size_t i = 0; i < groups->count; i++) {
-        const struct group *group = &groups->items[i];
-        if (i >= most && !is_cut_off(group)) {
-            untold++;
+    for (size_t i = 0; i < breakdown->groups.count; i++) {
+        const struct sampled_group *group = breakdown->groups.items[i];
+        if (i >= max_shown && !is_cut_off(group)) {
+            omitted++;
             continue;
         }
         add_count(line, group->count);
         log_info("%9s  %.*s", buf_cstr(line), STR_ARG(group->name));
         line->len = 0;
     }
-    if (untold)
-        log_info("%9s  and %zu more in the report", "", untold);
+    if (omitted)
+        log_info("%9s  and %zu more in the report", "", omitted);
 }
 
-static void tell_pages_with_keys(const struct examples *pages)
+static void log_pages_with_keys(const struct examples *pages)
 {
     if (pages->count)
         log_info("These pages look as if they show a key, which is in the copy; --exclude keeps a page out:");
@@ -94,12 +95,12 @@ static void tell_pages_with_keys(const struct examples *pages)
         log_info("%9s  and %llu more", "", (unsigned long long)(pages->count - MAX_EXAMPLES));
 }
 
-static void tell_places(const struct output_settings *output)
+static void log_outputs(const struct output_settings *output)
 {
     static const struct {
         enum format format;
         const char *what, *name;
-    } places[] = {
+    } outputs[] = {
         {FORMAT_WARC, "Archive:", "warc/"},     {FORMAT_WACZ, "Replay:", "crawl.wacz"},
         {FORMAT_JSONL, "Text:", "pages.jsonl"}, {FORMAT_SOIF, "Summaries:", "objects.soif"},
         {FORMAT_MIRROR, "Open:", "index.html"},
@@ -107,30 +108,30 @@ static void tell_places(const struct output_settings *output)
     str dir = str_of(output->dir);
     dir.len -= dir.len > 1 && str_ends(dir, S("/"));
     log_info("%-10s %.*s/report.html", "Report:", STR_ARG(dir));
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (output->formats & places[i].format)
-            log_info("%-10s %.*s/%s", places[i].what, STR_ARG(dir), places[i].name);
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (output->formats & outputs[i].format)
+            log_info("%-10s %.*s/%s", outputs[i].what, STR_ARG(dir), outputs[i].name);
 }
 
 void closing_words(const struct settings *settings, const struct summary *summary, bool is_complete)
 {
     struct buf line = {0};
-    tell_totals(&line, summary, is_complete);
-    tell_pages_with_keys(&summary->pages_with_keys);
+    log_totals(&line, summary, is_complete);
+    log_pages_with_keys(&summary->pages_with_keys);
     bool has_more_to_say =
-        summary->has_stored || !summary->start_problem.len || summary->directories_left_out.count;
+        summary->stats.has_content || !summary->start_problem.len || summary->stats.directories.count;
     if (is_complete && has_more_to_say) {
         if (summary->tally.run.number > 1)
-            tell_changes(&line, summary);
-        tell_groups(&line, "Failed:", &summary->failed, MAX_REASONS);
-        tell_groups(&line, "Skipped:", &summary->skipped, MAX_REASONS);
-        tell_groups(&line, "The largest directories left out, which --allow-up would take:",
-                    &summary->directories_left_out, MAX_DIRECTORIES);
+            log_changes(&line, summary);
+        log_groups(&line, "Failed:", &summary->stats.failed, MAX_REASONS);
+        log_groups(&line, "Skipped:", &summary->stats.skipped, MAX_REASONS);
+        log_groups(&line, "The largest directories left out, which --allow-up would take:",
+                   &summary->stats.directories, MAX_DIRECTORIES);
         if (summary->empty_pages && !settings->browser.render)
             log_info("%llu of the pages look empty without JavaScript; --render runs it.",
                      (unsigned long long)summary->empty_pages);
         if (summary->tally.states[STATE_STORED])
-            tell_places(&settings->output);
+            log_outputs(&settings->output);
     }
     buf_release(&line);
 }

@@ -54,15 +54,15 @@ static enum fault judge_result(const struct summary *summary)
         log_error("no login was possible for a start URL; 'hallpass login URL' shows each step");
         return FAULT_LOGIN;
     }
-    if (!summary->has_stored && summary->is_start_told)
+    if (!summary->stats.has_content && summary->is_start_told)
         log_error("nothing could be stored");
-    else if (!summary->has_stored && summary->start_problem.len)
+    else if (!summary->stats.has_content && summary->start_problem.len)
         log_error("nothing could be stored; %s", summary->start_problem.ptr);
-    else if (!summary->has_stored)
+    else if (!summary->stats.has_content)
         log_error("nothing could be stored; 'hallpass list DIR' gives the reason for each URL");
     else if (failed)
         log_error("%llu of the URLs failed; the same command tries them again", (unsigned long long)failed);
-    return failed || !summary->has_stored ? FAULT_INCOMPLETE : FAULT_NONE;
+    return failed || !summary->stats.has_content ? FAULT_INCOMPLETE : FAULT_NONE;
 }
 
 static enum fault report_stop(const struct error *error)
@@ -91,6 +91,6 @@ enum fault command_crawl(const struct config *config)
     display_release(&display);
     closing_words(&config->settings, &summary, is_complete);
     enum fault fault = is_complete ? judge_result(&summary) : report_stop(&error);
-    summary_release(&summary);
+    statistics_release(&summary.stats);
     return fault;
 }

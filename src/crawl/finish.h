@@ -10,7 +10,7 @@ struct finish {
     struct crawl_state *state;
     const struct roots *roots;
     struct summary *summary; /* to which it adds */
-    struct run_info info;    /* but for its starts */
+    struct run_info info;    /* but for its starts and statistics */
 };
 
 bool finish_run(struct finish *finish, struct error *error);

@@ -76,12 +76,6 @@ static bool obeys_nofollow(const struct outcomes *outcomes, const struct task *t
            scope_obeys_robots(outcomes->roots->scope, task->root);
 }
 
-static uint64_t text_hash_of(const struct page *page)
-{
-    const struct page_text *text = &page->document.text;
-    return text->markdown.len ? hash64(text->markdown, hash64(text->title, 0)) : 0;
-}
-
 static struct stored_version version_of(const struct outcomes *outcomes, struct task *task)
 {
     const struct page *page = task_page(task);
@@ -91,7 +85,7 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .size = page->content->size,
         .fetched_at = response_of(task)->time,
         .hash = page->hash,
-        .text_hash = text_hash_of(page),
+        .text_hash = page->document.text.markdown.len ? page_text_hash(&page->document.text) : 0,
         .is_anonymous = !outcomes->settings->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
@@ -143,7 +137,7 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
         traps_observe(outcomes->traps, entry, &attempt->visit.page.document);
     struct examples *with_keys = &outcomes->summary->pages_with_keys;
     if (attempt->visit.page.findings.shows_key && with_keys->count++ < MAX_EXAMPLES)
-        with_keys->urls[with_keys->count - 1] = arena_str(&outcomes->summary->arena, entry->url.href);
+        with_keys->urls[with_keys->count - 1] = arena_str(&outcomes->summary->stats.arena, entry->url.href);
     outcomes->budget->quota_used += version.size;
     if (attempt->visit.page.document.looks_empty)
         outcomes->summary->empty_pages++;

@@ -77,6 +77,12 @@ const char *state_name(enum state state);
 /* With all its text in `arena`. Empty text gets a NULL `ptr`. */
 struct entry entry_copy(struct arena *arena, const struct entry *entry);
 
+/* Two versions of a page count as changed if this differs. It is stored, so it must never change itself. */
+static inline uint64_t page_text_hash(const struct page_text *text)
+{
+    return hash64(text->markdown, hash64(text->title, 0));
+}
+
 /* Whether readers should still count its copy: a failure to recheck a page does not withdraw it. */
 static inline bool entry_is_current(const struct entry *entry)
 {

@@ -45,25 +45,12 @@ static const char *add_path(const struct output_dirs *output_dirs, const struct 
     return buf_cstr(path);
 }
 
-/* Makes the folders of `name` that are missing. */
-static bool make_folders(int folder, char *name)
-{
-    for (char *slash = name; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        bool ok = mkdirat(folder, name, 0777) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!ok)
-            return false;
-    }
-    return true;
-}
-
 /* -1 and errno if it fails, or the file exists. */
 static int create(int folder, struct buf *name)
 {
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     int fd = openat(folder, buf_cstr(name), flags, 0666);
-    if (fd < 0 && errno == ENOENT && make_folders(folder, name->data))
+    if (fd < 0 && errno == ENOENT && file_make_parents_at(folder, name->data, NULL))
         fd = openat(folder, name->data, flags, 0666);
     return fd;
 }
@@ -71,7 +58,7 @@ static int create(int folder, struct buf *name)
 static bool move(const char *from, int folder, struct buf *name, unsigned flags)
 {
     return renameat2(AT_FDCWD, from, folder, buf_cstr(name), flags) == 0 ||
-           (errno == ENOENT && make_folders(folder, name->data) &&
+           (errno == ENOENT && file_make_parents_at(folder, name->data, NULL) &&
             renameat2(AT_FDCWD, from, folder, name->data, flags) == 0);
 }
 

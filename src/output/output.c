@@ -278,11 +278,13 @@ bool output_remove_file(struct output *output, const struct entry *entry, struct
 /* The sinks that take part, with NULL for the others. */
 struct finishers {
     void *sinks[SINK_COUNT];
+    struct statistics *stats;
 };
 
 static bool visit_sinks(void *context, const struct entry *entry, struct error *error)
 {
     const struct finishers *finishers = context;
+    statistics_add(finishers->stats, entry);
     for (size_t i = 0; i < SINK_COUNT; i++)
         if (finishers->sinks[i] && types[i]->visit && !types[i]->visit(finishers->sinks[i], entry, error))
             return false;
@@ -292,18 +294,19 @@ static bool visit_sinks(void *context, const struct entry *entry, struct error *
 bool output_finish(struct output *output, const struct catalog *catalog, const struct run_info *run_info,
                    struct error *error)
 {
-    struct finishers finishers = {0};
+    struct finishers finishers = {.stats = run_info->stats};
+    assert(!run_info->stats->stored.count);
     for (size_t i = 0; i < SINK_COUNT; i++) {
         if (run_info->is_complete || !types[i]->format)
             finishers.sinks[i] = output->sinks[i];
         if (finishers.sinks[i] && types[i]->begin && !types[i]->begin(finishers.sinks[i], error))
             return false;
     }
-    if (!catalog->scan(catalog->self, false, visit_sinks, &finishers, error))
+    if (!catalog->scan(catalog->self, false, visit_sinks, &finishers, error) ||
+        !statistics_end(run_info->stats, catalog, error))
         return false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (finishers.sinks[i] && types[i]->finish &&
-            !types[i]->finish(finishers.sinks[i], catalog, run_info, error))
+        if (finishers.sinks[i] && types[i]->finish && !types[i]->finish(finishers.sinks[i], run_info, error))
             return false;
     return true;
 }

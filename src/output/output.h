@@ -10,6 +10,7 @@
 #include "model/entry.h"
 #include "model/exchange.h"
 #include "model/settings.h"
+#include "output/statistics.h"
 
 struct output;
 struct pending_write; /* what is left to do for one capture */
@@ -110,7 +111,8 @@ struct run_info {
     const struct progress_sample *samples;
     size_t sample_count;
     int64_t started_at;
-    bool is_complete; /* otherwise only index.html and report.html are written */
+    bool is_complete;         /* otherwise only index.html and report.html are written */
+    struct statistics *stats; /* empty; output_finish() fills it in */
 };
 
 /*

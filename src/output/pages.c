@@ -54,12 +54,13 @@ static bool is_listed_without_text(const struct entry *entry)
            (!entry->version.suffix && media_type_is_document(media_type_of_url(&entry->url)));
 }
 
-static void add_text(struct text_store_part *line, const struct page_text *text)
+static void add_text(struct text_store_part *line, const struct entry *entry, const struct page_text *text)
 {
     buf_reserve(&line->text, text->markdown.len + text->markdown.len / 16 + 512);
     json_add_member(&line->text, "title", text->title);
     json_add_member(&line->text, "markdown", text->markdown);
-    line->meaning = hash64(text->markdown, hash64(text->title, 0));
+    /* The state has no hash for a page without Markdown. */
+    line->meaning = entry->version.text_hash ? entry->version.text_hash : page_text_hash(text);
 }
 
 static bool add_facts(const struct pages *pages, const struct capture *capture, struct buf *line,
@@ -80,7 +81,7 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     struct text_store_part *line = text_store_part_new(capture->entry);
     bool ok = true;
     if (has_text(capture->document))
-        add_text(line, &capture->document->text);
+        add_text(line, capture->entry, &capture->document->text);
     if (line->text.len || is_listed_without_text(capture->entry))
         ok = add_facts(self, capture, &line->text, error);
     *part = text_store_part_seal(line);
@@ -149,10 +150,9 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     return outfile_drain(&pages->changes, error);
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
-                   struct error *error)
+static bool finish(void *self, const struct run_info *run_info, struct error *error)
 {
-    (void)catalog, (void)run_info;
+    (void)run_info;
     struct pages *pages = self;
     return outfile_flush(&pages->changes, error) &&
            output_dirs_publish(pages->output_dirs, &pages->pages, error) &&

@@ -3,7 +3,8 @@
 #include "output/report_private.h"
 
 enum {
-    OPEN_LIST_LENGTH = 12 /* longer lists start folded */
+    OPEN_LIST_LENGTH = 12, /* longer lists start folded */
+    MAX_NAME_LENGTH = 1000,
 };
 
 /* Only copies are links: a click on a skipped URL could log out or delete something. */
@@ -24,7 +25,7 @@ static void add_group(struct report *report, str name, const struct sampled_grou
     struct buf *out = report->out;
     buf_printf(out, "<details%s><summary><span>",
                may_be_open && group->count <= OPEN_LIST_LENGTH ? " open" : "");
-    html_add_text(out, name);
+    html_add_text(out, str_head(name, MAX_NAME_LENGTH));
     buf_add(out, S("</span> "));
     if (with_size) {
         buf_add(out, S("<small>"));
@@ -48,10 +49,13 @@ static void add_breakdown(struct report *report, const struct breakdown *breakdo
 {
     if (!breakdown->count)
         return;
-    bool is_stored = breakdown == &report->survey.stored;
+    bool is_stored = breakdown == &report->run_info->stats->stored;
     report_begin_section(report, id, heading, note);
     VEC_EACH (group, &breakdown->groups)
-        add_group(report, (*group)->name, *group, !is_stored, is_stored);
+        if ((*group)->samples.count)
+            add_group(report, (*group)->name, *group, !is_stored, is_stored);
+    if (breakdown->others.count)
+        add_group(report, S("others"), &breakdown->others, !is_stored, is_stored);
     report_end_section(report);
 }
 
@@ -80,7 +84,7 @@ static void add_changes(struct report *report)
 {
     static const char *const names[] = {
         [CHANGE_NEW] = "New", [CHANGE_CHANGED] = "Changed", [CHANGE_GONE] = "Gone"};
-    const struct sampled_group *changes = report->survey.changes;
+    const struct sampled_group *changes = report->run_info->stats->changes;
     if (report->output_dirs->options.run <= 1)
         return;
     bool has_changes =
@@ -105,21 +109,22 @@ static void add_broken_link(struct report *report, const struct sample *broken)
     buf_printf(out, "<tr><td class=\"warn\">%d</td> <td>", broken->entry.status);
     add_entry(report, &broken->entry);
     buf_add(out, S("</td> <td><ul>\n"));
-    VEC_EACH (holder, &broken->holders) {
+    VEC_EACH (referrer, &broken->referrers) {
         buf_add(out, S("<li>"));
-        add_entry(report, holder);
-        buf_add(out, holder->state == STATE_REDIRECT ? S(" <span class=\"faint\">redirects</span>") : S(""));
+        add_entry(report, referrer);
+        buf_add(out,
+                referrer->state == STATE_REDIRECT ? S(" <span class=\"faint\">redirects</span>") : S(""));
         buf_add(out, S("</li>\n"));
     }
-    report_add_rest(report, broken->holder_count, broken->holders.count);
-    if (!broken->holder_count)
+    report_add_rest(report, broken->referrer_count, broken->referrers.count);
+    if (!broken->referrer_count)
         buf_add(out, S("<li class=\"faint\">no stored page</li>\n"));
     buf_add(out, S("</ul></td></tr>\n"));
 }
 
 static void add_broken_links(struct report *report)
 {
-    const struct sampled_group *broken = &report->survey.broken;
+    const struct sampled_group *broken = &report->run_info->stats->broken;
     if (!broken->count)
         return;
     report_begin_section(report, "broken", "Broken links", "The site says that these do not exist.");
@@ -137,19 +142,19 @@ static void add_broken_links(struct report *report)
 
 static bool write_report(struct report *report, struct error *error)
 {
-    const struct survey *survey = &report->survey;
+    const struct statistics *stats = report->run_info->stats;
     if (!report_begin_page(report, "report.html", "Crawl report", error))
         return false;
     report_add_totals(report);
     add_progress(report);
-    add_breakdown(report, &survey->failed, "failed", "Failed",
+    add_breakdown(report, &stats->failed, "failed", "Failed",
                   "The next run tries these again. An earlier copy of them is kept.");
     add_changes(report);
-    add_breakdown(report, &survey->skipped, "skipped", "Skipped", "By the rule that left them out.");
-    add_breakdown(report, &survey->forbidden, "forbidden", "Forbidden",
+    add_breakdown(report, &stats->skipped, "skipped", "Skipped", "By the rule that left them out.");
+    add_breakdown(report, &stats->forbidden, "forbidden", "Forbidden",
                   "The login worked, and the site refused these to it.");
     add_broken_links(report);
-    add_breakdown(report, &survey->stored, "stored", "Stored", "By type.");
+    add_breakdown(report, &stats->stored, "stored", "Stored", "By type.");
     return report_end_page(report, error);
 }
 
@@ -167,39 +172,20 @@ static void *open_report(const struct output_dirs *output_dirs, struct sink_mark
 static void close_report(void *self)
 {
     struct report *report = self;
-    survey_release(&report->survey);
     outfile_release(&report->file);
     buf_release(&report->scratch);
     free(report);
 }
 
-static bool begin(void *self, struct error *error)
-{
-    (void)error;
-    survey_release(&((struct report *)self)->survey);
-    return true;
-}
-
-static bool visit(void *self, const struct entry *entry, struct error *error)
-{
-    (void)error;
-    survey_add(&((struct report *)self)->survey, entry);
-    return true;
-}
-
-static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
-                   struct error *error)
+static bool finish(void *self, const struct run_info *run_info, struct error *error)
 {
     struct report *report = self;
     report->run_info = run_info;
-    return survey_end(&report->survey, catalog, error) && write_report(report, error) &&
-           report_write_index(report, error);
+    return write_report(report, error) && report_write_index(report, error);
 }
 
 const struct sink_type report_sink = {
     .open = open_report,
     .close = close_report,
-    .begin = begin,
-    .visit = visit,
     .finish = finish,
 };

@@ -70,9 +70,9 @@ static void add_verdict(struct report *report)
     struct buf *out = report->out;
     if (!run_info->is_complete)
         buf_add(out, S("<p><b class=\"warn\">Unfinished:</b> the same command resumes it"));
-    else if (report->survey.failed.count)
+    else if (report->run_info->stats->failed.count)
         buf_add(out, S("<p><b class=\"bad\">Finished, with failures</b>"));
-    else if (!report->survey.stored.count)
+    else if (!report->run_info->stats->stored.count)
         buf_add(out, S("<p><b class=\"bad\">Nothing was stored</b>"));
     else
         buf_add(out, S("<p><b class=\"good\">Complete</b>"));
@@ -100,20 +100,20 @@ static void add_tile(struct report *report, uint64_t count, const char *label, c
 
 void report_add_totals(struct report *report)
 {
-    const struct survey *survey = &report->survey;
+    const struct statistics *stats = report->run_info->stats;
     add_verdict(report);
     report->scratch.len = 0;
     buf_add(&report->scratch, S("stored, "));
-    buf_add_size(&report->scratch, survey->stored.bytes);
+    buf_add_size(&report->scratch, stats->stored.bytes);
     buf_add(report->out, S("<div class=\"tiles\">\n"));
-    add_tile(report, survey->stored.count, buf_cstr(&report->scratch), "stored", "good");
-    add_tile(report, survey->redirects, "redirected", NULL, "plain");
-    add_tile(report, survey->skipped.count, "skipped", "skipped", "plain");
-    add_tile(report, survey->broken.count, "broken", "broken", "warn");
-    if (survey->forbidden.count)
-        add_tile(report, survey->forbidden.count, "forbidden", "forbidden", "warn");
-    add_tile(report, survey->failed.count, "failed", "failed", "bad");
-    if (survey->queued)
-        add_tile(report, survey->queued, "queued", NULL, "plain");
+    add_tile(report, stats->stored.count, buf_cstr(&report->scratch), "stored", "good");
+    add_tile(report, stats->redirects, "redirected", NULL, "plain");
+    add_tile(report, stats->skipped.count, "skipped", "skipped", "plain");
+    add_tile(report, stats->broken.count, "broken", "broken", "warn");
+    if (stats->forbidden.count)
+        add_tile(report, stats->forbidden.count, "forbidden", "forbidden", "warn");
+    add_tile(report, stats->failed.count, "failed", "failed", "bad");
+    if (stats->queued)
+        add_tile(report, stats->queued, "queued", NULL, "plain");
     buf_add(report->out, S("</div>\n"));
 }

@@ -3,12 +3,10 @@
 
 #include "output/html.h"
 #include "output/sink.h"
-#include "output/survey.h"
 
 struct report {
     const struct output_dirs *output_dirs;
     const struct run_info *run_info;
-    struct survey survey;
     struct outfile file;
     struct buf *out; /* what is pending in `file` */
     struct buf scratch;

@@ -35,8 +35,7 @@ struct sink_type {
     /* The finish is `begin`, `visit` for each entry in one scan that all sinks share, and `finish`. */
     bool (*begin)(void *self, struct error *error);
     entry_visitor *visit;
-    bool (*finish)(void *self, const struct catalog *catalog, const struct run_info *run_info,
-                   struct error *error);
+    bool (*finish)(void *self, const struct run_info *run_info, struct error *error);
 };
 
 /* What digests and sizes are told of. */

@@ -169,10 +169,9 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     return outfile_add(&soif->objects, line.text, error) && outfile_add(&soif->objects, S("}\n"), error);
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
-                   struct error *error)
+static bool finish(void *self, const struct run_info *run_info, struct error *error)
 {
-    (void)catalog, (void)run_info;
+    (void)run_info;
     struct soif *soif = self;
     return output_dirs_publish(soif->output_dirs, &soif->objects, error) &&
            text_store_end_merge(soif->text_store, error);

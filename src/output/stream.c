@@ -69,27 +69,9 @@ void outfile_release(struct outfile *file)
 
 bool outfile_publish(struct outfile *file, const char *path, struct error *error)
 {
-    bool ok = outfile_flush(file, error) && publish_file(file->path, path, error);
+    bool ok = outfile_flush(file, error) && file_publish(file->path, path, error);
     outfile_release(file);
     return ok;
-}
-
-static bool sync_path(str path)
-{
-    char *name = mem_checked(strndup(path.ptr, path.len));
-    int fd = open(name, O_RDONLY | O_CLOEXEC);
-    bool ok = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL); /* some file systems cannot sync a folder */
-    if (fd >= 0)
-        close(fd);
-    free(name);
-    return ok;
-}
-
-bool publish_file(const char *draft, const char *path, struct error *error)
-{
-    str folder = str_head(str_of(path), str_find_last(str_of(path), '/') + 1);
-    return (sync_path(str_of(draft)) && rename(draft, path) == 0 && sync_path(folder)) ||
-           fail_errno(error, "cannot write %s", path);
 }
 
 static bool refill(struct infile *file, size_t count, struct error *error)

@@ -19,16 +19,13 @@ bool outfile_drain(struct outfile *file, struct error *error);
 bool outfile_flush(struct outfile *file, struct error *error);
 /* Drops what is pending. */
 void outfile_release(struct outfile *file);
-/* Releases the file, and gives it the name `path`, as publish_file() does. */
+/* Releases the file, and gives it the name `path`, as file_publish() does. */
 bool outfile_publish(struct outfile *file, const char *path, struct error *error);
 
 static inline uint64_t outfile_length(const struct outfile *file)
 {
     return file->written + file->pending.len;
 }
-
-/* Renames a file so that `path` is the old one or the whole new one, even after a power cut. */
-bool publish_file(const char *draft, const char *path, struct error *error);
 
 /* Reads a stretch of a file that someone else keeps open. */
 struct infile {

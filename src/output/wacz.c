@@ -7,6 +7,7 @@
 #include <zip.h>
 
 #include "base/codec.h"
+#include "base/file.h"
 #include "model/media.h"
 #include "output/cdxj.h"
 #include "output/digest.h"
@@ -226,7 +227,7 @@ static bool publish_zip(struct package *package, struct error *error)
     if (zip_close(package->zip) != 0)
         return fail_in_zip(package, zip_get_error(package->zip), error);
     package->zip = NULL;
-    return publish_file(package->draft,
+    return file_publish(package->draft,
                         arena_printf(&package->arena, "%s/crawl.wacz", package->output_dirs->dir), error);
 }
 
@@ -242,10 +243,8 @@ static bool pack(struct package *package, const struct run_info *run_info, struc
            add_manifest(package, run_info, error) && publish_zip(package, error);
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
-                   struct error *error)
+static bool finish(void *self, const struct run_info *run_info, struct error *error)
 {
-    (void)catalog;
     const struct output_dirs *output_dirs = self;
     struct package package = {output_dirs, .resources = json_array(), .sha256 = digest_find("SHA256", error)};
     package.draft = arena_printf(&package.arena, "%s/crawl.wacz", output_dirs->scratch_dir);

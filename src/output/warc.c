@@ -231,10 +231,9 @@ static bool flush(void *self, struct error *error)
     return true;
 }
 
-static bool finish(void *self, const struct catalog *catalog, const struct run_info *run_info,
-                   struct error *error)
+static bool finish(void *self, const struct run_info *run_info, struct error *error)
 {
-    (void)catalog, (void)run_info;
+    (void)run_info;
     struct warc *warc = self;
     outfile_release(&warc->file);
     warc->series = 0;

@@ -145,8 +145,11 @@ static inline void finish_as(struct fixture *fixture, bool is_complete)
 {
     struct catalog catalog = {fixture, .scan = scan_entries};
     struct progress_sample samples[] = {{0.5, 1, 100, 1}, {2, 3, 300, 2}};
-    struct run_info run_info = {&fixture->entries[1], 1, samples, COUNT_OF(samples), 1700000000, is_complete};
+    struct statistics stats = {0};
+    struct run_info run_info = {&fixture->entries[1], 1,           samples, COUNT_OF(samples),
+                                1700000000,           is_complete, &stats};
     assert_true(output_finish(fixture->output, &catalog, &run_info, &fixture->error));
+    statistics_release(&stats);
 }
 
 static inline void finish(struct fixture *fixture)

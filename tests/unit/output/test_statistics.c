@@ -1,6 +1,6 @@
 #include "fixture.h"
 #include "model/link_list.h"
-#include "output/survey.h"
+#include "output/statistics.h"
 
 static void a_broken_link_is_listed_with_each_page_that_holds_it_once(void **state)
 {
@@ -28,19 +28,19 @@ static void a_broken_link_is_listed_with_each_page_that_holds_it_once(void **sta
 static void memory_is_bounded_and_counts_are_exact(void **state)
 {
     (void)state;
-    struct survey survey = {0};
+    struct statistics stats = {0};
     struct entry entry = {.url = url_of(arena_printf(test_arena(), "https://example.org/%09000d", 0)),
                           .state = STATE_SKIPPED};
     for (int i = 0; i < 100000; i++) {
         entry.reason = str_of(arena_printf(test_arena(), "rule %d", i % 2 ? 1 : i));
-        survey_add(&survey, &entry);
+        statistics_add(&stats, &entry);
     }
-    assert_true(survey.arena.size < 16 * MIB);
-    assert_int_equal(survey.skipped.count, 100000);
-    assert_true(survey_end(&survey, NULL, NULL));
-    assert_str_equal(survey.skipped.groups.items[0]->name, "rule 1");
-    assert_int_equal(survey.skipped.groups.items[0]->count, 50000);
-    survey_release(&survey);
+    assert_true(stats.arena.size < 16 * MIB);
+    assert_int_equal(stats.skipped.count, 100000);
+    assert_true(statistics_end(&stats, NULL, NULL));
+    assert_str_equal(stats.skipped.groups.items[0]->name, "rule 1");
+    assert_int_equal(stats.skipped.groups.items[0]->count, 50000);
+    statistics_release(&stats);
 }
 
 int main(void)

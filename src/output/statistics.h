@@ -1,0 +1,53 @@
+/* A crawl's statistics for the report and the summary, gathered in one scan and in bounded memory. */
+#pragma once
+
+#include "base/map.h"
+#include "model/entry.h"
+
+enum {
+    MAX_SAMPLED_URLS = 100, /* in one list */
+    MAX_REFERRERS = 5,
+};
+
+/* A URL as the report lists it: an entry with no strings but its URL. */
+struct sample {
+    struct entry entry;
+    VEC(struct entry) referrers; /* some of the pages that link to a broken URL */
+    uint64_t referrer_count;
+    url_id last_referrer;
+};
+
+struct sampled_group {
+    str name;
+    uint64_t count, bytes;
+    VEC(struct sample) samples; /* the first, by id */
+};
+
+struct breakdown {
+    struct map by_name;
+    VEC(struct sampled_group *) groups; /* after statistics_end(), the largest first */
+    struct sampled_group others;        /* all URLs of the groups that came too late to get samples */
+    uint64_t count, bytes;
+};
+
+/* Zeroed, it is empty and ready. */
+struct statistics {
+    struct arena arena;
+    struct buf name;
+    struct breakdown stored;                     /* by media type */
+    struct breakdown failed, forbidden, skipped; /* by reason */
+    struct sampled_group changes[CHANGE_GONE + 1];
+    struct sampled_group broken;
+    uint64_t redirects, queued;
+    bool has_content; /* more than sitemaps is stored */
+
+    /* The URLs that the directory rule left out, by their top directory; counted if this is set. */
+    bool (*is_outside_directory)(const void *context, const struct entry *entry);
+    const void *context;
+    struct breakdown directories;
+};
+
+void statistics_add(struct statistics *stats, const struct entry *entry);
+/* Sorts the groups, and finds the pages that hold the broken links. */
+bool statistics_end(struct statistics *stats, const struct catalog *catalog, struct error *error);
+void statistics_release(struct statistics *stats);
