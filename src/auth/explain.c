@@ -18,25 +18,25 @@ static void explain_identity(const struct identity *identity, struct buf *out)
     const struct login_settings *login = &identity->login;
     VEC_EACH (header, &identity->headers) {
         buf_printf(out, "the header %.*s", STR_ARG(header->name));
-        add_line(out, "", identity->place);
+        add_line(out, "", identity->location);
     }
     if (identity->bearer)
-        add_line(out, "a bearer token", identity->place);
+        add_line(out, "a bearer token", identity->location);
     if (identity->oauth2_token_url.href.len) {
         buf_printf(out, "an OAuth2 token for %.*s from ", STR_ARG(identity->user));
-        add_line(out, identity->oauth2_token_url.href.ptr, identity->place);
+        add_line(out, identity->oauth2_token_url.href.ptr, identity->location);
     }
     if (identity->cookies.count)
-        add_line(out, "the imported cookies that fit it", identity->place);
+        add_line(out, "the imported cookies that fit it", identity->location);
     if (identity->certificate.file) {
         buf_add(out, S("the client certificate "));
-        add_line(out, identity->certificate.file, identity->place);
+        add_line(out, identity->certificate.file, identity->location);
     }
     if (login->url.href.len) {
         buf_add(out, S("the session of a login at "));
-        add_line(out, login->url.href.ptr, identity->place);
+        add_line(out, login->url.href.ptr, identity->location);
     } else if (identity_can_log_in(identity)) {
-        add_line(out, "the session of a login form, if the site shows one", identity->place);
+        add_line(out, "the session of a login form, if the site shows one", identity->location);
     }
 }
 
@@ -115,7 +115,7 @@ void auth_explain(const struct settings *settings, const struct url *url, bool o
     if (proxy && rules_for_proxy(&arena, proxy).rules.count) {
         rule_describe(out, &proxy->login);
         buf_printf(out, ", for the proxy %s alone", proxy->address);
-        add_line(out, "", proxy->place);
+        add_line(out, "", proxy->location);
     }
     arena_release(&arena);
 }

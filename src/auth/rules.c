@@ -152,5 +152,5 @@ void rule_describe(struct buf *out, const struct password_rule *rule)
         buf_printf(out, "the password of %.*s", STR_ARG(rule->user));
     else
         buf_add(out, S("your Kerberos ticket"));
-    source_location_describe(out, rule->place);
+    source_location_describe(out, rule->location);
 }

@@ -27,7 +27,7 @@ bool base64_decode(struct buf *out, str text)
     unsigned char *end = (unsigned char *)buf_reserve(out, text.len);
     int length = EVP_DecodeBlock(end, (const unsigned char *)text.ptr, (int)text.len);
     /* EVP_DecodeBlock counts the padding as bytes. */
-    length -= str_ends(text, S("=")) + str_ends(text, S("=="));
+    length -= str_ends(text, S("==")) ? 2 : str_ends(text, S("=")) ? 1 : 0;
     if (length < 0)
         return false;
     out->len += length;

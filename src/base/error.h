@@ -35,7 +35,7 @@ NEVER_NULL struct error *error_copy(const struct error *error);
 #define fail_with(error, fault, ...) (error_format(error, fault, __VA_ARGS__), error_false())
 /* A local fault: the text, then what errno says and what to do about it. */
 #define fail_errno(error, ...) (error_format_errno(error, __VA_ARGS__), error_false())
-/* Puts a place, such as "file:line", before the text that `error` already has. */
+/* Puts a location, such as "file:line", before the text that `error` already has. */
 #define fail_at(error, ...) (error_format_prefix(error, __VA_ARGS__), error_false())
 
 static inline bool error_false(void)

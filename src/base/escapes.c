@@ -65,7 +65,7 @@ str escapes_next(str *rest, struct escapes *escapes)
     return character;
 }
 
-/* Takes one character from `*value`, and one of its spellings from `*text`. */
+/* Takes one character from `*value`, and one of its encodings from `*text`. */
 static bool take_character(str *text, str *value)
 {
     char first = value->ptr[0];

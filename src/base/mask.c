@@ -23,7 +23,7 @@ enum {
 
 struct mask {
     enum mask_kind kind;
-    atomic_uint holders;
+    atomic_uint references;
     _Atomic uint64_t seen_at; /* by `registry.clock` */
     bool is_given, is_lasting, is_named;
     char replacement[PLACEHOLDER_LENGTH + 1];
@@ -90,8 +90,8 @@ static void post(struct mask *mask, uint32_t gram, uint32_t offset)
     registry.filter[slot_of(gram) / 64] |= filter_bits_of(gram);
 }
 
-/* Completes the first `length` bytes of `prefix` with each spelling of `rest`. */
-static void post_spellings(struct mask *mask, char prefix[static PREFIX], size_t length, str rest)
+/* Completes the first `length` bytes of `prefix` with each encoding of `rest`. */
+static void index_encodings(struct mask *mask, char prefix[static PREFIX], size_t length, str rest)
 {
     if (length == PREFIX || !rest.len) {
         for (uint32_t offset = 0; offset + GRAM <= length; offset++)
@@ -101,15 +101,15 @@ static void post_spellings(struct mask *mask, char prefix[static PREFIX], size_t
     struct escapes escapes;
     str character = escapes_next(&rest, &escapes);
     for (size_t i = 0; i <= escapes.count; i++) {
-        str spelling = str_head(i ? str_of(escapes.items[i - 1]) : character, PREFIX - length);
-        memcpy(prefix + length, spelling.ptr, spelling.len);
-        post_spellings(mask, prefix, length + spelling.len, rest);
+        str encoding = str_head(i ? str_of(escapes.items[i - 1]) : character, PREFIX - length);
+        memcpy(prefix + length, encoding.ptr, encoding.len);
+        index_encodings(mask, prefix, length + encoding.len, rest);
     }
 }
 
 static void index_mask(struct mask *mask)
 {
-    post_spellings(mask, (char[PREFIX]){0}, 0, value_of(mask));
+    index_encodings(mask, (char[PREFIX]){0}, 0, value_of(mask));
 }
 
 static void clear_index(void)
@@ -140,7 +140,7 @@ static void evict(void)
     registry.kept = 0;
     VEC_EACH (each, &registry.masks) {
         struct mask *mask = *each;
-        if (registry.kept < MIN_KEPT_TOKENS || mask->holders)
+        if (registry.kept < MIN_KEPT_TOKENS || mask->references)
             index_mask(registry.masks.items[registry.kept++] = mask);
         else
             mask_free(mask);
@@ -172,7 +172,7 @@ static struct mask *hold(str value, enum mask_kind kind, bool is_given, bool is_
     mask->is_given |= is_given;
     mask->is_lasting |= is_lasting;
     mask->seen_at = ++registry.clock;
-    mask->holders++;
+    mask->references++;
     pthread_rwlock_unlock(&lock);
     return mask;
 }
@@ -206,7 +206,7 @@ struct mask *mask_hold(str token, bool is_lasting)
 
 void mask_release(struct mask *mask)
 {
-    mask->holders--;
+    mask->references--;
 }
 
 void mask_name(struct mask *mask, char replacement[static PLACEHOLDER_LENGTH + 1], bool is_provisional)

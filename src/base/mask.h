@@ -1,5 +1,5 @@
 /*
- * The values that must not be written, and one search for all of them in every spelling (escapes.h). Its time
+ * The values that must not be written, and one search for all of them in every encoding (escapes.h). Its time
  * depends on the text, and hardly on their number. Any thread may call these.
  */
 #pragma once

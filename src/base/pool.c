@@ -69,7 +69,7 @@ static void start_threads(struct pool *pool)
     while (pool->threads.count < MIN(pool->most_threads, pool->load)) {
         pthread_t thread;
         if (pthread_create(&thread, NULL, serve, pool) != 0) {
-            mem_checked(pool->threads.items); /* fewer threads will do, but none will not */
+            mem_checked(pool->threads.items); /* the pool can work with fewer threads, but needs one */
             pool->most_threads = (unsigned)pool->threads.count;
             break;
         }

@@ -7,7 +7,7 @@ struct secret;
 
 /* Copies `value`. The secret lasts until secrets_wipe(). Any thread may call these. */
 const struct secret *secret_new(str value);
-/* For an ordinary value in a secret's place, such as a Referer header: masking it would spoil other text. */
+/* For an ordinary value given as a secret, such as a Referer header: masking it would damage other text. */
 const struct secret *secret_new_unmasked(str value);
 /* Ends in NUL. Empty for NULL. */
 str secret_reveal(const struct secret *secret);

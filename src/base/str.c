@@ -37,7 +37,7 @@ bool str_ends_nocase(str text, str suffix)
 int str_compare(str a, str b)
 {
     int order = a.len && b.len ? memcmp(a.ptr, b.ptr, MIN(a.len, b.len)) : 0;
-    return order ? order : (a.len > b.len) - (a.len < b.len);
+    return order ? order : COMPARE(a.len, b.len);
 }
 
 static str skip_spaces(str text)

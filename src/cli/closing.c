@@ -59,7 +59,7 @@ static void log_changes(struct buf *line, const struct summary *summary)
     flush_line(line);
 }
 
-/* A cut-off may have cost real pages, so each is named, however small. */
+/* A trap limit may have cut off real pages, so its group is always shown. */
 static bool is_cut_off(const struct sampled_group *group)
 {
     return str_find(group->name, S("--no-trap-limits")) != STR_NONE;
@@ -106,14 +106,15 @@ static void log_outputs(const struct output_settings *output)
         {FORMAT_MIRROR, "Open:", "index.html"},
     };
     str dir = str_of(output->dir);
-    dir.len -= dir.len > 1 && str_ends(dir, S("/"));
+    if (dir.len > 1 && str_ends(dir, S("/")))
+        dir.len--;
     log_info("%-10s %.*s/report.html", "Report:", STR_ARG(dir));
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (output->formats & outputs[i].format)
             log_info("%-10s %.*s/%s", outputs[i].what, STR_ARG(dir), outputs[i].name);
 }
 
-void closing_words(const struct settings *settings, const struct summary *summary, bool is_complete)
+void log_summary(const struct settings *settings, const struct summary *summary, bool is_complete)
 {
     struct buf line = {0};
     log_totals(&line, summary, is_complete);

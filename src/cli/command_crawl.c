@@ -17,7 +17,7 @@ enum {
 static struct crawl *_Atomic running;
 static atomic_int exit_code;
 
-/* Leaving at any instant is safe, as a kill is; a clean stop merely saves the last moments' work. */
+/* Exiting at once is as safe as a kill; a clean stop only saves the uncommitted work. */
 static void leave_now(int signal_number)
 {
     static const char message[] = "hallpass: interrupted; the same command resumes\n";
@@ -89,7 +89,7 @@ enum fault command_crawl(const struct config *config)
     running = NULL;
     crawl_free(crawl);
     display_release(&display);
-    closing_words(&config->settings, &summary, is_complete);
+    log_summary(&config->settings, &summary, is_complete);
     enum fault fault = is_complete ? judge_result(&summary) : report_stop(&error);
     statistics_release(&summary.stats);
     return fault;

@@ -24,10 +24,10 @@ static enum fault read_state(const struct config *config, state_reader *read)
 }
 
 /* The workers of a shared job, in both forms. */
-struct crew {
+struct worker_list {
     json_t *list;
     struct buf lines;
-    bool is_at_work;
+    bool is_working;
 };
 
 static json_t *json_text(str bytes)
@@ -41,39 +41,41 @@ static json_t *json_text(str bytes)
 
 static void describe_worker(void *context, const struct worker_status *worker)
 {
-    struct crew *crew = context;
+    struct worker_list *workers = context;
     const char *stage = worker->has_finished ? "finished" : worker->is_working ? "running" : "stopped";
-    crew->is_at_work |= worker->is_working;
+    workers->is_working |= worker->is_working;
     json_array_append_new(
-        crew->list, json_pack("{sI so so ss sI sI sI}", "number", (json_int_t)worker->number, "host",
-                              json_text(worker->host), "dir", json_text(worker->dir), "stage", stage, "done",
-                              (json_int_t)worker->completed, "leased", (json_int_t)worker->leased,
-                              "silent_seconds", (json_int_t)worker->silent_seconds));
-    buf_printf(&crew->lines, "  worker %-3llu %10llu done, %llu in hand, %s, ",
+        workers->list, json_pack("{sI so so ss sI sI sI}", "number", (json_int_t)worker->number, "host",
+                                 json_text(worker->host), "dir", json_text(worker->dir), "stage", stage,
+                                 "done", (json_int_t)worker->completed, "leased", (json_int_t)worker->leased,
+                                 "silent_seconds", (json_int_t)worker->silent_seconds));
+    buf_printf(&workers->lines, "  worker %-3llu %10llu done, %llu in hand, %s, ",
                (unsigned long long)worker->number, (unsigned long long)worker->completed,
                (unsigned long long)worker->leased, stage);
-    log_make_harmless(&crew->lines, worker->host);
-    buf_add_char(&crew->lines, ':');
-    log_make_harmless(&crew->lines, worker->dir);
-    buf_add_char(&crew->lines, '\n');
+    log_make_harmless(&workers->lines, worker->host);
+    buf_add_char(&workers->lines, ':');
+    log_make_harmless(&workers->lines, worker->dir);
+    buf_add_char(&workers->lines, '\n');
 }
 
-static const char *stage_of(const struct config *config, const struct tally *tally, const struct crew *crew)
+static const char *stage_of(const struct config *config, const struct tally *tally,
+                            const struct worker_list *workers)
 {
     if (tally->run.is_finished)
         return "finished";
     bool is_running =
-        config->settings.state.database ? crew->is_at_work : folder_is_in_use(config->settings.output.dir);
+        config->settings.state.database ? workers->is_working : folder_is_in_use(config->settings.output.dir);
     return is_running ? "running" : "stopped";
 }
 
-static void print_status_json(const struct config *config, const struct tally *tally, const struct crew *crew)
+static void print_status_json(const struct config *config, const struct tally *tally,
+                              const struct worker_list *workers)
 {
     json_t *status =
-        mem_checked(json_pack("{si ss sI}", "run", tally->run.number, "stage", stage_of(config, tally, crew),
-                              "pending", (json_int_t)tally->pending));
-    if (json_array_size(crew->list))
-        json_object_set(status, "workers", crew->list);
+        mem_checked(json_pack("{si ss sI}", "run", tally->run.number, "stage",
+                              stage_of(config, tally, workers), "pending", (json_int_t)tally->pending));
+    if (json_array_size(workers->list))
+        json_object_set(status, "workers", workers->list);
     for (enum state state = 0; state < STATE_MENTIONED; state++)
         json_object_set_new(status, state_name(state), json_integer((json_int_t)tally->states[state]));
     json_dumpf(status, stdout, 0);
@@ -81,32 +83,33 @@ static void print_status_json(const struct config *config, const struct tally *t
     json_decref(status);
 }
 
-static void print_status_text(const struct config *config, const struct tally *tally, const struct crew *crew)
+static void print_status_text(const struct config *config, const struct tally *tally,
+                              const struct worker_list *workers)
 {
     char date[32];
     struct tm parts;
     time_t started_at = tally->run.started_at;
     strftime(date, sizeof date, "%Y-%m-%d %H:%M", localtime_r(&started_at, &parts));
     printf("%s, started %s: %s", tally->run.number > 1 ? "Update" : "Crawl", date,
-           stage_of(config, tally, crew));
+           stage_of(config, tally, workers));
     if (tally->pending)
         printf(", with %llu URLs to go", (unsigned long long)tally->pending);
     printf("\n");
     for (enum state state = 0; state < STATE_MENTIONED; state++)
         printf("  %-10s %10llu\n", state_name(state), (unsigned long long)tally->states[state]);
-    printf("%.*s", STR_ARG(buf_str(&crew->lines)));
+    printf("%.*s", STR_ARG(buf_str(&workers->lines)));
 }
 
 static bool print_status(const struct config *config, struct frontier *frontier, struct error *error)
 {
     struct tally tally;
-    struct crew crew = {.list = mem_checked(json_array())};
+    struct worker_list workers = {.list = mem_checked(json_array())};
     bool ok = frontier_tally(frontier, &tally, error) &&
-              frontier_list_workers(frontier, describe_worker, &crew, error);
+              frontier_list_workers(frontier, describe_worker, &workers, error);
     if (ok)
-        (config->json ? print_status_json : print_status_text)(config, &tally, &crew);
-    json_decref(crew.list);
-    buf_release(&crew.lines);
+        (config->json ? print_status_json : print_status_text)(config, &tally, &workers);
+    json_decref(workers.list);
+    buf_release(&workers.lines);
     return ok;
 }
 
@@ -136,8 +139,8 @@ static bool print_entry(void *context, const struct entry *entry, struct error *
         buf_add(line, S(",\"reason\":"));
         json_add_string(line, entry->reason);
     }
-    if (lister->shape.place && (entry->version.formats & FORMAT_MIRROR)) {
-        buf_add(&lister->path, str_of(lister->shape.place));
+    if (lister->shape.prefix && (entry->version.formats & FORMAT_MIRROR)) {
+        buf_add(&lister->path, str_of(lister->shape.prefix));
         output_file_name(&lister->shape.naming, &entry->url, entry->version.suffix, &lister->path);
         buf_add(line, S(",\"path\":"));
         json_add_string(line, buf_str(&lister->path));

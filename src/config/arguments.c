@@ -73,7 +73,8 @@ static bool read_letters(struct loader *loader, char *letters, struct words *wor
         if (!option)
             return refuse_unknown(loader, "-", (str){letters, 1});
         if (option->kind != KIND_FLAG)
-            return read_value(loader, option, letters[1] ? letters + 1 + (letters[1] == '=') : NULL, words);
+            return read_value(loader, option, letters[1] ? letters + (letters[1] == '=' ? 2 : 1) : NULL,
+                              words);
         if (!set_from(loader, option, NULL))
             return false;
     }

@@ -26,12 +26,12 @@ static const struct {
     [FILTER_URL_LIMIT] = {"a higher --url-limit", SITEMAP},
 };
 
-struct filter filter_of_kind(enum filter_kind kind, const char *name, struct source_location place)
+struct filter filter_of_kind(enum filter_kind kind, const char *name, struct source_location location)
 {
     return (struct filter){
         .kind = kind,
         .name = name,
-        .place = place,
+        .location = location,
         .remedy = usual[kind].remedy,
         .exempt_roles = usual[kind].exempt_roles,
     };
@@ -39,7 +39,8 @@ struct filter filter_of_kind(enum filter_kind kind, const char *name, struct sou
 
 void filter_add_pattern(struct loader *loader, struct filter *filter, const struct value *value, bool allows)
 {
-    struct pattern pattern = {value->regex, value->written.text.ptr, allows, .place = value->written.place};
+    struct pattern pattern = {value->regex, value->written.text.ptr, allows,
+                              .location = value->written.location};
     VEC_PUSH_IN(loader->arena, &filter->patterns, pattern);
 }
 
@@ -61,7 +62,7 @@ static struct filter *append_for(struct loader *loader, struct chain *chain, enu
     const struct written *written = &value->written;
     const char *name =
         written->layer == LAYER_YAML ? option_named(str_of(written->name))->long_form : written->name;
-    struct filter filter = filter_of_kind(kind, name, written->place);
+    struct filter filter = filter_of_kind(kind, name, written->location);
     filter.number = value->number;
     return append(loader, chain, filter);
 }
@@ -160,7 +161,7 @@ static void add_sitemap_origins(struct loader *loader, struct chain *chain)
     add_origins_of(loader, filter, OPTION_SITEMAP);
 }
 
-/* What costs a request, a question or a place under a limit comes last. */
+/* Filters that need a request, the filter command or a limit counter come last. */
 static void add_costly_options(struct loader *loader, struct chain *chain, bool obeys_robots)
 {
     if (obeys_robots)

@@ -6,7 +6,7 @@
 #define ASSET_ROLES (ROLE_BIT(ROLE_ASSET) | ROLE_BIT(ROLE_IMAGE))
 
 /* A filter of a kind that an option can ask for, with its usual remedy and exemptions. */
-struct filter filter_of_kind(enum filter_kind kind, const char *name, struct source_location place);
+struct filter filter_of_kind(enum filter_kind kind, const char *name, struct source_location location);
 /* Appends the regex that `value` holds. */
 void filter_add_pattern(struct loader *loader, struct filter *filter, const struct value *value, bool allows);
 /* Whether --assets lets assets come from anywhere. */

@@ -81,7 +81,7 @@ static bool set_fallbacks(struct loader *loader)
     return true;
 }
 
-/* Filter commands and browsers inherit the environment. */
+/* Filter commands and browsers would inherit these variables. */
 static void forget_secret_variables(void)
 {
     unsetenv(PASSWORD_VARIABLE);

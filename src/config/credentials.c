@@ -5,13 +5,13 @@
 #include "config/passwords.h"
 
 /* An identity in the making. */
-struct holder {
+struct account {
     struct identity *identity;
     const struct values *values;
 };
 
-struct holder_list {
-    VEC(struct holder) all;
+struct account_list {
+    VEC(struct account) all;
 };
 
 static void cover(struct loader *loader, struct identity *identity, const struct url *url, bool subdomains)
@@ -55,9 +55,9 @@ static bool cover_top(struct loader *loader, struct identity *top)
         return false;
     cover_named(loader, top, &loader->values);
     OPTION_EACH (option)
-        if ((option->traits & (CREDENTIAL | SECRET)) && (option->traits & PER_SITE) && !top->place.file &&
+        if ((option->traits & (CREDENTIAL | SECRET)) && (option->traits & PER_SITE) && !top->location.file &&
             values_has(&loader->values, option->id))
-            top->place = values_get(&loader->values, option->id)->written.place;
+            top->location = values_get(&loader->values, option->id)->written.location;
     return true;
 }
 
@@ -85,20 +85,20 @@ static void inherit(const struct loader *loader, struct site_options *site, cons
 }
 
 /* The first identity that covers an origin is its own, so a site goes before those that merely trust it. */
-static void insert_site(struct loader *loader, struct holder_list *holders, struct site_options *site)
+static void insert_site(struct loader *loader, struct account_list *accounts, struct site_options *site)
 {
     size_t at = 0;
-    for (; at < holders->all.count; at++) {
-        const struct identity *other = holders->all.items[at].identity;
+    for (; at < accounts->all.count; at++) {
+        const struct identity *other = accounts->all.items[at].identity;
         bool is_its_own = url_same_origin(&other->origins.items[0].origin, &site->origin);
         if (!is_its_own && identity_covers(other, &site->origin))
             break;
     }
-    struct holder holder = {&site->given, &site->values};
-    VEC_PUSH_IN(loader->arena, &holders->all, holder);
-    memmove(holders->all.items + at + 1, holders->all.items + at,
-            (holders->all.count - 1 - at) * sizeof holder);
-    holders->all.items[at] = holder;
+    struct account account = {&site->given, &site->values};
+    VEC_PUSH_IN(loader->arena, &accounts->all, account);
+    memmove(accounts->all.items + at + 1, accounts->all.items + at,
+            (accounts->all.count - 1 - at) * sizeof account);
+    accounts->all.items[at] = account;
 }
 
 static bool has_site_options(const struct values *values)
@@ -110,24 +110,24 @@ static bool has_site_options(const struct values *values)
     return false;
 }
 
-static bool is_covered(const struct holder_list *holders, const struct origin_pattern *pattern)
+static bool is_covered(const struct account_list *accounts, const struct origin_pattern *pattern)
 {
-    VEC_EACH (holder, &holders->all)
-        VEC_EACH (other, &holder->identity->origins)
+    VEC_EACH (account, &accounts->all)
+        VEC_EACH (other, &account->identity->origins)
             if (other->subdomains == pattern->subdomains && url_same_origin(&other->origin, &pattern->origin))
                 return true;
     return false;
 }
 
-static bool is_needed(const struct holder_list *holders, const struct identity *top)
+static bool is_needed(const struct account_list *accounts, const struct identity *top)
 {
     VEC_EACH (pattern, &top->origins)
-        if (!is_covered(holders, pattern))
+        if (!is_covered(accounts, pattern))
             return true;
     return false;
 }
 
-static bool gather(struct loader *loader, struct holder_list *holders)
+static bool gather(struct loader *loader, struct account_list *accounts)
 {
     struct identity *top = ARENA_NEW(loader->arena, struct identity);
     if (!cover_top(loader, top))
@@ -144,54 +144,56 @@ static bool gather(struct loader *loader, struct holder_list *holders)
         cover(loader, &site->given, &site->origin, false);
         cover_named(loader, &site->given, &site->values);
         if (has_site_options(&site->values))
-            insert_site(loader, holders, site);
+            insert_site(loader, accounts, site);
     }
-    if (has_site_options(&loader->values) && is_needed(holders, top))
-        VEC_PUSH_IN(loader->arena, &holders->all, (struct holder){top, &loader->values});
+    if (has_site_options(&loader->values) && is_needed(accounts, top))
+        VEC_PUSH_IN(loader->arena, &accounts->all, (struct account){top, &loader->values});
     return true;
 }
 
-/* The variable is the top level's. Where that has no user, it serves a site only if no other can be meant. */
-static bool takes_password_variable(const struct loader *loader, const struct holder_list *holders,
-                                    const struct holder *holder)
+/* The password variable is for the top-level user, or else for the only site that lacks a password. */
+static bool takes_password_variable(const struct loader *loader, const struct account_list *accounts,
+                                    const struct account *account)
 {
     const struct value *top_user = values_get(&loader->values, OPTION_USER);
     if (top_user)
-        return values_get(holder->values, OPTION_USER) == top_user;
-    VEC_EACH (other, &holders->all)
-        if (other != holder && values_has(other->values, OPTION_USER) && !password_is_given(other->values))
+        return values_get(account->values, OPTION_USER) == top_user;
+    VEC_EACH (other, &accounts->all)
+        if (other != account && values_has(other->values, OPTION_USER) && !password_is_given(other->values))
             return false;
     return true;
 }
 
-static void add_rules(struct loader *loader, const struct holder *holder)
+static void add_rules(struct loader *loader, const struct account *account)
 {
-    const struct identity *identity = holder->identity;
-    struct password_rule rule = {.style = RULE_NATIVE, .place = identity->place, .within = identity};
-    if (values_flag(holder->values, OPTION_NEGOTIATE)) {
+    const struct identity *identity = account->identity;
+    struct password_rule rule = {.style = RULE_NATIVE, .location = identity->location, .within = identity};
+    if (values_flag(account->values, OPTION_NEGOTIATE)) {
         struct password_rule ticket = rule;
         ticket.schemes = AUTH_NEGOTIATE;
         ticket.from_ticket_cache = true;
         VEC_PUSH_IN(loader->arena, &loader->settings->auth.rules, ticket);
     }
     if (identity->password && !identity->oauth2_token_url.href.len) {
-        rule.place = values_get(holder->values, OPTION_USER)->written.place;
+        rule.location = values_get(account->values, OPTION_USER)->written.location;
         rule.user = identity->user;
         rule.password = identity->password;
-        rule.realm = str_of(values_text(holder->values, OPTION_REALM));
-        rule.schemes = (unsigned)values_number(holder->values, OPTION_AUTH_SCHEME);
-        rule.preemptive = values_flag(holder->values, OPTION_PREEMPTIVE);
+        rule.realm = str_of(values_text(account->values, OPTION_REALM));
+        rule.schemes = (unsigned)values_number(account->values, OPTION_AUTH_SCHEME);
+        rule.preemptive = values_flag(account->values, OPTION_PREEMPTIVE);
         VEC_PUSH_IN(loader->arena, &loader->settings->auth.rules, rule);
     }
 }
 
-static bool enrol(struct loader *loader, const struct holder_list *holders, const struct holder *holder)
+static bool add_identity(struct loader *loader, const struct account_list *accounts,
+                         const struct account *account)
 {
-    struct identity *identity = holder->identity;
-    const struct values *values = holder->values;
+    struct identity *identity = account->identity;
+    const struct values *values = account->values;
     /* curl wants a user of ":" beside --negotiate, which names nobody. */
     if (values_has(values, OPTION_USER) && strcmp(values_text(values, OPTION_USER), ":") != 0) {
-        bool from_environment = password_is_given(values) || takes_password_variable(loader, holders, holder);
+        bool from_environment =
+            password_is_given(values) || takes_password_variable(loader, accounts, account);
         str origin = url_origin(&identity->origins.items[0].origin);
         if (!(identity->password = password_find(loader, values, from_environment, origin)))
             return false;
@@ -199,11 +201,11 @@ static bool enrol(struct loader *loader, const struct holder_list *holders, cons
     const struct value *login_url = values_get(values, OPTION_LOGIN_URL);
     bool has_credentials = options_have_credentials(values) || identity_can_log_in(identity);
     if (login_url && !has_credentials)
-        warn_at(login_url->written.place, "%s has no effect without --user or --login-field",
+        warn_at(login_url->written.location, "%s has no effect without --user or --login-field",
                 login_url->written.name);
     loader->settings->has_credentials |= has_credentials;
     VEC_PUSH_IN(loader->arena, &loader->settings->auth.identities, identity);
-    add_rules(loader, holder);
+    add_rules(loader, account);
     return true;
 }
 
@@ -217,18 +219,18 @@ static void note_start_domains(struct settings *settings)
 bool credentials_complete(struct loader *loader)
 {
     struct auth_settings *auth = &loader->settings->auth;
-    struct holder_list holders = {0};
-    if (!gather(loader, &holders))
+    struct account_list accounts = {0};
+    if (!gather(loader, &accounts))
         return false;
-    /* Every mistake is found before anyone is asked for a password. */
-    VEC_EACH (holder, &holders.all)
-        if (!identity_fill(loader, holder->identity, holder->values))
+    /* Everything is validated before the first password prompt. */
+    VEC_EACH (account, &accounts.all)
+        if (!identity_fill(loader, account->identity, account->values))
             return false;
 
     const struct auth_settings imported = *auth;
     memset(&auth->rules, 0, sizeof auth->rules);
-    VEC_EACH (holder, &holders.all)
-        if (!enrol(loader, &holders, holder))
+    VEC_EACH (account, &accounts.all)
+        if (!add_identity(loader, &accounts, account))
             return false;
     VEC_EACH (rule, &imported.rules) {
         VEC_PUSH_IN(loader->arena, &auth->rules, *rule);

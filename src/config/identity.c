@@ -97,7 +97,7 @@ static bool check_dependencies(struct loader *loader, const struct values *value
         const struct option *needed = &options[dependencies[i].needed];
         if (given && !values_has(values, needed->id))
             return refuse_written(loader, &given->written, "needs %s too",
-                                  given->written.place.file ? needed->name : needed->long_form);
+                                  given->written.location.file ? needed->name : needed->long_form);
     }
     return true;
 }

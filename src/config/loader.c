@@ -1,10 +1,10 @@
 #include "config/loader.h"
 
-void warn_at(struct source_location place, const char *format, ...)
+void warn_at(struct source_location location, const char *format, ...)
 {
     struct buf text = {0};
-    if (place.file)
-        buf_printf(&text, "%s:%u: ", place.file, place.line);
+    if (location.file)
+        buf_printf(&text, "%s:%u: ", location.file, location.line);
     va_list arguments;
     va_start(arguments, format);
     buf_vprintf(&text, format, arguments);
@@ -13,10 +13,10 @@ void warn_at(struct source_location place, const char *format, ...)
     buf_release(&text);
 }
 
-void warn_unused(struct loader *loader, struct source_location place, str name)
+void warn_unused(struct loader *loader, struct source_location location, str name)
 {
     if (set_add(&loader->warned, name))
-        warn_at(place, "hallpass has no use for '%.*s', and ignores it", STR_ARG(name));
+        warn_at(location, "hallpass has no use for '%.*s', and ignores it", STR_ARG(name));
 }
 
 const char *advice_from(struct loader *loader, const struct suggestion *suggestion, const char *otherwise)
@@ -50,17 +50,17 @@ void loader_name_origin(struct loader *loader, const struct url *url, bool subdo
 }
 
 struct site_options *loader_add_site(struct loader *loader, const struct url *origin,
-                                     struct source_location place)
+                                     struct source_location location)
 {
     struct map_slot *slot = map_put(&loader->site_origins, url_origin(origin));
     if (slot->value) {
-        (void)refuse_at(loader, place, "%.*s has a login already; keep one for each origin",
+        (void)refuse_at(loader, location, "%.*s has a login already; keep one for each origin",
                         STR_ARG(url_origin(origin)));
         return NULL;
     }
     struct site_options *site = ARENA_NEW(loader->arena, struct site_options);
     site->origin = *origin;
-    site->given.place = place;
+    site->given.location = location;
     slot->value = site;
     VEC_PUSH_IN(loader->arena, &loader->sites, site);
     return site;

@@ -14,7 +14,7 @@ struct config_memory {
 struct site_options {
     struct url origin;
     struct values values;
-    struct identity given; /* its place, and what no option can say */
+    struct identity given; /* its location, and what no option can say */
     bool borrows;          /* it adds to the top level's credentials, where those cover its origin anyway */
 };
 
@@ -38,24 +38,24 @@ struct loader {
 
 /* A usage fault, and false. */
 #define refuse(loader, ...) fail_with((loader)->error, FAULT_USAGE, __VA_ARGS__)
-#define refuse_at(loader, place, ...) (refuse(loader, __VA_ARGS__) || blame_place(loader, place))
+#define refuse_at(loader, location, ...) (refuse(loader, __VA_ARGS__) || blame_location(loader, location))
 #define refuse_written(loader, written, ...) (refuse(loader, __VA_ARGS__) || blame(loader, written))
 
 /* Both put where the fault lies before the error's text, make it a usage fault, and are false. */
-static inline bool blame_place(struct loader *loader, struct source_location place)
+static inline bool blame_location(struct loader *loader, struct source_location location)
 {
     loader->error->fault = FAULT_USAGE;
-    return place.file && fail_at(loader->error, "%s:%u", place.file, place.line);
+    return location.file && fail_at(loader->error, "%s:%u", location.file, location.line);
 }
 
 static inline bool blame(struct loader *loader, const struct written *written)
 {
-    return fail_at(loader->error, "%s", written->name) || blame_place(loader, written->place);
+    return fail_at(loader->error, "%s", written->name) || blame_location(loader, written->location);
 }
 
-PRINTF_LIKE(2, 3) void warn_at(struct source_location place, const char *format, ...);
+PRINTF_LIKE(2, 3) void warn_at(struct source_location location, const char *format, ...);
 /* Once for each name. */
-void warn_unused(struct loader *loader, struct source_location place, str name);
+void warn_unused(struct loader *loader, struct source_location location, str name);
 /* "; did you mean 'x'?", or `otherwise`. */
 const char *advice_from(struct loader *loader, const struct suggestion *suggestion, const char *otherwise);
 
@@ -68,4 +68,4 @@ const char *path_beside(struct loader *loader, const char *neighbour, str path);
 void loader_name_origin(struct loader *loader, const struct url *url, bool subdomains);
 /* NULL, as a fault, if the origin has one already. */
 struct site_options *loader_add_site(struct loader *loader, const struct url *origin,
-                                     struct source_location place);
+                                     struct source_location location);

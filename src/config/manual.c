@@ -146,7 +146,7 @@ static void help_entry(struct buf *out, str term, str text)
     for (str word; (word = str_next_word(&text)).len; is_first = false) {
         size_t column = out->len - line_start;
         if (is_first ? column >= HELP_INDENT : column + 1 + word.len >= HELP_WIDTH) {
-            out->len -= is_first; /* the space after the term */
+            out->len -= is_first ? 1 : 0; /* the space after the term */
             buf_add_char(out, '\n');
             line_start = out->len;
             column = 0;

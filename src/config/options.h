@@ -72,7 +72,7 @@ struct option {
     enum option_group group;
     enum value_kind kind;
     unsigned traits;
-    unsigned least, most; /* of a number; a `most` of 0 is the largest that any count may be */
+    unsigned min, max; /* of a number; a `max` of 0 is the largest that any count may be */
     char letter;
 };
 

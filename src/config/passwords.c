@@ -59,7 +59,7 @@ static const struct secret *first_line_of(struct loader *loader, str text, const
         return NULL;
     }
     if (str_trim(line).len < line.len)
-        warn_at(from->place, "%s: the password starts or ends with a space, which counts as part of it",
+        warn_at(from->location, "%s: the password starts or ends with a space, which counts as part of it",
                 from->name);
     return secret_new(line);
 }

@@ -110,7 +110,7 @@ static void add_literal(struct buf *out, str text, bool in_url)
     }
 }
 
-/* With an open end, the first place where each piece fits is as good as any, so nothing backtracks. */
+/* With an open end, the first position where each piece fits is as good as any, so nothing backtracks. */
 static void add_open_glob(struct buf *out, str rest, bool in_url)
 {
     add_literal(out, str_next(&rest, '*'), in_url);

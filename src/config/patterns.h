@@ -1,4 +1,4 @@
-/* Each dialect of pattern, as a regex that the configuration owns. NULL is a fault that names no place. */
+/* Each dialect of pattern, as a regex that the configuration owns. NULL is a fault that names no location. */
 #pragma once
 
 #include "config/loader.h"

@@ -44,7 +44,8 @@ static bool parse_address(struct loader *loader, str text, unsigned usual_port, 
 struct proxy_rule *proxies_add(struct loader *loader, const struct written *written, unsigned schemes,
                                unsigned usual_port)
 {
-    struct proxy_rule rule = {.place = written->place, .schemes = schemes, .login.place = written->place};
+    struct proxy_rule rule = {
+        .location = written->location, .schemes = schemes, .login.location = written->location};
     if (!parse_address(loader, str_trim(written->text), usual_port, &rule)) {
         blame(loader, written);
         return NULL;
@@ -103,7 +104,7 @@ static bool complete_logins(struct loader *loader)
     const struct secret *password = NULL;
     str name = user ? password_split(user->written.text, &password) : S("");
     if (user && !loader->settings->auth.proxies.count)
-        warn_at(user->written.place, "%s has no effect without --proxy or a proxy variable",
+        warn_at(user->written.location, "%s has no effect without --proxy or a proxy variable",
                 user->written.name);
     VEC_EACH (rule, &loader->settings->auth.proxies) {
         if (name.len && !password &&

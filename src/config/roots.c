@@ -27,7 +27,7 @@ static bool adopt_userinfo(struct loader *loader, const struct value *start)
         struct site_options *site = map_get(&loader->site_origins, url_origin(&start->url));
         if (site && (user = values_get(&site->values, OPTION_USER)) && same_login(user, name, password))
             return true;
-        if (!(site = loader_add_site(loader, &start->url, start->written.place)))
+        if (!(site = loader_add_site(loader, &start->url, start->written.location)))
             return false;
         site->borrows = true;
         values = &site->values;
@@ -38,7 +38,7 @@ static bool adopt_userinfo(struct loader *loader, const struct value *start)
 static bool add_root(struct loader *loader, const struct value *start, size_t chain)
 {
     /* Not in the arena, which would keep every smaller copy of a long list. */
-    VEC_PUSH(&loader->settings->scope.roots, (struct root){start->url, chain, start->written.place});
+    VEC_PUSH(&loader->settings->scope.roots, (struct root){start->url, chain, start->written.location});
     loader_name_origin(loader, &start->url, false);
     if (set_add(&loader->started, url_origin(&start->url)))
         VEC_PUSH_IN(loader->arena, &loader->start_origins, (struct origin_pattern){.origin = start->url});
@@ -69,12 +69,12 @@ static bool read_list(struct loader *loader, const char *path, const struct writ
     if (!source_open_list(loader, path, named_by, &source))
         return false;
     struct value start = {.written = {.layer = LAYER_IMPORTED, .name = "start URL"}};
-    for (str line; source_next_entry(&source, &line, &start.written.place);) {
+    for (str line; source_next_entry(&source, &line, &start.written.location);) {
         str url = str_next(&line, '\t'); /* Nutch's key=value pairs follow */
         if (str_find_nocase(url, S(" http")) != STR_NONE && str_find(str_skip(url, 8), S("://")) != STR_NONE)
-            return refuse_at(loader, start.written.place, "this line has several URLs; write one a line");
+            return refuse_at(loader, start.written.location, "this line has several URLs; write one a line");
         if (!url_as_typed(loader, url, "https", &start.url, &start.extras))
-            return blame_place(loader, start.written.place);
+            return blame_location(loader, start.written.location);
         if (!add_root(loader, &start, SHARED_CHAIN))
             return false;
     }

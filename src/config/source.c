@@ -17,12 +17,12 @@ static str with_plain_line_ends(struct arena *arena, str text)
     return (str){copy, length};
 }
 
-/* Text that was copied from a web page has them, and they cannot be seen. */
+/* These invisible characters come with text that was copied from a web page. */
 static void warn_of_no_break_space(struct source source)
 {
     source_take(&source, str_find(source.rest, S("\xC2\xA0")));
     if (source.rest.len)
-        warn_at(source.place, "this line has a no-break space (U+00A0), which does not count as a space");
+        warn_at(source.location, "this line has a no-break space (U+00A0), which does not count as a space");
 }
 
 /* Takes `bytes` over. */
@@ -66,7 +66,8 @@ str source_take(struct source *source, size_t count)
 {
     str taken = str_head(source->rest, count);
     for (size_t i = 0; i < taken.len; i++)
-        source->place.line += taken.ptr[i] == '\n';
+        if (taken.ptr[i] == '\n')
+            source->location.line++;
     source->rest = str_skip(source->rest, count);
     return taken;
 }
@@ -77,19 +78,19 @@ void source_skip_space(struct source *source)
         source_take(source, 1);
 }
 
-bool source_next_line(struct source *source, str *line, struct source_location *place)
+bool source_next_line(struct source *source, str *line, struct source_location *location)
 {
     if (!source->rest.len)
         return false;
-    *place = source->place;
+    *location = source->location;
     *line = str_without_bom(str_next(&source->rest, '\n')); /* files that were joined keep theirs */
-    source->place.line++;
+    source->location.line++;
     return true;
 }
 
-bool source_next_entry(struct source *source, str *line, struct source_location *place)
+bool source_next_entry(struct source *source, str *line, struct source_location *location)
 {
-    while (source_next_line(source, line, place)) {
+    while (source_next_line(source, line, location)) {
         *line = str_trim(*line);
         if (line->len && line->ptr[0] != '#')
             return true;

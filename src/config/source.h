@@ -8,7 +8,7 @@
 
 struct source {
     str rest; /* without a BOM; every line ends in LF alone. It lives in the loader's arena. */
-    struct source_location place; /* of the start of `rest` */
+    struct source_location location; /* of the start of `rest` */
 };
 
 /* `named_by` is the setting to blame if the file cannot be read. */
@@ -22,6 +22,6 @@ bool source_open_list(struct loader *loader, const char *path, const struct writ
 str source_take(struct source *source, size_t count);
 void source_skip_space(struct source *source);
 /* Takes a line as it stands. False after the last. */
-bool source_next_line(struct source *source, str *line, struct source_location *place);
+bool source_next_line(struct source *source, str *line, struct source_location *location);
 /* Takes the next line that is neither blank nor a '#' comment, trimmed. */
-bool source_next_entry(struct source *source, str *line, struct source_location *place);
+bool source_next_entry(struct source *source, str *line, struct source_location *location);

@@ -93,10 +93,10 @@ static bool parse_flag(struct loader *loader, str text, struct value *value)
 
 static bool parse_number(struct loader *loader, const struct option *option, str text, struct value *value)
 {
-    unsigned most = option->most ? option->most : MAX_COUNT;
-    if (str_to_u64(text, &value->number) && value->number >= option->least && value->number <= most)
+    unsigned max = option->max ? option->max : MAX_COUNT;
+    if (str_to_u64(text, &value->number) && value->number >= option->min && value->number <= max)
         return true;
-    return refuse(loader, "'%.*s' is not a whole number from %u to %u", STR_ARG(text), option->least, most);
+    return refuse(loader, "'%.*s' is not a whole number from %u to %u", STR_ARG(text), option->min, max);
 }
 
 /* Digits with at most one point. Unlike strtod, it takes no sign, exponent or "nan". */
@@ -185,7 +185,7 @@ static bool parse_path(struct loader *loader, const struct option *option, struc
     bool is_stdin = option->id == OPTION_INPUT && str_eq(written->text, S("-"));
     bool is_on_path = option->kind == KIND_PROGRAM && str_find_char(written->text, '/') == STR_NONE;
     if (written->layer == LAYER_YAML && !is_stdin && !is_on_path)
-        written->text = str_of(path_beside(loader, written->place.file, written->text));
+        written->text = str_of(path_beside(loader, written->location.file, written->text));
     if (option->kind != KIND_READABLE_FILE)
         return true;
     const char *path = written->text.ptr;

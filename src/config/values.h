@@ -17,7 +17,7 @@ enum layer {
 /* A setting as its user wrote it. */
 struct written {
     enum layer layer;
-    struct source_location place;
+    struct source_location location;
     const char *name; /* "--depth", "depth" or "level" */
     str text;
 };
@@ -65,7 +65,7 @@ const struct regex *values_regex(const struct values *values, enum option_id id)
 /* Whether the option has a value, other than a flag's "false". */
 bool values_has(const struct values *values, enum option_id id);
 
-/* "example.org/docs" gets `scheme`. The message names no place, and never shows userinfo. */
+/* "example.org/docs" gets `scheme`. The message names no location, and never shows userinfo. */
 bool url_as_typed(struct loader *loader, str text, const char *scheme, struct url *url,
                   struct url_extras *extras);
 /* As "https://"; empty if the text starts with none. */

@@ -105,13 +105,13 @@ bool mirror_shape_read(struct frontier *frontier, struct arena *arena, struct mi
     bool ok = frontier_read_own_metadata(frontier, SHAPE_NOTE, &note, error);
     json_t *saved = json_loadb(buf_str(&note).ptr, note.len, 0, NULL);
     const char *origin = NULL;
-    const char *place = NULL;
+    const char *prefix = NULL;
     int layout = 0, no_rewrite = 0, is_rendered = 0;
     *shape = (struct mirror_shape){0};
-    if (json_unpack(saved, "{si ss ss sb sb}", "layout", &layout, "first_origin", &origin, "place", &place,
+    if (json_unpack(saved, "{si ss ss sb sb}", "layout", &layout, "first_origin", &origin, "prefix", &prefix,
                     "no_rewrite", &no_rewrite, "rendered", &is_rendered) == 0) {
         struct buf decoded = {0};
-        url_percent_decode(&decoded, str_of(place));
+        url_percent_decode(&decoded, str_of(prefix));
         struct naming naming = {(enum layout)layout, arena_str(arena, str_of(origin))};
         *shape = (struct mirror_shape){naming, arena_cstr(arena, buf_str(&decoded)), no_rewrite, is_rendered};
         buf_release(&decoded);
@@ -123,12 +123,12 @@ bool mirror_shape_read(struct frontier *frontier, struct arena *arena, struct mi
 
 static bool write_shape(struct frontier *frontier, const struct mirror_shape *shape, struct error *error)
 {
-    struct buf place = {0}; /* a path need not be UTF-8, and JSON must */
-    url_percent_encode(&place, str_of(shape->place), "/ ");
+    struct buf prefix = {0}; /* a path need not be UTF-8, and JSON must */
+    url_percent_encode(&prefix, str_of(shape->prefix), "/ ");
     json_t *saved =
         json_pack("{si ss# ss sb sb}", "layout", shape->naming.layout, "first_origin",
-                  shape->naming.first_origin.ptr, (int)shape->naming.first_origin.len, "place",
-                  buf_cstr(&place), "no_rewrite", shape->no_rewrite, "rendered", shape->is_rendered);
+                  shape->naming.first_origin.ptr, (int)shape->naming.first_origin.len, "prefix",
+                  buf_cstr(&prefix), "no_rewrite", shape->no_rewrite, "rendered", shape->is_rendered);
     char *text = mem_checked(json_dumps(saved, JSON_COMPACT));
     /* A reader of a shared job has no DIR, and gets the job's notes for its own. */
     bool ok =
@@ -136,7 +136,7 @@ static bool write_shape(struct frontier *frontier, const struct mirror_shape *sh
         (!frontier_is_shared(frontier) || frontier_write_metadata(frontier, SHAPE_NOTE, str_of(text), error));
     free(text);
     json_decref(saved);
-    buf_release(&place);
+    buf_release(&prefix);
     return ok;
 }
 
@@ -149,16 +149,16 @@ bool mirror_shape_adopt(struct frontier *frontier, const struct settings *settin
         return false;
     *shape = (struct mirror_shape){
         .naming = {output->layout,
-                   old.place ? old.naming.first_origin : url_origin(&settings->scope.roots.items->url)},
+                   old.prefix ? old.naming.first_origin : url_origin(&settings->scope.roots.items->url)},
         .no_rewrite = output->no_rewrite,
         .is_rendered = settings->browser.render,
     };
     *differs = false;
     if (!(output->formats & FORMAT_MIRROR))
         return true;
-    shape->place = output_mirror_prefix(arena, output);
+    shape->prefix = output_mirror_prefix(arena, output);
     /* A mirror that has only moved is no other: each file is looked for before its page is rechecked. */
-    *differs = old.place && (old.naming.layout != shape->naming.layout ||
-                             old.no_rewrite != shape->no_rewrite || old.is_rendered != shape->is_rendered);
+    *differs = old.prefix && (old.naming.layout != shape->naming.layout ||
+                              old.no_rewrite != shape->no_rewrite || old.is_rendered != shape->is_rendered);
     return write_shape(frontier, shape, error);
 }

@@ -21,11 +21,11 @@ void folder_release(struct folder *folder);
 /* How the mirror was made. The state keeps it, so that `list` can name files and updates can match them. */
 struct mirror_shape {
     struct naming naming;
-    const char *place; /* see output_mirror_prefix() */
+    const char *prefix; /* see output_mirror_prefix() */
     bool no_rewrite, is_rendered;
 };
 
-/* `place` is left NULL if the state has no mirror. */
+/* `prefix` is left NULL if the state has no mirror. */
 bool mirror_shape_read(struct frontier *frontier, struct arena *arena, struct mirror_shape *shape,
                        struct error *error);
 /* Stores the shape that the settings ask for, and tells whether the mirror so far has another. */

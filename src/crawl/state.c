@@ -30,7 +30,7 @@ static bool open_output(struct crawl_state *state, const struct settings *settin
         .run = state->run.number,
     };
     if (!mirror_shape_adopt(state->frontier, settings, &state->arena, &shape, &differs, error) ||
-        !state_read_metadata(state, META_CHECKPOINT, &options.mark, error))
+        !state_read_metadata(state, META_CHECKPOINT, &options.checkpoint, error))
         return false;
     /* A new run rechecks every URL anyway. */
     if ((differs || state->run.is_resumed) &&

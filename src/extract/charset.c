@@ -167,7 +167,7 @@ void converter_decode(struct converter *converter, struct buf *out, str bytes)
     }
 }
 
-/* The URL Standard's "percent-encode after encoding". The URL parser sees to the printable characters. */
+/* The URL Standard's "percent-encode after encoding". The URL parser encodes the printable characters. */
 void converter_encode_query(struct converter *converter, struct buf *out, str query)
 {
     if (!converter->encoder)

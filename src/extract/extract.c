@@ -65,10 +65,10 @@ static void read_plain_text(struct source *source, unsigned wants)
     str text = source_limit_text(source, source_keep(source, source->content, IN_RAW_TEXT));
     if (wants & EXTRACT_TEXT)
         source->document->text.markdown = source->document->text.plain = text;
-    struct printer printer = {.source = source};
+    struct fingerprinter fingerprinter = {.source = source};
     for (str line; wants & EXTRACT_FINGERPRINT && str_next_line(&text, &line);) {
-        print_text(&printer, line);
-        print_end_block(&printer);
+        fingerprint_add_text(&fingerprinter, line);
+        fingerprint_end_block(&fingerprinter);
     }
 }
 

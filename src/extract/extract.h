@@ -9,7 +9,7 @@ enum extract_want {
     EXTRACT_FINGERPRINT = 1 << 1,
     EXTRACT_TEXT = 1 << 2,
     EXTRACT_HEAD = 1 << 3,    /* of the text, only the title, description and keywords */
-    EXTRACT_NO_URLS = 1 << 4, /* of a page's links, only their places and fragments */
+    EXTRACT_NO_URLS = 1 << 4, /* of a page's links, only their offsets and fragments */
     EXTRACT_LABELS = 1 << 5,  /* what anchors say; EXTRACT_FORMS implies it */
 };
 
@@ -17,7 +17,7 @@ enum {
     EXTRACT_SIZE_LIMIT = 64 << 20,        /* a larger body is stored, but not parsed */
     EXTRACT_LINK_LIMIT = 1100000,         /* for one body; past this or the next, it `has_too_many_links` */
     EXTRACT_URL_BYTES_LIMIT = 48 << 20,   /* for all of one body's URLs, which a long base multiplies */
-    EXTRACT_MEMORY_LIMITED_SHARE = 16,    /* a modest reading has this many times less of those two */
+    EXTRACT_MEMORY_LIMITED_SHARE = 16,    /* a memory-limited extraction divides those two by this */
     EXTRACT_LINKS_TO_HALVE_TEXT = 200000, /* since they share the memory */
     EXTRACT_TEXT_LIMIT = 16 << 20,        /* past this, it `has_too_much_text` */
     EXTRACT_CONTROL_LIMIT = 50000,        /* forms and their controls on one page */

@@ -1,7 +1,7 @@
 #include "extract/fingerprint.h"
 
 enum {
-    PRINT_LIMIT = 1 << 20 /* words, and blocks; a page with more is told apart well enough by these */
+    MAX_HASHES = 1 << 20 /* words, and blocks; a page with more is told apart well enough by these */
 };
 
 /* Never 0, which stands for no text. */
@@ -12,7 +12,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 }
 
 /* Takes a word or number, or else one separator. Outside ASCII, all but common punctuation is a letter. */
-static void take_word(struct printer *printer, str *text)
+static void take_word(struct fingerprinter *fingerprinter, str *text)
 {
     uint64_t word = 0, letters = 0;
     size_t length = 0;
@@ -27,25 +27,25 @@ static void take_word(struct printer *printer, str *text)
     if (length == 0)
         length = (uint8_t)text->ptr[0] == 0xE2 ? 3 : (uint8_t)text->ptr[0] == 0xC2 ? 2 : 1;
     *text = str_skip(*text, length);
-    struct text_fingerprint *print = &printer->source->document->fingerprint;
+    struct text_fingerprint *fingerprint = &fingerprinter->source->document->fingerprint;
     if (word)
-        printer->block = mix(printer->block << 1, word);
+        fingerprinter->block = mix(fingerprinter->block << 1, word);
     if (letters)
-        print->whole = mix(print->whole << 1, letters);
-    if (letters && print->words.count < PRINT_LIMIT)
-        VEC_PUSH_IN(printer->source->arena, &print->words, mix(0, letters));
+        fingerprint->whole = mix(fingerprint->whole << 1, letters);
+    if (letters && fingerprint->words.count < MAX_HASHES)
+        VEC_PUSH_IN(fingerprinter->source->arena, &fingerprint->words, mix(0, letters));
 }
 
-void print_text(struct printer *printer, str text)
+void fingerprint_add_text(struct fingerprinter *fingerprinter, str text)
 {
     while (text.len)
-        take_word(printer, &text);
+        take_word(fingerprinter, &text);
 }
 
-void print_end_block(struct printer *printer)
+void fingerprint_end_block(struct fingerprinter *fingerprinter)
 {
-    struct text_fingerprint *print = &printer->source->document->fingerprint;
-    if (printer->block && print->blocks.count < PRINT_LIMIT)
-        VEC_PUSH_IN(printer->source->arena, &print->blocks, printer->block);
-    printer->block = 0;
+    struct text_fingerprint *fingerprint = &fingerprinter->source->document->fingerprint;
+    if (fingerprinter->block && fingerprint->blocks.count < MAX_HASHES)
+        VEC_PUSH_IN(fingerprinter->source->arena, &fingerprint->blocks, fingerprinter->block);
+    fingerprinter->block = 0;
 }

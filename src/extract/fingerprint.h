@@ -4,11 +4,11 @@
 #include "extract/source.h"
 
 /* Zeroed but for `source`, it is ready. */
-struct printer {
+struct fingerprinter {
     struct source *source;
     uint64_t block; /* of the words so far; 0 before the first */
 };
 
 /* `text` is UTF-8, and its end is the end of a word. */
-void print_text(struct printer *printer, str text);
-void print_end_block(struct printer *printer);
+void fingerprint_add_text(struct fingerprinter *fingerprinter, str text);
+void fingerprint_end_block(struct fingerprinter *fingerprinter);

@@ -53,7 +53,7 @@ ALWAYS_INLINE block_marks block_spaces(block bytes)
     return (bytes == ' ') | (block_in_range(bytes, '\t', '\r') & ~(bytes == '\v'));
 }
 
-/* The first `c`, or `end`. Most runs in markup are over before a call of memchr would have paid. */
+/* The first `c`, or `end`. Most runs in markup are over before a call of memchr would pay off. */
 ALWAYS_INLINE const char *scan_for(const char *at, const char *end, char c)
 {
     for (int tries = 0; tries < 4; tries++, at += BLOCK_SIZE) {

@@ -9,7 +9,7 @@ enum {
     DECLARATION_SIZE = 40, /* of a <meta charset> with the longest name */
 };
 
-/* Whoever could read the declaration as ASCII is not reading UTF-16. */
+/* A declaration that is readable as ASCII cannot be in UTF-16. */
 static const struct charset *self_declared(const struct charset *charset)
 {
     return charset && charset_is_utf16(charset) ? charset_utf8 : charset;

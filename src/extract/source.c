@@ -16,20 +16,20 @@ str source_limit_text(struct source *source, str text)
     return str_head(text, length);
 }
 
-str source_decode_slowly(struct source *source, str raw, enum text_place place)
+str source_decode_slowly(struct source *source, str raw, enum text_context context)
 {
     source->converted.len = source->decoded.len = 0;
     if (!is_ascii(raw)) {
         converter_decode(&source->converter, &source->converted, str_head(raw, EXTRACT_TEXT_LIMIT + 1));
         raw = buf_str(&source->converted);
     }
-    html_decode(&source->decoded, source_limit_text(source, raw), place);
+    html_decode(&source->decoded, source_limit_text(source, raw), context);
     return buf_str(&source->decoded);
 }
 
-str source_keep(struct source *source, str raw, enum text_place place)
+str source_keep(struct source *source, str raw, enum text_context context)
 {
-    str text = source_decode(source, raw, place);
+    str text = source_decode(source, raw, context);
     return text.ptr == raw.ptr ? raw : arena_str(source->arena, text);
 }
 

@@ -29,7 +29,7 @@ static inline size_t source_share(const struct source *source, size_t limit)
 
 /* UTF-8 within EXTRACT_TEXT_LIMIT. */
 str source_limit_text(struct source *source, str text);
-str source_decode_slowly(struct source *source, str raw, enum text_place place);
+str source_decode_slowly(struct source *source, str raw, enum text_context context);
 
 ALWAYS_INLINE block_marks mark_encoded(block bytes)
 {
@@ -37,14 +37,14 @@ ALWAYS_INLINE block_marks mark_encoded(block bytes)
 }
 
 /* A stretch of the body as valid UTF-8: `raw` itself where that will do, else a view until the next call. */
-ALWAYS_INLINE str source_decode(struct source *source, str raw, enum text_place place)
+ALWAYS_INLINE str source_decode(struct source *source, str raw, enum text_context context)
 {
     bool is_plain = scan_until(raw, end_of(source->body), mark_encoded) == raw.len;
-    return is_plain ? raw : source_decode_slowly(source, raw, place);
+    return is_plain ? raw : source_decode_slowly(source, raw, context);
 }
 
 /* The rest last as long as the document. */
-str source_keep(struct source *source, str raw, enum text_place place);
+str source_keep(struct source *source, str raw, enum text_context context);
 str source_attribute(struct source *source, const struct token *token, enum attribute attribute);
 /* UTF-8 on one line: trimmed, with one space for each run of white space, and cut to `limit` bytes. */
 str source_keep_line(struct source *source, str text, size_t limit);

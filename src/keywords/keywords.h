@@ -52,7 +52,7 @@ typedef uint64_t keyword_flags;
 #define KEYWORD_PAGING KEYWORD_FLAG(29)
 #define KEYWORD_DATE KEYWORD_FLAG(30)
 #define KEYWORD_SESSION KEYWORD_FLAG(31)
-#define KEYWORD_CURSOR KEYWORD_FLAG(32)        /* before "token", it makes that a place in a list */
+#define KEYWORD_CURSOR KEYWORD_FLAG(32)        /* before "token", it makes that a pagination cursor */
 #define KEYWORD_WAY_BACK KEYWORD_FLAG(33)      /* next */
 #define KEYWORD_WAY_BACK_STEM KEYWORD_FLAG(34) /* a stem counts anywhere in a name */
 #define KEYWORD_TOKEN KEYWORD_FLAG(35)         /* it guards against forged requests */
@@ -73,7 +73,7 @@ struct keyword_walk {
     uint32_t node;
 };
 
-/* The senses of the next one; 0 after the last. */
+/* The flags of the next one; 0 after the last. */
 keyword_flags keyword_next(struct keyword_walk *walk);
 
 /* Whether `text` has a letter or digit, of any script. */

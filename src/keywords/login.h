@@ -17,6 +17,6 @@ enum meaning {
     MEANS_LOGOUT,
 };
 
-/* Both questions for the price of one. What says both, as wp-login.php?action=logout does, means logout. */
+/* Checks for both at once. A URL that says both, as wp-login.php?action=logout does, means logout. */
 enum meaning url_meaning(const struct url *url);
 enum meaning label_meaning(str label);

@@ -7,7 +7,7 @@
 bool parameter_names_way_back(str name);
 /* Whether it plainly guards against forged requests: csrf, _wpnonce, form_key. A mere "token" may not. */
 bool parameter_guards_against_forgery(str name);
-/* Whether it is called a token, and is neither a place in a list (pageToken) nor a session's id. */
+/* Whether it is called a token, and is neither a pagination cursor (pageToken) nor a session's id. */
 bool parameter_names_token(str name);
 /* Whether its value tells a program what to do: action, _do, actionID, subCmd. */
 bool parameter_names_command(str name);

@@ -7,7 +7,7 @@
 bool name_is_session_id(str name);
 /* sid, session: on some sites it is a story's id, or a talk's. */
 bool name_may_be_session_id(str name);
-/* token, watchToken, access_token; but not a place in a list, such as pageToken. */
+/* token, watchToken, access_token; but not a pagination cursor, such as pageToken. */
 bool name_is_token(str name);
 /* key, auth, secret: in a feed's address, it stands for the login. */
 bool name_is_key(str name);

@@ -54,8 +54,9 @@ bool word_is_random(str text)
     size_t changes = 0;
     for (size_t i = 1; i < text.len; i++) {
         char before = text.ptr[i - 1], c = text.ptr[i];
-        if (ascii_is_alnum(before) && ascii_is_alnum(c))
-            changes += ascii_is_digit(before) != ascii_is_digit(c) || (!is_upper(before) && is_upper(c));
+        bool is_change = ascii_is_digit(before) != ascii_is_digit(c) || (!is_upper(before) && is_upper(c));
+        if (ascii_is_alnum(before) && ascii_is_alnum(c) && is_change)
+            changes++;
     }
     return changes >= 4 && 6 * changes >= text.len;
 }

@@ -25,14 +25,14 @@ struct pattern {
     const char *text; /* as the user wrote it */
     bool allows;
     str host; /* if not empty, the pattern holds on this host alone */
-    struct source_location place;
+    struct source_location location;
 };
 
 struct filter {
     enum filter_kind kind;
     const char *name;   /* as the user knows it: "--exclude", "Depth", "regex-urlfilter" */
     const char *remedy; /* what would admit a refused URL, as "--allow-up"; may be NULL */
-    struct source_location place;
+    struct source_location location;
     unsigned exempt_roles; /* ROLE_BITs that pass unjudged */
     bool exempts_documents;
 
@@ -54,5 +54,5 @@ struct chain {
 struct root {
     struct url url;
     size_t chain; /* an index; roots may share one */
-    struct source_location place;
+    struct source_location location;
 };

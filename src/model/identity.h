@@ -52,7 +52,7 @@ struct login_settings {
 
 /* All that the command line, one `sites` entry or one Nutch form gives to a set of origins. */
 struct identity {
-    struct source_location place;
+    struct source_location location;
     struct origin_set origins;
 
     str user; /* for login forms, FTP and OAuth2; challenges are answered by `password_rule`s */
@@ -77,7 +77,7 @@ enum rule_style {
 /* Where one password answers challenges. A field that is empty or zero matches everything. */
 struct password_rule {
     enum rule_style style;
-    struct source_location place;
+    struct source_location location;
 
     const struct identity *within; /* the origins that this covers */
     str host;                      /* in lower case */
@@ -95,7 +95,7 @@ struct password_rule {
 
 /* The first that matches a URL decides its way. */
 struct proxy_rule {
-    struct source_location place;
+    struct source_location location;
     unsigned schemes;                /* a bit for each enum scheme that it serves */
     const struct regex *url_pattern; /* or NULL */
     VEC(str) exceptions;             /* hosts, ".suffixes", "*" patterns and networks, as in no_proxy */

@@ -9,8 +9,8 @@ struct source_location {
 };
 
 /* Appends " (file:line)", or nothing for the command line. */
-static inline void source_location_describe(struct buf *out, struct source_location place)
+static inline void source_location_describe(struct buf *out, struct source_location location)
 {
-    if (place.file)
-        buf_printf(out, " (%s:%u)", place.file, place.line);
+    if (location.file)
+        buf_printf(out, " (%s:%u)", location.file, location.line);
 }

@@ -35,7 +35,7 @@ static int compare_parameters(const void *a, const void *b)
     str right = *(const str *)b;
     int order =
         str_compare(str_head(left, str_find_char(left, '=')), str_head(right, str_find_char(right, '=')));
-    return order ? order : (left.ptr > right.ptr) - (left.ptr < right.ptr);
+    return order ? order : COMPARE(left.ptr, right.ptr);
 }
 
 static void add_sorted_query(struct buf *out, str query)

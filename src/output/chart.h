@@ -3,5 +3,5 @@
 
 #include "output/output.h"
 
-/* Appends an <svg> element of bounded size. There must be some moment. */
+/* Appends an <svg> element of bounded size. There must be at least one sample. */
 void chart_add(struct buf *out, const struct progress_sample *samples, size_t count);

@@ -1,4 +1,4 @@
-/* A digest of bytes that come in pieces. Making one is dear, and using it again is not. */
+/* A digest of bytes that come in pieces. It is expensive to make, so reuse it. */
 #pragma once
 
 #include <openssl/types.h>

@@ -14,7 +14,7 @@
 #include "output/rewrite.h"
 
 struct mirror {
-    const struct output_dirs *output_dirs;
+    const struct output_dirs *dirs;
     int folder;
     struct buf drafts; /* the folder's path */
     atomic_ulong draft_count;
@@ -23,7 +23,7 @@ struct mirror {
 
 /* Each name may be empty. */
 struct replacement {
-    struct part part;
+    struct sink_write write;
     struct buf draft; /* a whole path */
     struct buf name;
     struct buf outdated; /* the earlier copy, where that had another name */
@@ -36,12 +36,11 @@ struct open_file {
 
 /* --- Files. --- */
 
-static const char *add_path(const struct output_dirs *output_dirs, const struct entry *entry,
-                            struct buf *path)
+static const char *add_path(const struct output_dirs *dirs, const struct entry *entry, struct buf *path)
 {
-    buf_add(path, str_of(output_dirs->mirror_dir));
+    buf_add(path, str_of(dirs->mirror_dir));
     buf_add_char(path, '/');
-    output_file_name(&output_dirs->options.naming, &entry->url, entry->version.suffix, path);
+    output_file_name(&dirs->options.naming, &entry->url, entry->version.suffix, path);
     return buf_cstr(path);
 }
 
@@ -68,39 +67,40 @@ static bool write_piece(void *context, str piece, struct error *error)
     return file_write_fd(file->fd, file->path, piece, error);
 }
 
-enum placing {
-    PLACED,
-    PLACE_TAKEN,
-    PLACE_FAILED,
+enum create_result {
+    CREATE_OK,
+    CREATE_EXISTS,
+    CREATE_FAILED,
 };
 
-static enum placing place(const struct body *content, int folder, struct buf *name, struct error *error)
+static enum create_result create_file(const struct body *content, int folder, struct buf *name,
+                                      struct error *error)
 {
     if (content->path && move(content->path, folder, name, RENAME_NOREPLACE))
-        return PLACED;
+        return CREATE_OK;
     struct open_file file = {create(folder, name), name->data};
     if (file.fd < 0 && errno == EEXIST)
-        return PLACE_TAKEN;
+        return CREATE_EXISTS;
     if (file.fd < 0) {
         fail_errno(error, "cannot create %s", file.path);
-        return PLACE_FAILED;
+        return CREATE_FAILED;
     }
     bool ok = body_read(content, write_piece, &file, error);
     if (close(file.fd) != 0 && ok)
         ok = fail_errno(error, "cannot write %s", file.path);
     if (!ok)
         unlinkat(folder, name->data, 0);
-    return ok ? PLACED : PLACE_FAILED;
+    return ok ? CREATE_OK : CREATE_FAILED;
 }
 
-static struct replacement *replacement_in(struct part **part)
+static struct replacement *replacement_in(struct sink_write **write)
 {
-    if (!*part) {
+    if (!*write) {
         struct replacement *replacement = mem_zeroed(1, sizeof *replacement);
-        replacement->part.size = sizeof *replacement + KIB;
-        *part = &replacement->part;
+        replacement->write.size = sizeof *replacement + KIB;
+        *write = &replacement->write;
     }
-    return CONTAINER_OF(*part, struct replacement, part);
+    return CONTAINER_OF(*write, struct replacement, write);
 }
 
 static void name_draft(struct mirror *mirror, struct buf *draft)
@@ -117,12 +117,12 @@ static bool write_notice(struct mirror *mirror, enum notice notice, struct error
     page.size = page.memory.len;
     name_draft(mirror, &draft);
     buf_add(&name, notice_file_name(notice));
-    enum placing placing = place(&page, AT_FDCWD, &draft, error);
-    bool ok = placing == PLACED && move(draft.data, mirror->folder, &name, 0);
+    enum create_result result = create_file(&page, AT_FDCWD, &draft, error);
+    bool ok = result == CREATE_OK && move(draft.data, mirror->folder, &name, 0);
     if (ok)
         atomic_store(&mirror->has_notice[notice], true);
-    else if (placing != PLACE_FAILED)
-        fail_errno(error, "cannot create %s/%s", mirror->output_dirs->mirror_dir, buf_cstr(&name));
+    else if (result != CREATE_FAILED)
+        fail_errno(error, "cannot create %s/%s", mirror->dirs->mirror_dir, buf_cstr(&name));
     body_release(&page);
     buf_release(&draft);
     buf_release(&name);
@@ -146,7 +146,7 @@ struct writing {
     const struct entry *entry;
     const struct body *source; /* or NULL */
     bool is_trusted;           /* the state says that its file is whole, so it must never be seen torn */
-    struct part **part;
+    struct sink_write **write;
     struct error *error;
 
     struct buf name;
@@ -158,23 +158,23 @@ static bool store(struct writing *writing, const struct body *content)
 {
     struct mirror *mirror = writing->mirror;
     struct error *error = writing->error;
-    enum placing placing =
-        writing->is_trusted ? PLACE_TAKEN : place(content, mirror->folder, &writing->name, error);
-    if (placing == PLACE_TAKEN) {
-        struct replacement *replacement = replacement_in(writing->part);
+    enum create_result result =
+        writing->is_trusted ? CREATE_EXISTS : create_file(content, mirror->folder, &writing->name, error);
+    if (result == CREATE_EXISTS) {
+        struct replacement *replacement = replacement_in(writing->write);
         buf_add(&replacement->name, buf_str(&writing->name));
         name_draft(mirror, &replacement->draft);
-        placing = place(content, AT_FDCWD, &replacement->draft, error);
-        if (placing == PLACE_TAKEN)
+        result = create_file(content, AT_FDCWD, &replacement->draft, error);
+        if (result == CREATE_EXISTS)
             fail_errno(error, "cannot create %s", replacement->draft.data);
     }
-    return placing == PLACED || fail_at(error, "%s", mirror->output_dirs->mirror_dir);
+    return result == CREATE_OK || fail_at(error, "%s", mirror->dirs->mirror_dir);
 }
 
 static void spool_piece(void *context, struct buf *piece)
 {
     struct writing *writing = context;
-    const char *spool = writing->mirror->output_dirs->options.spool;
+    const char *spool = writing->mirror->dirs->options.spool;
     writing->has_failed = writing->has_failed || !body_spill(&writing->rewritten, spool, writing->error) ||
                           !body_append(&writing->rewritten, buf_str(piece), spool, writing->error);
     piece->len = 0;
@@ -189,7 +189,7 @@ static bool store_rewritten(struct writing *writing, struct rewriting rewriting)
     const struct entry *entry = writing->entry;
     struct link_base base;
     struct buf rest = {0};
-    link_base_init(&base, &writing->mirror->output_dirs->options.naming, &entry->url, entry->version.suffix,
+    link_base_init(&base, &writing->mirror->dirs->options.naming, &entry->url, entry->version.suffix,
                    &writing->name);
     rewriting.base = &base;
     rewriting.drain = spool_piece;
@@ -209,7 +209,7 @@ static bool store_rewritten(struct writing *writing, struct rewriting rewriting)
 static bool store_as_served(struct writing *writing)
 {
     const struct entry *entry = writing->entry;
-    output_file_name(&writing->mirror->output_dirs->options.naming, &entry->url, entry->version.suffix,
+    output_file_name(&writing->mirror->dirs->options.naming, &entry->url, entry->version.suffix,
                      &writing->name);
     bool ok = store(writing, writing->source);
     buf_release(&writing->name);
@@ -218,22 +218,22 @@ static bool store_as_served(struct writing *writing)
 
 /* --- The sink. --- */
 
-static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
+static bool prepare(void *self, const struct capture *capture, struct sink_write **write, struct error *error)
 {
     struct mirror *mirror = self;
-    const struct output_options *options = &mirror->output_dirs->options;
+    const struct output_options *options = &mirror->dirs->options;
     const struct document *document = capture->document;
     const struct stored_version *previous = capture->previous;
     if (previous && previous->formats && previous->suffix != capture->entry->version.suffix)
         output_file_name(&options->naming, &capture->entry->url, previous->suffix,
-                         &replacement_in(part)->outdated);
+                         &replacement_in(write)->outdated);
 
     struct writing writing = {
         .mirror = mirror,
         .entry = capture->entry,
         .source = capture->content,
         .is_trusted = previous && previous->formats & FORMAT_MIRROR,
-        .part = part,
+        .write = write,
         .error = error,
     };
     bool is_html = document && document->kind == DOCUMENT_HTML;
@@ -252,22 +252,21 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     return store_rewritten(&writing, rewriting);
 }
 
-static bool settle(void *self, struct part *part, struct error *error)
+static bool settle(void *self, struct sink_write *write, struct error *error)
 {
     const struct mirror *mirror = self;
-    struct replacement *replacement = CONTAINER_OF(part, struct replacement, part);
+    struct replacement *replacement = CONTAINER_OF(write, struct replacement, write);
     if (replacement->draft.len && !move(replacement->draft.data, mirror->folder, &replacement->name, 0))
-        return fail_errno(error, "cannot replace %s/%s", mirror->output_dirs->mirror_dir,
-                          replacement->name.data);
+        return fail_errno(error, "cannot replace %s/%s", mirror->dirs->mirror_dir, replacement->name.data);
     replacement->draft.len = 0;
     if (replacement->outdated.len && !str_eq(buf_str(&replacement->outdated), buf_str(&replacement->name)))
         unlinkat(mirror->folder, buf_cstr(&replacement->outdated), 0);
     return true;
 }
 
-static void discard(struct part *part)
+static void discard(struct sink_write *write)
 {
-    struct replacement *replacement = CONTAINER_OF(part, struct replacement, part);
+    struct replacement *replacement = CONTAINER_OF(write, struct replacement, write);
     if (replacement->draft.len)
         unlink(replacement->draft.data);
     buf_release(&replacement->draft);
@@ -282,36 +281,37 @@ static void discard(struct part *part)
  */
 static void choose_drafts(struct mirror *mirror)
 {
-    const struct output_dirs *output_dirs = mirror->output_dirs;
+    const struct output_dirs *dirs = mirror->dirs;
     struct stat state = {0};
     struct stat own = {0};
-    if (stat(output_dirs->state_dir, &state) == 0 && fstat(mirror->folder, &own) == 0 &&
-        state.st_dev == own.st_dev && !output_dirs->options.settings->mirror_dir) {
-        buf_printf(&mirror->drafts, "%s/mirror", output_dirs->scratch_dir);
+    if (stat(dirs->state_dir, &state) == 0 && fstat(mirror->folder, &own) == 0 &&
+        state.st_dev == own.st_dev && !dirs->options.settings->mirror_dir) {
+        buf_printf(&mirror->drafts, "%s/mirror", dirs->scratch_dir);
         return;
     }
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    uint64_t owner = hash64(str_of(output_dirs->dir), hash64(str_of(host), 0));
-    buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, output_dirs->mirror_dir, owner);
+    uint64_t owner = hash64(str_of(dirs->dir), hash64(str_of(host), 0));
+    buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, dirs->mirror_dir, owner);
 }
 
-static void *open_mirror(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
+static void *open_mirror(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint,
+                         struct error *error)
 {
-    (void)mark;
-    if (!*output_dirs->mirror_prefix && output_dirs->options.naming.layout == LAYOUT_SIMPLE) {
+    (void)checkpoint;
+    if (!*dirs->mirror_prefix && dirs->options.naming.layout == LAYOUT_SIMPLE) {
         fail_with(error, FAULT_USAGE,
                   "--mirror-dir is the output folder, where the site's index.html would be overwritten; "
                   "choose another folder, or another --layout");
         return NULL;
     }
-    int folder = open(output_dirs->mirror_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder = open(dirs->mirror_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0) {
-        fail_errno(error, "cannot open %s", output_dirs->mirror_dir);
+        fail_errno(error, "cannot open %s", dirs->mirror_dir);
         return NULL;
     }
     struct mirror *mirror = mem_zeroed(1, sizeof *mirror);
-    mirror->output_dirs = output_dirs;
+    mirror->dirs = dirs;
     mirror->folder = folder;
     choose_drafts(mirror);
     file_remove_tree(buf_cstr(&mirror->drafts));
@@ -336,44 +336,44 @@ const struct sink_type mirror_sink = {
     .settle = settle,
 };
 
-/* --- Updates, mending and pruning. --- */
+/* --- Updates, link fixing and pruning. --- */
 
-bool mirror_has_file(const struct output_dirs *output_dirs, const struct entry *entry)
+bool mirror_has_file(const struct output_dirs *dirs, const struct entry *entry)
 {
     struct buf path = {0};
-    bool exists = access(add_path(output_dirs, entry, &path), F_OK) == 0;
+    bool exists = access(add_path(dirs, entry, &path), F_OK) == 0;
     buf_release(&path);
     return exists;
 }
 
-bool mirror_read_file(const struct output_dirs *output_dirs, const struct entry *entry, struct buf *content,
+bool mirror_read_file(const struct output_dirs *dirs, const struct entry *entry, struct buf *content,
                       struct error *error)
 {
     struct buf path = {0};
-    bool ok = file_read(add_path(output_dirs, entry, &path), UINT32_MAX, content, error);
+    bool ok = file_read(add_path(dirs, entry, &path), UINT32_MAX, content, error);
     buf_release(&path);
     return ok;
 }
 
-bool mirror_remove_file(const struct output_dirs *output_dirs, const struct entry *entry, struct error *error)
+bool mirror_remove_file(const struct output_dirs *dirs, const struct entry *entry, struct error *error)
 {
     struct buf path = {0};
-    bool ok = unlink(add_path(output_dirs, entry, &path)) == 0 || errno == ENOENT ||
+    bool ok = unlink(add_path(dirs, entry, &path)) == 0 || errno == ENOENT ||
               fail_errno(error, "cannot remove %s", path.data);
     /* And the folders that this has emptied. */
     do
         path.len = str_find_last(buf_str(&path), '/');
-    while (path.len > strlen(output_dirs->mirror_dir) && rmdir(buf_cstr(&path)) == 0);
+    while (path.len > strlen(dirs->mirror_dir) && rmdir(buf_cstr(&path)) == 0);
     buf_release(&path);
     return ok;
 }
 
 bool mirror_prepare_link_fix(struct mirror *mirror, const struct entry *entry, str content,
                              const struct document *document, const struct link_target *targets,
-                             struct part **part, struct error *error)
+                             struct sink_write **write, struct error *error)
 {
     struct rewriting rewriting = {.content = content, .document = document, .targets = targets};
     struct writing writing = {
-        .mirror = mirror, .entry = entry, .is_trusted = true, .part = part, .error = error};
+        .mirror = mirror, .entry = entry, .is_trusted = true, .write = write, .error = error};
     return store_rewritten(&writing, rewriting);
 }

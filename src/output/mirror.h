@@ -5,11 +5,10 @@
 
 struct mirror;
 
-bool mirror_has_file(const struct output_dirs *output_dirs, const struct entry *entry);
-bool mirror_read_file(const struct output_dirs *output_dirs, const struct entry *entry, struct buf *content,
+bool mirror_has_file(const struct output_dirs *dirs, const struct entry *entry);
+bool mirror_read_file(const struct output_dirs *dirs, const struct entry *entry, struct buf *content,
                       struct error *error);
-bool mirror_remove_file(const struct output_dirs *output_dirs, const struct entry *entry,
-                        struct error *error);
+bool mirror_remove_file(const struct output_dirs *dirs, const struct entry *entry, struct error *error);
 bool mirror_prepare_link_fix(struct mirror *mirror, const struct entry *entry, str content,
                              const struct document *document, const struct link_target *targets,
-                             struct part **part, struct error *error);
+                             struct sink_write **write, struct error *error);

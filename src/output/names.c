@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "model/media.h"
-#include "output/spelling.h"
+#include "output/safe_name.h"
 
 enum {
     STEM_LIMIT = 220, /* leaves room for a tag and an extension in 255 bytes */
@@ -17,14 +17,14 @@ struct namer {
     const struct url *url;
     struct buf *out;
     struct name_step step;
-    unsigned flags;           /* enum spelling_flag, of what this namer has written */
+    unsigned flags;           /* enum safe_name_flag, of what this namer has written */
     struct link_base *record; /* takes each step, unless NULL */
 };
 
 static void end_step(struct namer *namer, size_t href_offset)
 {
     namer->step.href_offset = (uint16_t)href_offset;
-    namer->step.is_plain = !(namer->flags & SPELLING_AMBIGUOUS);
+    namer->step.is_plain = !(namer->flags & NAME_AMBIGUOUS);
     if (namer->record)
         namer->record->steps[namer->record->step_count++] = namer->step;
 }
@@ -45,7 +45,7 @@ static bool close_folder(struct namer *namer, size_t start)
     size_t length = namer->step.length + (namer->out->len - start);
     if (length > FOLDERS_LENGTH_LIMIT) {
         namer->out->len = start;
-        namer->flags |= SPELLING_AMBIGUOUS;
+        namer->flags |= NAME_AMBIGUOUS;
         return false;
     }
     namer->step.length = (uint16_t)length;
@@ -59,14 +59,14 @@ static void tell_folder_from_files(struct namer *namer, size_t start)
     str extension = str_skip(name, find_extension(name));
     if (extension.len && media_is_extension(extension)) {
         buf_add_char(namer->out, '_');
-        namer->flags |= SPELLING_AMBIGUOUS;
+        namer->flags |= NAME_AMBIGUOUS;
     }
 }
 
 static bool add_folder(struct namer *namer, str part)
 {
     size_t start = namer->out->len;
-    namer->flags |= spell_name(namer->out, part, STEM_LIMIT);
+    namer->flags |= safe_name_add(namer->out, part, STEM_LIMIT);
     tell_folder_from_files(namer, start);
     return close_folder(namer, start);
 }
@@ -83,9 +83,9 @@ static void add_host_folder(struct namer *namer)
     const struct url *url = namer->url;
     size_t start = namer->out->len;
     str port = str_skip(written_port(url), 1);
-    namer->flags |= spell_name(namer->out, url_host(url), STEM_LIMIT);
+    namer->flags |= safe_name_add(namer->out, url_host(url), STEM_LIMIT);
     if (str_find_char(url_host(url), '+') != STR_NONE)
-        namer->flags |= SPELLING_AMBIGUOUS;
+        namer->flags |= NAME_AMBIGUOUS;
     if (port.len) {
         buf_add_char(namer->out, '+');
         buf_add(namer->out, port);
@@ -96,7 +96,7 @@ static void add_host_folder(struct namer *namer)
     }
     if (namer->naming->layout == LAYOUT_SIMPLE) { /* it stands among the first origin's files and folders */
         tell_folder_from_files(namer, start);
-        namer->flags |= SPELLING_AMBIGUOUS;
+        namer->flags |= NAME_AMBIGUOUS;
     }
     close_folder(namer, start);
 }
@@ -119,7 +119,7 @@ static void add_reversed_host(struct namer *namer)
         bool is_number = str_to_u64(label, &number);
         is_address |= is_number && !count;
         if (is_number && !is_address) /* it could be a port */
-            namer->flags |= SPELLING_AMBIGUOUS;
+            namer->flags |= NAME_AMBIGUOUS;
         add_folder(namer, label);
         rest = str_head(rest, dot);
     }
@@ -127,7 +127,7 @@ static void add_reversed_host(struct namer *namer)
     buf_add_u64(namer->out, namer->url->port);
     close_folder(namer, start);
     if (!port_tells_scheme(namer->url))
-        namer->flags |= SPELLING_AMBIGUOUS;
+        namer->flags |= NAME_AMBIGUOUS;
 }
 
 static void add_origin(struct namer *namer)
@@ -199,7 +199,7 @@ static void add_query(struct namer *namer, size_t stem_length)
 {
     buf_add_char(namer->out, '@');
     size_t room = MIN(QUERY_LIMIT, STEM_LIMIT + 1 - stem_length);
-    namer->flags |= SPELLING_AMBIGUOUS | spell_inside_name(namer->out, url_query(namer->url), room);
+    namer->flags |= NAME_AMBIGUOUS | safe_name_add_middle(namer->out, url_query(namer->url), room);
 }
 
 /*
@@ -213,10 +213,10 @@ static void add_file(struct namer *namer, str stem, uint8_t suffix)
     bool is_index = is_html && str_eq(stem, S("index"));
     bool is_folder = !stem.len;
     size_t start = namer->out->len;
-    namer->flags |= spell_name(namer->out, is_folder ? S("index") : stem, STEM_LIMIT);
+    namer->flags |= safe_name_add(namer->out, is_folder ? S("index") : stem, STEM_LIMIT);
     if (namer->url->query_start < namer->url->href.len)
         add_query(namer, namer->out->len - start);
-    if (namer->flags & SPELLING_AMBIGUOUS || (is_folder && !is_html) || (is_index && suffix) ||
+    if (namer->flags & NAME_AMBIGUOUS || (is_folder && !is_html) || (is_index && suffix) ||
         !is_plain_extension(extension))
         add_tag(namer->out, namer->url);
     else if (is_index || (suffix && !is_folder))
@@ -282,10 +282,9 @@ void link_base_refer(const struct link_base *base, const struct url *target, uin
     for (unsigned depth = shared->depth; depth < last->depth; depth++)
         buf_add(out, S("../"));
     size_t start = out->len;
-    struct namer namer = {base->naming, target, out, *shared, shared->is_plain ? 0 : SPELLING_AMBIGUOUS,
-                          NULL};
+    struct namer namer = {base->naming, target, out, *shared, shared->is_plain ? 0 : NAME_AMBIGUOUS, NULL};
     add_name(&namer, suffix);
-    if (namer.flags & SPELLING_UNSAFE_IN_LINK)
+    if (namer.flags & NAME_UNSAFE_IN_LINK)
         encode_from(out, start);
 }
 

@@ -27,45 +27,45 @@ static const struct sink_type *const types[SINK_COUNT] = {
 };
 
 struct output {
-    struct output_dirs output_dirs;
-    void *sinks[SINK_COUNT];            /* NULL for a format that is off */
-    struct sink_mark marks[SINK_COUNT]; /* that of a format that is off waits for its return */
-    int disks[2];                       /* a folder on each file system that is written to, or -1 */
-    atomic_bool is_unsynced;
-    struct error failure; /* after a failed commit, the marks count what was never completed */
+    struct output_dirs dirs;
+    void *sinks[SINK_COUNT];                        /* NULL for a format that is off */
+    struct sink_checkpoint checkpoints[SINK_COUNT]; /* kept for formats that are off, too */
+    int disks[2]; /* a folder on each file system that is written to, or -1 */
+    atomic_bool needs_sync;
+    struct error failure; /* a failed commit is final: the checkpoints are ahead of the state */
 };
 
 struct pending_write {
-    struct part *parts[SINK_COUNT];
+    struct sink_write *writes[SINK_COUNT];
 };
 
-/* --- Marks. Each is stored under its format's bit. --- */
+/* --- Checkpoints. Each is stored under its format's bit. --- */
 
-static void write_marks(const struct output *output, struct buf *out)
+static void write_checkpoints(const struct output *output, struct buf *out)
 {
     for (size_t i = 0; i < SINK_COUNT; i++) {
-        const struct sink_mark *mark = &output->marks[i];
-        if (!mark->series)
+        const struct sink_checkpoint *checkpoint = &output->checkpoints[i];
+        if (!checkpoint->series)
             continue;
         varint_add(out, types[i]->format);
-        varint_add(out, mark->series);
-        varint_add(out, mark->file);
-        varint_add(out, mark->length);
+        varint_add(out, checkpoint->series);
+        varint_add(out, checkpoint->file);
+        varint_add(out, checkpoint->length);
     }
 }
 
-static bool read_marks(struct output *output, str rest, struct error *error)
+static bool read_checkpoints(struct output *output, str rest, struct error *error)
 {
     while (rest.len) {
         uint64_t format = 0;
-        struct sink_mark mark = {0};
-        if (!varint_take(&rest, &format) || !varint_take(&rest, &mark.series) ||
-            !varint_take(&rest, &mark.file) || !varint_take(&rest, &mark.length))
+        struct sink_checkpoint checkpoint = {0};
+        if (!varint_take(&rest, &format) || !varint_take(&rest, &checkpoint.series) ||
+            !varint_take(&rest, &checkpoint.file) || !varint_take(&rest, &checkpoint.length))
             return fail_with(error, FAULT_LOCAL, "the state in %s is damaged; move it away to crawl afresh",
-                             output->output_dirs.state_dir);
+                             output->dirs.state_dir);
         for (size_t i = 0; i < SINK_COUNT; i++)
             if (types[i]->format == format)
-                output->marks[i] = mark;
+                output->checkpoints[i] = checkpoint;
     }
     return true;
 }
@@ -74,7 +74,7 @@ static bool read_marks(struct output *output, str rest, struct error *error)
 
 static bool open_disks(struct output *output, struct error *error)
 {
-    const char *folders[] = {output->output_dirs.dir, output->output_dirs.mirror_dir};
+    const char *folders[] = {output->dirs.dir, output->dirs.mirror_dir};
     struct stat status[2] = {0};
     for (size_t i = 0; i < (output->sinks[SINK_MIRROR] ? 2 : 1); i++) {
         if (stat(folders[i], &status[i]) == 0 && i > 0 && status[i].st_dev == status[0].st_dev)
@@ -89,9 +89,9 @@ static bool open_disks(struct output *output, struct error *error)
 static bool open_sinks(struct output *output, struct error *error)
 {
     for (size_t i = 0; i < SINK_COUNT; i++) {
-        if (types[i]->format && !(types[i]->format & output->output_dirs.options.settings->formats))
+        if (types[i]->format && !(types[i]->format & output->dirs.options.settings->formats))
             continue;
-        output->sinks[i] = types[i]->open(&output->output_dirs, &output->marks[i], error);
+        output->sinks[i] = types[i]->open(&output->dirs, &output->checkpoints[i], error);
         if (!output->sinks[i])
             return false;
     }
@@ -102,8 +102,9 @@ struct output *output_open(const struct output_options *options, struct error *e
 {
     struct output *output = mem_zeroed(1, sizeof *output);
     output->disks[0] = output->disks[1] = -1;
-    if (output_dirs_init(&output->output_dirs, options, error) && read_marks(output, options->mark, error) &&
-        open_sinks(output, error) && open_disks(output, error))
+    if (output_dirs_init(&output->dirs, options, error) &&
+        read_checkpoints(output, options->checkpoint, error) && open_sinks(output, error) &&
+        open_disks(output, error))
         return output;
     output_close(output);
     return NULL;
@@ -119,28 +120,28 @@ void output_close(struct output *output)
     for (size_t i = 0; i < COUNT_OF(output->disks); i++)
         if (output->disks[i] >= 0)
             close(output->disks[i]);
-    output_dirs_release(&output->output_dirs);
+    output_dirs_release(&output->dirs);
     free(output);
 }
 
 /* --- Preparing. --- */
 
-static void discard_parts(const struct pending_write *pending_write)
+static void discard_writes(const struct pending_write *pending)
 {
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (pending_write->parts[i])
-            types[i]->discard(pending_write->parts[i]);
+        if (pending->writes[i])
+            types[i]->discard(pending->writes[i]);
 }
 
-/* Most captures of a mirror leave nothing to do, and then get no parcel. */
-static bool wrap(bool is_prepared, const struct pending_write *parts, struct pending_write **pending_write)
+/* Most captures of a mirror leave nothing to commit, and get no pending write. */
+static bool wrap(bool is_prepared, const struct pending_write *writes, struct pending_write **pending)
 {
-    *pending_write = NULL;
+    *pending = NULL;
     if (!is_prepared) {
-        discard_parts(parts);
-    } else if (output_pending_write_size(parts)) {
-        *pending_write = mem_alloc(sizeof **pending_write);
-        **pending_write = *parts;
+        discard_writes(writes);
+    } else if (output_pending_write_size(writes)) {
+        *pending = mem_alloc(sizeof **pending);
+        **pending = *writes;
     }
     return is_prepared;
 }
@@ -152,90 +153,90 @@ static bool takes(const struct sink_type *type, const struct capture *capture)
                              (type->also_takes && type->also_takes(capture)));
 }
 
-bool output_prepare(struct output *output, const struct capture *capture,
-                    struct pending_write **pending_write, struct error *error)
+bool output_prepare(struct output *output, const struct capture *capture, struct pending_write **pending,
+                    struct error *error)
 {
-    struct pending_write parts = {0};
+    struct pending_write writes = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < SINK_COUNT; i++) {
         if (output->sinks[i] && takes(types[i], capture)) {
-            ok = types[i]->prepare(output->sinks[i], capture, &parts.parts[i], error);
-            atomic_store(&output->is_unsynced, true);
+            ok = types[i]->prepare(output->sinks[i], capture, &writes.writes[i], error);
+            atomic_store(&output->needs_sync, true);
         }
     }
-    return wrap(ok, &parts, pending_write);
+    return wrap(ok, &writes, pending);
 }
 
-size_t output_pending_write_size(const struct pending_write *pending_write)
+size_t output_pending_write_size(const struct pending_write *pending)
 {
     size_t size = 0;
-    for (size_t i = 0; pending_write && i < SINK_COUNT; i++)
-        size += pending_write->parts[i] ? pending_write->parts[i]->size : 0;
+    for (size_t i = 0; pending && i < SINK_COUNT; i++)
+        size += pending->writes[i] ? pending->writes[i]->size : 0;
     return size;
 }
 
-void output_discard(struct pending_write *pending_write)
+void output_discard(struct pending_write *pending)
 {
-    if (pending_write)
-        discard_parts(pending_write);
-    free(pending_write);
+    if (pending)
+        discard_writes(pending);
+    free(pending);
 }
 
 /* --- Committing. --- */
 
 static bool sync_disks(struct output *output, struct error *error)
 {
-    if (!atomic_exchange(&output->is_unsynced, false))
+    if (!atomic_exchange(&output->needs_sync, false))
         return true;
     for (size_t i = 0; i < COUNT_OF(output->disks); i++)
         if (output->disks[i] >= 0 && syncfs(output->disks[i]) != 0)
-            return fail_errno(error, "cannot write to %s",
-                              i ? output->output_dirs.mirror_dir : output->output_dirs.dir);
+            return fail_errno(error, "cannot write to %s", i ? output->dirs.mirror_dir : output->dirs.dir);
     return true;
 }
 
-/* Sets `*has_written` if there was some part. */
-static bool apply(struct output *output, size_t sink, bool (*step)(void *, struct part *, struct error *),
-                  struct pending_write *const *pending_writes, size_t count, bool *has_written)
+/* Sets `*has_written` if any of the writes was for this sink. */
+static bool apply(struct output *output, size_t sink,
+                  bool (*step)(void *, struct sink_write *, struct error *),
+                  struct pending_write *const *batch, size_t count, bool *has_written)
 {
     for (size_t i = 0; step && i < count; i++) {
-        struct part *part = pending_writes[i] ? pending_writes[i]->parts[sink] : NULL;
-        *has_written |= part != NULL;
-        if (part && !step(output->sinks[sink], part, &output->failure))
+        struct sink_write *write = batch[i] ? batch[i]->writes[sink] : NULL;
+        *has_written |= write != NULL;
+        if (write && !step(output->sinks[sink], write, &output->failure))
             return false;
     }
     return true;
 }
 
-static bool commit(struct output *output, struct pending_write *const *pending_writes, size_t count)
+static bool commit(struct output *output, struct pending_write *const *batch, size_t count)
 {
     bool has_appended = false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (!apply(output, i, types[i]->append, pending_writes, count, &has_appended) ||
+        if (!apply(output, i, types[i]->append, batch, count, &has_appended) ||
             (output->sinks[i] && types[i]->flush && !types[i]->flush(output->sinks[i], &output->failure)))
             return false;
     if (has_appended)
-        atomic_store(&output->is_unsynced, true);
+        atomic_store(&output->needs_sync, true);
     if (!sync_disks(output, &output->failure))
         return false;
 
     bool has_settled = false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (!apply(output, i, types[i]->settle, pending_writes, count, &has_settled))
+        if (!apply(output, i, types[i]->settle, batch, count, &has_settled))
             return false;
     if (has_settled)
-        atomic_store(&output->is_unsynced, true);
+        atomic_store(&output->needs_sync, true);
     return !has_settled || sync_disks(output, &output->failure);
 }
 
-bool output_commit(struct output *output, struct pending_write *const *pending_writes, size_t count,
-                   struct buf *mark, struct error *error)
+bool output_commit(struct output *output, struct pending_write *const *batch, size_t count,
+                   struct buf *checkpoint, struct error *error)
 {
-    bool ok = !output->failure.fault && commit(output, pending_writes, count);
+    bool ok = !output->failure.fault && commit(output, batch, count);
     for (size_t i = 0; i < count; i++)
-        output_discard(pending_writes[i]);
+        output_discard(batch[i]);
     if (ok)
-        write_marks(output, mark);
+        write_checkpoints(output, checkpoint);
     else
         *error = output->failure;
     return ok;
@@ -245,31 +246,31 @@ bool output_commit(struct output *output, struct pending_write *const *pending_w
 
 bool output_has_file(struct output *output, const struct entry *entry)
 {
-    return mirror_has_file(&output->output_dirs, entry);
+    return mirror_has_file(&output->dirs, entry);
 }
 
 bool output_read_file(struct output *output, const struct entry *entry, struct buf *content,
                       struct error *error)
 {
-    return mirror_read_file(&output->output_dirs, entry, content, error);
+    return mirror_read_file(&output->dirs, entry, content, error);
 }
 
 bool output_prepare_link_fix(struct output *output, const struct entry *entry, str content,
                              const struct document *document, const struct link_target *targets,
-                             struct pending_write **pending_write, struct error *error)
+                             struct pending_write **pending, struct error *error)
 {
     assert(output->sinks[SINK_MIRROR]);
-    struct pending_write parts = {0};
+    struct pending_write writes = {0};
     bool ok = mirror_prepare_link_fix(output->sinks[SINK_MIRROR], entry, content, document, targets,
-                                      &parts.parts[SINK_MIRROR], error);
-    atomic_store(&output->is_unsynced, true);
-    return wrap(ok, &parts, pending_write);
+                                      &writes.writes[SINK_MIRROR], error);
+    atomic_store(&output->needs_sync, true);
+    return wrap(ok, &writes, pending);
 }
 
 bool output_remove_file(struct output *output, const struct entry *entry, struct error *error)
 {
-    bool ok = mirror_remove_file(&output->output_dirs, entry, error);
-    atomic_store(&output->is_unsynced, true);
+    bool ok = mirror_remove_file(&output->dirs, entry, error);
+    atomic_store(&output->needs_sync, true);
     return ok;
 }
 
@@ -291,22 +292,22 @@ static bool visit_sinks(void *context, const struct entry *entry, struct error *
     return true;
 }
 
-bool output_finish(struct output *output, const struct catalog *catalog, const struct run_info *run_info,
+bool output_finish(struct output *output, const struct catalog *catalog, const struct run_info *info,
                    struct error *error)
 {
-    struct finishers finishers = {.stats = run_info->stats};
-    assert(!run_info->stats->stored.count);
+    struct finishers finishers = {.stats = info->stats};
+    assert(!info->stats->stored.count);
     for (size_t i = 0; i < SINK_COUNT; i++) {
-        if (run_info->is_complete || !types[i]->format)
+        if (info->is_complete || !types[i]->format)
             finishers.sinks[i] = output->sinks[i];
         if (finishers.sinks[i] && types[i]->begin && !types[i]->begin(finishers.sinks[i], error))
             return false;
     }
     if (!catalog->scan(catalog->self, false, visit_sinks, &finishers, error) ||
-        !statistics_end(run_info->stats, catalog, error))
+        !statistics_end(info->stats, catalog, error))
         return false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (finishers.sinks[i] && types[i]->finish && !types[i]->finish(finishers.sinks[i], run_info, error))
+        if (finishers.sinks[i] && types[i]->finish && !types[i]->finish(finishers.sinks[i], info, error))
             return false;
     return true;
 }

@@ -2,8 +2,8 @@
  * Everything that is written to DIR besides the state. Each format is one sink behind this interface.
  *
  * Files and the state cannot commit together, so a capture takes three steps: output_prepare() on any thread,
- * output_commit() for a batch, and only then its URL's completion, which stores the batch's mark with it.
- * After a crash output_open() goes back to the stored mark, and the URLs are fetched again.
+ * output_commit() for a batch, and only then its URL's completion, which stores the batch's checkpoint with
+ * it. After a crash output_open() goes back to the stored checkpoint, and the URLs are fetched again.
  */
 #pragma once
 
@@ -36,7 +36,7 @@ struct output_options {
     struct naming naming;
     const char *spool;
     uint32_t run;
-    str mark; /* the last that was stored; empty at first */
+    str checkpoint; /* the last that was stored; empty at first */
 };
 
 struct output *output_open(const struct output_options *options, struct error *error);
@@ -59,7 +59,7 @@ struct side_exchange {
 /* A confirmed answer: a page or file, a redirect, an error that is final, or a 304. */
 struct capture {
     const struct entry *entry;             /* as it will be completed; only a 2xx has content to store */
-    const struct stored_version *previous; /* its copy until now */
+    const struct stored_version *previous; /* the version that it replaces */
     unsigned formats; /* the sinks that lack this content; WARC gets every capture besides */
     const struct request *request;
     const struct response *response;
@@ -72,22 +72,22 @@ struct capture {
     size_t side_exchange_count;
 };
 
-/* Any thread. `*pending_write` may be left NULL. Nothing of the capture is used after this returns. */
-bool output_prepare(struct output *output, const struct capture *capture,
-                    struct pending_write **pending_write, struct error *error);
+/* Any thread. `*pending` may be left NULL. Nothing of the capture is used after this returns. */
+bool output_prepare(struct output *output, const struct capture *capture, struct pending_write **pending,
+                    struct error *error);
 /* The memory that it holds. */
-size_t output_pending_write_size(const struct pending_write *pending_write);
-/* Drops a parcel that will not be committed. */
-void output_discard(struct pending_write *pending_write);
+size_t output_pending_write_size(const struct pending_write *pending);
+/* Drops a write that will not be committed. */
+void output_discard(struct pending_write *pending);
 
 /*
  * One thread at a time, while others prepare. Makes all that was prepared for these captures durable, frees
- * the parcels (NULL ones too) whether it works or not, and appends the new mark to `mark`.
+ * the writes (NULL ones too) whether it works or not, and appends the new checkpoint to `checkpoint`.
  */
-bool output_commit(struct output *output, struct pending_write *const *pending_writes, size_t count,
-                   struct buf *mark, struct error *error);
+bool output_commit(struct output *output, struct pending_write *const *batch, size_t count,
+                   struct buf *checkpoint, struct error *error);
 
-/* --- The mirror's files, for updates, mending and pruning. Any thread. --- */
+/* --- The mirror's files, for updates, link fixing and pruning. Any thread. --- */
 
 bool output_has_file(struct output *output, const struct entry *entry);
 bool output_read_file(struct output *output, const struct entry *entry, struct buf *content,
@@ -95,7 +95,7 @@ bool output_read_file(struct output *output, const struct entry *entry, struct b
 /* Like output_prepare(), for a file that was read back and extracted again: it changes only links. */
 bool output_prepare_link_fix(struct output *output, const struct entry *entry, str content,
                              const struct document *document, const struct link_target *targets,
-                             struct pending_write **pending_write, struct error *error);
+                             struct pending_write **pending, struct error *error);
 bool output_remove_file(struct output *output, const struct entry *entry, struct error *error);
 
 /* --- Finishing. --- */
@@ -120,5 +120,5 @@ struct run_info {
  * and index.html. Each is replaced whole. After a crash it is repeated for the same run, with the same
  * result.
  */
-bool output_finish(struct output *output, const struct catalog *catalog, const struct run_info *run_info,
+bool output_finish(struct output *output, const struct catalog *catalog, const struct run_info *info,
                    struct error *error);

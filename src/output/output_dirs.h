@@ -16,14 +16,13 @@ struct output_dirs {
 };
 
 /* Release it even if this fails. */
-bool output_dirs_init(struct output_dirs *output_dirs, const struct output_options *options,
-                      struct error *error);
-void output_dirs_release(struct output_dirs *output_dirs);
+bool output_dirs_init(struct output_dirs *dirs, const struct output_options *options, struct error *error);
+void output_dirs_release(struct output_dirs *dirs);
 
 /* A published file is first written under its name in `scratch_dir`. */
-bool output_dirs_open_draft(const struct output_dirs *output_dirs, const char *name, struct outfile *draft,
+bool output_dirs_open_draft(const struct output_dirs *dirs, const char *name, struct outfile *draft,
                             struct error *error);
-bool output_dirs_publish(const struct output_dirs *output_dirs, struct outfile *draft, struct error *error);
+bool output_dirs_publish(const struct output_dirs *dirs, struct outfile *draft, struct error *error);
 
 /* Appends the path of the entry's file in the mirror, as `mirror_prefix` has it. */
-void output_dirs_add_path(const struct output_dirs *output_dirs, const struct entry *entry, struct buf *out);
+void output_dirs_add_path(const struct output_dirs *dirs, const struct entry *entry, struct buf *out);

@@ -7,8 +7,8 @@
 #include "output/text_store.h"
 
 struct pages {
-    struct text_store *text_store; /* first, for text_store_append() */
-    const struct output_dirs *output_dirs;
+    struct text_store *store; /* first, for text_store_append() */
+    const struct output_dirs *dirs;
     EVP_MD *sha256;
     struct outfile pages, changes;
     struct buf scratch;
@@ -17,7 +17,7 @@ struct pages {
 static void close_pages(void *self)
 {
     struct pages *pages = self;
-    text_store_close(pages->text_store);
+    text_store_close(pages->store);
     EVP_MD_free(pages->sha256);
     outfile_release(&pages->pages);
     outfile_release(&pages->changes);
@@ -25,14 +25,14 @@ static void close_pages(void *self)
     free(pages);
 }
 
-static void *open_pages(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
+static void *open_pages(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint,
+                        struct error *error)
 {
     struct pages *pages = mem_zeroed(1, sizeof *pages);
-    pages->output_dirs = output_dirs;
+    pages->dirs = dirs;
     pages->sha256 = digest_find("SHA256", error);
-    pages->text_store =
-        pages->sha256 ? text_store_open(output_dirs, "pages", FORMAT_JSONL, mark, error) : NULL;
-    if (pages->text_store)
+    pages->store = pages->sha256 ? text_store_open(dirs, "pages", FORMAT_JSONL, checkpoint, error) : NULL;
+    if (pages->store)
         return pages;
     close_pages(pages);
     return NULL;
@@ -43,7 +43,7 @@ static bool has_text(const struct document *document)
     return document && (document->kind == DOCUMENT_HTML || document->kind == DOCUMENT_TEXT);
 }
 
-/* Servers often give documents no telling type, and a page may be too large to be parsed. */
+/* Servers often give documents a generic type, and a page may be too large to be parsed. */
 static bool is_listed_without_text(const struct entry *entry)
 {
     str type = entry->version.content_type;
@@ -54,13 +54,13 @@ static bool is_listed_without_text(const struct entry *entry)
            (!entry->version.suffix && media_type_is_document(media_type_of_url(&entry->url)));
 }
 
-static void add_text(struct text_store_part *line, const struct entry *entry, const struct page_text *text)
+static void add_text(struct text_write *line, const struct entry *entry, const struct page_text *text)
 {
     buf_reserve(&line->text, text->markdown.len + text->markdown.len / 16 + 512);
     json_add_member(&line->text, "title", text->title);
     json_add_member(&line->text, "markdown", text->markdown);
     /* The state has no hash for a page without Markdown. */
-    line->meaning = entry->version.text_hash ? entry->version.text_hash : page_text_hash(text);
+    line->change_hash = entry->version.text_hash ? entry->version.text_hash : page_text_hash(text);
 }
 
 static bool add_facts(const struct pages *pages, const struct capture *capture, struct buf *line,
@@ -75,25 +75,25 @@ static bool add_facts(const struct pages *pages, const struct capture *capture, 
     return ok;
 }
 
-/* The edition keeps a line's members but for `url` and `path`, which the catalog knows best. */
-static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
+/* The store keeps a line without `url` and `path`, which are taken from the catalog at the finish. */
+static bool prepare(void *self, const struct capture *capture, struct sink_write **write, struct error *error)
 {
-    struct text_store_part *line = text_store_part_new(capture->entry);
+    struct text_write *line = text_write_new(capture->entry);
     bool ok = true;
     if (has_text(capture->document))
         add_text(line, capture->entry, &capture->document->text);
     if (line->text.len || is_listed_without_text(capture->entry))
         ok = add_facts(self, capture, &line->text, error);
-    *part = text_store_part_seal(line);
+    *write = text_write_finish(line);
     return ok;
 }
 
 static bool begin(void *self, struct error *error)
 {
     struct pages *pages = self;
-    return output_dirs_open_draft(pages->output_dirs, "pages.jsonl", &pages->pages, error) &&
-           output_dirs_open_draft(pages->output_dirs, "changes.jsonl", &pages->changes, error) &&
-           text_store_begin_merge(pages->text_store, error);
+    return output_dirs_open_draft(pages->dirs, "pages.jsonl", &pages->pages, error) &&
+           output_dirs_open_draft(pages->dirs, "changes.jsonl", &pages->changes, error) &&
+           text_store_begin_merge(pages->store, error);
 }
 
 static void begin_line(struct buf *out, const struct entry *entry)
@@ -110,7 +110,7 @@ static bool add_page(struct pages *pages, const struct entry *entry, str members
         return false;
     if (entry->version.formats & FORMAT_MIRROR) {
         pages->scratch.len = 0;
-        output_dirs_add_path(pages->output_dirs, entry, &pages->scratch);
+        output_dirs_add_path(pages->dirs, entry, &pages->scratch);
         json_add_member(out, "path", buf_str(&pages->scratch));
     }
     return outfile_add(&pages->pages, S("}\n"), error);
@@ -141,7 +141,7 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct pages *pages = self;
     struct text_store_line line;
-    if (!text_store_merge(pages->text_store, entry, &line, error))
+    if (!text_store_merge(pages->store, entry, &line, error))
         return false;
     if (line.text.len && !add_page(pages, entry, line.text, error))
         return false;
@@ -150,14 +150,13 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     return outfile_drain(&pages->changes, error);
 }
 
-static bool finish(void *self, const struct run_info *run_info, struct error *error)
+static bool finish(void *self, const struct run_info *info, struct error *error)
 {
-    (void)run_info;
+    (void)info;
     struct pages *pages = self;
-    return outfile_flush(&pages->changes, error) &&
-           output_dirs_publish(pages->output_dirs, &pages->pages, error) &&
-           output_dirs_publish(pages->output_dirs, &pages->changes, error) &&
-           text_store_end_merge(pages->text_store, error);
+    return outfile_flush(&pages->changes, error) && output_dirs_publish(pages->dirs, &pages->pages, error) &&
+           output_dirs_publish(pages->dirs, &pages->changes, error) &&
+           text_store_end_merge(pages->store, error);
 }
 
 const struct sink_type pages_sink = {
@@ -165,7 +164,7 @@ const struct sink_type pages_sink = {
     .open = open_pages,
     .close = close_pages,
     .prepare = prepare,
-    .discard = text_store_part_free,
+    .discard = text_write_free,
     .append = text_store_append,
     .flush = text_store_flush,
     .begin = begin,

@@ -49,7 +49,7 @@ static void add_breakdown(struct report *report, const struct breakdown *breakdo
 {
     if (!breakdown->count)
         return;
-    bool is_stored = breakdown == &report->run_info->stats->stored;
+    bool is_stored = breakdown == &report->info->stats->stored;
     report_begin_section(report, id, heading, note);
     VEC_EACH (group, &breakdown->groups)
         if ((*group)->samples.count)
@@ -61,10 +61,10 @@ static void add_breakdown(struct report *report, const struct breakdown *breakdo
 
 static void add_progress(struct report *report)
 {
-    const struct run_info *run_info = report->run_info;
-    if (!run_info->sample_count)
+    const struct run_info *info = report->info;
+    if (!info->sample_count)
         return;
-    const struct progress_sample *last = &run_info->samples[run_info->sample_count - 1];
+    const struct progress_sample *last = &info->samples[info->sample_count - 1];
     struct buf *note = &report->scratch;
     note->len = 0;
     buf_add(note, S("Pages fetched, with "));
@@ -76,7 +76,7 @@ static void add_progress(struct report *report)
         buf_add(note, S(" in all."));
     }
     report_begin_section(report, "progress", "Over time", buf_cstr(note));
-    chart_add(report->out, run_info->samples, run_info->sample_count);
+    chart_add(report->out, info->samples, info->sample_count);
     report_end_section(report);
 }
 
@@ -84,8 +84,8 @@ static void add_changes(struct report *report)
 {
     static const char *const names[] = {
         [CHANGE_NEW] = "New", [CHANGE_CHANGED] = "Changed", [CHANGE_GONE] = "Gone"};
-    const struct sampled_group *changes = report->run_info->stats->changes;
-    if (report->output_dirs->options.run <= 1)
+    const struct sampled_group *changes = report->info->stats->changes;
+    if (report->dirs->options.run <= 1)
         return;
     bool has_changes =
         changes[CHANGE_NEW].count || changes[CHANGE_CHANGED].count || changes[CHANGE_GONE].count;
@@ -93,7 +93,7 @@ static void add_changes(struct report *report)
         buf_add(report->out, S("<h2 id=\"changes\">Changes</h2>\n<p>None since the run before.</p>\n"));
         return;
     }
-    bool has_text = report->output_dirs->options.settings->formats & (FORMAT_JSONL | FORMAT_SOIF);
+    bool has_text = report->dirs->options.settings->formats & (FORMAT_JSONL | FORMAT_SOIF);
     report_begin_section(report, "changes", "Changes",
                          has_text ? "Since the run before: pages by their text, other files by their bytes."
                                   : "Since the run before, byte for byte.");
@@ -124,7 +124,7 @@ static void add_broken_link(struct report *report, const struct sample *broken)
 
 static void add_broken_links(struct report *report)
 {
-    const struct sampled_group *broken = &report->run_info->stats->broken;
+    const struct sampled_group *broken = &report->info->stats->broken;
     if (!broken->count)
         return;
     report_begin_section(report, "broken", "Broken links", "The site says that these do not exist.");
@@ -142,7 +142,7 @@ static void add_broken_links(struct report *report)
 
 static bool write_report(struct report *report, struct error *error)
 {
-    const struct statistics *stats = report->run_info->stats;
+    const struct statistics *stats = report->info->stats;
     if (!report_begin_page(report, "report.html", "Crawl report", error))
         return false;
     report_add_totals(report);
@@ -160,11 +160,12 @@ static bool write_report(struct report *report, struct error *error)
 
 /* --- The sink. --- */
 
-static void *open_report(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
+static void *open_report(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint,
+                         struct error *error)
 {
-    (void)mark, (void)error;
+    (void)checkpoint, (void)error;
     struct report *report = mem_zeroed(1, sizeof *report);
-    report->output_dirs = output_dirs;
+    report->dirs = dirs;
     report->out = &report->file.pending;
     return report;
 }
@@ -177,10 +178,10 @@ static void close_report(void *self)
     free(report);
 }
 
-static bool finish(void *self, const struct run_info *run_info, struct error *error)
+static bool finish(void *self, const struct run_info *info, struct error *error)
 {
     struct report *report = self;
-    report->run_info = run_info;
+    report->info = info;
     return write_report(report, error) && report_write_index(report, error);
 }
 

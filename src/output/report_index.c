@@ -1,4 +1,4 @@
-/* index.html: the way into the copy. */
+/* index.html: the entry page of the copy. */
 #include <unistd.h>
 
 #include "output/report_private.h"
@@ -36,7 +36,7 @@ static void add_other_files(struct report *report)
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         report->scratch.len = 0;
-        buf_printf(&report->scratch, "%s/%s", report->output_dirs->dir, files[i].name);
+        buf_printf(&report->scratch, "%s/%s", report->dirs->dir, files[i].name);
         if (access(buf_cstr(&report->scratch), F_OK) == 0)
             buf_printf(report->out, "<a class=\"way\" href=\"%s\">%s <small>%s</small></a>\n", files[i].name,
                        files[i].name, files[i].note);
@@ -45,20 +45,20 @@ static void add_other_files(struct report *report)
 
 bool report_write_index(struct report *report, struct error *error)
 {
-    const struct run_info *run_info = report->run_info;
+    const struct run_info *info = report->info;
     if (!report_begin_page(report, "index.html", "Offline copy", error))
         return false;
     report_add_totals(report);
-    bool is_mirrored = report->output_dirs->options.settings->formats & FORMAT_MIRROR;
+    bool is_mirrored = report->dirs->options.settings->formats & FORMAT_MIRROR;
     report_begin_section(report, "start", "Start pages",
                          is_mirrored
                              ? "They open from disk, with no network and no login."
                              : "Add <code>mirror</code> to <code>--format</code> to browse them from disk.");
-    for (size_t i = 0; i < MIN(run_info->start_count, START_LIMIT); i++)
-        add_start(report, &run_info->starts[i]);
-    if (run_info->start_count > START_LIMIT) {
+    for (size_t i = 0; i < MIN(info->start_count, START_LIMIT); i++)
+        add_start(report, &info->starts[i]);
+    if (info->start_count > START_LIMIT) {
         buf_add(report->out, S("<ul>"));
-        report_add_rest(report, run_info->start_count, START_LIMIT);
+        report_add_rest(report, info->start_count, START_LIMIT);
         buf_add(report->out, S("</ul>\n"));
     }
     report_end_section(report);

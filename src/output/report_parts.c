@@ -16,7 +16,7 @@ void report_add_url(struct report *report, const struct url *url)
 void report_add_href(struct report *report, const struct entry *entry)
 {
     report->scratch.len = 0;
-    output_dirs_add_path(report->output_dirs, entry, &report->scratch);
+    output_dirs_add_path(report->dirs, entry, &report->scratch);
     buf_add(report->out, S(" href=\""));
     path_add_as_url(report->out, buf_str(&report->scratch));
     buf_add_char(report->out, '"');
@@ -43,13 +43,13 @@ void report_end_section(struct report *report)
 
 bool report_begin_page(struct report *report, const char *name, const char *kind, struct error *error)
 {
-    const struct run_info *run_info = report->run_info;
-    if (!output_dirs_open_draft(report->output_dirs, name, &report->file, error))
+    const struct run_info *info = report->info;
+    if (!output_dirs_open_draft(report->dirs, name, &report->file, error))
         return false;
     report->scratch.len = 0;
-    buf_add(&report->scratch, run_info->start_count ? url_host(&run_info->starts[0].url) : S("hallpass"));
-    for (size_t i = 1; i < run_info->start_count; i++) {
-        if (!str_eq(url_host(&run_info->starts[i].url), url_host(&run_info->starts[0].url))) {
+    buf_add(&report->scratch, info->start_count ? url_host(&info->starts[0].url) : S("hallpass"));
+    for (size_t i = 1; i < info->start_count; i++) {
+        if (!str_eq(url_host(&info->starts[i].url), url_host(&info->starts[0].url))) {
             buf_add(&report->scratch, S(" and others"));
             break;
         }
@@ -61,28 +61,28 @@ bool report_begin_page(struct report *report, const char *name, const char *kind
 bool report_end_page(struct report *report, struct error *error)
 {
     html_end(report->out);
-    return output_dirs_publish(report->output_dirs, &report->file, error);
+    return output_dirs_publish(report->dirs, &report->file, error);
 }
 
 static void add_verdict(struct report *report)
 {
-    const struct run_info *run_info = report->run_info;
+    const struct run_info *info = report->info;
     struct buf *out = report->out;
-    if (!run_info->is_complete)
+    if (!info->is_complete)
         buf_add(out, S("<p><b class=\"warn\">Unfinished:</b> the same command resumes it"));
-    else if (report->run_info->stats->failed.count)
+    else if (report->info->stats->failed.count)
         buf_add(out, S("<p><b class=\"bad\">Finished, with failures</b>"));
-    else if (!report->run_info->stats->stored.count)
+    else if (!report->info->stats->stored.count)
         buf_add(out, S("<p><b class=\"bad\">Nothing was stored</b>"));
     else
         buf_add(out, S("<p><b class=\"good\">Complete</b>"));
     char date[64] = "";
     struct tm parts = {0};
-    strftime(date, sizeof date, "%e %B %Y, %H:%M UTC", gmtime_r(&(time_t){run_info->started_at}, &parts));
-    buf_printf(out, " · run %u, begun on %s", report->output_dirs->options.run, date);
-    if (run_info->sample_count) {
+    strftime(date, sizeof date, "%e %B %Y, %H:%M UTC", gmtime_r(&(time_t){info->started_at}, &parts));
+    buf_printf(out, " · run %u, begun on %s", report->dirs->options.run, date);
+    if (info->sample_count) {
         buf_add(out, S(" · "));
-        html_add_duration(out, run_info->samples[run_info->sample_count - 1].seconds);
+        html_add_duration(out, info->samples[info->sample_count - 1].seconds);
     }
     buf_add(out, S("</p>\n"));
 }
@@ -100,7 +100,7 @@ static void add_tile(struct report *report, uint64_t count, const char *label, c
 
 void report_add_totals(struct report *report)
 {
-    const struct statistics *stats = report->run_info->stats;
+    const struct statistics *stats = report->info->stats;
     add_verdict(report);
     report->scratch.len = 0;
     buf_add(&report->scratch, S("stored, "));

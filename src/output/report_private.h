@@ -5,8 +5,8 @@
 #include "output/sink.h"
 
 struct report {
-    const struct output_dirs *output_dirs;
-    const struct run_info *run_info;
+    const struct output_dirs *dirs;
+    const struct run_info *info;
     struct outfile file;
     struct buf *out; /* what is pending in `file` */
     struct buf scratch;

@@ -1,15 +1,15 @@
-/* The one interface behind which each format stands. output.c calls it, and does all the syncing. */
+/* The interface that each format implements. output.c calls it, and does all the syncing. */
 #pragma once
 
 #include "output/output_dirs.h"
 
 /* How far a sink has written, in its own terms; all zero at first. It is stored with each batch. */
-struct sink_mark {
+struct sink_checkpoint {
     uint64_t series, file, length;
 };
 
 /* What one sink has left to do for one capture. Each sink embeds it in a type of its own. */
-struct part {
+struct sink_write {
     size_t size; /* of the memory that it holds */
 };
 
@@ -17,28 +17,29 @@ struct part {
 struct sink_type {
     unsigned format; /* enum format; 0 for one that is always on, and finishes incomplete runs too */
 
-    /* Goes back to `*mark`, and from then on keeps it up to date. */
-    void *(*open)(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error);
+    /* Goes back to `*checkpoint`, and from then on keeps it up to date. */
+    void *(*open)(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint, struct error *error);
     void (*close)(void *self);
 
     /* Whether it takes a capture whose `formats` do not ask for it. */
     bool (*also_takes)(const struct capture *capture);
-    /* Any thread. `*part` may be left NULL; if not, it is discarded in the end, whatever is returned. */
-    bool (*prepare)(void *self, const struct capture *capture, struct part **part, struct error *error);
-    void (*discard)(struct part *part);
+    /* Any thread. `*write` may be left NULL; if not, it is discarded in the end, whatever is returned. */
+    bool (*prepare)(void *self, const struct capture *capture, struct sink_write **write,
+                    struct error *error);
+    void (*discard)(struct sink_write *write);
 
-    /* A commit is `append` for each part, `flush`, a sync, then `settle` for each part and another sync. */
-    bool (*append)(void *self, struct part *part, struct error *error);
+    /* A commit is `append` for each write, `flush`, a sync, then `settle` for each write and another sync. */
+    bool (*append)(void *self, struct sink_write *write, struct error *error);
     bool (*flush)(void *self, struct error *error);
-    bool (*settle)(void *self, struct part *part, struct error *error);
+    bool (*settle)(void *self, struct sink_write *write, struct error *error);
 
     /* The finish is `begin`, `visit` for each entry in one scan that all sinks share, and `finish`. */
     bool (*begin)(void *self, struct error *error);
     entry_visitor *visit;
-    bool (*finish)(void *self, const struct run_info *run_info, struct error *error);
+    bool (*finish)(void *self, const struct run_info *info, struct error *error);
 };
 
-/* What digests and sizes are told of. */
+/* The body that digests and sizes refer to. */
 static inline const struct body *capture_body(const struct capture *capture)
 {
     return capture->served ? capture->served : capture->content;

@@ -14,8 +14,8 @@ enum {
 };
 
 struct soif {
-    struct text_store *text_store; /* first, for text_store_append() */
-    const struct output_dirs *output_dirs;
+    struct text_store *store; /* first, for text_store_append() */
+    const struct output_dirs *dirs;
     EVP_MD *md5;
     struct outfile objects;
     char host[HOST_NAME_MAX + 1];
@@ -24,20 +24,21 @@ struct soif {
 static void close_soif(void *self)
 {
     struct soif *soif = self;
-    text_store_close(soif->text_store);
+    text_store_close(soif->store);
     EVP_MD_free(soif->md5);
     outfile_release(&soif->objects);
     free(soif);
 }
 
-static void *open_soif(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
+static void *open_soif(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint,
+                       struct error *error)
 {
     struct soif *soif = mem_zeroed(1, sizeof *soif);
-    soif->output_dirs = output_dirs;
+    soif->dirs = dirs;
     gethostname(soif->host, sizeof soif->host - 1);
     soif->md5 = digest_find("MD5", error);
-    soif->text_store = soif->md5 ? text_store_open(output_dirs, "objects", FORMAT_SOIF, mark, error) : NULL;
-    if (soif->text_store)
+    soif->store = soif->md5 ? text_store_open(dirs, "objects", FORMAT_SOIF, checkpoint, error) : NULL;
+    if (soif->store)
         return soif;
     close_soif(soif);
     return NULL;
@@ -70,7 +71,7 @@ static void add_number(struct buf *out, const char *name, uint64_t number, struc
 }
 
 /* "HTML", "Text", or the type's extension in capitals. */
-static void spell_type(const struct capture *capture, struct buf *out)
+static void add_type_name(const struct capture *capture, struct buf *out)
 {
     const struct entry *entry = capture->entry;
     enum document_kind kind = capture->document ? capture->document->kind : DOCUMENT_OTHER;
@@ -124,13 +125,13 @@ static time_t modification_time(const struct stored_version *copy)
     return strptime(date, "%a, %d %b %Y %H:%M:%S GMT", &parts) ? timegm(&parts) : 0;
 }
 
-static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
+static bool prepare(void *self, const struct capture *capture, struct sink_write **write, struct error *error)
 {
     const struct soif *soif = self;
-    struct text_store_part *summary = text_store_part_new(capture->entry);
+    struct text_write *summary = text_write_new(capture->entry);
     struct buf *out = &summary->text;
     struct buf value = {0};
-    spell_type(capture, &value);
+    add_type_name(capture, &value);
     move_attribute(out, "Type", &value);
     if (capture->document)
         add_content(out, capture->document, &value);
@@ -146,22 +147,22 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
     add_attribute(out, "Gatherer-Host", str_of(soif->host));
     add_attribute(out, "Gatherer-Version", S(HALLPASS_VERSION));
     buf_release(&value);
-    *part = text_store_part_seal(summary);
+    *write = text_write_finish(summary);
     return ok;
 }
 
 static bool begin(void *self, struct error *error)
 {
     struct soif *soif = self;
-    return output_dirs_open_draft(soif->output_dirs, "objects.soif", &soif->objects, error) &&
-           text_store_begin_merge(soif->text_store, error);
+    return output_dirs_open_draft(soif->dirs, "objects.soif", &soif->objects, error) &&
+           text_store_begin_merge(soif->store, error);
 }
 
 static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct soif *soif = self;
     struct text_store_line line;
-    if (!text_store_merge(soif->text_store, entry, &line, error))
+    if (!text_store_merge(soif->store, entry, &line, error))
         return false;
     if (!line.text.len)
         return true;
@@ -169,12 +170,11 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
     return outfile_add(&soif->objects, line.text, error) && outfile_add(&soif->objects, S("}\n"), error);
 }
 
-static bool finish(void *self, const struct run_info *run_info, struct error *error)
+static bool finish(void *self, const struct run_info *info, struct error *error)
 {
-    (void)run_info;
+    (void)info;
     struct soif *soif = self;
-    return output_dirs_publish(soif->output_dirs, &soif->objects, error) &&
-           text_store_end_merge(soif->text_store, error);
+    return output_dirs_publish(soif->dirs, &soif->objects, error) && text_store_end_merge(soif->store, error);
 }
 
 const struct sink_type soif_sink = {
@@ -182,7 +182,7 @@ const struct sink_type soif_sink = {
     .open = open_soif,
     .close = close_soif,
     .prepare = prepare,
-    .discard = text_store_part_free,
+    .discard = text_write_free,
     .append = text_store_append,
     .flush = text_store_flush,
     .begin = begin,

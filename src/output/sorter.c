@@ -99,7 +99,8 @@ static void sift_down(struct sorter *sorter, size_t parent)
 {
     struct sorted_run *runs = sorter->runs.items;
     for (size_t child; (child = 2 * parent + 1) < sorter->runs.count; parent = child) {
-        child += child + 1 < sorter->runs.count && str_compare(runs[child + 1].head, runs[child].head) < 0;
+        if (child + 1 < sorter->runs.count && str_compare(runs[child + 1].head, runs[child].head) < 0)
+            child++;
         if (str_compare(runs[parent].head, runs[child].head) <= 0)
             break;
         struct sorted_run lower = runs[parent];

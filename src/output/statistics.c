@@ -25,7 +25,8 @@ static void add_to_group(struct statistics *stats, struct sampled_group *group, 
 {
     group->count++;
     group->bytes += entry->version.size;
-    if (!group->samples.count || (group->samples.count < MAX_SAMPLED_URLS && stats->arena.size < SAMPLE_MEMORY))
+    if (!group->samples.count ||
+        (group->samples.count < MAX_SAMPLED_URLS && stats->arena.size < SAMPLE_MEMORY))
         VEC_PUSH_IN(&stats->arena, &group->samples, (struct sample){.entry = keep(stats, entry)});
 }
 
@@ -97,9 +98,8 @@ static int compare_groups(const void *a, const void *b)
 {
     const struct sampled_group *left = *(struct sampled_group *const *)a;
     const struct sampled_group *right = *(struct sampled_group *const *)b;
-    if (left->count != right->count)
-        return left->count < right->count ? 1 : -1;
-    return str_compare(left->name, right->name);
+    return left->count != right->count ? COMPARE(right->count, left->count)
+                                       : str_compare(left->name, right->name);
 }
 
 static void sort_groups(struct breakdown *breakdown)
@@ -111,9 +111,7 @@ static void sort_groups(struct breakdown *breakdown)
 
 static int compare_id_to_sample(const void *id, const void *sample)
 {
-    url_id left = *(const url_id *)id;
-    url_id right = ((const struct sample *)sample)->entry.id;
-    return left < right ? -1 : left > right ? 1 : 0;
+    return COMPARE(*(const url_id *)id, ((const struct sample *)sample)->entry.id);
 }
 
 static void note_link(struct statistics *stats, const struct entry *referrer, url_id target)

@@ -1,5 +1,6 @@
 #include "output/text_store.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -22,8 +23,8 @@ struct base_head {
 };
 
 struct text_record {
-    uint64_t id, url_hash, content_hash, meaning;
-    uint64_t published, published_before; /* in a base: the meanings, after and before its run; 0 for none */
+    uint64_t id, url_hash, content_hash, change_hash;
+    uint64_t published, published_before; /* in a base: `change_hash` after and before its run; 0 for none */
     uint64_t length;                      /* of the text that follows */
 };
 
@@ -42,10 +43,10 @@ struct merge {
 };
 
 struct text_store {
-    const struct output_dirs *output_dirs;
+    const struct output_dirs *dirs;
     const char *name;
     enum format format;
-    struct sink_mark *mark;
+    struct sink_checkpoint *checkpoint;
     struct arena arena;
     const char *base_path;
     struct base_head head;
@@ -55,57 +56,53 @@ struct text_store {
 
 /* --- The journal. --- */
 
-static const char *journal_path(struct text_store *text_store, uint64_t series)
+static const char *journal_path(struct text_store *store, uint64_t series)
 {
-    return arena_printf(&text_store->arena, "%s/%s.%" PRIu64, text_store->output_dirs->state_dir,
-                        text_store->name, series);
+    return arena_printf(&store->arena, "%s/%s.%" PRIu64, store->dirs->state_dir, store->name, series);
 }
 
-static bool open_journal(struct text_store *text_store, struct error *error)
+static bool open_journal(struct text_store *store, struct error *error)
 {
-    uint64_t series = text_store->head.next_series;
-    unlink(journal_path(text_store, series - 1));
-    if (text_store->mark->series != series)
-        *text_store->mark = (struct sink_mark){.series = series};
-    return outfile_open(&text_store->journal, journal_path(text_store, series), text_store->mark->length,
-                        error);
+    uint64_t series = store->head.next_series;
+    unlink(journal_path(store, series - 1));
+    if (store->checkpoint->series != series)
+        *store->checkpoint = (struct sink_checkpoint){.series = series};
+    return outfile_open(&store->journal, journal_path(store, series), store->checkpoint->length, error);
 }
 
 /* Where there is none yet, the reader is left empty. */
-static bool open_base(struct text_store *text_store, struct infile *base, struct error *error)
+static bool open_base(struct text_store *store, struct infile *base, struct error *error)
 {
-    if (access(text_store->base_path, F_OK) != 0 && errno == ENOENT)
+    if (access(store->base_path, F_OK) != 0 && errno == ENOENT)
         return true;
-    return infile_open(base, text_store->base_path, error) &&
-           infile_copy(base, &text_store->head, sizeof text_store->head, error);
+    return infile_open(base, store->base_path, error) &&
+           infile_copy(base, &store->head, sizeof store->head, error);
 }
 
-/* Going on without its base would drop every unchanged page. With no mark, the crawl starts afresh. */
-static bool check_base(const struct text_store *text_store, struct error *error)
+/* Going on without its base would drop every unchanged page. With no checkpoint, the crawl starts afresh. */
+static bool check_base(const struct text_store *store, struct error *error)
 {
-    const struct base_head *head = &text_store->head;
-    return !text_store->mark->series ||
-           (head->next_series >= text_store->mark->series &&
-            head->run <= text_store->output_dirs->options.run) ||
+    const struct base_head *head = &store->head;
+    return !store->checkpoint->series ||
+           (head->next_series >= store->checkpoint->series && head->run <= store->dirs->options.run) ||
            fail_with(error, FAULT_LOCAL,
                      "%s is damaged or missing; restore it from a backup, or remove the folder %s to fetch "
                      "everything again",
-                     text_store->base_path, text_store->output_dirs->state_dir);
+                     store->base_path, store->dirs->state_dir);
 }
 
-struct text_store *text_store_open(const struct output_dirs *output_dirs, const char *name,
-                                   enum format format, struct sink_mark *mark, struct error *error)
+struct text_store *text_store_open(const struct output_dirs *dirs, const char *name, enum format format,
+                                   struct sink_checkpoint *checkpoint, struct error *error)
 {
-    struct text_store *text_store = mem_alloc(sizeof *text_store);
-    *text_store = (struct text_store){output_dirs, name, format, mark, .head.next_series = 1};
-    text_store->base_path = arena_printf(&text_store->arena, "%s/%s.base", output_dirs->state_dir, name);
+    struct text_store *store = mem_alloc(sizeof *store);
+    *store = (struct text_store){dirs, name, format, checkpoint, .head.next_series = 1};
+    store->base_path = arena_printf(&store->arena, "%s/%s.base", dirs->state_dir, name);
     struct infile base = {0};
-    bool ok = open_base(text_store, &base, error) && check_base(text_store, error) &&
-              open_journal(text_store, error);
+    bool ok = open_base(store, &base, error) && check_base(store, error) && open_journal(store, error);
     infile_close(&base);
     if (ok)
-        return text_store;
-    text_store_close(text_store);
+        return store;
+    text_store_close(store);
     return NULL;
 }
 
@@ -119,34 +116,34 @@ static void release_merge(struct merge *merge)
     *merge = (struct merge){0};
 }
 
-void text_store_close(struct text_store *text_store)
+void text_store_close(struct text_store *store)
 {
-    if (!text_store)
+    if (!store)
         return;
-    release_merge(&text_store->merge);
-    outfile_release(&text_store->journal);
-    arena_release(&text_store->arena);
-    free(text_store);
+    release_merge(&store->merge);
+    outfile_release(&store->journal);
+    arena_release(&store->arena);
+    free(store);
 }
 
-struct text_store_part *text_store_part_new(const struct entry *entry)
+struct text_write *text_write_new(const struct entry *entry)
 {
-    struct text_store_part *part = mem_zeroed(1, sizeof *part);
-    part->id = entry->id;
-    part->url_hash = hash64(entry->url.href, 0);
-    part->meaning = part->content_hash = entry->version.hash.low;
-    return part;
+    struct text_write *write = mem_zeroed(1, sizeof *write);
+    write->id = entry->id;
+    write->url_hash = hash64(entry->url.href, 0);
+    write->change_hash = write->content_hash = entry->version.hash.low;
+    return write;
 }
 
-struct part *text_store_part_seal(struct text_store_part *part)
+struct sink_write *text_write_finish(struct text_write *write)
 {
-    part->part.size = sizeof *part + part->text.capacity;
-    return &part->part;
+    write->write.size = sizeof *write + write->text.capacity;
+    return &write->write;
 }
 
-void text_store_part_free(struct part *part)
+void text_write_free(struct sink_write *write)
 {
-    struct text_store_part *whole = CONTAINER_OF(part, struct text_store_part, part);
+    struct text_write *whole = CONTAINER_OF(write, struct text_write, write);
     buf_release(&whole->text);
     free(whole);
 }
@@ -158,20 +155,21 @@ static bool write_record(struct outfile *file, struct text_record record, str te
     return outfile_add(file, text, error);
 }
 
-bool text_store_append(void *sink, struct part *part, struct error *error)
+bool text_store_append(void *sink, struct sink_write *write, struct error *error)
 {
-    struct text_store *text_store = *(struct text_store **)sink;
-    const struct text_store_part *whole = CONTAINER_OF(part, struct text_store_part, part);
+    struct text_store *store = *(struct text_store **)sink;
+    const struct text_write *whole = CONTAINER_OF(write, struct text_write, write);
+    assert(whole->id); /* 0 ends a merge */
     struct text_record record = {whole->id, whole->url_hash, whole->content_hash,
-                                 .meaning = whole->meaning | 1};
-    return write_record(&text_store->journal, record, buf_str(&whole->text), error);
+                                 .change_hash = whole->change_hash | 1};
+    return write_record(&store->journal, record, buf_str(&whole->text), error);
 }
 
 bool text_store_flush(void *sink, struct error *error)
 {
-    struct text_store *text_store = *(struct text_store **)sink;
-    text_store->mark->length = outfile_length(&text_store->journal);
-    return outfile_flush(&text_store->journal, error);
+    struct text_store *store = *(struct text_store **)sink;
+    store->checkpoint->length = outfile_length(&store->journal);
+    return outfile_flush(&store->journal, error);
 }
 
 /* --- Merging. --- */
@@ -212,18 +210,17 @@ static bool sort_journal(struct merge *merge, struct error *error)
     return true;
 }
 
-bool text_store_begin_merge(struct text_store *text_store, struct error *error)
+bool text_store_begin_merge(struct text_store *store, struct error *error)
 {
-    struct merge *merge = &text_store->merge;
-    const char *scratch =
-        arena_printf(&text_store->arena, "%s/%s", text_store->output_dirs->scratch_dir, text_store->name);
-    struct base_head head = {text_store->head.next_series + 1, text_store->output_dirs->options.run};
+    struct merge *merge = &store->merge;
+    const char *scratch = arena_printf(&store->arena, "%s/%s", store->dirs->scratch_dir, store->name);
+    struct base_head head = {store->head.next_series + 1, store->dirs->options.run};
     release_merge(merge);
-    merge->positions = sorter_new(arena_printf(&text_store->arena, "%s.sort", scratch), SORTING_MEMORY);
-    return open_base(text_store, &merge->base, error) && advance_base(merge, error) &&
-           infile_open(&merge->journal, text_store->journal.path, error) && sort_journal(merge, error) &&
+    merge->positions = sorter_new(arena_printf(&store->arena, "%s.sort", scratch), SORTING_MEMORY);
+    return open_base(store, &merge->base, error) && advance_base(merge, error) &&
+           infile_open(&merge->journal, store->journal.path, error) && sort_journal(merge, error) &&
            advance_journal(merge, error) &&
-           outfile_open(&merge->next_base, arena_printf(&text_store->arena, "%s.base", scratch), 0, error) &&
+           outfile_open(&merge->next_base, arena_printf(&store->arena, "%s.base", scratch), 0, error) &&
            outfile_add(&merge->next_base, BYTES_OF(head), error);
 }
 
@@ -268,10 +265,11 @@ static enum change change_between(uint64_t before, uint64_t now)
     return !before ? CHANGE_NEW : !now ? CHANGE_GONE : CHANGE_CHANGED;
 }
 
-bool text_store_merge(struct text_store *text_store, const struct entry *entry, struct text_store_line *line,
+bool text_store_merge(struct text_store *store, const struct entry *entry, struct text_store_line *line,
                       struct error *error)
 {
-    struct merge *merge = &text_store->merge;
+    struct merge *merge = &store->merge;
+    assert(merge->positions); /* text_store_begin_merge() came first */
     struct text_record earlier = {0};
     *line = (struct text_store_line){0};
     merge->base_text.len = 0;
@@ -285,16 +283,14 @@ bool text_store_merge(struct text_store *text_store, const struct entry *entry, 
     if (!record.id || record.url_hash != hash64(entry->url.href, 0))
         return true;
     /* In a shared job, another worker has stored a later version or taken the page over, and publishes it. */
-    if (entry->version.formats & text_store->format &&
-        (entry->version.hash.low != record.content_hash ||
-         (entry->version.file_owner && entry_is_current(entry))))
+    if (entry->version.formats & store->format && (entry->version.hash.low != record.content_hash ||
+                                                   (entry->version.file_owner && entry_is_current(entry))))
         return true;
 
     if (earlier.url_hash == record.url_hash)
-        record.published_before = text_store->head.run == text_store->output_dirs->options.run
-                                      ? earlier.published_before
-                                      : earlier.published;
-    record.published = text.len && entry_is_current(entry) ? record.meaning : 0;
+        record.published_before =
+            store->head.run == store->dirs->options.run ? earlier.published_before : earlier.published;
+    record.published = text.len && entry_is_current(entry) ? record.change_hash : 0;
     line->text = record.published ? text : S("");
     line->change = change_between(record.published_before, record.published);
     /* A page that is gone may return unchanged, and is then not captured again. */
@@ -303,14 +299,13 @@ bool text_store_merge(struct text_store *text_store, const struct entry *entry, 
     return (!text.len && !record.published_before) || write_record(&merge->next_base, record, text, error);
 }
 
-bool text_store_end_merge(struct text_store *text_store, struct error *error)
+bool text_store_end_merge(struct text_store *store, struct error *error)
 {
-    bool ok = outfile_publish(&text_store->merge.next_base, text_store->base_path, error);
-    release_merge(&text_store->merge);
+    bool ok = outfile_publish(&store->merge.next_base, store->base_path, error);
+    release_merge(&store->merge);
     if (!ok)
         return false;
-    text_store->head =
-        (struct base_head){text_store->head.next_series + 1, text_store->output_dirs->options.run};
-    outfile_release(&text_store->journal);
-    return open_journal(text_store, error);
+    store->head = (struct base_head){store->head.next_series + 1, store->dirs->options.run};
+    outfile_release(&store->journal);
+    return open_journal(store, error);
 }

@@ -1,9 +1,10 @@
 /*
  * The latest text that a format has made for each URL, from which its published file is written anew.
  *
- * Captures are appended to a journal, whose length is in the mark. At the finish, the journal and the base,
- * which is sorted by id, are merged along the catalog into the next base, and the next journal starts empty.
- * The base also knows what was published before its run, so finishing that run again gives the same changes.
+ * Captures are appended to a journal, whose length is in the checkpoint. At the finish, the journal and the
+ * base, which is sorted by id, are merged along the catalog into the next base, and the next journal starts
+ * empty. The base also knows what was published before its run, so finishing that run again gives the same
+ * changes.
  */
 #pragma once
 
@@ -12,26 +13,26 @@
 struct text_store;
 
 /* `name` is that of its files in the state's folder. */
-struct text_store *text_store_open(const struct output_dirs *output_dirs, const char *name,
-                                   enum format format, struct sink_mark *mark, struct error *error);
-void text_store_close(struct text_store *text_store);
+struct text_store *text_store_open(const struct output_dirs *dirs, const char *name, enum format format,
+                                   struct sink_checkpoint *checkpoint, struct error *error);
+void text_store_close(struct text_store *store);
 
 /* One URL's text. An empty one withdraws the earlier. */
-struct text_store_part {
-    struct part part;
+struct text_write {
+    struct sink_write write;
     struct buf text;
-    uint64_t meaning; /* a hash: two texts with the same are no change */
+    uint64_t change_hash; /* a hash: two texts with the same are no change */
     url_id id;
     uint64_t url_hash, content_hash;
 };
 
-struct text_store_part *text_store_part_new(const struct entry *entry);
+struct text_write *text_write_new(const struct entry *entry);
 /* Call it once the text is whole. */
-struct part *text_store_part_seal(struct text_store_part *part);
-void text_store_part_free(struct part *part);
+struct sink_write *text_write_finish(struct text_write *write);
+void text_write_free(struct sink_write *write);
 
-/* These serve as the functions of any sink whose first member points to its edition. */
-bool text_store_append(void *sink, struct part *part, struct error *error);
+/* These serve as the functions of any sink whose first member points to its text store. */
+bool text_store_append(void *sink, struct sink_write *write, struct error *error);
 bool text_store_flush(void *sink, struct error *error);
 
 struct text_store_line {
@@ -39,9 +40,9 @@ struct text_store_line {
     enum change change;
 };
 
-bool text_store_begin_merge(struct text_store *text_store, struct error *error);
+bool text_store_begin_merge(struct text_store *store, struct error *error);
 /* For every entry of the catalog, by id. */
-bool text_store_merge(struct text_store *text_store, const struct entry *entry, struct text_store_line *line,
+bool text_store_merge(struct text_store *store, const struct entry *entry, struct text_store_line *line,
                       struct error *error);
-/* Call it after what was made of the lines is published. */
-bool text_store_end_merge(struct text_store *text_store, struct error *error);
+/* Call it after the files made of the lines are published. */
+bool text_store_end_merge(struct text_store *store, struct error *error);

@@ -26,7 +26,7 @@ struct listing {
 };
 
 struct package {
-    const struct output_dirs *output_dirs;
+    const struct output_dirs *dirs;
     struct arena arena;
     const char *draft;
     zip_t *zip;
@@ -79,7 +79,7 @@ static bool listing_open(struct package *package, struct listing *listing, const
                          struct error *error)
 {
     listing->digest = digest_new(package->sha256);
-    return output_dirs_open_draft(package->output_dirs, name, &listing->file, error);
+    return output_dirs_open_draft(package->dirs, name, &listing->file, error);
 }
 
 static bool listing_add(struct listing *listing, str line, struct error *error)
@@ -150,7 +150,7 @@ static bool write_index(struct package *package, struct error *error)
 
 static bool add_warc(struct package *package, const char *name, struct error *error)
 {
-    const char *path = arena_printf(&package->arena, "%s/warc/%s", package->output_dirs->dir, name);
+    const char *path = arena_printf(&package->arena, "%s/warc/%s", package->dirs->dir, name);
     EVP_MD_CTX *digest = digest_new(package->sha256);
     package->warc_name = name;
     bool ok = warc_scan(path, digest, index_record, package, error) &&
@@ -167,7 +167,7 @@ static int is_warc(const struct dirent *file)
 
 static bool add_warcs(struct package *package, struct error *error)
 {
-    const char *folder = arena_printf(&package->arena, "%s/warc", package->output_dirs->dir);
+    const char *folder = arena_printf(&package->arena, "%s/warc", package->dirs->dir);
     struct dirent **files = NULL;
     int count = scandir(folder, &files, is_warc, alphasort);
     bool ok = count >= 0 || errno == ENOENT || fail_errno(error, "cannot read %s", folder);
@@ -189,12 +189,12 @@ static bool add_json(struct package *package, const char *name, json_t *json, st
     return add_to_zip(package, name, zip_source_buffer(package->zip, text->ptr, text->len, 0), error);
 }
 
-static bool add_manifest(struct package *package, const struct run_info *run_info, struct error *error)
+static bool add_manifest(struct package *package, const struct run_info *info, struct error *error)
 {
     struct buf *scratch = &package->line;
-    const char *start = run_info->start_count ? run_info->starts[0].url.href.ptr : NULL;
+    const char *start = info->start_count ? info->starts[0].url.href.ptr : NULL;
     scratch->len = 0;
-    time_add_rfc3339(scratch, run_info->started_at);
+    time_add_rfc3339(scratch, info->started_at);
     json_t *manifest =
         json_pack("{s:s, s:s, s:s*, s:s*, s:s, s:s, s:O}", "profile", "data-package", "wacz_version", "1.1.1",
                   "title", start, "mainPageUrl", start, "created", buf_cstr(scratch), "software",
@@ -227,11 +227,11 @@ static bool publish_zip(struct package *package, struct error *error)
     if (zip_close(package->zip) != 0)
         return fail_in_zip(package, zip_get_error(package->zip), error);
     package->zip = NULL;
-    return file_publish(package->draft,
-                        arena_printf(&package->arena, "%s/crawl.wacz", package->output_dirs->dir), error);
+    return file_publish(package->draft, arena_printf(&package->arena, "%s/crawl.wacz", package->dirs->dir),
+                        error);
 }
 
-static bool pack(struct package *package, const struct run_info *run_info, struct error *error)
+static bool pack(struct package *package, const struct run_info *info, struct error *error)
 {
     str pages_head = S("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\"}\n");
     return open_zip(package, error) && listing_open(package, &package->index, "wacz-index", error) &&
@@ -240,16 +240,16 @@ static bool pack(struct package *package, const struct run_info *run_info, struc
            write_index(package, error) &&
            listing_pack(package, &package->index, "indexes/index.cdxj", error) &&
            listing_pack(package, &package->pages, "pages/pages.jsonl", error) &&
-           add_manifest(package, run_info, error) && publish_zip(package, error);
+           add_manifest(package, info, error) && publish_zip(package, error);
 }
 
-static bool finish(void *self, const struct run_info *run_info, struct error *error)
+static bool finish(void *self, const struct run_info *info, struct error *error)
 {
-    const struct output_dirs *output_dirs = self;
-    struct package package = {output_dirs, .resources = json_array(), .sha256 = digest_find("SHA256", error)};
-    package.draft = arena_printf(&package.arena, "%s/crawl.wacz", output_dirs->scratch_dir);
+    const struct output_dirs *dirs = self;
+    struct package package = {dirs, .resources = json_array(), .sha256 = digest_find("SHA256", error)};
+    package.draft = arena_printf(&package.arena, "%s/crawl.wacz", dirs->scratch_dir);
     package.index_lines = sorter_new(arena_printf(&package.arena, "%s.sort", package.draft), SORTING_MEMORY);
-    bool ok = package.sha256 && pack(&package, run_info, error);
+    bool ok = package.sha256 && pack(&package, info, error);
     zip_discard(package.zip);
     listing_release(&package.index);
     listing_release(&package.pages);
@@ -262,10 +262,11 @@ static bool finish(void *self, const struct run_info *run_info, struct error *er
 }
 
 /* It keeps nothing of its own. */
-static void *open_wacz(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
+static void *open_wacz(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint,
+                       struct error *error)
 {
-    (void)mark, (void)error;
-    return (void *)output_dirs;
+    (void)checkpoint, (void)error;
+    return (void *)dirs;
 }
 
 const struct sink_type wacz_sink = {

@@ -21,8 +21,8 @@ enum {
 };
 
 struct warc {
-    const struct output_dirs *output_dirs;
-    struct sink_mark *mark; /* as last flushed; files count from 1 */
+    const struct output_dirs *dirs;
+    struct sink_checkpoint *checkpoint; /* as last flushed; files count from 1 */
     struct arena arena;
     const char *series_path;
     uint64_t series; /* 0 while none is open */
@@ -34,7 +34,7 @@ struct warc {
 };
 
 struct records {
-    struct part part;
+    struct sink_write write;
     struct body members;
 };
 
@@ -45,7 +45,7 @@ static struct recorder *borrow_recorder(struct warc *warc)
     pthread_mutex_lock(&warc->lock);
     struct recorder *recorder = warc->idle.count ? warc->idle.items[--warc->idle.count] : NULL;
     pthread_mutex_unlock(&warc->lock);
-    return recorder ? recorder : recorder_new(warc->sha256, warc->output_dirs->scratch_dir);
+    return recorder ? recorder : recorder_new(warc->sha256, warc->dirs->scratch_dir);
 }
 
 static bool return_recorder(struct warc *warc, struct recorder *recorder, bool has_worked)
@@ -69,8 +69,7 @@ static const char *file_path(struct warc *warc, uint64_t number)
     gmtime_r(&(time_t){(time_t)(warc->series >> SERIES_RANDOM_BITS)}, &parts);
     strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", &parts);
     return arena_printf(&warc->arena, "%s/warc/hallpass-%s-%06" PRIx64 "-%05" PRIu64 ".warc.gz",
-                        warc->output_dirs->dir, stamp, warc->series & ((1U << SERIES_RANDOM_BITS) - 1),
-                        number);
+                        warc->dirs->dir, stamp, warc->series & ((1U << SERIES_RANDOM_BITS) - 1), number);
 }
 
 static bool begin_series(struct warc *warc, struct error *error)
@@ -80,7 +79,7 @@ static bool begin_series(struct warc *warc, struct error *error)
     warc->series = (uint64_t)time(NULL) << SERIES_RANDOM_BITS | random >> (32 - SERIES_RANDOM_BITS);
     warc->file_number = 0;
     struct outfile note = {0};
-    if (!output_dirs_open_draft(warc->output_dirs, "warc-series", &note, error))
+    if (!output_dirs_open_draft(warc->dirs, "warc-series", &note, error))
         return false;
     buf_add_u64(&note.pending, warc->series);
     return outfile_publish(&note, warc->series_path, error);
@@ -98,7 +97,7 @@ static bool write_info(struct warc *warc, struct error *error)
     buf_add(&fields, S("software: hallpass/" HALLPASS_VERSION "\r\nformat: WARC File Format 1.1\r\n"
                        "description: Headers that bear credentials or cookies are left out.\r\n"
                        "http-header-user-agent: "));
-    log_make_harmless(&fields, str_of(warc->output_dirs->options.network->user_agent));
+    log_make_harmless(&fields, str_of(warc->dirs->options.network->user_agent));
     buf_add(&fields, S("\r\n"));
     struct recorder *recorder = borrow_recorder(warc);
     bool ok =
@@ -119,13 +118,13 @@ static bool begin_file(struct warc *warc, struct error *error)
            write_info(warc, error);
 }
 
-/* Takes back all of the open series that lies past the mark. */
-static bool go_to_mark(struct warc *warc, struct error *error)
+/* Truncates the open series to the checkpoint. */
+static bool go_to_checkpoint(struct warc *warc, struct error *error)
 {
     outfile_release(&warc->file);
     if (!warc->series)
         return true;
-    warc->file_number = warc->mark->series == warc->series ? warc->mark->file : 0;
+    warc->file_number = warc->checkpoint->series == warc->series ? warc->checkpoint->file : 0;
     uint64_t last = warc->file_number;
     while (access(file_path(warc, last + 1), F_OK) == 0)
         last++;
@@ -133,7 +132,7 @@ static bool go_to_mark(struct warc *warc, struct error *error)
         unlink(file_path(warc, last));
     const char *path = file_path(warc, warc->file_number);
     /* If the user has moved the file away, the next one is begun. */
-    return access(path, F_OK) != 0 || outfile_open(&warc->file, path, warc->mark->length, error);
+    return access(path, F_OK) != 0 || outfile_open(&warc->file, path, warc->checkpoint->length, error);
 }
 
 static bool read_series(struct warc *warc, struct error *error)
@@ -154,7 +153,7 @@ static void close_warc(void *self)
 {
     struct warc *warc = self;
     struct error ignored;
-    go_to_mark(warc, &ignored); /* so that a full disk leaves no torn record */
+    go_to_checkpoint(warc, &ignored); /* so that a full disk leaves no torn record */
     outfile_release(&warc->file);
     VEC_EACH (recorder, &warc->idle)
         recorder_free(*recorder);
@@ -165,13 +164,14 @@ static void close_warc(void *self)
     free(warc);
 }
 
-static void *open_warc(const struct output_dirs *output_dirs, struct sink_mark *mark, struct error *error)
+static void *open_warc(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint,
+                       struct error *error)
 {
     struct warc *warc = mem_alloc(sizeof *warc);
-    *warc = (struct warc){output_dirs, mark, .lock = PTHREAD_MUTEX_INITIALIZER};
-    warc->series_path = arena_printf(&warc->arena, "%s/warc-series", output_dirs->state_dir);
+    *warc = (struct warc){dirs, checkpoint, .lock = PTHREAD_MUTEX_INITIALIZER};
+    warc->series_path = arena_printf(&warc->arena, "%s/warc-series", dirs->state_dir);
     warc->sha256 = digest_find("SHA256", error);
-    if (warc->sha256 && read_series(warc, error) && go_to_mark(warc, error))
+    if (warc->sha256 && read_series(warc, error) && go_to_checkpoint(warc, error))
         return warc;
     close_warc(warc);
     return NULL;
@@ -184,7 +184,7 @@ static bool also_takes(const struct capture *capture)
     return url_is_http(&capture->request->url) && status >= 300 && status != 304;
 }
 
-static bool prepare(void *self, const struct capture *capture, struct part **part, struct error *error)
+static bool prepare(void *self, const struct capture *capture, struct sink_write **write, struct error *error)
 {
     struct warc *warc = self;
     struct records *records = mem_zeroed(1, sizeof *records);
@@ -201,24 +201,24 @@ static bool prepare(void *self, const struct capture *capture, struct part **par
                                    error);
     }
     body_seal(&records->members);
-    records->part.size = sizeof *records + records->members.memory.capacity;
-    *part = &records->part;
+    records->write.size = sizeof *records + records->members.memory.capacity;
+    *write = &records->write;
     return return_recorder(warc, recorder, ok);
 }
 
-static void discard(struct part *part)
+static void discard(struct sink_write *write)
 {
-    struct records *records = CONTAINER_OF(part, struct records, part);
+    struct records *records = CONTAINER_OF(write, struct records, write);
     body_release(&records->members);
     free(records);
 }
 
-static bool append(void *self, struct part *part, struct error *error)
+static bool append(void *self, struct sink_write *write, struct error *error)
 {
     struct warc *warc = self;
     if ((!warc->file.path || outfile_length(&warc->file) >= FILE_SIZE) && !begin_file(warc, error))
         return false;
-    return body_read(&CONTAINER_OF(part, struct records, part)->members, write_piece, &warc->file, error);
+    return body_read(&CONTAINER_OF(write, struct records, write)->members, write_piece, &warc->file, error);
 }
 
 static bool flush(void *self, struct error *error)
@@ -227,13 +227,13 @@ static bool flush(void *self, struct error *error)
     if (!outfile_flush(&warc->file, error))
         return false;
     if (warc->file.path)
-        *warc->mark = (struct sink_mark){warc->series, warc->file_number, warc->file.written};
+        *warc->checkpoint = (struct sink_checkpoint){warc->series, warc->file_number, warc->file.written};
     return true;
 }
 
-static bool finish(void *self, const struct run_info *run_info, struct error *error)
+static bool finish(void *self, const struct run_info *info, struct error *error)
 {
-    (void)run_info;
+    (void)info;
     struct warc *warc = self;
     outfile_release(&warc->file);
     warc->series = 0;

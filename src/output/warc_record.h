@@ -8,7 +8,7 @@
 /* Our own field of a response record: its page's title, percent-encoded, for the WACZ's list of pages. */
 #define WARC_TITLE_FIELD "Hallpass-Page-Title"
 
-/* Holds a compressor and digests, which are dear to set up. One thread at a time may use it. */
+/* Holds a compressor and digests, which are expensive to set up. One thread at a time may use it. */
 struct recorder;
 
 /* Large output goes to a file in `spool`. Both arguments must outlast it. */

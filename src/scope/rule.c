@@ -36,7 +36,7 @@ static void add_cause(struct buf *out, const struct filter *filter)
 static void add_name(struct buf *out, const struct filter *filter, struct source_location place)
 {
     buf_add(out, str_of(filter->name));
-    source_location_describe(out, place.file ? place : filter->place);
+    source_location_describe(out, place.file ? place : filter->location);
     buf_add(out, S(": "));
 }
 
@@ -48,7 +48,7 @@ static void add_remedy(struct buf *out, const char *remedy)
 
 void filter_add_reason(struct buf *out, const struct filter *filter, str detail)
 {
-    add_name(out, filter, filter->place);
+    add_name(out, filter, filter->location);
     if (detail.len)
         log_make_harmless(out, detail);
     else
@@ -68,7 +68,7 @@ static str pattern_reason(const struct rule *rule, const struct pattern *pattern
                           const char *remedy)
 {
     struct buf text = {0};
-    add_name(&text, rule->filter, pattern->place);
+    add_name(&text, rule->filter, pattern->location);
     buf_printf(&text, "%s '%s'", cause, pattern->text);
     add_remedy(&text, remedy);
     return keep(rule, &text);

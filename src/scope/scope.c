@@ -146,8 +146,9 @@ static void explain_finding(struct buf *out, const struct filter *filter, struct
         return;
     }
     buf_printf(out, "  %s", filter->name);
-    source_location_describe(out, finding.pattern && finding.pattern->place.file ? finding.pattern->place
-                                                                                 : filter->place);
+    source_location_describe(out, finding.pattern && finding.pattern->location.file
+                                      ? finding.pattern->location
+                                      : filter->location);
     buf_printf(out, ": %s", outcome_text(finding.outcome, filter->kind));
     if (finding.pattern)
         buf_printf(out, " by '%s'", finding.pattern->text);

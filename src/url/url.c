@@ -126,7 +126,7 @@ str url_registrable_domain(const struct url *url)
     if (host.len > DOMAIN_LENGTH_LIMIT || host_is_address(host))
         return host;
     /* With its final dot, "example.co.uk." would pass for a name under "uk.". */
-    memcpy(name, host.ptr, host.len - str_ends(host, S(".")));
+    memcpy(name, host.ptr, str_ends(host, S(".")) ? host.len - 1 : host.len);
     const char *domain = psl_registrable_domain(psl_builtin(), name);
     return domain ? str_skip(host, (size_t)(domain - name)) : host;
 }

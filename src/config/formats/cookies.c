@@ -106,10 +106,10 @@ static bool read_line(struct import *import, str line)
 
 static bool read_lines(struct import *import, struct source *source)
 {
-    struct source_location place;
-    for (str line; source_next_line(source, &line, &place);)
+    struct source_location location;
+    for (str line; source_next_line(source, &line, &location);)
         if (!read_line(import, str_trim(line)))
-            return blame_place(import->loader, place);
+            return blame_location(import->loader, location);
     return true;
 }
 
@@ -145,21 +145,21 @@ static bool read_object(struct import *import, const json_t *object)
 static bool read_json(struct import *import, const struct source *source)
 {
     struct loader *loader = import->loader;
-    struct source_location place = source->place;
+    struct source_location location = source->location;
     json_error_t problem;
     json_t *root = json_loadb(source->rest.ptr, source->rest.len, JSON_DECODE_INT_AS_REAL, &problem);
     if (!root) {
-        place.line = (unsigned)MAX(problem.line, 1);
+        location.line = (unsigned)MAX(problem.line, 1);
         str cause = str_head(str_of(problem.text),
                              str_find(str_of(problem.text), S(" near "))); /* it quotes a value */
-        return refuse_at(loader, place, "bad JSON: %.*s; export the cookies again", STR_ARG(cause));
+        return refuse_at(loader, location, "bad JSON: %.*s; export the cookies again", STR_ARG(cause));
     }
     const json_t *list = json_is_object(root) ? json_object_get(root, "cookies") : root;
     bool ok = json_is_array(list) ||
-              refuse_at(loader, place, "expected a list of cookies, or {\"cookies\": [...]}");
+              refuse_at(loader, location, "expected a list of cookies, or {\"cookies\": [...]}");
     for (size_t i = 0; ok && i < json_array_size(list); i++)
         ok = read_object(import, json_array_get(list, i)) ||
-             fail_at(loader->error, "%s: cookie %zu", place.file, i + 1);
+             fail_at(loader->error, "%s: cookie %zu", location.file, i + 1);
     json_decref(root);
     return ok;
 }

@@ -9,7 +9,7 @@
     "--data-urlencode --data-ascii --form --json --proxy --output --max-time"
 #define LETTERS_WITH_VALUES "HbAuXedFxom"
 
-/* These describe one request or one connection, and would spoil a crawl. */
+/* These describe one request or one connection, and would be wrong for a whole crawl. */
 #define HEADERS_OF_ONE_REQUEST \
     "Accept Accept-Encoding Range Host Connection Keep-Alive TE Transfer-Encoding Upgrade Expect Referer " \
     "Origin Priority Alt-Used Cache-Control Pragma Purpose X-Requested-With X-PJAX Turbo-Frame HX-Request " \
@@ -86,7 +86,7 @@ static void skip_gaps(struct source *source)
 static bool take_word(struct loader *loader, struct source *source, struct written *word)
 {
     skip_gaps(source);
-    *word = (struct written){.layer = LAYER_IMPORTED, .place = source->place, .name = "curl"};
+    *word = (struct written){.layer = LAYER_IMPORTED, .location = source->location, .name = "curl"};
     if (!source->rest.len)
         return true;
     struct buf text = {0};
@@ -100,7 +100,8 @@ static bool take_word(struct loader *loader, struct source *source, struct writt
     }
     word->text = arena_str(loader->arena, buf_str(&text));
     buf_release(&text);
-    return closed || refuse_at(loader, word->place, "a quote is never closed; copy the whole request again");
+    return closed ||
+           refuse_at(loader, word->location, "a quote is never closed; copy the whole request again");
 }
 
 /* cmd drops each caret and keeps what follows. What is left is quoted as in bash's double quotes. */
@@ -109,7 +110,8 @@ static str without_carets(struct arena *arena, str text)
     char *plain = arena_alloc(arena, text.len);
     size_t length = 0;
     for (size_t i = 0; i < text.len; i++) {
-        i += text.ptr[i] == '^' && i + 1 < text.len;
+        if (text.ptr[i] == '^' && i + 1 < text.len)
+            i++;
         plain[length++] = text.ptr[i];
     }
     return (str){plain, length};
@@ -154,7 +156,7 @@ static bool read_option(struct loader *loader, struct source *source, struct wri
     if (!value.text.len && !take_word(loader, source, &value))
         return false;
     if (!value.text.ptr)
-        return refuse_at(loader, word.place, "%.*s has no value; copy the whole request again",
+        return refuse_at(loader, word.location, "%.*s has no value; copy the whole request again",
                          STR_ARG(name));
     note_option(loader, request, name, value);
     return true;
@@ -166,7 +168,7 @@ static bool parse(struct loader *loader, struct source *source, struct copied_re
     struct written word;
     if (!take_word(loader, source, &word))
         return false;
-    struct source_location start = word.place;
+    struct source_location start = word.location;
     if (!str_is_one_of(word.text, "curl curl.exe"))
         return refuse_at(
             loader, start,
@@ -179,7 +181,7 @@ static bool parse(struct loader *loader, struct source *source, struct copied_re
             if (!read_option(loader, source, word, request))
                 return false;
         } else if (request->url.text.len) {
-            return refuse_at(loader, word.place,
+            return refuse_at(loader, word.location,
                              "expected an option here; copy the request again, and change nothing");
         } else {
             request->url = word;
@@ -215,7 +217,7 @@ static bool add_headers(struct loader *loader, struct values *values, const stru
         if (!value_parse(loader, OPTION_HEADER, *written, &header))
             return false;
         header.url = *url;
-        struct written agent = {LAYER_IMPORTED, written->place, "User-Agent", header.content};
+        struct written agent = {LAYER_IMPORTED, written->location, "User-Agent", header.content};
         if (values != &loader->values || !str_eq_nocase(header.name, S("User-Agent")))
             VEC_PUSH_IN(loader->arena, &merged->all, header);
         else if (!values_set(loader, values, OPTION_USER_AGENT, agent))

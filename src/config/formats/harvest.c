@@ -37,14 +37,14 @@ static bool refuse_unknown(struct loader *loader, const struct pair *pair, const
     struct suggestion suggestion = {.typed = str_of(pair->tag)};
     suggestion_offer_all(&suggestion, known);
     return refuse_at(
-        loader, pair->place, "'%s' is no %s, and ignoring it could widen the crawl%s", pair->tag, what,
+        loader, pair->location, "'%s' is no %s, and ignoring it could widen the crawl%s", pair->tag, what,
         advice_from(loader, &suggestion, arena_printf(loader->arena, "; expected one of: %s", known)));
 }
 
 static struct filter *add_filter(struct loader *loader, struct chain *chain, enum filter_kind kind,
                                  const char *name, const struct pair *pair)
 {
-    VEC_PUSH_IN(loader->arena, &chain->filters, filter_of_kind(kind, name, pair->place));
+    VEC_PUSH_IN(loader->arena, &chain->filters, filter_of_kind(kind, name, pair->location));
     return VEC_LAST(&chain->filters);
 }
 
@@ -67,7 +67,7 @@ static bool read_list(struct loader *loader, const struct pair *pair, struct cha
     VEC_EACH (item, &items.all) {
         struct value value;
         if (!is_hosts && str_is_one_of(item->text, "news nntp file wais telnet mailto")) {
-            warn_unused(loader, item->place, item->text);
+            warn_unused(loader, item->location, item->text);
         } else if (!value_parse(loader, is_hosts ? OPTION_HOST : OPTION_SCHEME, *item, &value)) {
             return false;
         } else if (is_hosts) {
@@ -79,7 +79,7 @@ static bool read_list(struct loader *loader, const struct pair *pair, struct cha
     }
     filter->remedy = is_hosts ? "--host" : filter->remedy;
     return items.all.count ||
-           refuse_at(loader, pair->place, "%s needs a list, with commas between", pair->tag);
+           refuse_at(loader, pair->location, "%s needs a list, with commas between", pair->tag);
 }
 
 static bool read_regex_rule(struct loader *loader, struct pair *pair, void *context)
@@ -102,7 +102,7 @@ static bool read_regex_rule(struct loader *loader, struct pair *pair, void *cont
             return refuse_written(loader, item, "can only be Allow or Deny");
         }
     }
-    return items.all.count || refuse_at(loader, pair->place, "%s needs a value", pair->tag);
+    return items.all.count || refuse_at(loader, pair->location, "%s needs a value", pair->tag);
 }
 
 static bool read_regex(struct loader *loader, const struct pair *pair, struct chain *chain)
@@ -116,7 +116,7 @@ static bool read_command(struct loader *loader, const struct pair *pair, struct 
 {
     struct written command;
     if (!values_flag(&loader->values, OPTION_ALLOW_COMMANDS))
-        return refuse_at(loader, pair->place,
+        return refuse_at(loader, pair->location,
                          "Command would run a program; if you trust this file, add --allow-commands");
     if (!pair_single(loader, pair, &command))
         return false;
@@ -128,7 +128,7 @@ static bool read_command(struct loader *loader, const struct pair *pair, struct 
 static bool check_no_value(struct loader *loader, const struct pair *pair)
 {
     return !pair_items(loader, pair, false).all.count ||
-           refuse_at(loader, pair->place, "%s takes no value; write one filter a line", pair->tag);
+           refuse_at(loader, pair->location, "%s takes no value; write one filter a line", pair->tag);
 }
 
 static bool read_prefilter(struct loader *loader, struct pair *pair, void *context)
@@ -146,8 +146,8 @@ static bool read_prefilter(struct loader *loader, struct pair *pair, void *conte
     if (!pair_is(pair, PREFILTERS))
         return refuse_unknown(loader, pair, "prefilter", PREFILTERS);
     if (chain->filters.count >= PREFILTER_LIMIT)
-        return refuse_at(loader, pair->place, "over the limit of %d prefilters; put rules in one <URLregex>",
-                         PREFILTER_LIMIT);
+        return refuse_at(loader, pair->location,
+                         "over the limit of %d prefilters; put rules in one <URLregex>", PREFILTER_LIMIT);
     if (!pair_load(loader, pair))
         return false;
     if (pair_is(pair, "Scheme HostList"))
@@ -196,11 +196,11 @@ static bool read_in_root_node(struct loader *loader, struct pair *pair, void *co
     if (pair_is(pair, SETTINGS))
         return read_setting(loader, pair);
     if (pair_is(pair, UNUSED_SECTIONS)) {
-        warn_unused(loader, pair->place, str_of(pair->tag));
+        warn_unused(loader, pair->location, str_of(pair->tag));
         return true;
     }
     if (pair_is(pair, PREFILTERS))
-        return refuse_at(loader, pair->place, "%s belongs inside <Prefilters>", pair->tag);
+        return refuse_at(loader, pair->location, "%s belongs inside <Prefilters>", pair->tag);
     if (!pair_is(pair, "Url Prefilters"))
         return refuse_unknown(loader, pair, "part of a RootNode", "Url Prefilters Postfilters");
     if (!pair_load(loader, pair))
@@ -225,7 +225,7 @@ static bool read_root_node(struct loader *loader, struct pair *pair)
         if (!roots_add(loader, *url, scope->chains.count - 1))
             return false;
     }
-    return node.urls.all.count || refuse_at(loader, pair->place, "this RootNode has no Url; add one");
+    return node.urls.all.count || refuse_at(loader, pair->location, "this RootNode has no Url; add one");
 }
 
 static bool read_at_top(struct loader *loader, struct pair *pair, void *context)
@@ -236,14 +236,14 @@ static bool read_at_top(struct loader *loader, struct pair *pair, void *context)
     if (pair_is(pair, SETTINGS))
         return read_setting(loader, pair);
     if (pair_is(pair, "Url Prefilters " PREFILTERS))
-        return refuse_at(loader, pair->place, "%s belongs inside a <RootNode>", pair->tag);
+        return refuse_at(loader, pair->location, "%s belongs inside a <RootNode>", pair->tag);
     struct suggestion suggestion = {.typed = str_of(pair->tag)};
     suggestion_offer_all(&suggestion, "RootNode " SETTINGS);
     if (suggestion.nearest.len)
-        warn_at(pair->place, "the unknown tag '%s' is ignored%s", pair->tag,
+        warn_at(pair->location, "the unknown tag '%s' is ignored%s", pair->tag,
                 advice_from(loader, &suggestion, ""));
     else
-        warn_unused(loader, pair->place, suggestion.typed);
+        warn_unused(loader, pair->location, suggestion.typed);
     return true;
 }
 

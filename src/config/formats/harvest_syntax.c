@@ -38,12 +38,12 @@ static bool take_bracketed(struct loader *loader, struct source *source, struct 
 {
     size_t end = str_find_char(source->rest, '>');
     if (pair->tag[0] == '/')
-        return refuse_at(loader, pair->place, "<%s> closes nothing; check the tags before it", pair->tag);
+        return refuse_at(loader, pair->location, "<%s> closes nothing; check the tags before it", pair->tag);
     if (end == STR_NONE || str_find_char(str_head(source->rest, end), '\n') != STR_NONE)
-        return refuse_at(loader, pair->place, "<%s lacks its >", pair->tag);
+        return refuse_at(loader, pair->location, "<%s lacks its >", pair->tag);
     pair->file = str_trim(str_head(source_take(source, end + 1), end));
     if (str_starts(pair->file, S("|")) || str_ends(pair->file, S("|")))
-        return refuse_at(loader, pair->place,
+        return refuse_at(loader, pair->location,
                          "<%s |...> would run a program; save its output to a file, and name that",
                          pair->tag);
     if (pair->file.len)
@@ -51,8 +51,8 @@ static bool take_bracketed(struct loader *loader, struct source *source, struct 
     str closing = str_of(arena_printf(loader->arena, "</%s>", pair->tag));
     size_t length = find_closing(source->rest, closing);
     if (length == STR_NONE)
-        return refuse_at(loader, pair->place, "<%s> is never closed; add %s", pair->tag, closing.ptr);
-    pair->value.place = source->place;
+        return refuse_at(loader, pair->location, "<%s> is never closed; add %s", pair->tag, closing.ptr);
+    pair->value.location = source->location;
     pair->value.rest = source_take(source, length);
     source_take(source, closing.len);
     return true;
@@ -73,11 +73,11 @@ enum pair_result pair_next(struct loader *loader, struct source *source, struct 
     skip_gaps(source);
     if (!source->rest.len)
         return PAIR_END;
-    *pair = (struct pair){.place = source->place, .value = {S(""), source->place}};
+    *pair = (struct pair){.location = source->location, .value = {S(""), source->location}};
     bool is_bracketed = str_take(&source->rest, S("<"));
     pair->tag = take_tag(loader->arena, source);
     if (!pair->tag[0]) {
-        (void)refuse_at(loader, pair->place, "expected a tag, as in 'Depth 3' or '<RootNode>'");
+        (void)refuse_at(loader, pair->location, "expected a tag, as in 'Depth 3' or '<RootNode>'");
         return PAIR_FAULT;
     }
     if (is_bracketed)
@@ -93,9 +93,9 @@ bool pair_is(const struct pair *pair, const char *tags)
 
 bool pair_load(struct loader *loader, struct pair *pair)
 {
-    struct written named_by = {LAYER_IMPORTED, pair->place, pair->tag, pair->file};
+    struct written named_by = {LAYER_IMPORTED, pair->location, pair->tag, pair->file};
     return !pair->file.len ||
-           source_open(loader, path_beside(loader, pair->place.file, pair->file), &named_by, &pair->value);
+           source_open(loader, path_beside(loader, pair->location.file, pair->file), &named_by, &pair->value);
 }
 
 struct written_list pair_items(struct loader *loader, const struct pair *pair, bool at_commas)
@@ -103,7 +103,7 @@ struct written_list pair_items(struct loader *loader, const struct pair *pair, b
     struct written_list items = {0};
     struct source source = pair->value;
     struct written item = {.layer = LAYER_IMPORTED, .name = pair->tag};
-    for (str line; source_next_entry(&source, &line, &item.place);) {
+    for (str line; source_next_entry(&source, &line, &item.location);) {
         while (line.len) {
             item.text = str_trim(str_next(&line, at_commas ? ',' : '\n'));
             if (item.text.len)
@@ -117,7 +117,7 @@ bool pair_single(struct loader *loader, const struct pair *pair, struct written 
 {
     struct written_list items = pair_items(loader, pair, false);
     if (items.all.count != 1)
-        return refuse_at(loader, pair->place, "%s needs one value", pair->tag);
+        return refuse_at(loader, pair->location, "%s needs one value", pair->tag);
     *written = items.all.items[0];
     return true;
 }

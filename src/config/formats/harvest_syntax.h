@@ -5,7 +5,7 @@
 
 struct pair {
     const char *tag;
-    struct source_location place;
+    struct source_location location;
     struct source value; /* which may be pairs again */
     str file;            /* that holds the value instead */
 };

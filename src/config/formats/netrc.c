@@ -5,7 +5,7 @@
 
 struct machine {
     str host, login, password;
-    struct source_location place;
+    struct source_location location;
 };
 
 struct netrc {
@@ -39,7 +39,7 @@ static bool parse(struct loader *loader, struct source *source, struct netrc *ne
 {
     struct machine ignored = {0}, *entry = &ignored;
     for (source_skip_space(source); source->rest.len; source_skip_space(source)) {
-        struct source_location place = source->place;
+        struct source_location location = source->location;
         str keyword = take_token(loader->arena, source);
         if (str_starts(keyword, S("#"))) {
             skip_through(source, S("\n"));
@@ -49,7 +49,7 @@ static bool parse(struct loader *loader, struct source *source, struct netrc *ne
             entry = &ignored;
         } else if (str_eq_nocase(keyword, S("machine"))) {
             VEC_PUSH_IN(loader->arena, &netrc->machines,
-                        (struct machine){.host = take_token(loader->arena, source), .place = place});
+                        (struct machine){.host = take_token(loader->arena, source), .location = location});
             entry = VEC_LAST(&netrc->machines);
         } else if (str_is_one_of(keyword, "login user")) {
             entry->login = take_token(loader->arena, source);
@@ -59,7 +59,7 @@ static bool parse(struct loader *loader, struct source *source, struct netrc *ne
             take_token(loader->arena, source);
         } else { /* it may be part of a password, so it is not shown */
             return refuse_at(
-                loader, place,
+                loader, location,
                 "expected machine, login or password; put a password with spaces in double quotes");
         }
     }
@@ -78,7 +78,7 @@ static bool read_netrc(struct loader *loader, const struct values *values, struc
     if (!source_open(loader, path, &named_by->written, &source) || !parse(loader, &source, netrc))
         return false;
     if (!netrc->machines.count)
-        warn_at(named_by->written.place, "%s has no machine entry, and 'default' is never used", path);
+        warn_at(named_by->written.location, "%s has no machine entry, and 'default' is never used", path);
     return true;
 }
 
@@ -98,7 +98,7 @@ static const struct machine *find(const struct netrc *netrc, const struct values
 
 static bool give(struct loader *loader, struct site_options *site, const struct machine *machine)
 {
-    struct written written = {.layer = LAYER_IMPORTED, .place = machine->place, .name = "machine"};
+    struct written written = {.layer = LAYER_IMPORTED, .location = machine->location, .name = "machine"};
     const struct secret *password = machine->password.len ? secret_new(machine->password) : NULL;
     return password_set_user(loader, &site->values, written, machine->login, password);
 }
@@ -109,7 +109,7 @@ static bool add_site_for(struct loader *loader, const struct netrc *netrc,
     const struct machine *machine = find(netrc, &loader->values, &pattern->origin);
     if (!machine || pattern->subdomains || map_get(&loader->site_origins, url_origin(&pattern->origin)))
         return true;
-    struct site_options *site = loader_add_site(loader, &pattern->origin, machine->place);
+    struct site_options *site = loader_add_site(loader, &pattern->origin, machine->location);
     site->borrows = true;
     return give(loader, site, machine);
 }

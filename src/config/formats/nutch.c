@@ -25,7 +25,7 @@ static struct written property(const struct conf *conf, const char *name)
     VEC_EACH (element, &conf->site->children) {
         if (xml_is(*element, "property") && str_eq_nocase(xml_child_text(*element, "name"), str_of(name))) {
             found.text = xml_child_text(*element, "value");
-            found.place = (*element)->place;
+            found.location = (*element)->location;
         }
     }
     return found;

@@ -14,7 +14,7 @@ struct auth_file {
 
 static struct written attribute(const struct xml_element *element, const char *name)
 {
-    return (struct written){LAYER_IMPORTED, element->place, name, xml_attribute(element, name)};
+    return (struct written){LAYER_IMPORTED, element->location, name, xml_attribute(element, name)};
 }
 
 /* A mistyped `realm` or `port` would widen the scope. */
@@ -26,7 +26,7 @@ static bool check_attributes(struct loader *loader, const struct xml_element *el
         struct suggestion suggestion = {.typed = found->name};
         suggestion_offer_all(&suggestion, known);
         return refuse_at(
-            loader, element->place, "<%s> has no attribute '%s'%s", element->name, found->name.ptr,
+            loader, element->location, "<%s> has no attribute '%s'%s", element->name, found->name.ptr,
             advice_from(loader, &suggestion, arena_printf(loader->arena, "; it has: %s", known)));
     }
     return true;
@@ -34,26 +34,27 @@ static bool check_attributes(struct loader *loader, const struct xml_element *el
 
 static void warn_unknown(const struct xml_element *element, const char *expected)
 {
-    warn_at(element->place, "<%s> is ignored; expected %s", element->name, expected);
+    warn_at(element->location, "<%s> is ignored; expected %s", element->name, expected);
 }
 
 static bool read_server(struct loader *loader, const struct xml_element *scope, struct password_rule *rule)
 {
     str host = str_trim(xml_attribute(scope, "host")), port = str_trim(xml_attribute(scope, "port"));
     if (!host.len)
-        return refuse_at(loader, scope->place, "<authscope> needs a host; for any host, use <default/>");
+        return refuse_at(loader, scope->location, "<authscope> needs a host; for any host, use <default/>");
     struct url url;
     size_t colon = str_find_last(host, ':');
     bool has_port = colon != STR_NONE && !str_ends(host, S("]"));
     if (has_port || strpbrk(host.ptr, "/@*?#") || !url_as_typed(loader, host, "http", &url, NULL))
-        return refuse_at(loader, scope->place,
+        return refuse_at(loader, scope->location,
                          "host takes a host name alone, as host=\"example.org\" port=\"8080\"");
     rule->host = url_host(&url);
     uint64_t number = 0;
     if (port.len && (!str_to_u64(port, &number) || number == 0 || number > UINT16_MAX))
-        return refuse_at(loader, scope->place, "port '%.*s' is not a number from 1 to 65535", STR_ARG(port));
+        return refuse_at(loader, scope->location, "port '%.*s' is not a number from 1 to 65535",
+                         STR_ARG(port));
     if (!port.len)
-        warn_at(scope->place, "<authscope> has no port, so it covers every port of %.*s",
+        warn_at(scope->location, "<authscope> has no port, so it covers every port of %.*s",
                 STR_ARG(rule->host));
     rule->port = (uint16_t)number;
     return true;
@@ -67,8 +68,8 @@ static void warn_if_repeated(struct auth_file *file, const struct xml_element *s
     struct map_slot *slot = map_put(&file->scopes, str_of(key));
     const struct xml_element *earlier = slot->value;
     if (earlier)
-        warn_at(scope->place, "this scope is the same as that on line %u, and replaces it",
-                earlier->place.line);
+        warn_at(scope->location, "this scope is the same as that on line %u, and replaces it",
+                earlier->location.line);
     slot->value = (void *)scope;
 }
 
@@ -84,7 +85,7 @@ static bool add_scope(struct auth_file *file, const struct xml_element *scope, s
     if (scheme.text.len && !value_parse(loader, OPTION_AUTH_SCHEME, scheme, &schemes))
         return false;
     rule.style = is_default ? RULE_NUTCH_DEFAULT : RULE_NUTCH_SCOPE;
-    rule.place = scope->place;
+    rule.location = scope->location;
     rule.realm = xml_attribute(scope, "realm");
     rule.schemes = (unsigned)schemes.number;
     warn_if_repeated(file, scope, &rule);
@@ -100,10 +101,10 @@ static bool read_password(struct auth_file *file, const struct xml_element *cred
     struct password_rule rule = {.user = xml_attribute(credentials, "username"),
                                  .password = secret_new(xml_attribute(credentials, "password"))};
     if (!rule.user.len || has_control_character(rule.user))
-        return refuse_at(loader, credentials->place,
+        return refuse_at(loader, credentials->location,
                          "<credentials> needs a username, without control characters");
     if (!credentials->children.count)
-        warn_at(credentials->place,
+        warn_at(credentials->location,
                 "these credentials are never used; give them an <authscope> or <default/>");
     VEC_EACH (child, &credentials->children) {
         if (!xml_is(*child, "default") && !xml_is(*child, "authscope"))
@@ -124,7 +125,7 @@ static bool add_field(struct loader *loader, const struct xml_element *field, st
     } else if (xml_is(field->parent, "removedFormFields")) {
         VEC_PUSH_IN(loader->arena, &login->removed_fields, name);
     } else {
-        struct written written = {LAYER_IMPORTED, field->place, "field",
+        struct written written = {LAYER_IMPORTED, field->location, "field",
                                   str_of(arena_printf(loader->arena, "%s: %s", name.ptr, value.ptr))};
         struct value header;
         if (!value_parse(loader, OPTION_HEADER, written, &header))
@@ -139,7 +140,7 @@ static bool read_fields(struct loader *loader, const struct xml_element *credent
 {
     VEC_EACH (list, &credentials->children) {
         if (xml_is(*list, "loginCookie"))
-            warn_unused(loader, (*list)->place, S("loginCookie"));
+            warn_unused(loader, (*list)->location, S("loginCookie"));
         else if (!str_is_one_of(str_of((*list)->name),
                                 "loginPostData additionalPostHeaders removedFormFields"))
             warn_unknown(*list, "<loginPostData>, <additionalPostHeaders> or <removedFormFields>");
@@ -149,7 +150,7 @@ static bool read_fields(struct loader *loader, const struct xml_element *credent
                     return false;
     }
     return login->fields.count ||
-           refuse_at(loader, credentials->place, "formAuth needs <loginPostData> with the fields to post");
+           refuse_at(loader, credentials->location, "formAuth needs <loginPostData> with the fields to post");
 }
 
 /* Without a form to read, the fields are the whole body. */
@@ -165,7 +166,7 @@ static bool post_directly(struct loader *loader, struct site_options *site)
         url_form_encode(&body, secret_reveal(field->value));
     }
     login->fields.count = 0;
-    struct written data = {LAYER_IMPORTED, site->given.place, "loginPostData", buf_str(&body)};
+    struct written data = {LAYER_IMPORTED, site->given.location, "loginPostData", buf_str(&body)};
     bool ok = values_set(loader, &site->values, OPTION_LOGIN_DATA, data);
     buf_release(&body);
     return ok;
@@ -190,7 +191,7 @@ static bool read_form_options(struct loader *loader, const struct xml_element *c
             return false;
     }
     return values_has(values, OPTION_LOGIN_URL) ||
-           refuse_at(loader, credentials->place, "formAuth needs a loginUrl");
+           refuse_at(loader, credentials->location, "formAuth needs a loginUrl");
 }
 
 static bool read_form(struct loader *loader, const struct xml_element *credentials)
@@ -200,12 +201,12 @@ static bool read_form(struct loader *loader, const struct xml_element *credentia
         !read_form_options(loader, credentials, &values))
         return false;
     if (str_eq_nocase(xml_attribute(credentials, "loginRedirect"), S("false")))
-        warn_unused(loader, credentials->place, S("loginRedirect"));
+        warn_unused(loader, credentials->location, S("loginRedirect"));
     struct value origin = *values_get(&values, OPTION_LOGIN_URL);
     struct written named = attribute(credentials, "origin");
     if (named.text.len && !value_parse(loader, OPTION_HOST, named, &origin))
         return false;
-    struct site_options *site = loader_add_site(loader, &origin.url, credentials->place);
+    struct site_options *site = loader_add_site(loader, &origin.url, credentials->location);
     if (!site)
         return false;
     site->values = values;
@@ -222,7 +223,7 @@ static bool read_entry(struct auth_file *file, const struct xml_element *entry)
         return true;
     }
     if (method.len && !str_eq_nocase(method, S("formAuth")))
-        return refuse_at(file->loader, entry->place,
+        return refuse_at(file->loader, entry->location,
                          "authMethod can only be formAuth; leave it out for Basic, Digest and NTLM");
     return method.len ? read_form(file->loader, entry) : read_password(file, entry);
 }

@@ -38,7 +38,7 @@ static bool read_line(struct loader *loader, struct filter *filter, struct writt
     bool is_rule = line.text.ptr[0] == '+' || line.text.ptr[0] == '-';
     if (is_indented) {
         if (is_rule)
-            warn_at(line.place, "this rule is ignored, as Nutch ignores it, because it is indented");
+            warn_at(line.location, "this rule is ignored, as Nutch ignores it, because it is indented");
         return true;
     }
     if (is_rule)
@@ -47,7 +47,7 @@ static bool read_line(struct loader *loader, struct filter *filter, struct writt
         return read_host(loader, line, host);
     *host = (str){0};
     return line.text.ptr[0] == '<' ||
-           refuse_at(loader, line.place,
+           refuse_at(loader, line.location,
                      "a rule starts with + to accept or - to reject, and a comment with #");
 }
 
@@ -56,15 +56,16 @@ bool nutch_filter_read(struct loader *loader, const struct written *file)
     struct source source;
     if (!source_open(loader, file->text.ptr, file, &source))
         return false;
-    struct filter filter = filter_of_kind(FILTER_PATTERNS, "regex-urlfilter", source.place);
+    struct filter filter = filter_of_kind(FILTER_PATTERNS, "regex-urlfilter", source.location);
     filter.exempt_roles = ROLE_BIT(ROLE_SITEMAP);
     str host = {0};
     for (struct written line = {.layer = LAYER_IMPORTED, .name = "rule"};
-         source_next_line(&source, &line.text, &line.place);)
+         source_next_line(&source, &line.text, &line.location);)
         if (!read_line(loader, &filter, line, &host))
             return false;
     if (!filter.patterns.count)
-        return refuse_at(loader, filter.place, "no rule, so every URL would be rejected; '+.' accepts all");
+        return refuse_at(loader, filter.location,
+                         "no rule, so every URL would be rejected; '+.' accepts all");
     VEC_PUSH_IN(loader->arena, &loader->imported.filters, filter);
     loader->replaces_default_scope = true;
     return true;

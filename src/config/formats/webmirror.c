@@ -52,7 +52,7 @@ static bool open_file(struct rdf *rdf, const char *path, const struct written *n
 /* Each command's `line` has the command as its name, and the rest of the line as its text. */
 static bool run_config(struct rdf *rdf, const struct written *line)
 {
-    return open_file(rdf, path_beside(rdf->loader, line->place.file, line->text), line);
+    return open_file(rdf, path_beside(rdf->loader, line->location.file, line->text), line);
 }
 
 static bool check_one_word(struct rdf *rdf, const struct written *line)
@@ -91,7 +91,7 @@ static bool add_pattern(struct rdf *rdf, const struct written *line, struct filt
     if (!check_one_word(rdf, line) || !(value.regex = compile(rdf, line, line->text, GLOB_SCOPE)))
         return false;
     if (!filter->patterns.count)
-        filter->place = line->place;
+        filter->location = line->location;
     filter_add_pattern(rdf->loader, filter, &value, !filter->allows_by_default);
     return true;
 }
@@ -135,7 +135,7 @@ static bool run_auth(struct rdf *rdf, const struct written *line)
     str url = str_next_word(&rest), realm = str_next_word(&rest), string = str_trim(rest);
     if (!string.len)
         return refuse_written(rdf->loader, line, "write it as: auth URL-PATTERN REALM-PATTERN name:password");
-    struct password_rule rule = {.style = RULE_WEBMIRROR, .place = line->place, .schemes = AUTH_BASIC};
+    struct password_rule rule = {.style = RULE_WEBMIRROR, .location = line->location, .schemes = AUTH_BASIC};
     if (!(rule.url_pattern = compile(rdf, line, url, GLOB_AUTH)) ||
         !(rule.realm_pattern = compile(rdf, line, realm, GLOB_REALM)))
         return false;
@@ -148,7 +148,7 @@ static bool run_auth(struct rdf *rdf, const struct written *line)
 
 static bool run_noauth(struct rdf *rdf, const struct written *line)
 {
-    struct password_rule rule = {.style = RULE_WEBMIRROR, .place = line->place};
+    struct password_rule rule = {.style = RULE_WEBMIRROR, .location = line->location};
     if (!check_one_word(rdf, line) || !(rule.url_pattern = compile(rdf, line, line->text, GLOB_AUTH)))
         return false;
     VEC_PUSH_IN(rdf->loader->arena, &rdf->loader->settings->auth.rules, rule);
@@ -173,9 +173,9 @@ static bool run_cookie(struct rdf *rdf, const struct written *line)
         path.text = arena_str(rdf->loader->arena, str_trim(file));
         if (access(path.text.ptr, F_OK) == 0)
             return values_set(rdf->loader, &rdf->loader->values, OPTION_COOKIES, path);
-        warn_at(line->place, "there is no cookie file '%.*s', so none is loaded", STR_ARG(path.text));
+        warn_at(line->location, "there is no cookie file '%.*s', so none is loaded", STR_ARG(path.text));
     } else if (!str_eq_nocase(line->text, S("yes")))
-        warn_unused(rdf->loader, line->place, S("cookie"));
+        warn_unused(rdf->loader, line->location, S("cookie"));
     return true;
 }
 
@@ -217,21 +217,21 @@ static bool set_option(struct loader *loader, enum option_id id, const char *unl
     return true;
 }
 
-static void set_switch(struct rdf *rdf, str name, struct source_location place)
+static void set_switch(struct rdf *rdf, str name, struct source_location location)
 {
     if (str_eq_nocase(name, S("allframes"))) {
         rdf->all_frames = true;
         return;
     }
     rdf->all_pictures = str_eq_nocase(name, S("allpictures"));
-    rdf->no_pictures = str_eq_nocase(name, S("nopictures")) ? place : (struct source_location){0};
+    rdf->no_pictures = str_eq_nocase(name, S("nopictures")) ? location : (struct source_location){0};
 }
 
-static bool run_line(struct rdf *rdf, str text, struct source_location place)
+static bool run_line(struct rdf *rdf, str text, struct source_location location)
 {
     struct loader *loader = rdf->loader;
     str name = str_next_word(&text);
-    struct written line = {LAYER_IMPORTED, place, arena_cstr(loader->arena, name), str_trim(text)};
+    struct written line = {LAYER_IMPORTED, location, arena_cstr(loader->arena, name), str_trim(text)};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (str_is_one_of(name, commands[i].names))
             return line.text.len ? commands[i].run(rdf, &line)
@@ -241,9 +241,9 @@ static bool run_line(struct rdf *rdf, str text, struct source_location place)
             return set_option(loader, settings[i].option, settings[i].unlimited, &line);
 
     if (str_is_one_of(name, SWITCHES)) {
-        set_switch(rdf, name, place);
+        set_switch(rdf, name, location);
     } else if (str_is_one_of(name, UNUSED_COMMANDS)) {
-        warn_unused(loader, place, name);
+        warn_unused(loader, location, name);
     } else {
         /* The rest of a wrapped auth line would show its password. */
         struct suggestion suggestion = {.typed = str_head(name, str_find_char(name, ':'))};
@@ -252,7 +252,7 @@ static bool run_line(struct rdf *rdf, str text, struct source_location place)
         for (size_t i = 0; i < COUNT_OF(settings); i++)
             suggestion_offer_all(&suggestion, settings[i].name);
         suggestion_offer_all(&suggestion, SWITCHES);
-        warn_at(place, "the unknown command '%.*s' is ignored%s", STR_ARG(suggestion.typed),
+        warn_at(location, "the unknown command '%.*s' is ignored%s", STR_ARG(suggestion.typed),
                 advice_from(loader, &suggestion, ""));
     }
     return true;
@@ -276,7 +276,7 @@ static bool add_filters(struct rdf *rdf)
     struct filter pictures = {.kind = FILTER_REFUSE,
                               .name = "nopictures",
                               .remedy = "pictures",
-                              .place = rdf->no_pictures,
+                              .location = rdf->no_pictures,
                               .exempt_roles = ~ROLE_BIT(ROLE_IMAGE)};
     if (rdf->no_pictures.file)
         VEC_PUSH_IN(loader->arena, &loader->imported.filters, pictures);
@@ -312,10 +312,10 @@ bool webmirror_read(struct loader *loader, const struct written *file)
         return false;
     while (rdf.files.count) {
         str text;
-        struct source_location place;
-        if (!source_next_entry(&VEC_LAST(&rdf.files)->source, &text, &place))
+        struct source_location location;
+        if (!source_next_entry(&VEC_LAST(&rdf.files)->source, &text, &location))
             rdf.files.count--;
-        else if (!run_line(&rdf, text, place))
+        else if (!run_line(&rdf, text, location))
             return false;
     }
     return add_filters(&rdf);

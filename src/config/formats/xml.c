@@ -12,7 +12,7 @@ struct builder {
     struct buf text;
 };
 
-static struct source_location place_now(const struct builder *builder)
+static struct source_location current_location(const struct builder *builder)
 {
     return (struct source_location){
         builder->start.file, builder->start.line - 1 + (unsigned)XML_GetCurrentLineNumber(builder->parser)};
@@ -23,8 +23,9 @@ static void on_start(void *context, const char *name, const char **attributes)
     struct builder *builder = context;
     struct arena *arena = builder->arena;
     struct xml_element *element = ARENA_NEW(arena, struct xml_element);
-    *element = (struct xml_element){
-        .name = arena_cstr(arena, str_of(name)), .place = place_now(builder), .parent = builder->open};
+    *element = (struct xml_element){.name = arena_cstr(arena, str_of(name)),
+                                    .location = current_location(builder),
+                                    .parent = builder->open};
     for (; attributes[0]; attributes += 2)
         VEC_PUSH_IN(arena, &element->attributes,
                     (struct xml_attribute){arena_str(arena, str_of(attributes[0])),
@@ -52,12 +53,12 @@ static void on_end(void *context, const char *name)
 static bool parse(struct loader *loader, const struct source *source, struct xml_element *document)
 {
     struct builder builder = {
-        loader->arena, mem_checked(XML_ParserCreate(NULL)), source->place, document, {0}};
+        loader->arena, mem_checked(XML_ParserCreate(NULL)), source->location, document, {0}};
     XML_SetUserData(builder.parser, &builder);
     XML_SetElementHandler(builder.parser, on_start, on_end);
     XML_SetCharacterDataHandler(builder.parser, on_text);
     bool ok = XML_Parse(builder.parser, source->rest.ptr, (int)source->rest.len, true) == XML_STATUS_OK ||
-              refuse_at(loader, place_now(&builder),
+              refuse_at(loader, current_location(&builder),
                         "bad XML: %s; check that the file is UTF-8, that values have quotes, and that & and "
                         "< are written &amp; and &lt;",
                         XML_ErrorString(XML_GetErrorCode(builder.parser)));
@@ -79,7 +80,7 @@ const struct xml_element *xml_read(struct loader *loader, const char *path, cons
     const struct xml_element *root = document->children.items[0];
     if (xml_is(root, root_name))
         return root;
-    (void)refuse_at(loader, root->place, "the outermost element must be <%s>, and is <%s>", root_name,
+    (void)refuse_at(loader, root->location, "the outermost element must be <%s>, and is <%s>", root_name,
                     root->name);
     return NULL;
 }

@@ -9,7 +9,7 @@ struct xml_attribute {
 
 struct xml_element {
     const char *name;
-    struct source_location place;
+    struct source_location location;
     str text; /* of an element without children, trimmed */
     VEC(struct xml_attribute) attributes;
     VEC(struct xml_element *) children;

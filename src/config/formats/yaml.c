@@ -19,7 +19,7 @@ struct reader {
 
 static bool read_file(struct loader *loader, const struct written *file, unsigned files_open);
 
-static struct source_location place_at(const struct reader *reader, yaml_mark_t mark)
+static struct source_location location_at(const struct reader *reader, yaml_mark_t mark)
 {
     return (struct source_location){reader->path, (unsigned)mark.line + 1};
 }
@@ -55,7 +55,7 @@ static struct written written_at(const struct reader *reader, const char *name, 
     str text = is_null(node) ? S("") : text_of(node);
     if (str_ends(text, S("\n"))) /* of a block scalar */
         text.len--;
-    return (struct written){LAYER_YAML, place_at(reader, node->start_mark), name, text};
+    return (struct written){LAYER_YAML, location_at(reader, node->start_mark), name, text};
 }
 
 /* A header or a field may be written as a mapping, which is also what `Name: value` is without quotes. */
@@ -116,7 +116,7 @@ static bool read_options(struct reader *reader, yaml_node_t *mapping, struct val
     bool seen[OPTION_COUNT + 1] = {0};
     PAIR_EACH (pair, mapping) {
         const yaml_node_t *key = node_at(reader, pair->key);
-        struct source_location place = place_at(reader, key->start_mark);
+        struct source_location location = location_at(reader, key->start_mark);
         const struct option *option = option_named(text_of(key));
         if (!option && !str_eq(text_of(key), str_of(own_key))) {
             str typed = str_head(text_of(key), str_find_char(text_of(key), ':'));
@@ -124,19 +124,20 @@ static bool read_options(struct reader *reader, yaml_node_t *mapping, struct val
             suggestion_offer(&suggestion, str_of(own_key));
             suggestion_offer_options(&suggestion, COMMAND_LINE_ONLY);
             return refuse_at(
-                loader, place, "unknown key '%.*s'%s", STR_ARG(typed),
+                loader, location, "unknown key '%.*s'%s", STR_ARG(typed),
                 advice_from(loader, &suggestion, "; the keys are the long options of hallpass --help"));
         }
         bool *was_seen = &seen[option ? option->id : OPTION_COUNT];
         if (*was_seen)
-            return refuse_at(loader, place,
+            return refuse_at(loader, location,
                              "'%.*s' stands twice; keep one, with a list if it has several values",
                              STR_ARG(text_of(key)));
         *was_seen = true;
         if (option && (option->traits & COMMAND_LINE_ONLY))
-            return refuse_at(loader, place, "%s is for the command line; remove it here", option->long_form);
+            return refuse_at(loader, location, "%s is for the command line; remove it here",
+                             option->long_form);
         if (option && is_site && !(option->traits & PER_SITE))
-            return refuse_at(loader, place, "'%s' holds for the whole crawl; move it out of 'sites'",
+            return refuse_at(loader, location, "'%s' holds for the whole crawl; move it out of 'sites'",
                              option->name);
         if (option && !read_option(reader, values, option, node_at(reader, pair->value)))
             return false;
@@ -156,17 +157,18 @@ static yaml_node_t *value_under(struct reader *reader, yaml_node_t *mapping, str
 static bool read_site(struct reader *reader, yaml_node_t *entry)
 {
     struct loader *loader = reader->loader;
-    struct source_location place = place_at(reader, entry->start_mark);
+    struct source_location location = location_at(reader, entry->start_mark);
     struct values values = {0};
     if (entry->type == YAML_MAPPING_NODE && !read_options(reader, entry, &values, "origin"))
         return false;
     const yaml_node_t *origin_node = value_under(reader, entry, S("origin"));
     if (!origin_node)
-        return refuse_at(loader, place, "each entry of 'sites' starts with '- origin: https://example.org'");
+        return refuse_at(loader, location,
+                         "each entry of 'sites' starts with '- origin: https://example.org'");
     struct value origin;
     if (!value_parse(loader, OPTION_HOST, written_at(reader, "origin", origin_node), &origin))
         return false;
-    struct site_options *site = loader_add_site(loader, &origin.url, place);
+    struct site_options *site = loader_add_site(loader, &origin.url, location);
     if (!site)
         return false;
     site->values = values;
@@ -193,7 +195,7 @@ static bool read_root(struct reader *reader, yaml_node_t *root)
     if (!root || is_null(root))
         return true;
     if (root->type != YAML_MAPPING_NODE)
-        return refuse_at(loader, place_at(reader, root->start_mark),
+        return refuse_at(loader, location_at(reader, root->start_mark),
                          "expected lines of 'key: value', with a space after the colon, as in 'urls: "
                          "[https://example.org/]'");
     const yaml_node_t *included = value_under(reader, root, S("config"));
@@ -209,14 +211,14 @@ static bool refuse_syntax(struct reader *reader, const yaml_parser_t *parser, st
 {
     if (parser->error == YAML_READER_ERROR) {
         source_take(&source, parser->problem_offset);
-        return refuse_at(reader->loader, source.place, "%s; save the file as UTF-8", parser->problem);
+        return refuse_at(reader->loader, source.location, "%s; save the file as UTF-8", parser->problem);
     }
     bool has_context = parser->context && parser->context_mark.line != parser->problem_mark.line;
     const char *context = has_context ? arena_printf(reader->loader->arena, " %s from line %zu",
                                                      parser->context, parser->context_mark.line + 1)
                                       : "";
     return refuse_at(
-        reader->loader, place_at(reader, parser->problem_mark),
+        reader->loader, location_at(reader, parser->problem_mark),
         "bad YAML: %s%s; indent with spaces, and put values with special characters in single quotes",
         parser->problem, context);
 }
@@ -235,12 +237,15 @@ static bool check_shape(struct reader *reader, const struct source *source)
     unsigned depth = 0, anchors = 0;
     bool ok = true;
     for (yaml_token_t token; ok && yaml_parser_scan(&parser, &token) && token.type != YAML_NO_TOKEN;) {
-        depth += token.type == YAML_FLOW_SEQUENCE_START_TOKEN || token.type == YAML_FLOW_MAPPING_START_TOKEN;
-        depth -= depth &&
-                 (token.type == YAML_FLOW_SEQUENCE_END_TOKEN || token.type == YAML_FLOW_MAPPING_END_TOKEN);
-        anchors += token.type == YAML_ANCHOR_TOKEN;
+        if (token.type == YAML_FLOW_SEQUENCE_START_TOKEN || token.type == YAML_FLOW_MAPPING_START_TOKEN)
+            depth++;
+        else if (depth &&
+                 (token.type == YAML_FLOW_SEQUENCE_END_TOKEN || token.type == YAML_FLOW_MAPPING_END_TOKEN))
+            depth--;
+        else if (token.type == YAML_ANCHOR_TOKEN)
+            anchors++;
         if (depth > NESTING_LIMIT || anchors > ANCHOR_LIMIT)
-            ok = refuse_at(reader->loader, place_at(reader, token.start_mark),
+            ok = refuse_at(reader->loader, location_at(reader, token.start_mark),
                            "over the limit of %d nested brackets or %d anchors", NESTING_LIMIT, ANCHOR_LIMIT);
         yaml_token_delete(&token);
     }

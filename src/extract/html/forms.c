@@ -150,7 +150,7 @@ static void read_start_tag(struct form_reader *reader, const struct token *tag)
     else if (tag->tag == TAG_OPTION)
         read_option(reader, tag);
     else if (tag->tag == TAG_FIELDSET)
-        reader->disabled_depth += reader->disabled_depth || tag->attributes & HAS(DISABLED);
+        reader->disabled_depth += reader->disabled_depth || tag->attributes & HAS(DISABLED) ? 1 : 0;
     else
         add_control(reader, tag);
 }

@@ -9,13 +9,13 @@ static block_marks mark_untidy(block bytes)
     return (bytes == '&') | ((block_marks)bytes < ' ');
 }
 
-static str label_of(struct source *source, str raw, enum text_place place)
+static str label_of(struct source *source, str raw, enum text_context context)
 {
     raw = trimmed(raw);
     str head = str_head(raw, LABEL_LIMIT);
     if (scan_until(head, end_of(source->body), mark_untidy) == head.len)
         return head;
-    return source_keep_line(source, source_decode_slowly(source, raw, place), LABEL_LIMIT);
+    return source_keep_line(source, source_decode_slowly(source, raw, context), LABEL_LIMIT);
 }
 
 static void add_text(struct label_reader *reader, struct source *source, str raw)
@@ -25,7 +25,7 @@ static void add_text(struct label_reader *reader, struct source *source, str raw
         reader->text = more;
     } else if (more.len && reader->text.len + more.len < LABEL_LIMIT) {
         bool has_space = reader->ends_in_space || !ascii_is_alnum(raw.ptr[0]);
-        size_t start = reader->text.len + has_space;
+        size_t start = has_space ? reader->text.len + 1 : reader->text.len;
         char *joined = arena_alloc(source->arena, start + more.len);
         memcpy(joined, reader->text.ptr, reader->text.len);
         joined[reader->text.len] = ' ';

@@ -17,7 +17,7 @@ struct page_reader {
     struct references references;
     struct label_reader label;
     struct form_reader forms;
-    struct printer printer;
+    struct fingerprinter fingerprinter;
     bool has_base, has_scripts, is_in_noscript;
     size_t visible_characters; /* counted up to ENOUGH_TEXT */
 };
@@ -50,10 +50,10 @@ static void read_base(struct page_reader *page, const struct token *tag)
         page->source->base = base;
 }
 
-static void keep_first(struct page_reader *page, str *field, str raw, enum text_place place)
+static void keep_first(struct page_reader *page, str *field, str raw, enum text_context context)
 {
     if (page->wants & (EXTRACT_TEXT | EXTRACT_HEAD) && field->len == 0)
-        *field = source_keep_line(page->source, source_decode(page->source, raw, place), SUMMARY_LIMIT);
+        *field = source_keep_line(page->source, source_decode(page->source, raw, context), SUMMARY_LIMIT);
 }
 
 static bool forbids_following(str directives)
@@ -129,13 +129,13 @@ static void count_visible_text(struct page_reader *page, const struct token *tok
         page->is_in_noscript = token->kind == TOKEN_START_TAG;
 }
 
-static void print_token(struct page_reader *page, const struct token *token)
+static void fingerprint_token(struct page_reader *page, const struct token *token)
 {
-    print_text(&page->printer, source_decode(page->source, token->text, IN_TEXT));
+    fingerprint_add_text(&page->fingerprinter, source_decode(page->source, token->text, IN_TEXT));
     if (token->traits & TRAIT_BLOCK || token->tag == TAG_TITLE || token->kind == TOKEN_NOTHING)
-        print_end_block(&page->printer);
+        fingerprint_end_block(&page->fingerprinter);
     if (token->tag == TAG_TITLE || token->tag == TAG_TEXTAREA)
-        print_text(&page->printer, source_decode(page->source, token->content, IN_TEXT));
+        fingerprint_add_text(&page->fingerprinter, source_decode(page->source, token->content, IN_TEXT));
 }
 
 static void read_token(struct page_reader *page, const struct token *token)
@@ -143,7 +143,7 @@ static void read_token(struct page_reader *page, const struct token *token)
     if (page->visible_characters < ENOUGH_TEXT)
         count_visible_text(page, token);
     if (page->wants & EXTRACT_FINGERPRINT)
-        print_token(page, token);
+        fingerprint_token(page, token);
     if (page->wants & EXTRACT_LABELS)
         label_read(&page->label, &page->references, token);
     if (page->wants & EXTRACT_FORMS && forms_want(&page->forms, token))
@@ -162,7 +162,7 @@ void read_page(struct source *source, unsigned wants)
         .tokenizer = tokenizer_of(source->content, source->is_xhtml),
         .references = {.source = source},
         .forms = {.source = source},
-        .printer = {.source = source},
+        .fingerprinter = {.source = source},
     };
     struct token token;
     while (tokenizer_next(&page.tokenizer, &token))

@@ -1,4 +1,4 @@
-/* The one pass over an HTML page that finds its links, forms, print and facts about itself. */
+/* The one pass over an HTML page that finds its links, forms, fingerprint and metadata. */
 #pragma once
 
 #include "extract/source.h"

@@ -10,8 +10,8 @@
 /* A value with a syntax of its own, parsed with its references decoded but placed by its raw bytes. */
 struct compound {
     str text;
-    str raw_rest;           /* what has not been placed yet ... */
-    const char *text_place; /* ... and where that is in `text` */
+    str raw_rest;              /* what has not been placed yet ... */
+    const char *text_position; /* ... and where that is in `text` */
     struct buf decoded, character;
 };
 
@@ -33,24 +33,24 @@ static struct compound compound_of(str raw)
             buf_add_char(&value.decoded, take_character(&raw, &value.character));
         value.text = buf_str(&value.decoded);
     }
-    value.text_place = value.text.ptr;
+    value.text_position = value.text.ptr;
     return value;
 }
 
 /* Places must be asked for in order. */
-static const char *raw_place(struct compound *value, const char *place)
+static const char *raw_position(struct compound *value, const char *position)
 {
     if (value->decoded.len == 0)
-        return place;
-    for (; value->text_place < place; value->text_place++)
+        return position;
+    for (; value->text_position < position; value->text_position++)
         take_character(&value->raw_rest, &value->character);
     return value->raw_rest.ptr;
 }
 
 static void add_part(struct references *references, struct compound *value, struct reference reference)
 {
-    const char *start = raw_place(value, reference.text.ptr);
-    reference.text = str_between(start, raw_place(value, end_of(reference.text)));
+    const char *start = raw_position(value, reference.text.ptr);
+    reference.text = str_between(start, raw_position(value, end_of(reference.text)));
     /* After a character reference that lacks its ';', a replacement would become part of that. */
     if (!ascii_is_alnum(start[-1]))
         references_add(references, reference);

@@ -18,8 +18,7 @@ ALWAYS_INLINE unsigned name_find(const struct name_table *table, str name, block
     if (name.len > BLOCK_SIZE)
         return str_eq_nocase(name, (str){known->spelling, known->length}) ? index : 0;
     memcpy(&spelling, known->spelling, sizeof spelling);
-    /* Without a branch, which would often be mispredicted. */
-    return index * ((block_first(spelling != head) == BLOCK_SIZE) & (name.len == known->length));
+    return block_first(spelling != head) == BLOCK_SIZE && name.len == known->length ? index : 0;
 }
 
 /* 13.2.5.8 and 13.2.5.33: a name ends at white space, '/', '>' or `stop`. */
@@ -45,7 +44,7 @@ ALWAYS_INLINE const char *read_value(const char *at, const char *end, str *value
     if (at < end && (*at == '"' || *at == '\'')) {
         const char *quote = scan_for(at + 1, end, *at);
         *value = str_between(at + 1, quote);
-        return quote + (quote < end);
+        return quote < end ? quote + 1 : end;
     }
     *value = (str){at, scan_until(str_between(at, end), end, mark_unquoted_end)};
     return end_of(*value);
@@ -54,7 +53,7 @@ ALWAYS_INLINE const char *read_value(const char *at, const char *end, str *value
 /* 13.2.5.33 and 13.2.5.34, from the name's first character, which may even be '='. */
 ALWAYS_INLINE const char *read_attribute(const char *at, const char *end, struct html_attribute *attribute)
 {
-    attribute->name = str_between(at, name_end(at + (*at == '='), end, '='));
+    attribute->name = str_between(at, name_end(*at == '=' ? at + 1 : at, end, '='));
     attribute->id = name_find(&html_attribute_names, attribute->name, block_load(at, end, '>'));
     at = skip_spaces(end_of(attribute->name), end);
     if (at < end && *at == '=')
@@ -80,7 +79,7 @@ bool html_next_attribute(str *rest, struct html_attribute *attribute)
     return true;
 }
 
-/* Returns the place of the tag's '>', or `end`. */
+/* Returns the position of the tag's '>', or `end`. */
 ALWAYS_INLINE const char *read_attributes(const char *at, const char *end, struct token *token)
 {
     uint64_t seen = 0;
@@ -168,7 +167,7 @@ static void follow_tree(struct tokenizer *tokenizer, struct token *token)
         if (token->traits & TRAIT_FOREIGN && tokenizer->foreign_depth)
             tokenizer->foreign_depth--;
     } else if (token->traits & TRAIT_FOREIGN) {
-        tokenizer->foreign_depth += !token->is_self_closing;
+        tokenizer->foreign_depth += token->is_self_closing ? 0 : 1;
     } else if (token->traits & TRAIT_BLOCK && !(token->traits & TRAIT_RAW)) {
         tokenizer->foreign_depth = 0;
     } else if (token->traits & TRAIT_RAW) {
@@ -187,7 +186,7 @@ ALWAYS_INLINE void read_tag(struct tokenizer *tokenizer, const char *at, struct 
     token->tag = name_find(&html_tag_names, token->name, block_load(at, end, '>'));
     token->traits = tag_traits[token->tag];
     at = read_attributes(end_of(token->name), end, token);
-    tokenizer->at = at + (at < end);
+    tokenizer->at = at < end ? at + 1 : at;
     if (at == end)
         *token = (struct token){.text = token->text, .kind = TOKEN_NOTHING};
     else if (token->traits & (TRAIT_RAW | TRAIT_FOREIGN) || tokenizer->foreign_depth)
@@ -209,7 +208,7 @@ static void read_comment(struct tokenizer *tokenizer, str rest, struct token *to
         bool has_bang = str_ends(content, S("--!"));
         /* The opening dashes count too, so "<!-->" is a whole comment. */
         if (has_bang || (at[-1] == '-' && at[-2] == '-')) {
-            token->content = str_head(content, content.len < 2 ? 0 : content.len - 2 - has_bang);
+            token->content = str_head(content, content.len < 2 ? 0 : content.len - (has_bang ? 3 : 2));
             tokenizer->at = at + 1;
             return;
         }
@@ -249,9 +248,10 @@ bool tokenizer_next(struct tokenizer *tokenizer, struct token *token)
     for (const char *at = start; end - (at = scan_for(at, end, '<')) > 1; at++) {
         bool has_slash = at[1] == '/' && end - at > 2;
         token->text = str_between(start, at);
-        if (ascii_is_alpha(at[1 + has_slash])) {
+        const char *name = has_slash ? at + 2 : at + 1;
+        if (ascii_is_alpha(*name)) {
             token->kind = has_slash ? TOKEN_END_TAG : TOKEN_START_TAG;
-            read_tag(tokenizer, at + 1 + has_slash, token);
+            read_tag(tokenizer, name, token);
             return true;
         }
         if (has_slash || at[1] == '!' || at[1] == '?') {

@@ -82,7 +82,8 @@ static enum block_shape start_division(struct blocks *blocks, struct shaped *ele
     if (parent->shape != SHAPE_GRID)
         return SHAPE_DIVISION;
     size_t index = blocks->cells.count - parent->number;
-    parent->columns += is_header && index == parent->columns;
+    if (is_header && index == parent->columns)
+        parent->columns++;
     return add_cell(
         blocks, element,
         (struct cell){

@@ -7,7 +7,7 @@
 
 /* What an element holds decides whether it is structure or only layout. These count up through the page. */
 struct content_counts {
-    uint32_t landmarks; /* elements that mark the main content, whose places in the Markdown must not move */
+    uint32_t landmarks; /* elements that mark the main content, whose offsets in the Markdown must not move */
     uint32_t headings;
     uint32_t slabs; /* tables and blocks of code, which no cell can hold */
 };

@@ -14,7 +14,7 @@ bool is_punctuation(char c)
 
 static bool looks_like_reference(str text)
 {
-    size_t length = 1 + str_starts(text, S("&#"));
+    size_t length = str_starts(text, S("&#")) ? 2 : 1;
     while (length < MIN(text.len, MAX_REFERENCE) && ascii_is_alnum(text.ptr[length]))
         length++;
     return length > 1 && str_starts(str_skip(text, length), S(";"));
@@ -58,12 +58,12 @@ static size_t count_leading(str text, const char *characters)
     return count;
 }
 
-static bool is_word_end(str line, size_t place)
+static bool is_word_end(str line, size_t offset)
 {
-    return place == line.len || line.ptr[place] == ' ';
+    return offset == line.len || line.ptr[offset] == ' ';
 }
 
-size_t line_escape_place(str line)
+size_t line_escape_offset(str line)
 {
     if (line.len == 0 || ascii_is_alpha(line.ptr[0]))
         return STR_NONE;
@@ -118,10 +118,10 @@ size_t longest_backtick_run(str text)
     return longest;
 }
 
-void insert_repeated(struct buf *out, size_t place, char c, size_t count)
+void insert_repeated(struct buf *out, size_t offset, char c, size_t count)
 {
     buf_reserve(out, count);
-    memmove(out->data + place + count, out->data + place, out->len - place);
-    memset(out->data + place, c, count);
+    memmove(out->data + offset + count, out->data + offset, out->len - offset);
+    memset(out->data + offset, c, count);
     out->len += count;
 }

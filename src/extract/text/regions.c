@@ -197,7 +197,7 @@ void regions_count_prose(struct regions *regions, size_t bytes)
         regions->prose_inside[region] += regions->depths[region] ? bytes : 0;
 }
 
-/* The less sure marks are also put on teasers and comments, so they count only with most of the prose. */
+/* Teasers and comments carry the weaker markers too, so those count only around most of the prose. */
 static enum region main_content(const struct regions *regions)
 {
     for (enum region region = 0; region_is_content(region); region++)

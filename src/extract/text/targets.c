@@ -27,7 +27,7 @@ static const struct link *link_in(struct targets *targets, const struct token *t
     return NULL;
 }
 
-/* An anti-forgery token is nobody else's to use, and would make a change of every visit. */
+/* An anti-forgery token is secret, and would make the page count as changed on every visit. */
 static bool carries_token(const struct url *url)
 {
     str name, value;

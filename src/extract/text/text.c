@@ -30,12 +30,12 @@ static bool is_unseen(const struct reader *reader)
     return reader->regions.depths[REGION_UNSEEN];
 }
 
-static void write_text(struct reader *reader, str raw, enum text_place place)
+static void write_text(struct reader *reader, str raw, enum text_context context)
 {
     if (raw.len == 0 || is_unseen(reader))
         return;
     size_t before = reader->writer.plain.len;
-    str text = source_decode(reader->source, raw, place);
+    str text = source_decode(reader->source, raw, context);
     writer_text(&reader->writer, source_limit_text(reader->source, text),
                 end_of(text.ptr == raw.ptr ? reader->source->body : text));
     if (reader->writer.plain.len > before && reader->writer.depths[MARK_LINK] == 0)

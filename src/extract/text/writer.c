@@ -7,9 +7,9 @@
 
 static const str openers[MARK_COUNT] = {S_INIT("["), S_INIT("**"), S_INIT("*"), S_INIT("~~"), S_INIT("`")};
 
-static char byte_before(const struct writer *writer, size_t place)
+static char byte_before(const struct writer *writer, size_t offset)
 {
-    return (char)(place ? writer->markdown.data[place - 1] : '\n');
+    return (char)(offset ? writer->markdown.data[offset - 1] : '\n');
 }
 
 static str text_inside(const struct writer *writer, enum checkpoint mark)
@@ -24,7 +24,7 @@ static void remove_opener(struct writer *writer, enum checkpoint mark)
     writer->markdown.len -= openers[mark].len;
 }
 
-/* As the commas in a list of links that is set as code. */
+/* For example, the commas in a list of links that is set as code. */
 static bool is_punctuation_after_link(const struct writer *writer)
 {
     str inside = text_inside(writer, MARK_CODE);
@@ -133,9 +133,9 @@ ALWAYS_INLINE void catch_up(struct writer *writer, char next, unsigned allowed)
 static void end_line(struct writer *writer)
 {
     close_marks(writer, MARK_LINK, '\n');
-    size_t place = line_escape_place(str_skip(buf_str(&writer->markdown), writer->line_start));
-    if (place != STR_NONE)
-        insert_repeated(&writer->markdown, writer->line_start + place, '\\', 1);
+    size_t offset = line_escape_offset(str_skip(buf_str(&writer->markdown), writer->line_start));
+    if (offset != STR_NONE)
+        insert_repeated(&writer->markdown, writer->line_start + offset, '\\', 1);
     writer->has_line = false;
 }
 
@@ -194,7 +194,7 @@ ALWAYS_INLINE size_t invisible_length(str text)
     return str_starts(text, S("\xC2\xAD")) ? 2 : str_starts(text, S("\xE2\x80\x8B")) ? 3 : 0;
 }
 
-/* How much of `text`, whose first byte has been seen to, can be copied as it is. */
+/* How much of `text`, whose first byte is already handled, can be copied as it is. */
 ALWAYS_INLINE size_t ordinary_length(str text, const char *readable_end)
 {
     size_t length = 1;
@@ -206,7 +206,7 @@ ALWAYS_INLINE size_t ordinary_length(str text, const char *readable_end)
                             (bytes == '&') | (bytes == '~') | (previous == ']') | ((bytes | 0x20) == 0xE2));
     }
     length = MIN(length, text.len);
-    return length - (text.ptr[length - 1] == ' ');
+    return text.ptr[length - 1] == ' ' ? length - 1 : length;
 }
 
 static size_t write_words(struct writer *writer, str text, const char *readable_end)

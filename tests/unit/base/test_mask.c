@@ -15,13 +15,13 @@ static void assert_masked(const char *text, const char *expected)
 static void a_value_is_found_at_every_offset_and_in_mixed_spellings(void **state)
 {
     (void)state;
-    static const char *const spellings[] = {"<a&b'c/d", "%3ca%26b%27c%2Fd", "&lt;a&amp;b&#039;c&#x2F;d",
+    static const char *const encodings[] = {"<a&b'c/d", "%3ca%26b%27c%2Fd", "&lt;a&amp;b&#039;c&#x2F;d",
                                             "\\u003Ca\\u0026b'c\\/d"};
     mask_add(S("<a&b'c/d"), MASK_PASSWORD);
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+    for (size_t i = 0; i < COUNT_OF(encodings); i++) {
         for (int offset = 0; offset < 9; offset++) {
             char text[64], expected[64];
-            snprintf(text, sizeof text, "%*s%s", offset, "", spellings[i]);
+            snprintf(text, sizeof text, "%*s%s", offset, "", encodings[i]);
             snprintf(expected, sizeof expected, "%*s***", offset, "");
             assert_masked(text, expected);
         }

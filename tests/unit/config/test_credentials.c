@@ -94,7 +94,7 @@ static void netrc_gives_machines_their_logins_and_never_the_default(void **state
                "\\\"b\"\nmachine other.test login o password p\ndefault login any password thing\n");
     LOAD("ftp://a.test/", "c.test", "--netrc");
     assert_secret_equal(identity_at("ftp://a.test/")->password, "a \"b");
-    assert_int_equal(identity_at("ftp://a.test/")->place.line, 5);
+    assert_int_equal(identity_at("ftp://a.test/")->location.line, 5);
     assert_null(identity_at("https://c.test/"));
     assert_int_equal(loaded->settings.auth.rules.count, 1);
 }

@@ -73,7 +73,7 @@ static void a_nutch_conf_folder_is_read_whole(void **state)
     assert_str_equal(rules[0].host, "a.test");
     assert_int_equal(rules[0].port, 81);
     assert_int_equal(rules[0].schemes, AUTH_NTLM);
-    assert_int_equal(rules[0].place.line, 2);
+    assert_int_equal(rules[0].location.line, 2);
     assert_int_equal(rules[1].style, RULE_NUTCH_DEFAULT);
     write_file("conf/regex-urlfilter.txt", "");
     assert_refused("regex-urlfilter.txt:1: no rule", "a.test", "--nutch-conf", "conf");
@@ -116,7 +116,7 @@ static void options_apply_on_top_of_a_harvest_chain(void **state)
     assert_null(filter_named("RobotsTxt"));
     assert_null(filter_named("Depth"));
     assert_int_equal(filter_named("--depth")->number, 5);
-    assert_int_equal(filter_named("NeverUp")->place.line, 5);
+    assert_int_equal(filter_named("NeverUp")->location.line, 5);
     assert_int_equal(filter_named("HostList")->origins.count, 3);
     assert_string_equal(filter_named("URLregex")->patterns.items[0].text, ":\\d{2,3}");
 }

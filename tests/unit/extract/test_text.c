@@ -112,7 +112,7 @@ static void a_page_is_summed_up(void **state)
                      "# a &amp; <b>\n");
 }
 
-static void prints_tell_words_from_numbers(void **state)
+static void fingerprints_tell_words_from_numbers(void **state)
 {
     (void)state;
     struct text_fingerprint one = page_of("<p>Page 1 of <b>v2x</b><p>Same<script>a</script>").fingerprint;
@@ -187,7 +187,7 @@ int main(void)
         cmocka_unit_test(the_main_content_is_kept_where_it_is_marked),
         cmocka_unit_test(what_is_not_seen_is_left_out),
         cmocka_unit_test(a_page_is_summed_up),
-        cmocka_unit_test(prints_tell_words_from_numbers),
+        cmocka_unit_test(fingerprints_tell_words_from_numbers),
         cmocka_unit_test(deep_nesting_gives_linear_output),
         cmocka_unit_test(any_jumble_of_markup_gives_valid_text_and_ordered_links),
     };

@@ -1,4 +1,4 @@
-/* A crawl in miniature: it keeps the entries and the mark, as the state would. */
+/* A crawl in miniature: it keeps the entries and the checkpoint, as the state would. */
 #pragma once
 
 #include <glob.h>
@@ -15,7 +15,7 @@ struct fixture {
     struct network_settings network;
     struct output *output;
     uint32_t run;
-    struct buf mark;
+    struct buf checkpoint;
     struct entry entries[8]; /* by id, from 1 */
     struct error error;
 };
@@ -42,12 +42,12 @@ static inline size_t count_of(str text, const char *part)
     return count;
 }
 
-/* Starts the program again, with the last stored mark. */
+/* Starts the program again, with the last stored checkpoint. */
 static inline void reopen(struct fixture *fixture)
 {
     output_close(fixture->output);
     struct output_options options = {&fixture->settings, &fixture->network, .run = fixture->run,
-                                     .mark = buf_str(&fixture->mark)};
+                                     .checkpoint = buf_str(&fixture->checkpoint)};
     fixture->output = output_open(&options, &fixture->error);
     assert_non_null(fixture->output);
 }
@@ -62,7 +62,7 @@ static inline void fixture_init(struct fixture *fixture, unsigned formats)
 static inline void fixture_release(struct fixture *fixture)
 {
     output_close(fixture->output);
-    buf_release(&fixture->mark);
+    buf_release(&fixture->checkpoint);
 }
 
 static inline void next_run(struct fixture *fixture)
@@ -92,10 +92,10 @@ static inline struct pending_write *prepare_response(struct fixture *fixture, ur
                               response,
                               &response->body,
                               .document = media_type_is_html(str_of(type)) ? &document : NULL};
-    struct pending_write *pending_write = NULL;
-    assert_true(output_prepare(fixture->output, &capture, &pending_write, &fixture->error));
+    struct pending_write *pending = NULL;
+    assert_true(output_prepare(fixture->output, &capture, &pending, &fixture->error));
     response_release(response);
-    return pending_write;
+    return pending;
 }
 
 static inline struct pending_write *prepare(struct fixture *fixture, url_id id, const char *type,
@@ -107,10 +107,10 @@ static inline struct pending_write *prepare(struct fixture *fixture, url_id id, 
     return prepare_response(fixture, id, type, &response);
 }
 
-static inline void commit(struct fixture *fixture, struct pending_write *pending_write)
+static inline void commit(struct fixture *fixture, struct pending_write *pending)
 {
-    fixture->mark.len = 0;
-    assert_true(output_commit(fixture->output, &pending_write, 1, &fixture->mark, &fixture->error));
+    fixture->checkpoint.len = 0;
+    assert_true(output_commit(fixture->output, &pending, 1, &fixture->checkpoint, &fixture->error));
 }
 
 static inline void store(struct fixture *fixture, url_id id, const char *body)
@@ -122,10 +122,10 @@ static inline void store(struct fixture *fixture, url_id id, const char *body)
 static inline void store_and_crash(struct fixture *fixture, url_id id, const char *body)
 {
     struct entry before = fixture->entries[id];
-    struct pending_write *pending_write = prepare(fixture, id, "text/html", body);
-    struct buf lost_mark = {0};
-    assert_true(output_commit(fixture->output, &pending_write, 1, &lost_mark, &fixture->error));
-    buf_release(&lost_mark);
+    struct pending_write *pending = prepare(fixture, id, "text/html", body);
+    struct buf lost_checkpoint = {0};
+    assert_true(output_commit(fixture->output, &pending, 1, &lost_checkpoint, &fixture->error));
+    buf_release(&lost_checkpoint);
     fixture->entries[id] = before;
     reopen(fixture);
 }
@@ -146,9 +146,9 @@ static inline void finish_as(struct fixture *fixture, bool is_complete)
     struct catalog catalog = {fixture, .scan = scan_entries};
     struct progress_sample samples[] = {{0.5, 1, 100, 1}, {2, 3, 300, 2}};
     struct statistics stats = {0};
-    struct run_info run_info = {&fixture->entries[1], 1,           samples, COUNT_OF(samples),
-                                1700000000,           is_complete, &stats};
-    assert_true(output_finish(fixture->output, &catalog, &run_info, &fixture->error));
+    struct run_info info = {&fixture->entries[1], 1,           samples, COUNT_OF(samples),
+                            1700000000,           is_complete, &stats};
+    assert_true(output_finish(fixture->output, &catalog, &info, &fixture->error));
     statistics_release(&stats);
 }
 

@@ -9,10 +9,10 @@ static void a_copy_is_replaced_only_by_the_commit(void **state)
     fixture_init(&fixture, FORMAT_MIRROR);
     store(&fixture, 1, "first");
     output_discard(prepare(&fixture, 1, "text/html", "dropped"));
-    struct pending_write *pending_write = prepare(&fixture, 1, "text/html", "second");
+    struct pending_write *pending = prepare(&fixture, 1, "text/html", "second");
     assert_str_equal(test_read(path_in(&fixture, PAGE)), "first");
     assert_int_equal(count_files(&fixture, "mirror/*/*"), 1);
-    commit(&fixture, pending_write);
+    commit(&fixture, pending);
     assert_str_equal(test_read(path_in(&fixture, PAGE)), "second");
     assert_int_equal(count_files(&fixture, ".hallpass/scratch/*/*"), 0);
     fixture_release(&fixture);

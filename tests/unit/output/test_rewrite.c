@@ -25,7 +25,7 @@ static const char *spelled_in(uint8_t syntax, const char *target)
     return rewritten((struct rewriting){S("x"), &document, .targets = &(struct link_target){.url = &url}});
 }
 
-static void a_link_is_escaped_for_its_place(void **state)
+static void a_link_is_escaped_for_its_syntax(void **state)
 {
     (void)state;
     const char *url = "https://b.org/(a)?b&c\\";
@@ -86,7 +86,7 @@ static void nothing_but_links_changes(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_link_is_escaped_for_its_place),
+        cmocka_unit_test(a_link_is_escaped_for_its_syntax),
         cmocka_unit_test(the_head_loses_its_base_and_gains_declarations),
         cmocka_unit_test(nothing_but_links_changes),
     };

@@ -30,7 +30,7 @@ static const char *records(struct fixture *fixture)
     return text;
 }
 
-static void records_past_the_stored_mark_are_taken_back(void **state)
+static void records_past_the_stored_checkpoint_are_truncated(void **state)
 {
     (void)state;
     struct fixture fixture;
@@ -51,7 +51,7 @@ static void a_finished_archive_outlasts_the_loss_of_the_state(void **state)
     fixture_init(&fixture, FORMAT_WARC);
     store(&fixture, 1, "one");
     finish(&fixture);
-    fixture.mark.len = 0;
+    fixture.checkpoint.len = 0;
     reopen(&fixture);
     assert_string_equal(records(&fixture), "warcinfo response/1 request/1 ");
     fixture_release(&fixture);
@@ -69,9 +69,9 @@ static void a_body_larger_than_memory_holds_is_streamed(void **state)
         assert_true(
             body_append(&response.body, (str){(const char *)&noise, sizeof noise}, spool, &fixture.error));
     }
-    struct pending_write *pending_write = prepare_response(&fixture, 1, "image/png", &response);
-    assert_true(output_pending_write_size(pending_write) < KIB);
-    commit(&fixture, pending_write);
+    struct pending_write *pending = prepare_response(&fixture, 1, "image/png", &response);
+    assert_true(output_pending_write_size(pending) < KIB);
+    commit(&fixture, pending);
     finish(&fixture);
     assert_string_equal(records(&fixture), "warcinfo response/1 request/1 ");
     assert_int_equal(count_of(test_read(path_in(&fixture, "crawl.wacz")), "org,example)/1 "), 1);
@@ -113,7 +113,7 @@ static void an_index_key_is_what_replayers_search_for(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(records_past_the_stored_mark_are_taken_back),
+        cmocka_unit_test(records_past_the_stored_checkpoint_are_truncated),
         cmocka_unit_test(a_finished_archive_outlasts_the_loss_of_the_state),
         cmocka_unit_test(a_body_larger_than_memory_holds_is_streamed),
         cmocka_unit_test(a_head_describes_the_stored_body_and_holds_no_secret),

@@ -44,7 +44,7 @@ static struct pattern *add_pattern(struct fixture *fixture, struct filter *filte
 {
     struct source_location place = {"rules.txt", (unsigned)filter->patterns.count + 1};
     VEC_PUSH_IN(test_arena(), &filter->patterns,
-                (struct pattern){compile(fixture, line + 1), line + 1, line[0] == '+', .place = place});
+                (struct pattern){compile(fixture, line + 1), line + 1, line[0] == '+', .location = place});
     return VEC_LAST(&filter->patterns);
 }
 

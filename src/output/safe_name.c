@@ -1,4 +1,4 @@
-#include "output/spelling.h"
+#include "output/safe_name.h"
 
 #include <unicase.h>
 #include <unictype.h>
@@ -8,8 +8,8 @@
 
 enum {
     PLAIN = 0,
-    UPPER = SPELLING_AMBIGUOUS,
-    QUOTE = SPELLING_UNSAFE_IN_LINK,
+    UPPER = NAME_AMBIGUOUS,
+    QUOTE = NAME_UNSAFE_IN_LINK,
     OTHER = 1 << 2, /* not kept as it is */
     FIRST_JAMO = 0x1100,
     LAST_JAMO = 0x11FF,
@@ -77,42 +77,42 @@ static bool is_usual_escape(str escape, uint32_t character)
     return character == ' ' || (character >= COUNT_OF(classes) && is_distinct_letter(character));
 }
 
-static unsigned spell_character(struct buf *out, str *rest)
+static unsigned add_safe_character(struct buf *out, str *rest)
 {
     const char *start = rest->ptr;
     uint32_t character = take_character(rest);
     if (!is_kept(character)) {
         buf_add_char(out, '_');
-        return SPELLING_AMBIGUOUS;
+        return NAME_AMBIGUOUS;
     }
     utf8_add(out, character);
     if (*start != '%')
         return classes[*start & 0x7F];
     bool is_usual = is_usual_escape(str_between(start, rest->ptr), character);
-    return SPELLING_UNSAFE_IN_LINK | (is_usual ? 0 : SPELLING_AMBIGUOUS);
+    return NAME_UNSAFE_IN_LINK | (is_usual ? 0 : NAME_AMBIGUOUS);
 }
 
-static unsigned spell_slowly(struct buf *out, str part, size_t limit)
+static unsigned add_slowly(struct buf *out, str part, size_t limit)
 {
     unsigned flags = 0;
     for (size_t end = out->len + limit; part.len;) {
         size_t before = out->len;
-        flags |= spell_character(out, &part);
+        flags |= add_safe_character(out, &part);
         if (out->len > end) {
             out->len = before;
-            return flags | SPELLING_AMBIGUOUS;
+            return flags | NAME_AMBIGUOUS;
         }
     }
     return flags;
 }
 
-unsigned spell_inside_name(struct buf *out, str part, size_t limit)
+unsigned safe_name_add_middle(struct buf *out, str part, size_t limit)
 {
     unsigned flags = 0;
     for (size_t i = 0; i < part.len; i++)
         flags |= classes[part.ptr[i] & 0x7F];
     if (flags & OTHER || part.len > limit)
-        return spell_slowly(out, part, limit);
+        return add_slowly(out, part, limit);
     buf_add(out, part);
     return flags;
 }
@@ -139,25 +139,25 @@ static bool is_device(str name)
 }
 
 /* Windows drops these from the end of a name, and a dot at the start hides it. */
-static unsigned mend_edge(char *edge)
+static unsigned fix_edge(char *edge)
 {
     if (*edge != '.' && *edge != ' ')
         return 0;
     *edge = '_';
-    return SPELLING_AMBIGUOUS;
+    return NAME_AMBIGUOUS;
 }
 
-unsigned spell_name(struct buf *out, str part, size_t limit)
+unsigned safe_name_add(struct buf *out, str part, size_t limit)
 {
     size_t start = out->len;
-    if (part.len > 1 && str_take(&part, S("~"))) /* no tag stands there, and home pages have it */
+    if (part.len > 1 && str_take(&part, S("~"))) /* a tag never comes first, and paths such as /~alice do */
         buf_add_char(out, '~');
-    unsigned flags = spell_inside_name(out, part, limit);
+    unsigned flags = safe_name_add_middle(out, part, limit);
     if (out->len == start || is_device(str_skip(buf_str(out), start))) {
         buf_add_char(out, '_');
         memmove(out->data + start + 1, out->data + start, out->len - 1 - start);
         out->data[start] = '_';
-        flags |= SPELLING_AMBIGUOUS;
+        flags |= NAME_AMBIGUOUS;
     }
-    return flags | mend_edge(out->data + start) | mend_edge(out->data + out->len - 1);
+    return flags | fix_edge(out->data + start) | fix_edge(out->data + out->len - 1);
 }
