@@ -59,7 +59,8 @@ void account_refuse(struct account *account)
 {
     bool can_be_checked = account->has_worked && account->known_good_url.len;
     account->needs_check |= can_be_checked;
-    account->refusals += !can_be_checked || !account->is_proven;
+    if (!can_be_checked || !account->is_proven)
+        account->refusals++;
 }
 
 void account_end_check(struct account *account, enum account_check check)
@@ -70,7 +71,8 @@ void account_end_check(struct account *account, enum account_check check)
     if (check == CHECK_PASSED)
         prove(account);
     if (check == CHECK_POINTLESS) {
-        account->refusals += account->is_proven; /* the refusal that caused the check was not counted then */
+        if (account->is_proven) /* so the refusal that caused the check was not counted */
+            account->refusals++;
         account->has_worked = account->is_proven = account->known_good_url_is_private = false;
         account->known_good_url.len = 0;
     }

@@ -1,4 +1,4 @@
-/* The fortunes of one password over all origins and connections, which keep its account from being locked. */
+/* Counts the attempts with one password over all origins, so that its account is not locked. */
 #pragma once
 
 #include "base/hash.h"
@@ -16,11 +16,11 @@ struct account {
     bool has_worked;
     bool is_proven;               /* it has worked, and not just on a few pages that may be public */
     unsigned unasked_pages;       /* that it has opened */
-    unsigned attempts;            /* the requests that bear it now, unproven */
-    bool needs_check;             /* it has worked and was refused, so its witness must be tried */
-    bool is_lost;                 /* its witness was refused too */
+    unsigned attempts;            /* the requests in flight with it, while it is unproven */
+    bool needs_check;             /* it worked and was then refused: try the known good URL */
+    bool is_lost;                 /* the known good URL refused it too */
     unsigned refusals;            /* while it was unproven */
-    unsigned inconclusive_checks; /* tries of the witness in a row that got no answer */
+    unsigned inconclusive_checks; /* checks in a row that got no answer */
 
     struct buf known_good_url;      /* a URL that it opened */
     bool known_good_url_is_private; /* that URL asked for it */
@@ -34,16 +34,16 @@ struct account {
 
 enum account_state {
     ACCOUNT_READY,
-    ACCOUNT_BUSY,  /* wait for the trial or the check */
+    ACCOUNT_BUSY,  /* wait for the attempt or the check */
     ACCOUNT_SPENT, /* it never worked, and has had its tries */
     ACCOUNT_LOST,  /* it no longer works */
 };
 
-/* What trying the witness showed. */
+/* What a request for the known good URL showed. */
 enum account_check {
     CHECK_PASSED,
     CHECK_REFUSED,
-    CHECK_POINTLESS,    /* the witness opens without a password */
+    CHECK_POINTLESS,    /* the URL opens without a password */
     CHECK_INCONCLUSIVE, /* no answer, or a server's error */
 };
 

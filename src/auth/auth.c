@@ -51,8 +51,10 @@ static bool is_excepted(str exception, const struct url *url)
     if (ip_parse(host, &ip))
         return ip_network_parse(exception, &network) && ip_network_contains(&network, &ip);
     str_take(&exception, S("."));
-    exception.len -= str_ends(exception, S("."));
-    host.len -= str_ends(host, S("."));
+    if (str_ends(exception, S(".")))
+        exception.len--;
+    if (str_ends(host, S(".")))
+        host.len--;
     return str_ends_nocase(host, exception) &&
            (host.len == exception.len || host.ptr[host.len - exception.len - 1] == '.');
 }

@@ -1,5 +1,8 @@
-/* What a dialogue sends. What it hears is in auth_exchange_hearing.c. */
+/* What an auth exchange sends. auth_exchange_response.c handles what comes back. */
 #include "auth/auth_exchange_private.h"
+
+#include <assert.h>
+
 #include "base/codec.h"
 
 static const struct challenge basic = {.scheme = AUTH_BASIC};
@@ -129,6 +132,7 @@ void auth_exchange_write_header(struct auth_exchange *exchange, struct buf *out)
     if (!exchange->rule)
         return;
     if (auth_exchange_bears_password(exchange) && !exchange->account->is_proven) {
+        assert(!exchange->holds_attempt);
         exchange->holds_attempt = true;
         exchange->account->attempts++;
     }
@@ -152,6 +156,7 @@ struct account *auth_exchange_end_round(struct auth_exchange *exchange)
 {
     if (!exchange->holds_attempt)
         return NULL;
+    assert(exchange->account->attempts > 0);
     exchange->holds_attempt = false;
     exchange->account->attempts--;
     return exchange->account;

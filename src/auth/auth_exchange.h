@@ -1,9 +1,9 @@
 /*
- * One request's rounds with one guard. It does no I/O: it hears each response, and says what to send next.
+ * The authentication rounds of one request with one origin or proxy. It does no I/O.
  *
- * For each round: step the handshake if auth_exchange_needs_token(); wait while the account of a
- * auth_exchange_bears_password() is busy; send what auth_exchange_write_header() gives; call
- * auth_exchange_end_round(), and then auth_exchange_handle_response() if the guard has answered.
+ * In each round: step the handshake if auth_exchange_needs_token(); if auth_exchange_bears_password(), wait
+ * while the account is busy; send what auth_exchange_write_header() gives; call auth_exchange_end_round();
+ * and pass the response, if there is one, to auth_exchange_handle_response().
  */
 #pragma once
 
@@ -13,8 +13,7 @@
 enum auth_exchange_result {
     AUTH_EXCHANGE_OVER,        /* the response is the answer */
     AUTH_EXCHANGE_GOES_ON,     /* send another round */
-    AUTH_EXCHANGE_NEEDS_CHECK, /* a password that has worked was refused: check the account, then
-                             auth_exchange_resume() */
+    AUTH_EXCHANGE_NEEDS_CHECK, /* a working password was refused: check the account, then resume */
     AUTH_EXCHANGE_DENIED,      /* these two set `denial` */
     AUTH_EXCHANGE_LOCKED,
 };
@@ -30,7 +29,7 @@ enum auth_exchange_stage {
 struct auth_exchange {
     struct origin_auth *auth; /* NULL for a party that gets nothing */
     const struct url *url;
-    str method, target, body; /* as the guard sees them */
+    str method, target, body; /* as that party sees them */
     bool origin_crawled;
     bool is_repeatable;  /* the URL may be requested again, to check the password */
     bool is_check;       /* this is that check */
@@ -47,7 +46,7 @@ struct auth_exchange {
     struct handshake handshake;
     bool is_asked, holds_attempt;
 
-    /* Its past. */
+    /* Earlier rounds. */
     struct question question;
     unsigned failed_schemes, stale_nonces;
     bool without_kerberos, reuse_failed, has_second_try, had_second_try;
@@ -84,7 +83,7 @@ enum auth_exchange_result auth_exchange_give_up(struct auth_exchange *exchange);
 
 /* Appends the value of the Authorization header, if the round has one. */
 void auth_exchange_write_header(struct auth_exchange *exchange, struct buf *out);
-/* Returns the account whose trial has ended with the round, or NULL. */
+/* Returns the account whose attempt has ended with the round, or NULL. */
 struct account *auth_exchange_end_round(struct auth_exchange *exchange);
 enum auth_exchange_result auth_exchange_handle_response(struct auth_exchange *exchange,
                                                         const struct response *response, str channel_binding);

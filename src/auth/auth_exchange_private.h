@@ -1,4 +1,4 @@
-/* What the files of a dialogue share. */
+/* What the files of an auth exchange share. */
 #pragma once
 
 #include "auth/auth_exchange.h"

@@ -1,4 +1,4 @@
-/* What a dialogue makes of each response and each token. */
+/* How an auth exchange handles each response and each token. */
 #include "auth/auth_exchange_private.h"
 #include "auth/denial.h"
 #include "base/codec.h"
@@ -16,7 +16,7 @@ static enum auth_exchange_result denied(const struct auth_exchange *exchange)
 enum auth_exchange_result auth_exchange_give_up(struct auth_exchange *exchange)
 {
     deny_account(exchange);
-    /* Without a --preemptive password, no page can be trusted to be the one that its user sees. */
+    /* If a --preemptive password fails, pages may silently be the anonymous ones, so the crawl stops. */
     return exchange->account->is_lost || exchange->rule->preemptive ? AUTH_EXCHANGE_LOCKED : denied(exchange);
 }
 
@@ -67,7 +67,7 @@ static enum auth_exchange_result answer_challenges(struct auth_exchange *exchang
     return AUTH_EXCHANGE_GOES_ON;
 }
 
-/* The offer that carries on the scheme and realm in use, or NULL. */
+/* The challenge that continues the scheme and realm in use, or NULL. */
 static const struct challenge *follow_up(const struct auth_exchange *exchange)
 {
     const struct challenge *own = &exchange->challenge;
@@ -118,7 +118,8 @@ enum auth_exchange_result auth_exchange_take_token(struct auth_exchange *exchang
     struct handshake *handshake = &exchange->handshake;
     if (handshake->result == HANDSHAKE_WRONG_PASSWORD) {
         exchange->account->is_lost |= exchange->space && exchange->space->uses_kerberos;
-        exchange->account->refusals += !exchange->account->has_worked;
+        if (!exchange->account->has_worked)
+            exchange->account->refusals++;
         return auth_exchange_resume(exchange);
     }
     if (handshake->result != HANDSHAKE_IMPOSSIBLE) {
@@ -131,7 +132,7 @@ enum auth_exchange_result auth_exchange_take_token(struct auth_exchange *exchang
     else
         exchange->without_kerberos = true;
     if (!exchange->challenges.count) {
-        auth_exchange_adopt(exchange, NULL, &(struct challenge){0}); /* to learn what else the guard offers */
+        auth_exchange_adopt(exchange, NULL, &(struct challenge){0}); /* to learn the other challenges */
         return AUTH_EXCHANGE_GOES_ON;
     }
     bool tickets_ran_out = !exchange->rule->password && exchange->space && exchange->space->uses_kerberos;
@@ -190,7 +191,7 @@ static enum auth_exchange_result handle_challenge(struct auth_exchange *exchange
     if (auth_exchange_is_bound(exchange))
         return handle_handshake(exchange);
     if (exchange->account && !exchange->account->has_worked)
-        account_refuse(exchange->account); /* no refusal, but a try */
+        account_refuse(exchange->account); /* the server may have counted it as an attempt */
     trace_challenges(exchange);
     return answer_challenges(exchange);
 }
@@ -213,8 +214,10 @@ static void learn_space(struct auth_exchange *exchange, const struct response *r
         return;
     if (exchange->stage == STAGE_HAS_TOKEN)
         space->uses_kerberos = auth_exchange_has_token(exchange, HANDSHAKE_TICKET);
-    space->reuses += exchange->stage == STAGE_CONNECTION_AUTHENTICATED;
-    space->failed_reuses += exchange->reuse_failed;
+    if (exchange->stage == STAGE_CONNECTION_AUTHENTICATED)
+        space->reuses++;
+    if (exchange->reuse_failed)
+        space->failed_reuses++;
     exchange->stage = STAGE_CONNECTION_AUTHENTICATED;
 }
 
@@ -262,7 +265,7 @@ static void handle_answer(struct auth_exchange *exchange, const struct response 
     exchange->is_granted = exchange->account->has_worked;
     if (exchange->is_granted && !exchange->is_plain_login) {
         learn_space(exchange, response);
-        exchange->is_asked &= !exchange->space; /* a proxy hears further rounds */
+        exchange->is_asked &= !exchange->space; /* further rounds pass the same proxy */
     }
 }
 

@@ -72,7 +72,7 @@ static enum login_action judge_plain_page(const struct situation *now)
     if (progress->was_anonymous && view->cookie_hash != progress->anonymous_cookie_hash)
         return now->is_start ? LOGIN_END_LOGGED_IN : view->was_acted_on ? LOGIN_WAIT : LOGIN_VISIT_START;
     if (view->attendance == SILENT)
-        return LOGIN_ASK_PERSON;
+        return LOGIN_END_ASK_PERSON;
     return view->attendance == UNATTENDED && !progress->sent_password ? LOGIN_END_NOT_FOUND : LOGIN_WAIT;
 }
 
@@ -130,7 +130,7 @@ static enum login_action choose_action(struct situation *now)
                      "there is no login form on %.*s; --login-url names its page, and without --headless "
                      "you can log in by hand",
                      STR_ARG(url_without_query(&view->url)));
-    return view->attendance == SILENT ? LOGIN_ASK_PERSON : LOGIN_WAIT;
+    return view->attendance == SILENT ? LOGIN_END_ASK_PERSON : LOGIN_WAIT;
 }
 
 struct login_decision browser_decide(const struct identity *identity, struct login_progress *progress,

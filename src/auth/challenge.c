@@ -54,7 +54,8 @@ static bool take_quoted(struct arena *arena, str *rest, str *value)
     char *text = arena_alloc(arena, end + 1);
     *value = (str){text, 0};
     for (size_t at = 0; at < end; at++) {
-        at += rest->ptr[at] == '\\';
+        if (rest->ptr[at] == '\\')
+            at++;
         text[value->len++] = rest->ptr[at];
     }
     *rest = str_skip(*rest, end + 1);
@@ -117,7 +118,8 @@ void challenges_parse(struct arena *arena, str value, challenge_list *challenges
         if (!challenge.name.len)
             return;
         if (str_starts(value, S("="))) {
-            challenges->count -= challenges->count > earlier; /* a broken parameter spoils its challenge */
+            if (challenges->count > earlier) /* a malformed parameter invalidates its challenge */
+                challenges->count--;
             return;
         }
         challenge.scheme = scheme_named(challenge.name);

@@ -2,29 +2,25 @@
 
 #include "auth/auth_exchange_private.h"
 
+#define FORMAT(exchange, ...) str_of(arena_printf(&(exchange)->arena, __VA_ARGS__))
+#define DENY(exchange, ...) ((exchange)->denial = FORMAT(exchange, __VA_ARGS__))
+
 static const char *party(const struct auth_exchange *exchange)
 {
     return auth_exchange_is_with_proxy(exchange) ? "the proxy" : "the server";
 }
 
-static void keep_denial(struct auth_exchange *exchange, struct buf *text)
+static const char *describe_challenges(struct auth_exchange *exchange)
 {
-    exchange->denial = arena_str(&exchange->arena, buf_str(text));
-    buf_release(text);
-}
-
-static void describe_challenges(const struct auth_exchange *exchange, struct buf *out)
-{
-    buf_printf(out, "%s ", party(exchange));
-    if (exchange->is_plain_login) {
-        buf_add(out, S("asks for a login"));
-    } else if (!exchange->challenges.count) {
-        buf_printf(out, "answered %d without a challenge that can be read",
-                   auth_exchange_is_with_proxy(exchange) ? 407 : 401);
-    } else {
-        buf_add(out, S("asks for "));
-        challenges_describe(out, &exchange->challenges);
-    }
+    if (exchange->is_plain_login)
+        return "asks for a login";
+    if (!exchange->challenges.count)
+        return arena_printf(&exchange->arena, "answered %d without a challenge that can be read",
+                            auth_exchange_is_with_proxy(exchange) ? 407 : 401);
+    struct buf text = {0};
+    buf_add(&text, S("asks for "));
+    challenges_describe(&text, &exchange->challenges);
+    return arena_take_buf(&exchange->arena, &text).ptr;
 }
 
 static bool offers_known_scheme(const struct auth_exchange *exchange)
@@ -72,23 +68,22 @@ static const char *way_out(const struct auth_exchange *exchange)
 
 void deny_unanswerable(struct auth_exchange *exchange)
 {
-    struct buf text = {0};
-    describe_challenges(exchange, &text);
     if (exchange->obstacle.len)
-        buf_printf(&text, ", but %.*s", STR_ARG(exchange->obstacle));
+        DENY(exchange, "%s %s, but %s", party(exchange), describe_challenges(exchange),
+             exchange->obstacle.ptr);
     else
-        buf_printf(&text, "; %s", way_out(exchange));
-    keep_denial(exchange, &text);
+        DENY(exchange, "%s %s; %s", party(exchange), describe_challenges(exchange), way_out(exchange));
 }
 
-static void describe_credential(const struct auth_exchange *exchange, struct buf *out)
+static const char *describe_credential(struct auth_exchange *exchange)
 {
-    rule_describe(out, exchange->rule);
-    if (exchange->is_plain_login)
-        return;
-    buf_printf(out, " for %s", auth_scheme_name(exchange->challenge.scheme));
+    struct buf text = {0};
+    rule_describe(&text, exchange->rule);
+    if (!exchange->is_plain_login)
+        buf_printf(&text, " for %s", auth_scheme_name(exchange->challenge.scheme));
     if (exchange->challenge.realm.len)
-        buf_printf(out, " (realm \"%.*s\")", STR_ARG(str_head(exchange->challenge.realm, 80)));
+        buf_printf(&text, " (realm \"%.*s\")", STR_ARG(str_head(exchange->challenge.realm, 80)));
+    return arena_take_buf(&exchange->arena, &text).ptr;
 }
 
 static const char *password_advice(const struct auth_exchange *exchange)
@@ -104,48 +99,33 @@ static const char *password_advice(const struct auth_exchange *exchange)
 
 void deny_refused(struct auth_exchange *exchange)
 {
-    struct buf text = {0};
-    buf_printf(&text, "%s refused ", party(exchange));
-    describe_credential(exchange, &text);
-    buf_printf(&text, "; %s",
-               exchange->account->has_worked ? "it opens other pages, so this one is closed to that user"
-                                             : password_advice(exchange));
-    keep_denial(exchange, &text);
+    DENY(exchange, "%s refused %s; %s", party(exchange), describe_credential(exchange),
+         exchange->account->has_worked ? "it opens other pages, so this one is closed to that user"
+                                       : password_advice(exchange));
 }
 
 void deny_account(struct auth_exchange *exchange)
 {
-    struct buf text = {0};
-    describe_credential(exchange, &text);
     if (exchange->account->is_lost)
-        buf_printf(&text,
-                   " worked before, and %s now refuses it; if it was changed, the same command with "
-                   "the new one resumes",
-                   party(exchange));
+        DENY(exchange,
+             "%s worked before, and %s now refuses it; if it was changed, the same command with "
+             "the new one resumes",
+             describe_credential(exchange), party(exchange));
     else
-        buf_printf(&text, " was refused %d times, and more tries could lock the account; %s", ACCOUNT_TRIES,
-                   password_advice(exchange));
-    keep_denial(exchange, &text);
+        DENY(exchange, "%s was refused %d times, and more tries could lock the account; %s",
+             describe_credential(exchange), ACCOUNT_TRIES, password_advice(exchange));
 }
 
-void trace_challenges(const struct auth_exchange *exchange)
+void trace_challenges(struct auth_exchange *exchange)
 {
-    if (!exchange->trace)
-        return;
-    struct buf line = {0};
-    buf_printf(&line, "%s: ", exchange->url->href.ptr);
-    describe_challenges(exchange, &line);
-    exchange->trace(exchange->context, buf_str(&line));
-    buf_release(&line);
+    if (exchange->trace)
+        exchange->trace(exchange->context, FORMAT(exchange, "%s: %s %s", exchange->url->href.ptr,
+                                                  party(exchange), describe_challenges(exchange)));
 }
 
-void trace_credential(const struct auth_exchange *exchange, const char *event)
+void trace_credential(struct auth_exchange *exchange, const char *event)
 {
-    if (!exchange->trace)
-        return;
-    struct buf line = {0};
-    buf_printf(&line, "%s %s ", party(exchange), event);
-    describe_credential(exchange, &line);
-    exchange->trace(exchange->context, buf_str(&line));
-    buf_release(&line);
+    if (exchange->trace)
+        exchange->trace(exchange->context,
+                        FORMAT(exchange, "%s %s %s", party(exchange), event, describe_credential(exchange)));
 }

@@ -34,10 +34,10 @@ static str qop_for(const struct challenge *challenge)
 {
     str chosen = S("");
     for (str rest = challenge->qop; rest.len;) {
-        str supported = str_trim(str_next(&rest, ','));
-        if (str_eq_nocase(supported, S("auth")))
+        str option = str_trim(str_next(&rest, ','));
+        if (str_eq_nocase(option, S("auth")))
             return S("auth");
-        if (str_eq_nocase(supported, S("auth-int")))
+        if (str_eq_nocase(option, S("auth-int")))
             chosen = S("auth-int");
     }
     return chosen;
@@ -60,7 +60,7 @@ static struct nonce_use first_use(uint64_t nonce_hash)
     return use;
 }
 
-/* The ledger is kept with the latest use first, and forgets from its end. */
+/* The most recently used nonce comes first; the last is evicted. */
 const struct nonce_use *nonce_counts_use(nonce_counts *counts, str nonce)
 {
     uint64_t hash = hash64(nonce, 0);
@@ -94,9 +94,7 @@ static str hash_parts(struct hasher *hasher, const str *parts, size_t count)
         buf_add(&hasher->text, parts[i]);
     }
     digest_hex(&hex, hasher->algorithm, buf_str(&hasher->text));
-    str result = arena_str(&hasher->arena, buf_str(&hex));
-    buf_release(&hex);
-    return result;
+    return arena_take_buf(&hasher->arena, &hex);
 }
 
 #define HASH(hasher, ...) hash_parts(hasher, (str[]){__VA_ARGS__}, COUNT_OF(((str[]){__VA_ARGS__})))

@@ -134,7 +134,7 @@ static bool serves_other_purpose(const struct form_choice *choice)
             button_purpose(choice->button) != PURPOSE_LOGIN);
 }
 
-/* A lone field may as well be a newsletter's, whose button says "Anmelden" too. So it takes two witnesses. */
+/* A lone field may as well be a newsletter's, whose button says "Anmelden" too. So it takes two hints. */
 static bool asks_for_user(const struct answer *page, const struct form_choice *choice)
 {
     const struct form *form = choice->form;

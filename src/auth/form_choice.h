@@ -33,7 +33,7 @@ bool form_choose_code(const struct answer *page, bool only_if_plain, struct form
 bool form_choose_question(const struct document *document, const struct login_settings *settings,
                           struct form_choice *choice);
 
-/* Whether more than a password field speaks for the chosen form. */
+/* Whether more than a password field shows that the chosen form is a login. */
 bool form_says_login(const struct form_choice *choice);
 
 /* `at_provider`: the page is not on the site that is being logged in to. */

@@ -74,7 +74,8 @@ static bool is_sent(const struct control *control, const struct form_choice *cho
 static str digit_for(const struct control *box, const struct form *form, str code)
 {
     for (const struct control *control = form->controls.items; control < box; control++)
-        code = str_skip(code, control_is_digit_box(control));
+        if (control_is_digit_box(control))
+            code = str_skip(code, 1);
     return str_head(code, 1);
 }
 

@@ -47,7 +47,8 @@ static int count_choices(const struct form *form)
 {
     int count = 0;
     VEC_EACH (control, &form->controls)
-        count += control_is_button(control) && control->name.len;
+        if (control_is_button(control) && control->name.len)
+            count++;
     return count;
 }
 
@@ -76,8 +77,10 @@ bool form_choose_provider_button(const struct document *document, struct form_ch
     int count = 0;
     VEC_EACH (form, &document->forms) {
         const struct control *button = form_first_control(form, control_is_button);
-        if (button && only_leads_on(form) && url_is_part_of_login(&form->action) && offers_login(button))
-            count += choose(choice, FORM_HAND_OFF, form, button);
+        if (button && only_leads_on(form) && url_is_part_of_login(&form->action) && offers_login(button)) {
+            choose(choice, FORM_HAND_OFF, form, button);
+            count++;
+        }
     }
     return count == 1;
 }

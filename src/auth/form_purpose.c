@@ -8,7 +8,7 @@ enum {
     MAX_LABEL_LENGTH = 128,
 };
 
-/* What each sign adds to a form's score or takes from it. A bare pair of fields is a login. */
+/* What each hint adds to a form's score or takes from it. A bare pair of fields is a login. */
 enum weight {
     WEIGHT_FIELD = 1,
     WEIGHT_FAINT = 2,
@@ -28,7 +28,7 @@ static bool names_other_purpose(str text)
     return names_account_work(text) || text_mentions(text, WORDS_OTHER_PURPOSE);
 }
 
-/* Of a path, only its end tells: /install/login is a login. */
+/* Only the last segment counts: /install/login is a login. */
 static str last_segment(const struct url *url)
 {
     str path = url_path(url);
@@ -103,7 +103,7 @@ static bool lies_in_login(const struct control *field)
     return title_purpose(field->heading) == PURPOSE_LOGIN || control_mentions(field, WORDS_LOGIN);
 }
 
-/* A sign-up has several headings too, so only a login's own heading sets it apart. */
+/* Sign-up forms have several headings too, so only a login heading splits a form. */
 static bool is_set_apart(const struct control *field, const struct control *other)
 {
     return control_takes_text(other) && other->heading.ptr != field->heading.ptr && lies_in_login(field) &&
@@ -201,7 +201,7 @@ static int fields_score(const struct form_choice *choice, const struct form_part
                          WEIGHT_FIELD, WEIGHT_FAIR);
 }
 
-/* The page's title and address speak of its main form, and a login may stand in the corner of any page. */
+/* The page's title and address describe its main form, and a login may stand in the corner of any page. */
 static int surroundings_score(const struct url *page, const struct form_choice *choice)
 {
     enum purpose heading = title_purpose(choice->password->heading);

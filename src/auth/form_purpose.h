@@ -26,5 +26,5 @@ enum purpose button_purpose(const struct control *button);
 /* By the heading above `field`, else by the page's title. */
 enum purpose heading_purpose(const struct form *form, const struct control *field);
 
-/* How much speaks for a login. Negative if the password must not be sent. */
+/* How much it looks like a login. Negative if the password must not be sent. */
 int login_score(const struct url *page, const struct form_choice *choice, const struct form_part *part);

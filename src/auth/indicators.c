@@ -45,7 +45,8 @@ bool indicators_is_sparse(const struct document *document)
 {
     size_t count = 0;
     VEC_EACH (link, &document->links)
-        count += link->role == ROLE_PAGE;
+        if (link->role == ROLE_PAGE)
+            count++;
     return count <= MAX_SPARSE_LINKS;
 }
 
@@ -76,7 +77,7 @@ static unsigned page_indicators(const struct answer *answer)
             return INDICATOR_LOGOUT_LINK;
     struct form_choice choice;
     bool has_form = form_choose_password(answer, &choice) || form_choose_user(answer, &choice);
-    /* The script that answers a logout button may also hide it from strangers. */
+    /* The script that answers a logout button may also hide it from anonymous visitors. */
     bool offers_login = indicators || document->has_loose_password || (has_form && form_says_login(&choice));
     if (!offers_login && has_logout_command(document))
         return INDICATOR_LOGOUT_LINK;

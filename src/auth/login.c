@@ -98,7 +98,7 @@ static void go_on(struct login *login, const struct login_page *page)
         last.is_authenticated = false;
         last.indicators |= INDICATOR_LOGIN_FORM;
     }
-    /* The signs leave out the form of a page that has a logout link too. */
+    /* The indicators leave out the form of a page that has a logout link too. */
     if (asks && choice.kind == FORM_PASSWORD && !login->was_moved_on)
         last.indicators |= INDICATOR_LOGIN_FORM;
     if (login->stage == STAGE_CHECKING) {

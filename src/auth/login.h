@@ -41,8 +41,8 @@ struct login_step {
     struct url login_page; /* once known: the first page of the site's login */
     struct url landing;    /* LOGIN_WORKED, LOGIN_NOT_NEEDED: a page that answered 2xx logged in; or empty */
     unsigned indicators;   /* of `landing` */
-    bool is_unproven; /* LOGIN_WORKED: the site did not refuse, but shows nothing that it denies strangers */
-    bool start_is_private; /* `start` turned the stranger away, and did not merely link to a login */
+    bool is_unproven;      /* LOGIN_WORKED: the site did not refuse, but looks the same without a login */
+    bool start_is_private; /* `start` refused an anonymous request, and did not merely link to a login */
 };
 
 /* Copies the plan and its URLs. The identity and the memory must outlast the login. */
@@ -50,5 +50,5 @@ struct login *login_new(const struct login_plan *plan);
 void login_free(struct login *login);
 
 const struct login_step *login_begin(struct login *login);
-/* The answer's transfer worked, and its document was extracted with EXTRACT_FORMS, _TEXT and _PRINT. */
+/* The answer's transfer worked, and its document was extracted with EXTRACT_FORMS, _TEXT and _FINGERPRINT. */
 const struct login_step *login_advance(struct login *login, const struct answer *answer);

@@ -75,7 +75,7 @@ void login_skip(struct login *login, const struct login_page *page)
 {
     note_landing(login, page);
     login_end(login, LOGIN_NOT_NEEDED,
-              "%.*s shows no login form, but a member's signs, so no password was sent",
+              "%.*s shows no login form, and looks logged in, so no password was sent",
               URL_ARG(page->answer->url));
 }
 
@@ -110,9 +110,7 @@ static str site_error_in(struct login *login, const struct answer *answer)
         add_if_new(&message, login->form_text, line);
     if (!message.len && login->form_source.len)
         add_scripted_error(&message, login->form_source, answer->content);
-    str text = arena_str(&login->arena, buf_str(&message));
-    buf_release(&message);
-    return text;
+    return arena_take_buf(&login->arena, &message);
 }
 
 static const char *remedy_for(struct login *login)
@@ -137,7 +135,8 @@ static const char *remedy_for(struct login *login)
     if (login->was_refused)
         return "check the user name and the password; if they are right, try --login-form, --login-field or "
                "--browser";
-    return "check the user name and the password; if they are right, name a text that only members see with "
+    return "check the user name and the password; if they are right, name a text that only logged-in users "
+           "see with "
            "--logged-in-text, or try --browser";
 }
 
@@ -158,7 +157,7 @@ void login_look_again(struct login *login)
     login_send(login, &(struct request){.url = login->plan.start});
 }
 
-/* The start URL lacks it, and so may get what strangers get however well the login went. */
+/* The start URL lacks the id, so it may look anonymous even after a good login. */
 static bool has_session_id(const struct url *url)
 {
     struct mask_match match;
@@ -184,7 +183,7 @@ void login_arrive(struct login *login, const struct login_page *page)
         str_eq(answer->url->href, login->plan.start.href))
         login_check(login, page);
     else if (login->saw_authenticated_page && can_be_landing(login, page) && has_session_id(answer->url))
-        login_succeed(login, page, "the page after the login is a member's");
+        login_succeed(login, page, "the page after the login looks logged in");
     else
         login_look_again(login);
 }
@@ -208,7 +207,7 @@ static const char *proof_by_comparison(const struct login *login, const struct s
     if (!before->is_known)
         return NULL;
     if (was_turned_away(before) && is_success(now->status))
-        return "the start page, which turned a stranger away, now opens";
+        return "the start page, which was closed before the login, now opens";
     if (login->was_refused || (now->indicators & INDICATOR_LOGIN_LINK))
         return NULL;
     /* An error page has no login link either. */
@@ -253,7 +252,7 @@ static void look_as_anonymous(struct login *login, const struct login_page *page
     login->stage = STAGE_COMPARING;
     login->comparison = comparison;
     login->step.as_anonymous = true;
-    login_trace(login, "Checking what a stranger gets at %.*s", URL_ARG(url));
+    login_trace(login, "Checking what an anonymous visitor gets at %.*s", URL_ARG(url));
     login_send(login, &(struct request){.url = *url});
 }
 
@@ -263,14 +262,14 @@ void login_compare(struct login *login, const struct answer *answer)
     enum login_verdict verdict =
         login_verdict(answer->response->status, indicators & (INDICATOR_TO_LOGIN | INDICATOR_LOGIN_FORM));
     if (verdict_is_refusal(verdict) || verdict == VERDICT_NOT_FOUND) {
-        announce(login, "the page after the login turns a stranger away");
+        announce(login, "the page after the login refuses an anonymous visitor");
     } else if (login->comparison == COMPARE_IS_STABLE &&
                answer->document->fingerprint.whole == login->anonymous.text) {
-        announce(login, "the start page is not what a stranger sees");
+        announce(login, "the start page is not what an anonymous visitor sees");
     } else if (login->comparison != COMPARE_IS_PROVEN) {
         fail_unproven(login, login->anonymous.status);
     } else if (indicators & INDICATORS_OFFER_LOGIN) {
-        announce(login, "only a stranger is asked to log in");
+        announce(login, "only an anonymous visitor is asked to log in");
     } else {
         conclude(login);
         login->step.is_unproven = true;
@@ -283,7 +282,7 @@ static const char *proof_by_indicators(const struct login *login, const struct l
     if (page->is_authenticated && page->is_on_site)
         return page->indicators & INDICATOR_SAID_IN ? "the start page has the --logged-in-text"
                                                     : "the start page has a logout link";
-    return login->saw_authenticated_page && !now->is_at_login ? "the page after the login is a member's"
+    return login->saw_authenticated_page && !now->is_at_login ? "the page after the login looks logged in"
                                                               : NULL;
 }
 

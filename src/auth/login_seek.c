@@ -49,14 +49,14 @@ static enum link_rank rank_link(const struct login *login, const struct answer *
     if (link->role == ROLE_FRAME && url_is_part_of_login(url))
         return is_covered || is_at_login(login, answer) ? RANK_GOOD : RANK_NONE;
     if (link->role == ROLE_FRAME)
-        return is_covered && answer->document->text.plain.len <= FRAME_PAGE_LIMIT;
+        return is_covered && answer->document->text.plain.len <= FRAME_PAGE_LIMIT ? RANK_WEAK : RANK_NONE;
     if (link->role != ROLE_PAGE || has_login_url(login))
         return RANK_NONE;
     if (label_means_login(link->label))
         return !is_covered ? RANK_WEAK : url_is_part_of_login(url) ? RANK_BEST : RANK_GOOD;
     if (is_covered && url_means_login(url))
         return RANK_FAIR;
-    return is_covered && is_at_login(login, answer) && url_is_part_of_login(url);
+    return is_covered && is_at_login(login, answer) && url_is_part_of_login(url) ? RANK_WEAK : RANK_NONE;
 }
 
 static bool is_new_candidate(struct login *login, const struct url *url)
@@ -142,7 +142,7 @@ static bool has_login_label(const struct document *document)
     return false;
 }
 
-/* Some pages hold both menus, and a script hides one. Others ask a member for the password again. */
+/* Some pages hold both menus, and a script hides one. Others ask a logged-in user for the password again. */
 static bool offers_login(const struct login *login, const struct login_page *page, struct form_choice *choice)
 {
     if (!login_choose_form(login, page->answer, choice))
@@ -166,7 +166,7 @@ static bool is_already_in(struct login *login, const struct login_page *page)
         login_skip(login, page);
         return true;
     }
-    /* A manual's page on logging in links to the one on logging out. */
+    /* A logout link alone is not enough: it may lead to a page of a manual. */
     if (page->is_authenticated && (login->has_met_provider || login->was_given_cookie)) {
         login_succeed(login, page, "no password was needed");
         return true;
@@ -221,7 +221,7 @@ void login_seek(struct login *login, const struct login_page *page)
         !login->has_followed_link && !has_login_url(login) && login->was_sent_to_login;
     if (is_already_in(login, page) || (!page->is_authenticated && login_pass_through(login, page)))
         return;
-    /* The provider has no questions, so its session may still be good. The site will ask it. */
+    /* The provider shows no form, so its session may still be good. The site will ask it. */
     if (has_login_url(login) && !page->is_on_site &&
         (page->is_authenticated || (login->was_redirected && !url_is_part_of_login(answer->url)))) {
         login_look_again(login);

@@ -9,12 +9,12 @@ enum login_stage {
     STAGE_SEEKING,   /* no credential has been sent */
     STAGE_ANSWERING, /* following where the forms lead */
     STAGE_CHECKING,  /* looking at the start page again */
-    STAGE_COMPARING, /* looking as a stranger at where the forms led */
+    STAGE_COMPARING, /* requesting anonymously the page that the forms led to */
 };
 
-/* What a look as a stranger has to settle. */
+/* What the anonymous request has to show. */
 enum comparison {
-    COMPARE_IS_PRIVATE, /* whether the page after the login is closed to strangers; if not, the login failed
+    COMPARE_IS_PRIVATE, /* whether the page after the login needs a login; if not, the login failed
                          */
     COMPARE_IS_STABLE,  /* whether the start page changed by the login, or changes each time */
     COMPARE_IS_PROVEN,  /* whether a login that the site did not refuse can be shown to have worked */
@@ -59,10 +59,10 @@ struct login {
     str unfilled;            /* the name of a field that it left empty */
     str user_field;          /* the name of the field that took the user name */
 
-    /* What the site made of them. */
+    /* How the site answered them. */
     bool was_moved_on;           /* a redirect or a cookie answered the credentials */
     bool was_refused;            /* the form came back, or an error did */
-    bool saw_authenticated_page; /* some page of the site then showed a member's signs */
+    bool saw_authenticated_page; /* some page of the site then looked logged in */
     struct url last_stop;        /* where the forms led, if that is a plain page of the site */
     unsigned last_stop_indicators;
     str site_error;
@@ -73,7 +73,7 @@ struct login_page {
     const struct answer *answer;
     unsigned indicators;
     bool is_on_site;
-    bool is_authenticated; /* it shows what a stranger does not see */
+    bool is_authenticated; /* it shows what an anonymous visitor does not see */
 };
 
 /* A URL for people: its query may hold a ticket, or a GET form's password. */
@@ -108,5 +108,5 @@ void login_check(struct login *login, const struct login_page *page);
 void login_compare(struct login *login, const struct answer *answer);
 void login_look_again(struct login *login);
 void login_succeed(struct login *login, const struct login_page *page, const char *evidence);
-/* The first page showed a member's signs before anything was sent. */
+/* The first page looked logged in before anything was sent. */
 void login_skip(struct login *login, const struct login_page *page);

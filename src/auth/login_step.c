@@ -1,4 +1,4 @@
-/* The steps that a login can take, and the guards on each. */
+/* The steps that a login can take, and the checks on each. */
 #include "auth/login_state.h"
 
 #include "keywords/login.h"
@@ -12,10 +12,8 @@ PRINTF_LIKE(2, 0) static str format_masked(struct arena *arena, const char *form
     struct buf text = {0}, masked = {0};
     buf_vprintf(&text, format, arguments);
     secrets_mask(&masked, buf_str(&text));
-    str result = arena_str(arena, buf_str(&masked));
     buf_release(&text);
-    buf_release(&masked);
-    return result;
+    return arena_take_buf(arena, &masked);
 }
 
 void login_trace(struct login *login, const char *format, ...)

@@ -14,7 +14,7 @@ enum {
     MAX_CONFIRMATIONS = 3,
     FORM_TEXT_LIMIT = 16384,
     FORM_SOURCE_LIMIT = 1 << 18,
-    BARE_PAGE_LIMIT = 600, /* bytes of text on a page that is only there to be left */
+    BARE_PAGE_LIMIT = 600, /* bytes of text on a page that only redirects */
 };
 
 static const char *const form_purposes[] = {
@@ -28,13 +28,13 @@ static bool spend_try(struct login *login)
 {
     struct login_memory *memory = login->plan.memory;
     if (!login->has_spent_try && memory->refusals >= MAX_REFUSALS) {
-        login_end(
-            login, LOGIN_FAILED,
-            "the password was refused %d times, and is not sent again lest the account be locked; check it",
-            MAX_REFUSALS);
+        login_end(login, LOGIN_FAILED,
+                  "the password was refused %d times, and more tries could lock the account; check it",
+                  MAX_REFUSALS);
         return false;
     }
-    memory->refusals += !login->has_spent_try;
+    if (!login->has_spent_try)
+        memory->refusals++;
     login->has_spent_try = true;
     return true;
 }
@@ -73,7 +73,7 @@ static void describe(struct login *login, const struct form_choice *choice)
     buf_release(&names);
 }
 
-/* To know it again, and for the message should it fail. */
+/* To recognise the form if it comes back, and for the error message. */
 static void remember_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
 {
     login->form_text = arena_str(&login->arena, str_head(answer->document->text.plain, FORM_TEXT_LIMIT));

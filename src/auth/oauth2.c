@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 
+#include "auth/form_fill.h"
 #include "base/codec.h"
 #include "base/mask.h"
 
@@ -20,11 +21,6 @@ bool oauth2_has_token(const struct oauth2 *oauth2, uint64_t now)
     return oauth2->token && now <= oauth2->renew_at;
 }
 
-static void add_header(struct arena *arena, struct request *request, str name, str value)
-{
-    VEC_PUSH_IN(arena, &request->headers, (struct header){name, arena_str(arena, value)});
-}
-
 static void add_client(struct buf *out, const struct identity *identity, const char *before,
                        const char *between)
 {
@@ -38,9 +34,9 @@ struct request oauth2_request(const struct oauth2 *oauth2, struct arena *arena)
 {
     struct request request = {.method = "POST", .url = oauth2->identity->oauth2_token_url};
     struct buf body = {0}, pair = {0}, basic = {0};
-    add_header(arena, &request, S("Content-Type"), S("application/x-www-form-urlencoded"));
-    add_header(arena, &request, S("Accept"), S("application/json"));
-    add_header(arena, &request, S("Accept-Encoding"), S("identity"));
+    request_set_header(arena, &request, S("Content-Type"), S("application/x-www-form-urlencoded"));
+    request_set_header(arena, &request, S("Accept"), S("application/json"));
+    request_set_header(arena, &request, S("Accept-Encoding"), S("identity"));
     buf_add(&body, S("grant_type=client_credentials"));
     if (oauth2->secret_goes_in_body) {
         add_client(&body, oauth2->identity, "&client_id=", "&client_secret=");
@@ -48,10 +44,9 @@ struct request oauth2_request(const struct oauth2 *oauth2, struct arena *arena)
         add_client(&pair, oauth2->identity, "", ":");
         buf_add(&basic, S("Basic "));
         base64_encode(&basic, buf_str(&pair));
-        add_header(arena, &request, S("Authorization"), buf_str(&basic));
+        request_set_header(arena, &request, S("Authorization"), buf_str(&basic));
     }
-    request.body = arena_str(arena, buf_str(&body));
-    buf_release(&body);
+    request.body = arena_take_buf(arena, &body);
     buf_release(&pair);
     buf_release(&basic);
     return request;

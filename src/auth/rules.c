@@ -97,11 +97,12 @@ static bool answers(const struct rule_set *set, const struct password_rule *rule
            (!rule->realm_pattern || regex_search(rule->realm_pattern, realm) == REGEX_MATCH);
 }
 
+/* A host outranks a port, a port a realm, and a realm a scheme. */
 static int nutch_score(const struct rule_set *set, const struct password_rule *rule, unsigned scheme)
 {
     bool has_realm = rule->realm.len && !realm_is_domain(set, rule, scheme);
     bool has_scheme = rule->schemes && rule->schemes != AUTH_ANY;
-    return 8 * (rule->host.len > 0) + 4 * (rule->port > 0) + 2 * has_realm + has_scheme;
+    return (rule->host.len ? 8 : 0) | (rule->port > 0 ? 4 : 0) | (has_realm ? 2 : 0) | (has_scheme ? 1 : 0);
 }
 
 static const struct password_rule *pick_unasked(const struct rule_set *set, const struct question *question)

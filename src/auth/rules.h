@@ -7,7 +7,7 @@
 struct rule_set {
     VEC(const struct password_rule *) rules;
     bool is_proxy;
-    bool withholds_default; /* a Nutch default exists, but the origin is a stranger */
+    bool withholds_default; /* a Nutch default exists, but the origin is not trusted */
 };
 
 struct question {

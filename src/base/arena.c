@@ -78,3 +78,10 @@ void arena_release(struct arena *arena)
         block = older;
     }
 }
+
+str arena_take_buf(struct arena *arena, struct buf *buf)
+{
+    str text = arena_str(arena, buf_str(buf));
+    buf_release(buf);
+    return text;
+}

@@ -3,8 +3,8 @@
 
 #include <stdarg.h>
 
+#include "base/buf.h"
 #include "base/mem.h"
-#include "base/str.h"
 
 struct arena {
     struct arena_block *blocks;
@@ -34,6 +34,8 @@ NEVER_NULL void *arena_zeroed(struct arena *arena, size_t count, size_t size);
 /* Copies. Each ends in a NUL that its length does not count. */
 NEVER_NULL char *arena_cstr(struct arena *arena, str text);
 str arena_str(struct arena *arena, str text);
+/* Copies the text of `buf`, and releases it. */
+str arena_take_buf(struct arena *arena, struct buf *buf);
 NEVER_NULL PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
 NEVER_NULL PRINTF_LIKE(2, 0) char *arena_vprintf(struct arena *arena, const char *format, va_list arguments);
 

@@ -60,6 +60,7 @@ bool host_looks_public(str host)
     struct ip ip;
     if (ip_parse(host, &ip))
         return ip_is_public(ip);
-    host.len -= str_ends(host, S("."));
+    if (str_ends(host, S(".")))
+        host.len--;
     return str_find_char(host, '.') != STR_NONE && !str_ends(host, S(".localhost"));
 }

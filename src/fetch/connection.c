@@ -47,9 +47,8 @@ static curl_socket_t on_open_socket(void *context, curlsocktype purpose, struct 
     /* libcurl connects anew when a kept connection turns out dead. FTP's second socket is for the data. */
     handle->progress.is_connected &= handle->kind == HANDLE_FTP;
     curl_socket_t fd = new_socket(handle, address);
-    if (fd == CURL_SOCKET_BAD)
-        return fd;
-    engine_adopt_socket(handle->engine, fd);
+    if (fd != CURL_SOCKET_BAD)
+        engine_adopt_socket(handle->engine, fd);
     return fd;
 }
 
@@ -115,7 +114,8 @@ void connection_add_binding(struct handle *handle, struct buf *out)
     }
 }
 
-/* A TLS server waits for its client to speak, so no byte of the tunnel was read with the proxy's answer. */
+/* A TLS server waits for its client to send first, so no byte of the tunnel was read with the proxy's answer.
+ */
 void connection_keep_as_tunnel(struct handle *handle)
 {
     struct channel *channel = handle->transfer->channel;

@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/uv_close.h"
 #include "fetch/address.h"
 #include "fetch/handle.h"
 
@@ -88,7 +89,7 @@ static void check_progress(struct handle *handle, uint64_t now)
     bool was_overdue = progress->is_overdue;
     progress->is_overdue = now - progress->received_at > timeout;
     if (progress->is_overdue && !was_overdue) {
-        /* This process may be the one that stood still, so the sockets are read once more. */
+        /* This process may have been suspended, so the sockets are read once more. */
         progress->period_start = now;
         run_watchdog_within(handle->fetcher, NUDGE_MS);
     } else if (progress->is_overdue) {
@@ -98,7 +99,7 @@ static void check_progress(struct handle *handle, uint64_t now)
         stop(handle);
     } else if (period > TRICKLE_TIMEOUTS * timeout && progress->period_bytes * 1000 < TRICKLE_RATE * period) {
         outcome_fail(handle, TRANSFER_PERMANENT_FAILURE,
-                     "the answer trickles in at under %d bytes a second; a longer --timeout is more patient",
+                     "the answer trickles in at under %d bytes a second; a longer --timeout allows more",
                      TRICKLE_RATE);
         stop(handle);
     } else if (period > TRICKLE_TIMEOUTS * timeout) {
@@ -265,11 +266,6 @@ struct fetcher *fetcher_new(uv_loop_t *loop, const struct network_settings *sett
     return fetcher;
 }
 
-static void free_memory(uv_handle_t *watchdog)
-{
-    free(watchdog->data);
-}
-
 void fetcher_free(struct fetcher *fetcher)
 {
     if (!fetcher)
@@ -280,7 +276,7 @@ void fetcher_free(struct fetcher *fetcher)
     engine_free(fetcher->engine);
     poller_free(fetcher->poller);
     map_release(&fetcher->ftp_servers);
-    uv_close((uv_handle_t *)&fetcher->watchdog, free_memory);
+    uv_close((uv_handle_t *)&fetcher->watchdog, free_handle_data);
     curl_global_cleanup();
 }
 

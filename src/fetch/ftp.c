@@ -69,7 +69,7 @@ void ftp_prepare(struct handle *handle)
     set_condition(handle);
     HANDLE_SET(handle, CURLOPT_CUSTOMREQUEST, commands[handle->ftp_step]);
     HANDLE_SET(handle, CURLOPT_NOBODY, (long)(handle->ftp_step == STEP_ENTER));
-    /* Else libcurl speaks plain HTTP, password included, for an ftps URL that starts without TLS. */
+    /* Else libcurl sends plain HTTP, password included, for an ftps URL that starts without TLS. */
     HANDLE_SET(handle, CURLOPT_HTTPPROXYTUNNEL, 1L);
     HANDLE_SET(handle, CURLOPT_FTP_FILEMETHOD, (long)CURLFTPMETHOD_SINGLECWD);
     /* libcurl blocks while it waits for the reply that ends a transfer. */

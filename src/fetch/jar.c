@@ -6,31 +6,32 @@
 
 struct jar {
     CURLSH *share;
-    CURL *clerk; /* never transfers: cookies can only be read and written through an easy handle */
-    unsigned holders;
+    CURL *easy_for_cookies; /* never transfers: cookies can only be read and written through an easy handle */
+    unsigned references;
 };
 
 struct jar *jar_new(void)
 {
     struct jar *jar = mem_alloc(sizeof *jar);
-    *jar = (struct jar){.share = mem_checked(curl_share_init()), .clerk = mem_checked(curl_easy_init())};
-    bool failed =
-        curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE) || jar_attach(jar, jar->clerk);
+    *jar = (struct jar){.share = mem_checked(curl_share_init()),
+                        .easy_for_cookies = mem_checked(curl_easy_init())};
+    bool failed = curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE) ||
+                  jar_attach(jar, jar->easy_for_cookies);
     assert(!failed); /* unless libcurl was built without cookies */
     return jar;
 }
 
 CURLcode jar_attach(struct jar *jar, CURL *easy)
 {
-    jar->holders++;
+    jar->references++;
     return curl_easy_setopt(easy, CURLOPT_SHARE, jar->share);
 }
 
 void jar_free(struct jar *jar)
 {
-    if (!jar || --jar->holders)
+    if (!jar || --jar->references)
         return;
-    curl_easy_cleanup(jar->clerk);
+    curl_easy_cleanup(jar->easy_for_cookies);
     curl_share_cleanup(jar->share);
     free(jar);
 }
@@ -38,7 +39,7 @@ void jar_free(struct jar *jar)
 struct jar *jar_hold(struct jar *jar)
 {
     if (jar)
-        jar->holders++;
+        jar->references++;
     return jar;
 }
 
@@ -46,7 +47,7 @@ struct jar *jar_hold(struct jar *jar)
 static void add_line(struct jar *jar, const char *line)
 {
     if (strchr(line, '\t'))
-        curl_easy_setopt(jar->clerk, CURLOPT_COOKIELIST, line);
+        curl_easy_setopt(jar->easy_for_cookies, CURLOPT_COOKIELIST, line);
 }
 
 void jar_add(struct jar *jar, const struct cookie *cookie)
@@ -63,7 +64,7 @@ void jar_add(struct jar *jar, const struct cookie *cookie)
 static struct curl_slist *list_cookies(struct jar *jar)
 {
     struct curl_slist *lines = NULL;
-    curl_easy_getinfo(jar->clerk, CURLINFO_COOKIELIST, &lines);
+    curl_easy_getinfo(jar->easy_for_cookies, CURLINFO_COOKIELIST, &lines);
     return lines;
 }
 

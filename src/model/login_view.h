@@ -39,11 +39,12 @@ enum login_action {
     LOGIN_WAIT,
     LOGIN_FILL_FORM,
     LOGIN_CLICK,
-    LOGIN_VISIT_START, /* in the background, to see where it leads */
-    LOGIN_ASK_PERSON,
-    LOGIN_STALL,
+    LOGIN_VISIT_START,    /* in the background, to see where it leads */
+    LOGIN_STALL,          /* a person is told and can carry on; without one, the attempt fails */
+    LOGIN_END_ASK_PERSON, /* try again in a window */
     LOGIN_END_LOGGED_IN,
     LOGIN_END_NOT_FOUND,
+    LOGIN_END_FAILED,
 };
 
 struct login_decision {

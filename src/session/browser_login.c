@@ -15,7 +15,7 @@ enum {
 struct browser_login {
     struct window *window;
     struct scope *scope; /* for its guard on actions */
-    struct list signins; /* the first has its turn */
+    struct list signins; /* the first is running */
     struct login_step step;
     struct arena arena; /* of `step` */
     bool sent_password;
@@ -68,7 +68,7 @@ static void start_fetched(struct internal_request *internal)
                  "site keeps it outside cookies",
                  signin->plan.start.href.ptr));
     } else {
-        /* A browser that met no login may have seen only what every stranger sees. */
+        /* A browser that met no login may have seen only public pages. */
         login->step.outcome = login->met_login || login->has_cookies ? LOGIN_WORKED : LOGIN_NOT_NEEDED;
         login->step.is_unproven = !login->met_login && !(page->indicators & INDICATOR_SAID_IN);
         login->step.problem = S("the browser met no login");
@@ -105,9 +105,9 @@ static void window_closed(void *context, const struct window_outcome *outcome)
     login->step.start_is_private = progress->start_is_private;
     if (progress->login_page.href.len)
         login->step.login_page = url_copy(&login->arena, &progress->login_page);
-    if (outcome->result == WINDOW_LOGGED_IN)
+    if (outcome->result == LOGIN_END_LOGGED_IN)
         try_cookies(signin, &outcome->cookies);
-    else if (outcome->result == WINDOW_NO_LOGIN)
+    else if (outcome->result == LOGIN_END_NOT_FOUND)
         fail(login, LOGIN_NOT_FOUND,
              arena_printf(&login->arena, "the browser found no login at %s", signin->plan.start.href.ptr));
     else if (outcome->problem.fault == FAULT_LOGIN)

@@ -5,12 +5,6 @@
 #include "fetch/browser/guard.h"
 #include "fetch/browser/window.h"
 
-enum conclusion {
-    CONCLUSION_NONE,
-    CONCLUSION_REACHED, /* `outcome` tells */
-    CONCLUSION_NEEDS_PERSON,
-};
-
 struct login_attempt {
     const struct window_options *options;
     enum attendance attendance;
@@ -21,7 +15,6 @@ struct login_attempt {
     json_t *cookies; /* the browser's, a moment ago */
     bool is_closed;  /* the window; the browser then drops its session cookies */
 
-    enum conclusion conclusion;
     struct window_outcome outcome;
 
     struct guard guard;
@@ -41,7 +34,7 @@ struct login_attempt {
 /* watch.c */
 /* Looks at the page, and then types, follows a link, concludes or does nothing. */
 void watch_page(struct login_attempt *attempt);
-void attempt_conclude(struct login_attempt *attempt, enum window_result result);
+void attempt_conclude(struct login_attempt *attempt, enum login_action result);
 /* Ends an attempt that nobody attends. A person is told, and can carry on. */
 PRINTF_LIKE(2, 3) void attempt_stall(struct login_attempt *attempt, const char *format, ...);
 

@@ -32,7 +32,7 @@ struct outgoing {
 
 typedef VEC(char *) string_list;
 
-/* Nothing of its own accord: no updates, reports, prompts or key rings. Its services get a dead address. */
+/* No background traffic: no updates, reports, prompts or key rings. Its services get a dead address. */
 static const char *const QUIET_FLAGS[] = {
     "--remote-debugging-pipe",
     "--no-startup-window",
@@ -59,7 +59,7 @@ static const char *const QUIET_FLAGS[] = {
     NULL,
 };
 
-/* The first four make each navigation build a new frame or process; the rest call home or draw a toolbar. */
+/* The first four make each navigation build a new frame or process; the rest send data or draw a toolbar. */
 #define DISABLED_FEATURES \
     "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance," \
     "SpareRendererForSitePerProcess,AutofillServerCommunication,NetworkTimeServiceQuerying," \

@@ -1,4 +1,4 @@
-/* One running Chromium, spoken to over a pair of pipes. For the network thread. */
+/* One running Chromium, driven over a pair of pipes. For the network thread. */
 #pragma once
 
 #include "fetch/browser/devtools.h"

@@ -127,7 +127,7 @@ static bool is_up(const struct login_attempt *attempt)
 
 /* --- What passes. --- */
 
-/* An identity provider's pages do as they like: the application is not there. */
+/* An identity provider's pages are not restricted, as they are not the application. */
 static bool comes_from_site(const struct login_attempt *attempt, const struct paused_request *request)
 {
     struct arena arena = {0};
@@ -158,7 +158,7 @@ static bool may_change_something(const struct login_attempt *attempt, const stru
            options->is_action(options->context, &request->url, request->role, request->is_write);
 }
 
-/* A login's script may leave its form for an address that is refused. The start page shows as well who is in.
+/* A login's script may leave its form for an address that is refused. The start page shows the login too.
  */
 static void divert_to_start(struct login_attempt *attempt, const struct paused_request *request)
 {
@@ -195,7 +195,7 @@ static void judge(struct login_attempt *attempt, const struct paused_request *re
 {
     if (attempt->guard.state == GUARD_SUBMITTING)
         watch_submission(attempt, request);
-    bool is_step = !attempt->conclusion && (!is_up(attempt) || belongs_to_login(attempt, request));
+    bool is_step = !attempt->outcome.result && (!is_up(attempt) || belongs_to_login(attempt, request));
     if (is_step)
         json_object_set_new(attempt->guard.steps, request->id, json_null());
     if (!is_step && may_change_something(attempt, request))

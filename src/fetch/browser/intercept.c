@@ -81,9 +81,7 @@ static str read_body(struct arena *arena, const json_t *sent)
     const json_t *entries = json_object_get(sent, "postDataEntries");
     for (size_t i = 0; i < json_array_size(entries); i++)
         base64_decode(&body, json_text_at(json_array_get(entries, i), "bytes"));
-    str copy = arena_str(arena, buf_str(&body));
-    buf_release(&body);
-    return copy;
+    return arena_take_buf(arena, &body);
 }
 
 static bool read_request(struct arena *arena, const json_t *sent, struct request *request)

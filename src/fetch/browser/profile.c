@@ -23,7 +23,7 @@ static void handle_closed(uv_handle_t *handle)
 {
     struct profile *profile = handle->data;
     if (--profile->open_handles == 0) {
-        file_remove_tree(profile->folder); /* in case someone killed the keeper */
+        file_remove_tree(profile->folder); /* in case someone killed the cleaner */
         free(profile);
     }
 }
@@ -36,7 +36,7 @@ static void cleaner_ended(uv_process_t *cleaner, int64_t status, int signal_numb
 
 static int start_cleaner(struct profile *profile, uv_loop_t *loop)
 {
-    char *arguments[] = {"sh", "-c", (char *)CLEANER, "hallpass-keeper", profile->folder, NULL};
+    char *arguments[] = {"sh", "-c", (char *)CLEANER, "hallpass-cleaner", profile->folder, NULL};
     char *environment[] = {NULL};
     uv_stdio_container_t input = {UV_CREATE_PIPE | UV_READABLE_PIPE,
                                   {.stream = (uv_stream_t *)&profile->lifeline}};

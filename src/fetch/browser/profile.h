@@ -1,5 +1,5 @@
 /*
- * A throwaway folder for a browser, and its keeper: a process that waits for hallpass to let go of a pipe,
+ * A throwaway folder for a browser, and its cleaner: a process that waits for hallpass to let go of a pipe,
  * then kills the browser and removes the folder. The kernel closes that pipe too, even after SIGKILL.
  */
 #pragma once
@@ -15,5 +15,5 @@ struct profile *profile_new(uv_loop_t *loop, struct error *error);
 void profile_free(struct profile *profile);
 
 const char *profile_folder(const struct profile *profile);
-/* Names the process group that the keeper is to kill; 0 for none. */
+/* Names the process group that the cleaner is to kill; 0 for none. */
 void profile_set_user(struct profile *profile, int process_group);

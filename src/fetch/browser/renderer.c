@@ -1,6 +1,7 @@
 #include "fetch/browser/renderer.h"
 
 #include "base/log.h"
+#include "base/uv_close.h"
 #include "fetch/browser/browser.h"
 #include "fetch/browser/tab.h"
 
@@ -235,11 +236,6 @@ struct renderer *renderer_new(uv_loop_t *loop, const struct settings *settings)
     return renderer;
 }
 
-static void timer_closed(uv_handle_t *timer)
-{
-    free(timer->data);
-}
-
 void renderer_free(struct renderer *renderer)
 {
     if (!renderer)
@@ -247,7 +243,7 @@ void renderer_free(struct renderer *renderer)
     for (struct list_node *node; (node = list_shift(&renderer->tabs));)
         tab_free(tab_of(node));
     stop_browser(renderer);
-    uv_close((uv_handle_t *)&renderer->timer, timer_closed);
+    uv_close((uv_handle_t *)&renderer->timer, free_handle_data);
 }
 
 void renderer_submit(struct renderer *renderer, struct rendering *rendering)

@@ -1,5 +1,6 @@
 #include "fetch/browser/tab.h"
 
+#include "base/uv_close.h"
 #include "fetch/browser/browser.h"
 #include "fetch/browser/cookies.h"
 #include "fetch/browser/intercept.h"
@@ -52,7 +53,7 @@ static void report(struct tab *tab, enum tab_outcome outcome)
     tab->host->report(tab->host, tab, outcome, drop_page(tab));
 }
 
-static void break_down(struct tab *tab, const char *cause)
+static void fail_page(struct tab *tab, const char *cause)
 {
     if (tab->rendering) {
         tab->rendering->result = RENDERING_FAILED;
@@ -67,7 +68,7 @@ static void captured(void *context, json_t *result)
     struct tab *tab = context;
     const json_t *html = devtools_value(result);
     if (!json_is_string(html) || json_string_length(html) > RENDER_SIZE_LIMIT) {
-        break_down(tab, "the rendered page could not be read from the browser");
+        fail_page(tab, "the rendered page could not be read from the browser");
         return;
     }
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
@@ -81,14 +82,14 @@ static void capture(struct tab *tab, enum rendering_result result)
     tab->state = TAB_CAPTURING;
     tab->rendering->result = result;
     forget_settling(tab);
-    /* A page that never came to rest most likely hangs; one that did may be large, and slow to write out. */
+    /* A page that never became idle most likely hangs; one that did may be large, and slow to write out. */
     uint64_t limit = result == RENDERING_SETTLED ? time_limit(tab) : MIN(time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
     storage_mask_tokens(tab->host->devtools, tab->session);
     devtools_evaluate(tab->host->devtools, tab->session, SNAPSHOT_JS, captured, tab);
 }
 
-static void explain_restlessness(struct tab *tab)
+static void explain_timeout(struct tab *tab)
 {
     struct error *problem = &tab->rendering->problem;
     if (!tab->requests.first) {
@@ -106,10 +107,10 @@ static void time_ran_out(uv_timer_t *timer)
 {
     struct tab *tab = timer->data;
     if (tab->state == TAB_RUNNING) {
-        explain_restlessness(tab);
+        explain_timeout(tab);
         capture(tab, RENDERING_TIMED_OUT);
     } else {
-        break_down(tab, "the page hangs in the browser; --render-timeout allows it longer");
+        fail_page(tab, "the page hangs in the browser; --render-timeout allows it longer");
     }
 }
 
@@ -139,7 +140,7 @@ static void give_up_on_loads(uv_timer_t *timer)
     tab_note_traffic(tab);
 }
 
-/* The page reports its loads on the same channel as its being at rest, so none can begin unnoticed. */
+/* The page reports its loads on the same channel as its being idle, so none can begin unnoticed. */
 void tab_note_traffic(struct tab *tab)
 {
     forget_settling(tab);
@@ -156,7 +157,7 @@ void tab_note_traffic(struct tab *tab)
 
 static void load_began(struct tab *tab, json_t *params)
 {
-    /* A worker's script has no loader, and its end is told to the worker. */
+    /* A worker's script has no loader, and its end is reported to the worker. */
     if (tab->state != TAB_RUNNING || !json_text_at(params, "loaderId").len)
         return;
     json_object_set_new(tab->loads, json_text_at(params, "requestId").ptr, json_null());
@@ -213,7 +214,7 @@ void tab_handle_event(struct tab *tab, str method, json_t *params)
 static void navigated(void *context, json_t *result)
 {
     if (!result || json_text_at(result, "errorText").len)
-        break_down(context, "the browser would not open the page");
+        fail_page(context, "the browser would not open the page");
 }
 
 void tab_render(struct tab *tab, struct rendering *rendering)
@@ -311,15 +312,10 @@ struct tab *tab_new_isolated(struct tab_host *host, struct rendering *rendering)
     return tab;
 }
 
-static void last_timer_closed(uv_handle_t *timer)
-{
-    free(timer->data);
-}
-
 static void first_timer_closed(uv_handle_t *timer)
 {
     struct tab *tab = timer->data;
-    uv_close((uv_handle_t *)&tab->unread, last_timer_closed);
+    uv_close((uv_handle_t *)&tab->unread, free_handle_data);
 }
 
 struct rendering *tab_free(struct tab *tab)

@@ -60,7 +60,7 @@ struct rendering *tab_free(struct tab *tab);
 void tab_render(struct tab *tab, struct rendering *rendering);
 void tab_handle_event(struct tab *tab, str method, json_t *params);
 
-/* A request began or ended, so whatever the page said of being at rest no longer counts. */
+/* A request began or ended, so the page's report of being idle no longer counts. */
 void tab_note_traffic(struct tab *tab);
 /* Stops the time limit until each such call has been undone. */
 void tab_hold_clock(struct tab *tab, bool is_held);

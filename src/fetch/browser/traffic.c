@@ -23,7 +23,7 @@ static const struct proxy_rule *proxy_for_start(const struct login_attempt *atte
 static void add_proxy_flags(struct arena *arena, const struct proxy_rule *rule, flag_list *flags)
 {
     str address = str_of(rule->address);
-    /* The browser always leaves names to a SOCKS proxy, and has no word for that. */
+    /* The browser always leaves names to a SOCKS proxy, and knows no socks5h scheme. */
     const char *scheme = str_take(&address, S("socks5h")) ? "socks5" : "";
     VEC_PUSH_IN(arena, flags, arena_printf(arena, "--proxy-server=%s%.*s", scheme, STR_ARG(address)));
     struct buf bypass = {0};
@@ -208,7 +208,7 @@ static void load_began(struct login_attempt *attempt, json_t *params, const stru
     (void)url;
     str from = json_text_at(json_object_get(params, "redirectResponse"), "url");
     attempt->start_redirects |= str_eq(from, attempt->start.href);
-    /* A worker's script has no loader, and its end is told to the worker. */
+    /* A worker's script has no loader, and its end is reported to the worker. */
     if (str_is_one_of(json_text_at(params, "type"), "Document XHR Fetch Script") &&
         json_text_at(params, "loaderId").len)
         json_object_set_new(attempt->loads, json_text_at(params, "requestId").ptr, json_null());

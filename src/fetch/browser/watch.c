@@ -1,4 +1,6 @@
 /* Reports the login browser's page to the login policy, and carries out its decision. */
+#include <assert.h>
+
 #include "base/hash.h"
 #include "base/log.h"
 #include "fetch/browser/attempt.h"
@@ -24,17 +26,16 @@ static PRINTF_LIKE(2, 3) void trace(const struct login_attempt *attempt, const c
     buf_release(&line);
 }
 
-void attempt_conclude(struct login_attempt *attempt, enum window_result result)
+void attempt_conclude(struct login_attempt *attempt, enum login_action result)
 {
-    if (attempt->conclusion)
-        return;
-    attempt->conclusion = CONCLUSION_REACHED;
-    attempt->outcome.result = result;
+    assert(result >= LOGIN_END_ASK_PERSON);
+    if (!attempt->outcome.result)
+        attempt->outcome.result = result;
 }
 
 void attempt_stall(struct login_attempt *attempt, const char *format, ...)
 {
-    if (attempt->conclusion)
+    if (attempt->outcome.result)
         return;
     struct error *problem = &attempt->outcome.problem;
     va_list arguments;
@@ -43,9 +44,9 @@ void attempt_stall(struct login_attempt *attempt, const char *format, ...)
     va_end(arguments);
     attempt->acted_on = attempt->page_hash;
     if (attempt->attendance == UNATTENDED)
-        attempt_conclude(attempt, WINDOW_FAILED);
+        attempt_conclude(attempt, LOGIN_END_FAILED);
     else if (attempt->attendance == SILENT)
-        attempt->conclusion = CONCLUSION_NEEDS_PERSON;
+        attempt_conclude(attempt, LOGIN_END_ASK_PERSON);
     else
         log_info("Please go on in the window: %s", problem->text);
 }
@@ -108,7 +109,7 @@ static void start_visited(void *context, json_t *result)
     if (url_from_href(str_of(json_string_value(devtools_value(result))), &end) &&
         attempt->options->visit_succeeded(attempt->attendance, &attempt->start, attempt->start_redirects,
                                           &end))
-        attempt_conclude(attempt, WINDOW_LOGGED_IN);
+        attempt_conclude(attempt, LOGIN_END_LOGGED_IN);
 }
 
 static void carry_out(struct login_attempt *attempt, const struct login_view *view,
@@ -120,13 +121,11 @@ static void carry_out(struct login_attempt *attempt, const struct login_view *vi
         call_page(attempt, "click", json_integer((json_int_t)decision->label), NULL);
     } else if (decision->action == LOGIN_VISIT_START) {
         call_page(attempt, "visit", json_from_text(attempt->start.href), start_visited);
-    } else if (decision->action == LOGIN_ASK_PERSON) {
-        attempt->conclusion = CONCLUSION_NEEDS_PERSON;
+
     } else if (decision->action == LOGIN_STALL) {
         attempt_stall(attempt, "%s", decision->problem.text);
     } else if (decision->action != LOGIN_WAIT) {
-        attempt_conclude(attempt,
-                         decision->action == LOGIN_END_LOGGED_IN ? WINDOW_LOGGED_IN : WINDOW_NO_LOGIN);
+        attempt_conclude(attempt, decision->action);
     }
 }
 
@@ -199,7 +198,7 @@ static void surveyed(void *context, json_t *result)
     struct login_attempt *attempt = context;
     const json_t *survey = devtools_value(result);
     attempt->is_looking = false;
-    if (!attempt->conclusion && note_address(attempt, json_text_at(survey, "url")))
+    if (!attempt->outcome.result && note_address(attempt, json_text_at(survey, "url")))
         respond(attempt, survey, note_stillness(attempt, survey));
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/uv_close.h"
 #include "fetch/browser/attempt.h"
 #include "fetch/browser/storage.h"
 
@@ -39,7 +40,7 @@ static void attempt_release(struct login_attempt *attempt)
 static void fail(struct window *window, const struct error *problem)
 {
     window->attempt.outcome.problem = *problem;
-    attempt_conclude(&window->attempt, WINDOW_FAILED);
+    attempt_conclude(&window->attempt, LOGIN_END_FAILED);
 }
 
 static void end_attempt(struct window *window)
@@ -52,7 +53,7 @@ static void end_attempt(struct window *window)
     json_decref(window->cookies);
     window->cookies = json_incref(ended.cookies);
     window->login_uses_sockets = ended.guard.login_uses_sockets;
-    if (ended.conclusion == CONCLUSION_NEEDS_PERSON) {
+    if (ended.outcome.result == LOGIN_END_ASK_PERSON) {
         begin_attempt(window, &ended.start, ATTENDED);
     } else {
         cookies_from_browser(&ended.arena, ended.cookies, window->options.identity, &ended.outcome.cookies);
@@ -66,7 +67,7 @@ static void page_went_away(struct login_attempt *attempt)
 {
     attempt->is_closed = true;
     if (attempt->attendance == ATTENDED)
-        attempt_conclude(attempt, WINDOW_LOGGED_IN);
+        attempt_conclude(attempt, LOGIN_END_LOGGED_IN);
     else
         attempt_stall(attempt, "the browser crashed during the login");
 }
@@ -121,7 +122,7 @@ static void check_time_limit(struct window *window)
     const struct url *page = attempt->page.href.len ? &attempt->page : &attempt->start;
     if (attempt->attendance == ATTENDED) {
         if (enter_was_pressed())
-            attempt_conclude(attempt, WINDOW_LOGGED_IN);
+            attempt_conclude(attempt, LOGIN_END_LOGGED_IN);
     } else if (age > (attempt->attendance == SILENT ? SILENT_LIMIT_MS : UNATTENDED_LIMIT_MS)) {
         attempt_stall(attempt,
                       "the login got no further than %.*s; without --headless you can finish it by hand",
@@ -134,9 +135,9 @@ static void tick(uv_timer_t *timer)
     struct window *window = timer->data;
     struct login_attempt *attempt = &window->attempt;
     check_time_limit(window);
-    if (attempt->conclusion && !window->browser) {
+    if (attempt->outcome.result && !window->browser) {
         end_attempt(window);
-    } else if (attempt->conclusion) {
+    } else if (attempt->outcome.result) {
         uv_timer_stop(timer);
         if (attempt->session[0] && !attempt->is_closed)
             storage_mask_tokens(attempt->devtools, attempt->session);
@@ -187,7 +188,7 @@ static void attached(void *context, json_t *result)
     struct login_attempt *attempt = context;
     if (!devtools_copy_id(attempt->session, result, "sessionId")) {
         error_format(&attempt->outcome.problem, FAULT_LOCAL, "the browser would not open a window");
-        attempt_conclude(attempt, WINDOW_FAILED);
+        attempt_conclude(attempt, LOGIN_END_FAILED);
         return;
     }
     devtools_send(attempt->devtools, attempt->session, "Page.enable", NULL);
@@ -285,11 +286,6 @@ struct window *window_new(const struct window_options *options)
     return window;
 }
 
-static void ticker_closed(uv_handle_t *ticker)
-{
-    free(ticker->data);
-}
-
 void window_free(struct window *window)
 {
     if (!window)
@@ -298,5 +294,5 @@ void window_free(struct window *window)
     profile_free(window->profile);
     attempt_release(&window->attempt);
     json_decref(window->cookies);
-    uv_close((uv_handle_t *)&window->ticker, ticker_closed);
+    uv_close((uv_handle_t *)&window->ticker, free_handle_data);
 }

@@ -20,16 +20,10 @@ struct login_controls {
     size_t user, password, button;
 };
 
-enum window_result {
-    WINDOW_LOGGED_IN, /* by the look of the page, or by the person's word */
-    WINDOW_NO_LOGIN,  /* there is no person, and the site showed no login */
-    WINDOW_FAILED,
-};
-
 /* Valid during `done`. */
 struct window_outcome {
-    enum window_result result;
-    struct error problem; /* FAILED */
+    enum login_action result; /* one of LOGIN_END_...; LOGIN_WAIT until then */
+    struct error problem;     /* LOGIN_END_FAILED */
     cookie_list cookies;
     struct login_progress progress;
 };

@@ -5,7 +5,7 @@
 
 struct peer {
     struct devtools devtools;
-    struct buf written, heard;
+    struct buf written, received;
 };
 
 static void note_written(struct devtools *devtools, struct buf message)
@@ -18,14 +18,15 @@ static void note_event(void *context, str session, str method, json_t *params)
 {
     (void)params;
     struct peer *peer = context;
-    buf_printf(&peer->heard, "%s@%s ", method.ptr, session.ptr);
+    buf_printf(&peer->received, "%s@%s ", method.ptr, session.ptr);
     if (str_eq(method, S("last")))
         devtools_mute(&peer->devtools);
 }
 
 static void note_reply(void *context, json_t *result)
 {
-    buf_printf(&((struct peer *)context)->heard, "%s ", result ? json_text_at(result, "word").ptr : "failed");
+    buf_printf(&((struct peer *)context)->received, "%s ",
+               result ? json_text_at(result, "word").ptr : "failed");
 }
 
 static int set_up(void **state)
@@ -40,7 +41,7 @@ static int tear_down(void **state)
     struct peer *peer = *state;
     devtools_release(&peer->devtools);
     buf_release(&peer->written);
-    buf_release(&peer->heard);
+    buf_release(&peer->received);
     free(peer);
     return 0;
 }
@@ -64,7 +65,7 @@ static void messages_may_arrive_in_any_order_and_any_pieces(void **state)
           "{\"id\":1,\"error\":{}}\0{\"id\":1,\"result\":{}}\0");
     for (; input.len; input = str_skip(input, 7))
         devtools_receive(&peer->devtools, str_head(input, 7));
-    assert_str_equal(buf_str(&peer->heard), "two event@tab failed ");
+    assert_str_equal(buf_str(&peer->received), "two event@tab failed ");
 }
 
 static void forgotten_and_muted_calls_get_no_callback(void **state)
@@ -74,7 +75,7 @@ static void forgotten_and_muted_calls_get_no_callback(void **state)
     devtools_forget(&peer->devtools, peer);
     devtools_receive(&peer->devtools,
                      S("{\"id\":1,\"result\":{}}\0{\"method\":\"last\"}\0{\"method\":\"late\"}\0"));
-    assert_str_equal(buf_str(&peer->heard), "last@ ");
+    assert_str_equal(buf_str(&peer->received), "last@ ");
 }
 
 static void only_cookies_of_covered_hosts_are_taken(void **state)
