@@ -28,9 +28,10 @@ static bool spend_try(struct login *login)
 {
     struct login_memory *memory = login->plan.memory;
     if (!login->has_spent_try && memory->refusals >= MAX_REFUSALS) {
-        login_end(login, LOGIN_FAILED,
-                  "the password was refused %d times, and more tries could lock the account; check it",
-                  MAX_REFUSALS);
+        login_end(
+            login, LOGIN_FAILED,
+            "the password was refused %d times, and is not sent again lest the account be locked; check it",
+            MAX_REFUSALS);
         return false;
     }
     if (!login->has_spent_try)
