@@ -20,6 +20,16 @@ void buf_add_u64(struct buf *buf, uint64_t number)
     buf_add(buf, (str){digits + start, sizeof digits - start});
 }
 
+void buf_add_count(struct buf *buf, uint64_t count)
+{
+    uint64_t unit = 1;
+    while (count / unit >= 1000)
+        unit *= 1000;
+    buf_add_u64(buf, count / unit);
+    for (unit /= 1000; unit; unit /= 1000)
+        buf_printf(buf, ",%03u", (unsigned)(count / unit % 1000));
+}
+
 void buf_add_size(struct buf *buf, uint64_t bytes)
 {
     static const char *const units[] = {"B", "KB", "MB", "GB", "TB"};

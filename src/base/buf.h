@@ -49,7 +49,8 @@ static inline const char *buf_cstr(struct buf *buf)
 }
 
 void buf_add_u64(struct buf *buf, uint64_t number);
-/* As "1.5 MB", for people. */
+/* For people: "12,345" and "1.5 MB". */
+void buf_add_count(struct buf *buf, uint64_t count);
 void buf_add_size(struct buf *buf, uint64_t bytes);
 PRINTF_LIKE(2, 3) void buf_printf(struct buf *buf, const char *format, ...);
 PRINTF_LIKE(2, 0) void buf_vprintf(struct buf *buf, const char *format, va_list arguments);

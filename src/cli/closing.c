@@ -20,7 +20,7 @@ static void add_item(struct buf *line, uint64_t count, const char *one, const ch
     if (!count)
         return;
     buf_add(line, S(", "));
-    add_count(line, count);
+    buf_add_count(line, count);
     buf_printf(line, " %s", count == 1 ? one : many);
 }
 
@@ -30,7 +30,7 @@ static void log_totals(struct buf *line, const struct summary *summary, bool is_
     buf_add(line, is_complete ? S("Done in ") : S("Stopped after "));
     add_duration(line, summary->seconds);
     buf_add(line, S(": "));
-    add_count(line, states[STATE_STORED]);
+    buf_add_count(line, states[STATE_STORED]);
     buf_add(line, S(" stored"));
     add_item(line, states[STATE_REDIRECT], "redirect", "redirects");
     add_item(line, states[STATE_GONE], "broken link", "broken links");
@@ -48,11 +48,11 @@ static void log_totals(struct buf *line, const struct summary *summary, bool is_
 static void log_changes(struct buf *line, const struct summary *summary)
 {
     buf_add(line, S("Since the last run: "));
-    add_count(line, summary->stats.changes[CHANGE_NEW].count);
+    buf_add_count(line, summary->stats.changes[CHANGE_NEW].count);
     buf_add(line, S(" new, "));
-    add_count(line, summary->stats.changes[CHANGE_CHANGED].count);
+    buf_add_count(line, summary->stats.changes[CHANGE_CHANGED].count);
     buf_add(line, S(" changed, "));
-    add_count(line, summary->stats.changes[CHANGE_GONE].count);
+    buf_add_count(line, summary->stats.changes[CHANGE_GONE].count);
     buf_add(line, S(" gone"));
     add_item(line, summary->pruned, "file removed", "files removed");
     buf_add_char(line, '.');
@@ -77,7 +77,7 @@ static void log_groups(struct buf *line, const char *heading, const struct break
             omitted++;
             continue;
         }
-        add_count(line, group->count);
+        buf_add_count(line, group->count);
         log_info("%9s  %.*s", buf_cstr(line), STR_ARG(group->name));
         line->len = 0;
     }

@@ -29,17 +29,6 @@ struct line {
     struct buf piece;
 };
 
-void add_count(struct buf *out, uint64_t count)
-{
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%llu", (unsigned long long)count);
-    for (int i = 0; i < length; i++) {
-        if (i > 0 && (length - i) % 3 == 0)
-            buf_add_char(out, ',');
-        buf_add_char(out, digits[i]);
-    }
-}
-
 void add_duration(struct buf *out, double seconds)
 {
     unsigned whole = (unsigned)seconds;
@@ -108,7 +97,7 @@ static void put_gap(struct line *line)
 
 static void put_count(struct line *line, const char *style, uint64_t count, const char *noun)
 {
-    add_count(&line->piece, count);
+    buf_add_count(&line->piece, count);
     put(line, style);
     put_text(line, NULL, noun);
 }
@@ -130,7 +119,7 @@ static void put_figures(struct line *line, const struct progress *progress)
     if (rate < 10)
         buf_printf(&line->piece, "%.1f", rate);
     else
-        add_count(&line->piece, (uint64_t)rate);
+        buf_add_count(&line->piece, (uint64_t)rate);
     put_text(line, NULL, " pages/s");
     put_gap(line);
     buf_add_size(&line->piece, (uint64_t)line->display->byte_rate);

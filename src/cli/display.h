@@ -15,6 +15,5 @@ void display_init(struct display *display);
 void display_show(void *context, const struct progress *progress);
 void display_release(struct display *display);
 
-/* For people: "12,345", and "0.4 s" or "2 min 05 s". They append. */
-void add_count(struct buf *out, uint64_t count);
+/* Appends "0.4 s" or "2 min 05 s". */
 void add_duration(struct buf *out, double seconds);

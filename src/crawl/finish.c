@@ -34,12 +34,6 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
     return !is_leftover || output_remove_file(output, entry, error);
 }
 
-static bool get_entry(void *frontier, url_id id, struct arena *arena, struct entry *entry,
-                      struct error *error)
-{
-    return frontier_get(frontier, &id, 1, arena, entry, error);
-}
-
 static bool scan_entries(void *frontier, bool with_links, entry_visitor *visit, void *context,
                          struct error *error)
 {
@@ -52,7 +46,7 @@ static bool prune_file(struct mirror_pass *pass, url_id id, struct error *error)
     struct arena arena = {0};
     struct entry entry;
     const struct entry *batch[] = {&entry};
-    bool ok = get_entry(finish->state->frontier, id, &arena, &entry, error) &&
+    bool ok = frontier_get(finish->state->frontier, &id, 1, &arena, &entry, error) &&
               output_remove_file(finish->state->output, &entry, error);
     entry.version.formats &= ~(unsigned)FORMAT_MIRROR;
     entry.links = (str){0};
@@ -101,10 +95,11 @@ static bool is_outside_directory(const void *scope, const struct entry *entry)
 
 static bool find_start_page(struct finish *finish, url_id id, struct entry *entry, struct error *error)
 {
-    bool ok = get_entry(finish->state->frontier, id, &finish->state->arena, entry, error);
+    bool ok = frontier_get(finish->state->frontier, &id, 1, &finish->state->arena, entry, error);
     for (unsigned hops = 0; ok && entry->state == STATE_REDIRECT && entry->redirect && hops < MAX_START_HOPS;
          hops++)
-        ok = get_entry(finish->state->frontier, entry->redirect, &finish->state->arena, entry, error);
+        ok = frontier_get(finish->state->frontier, &(url_id){entry->redirect}, 1, &finish->state->arena,
+                          entry, error);
     return ok;
 }
 
@@ -121,8 +116,7 @@ static bool publish(struct finish *finish, struct error *error)
     if (starts->reason.len)
         summary->start_problem = str_of(
             arena_printf(&summary->stats.arena, "%s: %.*s", starts->url.href.ptr, STR_ARG(starts->reason)));
-    struct catalog catalog = {.self = finish->state->frontier, .scan = scan_entries, .get = get_entry};
-    memcpy(catalog.counts, summary->tally.states, sizeof catalog.counts);
+    struct catalog catalog = {.self = finish->state->frontier, .scan = scan_entries};
     summary->stats.is_outside_directory = is_outside_directory;
     summary->stats.context = finish->roots->scope;
     finish->info.stats = &summary->stats;

@@ -105,8 +105,6 @@ typedef bool entry_visitor(void *context, const struct entry *entry, struct erro
 /* The state, read-only, for those who must not know where it is kept. */
 struct catalog {
     void *self;
-    /* By id. The visitor may call `get`. */
+    /* By id. */
     bool (*scan)(void *self, bool with_links, entry_visitor *visit, void *context, struct error *error);
-    bool (*get)(void *self, url_id id, struct arena *arena, struct entry *entry, struct error *error);
-    uint64_t counts[STATE_COUNT];
 };

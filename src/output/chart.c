@@ -53,7 +53,7 @@ static void add_axes(struct buf *out, const struct chart *chart, uint64_t page_s
         buf_printf(out,
                    "<path class=\"grid\" d=\"M%d %.1fH%d\"/><text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">",
                    LEFT, y, RIGHT, LEFT - 10, y + 4);
-        html_add_count(out, pages);
+        buf_add_count(out, pages);
         buf_add(out, S("</text>\n"));
     }
     double step = time_step(chart->seconds);

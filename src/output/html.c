@@ -81,16 +81,6 @@ void html_add_text(struct buf *out, str text)
     buf_release(&harmless);
 }
 
-void html_add_count(struct buf *out, uint64_t count)
-{
-    uint64_t unit = 1;
-    while (count / unit >= 1000)
-        unit *= 1000;
-    buf_add_u64(out, count / unit);
-    for (unit /= 1000; unit; unit /= 1000)
-        buf_printf(out, ",%03" PRIu64, count / unit % 1000);
-}
-
 void html_add_duration(struct buf *out, double seconds)
 {
     if (seconds < 60) {

@@ -9,7 +9,5 @@ void html_end(struct buf *out);
 
 /* For an element's content or a quoted attribute. Secrets are masked and invalid bytes replaced. */
 void html_add_text(struct buf *out, str text);
-/* "1,234,567" */
-void html_add_count(struct buf *out, uint64_t count);
 /* "0.4 s", "12 min 5 s", "3 h 20 min" */
 void html_add_duration(struct buf *out, double seconds);

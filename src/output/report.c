@@ -33,7 +33,7 @@ static void add_group(struct report *report, str name, const struct sampled_grou
         buf_add(out, S("</small> "));
     }
     buf_add(out, S("<b>"));
-    html_add_count(out, group->count);
+    buf_add_count(out, group->count);
     buf_add(out, S("</b></summary>\n<ul>\n"));
     VEC_EACH (sample, &group->samples) {
         buf_add(out, S("<li>"));
@@ -72,7 +72,7 @@ static void add_progress(struct report *report)
     buf_add(note, S(" received."));
     if (last->logins) {
         buf_add(note, S(" <span class=\"warn\">●</span> marks a login: "));
-        html_add_count(note, last->logins);
+        buf_add_count(note, last->logins);
         buf_add(note, S(" in all."));
     }
     report_begin_section(report, "progress", "Over time", buf_cstr(note));

@@ -27,7 +27,7 @@ void report_add_rest(struct report *report, uint64_t count, size_t shown)
     if (count <= shown)
         return;
     buf_add(report->out, S("<li class=\"faint\">and "));
-    html_add_count(report->out, count - shown);
+    buf_add_count(report->out, count - shown);
     buf_add(report->out, S(" more</li>\n"));
 }
 
@@ -94,7 +94,7 @@ static void add_tile(struct report *report, uint64_t count, const char *label, c
     if (count && section)
         buf_printf(report->out, " href=\"report.html#%s\"", section);
     buf_printf(report->out, "><b class=\"%s\">", count ? tone : "faint");
-    html_add_count(report->out, count);
+    buf_add_count(report->out, count);
     buf_printf(report->out, "</b> %s</a>\n", label);
 }
 

@@ -21,7 +21,7 @@ void text_store_close(struct text_store *store);
 struct text_write {
     struct sink_write write;
     struct buf text;
-    uint64_t change_hash; /* a hash: two texts with the same are no change */
+    uint64_t change_hash; /* the text counts as changed if this differs */
     url_id id;
     uint64_t url_hash, content_hash;
 };

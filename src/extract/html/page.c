@@ -124,7 +124,8 @@ static void count_visible_text(struct page_reader *page, const struct token *tok
 {
     for (size_t i = 0; !page->is_in_noscript && i < token->text.len && page->visible_characters < ENOUGH_TEXT;
          i++)
-        page->visible_characters += !ascii_is_space(token->text.ptr[i]);
+        if (!ascii_is_space(token->text.ptr[i]))
+            page->visible_characters++;
     if (token->tag == TAG_NOSCRIPT)
         page->is_in_noscript = token->kind == TOKEN_START_TAG;
 }

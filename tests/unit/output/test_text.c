@@ -30,7 +30,7 @@ static void numbers_and_times_are_spelled_for_people(void **state)
 {
     (void)state;
     struct buf out = {0};
-    html_add_count(&out, 1002030);
+    buf_add_count(&out, 1002030);
     for (const double *seconds = (double[]){0.25, 125, 7200, -1}; *seconds >= 0; seconds++) {
         buf_add_char(&out, '|');
         html_add_duration(&out, *seconds);
