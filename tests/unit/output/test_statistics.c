@@ -43,11 +43,28 @@ static void memory_is_bounded_and_counts_are_exact(void **state)
     statistics_release(&stats);
 }
 
+static void a_group_that_comes_too_late_for_samples_is_still_counted(void **state)
+{
+    (void)state;
+    struct statistics stats = {0};
+    struct entry entry = {.url = url_of("https://example.org/"), .state = STATE_STORED};
+    for (int i = 0; i < 310; i++) {
+        entry.version.content_type = str_of(arena_printf(test_arena(), "type/%d", MIN(i, 300)));
+        statistics_add(&stats, &entry);
+    }
+    assert_true(statistics_end(&stats, NULL, NULL));
+    assert_str_equal(stats.stored.groups.items[0]->name, "type/300");
+    assert_int_equal(stats.stored.groups.items[0]->count, 10);
+    assert_int_equal(stats.stored.others.count, 110);
+    statistics_release(&stats);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_broken_link_is_listed_with_each_page_that_holds_it_once),
         cmocka_unit_test(memory_is_bounded_and_counts_are_exact),
+        cmocka_unit_test(a_group_that_comes_too_late_for_samples_is_still_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
