@@ -33,7 +33,7 @@ enum fault command_explain(const struct config *config)
     struct buf text = {0};
     buf_printf(&text, "%s %s\n", is_admitted ? "admitted" : "refused", config->subject.href.ptr);
     if (!is_admitted)
-        buf_printf(&text, "Reason: %.*s\n", STR_ARG(verdict.reason));
+        buf_printf(&text, "Reason: %.*s\n", STR_ARG(verdict.reason.text));
     buf_printf(&text, "\nRules, at depth %u from %s:\n", candidate.depth,
                settings->scope.roots.items[candidate.root].url.href.ptr);
     scope_explain(scope, &candidate, &text);

@@ -135,9 +135,9 @@ static bool print_entry(void *context, const struct entry *entry, struct error *
     buf_printf(line, ",\"state\":\"%s\",\"depth\":%u", state_name(entry->state), entry->discovery.depth);
     if (entry->status)
         buf_printf(line, ",\"status\":%d", entry->status);
-    if (entry->reason.len) {
+    if (entry->reason.text.len) {
         buf_add(line, S(",\"reason\":"));
-        json_add_string(line, entry->reason);
+        json_add_string(line, entry->reason.text);
     }
     if (lister->shape.prefix && (entry->version.formats & FORMAT_MIRROR)) {
         buf_add(&lister->path, str_of(lister->shape.prefix));

@@ -67,7 +67,7 @@ static enum admission_result next_need(const struct ticket *ticket)
         return ADMISSION_REFUSED;
     if (ticket->is_counted)
         return ADMISSION_GRANTED;
-    if (ticket->origin->failure.len)
+    if (ticket->origin->failure.code)
         return ADMISSION_FAILED;
     if (verdict->ruling == RULING_NEEDS_COMMAND)
         return ADMISSION_NEEDS_FILTER;
@@ -101,7 +101,7 @@ static void filter_answered(struct filter_question *question, bool is_allowed, s
     else if (ticket->entry)
         ticket_refuse(ticket, scope_reason(ticket->admission->scope, ticket->verdict.command, reason));
     else
-        ticket_refuse(ticket, S("--filter-command denies it"));
+        ticket_refuse(ticket, REASON_OF(REASON_FILTER_COMMAND, "--filter-command denies it"));
     ticket->resume(ticket);
 }
 
@@ -172,8 +172,8 @@ static void check_script(struct ticket *ticket)
         request->is_origin_crawled = ticket->origin->has_pages;
         request->decided(request, S(""));
     } else {
-        request->decided(request,
-                         result == ADMISSION_REFUSED ? ticket->verdict.reason : ticket->origin->failure);
+        request->decided(request, result == ADMISSION_REFUSED ? ticket->verdict.reason.text
+                                                              : ticket->origin->failure.text);
     }
 }
 
@@ -203,7 +203,9 @@ void admission_check_script(void *context, struct script_request *request)
     };
     if (http->method && strcmp(http->method, "HEAD") != 0 &&
         !scope_allows_action(admission->scope, &http->url))
-        ticket_refuse(&script->ticket, S("scripts send only GET and HEAD, unless --allow-action matches"));
+        ticket_refuse(
+            &script->ticket,
+            REASON_OF(REASON_ACTION, "scripts send only GET and HEAD, unless --allow-action matches"));
     check_script(&script->ticket);
 }
 
@@ -252,15 +254,18 @@ void admission_repeat_postponed(struct admission *admission)
 struct withholding admission_check_last(struct admission *admission, struct task *task)
 {
     if (budget_is_over_quota(admission->budget))
-        return (struct withholding){S("the quota is used up; a larger --quota would fetch it"), true};
+        return (struct withholding){
+            REASON_OF(REASON_QUOTA, "the quota is used up; a larger --quota would fetch it"), true};
     if (postpone(admission, &task->entry))
-        return (struct withholding){S("its address held a secret, which no page shows any more"), true};
+        return (struct withholding){
+            REASON_OF(REASON_SECRET_EXPIRED, "its address held a secret, which no page shows any more"),
+            true};
     if (!admission->traps || task->is_trap_judged)
         return (struct withholding){0};
     struct trap_verdict verdict = traps_judge(admission->traps, &task->entry);
     task->wants_fingerprint = verdict.wants_fingerprint;
     task->is_trap_judged = verdict.reason.len == 0;
-    return (struct withholding){.reason = verdict.reason};
+    return (struct withholding){.reason = {task->is_trap_judged ? REASON_NONE : REASON_TRAP, verdict.reason}};
 }
 
 void admission_release(struct admission *admission)

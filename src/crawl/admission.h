@@ -48,8 +48,8 @@ void admission_wait(struct admission *admission, struct ticket *ticket, enum adm
 void admission_check_script(void *context, struct script_request *request);
 
 struct withholding {
-    str reason;         /* empty if the request may go */
-    bool keeps_version; /* it says nothing against a version that is stored already */
+    struct reason reason; /* empty if the request may go */
+    bool keeps_version;   /* it says nothing against a version that is stored already */
 };
 
 /* For the moment of sending, when the most is known of the pages before. */

@@ -88,11 +88,6 @@ static bool tidy_mirror(struct mirror_pass *pass, struct error *error)
                              &pass->file_owners, error));
 }
 
-static bool is_outside_directory(const void *scope, const struct entry *entry)
-{
-    return entry->state == STATE_SKIPPED && scope_is_directory_reason(scope, entry->reason);
-}
-
 static bool find_start_page(struct finish *finish, url_id id, struct entry *entry, struct error *error)
 {
     bool ok = frontier_get(finish->state->frontier, &id, 1, &finish->state->arena, entry, error);
@@ -113,12 +108,10 @@ static bool publish(struct finish *finish, struct error *error)
             return false;
     summary->is_start_told = starts->state == STATE_FAILED ||
                              (starts->state == STATE_SKIPPED && starts->discovery.role == ROLE_START);
-    if (starts->reason.len)
-        summary->start_problem = str_of(
-            arena_printf(&summary->stats.arena, "%s: %.*s", starts->url.href.ptr, STR_ARG(starts->reason)));
+    if (starts->reason.text.len)
+        summary->start_problem = str_of(arena_printf(&summary->stats.arena, "%s: %.*s", starts->url.href.ptr,
+                                                     STR_ARG(starts->reason.text)));
     struct catalog catalog = {.self = finish->state->frontier, .scan = scan_entries};
-    summary->stats.is_outside_directory = is_outside_directory;
-    summary->stats.context = finish->roots->scope;
     finish->info.stats = &summary->stats;
     finish->info.starts = starts;
     finish->info.start_count = count;

@@ -44,7 +44,7 @@ static void checked(struct job *job)
         ticket->origin->early_assets.count = 0;
     } else if (!ticket->origin->is_opening) {
         struct host_places *places = places_of(limits, ticket);
-        if (places->reserved >= check->places_left) {
+        if (places->reserved >= check->origins_left) {
             list_append(&places->waiting, &job->node);
             return;
         }

@@ -51,7 +51,7 @@ struct fixer {
     struct buf list;
 };
 
-void link_targets_add(struct link_targets *link_targets, const struct entry *entry, struct scope *scope)
+void link_targets_add(struct link_targets *link_targets, const struct entry *entry, const struct scope *scope)
 {
     while (link_targets->by_id.count <= entry->id)
         VEC_PUSH(&link_targets->by_id, (struct target_row){.target_state = TARGET_LIVE});

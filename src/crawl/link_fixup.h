@@ -26,7 +26,8 @@ struct link_targets {
 };
 
 /* Entries must come by id. One that comes again replaces what was known. */
-void link_targets_add(struct link_targets *link_targets, const struct entry *entry, struct scope *scope);
+void link_targets_add(struct link_targets *link_targets, const struct entry *entry,
+                      const struct scope *scope);
 void link_targets_release(struct link_targets *link_targets);
 
 bool fix_mirror_links(struct frontier *frontier, struct output *output,

@@ -88,7 +88,8 @@ static void fail_origin(struct origins *origins, struct origin *origin, const st
     buf_add(&reason, has_answered ? S("robots.txt cannot be read, so nothing may be fetched: ") : S(""));
     page_describe_failure(page, &reason);
     buf_add(&reason, has_answered ? S("; --no-robots would go on without it") : S(""));
-    origin->failure = arena_str(&origins->arena, buf_str(&reason));
+    origin->failure = (struct reason){has_answered ? REASON_ROBOTS : REASON_NETWORK,
+                                      arena_str(&origins->arena, buf_str(&reason))};
     buf_release(&reason);
 }
 
@@ -151,7 +152,7 @@ void origin_opened(void *context, struct origin_queue *queue, str problem)
     (void)context;
     struct origin *origin = queue->owner;
     origin->is_open = true;
-    origin->failure = problem;
+    origin->failure = (struct reason){problem.len ? REASON_LOGIN_NEEDED : REASON_NONE, problem};
     unpark(origin);
 }
 

@@ -15,9 +15,9 @@ struct origin {
     struct session *session;
     struct robots *robots;
     struct robots_request *robots_request;
-    struct list parked; /* jobs that wait for the session or for robots.txt */
-    str failure;        /* why none of its URLs can be fetched in this run */
-    bool has_pages;     /* and not only assets */
+    struct list parked;    /* jobs that wait for the session or for robots.txt */
+    struct reason failure; /* why none of its URLs can be fetched in this run */
+    bool has_pages;        /* and not only assets */
 
     /* For refill.c. */
     bool may_have_work; /* in the frontier */

@@ -31,13 +31,13 @@ static str keep_masked(struct task *task, str text)
     return text;
 }
 
-static void set_state(struct task *task, enum state state, str reason)
+static void set_state(struct task *task, enum state state, struct reason reason)
 {
     struct entry *entry = &task->entry;
     bool was_current = entry_is_current(entry);
     entry->state = state;
     entry->version.is_withdrawn = state == STATE_FAILED && !was_current;
-    entry->reason = keep_masked(task, reason);
+    entry->reason = (struct reason){reason.code, keep_masked(task, reason.text)};
     entry->status = task->attempt ? response_of(task)->status : 0;
     if (state != STATE_FAILED) /* a failure keeps a redirect, as it keeps a version */
         entry->redirect = 0;
@@ -47,11 +47,12 @@ static void set_state(struct task *task, enum state state, str reason)
         entry->version.formats &= ~(unsigned)FORMAT_MIRROR;
 }
 
-enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, enum state state, str reason)
+enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, enum state state,
+                                 struct reason reason)
 {
     set_state(task, state, reason);
     if (state == STATE_FAILED && outcomes->failures_logged++ < MAX_LOGGED_FAILURES)
-        log_error("%s: %.*s", task->entry.url.href.ptr, STR_ARG(reason));
+        log_error("%s: %.*s", task->entry.url.href.ptr, STR_ARG(reason.text));
     return task->attempt && task->attempt->is_captured ? TASK_WRITE : TASK_COMMIT;
 }
 
@@ -59,7 +60,9 @@ static enum task_state conclude_by_status(struct outcomes *outcomes, struct task
 {
     struct buf reason = {0};
     page_describe_failure(task_page(task), &reason);
-    enum task_state next = outcome_conclude(outcomes, task, state, buf_str(&reason));
+    enum reason_code code =
+        task_page(task)->call.response.result == TRANSFER_OK ? REASON_HTTP_STATUS : REASON_NETWORK;
+    enum task_state next = outcome_conclude(outcomes, task, state, (struct reason){code, buf_str(&reason)});
     buf_release(&reason);
     return next;
 }
@@ -97,15 +100,18 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
     return version;
 }
 
-static str shortfall_of(const struct document *document)
+static struct reason shortfall_of(const struct document *document)
 {
     if (document->has_too_many_links)
-        return S("it has too many links, and the last ones are neither followed nor rewritten");
+        return REASON_OF(REASON_INCOMPLETE,
+                         "it has too many links, and the last ones are neither followed nor rewritten");
     if (document->is_damaged)
-        return S("it is a damaged sitemap, or none, and any URLs past the damage are missing");
+        return REASON_OF(REASON_INCOMPLETE,
+                         "it is a damaged sitemap, or none, and any URLs past the damage are missing");
     if (document->has_too_much_text && document->text.markdown.len)
-        return S("it has too much text, and the end is left out of pages.jsonl and objects.soif");
-    return S("");
+        return REASON_OF(REASON_INCOMPLETE,
+                         "it has too much text, and the end is left out of pages.jsonl and objects.soif");
+    return NO_REASON;
 }
 
 static enum task_state store_content(struct outcomes *outcomes, struct task *task)
@@ -129,8 +135,8 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
         entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
     entry->version = version;
     set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page.document));
-    if (entry->reason.len)
-        log_warning("%s: %s", entry->url.href.ptr, entry->reason.ptr);
+    if (entry->reason.code)
+        log_warning("%s: %s", entry->url.href.ptr, entry->reason.text.ptr);
     if (!task->origin->session && attempt->visit.page.indicators & INDICATOR_LOGIN_FORM)
         log_warning("%s has a login form, and was fetched logged out; -u NAME logs in", entry->url.href.ptr);
     if (task->is_trap_judged)
@@ -149,7 +155,7 @@ static enum task_state keep_version(struct task *task)
 {
     bool was_stored = task->entry.state == STATE_STORED;
     int status = was_stored ? task->entry.status : 200;
-    set_state(task, STATE_STORED, was_stored ? task->entry.reason : S(""));
+    set_state(task, STATE_STORED, was_stored ? task->entry.reason : NO_REASON);
     task->entry.status = status;
     return TASK_WRITE;
 }
@@ -159,7 +165,7 @@ static enum task_state lock_out(struct outcomes *outcomes, struct task *task, st
     if (is_start(task))
         outcomes->summary->starts_locked_out++;
     task->attempt->is_captured = false;
-    return outcome_conclude(outcomes, task, STATE_FAILED, reason);
+    return outcome_conclude(outcomes, task, STATE_FAILED, (struct reason){REASON_LOGIN_NEEDED, reason});
 }
 
 static enum task_state lead_on(struct outcomes *outcomes, struct task *task, struct link *link)
@@ -167,7 +173,7 @@ static enum task_state lead_on(struct outcomes *outcomes, struct task *task, str
     bool stays_start =
         task->role == ROLE_START && roots_move(outcomes->roots, task->root, &task->entry.url, &link->url);
     link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
-    set_state(task, STATE_REDIRECT, S(""));
+    set_state(task, STATE_REDIRECT, NO_REASON);
     link->flags = task->entry.discovery.is_vouched ? LINK_VOUCHED : 0;
     links_prepare(outcomes->linker, task, link, 1);
     return TASK_LINKS;
@@ -182,16 +188,19 @@ static enum task_state follow_redirect(struct outcomes *outcomes, struct task *t
         secrets_mask_redirect(page, outcomes->settings, &link->url);
     vault_add(outcomes->vault, &page->findings);
     if (result == URL_OTHER_SCHEME)
-        return outcome_conclude(outcomes, task, STATE_REDIRECT,
-                                S("it leads to a kind of URL that cannot be fetched"));
+        return outcome_conclude(
+            outcomes, task, STATE_REDIRECT,
+            REASON_OF(REASON_BAD_REDIRECT, "it leads to a kind of URL that cannot be fetched"));
     if (result != URL_OK)
-        return outcome_conclude(outcomes, task, STATE_FAILED, S("it redirects to an invalid URL"));
+        return outcome_conclude(outcomes, task, STATE_FAILED,
+                                REASON_OF(REASON_BAD_REDIRECT, "it redirects to an invalid URL"));
     if (is_start(task) && !outcomes->settings->has_credentials && url_means_login(&link->url) &&
         !url_means_login(&task->entry.url)) {
         return lock_out(outcomes, task,
                         S("it redirects to a login page; give -u NAME, --cookies FILE or --browser"));
     } else if (redirects_are_endless(outcomes->linker->seen, outcomes->linker->refill, task, &link->url))
-        return outcome_conclude(outcomes, task, STATE_FAILED, S("its redirects have no end"));
+        return outcome_conclude(outcomes, task, STATE_FAILED,
+                                REASON_OF(REASON_BAD_REDIRECT, "its redirects have no end"));
     return lead_on(outcomes, task, link);
 }
 
@@ -203,8 +212,9 @@ static enum task_state judge_error(struct outcomes *outcomes, struct task *task)
     if (status == 401)
         return lock_out(outcomes, task, call->denial.len ? call->denial : S("the server answered 401"));
     if ((status == 405 || status == 406) && is_logged_in && !is_start(task))
-        return outcome_conclude(outcomes, task, STATE_SKIPPED,
-                                S("it is for forms or scripts: the server answered 405 or 406"));
+        return outcome_conclude(
+            outcomes, task, STATE_SKIPPED,
+            REASON_OF(REASON_ACTION, "it is for forms or scripts: the server answered 405 or 406"));
     if (status == 404 || status == 410)
         return conclude_by_status(outcomes, task, STATE_GONE);
     if (status == 403 && !is_logged_in && is_start(task) && outcomes->settings->has_credentials)
@@ -242,15 +252,17 @@ static enum task_state judge_login_page(struct outcomes *outcomes, struct task *
     bool needs_session_id =
         is_start(task) && landing && url_has_placeholder(landing) && !url_has_placeholder(&task->entry.url);
     if (response_is_redirect(response_of(task)) && !needs_session_id)
-        return outcome_conclude(outcomes, task, STATE_FORBIDDEN,
-                                S("it redirects to the login page, though the login works"));
+        return outcome_conclude(
+            outcomes, task, STATE_FORBIDDEN,
+            REASON_OF(REASON_LOGIN_PAGE, "it redirects to the login page, though the login works"));
     if (is_start(task) && landing && !str_eq(landing->href, task->entry.url.href)) {
         struct link *link = ARENA_NEW(&task_page(task)->arena, struct link);
         link->url = *landing;
         return lead_on(outcomes, task, link);
     }
-    return outcome_conclude(outcomes, task, STATE_SKIPPED,
-                            S("it is a login page, or what the site shows to strangers"));
+    return outcome_conclude(
+        outcomes, task, STATE_SKIPPED,
+        REASON_OF(REASON_LOGIN_PAGE, "it is a login page, or what the site shows to strangers"));
 }
 
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task)
@@ -262,7 +274,10 @@ enum task_state outcome_judge(struct outcomes *outcomes, struct task *task)
         return judge_login_page(outcomes, task);
     case VISIT_ENDS_SESSION:
         log_warning("%s ends the session each time, and is skipped", task->entry.url.href.ptr);
-        return outcome_conclude(outcomes, task, STATE_SKIPPED, S(REASON_ENDS_SESSION));
+        return outcome_conclude(outcomes, task, STATE_SKIPPED,
+                                REASON_OF(REASON_ENDS_SESSION,
+                                          "it ends the session each time that it is requested; "
+                                          "--allow-action would try it again"));
     case VISIT_CONFIRMED:
         break;
     }

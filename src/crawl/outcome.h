@@ -17,6 +17,7 @@ struct outcomes {
 };
 
 /* For a task that ends with no version to store. */
-enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, enum state state, str reason);
+enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, enum state state,
+                                 struct reason reason);
 /* For a task whose session has judged its response. */
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task);

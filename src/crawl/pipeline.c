@@ -69,7 +69,7 @@ static enum task_state admit(struct pipeline *pipeline, struct task *task)
     case ADMISSION_REFUSED:
         if (task->entry.discovery.role == ROLE_START)
             log_error("%s is not fetched: %.*s", task->entry.url.href.ptr,
-                      STR_ARG(task->ticket.verdict.reason));
+                      STR_ARG(task->ticket.verdict.reason.text));
         return outcome_conclude(&pipeline->outcomes, task, STATE_SKIPPED, task->ticket.verdict.reason);
     case ADMISSION_FAILED:
         return outcome_conclude(&pipeline->outcomes, task, STATE_FAILED, task->origin->failure);
@@ -141,7 +141,7 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
     struct withholding withholding = admission_check_last(pipeline->admission, task);
     if (withholding.keeps_version && entry_is_current(&task->entry))
         return TASK_COMMIT;
-    if (withholding.reason.len)
+    if (withholding.reason.code)
         return outcome_conclude(&pipeline->outcomes, task, STATE_SKIPPED, withholding.reason);
     page_request_prepare(task, pipeline->network->settings, pipeline->sessions);
     if (task->origin->session)

@@ -52,7 +52,7 @@ void refill_request_leases(struct refill *refill)
         size_t wanted = MAX(prefetch_size(refill, origin), prefetched + 1) - prefetched;
         origin->is_low = origin->may_have_work = false;
         BATCH_ADD(&refill->batcher->next, lease_requests,
-                  (struct lease_request){.origin = origin->name, .most = wanted});
+                  (struct lease_request){.origin = origin->name, .max_count = wanted});
         room -= MIN(wanted, room);
     }
 }
@@ -69,7 +69,7 @@ void refill_batch_served(struct refill *refill, const struct batch *batch)
 {
     VEC_EACH (request, &batch->lease_requests) {
         struct origin *origin = origins_get(refill->origins, request->origin);
-        origin->may_have_work |= request->leased == request->most;
+        origin->may_have_work |= request->leased == request->max_count;
         refill_check(refill, origin);
     }
     VEC_EACH (name, &batch->origins)

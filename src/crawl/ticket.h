@@ -40,7 +40,7 @@ static inline bool ticket_is_for_asset(const struct ticket *ticket)
     return ticket->candidate.role == ROLE_ASSET || ticket->candidate.role == ROLE_IMAGE;
 }
 
-static inline void ticket_refuse(struct ticket *ticket, str reason)
+static inline void ticket_refuse(struct ticket *ticket, struct reason reason)
 {
     ticket->verdict = (struct verdict){.ruling = RULING_REFUSED, .reason = reason};
 }

@@ -16,10 +16,10 @@ struct backend {
                 struct error *error);
     bool (*list_origins)(struct frontier *frontier, origin_visitor *visit, void *context,
                          struct error *error);
-    bool (*lease)(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+    bool (*lease)(struct frontier *frontier, struct lease_request *requests, size_t count,
                   lease_visitor *take, void *context, struct error *error);
-    bool (*limit_check)(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
-                        struct error *error);
+    bool (*check_limits)(struct frontier *frontier, struct limit_check *const *checks, size_t count,
+                         struct error *error);
     bool (*complete)(struct frontier *frontier, const struct entry *const *entries, size_t count,
                      struct error *error);
     bool (*amend)(struct frontier *frontier, const struct entry *const *entries, size_t count,
@@ -36,7 +36,8 @@ struct backend {
     bool (*write_metadata)(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
 
     /* NULL unless it is shared. */
-    bool (*publish)(struct frontier *frontier, const struct message *news, size_t count, struct error *error);
+    bool (*publish)(struct frontier *frontier, const struct message *messages, size_t count,
+                    struct error *error);
     bool (*sync)(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error);
     bool (*list_workers)(struct frontier *frontier, worker_visitor *visit, void *context,
                          struct error *error);
@@ -53,7 +54,9 @@ struct frontier {
 #define WORKER_ID_FILE "worker" /* which job it works for, and as whom */
 
 enum {
-    STATE_FORMAT = 1 /* of the tables, and of what record.h and rules.h pack */
+    /* Of the tables, and of what record.h and rules.h pack. A writer raises the number of an older state,
+     * whose records stay readable as they are. */
+    STATE_FORMAT = 2
 };
 
 struct frontier *sqlite_frontier_open(const char *folder, enum frontier_access access, struct error *error);

@@ -92,18 +92,18 @@ bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, voi
     return frontier->backend->list_origins(frontier, visit, context, error);
 }
 
-bool frontier_lease(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+bool frontier_lease(struct frontier *frontier, struct lease_request *requests, size_t count,
                     lease_visitor *take, void *context, struct error *error)
 {
     for (size_t i = 0; i < count; i++)
-        lease_requests[i].leased = 0;
-    return !count || frontier->backend->lease(frontier, lease_requests, count, take, context, error);
+        requests[i].leased = 0;
+    return !count || frontier->backend->lease(frontier, requests, count, take, context, error);
 }
 
-bool frontier_check_limits(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
+bool frontier_check_limits(struct frontier *frontier, struct limit_check *const *checks, size_t count,
                            struct error *error)
 {
-    return !count || frontier->backend->limit_check(frontier, limit_checks, count, error);
+    return !count || frontier->backend->check_limits(frontier, checks, count, error);
 }
 
 bool frontier_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
@@ -180,10 +180,10 @@ str frontier_salt(const struct frontier *frontier)
     return frontier->salt;
 }
 
-bool frontier_publish(struct frontier *frontier, const struct message *news, size_t count,
+bool frontier_publish(struct frontier *frontier, const struct message *messages, size_t count,
                       struct error *error)
 {
-    return !count || frontier->backend->publish(frontier, news, count, error);
+    return !count || frontier->backend->publish(frontier, messages, count, error);
 }
 
 bool frontier_sync(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error)

@@ -1,8 +1,8 @@
 /*
- * The crawl's durable state, and the authority on which URLs are known. SQLite and PostgreSQL implement it.
+ * The crawl's durable state, and the authority on which URLs were seen. SQLite and PostgreSQL implement it.
  * Calls block and take batches; one thread at a time may make them. Changes last once frontier_commit()
  * returns. A shared frontier shows completions, amendments and the end of a run only from then on, even to
- * their own worker; its other changes last at once. crew.h has what only shared frontiers do.
+ * their own worker; its other changes last at once. shared.h has what only shared frontiers do.
  */
 #pragma once
 
@@ -33,7 +33,7 @@ struct run {
     uint32_t number; /* from 1 */
     bool is_resumed;
     bool is_finished;
-    bool is_joined; /* other workers are at it, or have only just left */
+    bool is_joined; /* other workers are in it, or have only just left */
     int64_t started_at;
 };
 
@@ -51,21 +51,21 @@ enum add_result {
 };
 
 /*
- * An unknown URL is added in `state`: queued (with PENDING_FETCH), skipped or mentioned. A `discovery.root`
- * of 0 means the URL itself. A known URL is improved by a claim with a lower depth or role (a mention's depth
- * is no claim): it keeps the lower of each, and takes the rest of the new claim. Then
- *  - if it was skipped or mentioned, and the offer is queued, it is queued with PENDING_FETCH; a queued offer
- *    with `other_rules` and another root improves a skipped URL too;
- *  - if it was mentioned, and the offer is skipped, it takes that state and reason;
- *  - if it became shallower, and has links or a redirect and no duty, it gets PENDING_RELINK; with
- *    PENDING_FETCH, its copy loses its validators instead.
- * A URL may stand in a batch more than once.
+ * A new URL is added in `state`: queued (with PENDING_FETCH), skipped or mentioned. A `discovery.root` of 0
+ * means the URL itself. A URL that was seen before is improved by a discovery with a lower depth or role (a
+ * mention's depth does not count): it keeps the lower of each, and takes the rest of the new discovery. Then
+ *  - if it was skipped or mentioned, and the request is to queue it, it is queued with PENDING_FETCH; such a
+ *    request with `other_rules` and another root improves a skipped URL too;
+ *  - if it was mentioned, and the request is to skip it, it takes that state and reason;
+ *  - if it became shallower, and has links or a redirect and no pending work, it gets PENDING_RELINK; with
+ *    PENDING_FETCH, its stored version loses its validators instead.
+ * A URL may be in a batch more than once.
  */
 struct add_request {
     struct url url;
     struct discovery discovery;
     enum state state;
-    str reason;
+    struct reason reason;
     bool other_rules; /* roots differ in their rules or limits, so one may take what another has skipped */
     bool is_repeat;   /* it gets PENDING_FETCH whatever has become of it; see frontier_requeue() */
 
@@ -97,16 +97,16 @@ bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, voi
 
 struct lease_request {
     str origin;
-    size_t most;
+    size_t max_count;
     size_t leased; /* the answer */
 };
 
 /*
- * Leases URLs that have a duty, oldest first, to `take`, which must not call the frontier. Entries come with
+ * Leases URLs with pending work, oldest first, to `take`, which must not call the frontier. Entries come with
  * their links for PENDING_RELINK only. A lease lasts until it is completed, or its worker falls silent.
  */
 typedef void lease_visitor(void *context, size_t request_index, const struct entry *entry);
-bool frontier_lease(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+bool frontier_lease(struct frontier *frontier, struct lease_request *requests, size_t count,
                     lease_visitor *take, void *context, struct error *error);
 
 enum limit_result {
@@ -117,7 +117,7 @@ enum limit_result {
 
 /*
  * Each root numbers its origins and its URLs as they are accepted, for good. One passes while its number is
- * within the limit, so charging again costs nothing, and a later run may have other limits.
+ * within the limit, so checking again costs nothing, and a later run may have other limits.
  */
 struct limit_check {
     url_id id, root;
@@ -126,24 +126,24 @@ struct limit_check {
     bool may_add_origin;
     bool is_dry_run; /* nothing is counted */
     enum limit_result result;
-    uint64_t places_left; /* of an accepted trial: for new origins, or UINT64_MAX if this one has its place */
+    uint64_t origins_left; /* after a passed dry run: for new origins, or UINT64_MAX if this one is counted */
 };
 
-bool frontier_check_limits(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
+bool frontier_check_limits(struct frontier *frontier, struct limit_check *const *checks, size_t count,
                            struct error *error);
 
 /*
- * Ends the leases and stores the entries' state, change, status, reason, redirect and copy, and their links
- * unless `links.ptr` is NULL. Their `discovery` and `pending` are as leased. An entry with PENDING_RELINK
- * stores nothing. If a URL's claim has improved since, it keeps the duty that frontier_add() would give it
- * now. A lease that was lost completes nothing.
+ * Ends the leases and stores the entries' state, change, status, reason, redirect and version, and their
+ * links unless `links.ptr` is NULL. Their `discovery` and `pending` are as leased. An entry with
+ * PENDING_RELINK stores nothing. If a URL's discovery has improved since, it keeps the work that
+ * frontier_add() would give it now. A lease that was lost completes nothing.
  */
 bool frontier_complete(struct frontier *frontier, const struct entry *const *entries, size_t count,
                        struct error *error);
-/* Stores the same fields of entries that are not leased, for mending and pruning. Their duty stays. */
+/* Stores the same fields of entries that are not leased, to fix links and prune. Pending work stays. */
 bool frontier_amend(struct frontier *frontier, const struct entry *const *entries, size_t count,
                     struct error *error);
-/* Gives PENDING_FETCH to each stored URL whose copy lacks one of `formats`, once all have lost `stale`. */
+/* Gives PENDING_FETCH to each stored URL whose version lacks one of `formats`, once all have lost `stale`. */
 bool frontier_require_formats(struct frontier *frontier, unsigned formats, unsigned stale,
                               struct error *error);
 
@@ -159,7 +159,7 @@ bool frontier_scan(struct frontier *frontier, bool with_links, entry_visitor *vi
 struct tally {
     struct run run;
     uint64_t states[STATE_COUNT];
-    uint64_t pending; /* URLs with a duty, leased or not */
+    uint64_t pending; /* URLs with pending work, leased or not */
 };
 
 /* Cheap enough to call several times a second. */

@@ -1,99 +1,99 @@
 #include "frontier/limit_counters.h"
 
-/* One thing's number, and how many of its kind the root has numbered. Both NULL where there is no limit. */
+/* An origin's or URL's number, and how many such the root has numbered. Both NULL without a limit. */
 struct numbering {
-    struct limit_counters_line *own, *count;
+    struct counter *own, *count;
 };
 
-struct limit_counters_item {
-    struct limit_check *limit_check;
+struct numbered_check {
+    struct limit_check *check;
     struct numbering origin, url;
 };
 
-static struct limit_counters_line *line_named(struct limit_counters *limit_counters, str name)
+static struct counter *counter_named(struct limit_counters *counters, str name)
 {
-    struct map_slot *slot = map_put(&limit_counters->by_name, name);
+    struct map_slot *slot = map_put(&counters->by_name, name);
     if (!slot->value) {
-        struct limit_counters_line *line = ARENA_NEW(&limit_counters->arena, struct limit_counters_line);
-        line->name = slot->key;
-        slot->value = line;
-        VEC_PUSH_IN(&limit_counters->arena, &limit_counters->lines, line);
+        struct counter *counter = ARENA_NEW(&counters->arena, struct counter);
+        counter->name = slot->key;
+        slot->value = counter;
+        VEC_PUSH_IN(&counters->arena, &counters->list, counter);
     }
     return slot->value;
 }
 
-/* The lines are "ROOT origins" and "ROOT origins ORIGIN", or "ROOT urls" and "ROOT urls ID". */
-static struct numbering open_account(struct limit_counters *limit_counters,
-                                     const struct limit_check *limit_check, bool of_origin)
+/* The counters are "ROOT origins" and "ROOT origins ORIGIN", or "ROOT urls" and "ROOT urls ID". */
+static struct numbering numbering_of(struct limit_counters *counters, const struct limit_check *check,
+                                     bool of_origin)
 {
     struct buf name = {0};
-    buf_add_u64(&name, limit_check->root);
+    buf_add_u64(&name, check->root);
     buf_add(&name, of_origin ? S(" origins") : S(" urls"));
-    struct numbering account = {.count = line_named(limit_counters, buf_str(&name))};
+    struct numbering numbering = {.count = counter_named(counters, buf_str(&name))};
     buf_add_char(&name, ' ');
     if (of_origin)
-        buf_add(&name, limit_check->origin);
+        buf_add(&name, check->origin);
     else
-        buf_add_u64(&name, limit_check->id);
-    account.own = line_named(limit_counters, buf_str(&name));
+        buf_add_u64(&name, check->id);
+    numbering.own = counter_named(counters, buf_str(&name));
     buf_release(&name);
-    return account;
+    return numbering;
 }
 
-void limit_counters_init(struct limit_counters *limit_counters, struct limit_check *const *limit_checks,
-                         size_t count)
+void limit_counters_init(struct limit_counters *counters, struct limit_check *const *checks, size_t count)
 {
-    *limit_counters = (struct limit_counters){0};
+    *counters = (struct limit_counters){0};
     for (size_t i = 0; i < count; i++) {
-        struct limit_counters_item item = {.limit_check = limit_checks[i]};
-        if (limit_checks[i]->host_limit)
-            item.origin = open_account(limit_counters, limit_checks[i], true);
-        if (limit_checks[i]->url_limit)
-            item.url = open_account(limit_counters, limit_checks[i], false);
-        VEC_PUSH_IN(&limit_counters->arena, &limit_counters->items, item);
+        struct numbered_check item = {.check = checks[i]};
+        if (checks[i]->host_limit)
+            item.origin = numbering_of(counters, checks[i], true);
+        if (checks[i]->url_limit)
+            item.url = numbering_of(counters, checks[i], false);
+        VEC_PUSH_IN(&counters->arena, &counters->items, item);
     }
 }
 
-static bool fits(struct numbering account, uint64_t limit, bool may_add)
+static bool fits(struct numbering numbering, uint64_t limit, bool may_add)
 {
-    if (!account.own)
+    if (!numbering.own)
         return true;
-    return account.own->number ? account.own->number <= limit : may_add && account.count->number < limit;
+    return numbering.own->number ? numbering.own->number <= limit
+                                 : may_add && numbering.count->number < limit;
 }
 
-static void enter(struct numbering account)
+static void assign_number(struct numbering numbering)
 {
-    if (account.own && !account.own->number) {
-        account.own->number = ++account.count->number;
-        account.own->is_changed = account.count->is_changed = true;
+    if (numbering.own && !numbering.own->number) {
+        numbering.own->number = ++numbering.count->number;
+        numbering.own->is_changed = numbering.count->is_changed = true;
     }
 }
 
-static enum limit_result settle(const struct limit_counters_item *item)
+static enum limit_result apply_check(const struct numbered_check *item)
 {
-    if (!fits(item->origin, item->limit_check->host_limit, item->limit_check->may_add_origin))
+    if (!fits(item->origin, item->check->host_limit, item->check->may_add_origin))
         return LIMIT_HOSTS_EXCEEDED;
-    if (!fits(item->url, item->limit_check->url_limit, true))
+    if (!fits(item->url, item->check->url_limit, true))
         return LIMIT_URLS_EXCEEDED;
-    if (item->limit_check->is_dry_run) {
+    if (item->check->is_dry_run) {
         bool is_new = item->origin.own && !item->origin.own->number;
-        item->limit_check->places_left =
-            is_new ? item->limit_check->host_limit - item->origin.count->number : UINT64_MAX;
+        item->check->origins_left =
+            is_new ? item->check->host_limit - item->origin.count->number : UINT64_MAX;
     } else {
-        enter(item->origin);
-        enter(item->url);
+        assign_number(item->origin);
+        assign_number(item->url);
     }
     return LIMIT_PASSED;
 }
 
-void limit_counters_settle(struct limit_counters *limit_counters)
+void limit_counters_apply(struct limit_counters *counters)
 {
-    VEC_EACH (item, &limit_counters->items)
-        item->limit_check->result = settle(item);
+    VEC_EACH (item, &counters->items)
+        item->check->result = apply_check(item);
 }
 
-void limit_counters_release(struct limit_counters *limit_counters)
+void limit_counters_release(struct limit_counters *counters)
 {
-    map_release(&limit_counters->by_name);
-    arena_release(&limit_counters->arena);
+    map_release(&counters->by_name);
+    arena_release(&counters->arena);
 }

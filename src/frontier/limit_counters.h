@@ -1,13 +1,11 @@
-/*
- * The named numbers that one batch of charges touches. A back end opens a ledger, fills in the numbers that
- * it has, settles it, and stores those that changed.
- */
+/* The counters that one batch of limit checks needs. A back end loads them, applies the checks, and stores
+ * those that changed. */
 #pragma once
 
 #include "base/map.h"
 #include "frontier/frontier.h"
 
-struct limit_counters_line {
+struct counter {
     str name;
     uint64_t number; /* 0 if it has none */
     bool is_changed;
@@ -16,12 +14,11 @@ struct limit_counters_line {
 struct limit_counters {
     struct arena arena;
     struct map by_name;
-    VEC(struct limit_counters_line *) lines;
-    VEC(struct limit_counters_item) items;
+    VEC(struct counter *) list;
+    VEC(struct numbered_check) items;
 };
 
-void limit_counters_init(struct limit_counters *limit_counters, struct limit_check *const *limit_checks,
-                         size_t count);
-/* Gives each charge its result. */
-void limit_counters_settle(struct limit_counters *limit_counters);
-void limit_counters_release(struct limit_counters *limit_counters);
+void limit_counters_init(struct limit_counters *counters, struct limit_check *const *checks, size_t count);
+/* Gives each check its result. */
+void limit_counters_apply(struct limit_counters *counters);
+void limit_counters_release(struct limit_counters *counters);

@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "base/codec.h"
+#include "frontier/format1.h"
 
 enum {
     DISCOVERY_FROM_PUBLIC = 1 << 0,
@@ -10,8 +11,14 @@ enum {
 };
 
 enum {
-    COPY_WITHDRAWN = 1 << 0,
-    COPY_ANONYMOUS = 1 << 1,
+    OUTCOME_HAS_LINKS = 1 << 0,
+    OUTCOME_HAS_CODE = 1 << 1, /* in every outcome since format 2 */
+    OUTCOME_HAS_VERSION = 1 << 2,
+};
+
+enum {
+    VERSION_WITHDRAWN = 1 << 0,
+    VERSION_ANONYMOUS = 1 << 1,
 };
 
 /* Remembers damage, so that a run of reads needs one check. */
@@ -20,13 +27,19 @@ struct reader {
     bool is_damaged;
 };
 
-static uint64_t take_number(struct reader *reader, uint64_t most)
+static uint64_t take_number(struct reader *reader, uint64_t max)
 {
     uint64_t number = 0;
-    if (varint_take(&reader->rest, &number) && number <= most)
+    if (varint_take(&reader->rest, &number) && number <= max)
         return number;
     reader->is_damaged = true;
     return 0;
+}
+
+/* For a field that older records lack. A new one goes at the end of its record, and is read with this. */
+static uint64_t take_optional(struct reader *reader, uint64_t max)
+{
+    return reader->rest.len ? take_number(reader, max) : 0;
 }
 
 static str take_bytes(struct reader *reader, size_t count)
@@ -88,14 +101,14 @@ static bool unpack_discovery(str bytes, struct discovery *discovery)
     return !reader.is_damaged;
 }
 
-static bool copy_is_blank(const struct stored_version *version)
+static bool version_is_blank(const struct stored_version *version)
 {
     return !(version->formats | version->suffix | version->size | (uint64_t)version->fetched_at |
              version->hash.low | version->hash.high | version->content_type.len | version->etag.len |
              version->last_modified.len);
 }
 
-static void add_copy(struct buf *out, const struct stored_version *version)
+static void add_version(struct buf *out, const struct stored_version *version)
 {
     varint_add(out, version->formats);
     varint_add(out, version->suffix);
@@ -105,15 +118,12 @@ static void add_copy(struct buf *out, const struct stored_version *version)
     add_text(out, version->content_type);
     add_text(out, version->etag);
     add_text(out, version->last_modified);
-    unsigned flags =
-        (version->is_withdrawn ? COPY_WITHDRAWN : 0) | (version->is_anonymous ? COPY_ANONYMOUS : 0);
-    if (flags || version->text_hash) {
-        varint_add(out, flags);
-        varint_add(out, version->text_hash);
-    }
+    varint_add(out, (version->is_withdrawn ? VERSION_WITHDRAWN : 0) |
+                        (version->is_anonymous ? VERSION_ANONYMOUS : 0));
+    varint_add(out, version->text_hash);
 }
 
-static void take_copy(struct reader *reader, struct stored_version *version)
+static void take_version(struct reader *reader, struct stored_version *version)
 {
     version->formats = (unsigned)take_number(reader, UINT8_MAX);
     version->suffix = (uint8_t)take_number(reader, UINT8_MAX);
@@ -123,12 +133,10 @@ static void take_copy(struct reader *reader, struct stored_version *version)
     version->content_type = take_text(reader);
     version->etag = take_text(reader);
     version->last_modified = take_text(reader);
-    if (reader->rest.len) {
-        uint64_t flags = take_number(reader, COPY_WITHDRAWN | COPY_ANONYMOUS);
-        version->is_withdrawn = flags & COPY_WITHDRAWN;
-        version->is_anonymous = flags & COPY_ANONYMOUS;
-        version->text_hash = take_number(reader, UINT64_MAX);
-    }
+    uint64_t flags = take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS);
+    version->is_withdrawn = flags & VERSION_WITHDRAWN;
+    version->is_anonymous = flags & VERSION_ANONYMOUS;
+    version->text_hash = take_optional(reader, UINT64_MAX);
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)
@@ -140,10 +148,13 @@ void record_pack_outcome(struct buf *out, const struct record *record, uint32_t 
     varint_add(out, entry->change);
     varint_add(out, (unsigned)entry->status);
     varint_add(out, entry->redirect);
-    varint_add(out, record->has_links);
-    add_text(out, entry->reason);
-    if (!copy_is_blank(&entry->version))
-        add_copy(out, &entry->version);
+    bool has_version = !version_is_blank(&entry->version);
+    varint_add(out, OUTCOME_HAS_CODE | (record->has_links ? OUTCOME_HAS_LINKS : 0) |
+                        (has_version ? OUTCOME_HAS_VERSION : 0));
+    add_text(out, entry->reason.text);
+    varint_add(out, entry->reason.code);
+    if (has_version)
+        add_version(out, &entry->version);
 }
 
 static bool unpack_outcome(str bytes, uint32_t run, struct record *record)
@@ -156,10 +167,14 @@ static bool unpack_outcome(str bytes, uint32_t run, struct record *record)
     entry->change = (enum change)take_number(&reader, CHANGE_GONE);
     entry->status = (int)take_number(&reader, UINT32_MAX);
     entry->redirect = take_number(&reader, UINT64_MAX);
-    record->has_links = take_number(&reader, true);
-    entry->reason = take_text(&reader);
-    if (reader.rest.len)
-        take_copy(&reader, &entry->version);
+    uint64_t flags = take_number(&reader, UINT64_MAX);
+    bool is_format1 = !(flags & OUTCOME_HAS_CODE);
+    record->has_links = flags & OUTCOME_HAS_LINKS;
+    entry->reason.text = take_text(&reader);
+    uint64_t code = is_format1 ? format1_reason_code(entry) : take_number(&reader, UINT8_MAX);
+    entry->reason.code = code < REASON_COUNT ? (enum reason_code)code : REASON_OTHER;
+    if (is_format1 ? reader.rest.len > 0 : (flags & OUTCOME_HAS_VERSION) != 0)
+        take_version(&reader, &entry->version);
     if (written_in < run) {
         entry->pending = pending_in_new_run(entry->state);
         entry->change = CHANGE_NONE;

@@ -19,7 +19,8 @@ void record_pack_outcome(struct buf *out, const struct record *record, uint32_t 
 
 /*
  * The record points into `packed`'s bytes. An outcome from before `run` reads as due for its recheck, so
- * beginning an update rewrites nothing. False if the bytes are damaged.
+ * beginning an update rewrites nothing. Reads every state format, and ignores trailing fields that it does
+ * not know. False if the bytes are damaged.
  */
 bool record_unpack(const struct packed_record *packed, uint32_t run, struct record *record);
 struct packed_record packed_record_copy(struct arena *arena, const struct packed_record *packed);

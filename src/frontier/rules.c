@@ -1,5 +1,7 @@
 #include "frontier/rules.h"
 
+#include <assert.h>
+
 #include "base/codec.h"
 
 struct seen_url seen_from_entry(const struct entry *entry)
@@ -24,6 +26,8 @@ static url_id root_of(const struct add_request *addition, url_id id)
 
 static void take_added_state(struct entry *entry, const struct add_request *addition)
 {
+    assert(addition->state == STATE_QUEUED || addition->state == STATE_SKIPPED ||
+           addition->state == STATE_MENTIONED);
     entry->state = addition->state;
     entry->reason = addition->reason;
     entry->pending = addition->state == STATE_QUEUED ? PENDING_FETCH : PENDING_NONE;
@@ -50,7 +54,7 @@ static bool improves(const struct add_request *addition, const struct seen_url *
            root_of(addition, seen->id) != seen->root;
 }
 
-bool rules_dismiss(struct add_request *addition, const struct seen_url *seen)
+bool rules_answer_if_seen(struct add_request *addition, const struct seen_url *seen)
 {
     addition->novelty = ADD_SEEN;
     addition->seen = *seen;
@@ -79,7 +83,7 @@ void rules_improve(struct add_request *addition, struct record *record)
     if (former.role != ROLE_MENTION)
         entry->discovery.depth = MIN(former.depth, addition->discovery.depth);
 
-    /* A better claim can lift a rule's refusal, but not change what a request was seen to do. */
+    /* A better discovery can lift a rule's refusal, but not change what a request was seen to do. */
     bool is_readmitted =
         entry->state == STATE_SKIPPED && addition->state == STATE_QUEUED && !entry_ends_session(entry);
     if (entry->state == STATE_MENTIONED || is_readmitted)
@@ -121,9 +125,9 @@ void rules_complete(struct record *record, const struct entry *done)
     struct entry *entry = &record->entry;
     if (done->pending != PENDING_RELINK) {
         rules_amend(record, done);
-        bool deserves_retrial =
+        bool needs_new_verdict =
             entry->state == STATE_SKIPPED && is_better(&entry->discovery, &done->discovery);
-        entry->pending = deserves_retrial ? PENDING_FETCH : PENDING_NONE;
+        entry->pending = needs_new_verdict ? PENDING_FETCH : PENDING_NONE;
     } else if (entry->pending == PENDING_RELINK) {
         entry->pending = PENDING_NONE;
     }
@@ -157,6 +161,7 @@ bool rules_begin_run(struct tally *tally, int64_t now)
 
 void tally_count(struct tally *tally, enum state state, enum pending_work pending, int step)
 {
+    assert(step == 1 || step == -1);
     tally->states[state] += step;
     if (pending)
         tally->pending += step;

@@ -1,4 +1,4 @@
-/* What offers, completions and runs do to a record, as frontier.h promises it. Pure. */
+/* What add requests, completions and runs do to a record, as frontier.h promises it. Pure. */
 #pragma once
 
 #include "frontier/frontier.h"
@@ -6,13 +6,14 @@
 
 struct seen_url seen_from_entry(const struct entry *entry);
 
-/* These answer the offer too. The record borrows its strings. */
+/* These answer the request too. The record borrows its strings. */
 struct record rules_accept(struct add_request *addition, url_id id);
 void rules_improve(struct add_request *addition, struct record *record);
-/* Answers the offer with ADD_SEEN and returns true, unless it would improve what is known. */
-bool rules_dismiss(struct add_request *addition, const struct seen_url *seen);
+/* Answers the request with ADD_SEEN and returns true, unless it would improve the stored URL. */
+bool rules_answer_if_seen(struct add_request *addition, const struct seen_url *seen);
 
-/* Unless `done` has PENDING_RELINK, these read only the record's id, claim, duty and `has_links`. */
+/* Unless `done` has PENDING_RELINK, these read only the record's id, discovery, pending work and `has_links`.
+ */
 void rules_complete(struct record *record, const struct entry *done);
 void rules_amend(struct record *record, const struct entry *done);
 

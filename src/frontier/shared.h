@@ -20,7 +20,7 @@ struct worker_status {
     str host, dir;
     bool is_self, is_working;
     bool has_finished;       /* its part of the current run */
-    uint64_t silent_seconds; /* since it was last heard of */
+    uint64_t silent_seconds; /* since its last heartbeat */
     uint64_t leased;
     uint64_t completed; /* in the current run */
 };
@@ -30,20 +30,20 @@ typedef void worker_visitor(void *context, const struct worker_status *worker);
 bool frontier_list_workers(struct frontier *frontier, worker_visitor *visit, void *context,
                            struct error *error);
 
-/* --- Meetings: how workers divide what is limited, and tell each other news. Shared frontiers only. --- */
+/* --- Syncs: how workers share what is limited, and exchange messages. Shared frontiers only. --- */
 
 enum {
     /* A worker that is silent for so long loses its leases and its grants. */
     SILENCE_LIMIT_SECONDS = 10
 };
 
-/* A worker's part in something limited, such as an origin's connections. It stands until the next bid. */
+/* For a share of something limited, such as an origin's connections. It holds until the worker's next. */
 struct slot_request {
     str name;
     unsigned limit;    /* the slots that there are for the whole job, as it sees it; 0 if it wants none */
     unsigned holding;  /* those that it may be using until it has the answer */
     bool is_exclusive; /* one worker at a time gets them all */
-    bool yields;       /* it has had its turn, and goes to the back of the line */
+    bool yields;       /* it goes to the back of the queue */
     uint64_t pause;    /* milliseconds for which the others must not use them */
 
     /* The answer. */
@@ -55,11 +55,11 @@ struct slot_request {
 struct message {
     str topic;
     str body;
-    bool is_lasting; /* it stays for workers that come later, until news on the same topic replaces it */
+    bool is_lasting; /* it stays for workers that come later, until a message on the same topic replaces it */
 };
 
-/* The others hear it before they can lease a URL added later, or get a slot given up later. */
-bool frontier_publish(struct frontier *frontier, const struct message *news, size_t count,
+/* The others receive them before they can lease a URL added later, or get a slot given up later. */
+bool frontier_publish(struct frontier *frontier, const struct message *messages, size_t count,
                       struct error *error);
 
 struct sync {
@@ -72,5 +72,5 @@ struct sync {
     uint64_t run_bytes;
 };
 
-/* What was heard lives in `arena`. */
+/* The received messages live in `arena`. */
 bool frontier_sync(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error);

@@ -37,7 +37,7 @@ struct filter {
     bool exempts_documents;
 
     uint64_t number;
-    VEC(str) origins; /* as url_origin() spells them */
+    VEC(str) origins; /* as url_origin() writes them */
     bool with_root_origins;
     VEC(struct pattern) patterns;
     bool allows_by_default;

@@ -4,7 +4,7 @@
 #include "base/vec.h"
 #include "url/url.h"
 
-/* How a URL came to be known. The state stores the numbers; a lower one has the wider claim to be fetched. */
+/* How a URL was found. The state stores the numbers; fewer rules apply to a lower one. */
 enum role {
     ROLE_START,
     ROLE_SITEMAP, /* a sitemap itself; the URLs that it lists are pages */
@@ -16,7 +16,7 @@ enum role {
     ROLE_MENTION, /* a form's action, a canonical link and the like: rewritten, never followed */
 };
 
-/* How a link is spelled where it stands, and so how its replacement must be escaped. */
+/* How a link is written in its document, and so how its replacement must be escaped. */
 enum link_syntax {
     SYNTAX_NONE,          /* it cannot be rewritten: a listing, a menu, a sitemap */
     SYNTAX_ATTRIBUTE,     /* an HTML attribute's value, quoted or not, or a part of one (srcset, refresh) */
@@ -25,7 +25,7 @@ enum link_syntax {
 };
 
 enum link_flag {
-    LINK_SCRIPTED_METHOD = 1 << 0, /* data-method="post", data-confirm and their kin: a click acts */
+    LINK_SCRIPTED_METHOD = 1 << 0, /* data-method="post", data-confirm and the like: a click changes data */
     LINK_STYLE_SHEET = 1 << 1, /* these two tell the type that a URL without an extension is likely to have */
     LINK_SCRIPT = 1 << 2,
     LINK_OPENS_PAGE = 1 << 3,   /* a meta refresh: a browser goes there by itself */
@@ -50,7 +50,7 @@ struct cue {
 /*
  * A reference that has, or could have, a fetchable URL. Empty ones and other schemes are left out, and so are
  * bare fragments, unless a <base> makes them lead to another page. Extracting from a rewritten page gives the
- * same links in the same order, which mending relies on.
+ * same links in the same order, which fixing links relies on.
  */
 struct link {
     struct url url; /* empty if the reference is invalid */
@@ -101,7 +101,7 @@ struct form {
     VEC(struct control) controls; /* in document order, with those that name the form from outside it */
 };
 
-/* A stretch of the body. */
+/* A range of the body. */
 struct span {
     uint32_t offset, length;
 };

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "model/document.h"
+#include "model/reason.h"
 
 typedef uint64_t url_id; /* from 1; 0 means none */
 
@@ -16,7 +17,7 @@ enum state {
     STATE_FAILED,
     STATE_FORBIDDEN,
     STATE_GONE,
-    STATE_MENTIONED, /* only ever seen as ROLE_MENTION; it has an id so that links to it can be mended */
+    STATE_MENTIONED, /* only ever seen as ROLE_MENTION; it has an id so that links to it can be fixed */
     STATE_COUNT,
 };
 
@@ -34,7 +35,7 @@ enum change {
     CHANGE_GONE,
 };
 
-/* The best claim that a URL has to be fetched. */
+/* The best way in which a URL was found: the lowest depth and role. */
 struct discovery {
     url_id root; /* the start URL that it was reached from */
     url_id referrer;
@@ -47,7 +48,7 @@ struct discovery {
 
 /* The last good answer, which outlives later failures. */
 struct stored_version {
-    unsigned formats; /* enum format: those that hold this version; 0 if there is no copy */
+    unsigned formats; /* enum format: those that hold this version; 0 if none is stored */
     uint8_t suffix;   /* see media.h */
     uint64_t size;
     int64_t fetched_at;
@@ -67,7 +68,7 @@ struct entry {
     enum pending_work pending;
     enum change change; /* in the current run: by its text where that is known, else by its bytes */
     int status;         /* 0 if there was no answer */
-    str reason;         /* the rule or the cause, without the URL, so that equal reasons can be grouped */
+    struct reason reason;
     url_id redirect;
     struct stored_version version;
     str links; /* see link_list.h; read only when asked for */
@@ -83,20 +84,16 @@ static inline uint64_t page_text_hash(const struct page_text *text)
     return hash64(text->markdown, hash64(text->title, 0));
 }
 
-/* Whether readers should still count its copy: a failure to recheck a page does not withdraw it. */
+/* Whether readers should still count its version: a failure to recheck a page does not withdraw it. */
 static inline bool entry_is_current(const struct entry *entry)
 {
     return entry->version.formats && !entry->version.is_withdrawn &&
            (entry->state == STATE_STORED || entry->state == STATE_FAILED);
 }
 
-/* States store this text, and it is recognised by it. */
-#define REASON_ENDS_SESSION \
-    "it ends the session each time that it is requested; --allow-action would try it again"
-
 static inline bool entry_ends_session(const struct entry *entry)
 {
-    return entry->state == STATE_SKIPPED && str_eq(entry->reason, S(REASON_ENDS_SESSION));
+    return entry->state == STATE_SKIPPED && entry->reason.code == REASON_ENDS_SESSION;
 }
 
 /* An entry is valid during the call only. Returning false, with `error` set, ends the scan. */

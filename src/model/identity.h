@@ -93,7 +93,7 @@ struct password_rule {
     bool preemptive;
 };
 
-/* The first that matches a URL decides its way. */
+/* The first that matches a URL decides its proxy. */
 struct proxy_rule {
     struct source_location location;
     unsigned schemes;                /* a bit for each enum scheme that it serves */

@@ -1,6 +1,6 @@
 /*
  * A page's links as one packed blob: an item for each link of its document, in order, at about three bytes
- * each. Mending, shortening depths and the broken-link report all read it.
+ * each. Fixing links, shortening depths and the broken-link report all read it.
  */
 #pragma once
 

@@ -7,7 +7,7 @@
 /* An origin and its upgrade to https. */
 struct origin_pattern {
     struct url origin;
-    bool subdomains; /* it stood as "*.host": the hosts below, and not the host itself */
+    bool subdomains; /* it was written as "*.host": the hosts below, and not the host itself */
 };
 
 /* A zeroed set is empty and ready. It lives in an arena, and VEC_EACH visits it in the order of adding. */
@@ -15,7 +15,7 @@ struct origin_set {
     struct origin_pattern *items;
     size_t count, capacity;
     struct origin_node *trie; /* of the patterns without `subdomains` */
-    VEC(size_t) wildcards;    /* the places of the others */
+    VEC(size_t) wildcards;    /* the indexes of the others */
 };
 
 bool origin_pattern_matches(const struct origin_pattern *pattern, const struct url *url);

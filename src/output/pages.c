@@ -122,8 +122,8 @@ static str why_gone(const struct entry *entry)
         return S("no longer a page or a document");
     if (entry->state == STATE_REDIRECT)
         return S("redirected");
-    return entry->reason.len ? entry->reason
-                             : str_of(entry->state == STATE_GONE ? "missing" : state_name(entry->state));
+    return entry->reason.text.len ? entry->reason.text
+                                  : str_of(entry->state == STATE_GONE ? "missing" : state_name(entry->state));
 }
 
 static void add_change(struct buf *out, const struct entry *entry, enum change change)

@@ -15,8 +15,8 @@ static void add_start(struct report *report, const struct entry *start)
     buf_add_char(report->out, '>');
     report_add_url(report, &start->url);
     if (start->state != STATE_STORED) {
-        buf_printf(report->out, " <small>%s%s", state_name(start->state), start->reason.len ? ": " : "");
-        html_add_text(report->out, start->reason);
+        buf_printf(report->out, " <small>%s%s", state_name(start->state), start->reason.text.len ? ": " : "");
+        html_add_text(report->out, start->reason.text);
         buf_add(report->out, S("</small>"));
     }
     buf_add(report->out, has_file(start) ? S("</a>\n") : S("</div>\n"));

@@ -63,8 +63,8 @@ static str type_of(const struct entry *entry)
 
 static str reason_of(struct statistics *stats, const struct entry *entry)
 {
-    if (entry->reason.len)
-        return entry->reason;
+    if (entry->reason.text.len)
+        return entry->reason.text;
     stats->name.len = 0;
     buf_printf(&stats->name, "status %d", entry->status);
     return buf_str(&stats->name);
@@ -76,7 +76,7 @@ void statistics_add(struct statistics *stats, const struct entry *entry)
         add_to_group(stats, &stats->changes[entry->change], entry);
     if (entry->state == STATE_STORED && entry->discovery.role != ROLE_SITEMAP)
         stats->has_content = true;
-    if (stats->is_outside_directory && stats->is_outside_directory(stats->context, entry))
+    if (entry->state == STATE_SKIPPED && entry->reason.code == REASON_DIRECTORY)
         add_to_breakdown(stats, &stats->directories, top_directory(&entry->url), entry);
     if (entry->state == STATE_STORED)
         add_to_breakdown(stats, &stats->stored, type_of(entry), entry);

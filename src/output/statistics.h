@@ -41,9 +41,6 @@ struct statistics {
     uint64_t redirects, queued;
     bool has_content; /* more than sitemaps is stored */
 
-    /* The URLs that the directory rule left out, by their top directory; counted if this is set. */
-    bool (*is_outside_directory)(const void *context, const struct entry *entry);
-    const void *context;
     struct breakdown directories;
 };
 

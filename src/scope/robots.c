@@ -37,7 +37,7 @@ static const struct robots_group *chosen_group(const struct robots *robots)
     return robots->own.exists ? &robots->own : &robots->general;
 }
 
-/* Section 2.2.3: a pattern names a literal '*' or '$' by its escape, so `literals` become theirs. */
+/* Section 2.2.3: a pattern names a literal '*' or '$' by its escape, so `literals` are escaped. */
 static void add_escaping(struct buf *out, str text, const char *literals)
 {
     size_t start = 0;
@@ -82,7 +82,7 @@ static void read_rule(struct parser *parser, struct robots_group *group, str val
         return;
     bool is_anchored = str_ends(value, S("$"));
     parser->pattern.len = 0;
-    add_escaping(&parser->pattern, str_head(value, value.len - is_anchored), "$");
+    add_escaping(&parser->pattern, is_anchored ? str_head(value, value.len - 1) : value, "$");
     if (is_anchored)
         buf_add_char(&parser->pattern, '$');
     struct arena *arena = &parser->robots->arena;
@@ -122,7 +122,7 @@ static void read_line(struct parser *parser, str line)
         parser->follows_agent = is_agent;
 }
 
-/* Half a rule would say something else than the whole. */
+/* A rule that is cut short would match other URLs than the whole one. */
 static str whole_lines_within_limit(str text)
 {
     if (text.len <= ROBOTS_SIZE_LIMIT)
@@ -139,7 +139,9 @@ static int by_precedence(const void *first, const void *second)
     const struct robots_rule *a = first, *b = second;
     if (a->pattern.len != b->pattern.len)
         return a->pattern.len > b->pattern.len ? -1 : 1;
-    return b->allows - a->allows;
+    if (a->allows == b->allows)
+        return 0;
+    return a->allows ? -1 : 1;
 }
 
 struct robots *robots_new(str text, str agent)
@@ -169,7 +171,8 @@ void robots_free(struct robots *robots)
 static bool matches(str pattern, str target)
 {
     bool is_anchored = str_ends(pattern, S("$"));
-    pattern.len -= is_anchored;
+    if (is_anchored)
+        pattern.len--;
     size_t last_star = str_find_last(pattern, '*');
     if (last_star == STR_NONE)
         return is_anchored ? str_eq(target, pattern) : str_starts(target, pattern);
@@ -197,16 +200,22 @@ bool robots_allow(const struct robots *robots, const struct url *url)
     const struct robots_group *group = chosen_group(robots);
     if (!group->rules.count || str_eq(url_target(url), S("/robots.txt")))
         return true;
-    struct buf target = {0};
-    add_escaping(&target, url_target(url), "*$");
+    struct buf scratch = {0}; /* most targets need no change, and so no allocation */
+    str target = url_target(url);
+    if (str_find_char(target, '*') == STR_NONE && str_find_char(target, '$') == STR_NONE) {
+        target = url_percent_normalized(&scratch, target);
+    } else {
+        add_escaping(&scratch, target, "*$");
+        target = buf_str(&scratch);
+    }
     bool allows = true;
     VEC_EACH (rule, &group->rules) {
-        if (matches(rule->pattern, buf_str(&target))) {
+        if (matches(rule->pattern, target)) {
             allows = rule->allows;
             break;
         }
     }
-    buf_release(&target);
+    buf_release(&scratch);
     return allows;
 }
 

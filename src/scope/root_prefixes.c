@@ -3,36 +3,33 @@
 #include "keywords/forms.h"
 #include "keywords/login.h"
 
-struct home {
+struct origin_prefixes {
     struct map directories; /* canonical */
-    size_t longest;         /* of them */
+    size_t max_length;      /* of them */
     bool is_whole;          /* "/" is one of them */
     bool is_alias;
 };
 
-static struct home *home_of(struct root_prefixes *root_prefixes, const struct url *url, bool is_alias)
+static struct origin_prefixes *prefixes_of(struct root_prefixes *prefixes, const struct url *url,
+                                           bool is_alias)
 {
-    struct map_slot *slot = map_put(&root_prefixes->origins, url_origin(url));
+    struct map_slot *slot = map_put(&prefixes->origins, url_origin(url));
     if (!slot->value) {
-        struct home *home = slot->value = ARENA_NEW(&root_prefixes->arena, struct home);
-        home->is_alias = is_alias;
+        struct origin_prefixes *origin = slot->value = ARENA_NEW(&prefixes->arena, struct origin_prefixes);
+        origin->is_alias = is_alias;
     }
     return slot->value;
 }
 
-static str canonical(struct root_prefixes *root_prefixes, str path)
+static void add_directory(struct origin_prefixes *origin, str directory)
 {
-    root_prefixes->path.len = 0;
-    url_percent_normalize(&root_prefixes->path, path);
-    return buf_str(&root_prefixes->path);
-}
-
-static void add_directory(struct home *home, str directory)
-{
-    home->is_whole |= directory.len <= 1;
-    home->longest = MAX(home->longest, directory.len);
-    if (!home->is_whole)
-        map_put(&home->directories, directory)->value = home;
+    struct buf scratch = {0};
+    directory = url_percent_normalized(&scratch, directory);
+    origin->is_whole |= directory.len <= 1;
+    origin->max_length = MAX(origin->max_length, directory.len);
+    if (!origin->is_whole)
+        map_put(&origin->directories, directory)->value = origin;
+    buf_release(&scratch);
 }
 
 /* /shop/ for /shop/account/login/. */
@@ -49,44 +46,42 @@ static str directory_served_by(const struct url *login)
     return directory;
 }
 
-void root_prefixes_add(struct root_prefixes *root_prefixes, const struct url *root, bool logs_in)
+void root_prefixes_add(struct root_prefixes *prefixes, const struct url *root, bool logs_in)
 {
     str directory = logs_in && url_means_login(root) ? directory_served_by(root) : url_directory(root);
-    add_directory(home_of(root_prefixes, root, false), canonical(root_prefixes, directory));
+    add_directory(prefixes_of(prefixes, root, false), directory);
 }
 
-void root_prefixes_add_alias(struct root_prefixes *root_prefixes, const struct url *from,
-                             const struct url *to)
+void root_prefixes_add_alias(struct root_prefixes *prefixes, const struct url *from, const struct url *to)
 {
-    const struct home *original = home_of(root_prefixes, from, true);
-    struct home *alias = home_of(root_prefixes, to, true);
+    const struct origin_prefixes *original = prefixes_of(prefixes, from, true);
+    struct origin_prefixes *alias = prefixes_of(prefixes, to, true);
     alias->is_whole |= original->is_whole;
     for (struct map_slot *slot = NULL; (slot = map_next(&original->directories, slot));)
         if (!map_get(&alias->directories, slot->key))
             add_directory(alias, slot->key);
-    /* It may move sideways too, but a bounce to the front page must not take in the whole site. */
+    /* The redirect may name another directory, but one to the front page must not admit the whole site. */
     if (!str_starts(url_path(from), url_directory(to)))
-        add_directory(alias, canonical(root_prefixes, url_directory(to)));
+        add_directory(alias, url_directory(to));
 }
 
-void root_prefixes_release(struct root_prefixes *root_prefixes)
+void root_prefixes_release(struct root_prefixes *prefixes)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&root_prefixes->origins, slot));)
-        map_release(&((struct home *)slot->value)->directories);
-    map_release(&root_prefixes->origins);
-    arena_release(&root_prefixes->arena);
-    buf_release(&root_prefixes->path);
+    for (struct map_slot *slot = NULL; (slot = map_next(&prefixes->origins, slot));)
+        map_release(&((struct origin_prefixes *)slot->value)->directories);
+    map_release(&prefixes->origins);
+    arena_release(&prefixes->arena);
 }
 
-bool root_prefixes_have_origin(const struct root_prefixes *root_prefixes, const struct url *url)
+bool root_prefixes_have_origin(const struct root_prefixes *prefixes, const struct url *url)
 {
-    return map_get(&root_prefixes->origins, url_origin(url));
+    return map_get(&prefixes->origins, url_origin(url));
 }
 
-bool root_prefixes_have_alias(const struct root_prefixes *root_prefixes, const struct url *url)
+bool root_prefixes_have_alias(const struct root_prefixes *prefixes, const struct url *url)
 {
-    const struct home *home = map_get(&root_prefixes->origins, url_origin(url));
-    return home && home->is_alias;
+    const struct origin_prefixes *origin = map_get(&prefixes->origins, url_origin(url));
+    return origin && origin->is_alias;
 }
 
 /* Takes a segment as the most lenient server would, which splits at an encoded slash or backslash too. */
@@ -111,22 +106,28 @@ static bool climbs(str path)
     while (path.len) {
         str segment = next_lenient_segment(&path);
         str name = str_next(&segment, ';');
-        if (!str_eq(name, S("..")))
-            level += name.len && !str_eq(name, S("."));
-        else if (level-- == 0)
-            return true;
+        if (str_eq(name, S(".."))) {
+            if (level-- == 0)
+                return true;
+        } else if (name.len && !str_eq(name, S("."))) {
+            level++;
+        }
     }
     return false;
 }
 
-bool root_prefixes_is_outside(struct root_prefixes *root_prefixes, const struct url *url)
+bool root_prefixes_is_outside(const struct root_prefixes *prefixes, const struct url *url)
 {
-    const struct home *home = map_get(&root_prefixes->origins, url_origin(url));
-    if (!home || home->is_whole)
+    const struct origin_prefixes *origin = map_get(&prefixes->origins, url_origin(url));
+    if (!origin || origin->is_whole)
         return false;
-    str path = canonical(root_prefixes, url_path(url));
-    for (size_t end = 2; end <= MIN(path.len, home->longest); end++)
-        if (path.ptr[end - 1] == '/' && map_get(&home->directories, str_head(path, end)))
-            return climbs(str_skip(path, end));
-    return true;
+    struct buf scratch = {0};
+    str path = url_percent_normalized(&scratch, url_path(url));
+    size_t end = 2, max_end = MIN(path.len, origin->max_length);
+    while (end <= max_end &&
+           !(path.ptr[end - 1] == '/' && map_get(&origin->directories, str_head(path, end))))
+        end++;
+    bool is_outside = end > max_end || climbs(str_skip(path, end));
+    buf_release(&scratch);
+    return is_outside;
 }

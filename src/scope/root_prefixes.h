@@ -5,20 +5,18 @@
 #include "url/url.h"
 
 struct root_prefixes {
-    struct map origins; /* to their `struct home` */
+    struct map origins; /* to their `struct origin_prefixes` */
     struct arena arena;
-    struct buf path; /* scratch */
 };
 
 /* With `logs_in`, a root that is a login page stands for the site behind it. */
-void root_prefixes_add(struct root_prefixes *root_prefixes, const struct url *root, bool logs_in);
+void root_prefixes_add(struct root_prefixes *prefixes, const struct url *root, bool logs_in);
 /* Gives `to`'s origin the directories of `from`'s. */
-void root_prefixes_add_alias(struct root_prefixes *root_prefixes, const struct url *from,
-                             const struct url *to);
-void root_prefixes_release(struct root_prefixes *root_prefixes);
+void root_prefixes_add_alias(struct root_prefixes *prefixes, const struct url *from, const struct url *to);
+void root_prefixes_release(struct root_prefixes *prefixes);
 
-bool root_prefixes_have_origin(const struct root_prefixes *root_prefixes, const struct url *url);
-/* Whether the origin is known only as the twin of a start URL's. */
-bool root_prefixes_have_alias(const struct root_prefixes *root_prefixes, const struct url *url);
+bool root_prefixes_have_origin(const struct root_prefixes *prefixes, const struct url *url);
+/* Whether the origin is known only as an alias of a start URL's. */
+bool root_prefixes_have_alias(const struct root_prefixes *prefixes, const struct url *url);
 /* Whether the URL is on one of the origins, but under none of the directories there. */
-bool root_prefixes_is_outside(struct root_prefixes *root_prefixes, const struct url *url);
+bool root_prefixes_is_outside(const struct root_prefixes *prefixes, const struct url *url);

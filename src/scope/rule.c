@@ -5,38 +5,46 @@
 #include "base/log.h"
 #include "model/media.h"
 
-enum {
-    MIN_PATTERNS_FOR_CLUES = 4 /* fewer are searched faster than a URL's trigrams are noted */
-};
-
 static const struct rule_finding PASSED = {.outcome = OUTCOME_PASSED};
 static const struct rule_finding EXEMPT = {.outcome = OUTCOME_EXEMPT};
 static const struct rule_finding OPEN = {.outcome = OUTCOME_OPEN};
 
+static const struct {
+    enum reason_code code;
+    const char *cause; /* NULL if it names the filter's number */
+} refusals[] = {
+    [FILTER_SCHEME] = {REASON_SCHEME, "its scheme is not allowed"},
+    [FILTER_REFUSE] = {REASON_LINK_KIND, "links of its kind are not followed"},
+    [FILTER_DEPTH] = {REASON_DEPTH, NULL},
+    [FILTER_HOST_LIST] = {REASON_OTHER_ORIGIN, "on another origin"},
+    [FILTER_NEVER_UP] = {REASON_DIRECTORY, "outside the start URL's directory"},
+    [FILTER_PATTERNS] = {REASON_PATTERN, "no pattern admits it"},
+    [FILTER_ROBOTS] = {REASON_ROBOTS, "forbidden by the site's robots.txt"},
+    [FILTER_COMMAND] = {REASON_FILTER_COMMAND, "denied"},
+    [FILTER_HOST_LIMIT] = {REASON_HOST_LIMIT, NULL},
+    [FILTER_URL_LIMIT] = {REASON_URL_LIMIT, NULL},
+};
+
+enum reason_code filter_reason_code(const struct filter *filter)
+{
+    return refusals[filter->kind].code;
+}
+
 static void add_cause(struct buf *out, const struct filter *filter)
 {
-    static const char *const causes[] = {
-        [FILTER_SCHEME] = "its scheme is not allowed",
-        [FILTER_REFUSE] = "links of its kind are not followed",
-        [FILTER_HOST_LIST] = "on another origin",
-        [FILTER_NEVER_UP] = "outside the start URL's directory",
-        [FILTER_PATTERNS] = "no pattern admits it",
-        [FILTER_ROBOTS] = "forbidden by the site's robots.txt",
-        [FILTER_COMMAND] = "denied",
-    };
     if (filter->kind == FILTER_DEPTH)
         buf_printf(out, "deeper than %" PRIu64, filter->number);
     else if (filter->kind == FILTER_HOST_LIMIT || filter->kind == FILTER_URL_LIMIT)
         buf_printf(out, "past the limit of %" PRIu64 " %s%s", filter->number,
                    filter->kind == FILTER_URL_LIMIT ? "URL" : "origin", filter->number == 1 ? "" : "s");
     else
-        buf_add(out, str_of(causes[filter->kind]));
+        buf_add(out, str_of(refusals[filter->kind].cause));
 }
 
-static void add_name(struct buf *out, const struct filter *filter, struct source_location place)
+static void add_name(struct buf *out, const struct filter *filter, struct source_location location)
 {
     buf_add(out, str_of(filter->name));
-    source_location_describe(out, place.file ? place : filter->location);
+    source_location_describe(out, location.file ? location : filter->location);
     buf_add(out, S(": "));
 }
 
@@ -56,40 +64,39 @@ void filter_add_reason(struct buf *out, const struct filter *filter, str detail)
     add_remedy(out, filter->kind == FILTER_ROBOTS ? "--no-robots" : filter->remedy);
 }
 
-/* Moves the text to the rule's arena. */
-static str keep(const struct rule *rule, struct buf *text)
+static str move_to_arena(struct arena *arena, struct buf *text)
 {
-    str kept = arena_str(rule->arena, buf_str(text));
+    str kept = arena_str(arena, buf_str(text));
     buf_release(text);
     return kept;
 }
 
-static str pattern_reason(const struct rule *rule, const struct pattern *pattern, const char *cause,
-                          const char *remedy)
+static str pattern_reason(struct arena *arena, const struct filter *filter, const struct pattern *pattern,
+                          const char *cause, const char *remedy)
 {
     struct buf text = {0};
-    add_name(&text, rule->filter, pattern->location);
+    add_name(&text, filter, pattern->location);
     buf_printf(&text, "%s '%s'", cause, pattern->text);
     add_remedy(&text, remedy);
-    return keep(rule, &text);
+    return move_to_arena(arena, &text);
 }
 
 void rule_init(struct rule *rule, const struct filter *filter, struct arena *arena,
-               struct root_prefixes *root_prefixes)
+               const struct root_prefixes *prefixes)
 {
-    *rule = (struct rule){.filter = filter, .arena = arena, .root_prefixes = root_prefixes};
+    *rule = (struct rule){.filter = filter, .prefixes = prefixes};
     struct buf text = {0};
     filter_add_reason(&text, filter, S(""));
-    rule->reason = keep(rule, &text);
+    rule->reason = (struct reason){filter_reason_code(filter), move_to_arena(arena, &text)};
     VEC_EACH (origin, &filter->origins)
         map_put(&rule->origins, *origin)->value = rule;
     rule->patterns = arena_zeroed(arena, filter->patterns.count, sizeof *rule->patterns);
     for (size_t i = 0; i < filter->patterns.count; i++) {
         const struct pattern *pattern = &filter->patterns.items[i];
-        if (filter->patterns.count >= MIN_PATTERNS_FOR_CLUES)
-            rule->patterns[i].clue = clue_of_pattern(arena, str_of(regex_pattern(pattern->regex)));
+        rule->patterns[i].match_limit_reason = pattern_reason(
+            arena, filter, pattern, "hit the match limit in", "a pattern that backtracks less");
         if (!pattern->allows)
-            rule->patterns[i].reason = pattern_reason(rule, pattern, "matches", filter->remedy);
+            rule->patterns[i].reason = pattern_reason(arena, filter, pattern, "matches", filter->remedy);
     }
 }
 
@@ -103,34 +110,28 @@ static struct rule_finding passes_if(const struct rule *rule, bool condition)
     return condition ? PASSED : (struct rule_finding){OUTCOME_REFUSED, rule->reason, NULL};
 }
 
-static struct rule_finding give_up(struct rule *rule, size_t index)
+static struct rule_finding refuse_at_match_limit(const struct pattern *pattern, struct ready_pattern *ready)
 {
-    const struct pattern *pattern = &rule->filter->patterns.items[index];
-    str *reason = &rule->patterns[index].gave_up_reason;
-    if (!reason->len) {
-        *reason = pattern_reason(rule, pattern, "hit the match limit in", "a pattern that backtracks less");
-        log_warning("a URL is skipped, as are others like it: %s", reason->ptr);
-    }
-    return (struct rule_finding){OUTCOME_REFUSED, *reason, pattern};
+    if (!atomic_exchange(&ready->has_warned, true))
+        log_warning("a URL is skipped, as are others like it: %s", ready->match_limit_reason.ptr);
+    return (struct rule_finding){OUTCOME_REFUSED, {REASON_PATTERN, ready->match_limit_reason}, pattern};
 }
 
-static struct rule_finding apply_patterns(struct rule *rule, const struct url *url)
+static struct rule_finding apply_patterns(const struct rule *rule, const struct url *url)
 {
     const struct filter *filter = rule->filter;
     str subject = filter->ignores_query ? str_head(url->href, url->query_start) : url->href;
-    struct trigrams trigrams;
-    trigrams_init(&trigrams, filter->patterns.count >= MIN_PATTERNS_FOR_CLUES ? subject : S(""));
     for (size_t i = 0; i < filter->patterns.count; i++) {
         const struct pattern *pattern = &filter->patterns.items[i];
-        if (!clue_fits(rule->patterns[i].clue, &trigrams) ||
-            (pattern->host.len && !str_eq_nocase(pattern->host, url_host(url))))
+        if (pattern->host.len && !str_eq_nocase(pattern->host, url_host(url)))
             continue;
         enum regex_result result = regex_search(pattern->regex, subject);
         if (result == REGEX_GAVE_UP)
-            return give_up(rule, i);
+            return refuse_at_match_limit(pattern, &rule->patterns[i]);
         if (result == REGEX_MATCH)
             return (struct rule_finding){pattern->allows ? OUTCOME_PASSED : OUTCOME_REFUSED,
-                                         rule->patterns[i].reason, pattern};
+                                         {REASON_PATTERN, rule->patterns[i].reason},
+                                         pattern};
     }
     return passes_if(rule, filter->allows_by_default);
 }
@@ -144,8 +145,8 @@ static struct rule_finding apply_robots(const struct rule *rule, const struct ca
 
 static bool lists_origin(const struct rule *rule, const struct url *url)
 {
-    return (rule->filter->with_root_origins && root_prefixes_have_origin(rule->root_prefixes, url)) ||
-           map_get(&rule->origins, url_origin(url));
+    return (rule->filter->with_root_origins && root_prefixes_have_origin(rule->prefixes, url)) ||
+           map_get(&rule->origins, url_origin(url)) || root_prefixes_have_alias(rule->prefixes, url);
 }
 
 static bool is_exempt(const struct filter *filter, const struct candidate *candidate)
@@ -154,7 +155,7 @@ static bool is_exempt(const struct filter *filter, const struct candidate *candi
     return filter->exempt_roles & ROLE_BIT(role);
 }
 
-static struct rule_finding apply(struct rule *rule, const struct candidate *candidate)
+static struct rule_finding apply(const struct rule *rule, const struct candidate *candidate)
 {
     const struct url *url = candidate->url;
     switch (rule->filter->kind) {
@@ -165,15 +166,15 @@ static struct rule_finding apply(struct rule *rule, const struct candidate *cand
     case FILTER_DEPTH:
         return passes_if(rule, candidate->depth <= rule->filter->number);
     case FILTER_HOST_LIST:
-        return passes_if(rule, lists_origin(rule, url) || root_prefixes_have_alias(rule->root_prefixes, url));
+        return passes_if(rule, lists_origin(rule, url));
     case FILTER_NEVER_UP:
-        return passes_if(rule, !root_prefixes_is_outside(rule->root_prefixes, url));
+        return passes_if(rule, !root_prefixes_is_outside(rule->prefixes, url));
     case FILTER_PATTERNS:
         return apply_patterns(rule, url);
     case FILTER_ROBOTS:
         return apply_robots(rule, candidate);
-    case FILTER_HOST_LIMIT: /* a twin shares the place of the origin that it stands for */
-        return lists_origin(rule, url) || root_prefixes_have_alias(rule->root_prefixes, url) ? EXEMPT : OPEN;
+    case FILTER_HOST_LIMIT: /* an alias counts as the origin that it stands for */
+        return lists_origin(rule, url) ? EXEMPT : OPEN;
     case FILTER_COMMAND:
     case FILTER_URL_LIMIT:
         break;
@@ -181,7 +182,7 @@ static struct rule_finding apply(struct rule *rule, const struct candidate *cand
     return OPEN;
 }
 
-struct rule_finding rule_apply(struct rule *rule, const struct candidate *candidate)
+struct rule_finding rule_apply(const struct rule *rule, const struct candidate *candidate)
 {
     if (is_exempt(rule->filter, candidate))
         return EXEMPT;

@@ -1,21 +1,21 @@
-/* One filter of a chain, made ready to run, with the words in which it refuses. */
+/* One filter of a chain, compiled, with its reasons for refusing. */
 #pragma once
 
-#include "scope/clues.h"
+#include <stdatomic.h>
+
 #include "scope/root_prefixes.h"
 #include "scope/scope.h"
 
 struct ready_pattern {
-    const struct clue *clue;
-    str reason;         /* if it refuses */
-    str gave_up_reason; /* empty until it first hits the match limit */
+    str reason; /* if it refuses */
+    str match_limit_reason;
+    atomic_bool has_warned; /* of the match limit; the one thing that judging writes */
 };
 
 struct rule {
     const struct filter *filter;
-    struct arena *arena;
-    struct root_prefixes *root_prefixes;
-    str reason;
+    const struct root_prefixes *prefixes;
+    struct reason reason;
     struct map origins;
     struct ready_pattern *patterns; /* one for each of the filter's */
 };
@@ -28,16 +28,18 @@ struct rule_finding {
         OUTCOME_REFUSED,
         OUTCOME_OPEN, /* it depends on robots.txt, a command or a counter */
     } outcome;
-    str reason;                    /* of a refusal */
+    struct reason reason;          /* of a refusal */
     const struct pattern *pattern; /* the one that decided, or NULL */
 };
 
-/* `filter`, `arena` and `root_prefixes` must outlast the rule. */
+/* `filter`, `arena` and `prefixes` must outlast the rule. */
 void rule_init(struct rule *rule, const struct filter *filter, struct arena *arena,
-               struct root_prefixes *root_prefixes);
+               const struct root_prefixes *prefixes);
 void rule_release(struct rule *rule);
 
-struct rule_finding rule_apply(struct rule *rule, const struct candidate *candidate);
+struct rule_finding rule_apply(const struct rule *rule, const struct candidate *candidate);
 
-/* Appends why the filter refuses, with its place and remedy. `detail` is a command's own words, or empty. */
+enum reason_code filter_reason_code(const struct filter *filter);
+/* Appends why the filter refuses, with its location and remedy. `detail` is a command's own words, or empty.
+ */
 void filter_add_reason(struct buf *out, const struct filter *filter, str detail);

@@ -1,5 +1,8 @@
 #include "scope/scope.h"
 
+#include <assert.h>
+#include <pthread.h>
+
 #include "scope/actions.h"
 #include "scope/rule.h"
 
@@ -10,7 +13,7 @@ enum {
 };
 
 struct ready_chain {
-    struct root_prefixes root_prefixes;
+    struct root_prefixes prefixes;
     VEC(struct rule) rules;
     bool obeys_robots;
 };
@@ -20,9 +23,10 @@ struct scope {
     struct arena arena;
     struct ready_chain *chains;
     bool guards_actions;
-    struct map reasons;           /* those of scope_reason() */
-    struct map directory_reasons; /* a set */
-    struct buf text;              /* scratch */
+    pthread_rwlock_t
+        *prefixes_lock; /* scope_move_root() writes the chains' prefixes, and judging reads them */
+    struct map reasons; /* interned by scope_reason(); judging never touches these two */
+    struct buf text;
 };
 
 static void prepare_chain(struct scope *scope, struct ready_chain *ready, const struct chain *chain)
@@ -32,10 +36,8 @@ static void prepare_chain(struct scope *scope, struct ready_chain *ready, const 
         if (filter->kind == FILTER_ROBOTS && scope->settings->no_robots)
             continue;
         struct rule *rule = &ready->rules.items[ready->rules.count++];
-        rule_init(rule, filter, &scope->arena, &ready->root_prefixes);
+        rule_init(rule, filter, &scope->arena, &ready->prefixes);
         ready->obeys_robots |= filter->kind == FILTER_ROBOTS;
-        if (filter->kind == FILTER_NEVER_UP)
-            map_put(&scope->directory_reasons, rule->reason)->value = rule;
     }
 }
 
@@ -44,11 +46,13 @@ struct scope *scope_new(const struct scope_settings *settings, bool guards_actio
     struct scope *scope = mem_zeroed(1, sizeof *scope);
     scope->settings = settings;
     scope->guards_actions = guards_actions;
+    scope->prefixes_lock = ARENA_NEW(&scope->arena, pthread_rwlock_t);
+    *scope->prefixes_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     scope->chains = arena_zeroed(&scope->arena, settings->chains.count, sizeof *scope->chains);
     for (size_t i = 0; i < settings->chains.count; i++)
         prepare_chain(scope, &scope->chains[i], &settings->chains.items[i]);
     VEC_EACH (root, &settings->roots)
-        root_prefixes_add(&scope->chains[root->chain].root_prefixes, &root->url, guards_actions);
+        root_prefixes_add(&scope->chains[root->chain].prefixes, &root->url, guards_actions);
     return scope;
 }
 
@@ -59,10 +63,10 @@ void scope_free(struct scope *scope)
     for (size_t i = 0; i < scope->settings->chains.count; i++) {
         VEC_EACH (rule, &scope->chains[i].rules)
             rule_release(rule);
-        root_prefixes_release(&scope->chains[i].root_prefixes);
+        root_prefixes_release(&scope->chains[i].prefixes);
     }
     map_release(&scope->reasons);
-    map_release(&scope->directory_reasons);
+    pthread_rwlock_destroy(scope->prefixes_lock);
     buf_release(&scope->text);
     arena_release(&scope->arena);
     free(scope);
@@ -70,6 +74,7 @@ void scope_free(struct scope *scope)
 
 static struct ready_chain *chain_of(const struct scope *scope, size_t root)
 {
+    assert(root < scope->settings->roots.count);
     return &scope->chains[scope->settings->roots.items[root].chain];
 }
 
@@ -81,24 +86,26 @@ static bool breaks_command_line(const struct url *url)
 }
 
 /* The refusal by the rules that belong to no chain; empty if there is none. */
-static str judge_safety(struct scope *scope, const struct candidate *candidate)
+static struct reason judge_safety(const struct scope *scope, const struct candidate *candidate)
 {
     if (!url_is_http(candidate->url))
         return breaks_command_line(candidate->url)
-                   ? S("unsafe URL: FTP and gopher cannot ask for a name that holds CR, LF or NUL")
-                   : S("");
+                   ? REASON_OF(REASON_UNSAFE_URL,
+                               "unsafe URL: FTP and gopher cannot ask for a name that holds CR, LF or NUL")
+                   : NO_REASON;
     if (!scope->guards_actions || candidate->role == ROLE_START)
-        return S("");
-    str reason = actions_judge_url(candidate->url, candidate->role, candidate->is_vouched);
-    return reason.len && !scope_allows_action(scope, candidate->url) ? reason : S("");
+        return NO_REASON;
+    str text = actions_judge_url(candidate->url, candidate->role, candidate->is_vouched);
+    return text.len && !scope_allows_action(scope, candidate->url) ? (struct reason){REASON_ACTION, text}
+                                                                   : NO_REASON;
 }
 
-static const struct filter *tighter(const struct filter *known, const struct filter *limit)
+static const struct filter *tighter(const struct filter *current, const struct filter *limit)
 {
-    return known && known->number <= limit->number ? known : limit;
+    return current && current->number <= limit->number ? current : limit;
 }
 
-/* Notes what is still to be asked or charged. robots.txt comes before any command, which then sees less. */
+/* Records what is still to be asked or counted. robots.txt comes before any command, which then sees less. */
 static void leave_open(struct verdict *verdict, const struct filter *filter, unsigned *commands_passed)
 {
     if (filter->kind == FILTER_HOST_LIMIT) {
@@ -115,19 +122,23 @@ static void leave_open(struct verdict *verdict, const struct filter *filter, uns
     }
 }
 
-struct verdict scope_judge(struct scope *scope, const struct candidate *candidate)
+struct verdict scope_judge(const struct scope *scope, const struct candidate *candidate)
 {
     struct verdict verdict = {.ruling = RULING_ADMITTED};
     unsigned commands_passed = candidate->commands_passed;
+    struct rule_finding finding = {.outcome = OUTCOME_PASSED};
+    pthread_rwlock_rdlock(scope->prefixes_lock);
     VEC_EACH (rule, &chain_of(scope, candidate->root)->rules) {
-        struct rule_finding finding = rule_apply(rule, candidate);
+        finding = rule_apply(rule, candidate);
         if (finding.outcome == OUTCOME_REFUSED)
-            return (struct verdict){.ruling = RULING_REFUSED, .reason = finding.reason};
+            break;
         if (finding.outcome == OUTCOME_OPEN)
             leave_open(&verdict, rule->filter, &commands_passed);
     }
-    str reason = judge_safety(scope, candidate);
-    return reason.len ? (struct verdict){.ruling = RULING_REFUSED, .reason = reason} : verdict;
+    pthread_rwlock_unlock(scope->prefixes_lock);
+    struct reason reason =
+        finding.outcome == OUTCOME_REFUSED ? finding.reason : judge_safety(scope, candidate);
+    return reason.code ? (struct verdict){.ruling = RULING_REFUSED, .reason = reason} : verdict;
 }
 
 static const char *outcome_text(enum outcome outcome, enum filter_kind kind)
@@ -142,7 +153,7 @@ static const char *outcome_text(enum outcome outcome, enum filter_kind kind)
 static void explain_finding(struct buf *out, const struct filter *filter, struct rule_finding finding)
 {
     if (finding.outcome == OUTCOME_REFUSED) {
-        buf_printf(out, "  %.*s\n", STR_ARG(finding.reason));
+        buf_printf(out, "  %.*s\n", STR_ARG(finding.reason.text));
         return;
     }
     buf_printf(out, "  %s", filter->name);
@@ -155,38 +166,40 @@ static void explain_finding(struct buf *out, const struct filter *filter, struct
     buf_add_char(out, '\n');
 }
 
-void scope_explain(struct scope *scope, const struct candidate *candidate, struct buf *out)
+void scope_explain(const struct scope *scope, const struct candidate *candidate, struct buf *out)
 {
+    pthread_rwlock_rdlock(scope->prefixes_lock);
     VEC_EACH (rule, &chain_of(scope, candidate->root)->rules)
         explain_finding(out, rule->filter, rule_apply(rule, candidate));
-    str reason = judge_safety(scope, candidate);
+    pthread_rwlock_unlock(scope->prefixes_lock);
+    str reason = judge_safety(scope, candidate).text;
     if (reason.len)
         buf_printf(out, "  %.*s\n", STR_ARG(reason));
 }
 
-static str spell_reason(struct scope *scope, const struct filter *filter, str detail)
+static str format_reason(struct scope *scope, const struct filter *filter, str detail)
 {
     scope->text.len = 0;
     filter_add_reason(&scope->text, filter, str_head(str_trim(detail), DETAIL_LENGTH_LIMIT));
     return buf_str(&scope->text);
 }
 
-str scope_reason(struct scope *scope, const struct filter *filter, str detail)
+struct reason scope_reason(struct scope *scope, const struct filter *filter, str detail)
 {
-    str reason = spell_reason(scope, filter, detail);
+    str reason = format_reason(scope, filter, detail);
     if (scope->reasons.count >= DETAILED_REASON_LIMIT && !map_get(&scope->reasons, reason))
-        reason = spell_reason(scope, filter, S(""));
+        reason = format_reason(scope, filter, S(""));
     struct map_slot *slot = map_put(&scope->reasons, reason);
     slot->value = scope;
-    return slot->key;
+    return (struct reason){filter_reason_code(filter), slot->key};
 }
 
 uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth, enum role role)
 {
     const struct scope_settings *settings = scope->settings;
     if (role == ROLE_ASSET || role == ROLE_IMAGE || role == ROLE_FRAME)
-        return depth + settings->chains.items[settings->roots.items[root].chain].assets_add_depth;
-    return depth + (role != ROLE_SITEMAP);
+        return settings->chains.items[settings->roots.items[root].chain].assets_add_depth ? depth + 1 : depth;
+    return role == ROLE_SITEMAP ? depth : depth + 1;
 }
 
 bool scope_obeys_robots(const struct scope *scope, size_t root)
@@ -199,7 +212,7 @@ bool scope_guards_actions(const struct scope *scope)
     return scope->guards_actions;
 }
 
-bool scope_is_action(struct scope *scope, const struct url *url, enum role role)
+bool scope_is_action(const struct scope *scope, const struct url *url, enum role role)
 {
     return scope->guards_actions && url_is_http(url) && role != ROLE_START &&
            actions_judge_url(url, role == ROLE_MENTION ? ROLE_PAGE : role, false).len;
@@ -213,18 +226,15 @@ bool scope_allows_action(const struct scope *scope, const struct url *url)
     return false;
 }
 
-bool scope_is_directory_reason(const struct scope *scope, str reason)
-{
-    return map_get(&scope->directory_reasons, reason);
-}
-
 bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to)
 {
-    struct root_prefixes *root_prefixes = &chain_of(scope, root)->root_prefixes;
-    if (!root_prefixes_have_origin(root_prefixes, from) ||
+    struct root_prefixes *prefixes = &chain_of(scope, root)->prefixes;
+    if (!root_prefixes_have_origin(prefixes, from) ||
         !(url_is_upgrade(from, to) || url_is_www_alias(from, to)))
         return false;
-    root_prefixes_add_alias(root_prefixes, from, to);
+    pthread_rwlock_wrlock(scope->prefixes_lock);
+    root_prefixes_add_alias(prefixes, from, to);
+    pthread_rwlock_unlock(scope->prefixes_lock);
     return true;
 }
 

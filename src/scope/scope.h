@@ -1,6 +1,10 @@
-/* Verdicts on URLs, each naming its rule. No I/O: what needs some is asked of the caller. For one thread. */
+/*
+ * Verdicts on URLs, each naming its rule. No I/O: what needs some is asked of the caller. Any thread may call
+ * the functions that take a const scope. The others are for the owner's thread, and safe while others judge.
+ */
 #pragma once
 
+#include "model/reason.h"
 #include "model/settings.h"
 #include "scope/robots.h"
 
@@ -11,7 +15,7 @@ struct candidate {
     size_t root; /* an index into the settings' roots */
     uint32_t depth;
     enum role role;
-    bool is_vouched;             /* as in a claim */
+    bool is_vouched;             /* as in struct discovery */
     const struct robots *robots; /* of its origin; NULL while they are unknown */
     bool ignores_robots;
     unsigned commands_passed; /* how many of the chain's commands have allowed it */
@@ -26,9 +30,10 @@ enum ruling {
 
 struct verdict {
     enum ruling ruling;
-    str reason; /* of a refusal: the rule, its place and the remedy; lasts as long as the scope */
+    struct reason
+        reason; /* of a refusal: the rule, its location and the remedy; lasts as long as the scope */
     const struct filter *command; /* the one to ask */
-    /* The limits that an admitted URL has yet to be charged to, or NULL. */
+    /* The limits that an admitted URL has yet to be counted against, or NULL. */
     const struct filter *host_limit, *url_limit;
 };
 
@@ -36,11 +41,9 @@ struct verdict {
 struct scope *scope_new(const struct scope_settings *settings, bool guards_actions);
 void scope_free(struct scope *scope);
 
-struct verdict scope_judge(struct scope *scope, const struct candidate *candidate);
+struct verdict scope_judge(const struct scope *scope, const struct candidate *candidate);
 /* Appends a line for each filter that the candidate meets, with what it said. */
-void scope_explain(struct scope *scope, const struct candidate *candidate, struct buf *out);
-/* The reason for a refusal by a limit, or by a command, which gives its own words as `detail`. */
-str scope_reason(struct scope *scope, const struct filter *filter, str detail);
+void scope_explain(const struct scope *scope, const struct candidate *candidate, struct buf *out);
 
 /* The depth of a link with this role on a page at `depth`. */
 uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth, enum role role);
@@ -48,14 +51,14 @@ uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth
 bool scope_obeys_robots(const struct scope *scope, size_t root);
 bool scope_guards_actions(const struct scope *scope);
 /* Whether the guard on actions objects to the URL, whatever the other rules and --allow-action say. */
-bool scope_is_action(struct scope *scope, const struct url *url, enum role role);
+bool scope_is_action(const struct scope *scope, const struct url *url, enum role role);
 /* Whether --allow-action exempts the URL. */
 bool scope_allows_action(const struct scope *scope, const struct url *url);
-/* Whether a refusal's reason is the directory rule's. */
-bool scope_is_directory_reason(const struct scope *scope, str reason);
 
-/* If `to` is on the https or "www." twin of `from`, makes that origin the root's too and returns true. */
+/* The reason for a refusal by a limit, or by a command, which gives its own words as `detail`. */
+struct reason scope_reason(struct scope *scope, const struct filter *filter, str detail);
+/* If `to` is on the https or "www." alias of `from`, makes that origin the root's too and returns true. */
 bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to);
 
-/* Appends the whole scope as lines of text without places, by which two processes can compare theirs. */
+/* Appends the whole scope as lines of text without locations, by which two processes can compare theirs. */
 void scope_describe(const struct scope *scope, struct buf *out);

@@ -85,6 +85,8 @@ void url_form_decode(struct buf *out, str text)
     url_percent_decode(out, text);
 }
 
+#define NORMAL_SYMBOLS "/-._~':?#[]@!$&()*+,;="
+
 void url_percent_normalize(struct buf *out, str text)
 {
     while (text.len) {
@@ -93,9 +95,20 @@ void url_percent_normalize(struct buf *out, str text)
         char c = (char)(escaped ? byte : text.ptr[0]);
         text = str_skip(text, escaped ? 3 : 1);
         /* Browsers encode an apostrophe in a query and not in a path, so it counts as unreserved. */
-        if (ascii_is_alnum(c) || ascii_is_among(c, escaped ? "-._~'" : "/-._~':?#[]@!$&()*+,;="))
+        if (ascii_is_alnum(c) || ascii_is_among(c, escaped ? "-._~'" : NORMAL_SYMBOLS))
             buf_add_char(out, c);
         else
             url_percent_encode(out, (str){&c, 1}, "");
     }
+}
+
+str url_percent_normalized(struct buf *scratch, str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        if (!ascii_is_alnum(text.ptr[i]) && !ascii_is_among(text.ptr[i], NORMAL_SYMBOLS)) {
+            url_percent_normalize(scratch, text);
+            return buf_str(scratch);
+        }
+    }
+    return text;
 }

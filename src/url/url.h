@@ -119,6 +119,8 @@ void url_percent_encode(struct buf *out, str bytes, const char *keep);
  * cannot hold encoded, and escapes in upper case.
  */
 void url_percent_normalize(struct buf *out, str text);
+/* The same, in the empty `scratch`; but text that is normal already is returned as it is. */
+str url_percent_normalized(struct buf *scratch, str text);
 /* application/x-www-form-urlencoded, for one name or value. */
 void url_form_encode(struct buf *out, str bytes);
 void url_form_decode(struct buf *out, str text);

@@ -1,4 +1,5 @@
 """Every release opens the DIRs that earlier ones left. Each in saved/ was interrupted in its first update.
+Those in saved/jobs/ are a shared job's worker, and hold a dump of its database.
 
 For a new state format, add one with `HALLPASS_SAVE=format-N pytest test_saved_state.py`, and keep the others.
 """
@@ -12,9 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from lab import warc
-from lab.outputs import ALL_FORMATS, wait_for_state, with_validator
+from lab import postgres, warc
+from lab.outputs import ALL_FORMATS, with_validator
 from lab.site import Response, page, redirect
+from lab.waiting import wait_until
 from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp
 
 SAVED = Path(__file__).parent / "saved"
@@ -28,7 +30,7 @@ def member_page(text, *links):
 
 
 class SavedSite:
-    def __init__(self, hallpass, serve):
+    def __init__(self, hallpass, serve, *options):
         app = WebApp(serve, {
             "/": member_page("home", "/same.html", "/early.html", "/gone.html", "/moved", "/manual.pdf", "/late.html"),
             **{f"/{name}.html": member_page(name) for name in ("same", "early", "gone", "late")},
@@ -41,12 +43,21 @@ class SavedSite:
             return app(request)
 
         self.site, self.routes, app.site.gate = app.site, app.site.routes, as_proxy
-        self.command = ("crawl", "-o", hallpass.output, ORIGIN, "--proxy", app.url(), "-u", ACCOUNT, *ALL_FORMATS)
+        self.command = ("crawl", "-o", hallpass.output, ORIGIN, "--proxy", app.url(), "-u", ACCOUNT, *ALL_FORMATS,
+                        *options)
 
     def revise(self):
         del self.routes["/gone.html"]
         self.routes.update({"/early.html": member_page("early again", "/new.html"), "/new.html": member_page("new"),
                             "/late.html": member_page("late again")})
+
+
+@pytest.fixture
+def server():
+    if not postgres.INSTALLED:
+        pytest.skip("needs Debian's postgresql package")
+    with postgres.running("-F") as running:
+        yield running
 
 
 def rows(path, field):
@@ -57,7 +68,21 @@ def rows(path, field):
 def test_a_saved_folder_resumes_and_updates(hallpass, serve, archive):
     with tarfile.open(archive) as saved:
         saved.extractall(hallpass.output)
-    saved = SavedSite(hallpass, serve)
+    check_resume_and_update(hallpass, SavedSite(hallpass, serve))
+
+
+@pytest.mark.parametrize("archive", sorted(SAVED.glob("jobs/*.tar.xz")), ids=lambda path: path.name)
+def test_a_saved_job_lists_resumes_and_updates(hallpass, serve, server, archive):
+    with tarfile.open(archive) as saved:
+        saved.extractall(hallpass.output)
+    server.execute((hallpass.output / "job.sql").read_text())
+    job = ("--state", server.url, "--job", "saved")
+    assert "action link: " in hallpass.run("list", *job).stdout
+    check_resume_and_update(hallpass, SavedSite(hallpass, serve, *job))
+    server.execute("SELECT 1 / count(*) FROM hallpass_saved.job WHERE format >= 2")
+
+
+def check_resume_and_update(hallpass, saved):
     saved.revise()
     titles = {"/": "home", "/same.html": "same", "/early.html": "early again", "/late.html": "late again",
               "/new.html": "new", "/manual.pdf": None}
@@ -84,18 +109,24 @@ def without_owner(member):
 
 
 @pytest.mark.skipif("HALLPASS_SAVE" not in os.environ, reason="makes a saved folder")
-def test_an_interrupted_update_is_saved(hallpass, serve):
+@pytest.mark.parametrize("is_job", [False, True])
+def test_an_interrupted_update_is_saved(hallpass, serve, server, is_job):
     def stalling():
         threading.Event().wait(30)
         yield b"too late"
 
-    saved = SavedSite(hallpass, serve)
+    job = ("--state", server.url, "--job", "saved") if is_job else ()
+    saved = SavedSite(hallpass, serve, *job)
     assert hallpass.run(*saved.command).code == 0
     saved.revise()
     saved.routes["/late.html"] = lambda request: Response(stalling())
     process = hallpass.start(*saved.command)
-    wait_for_state(hallpass, f"{ORIGIN}/new.html", "stored")
+    wait_until(lambda: any(row["url"] == f"{ORIGIN}/new.html" and row["state"] == "stored" for row in
+                           map(json.loads, hallpass.run("list", *(job or [hallpass.output])).stdout.splitlines())))
     process.send_signal(signal.SIGINT)
     assert hallpass.finish(process).code == 130
-    with tarfile.open(SAVED / f"{os.environ['HALLPASS_SAVE']}.tar.xz", "x:xz") as archive:
+    if is_job:
+        server.execute("UPDATE hallpass_saved.workers SET host = 'host', dir = 'dir'")
+        (hallpass.output / "job.sql").write_text(server.dump())
+    with tarfile.open((SAVED / "jobs" if is_job else SAVED) / f"{os.environ['HALLPASS_SAVE']}.tar.xz", "x:xz") as archive:
         archive.add(hallpass.output, ".", filter=without_owner)

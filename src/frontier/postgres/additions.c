@@ -1,4 +1,4 @@
-/* Adding URLs. A first look without the lock settles the offers that change nothing. */
+/* Adding URLs. A first look-up without the lock answers the requests that change nothing. */
 #include <endian.h>
 
 #include "frontier/postgres/worker.h"
@@ -9,9 +9,9 @@ struct url_digest {
 
 struct addition_batch {
     struct worker *worker;
-    VEC(struct add_request *) additions; /* that are not settled yet */
+    VEC(struct add_request *) additions; /* that are not answered yet */
 
-    /* For one look at the tables. */
+    /* For one look-up in the tables. */
     struct arena arena;
     struct map by_href;
     row_list rows; /* one for each distinct URL; an unknown one has no id */
@@ -51,9 +51,9 @@ static bool look_up(struct addition_batch *batch, uint32_t run, struct error *er
     }
     bool ok =
         connection_query(&worker->connection,
-                         "SELECT " ROW_COLUMNS ", NULL::bytea, place "
-                         "FROM unnest($1::bytea[]) WITH ORDINALITY offered (key, place) CROSS JOIN LATERAL"
-                         "  (SELECT id FROM keys WHERE key = offered.key LIMIT 1) wanted" WITH_THEIR_URLS,
+                         "SELECT " ROW_COLUMNS ", NULL::bytea, position "
+                         "FROM unnest($1::bytea[]) WITH ORDINALITY added (key, position) CROSS JOIN LATERAL"
+                         "  (SELECT id FROM keys WHERE key = added.key LIMIT 1) wanted" WITH_THEIR_URLS,
                          &parameters, error);
     for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {
         struct row *row = batch->rows.items[cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1];
@@ -63,22 +63,22 @@ static bool look_up(struct addition_batch *batch, uint32_t run, struct error *er
     return ok;
 }
 
-static bool is_dismissed(struct add_request *addition, const struct row *row)
+static bool answer_if_seen(struct add_request *addition, const struct row *row)
 {
     struct seen_url seen = seen_from_entry(&row->record.entry);
-    return seen.id && rules_dismiss(addition, &seen);
+    return seen.id && rules_answer_if_seen(addition, &seen);
 }
 
-static bool settle_the_known(void *context, struct error *error)
+static bool answer_unchanged(void *context, struct error *error)
 {
     struct addition_batch *batch = context;
     if (!look_up(batch, batch->worker->run.number, error))
         return false;
     size_t left = 0;
     for (size_t i = 0; i < batch->additions.count; i++) {
-        /* Once an offer of a URL is left, so are its later ones, whose answers must show what it did. */
+        /* Once a request is left for the locked pass, so are later ones for its URL, which depend on it. */
         struct row *row = batch->row_of_addition[i];
-        row->is_changed = row->is_changed || !is_dismissed(batch->additions.items[i], row);
+        row->is_changed = row->is_changed || !answer_if_seen(batch->additions.items[i], row);
         if (row->is_changed)
             batch->additions.items[left++] = batch->additions.items[i];
     }
@@ -105,7 +105,7 @@ static bool write_keys(struct addition_batch *batch, struct error *error)
     return ok;
 }
 
-static bool settle_the_rest(void *context, struct error *error)
+static bool apply_changes(void *context, struct error *error)
 {
     struct addition_batch *batch = context;
     struct worker *worker = batch->worker;
@@ -118,7 +118,7 @@ static bool settle_the_rest(void *context, struct error *error)
         if (!row->record.entry.id) {
             row->record = rules_accept(addition, ++last_id);
             row->is_new = row->is_changed = true;
-        } else if (!is_dismissed(addition, row)) {
+        } else if (!answer_if_seen(addition, row)) {
             rules_improve(addition, &row->record);
             row->is_changed = true;
         }
@@ -133,8 +133,8 @@ bool additions_add(struct frontier *frontier, struct add_request *const *additio
     struct connection *connection = &batch.worker->connection;
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(&batch.additions, additions[i]);
-    bool ok = connection_persist(connection, settle_the_known, &batch, error) &&
-              (!batch.additions.count || connection_persist(connection, settle_the_rest, &batch, error));
+    bool ok = connection_persist(connection, answer_unchanged, &batch, error) &&
+              (!batch.additions.count || connection_persist(connection, apply_changes, &batch, error));
     forget_rows(&batch);
     VEC_RELEASE(&batch.additions);
     return ok;

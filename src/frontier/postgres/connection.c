@@ -83,14 +83,15 @@ static bool fail_lost(struct connection *connection, const char *message, struct
     return false;
 }
 
-/* `most_ticks` may be 0 for no limit: TCP's keep-alives notice a server that has vanished. */
-static bool await(struct connection *connection, short events, unsigned most_ticks, struct error *error)
+/* `max_ticks` may be 0 for no limit: TCP's keep-alives notice a server that has vanished. */
+static bool await(struct connection *connection, short events, unsigned max_ticks, struct error *error)
 {
     struct pollfd socket = {.fd = PQsocket(connection->handle), .events = events};
     unsigned interrupted_ticks = 0;
     for (unsigned ticks = 1; poll(&socket, 1, TICK_MS) <= 0; ticks++) {
-        interrupted_ticks += atomic_load(&connection->server->is_interrupted);
-        if (ticks == most_ticks || interrupted_ticks == TICKS_AFTER_INTERRUPT)
+        if (atomic_load(&connection->server->is_interrupted))
+            interrupted_ticks++;
+        if (ticks == max_ticks || interrupted_ticks == TICKS_AFTER_INTERRUPT)
             return fail_lost(connection, "it does not answer", error);
     }
     return true;
@@ -117,7 +118,7 @@ static bool judge_result(struct connection *connection, struct error *error)
     /* The classes of lost connections and of shutdowns; a former primary, now read-only; our idle limit. */
     if (!code.len || str_is_one_of(str_head(code, 2), "08 57") || str_is_one_of(code, "25006 25P03"))
         return fail_lost(connection, message ? message : PQerrorMessage(connection->handle), error);
-    connection->may_retry = str_starts(code, S("40")); /* a deadlock, with someone's own session */
+    connection->may_retry = str_starts(code, S("40")); /* a deadlock with another program's session */
     return fail_saying("the database refuses", message, FAULT_LOCAL, error);
 }
 
@@ -246,11 +247,12 @@ static bool attempt(struct connection *connection, connection_work *work, void *
     if (!ok && is_in_transaction(connection))
         disconnect(connection);
     connection->has_worked |= ok;
-    connection->losses += !ok;
+    if (!ok)
+        connection->losses++;
     return ok;
 }
 
-static bool rest_between_tries(const struct connection *connection)
+static bool wait_before_retry(const struct connection *connection)
 {
     for (int i = 0; i < TICKS_BETWEEN_TRIES && !atomic_load(&connection->server->is_interrupted); i++)
         uv_sleep(TICK_MS);
@@ -270,7 +272,7 @@ bool connection_persist(struct connection *connection, connection_work *work, vo
         if (tries == 2 && connection->may_retry && !connection->is_quiet)
             log_warning("%s; waiting for it, for up to %d minutes", failure.text, MAX_OUTAGE_MINUTES);
         if (!connection->may_retry || !connection->has_worked || time(NULL) > deadline ||
-            (tries > 1 && !rest_between_tries(connection))) {
+            (tries > 1 && !wait_before_retry(connection))) {
             *error = failure;
             return false;
         }
@@ -280,23 +282,22 @@ bool connection_persist(struct connection *connection, connection_work *work, vo
     return true;
 }
 
-struct sql_question {
+struct query {
     struct connection *connection;
     const char *sql;
     const struct parameters *parameters;
 };
 
-static bool put_question(void *context, struct error *error)
+static bool send_query(void *context, struct error *error)
 {
-    const struct sql_question *question = context;
-    return connection_query(question->connection, question->sql, question->parameters, error);
+    const struct query *query = context;
+    return connection_query(query->connection, query->sql, query->parameters, error);
 }
 
 bool connection_ask(struct connection *connection, const char *sql, struct parameters *parameters,
                     struct error *error)
 {
-    bool ok = connection_persist(connection, put_question,
-                                 &(struct sql_question){connection, sql, parameters}, error);
+    bool ok = connection_persist(connection, send_query, &(struct query){connection, sql, parameters}, error);
     if (parameters)
         parameters_release(parameters);
     return ok;

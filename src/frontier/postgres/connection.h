@@ -1,4 +1,4 @@
-/* One connection to a job's schema, which comes back by itself when the server does. For one thread. */
+/* One connection to a job's schema, which reconnects when the server is back. For one thread. */
 #pragma once
 
 #include <stdatomic.h>
@@ -19,7 +19,7 @@ struct server {
 /* Set `server`, and zero the rest. */
 struct connection {
     struct server *server;
-    bool is_quiet;   /* it leaves it to another to tell of an outage */
+    bool is_quiet;   /* it does not log outages */
     bool has_worked; /* until then a failure to connect is final */
     unsigned losses; /* how often a piece of work was cut off, its effect unknown */
     PGresult *rows;  /* of the last statement */

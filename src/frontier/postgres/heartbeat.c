@@ -1,4 +1,4 @@
-/* A thread that tells the job that this worker lives, however long its other threads are busy. */
+/* A thread that tells the job that this worker is alive, however long its other threads are busy. */
 #include <errno.h>
 
 #include "frontier/postgres/worker.h"
@@ -27,18 +27,15 @@ static bool beat(void *context, struct error *error)
 }
 
 /* False when it is time to stop. */
-static bool rest(struct heartbeat *heartbeat)
+static bool wait_for_next_beat(struct heartbeat *heartbeat)
 {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
     until.tv_sec += SECONDS_BETWEEN_BEATS;
-    pthread_mutex_lock(&heartbeat->mutex);
-    int status = 0;
-    while (!heartbeat->is_stopping && status != ETIMEDOUT)
-        status = pthread_cond_timedwait(&heartbeat->stop, &heartbeat->mutex, &until);
-    bool goes_on = !heartbeat->is_stopping;
-    pthread_mutex_unlock(&heartbeat->mutex);
-    return goes_on;
+    while (sem_clockwait(&heartbeat->stop, CLOCK_MONOTONIC, &until) != 0)
+        if (errno != EINTR)
+            return true;
+    return false;
 }
 
 /* A lasting failure shows on the main connection too, and is reported from there. */
@@ -46,7 +43,7 @@ static void *keep_beating(void *context)
 {
     struct worker *worker = context;
     struct error ignored;
-    while (rest(&worker->heartbeat))
+    while (wait_for_next_beat(&worker->heartbeat))
         connection_persist(&worker->heartbeat.connection, beat, worker, &ignored);
     return NULL;
 }
@@ -54,12 +51,7 @@ static void *keep_beating(void *context)
 bool heartbeat_start(struct worker *worker, struct error *error)
 {
     struct heartbeat *heartbeat = &worker->heartbeat;
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&heartbeat->stop, &attributes);
-    pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&heartbeat->mutex, NULL);
+    sem_init(&heartbeat->stop, 0, 0);
     errno = pthread_create(&heartbeat->thread, NULL, keep_beating, worker);
     heartbeat->is_started = errno == 0;
     return heartbeat->is_started || fail_errno(error, "cannot start a thread");
@@ -70,12 +62,8 @@ void heartbeat_stop(struct worker *worker)
     struct heartbeat *heartbeat = &worker->heartbeat;
     if (!heartbeat->is_started)
         return;
-    pthread_mutex_lock(&heartbeat->mutex);
-    heartbeat->is_stopping = true;
-    pthread_cond_signal(&heartbeat->stop);
-    pthread_mutex_unlock(&heartbeat->mutex);
+    sem_post(&heartbeat->stop);
     pthread_join(heartbeat->thread, NULL);
-    pthread_cond_destroy(&heartbeat->stop);
-    pthread_mutex_destroy(&heartbeat->mutex);
+    sem_destroy(&heartbeat->stop);
     connection_release(&heartbeat->connection);
 }

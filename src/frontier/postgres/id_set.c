@@ -8,7 +8,9 @@ static int compare(const void *a, const void *b)
 {
     uint64_t left = *(const uint64_t *)a;
     uint64_t right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    if (left == right)
+        return 0;
+    return left < right ? -1 : 1;
 }
 
 bool id_set_add(struct id_set *set, uint64_t id)

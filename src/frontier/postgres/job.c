@@ -1,4 +1,4 @@
-/* The job's own row, with its lock, its runs and its tally; and the ledger. */
+/* The job's own row, with its lock, its runs and its tally; and the limit counters. */
 #include "frontier/limit_counters.h"
 #include "frontier/postgres/worker.h"
 
@@ -56,7 +56,7 @@ bool job_tally(struct frontier *frontier, struct tally *tally, struct error *err
     if (!worker->id) {
         worker->run = tally->run;
     } else if (worker->run.number && worker->run.number < tally->run.number) {
-        /* Others have gone on to an update, which is none of this process's business. */
+        /* Others have gone on to an update, which this process takes no part in. */
         tally->run = worker->run;
         tally->run.is_finished = true;
         tally->pending = 0;
@@ -64,13 +64,13 @@ bool job_tally(struct frontier *frontier, struct tally *tally, struct error *err
     return true;
 }
 
-bool job_catch_up(struct worker *worker, struct error *error)
+bool job_refresh_run(struct worker *worker, struct error *error)
 {
     struct tally tally;
     return worker->id || job_tally(&worker->frontier, &tally, error);
 }
 
-/* Each URL is kept for the worker that has its copy, and so can ask the site whether it has changed. */
+/* Each URL is kept for the worker that has its files, and so can ask the site whether it has changed. */
 static bool queue_everything(struct worker *worker, struct error *error)
 {
     struct connection *connection = &worker->connection;
@@ -121,34 +121,33 @@ bool job_begin_run(struct frontier *frontier, struct run *run, struct error *err
     return ok;
 }
 
-static bool read_limit_counters(struct connection *connection, struct limit_counters *limit_counters,
+static bool read_limit_counters(struct connection *connection, struct limit_counters *counters,
                                 struct error *error)
 {
     struct parameters parameters = {0};
     struct buf *names = parameters_add_array(&parameters, OF_BYTEA);
-    VEC_EACH (line, &limit_counters->lines)
-        array_add_bytes(names, (*line)->name);
+    VEC_EACH (counter, &counters->list)
+        array_add_bytes(names, (*counter)->name);
     bool ok = connection_query(connection, "SELECT name, number FROM ledger WHERE name = ANY ($1::bytea[])",
                                &parameters, error);
     for (int i = 0; ok && i < PQntuples(connection->rows); i++) {
-        struct limit_counters_line *line =
-            map_get(&limit_counters->by_name, cell_bytes(connection->rows, i, 0));
-        line->number = cell_number(connection->rows, i, 1);
+        struct counter *counter = map_get(&counters->by_name, cell_bytes(connection->rows, i, 0));
+        counter->number = cell_number(connection->rows, i, 1);
     }
     parameters_release(&parameters);
     return ok;
 }
 
-static bool write_limit_counters(struct connection *connection, const struct limit_counters *limit_counters,
+static bool write_limit_counters(struct connection *connection, const struct limit_counters *counters,
                                  struct error *error)
 {
     struct parameters parameters = {0};
     struct buf *names = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *numbers = parameters_add_array(&parameters, OF_INT8);
-    VEC_EACH (line, &limit_counters->lines) {
-        if ((*line)->is_changed) {
-            array_add_bytes(names, (*line)->name);
-            array_add_number(numbers, (*line)->number);
+    VEC_EACH (counter, &counters->list) {
+        if ((*counter)->is_changed) {
+            array_add_bytes(names, (*counter)->name);
+            array_add_number(numbers, (*counter)->number);
         }
     }
     bool ok = connection_query(connection,
@@ -159,30 +158,30 @@ static bool write_limit_counters(struct connection *connection, const struct lim
     return ok;
 }
 
-struct charging {
+struct check_batch {
     struct worker *worker;
-    struct limit_check *const *limit_checks;
+    struct limit_check *const *checks;
     size_t count;
 };
 
-static bool settle_limit_checks(void *context, struct error *error)
+static bool apply_limit_checks(void *context, struct error *error)
 {
-    const struct charging *charging = context;
-    struct connection *connection = &charging->worker->connection;
-    struct limit_counters limit_counters;
-    limit_counters_init(&limit_counters, charging->limit_checks, charging->count);
-    bool has_limits = limit_counters.lines.count;
+    const struct check_batch *check_batch = context;
+    struct connection *connection = &check_batch->worker->connection;
+    struct limit_counters counters;
+    limit_counters_init(&counters, check_batch->checks, check_batch->count);
+    bool has_limits = counters.list.count;
     bool ok = !has_limits ||
-              (job_lock(charging->worker, error) && read_limit_counters(connection, &limit_counters, error));
-    limit_counters_settle(&limit_counters);
-    ok = ok && (!has_limits || write_limit_counters(connection, &limit_counters, error));
-    limit_counters_release(&limit_counters);
+              (job_lock(check_batch->worker, error) && read_limit_counters(connection, &counters, error));
+    limit_counters_apply(&counters);
+    ok = ok && (!has_limits || write_limit_counters(connection, &counters, error));
+    limit_counters_release(&counters);
     return ok;
 }
 
-bool job_limit_check(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
-                     struct error *error)
+bool job_check_limits(struct frontier *frontier, struct limit_check *const *checks, size_t count,
+                      struct error *error)
 {
-    struct charging charging = {worker_of(frontier), limit_checks, count};
-    return connection_persist(&charging.worker->connection, settle_limit_checks, &charging, error);
+    struct check_batch check_batch = {worker_of(frontier), checks, count};
+    return connection_persist(&check_batch.worker->connection, apply_limit_checks, &check_batch, error);
 }

@@ -19,10 +19,10 @@ void leases_rewind(struct worker *worker)
 }
 
 /* A lease whose answer was lost with the connection would otherwise stay with this worker for good. */
-static bool drop_unheard_leases(struct worker *worker, struct error *error)
+static bool release_unreceived_leases(struct worker *worker, struct error *error)
 {
     struct connection *connection = &worker->connection;
-    if (worker->losses_mended == connection->losses)
+    if (worker->losses_handled == connection->losses)
         return true;
     struct parameters parameters = {0};
     parameters_add_number(&parameters, worker->id);
@@ -35,22 +35,22 @@ static bool drop_unheard_leases(struct worker *worker, struct error *error)
             &parameters, error) &&
         connection_script(connection, "COMMIT", error);
     if (ok)
-        worker->losses_mended = connection->losses;
+        worker->losses_handled = connection->losses;
     parameters_release(&parameters);
     return ok;
 }
 
 #define IS_GONE "id <> $1::int8 AND " IS_SILENT
-#define AWAITED_IN_VAIN IS_GONE " AND is_awaited AND (SELECT run_began_at FROM job) < now() - " SILENCE_LIMIT
+#define IS_OVERDUE IS_GONE " AND is_awaited AND (SELECT run_began_at FROM job) < now() - " SILENCE_LIMIT
 #define LOST_LEASES "worker > 0 AND worker = ANY (ARRAY(SELECT id FROM workers WHERE " IS_GONE "))"
 
 static bool take_over(void *context, struct error *error)
 {
     static const char look[] =
-        "SELECT FROM queue WHERE " LOST_LEASES " UNION ALL SELECT FROM workers WHERE " AWAITED_IN_VAIN;
+        "SELECT FROM queue WHERE " LOST_LEASES " UNION ALL SELECT FROM workers WHERE " IS_OVERDUE;
     static const char end_leases[] = "UPDATE queue SET worker = 0, holder = 0 WHERE " LOST_LEASES;
     static const char stop_waiting[] =
-        "WITH gone AS (UPDATE workers SET is_awaited = false WHERE " AWAITED_IN_VAIN " RETURNING id) "
+        "WITH gone AS (UPDATE workers SET is_awaited = false WHERE " IS_OVERDUE " RETURNING id) "
         "UPDATE queue SET holder = 0 WHERE EXISTS (TABLE gone) AND holder = ANY (ARRAY(TABLE gone))";
     struct worker *worker = context;
     struct connection *connection = &worker->connection;
@@ -96,22 +96,23 @@ static bool lease_rows(void *context, struct error *error)
 {
     /* Its own URLs go first. A worker whose run is over gets none of the next. */
     static const char sql[] =
-        "WITH wanted AS MATERIALIZED (SELECT id, place"
-        "  FROM unnest($3::text[], $4::int8[], $5::int8[]) WITH ORDINALITY demand (origin, most, after, "
-        "place),"
+        "WITH wanted AS MATERIALIZED (SELECT id, position"
+        "  FROM unnest($3::text[], $4::int8[], $5::int8[]) WITH ORDINALITY request (origin, max_count, "
+        "after, "
+        "position),"
         "  LATERAL (SELECT id FROM unnest(ARRAY[$1::int8, 0]) kept_for, LATERAL (SELECT id FROM queue"
-        "    WHERE worker = 0 AND origin = demand.origin AND holder = kept_for AND id + 0 > after"
-        "    ORDER BY id + 0 LIMIT most FOR UPDATE SKIP LOCKED) free LIMIT most) oldest"
+        "    WHERE worker = 0 AND origin = request.origin AND holder = kept_for AND id + 0 > after"
+        "    ORDER BY id + 0 LIMIT max_count FOR UPDATE SKIP LOCKED) free LIMIT max_count) oldest"
         "  WHERE $2::int8 = (SELECT max(run) FROM parts)), "
         "leased AS (UPDATE queue SET worker = $1 WHERE id = ANY (ARRAY(SELECT id FROM wanted))) "
-        "SELECT " ROW_COLUMNS ", links, place FROM wanted" WITH_THEIR_URLS "ORDER BY place, u.id";
+        "SELECT " ROW_COLUMNS ", links, position FROM wanted" WITH_THEIR_URLS "ORDER BY position, u.id";
     struct leasing *leasing = context;
-    return drop_unheard_leases(leasing->worker, error) &&
+    return release_unreceived_leases(leasing->worker, error) &&
            connection_query(&leasing->worker->connection, sql, &leasing->parameters, error);
 }
 
-bool leases_take(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
-                 lease_visitor *take, void *context, struct error *error)
+bool leases_take(struct frontier *frontier, struct lease_request *requests, size_t count, lease_visitor *take,
+                 void *context, struct error *error)
 {
     struct worker *worker = worker_of(frontier);
     struct leasing leasing = {.worker = worker};
@@ -121,9 +122,9 @@ bool leases_take(struct frontier *frontier, struct lease_request *lease_requests
     struct buf *amounts = parameters_add_array(&leasing.parameters, OF_INT8);
     struct buf *bookmarks = parameters_add_array(&leasing.parameters, OF_INT8);
     for (size_t i = 0; i < count; i++) {
-        array_add_bytes(origins, lease_requests[i].origin);
-        array_add_number(amounts, MIN(lease_requests[i].most, INT32_MAX));
-        url_id *bookmark = bookmark_of(worker, lease_requests[i].origin);
+        array_add_bytes(origins, requests[i].origin);
+        array_add_number(amounts, MIN(requests[i].max_count, INT32_MAX));
+        url_id *bookmark = bookmark_of(worker, requests[i].origin);
         array_add_number(bookmarks, *bookmark);
         *bookmark = 0;
     }
@@ -132,15 +133,15 @@ bool leases_take(struct frontier *frontier, struct lease_request *lease_requests
         struct row row;
         struct entry *entry = &row.record.entry;
         ok = rows_read(worker, i, worker->run.number, NULL, &row, error);
-        /* If it was lost and is now won back, the work that is still in hand will complete it. */
+        /* If it was lost and is now leased again, the task that is still running will complete it. */
         if (!ok || !id_set_add(&worker->leases, entry->id))
             continue;
         if (entry->pending != PENDING_RELINK)
             entry->links = (str){0};
-        size_t place = cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1;
-        if (++lease_requests[place].leased == lease_requests[place].most)
-            *bookmark_of(worker, lease_requests[place].origin) = entry->id;
-        take(context, place, entry);
+        size_t position = cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1;
+        if (++requests[position].leased == requests[position].max_count)
+            *bookmark_of(worker, requests[position].origin) = entry->id;
+        take(context, position, entry);
     }
     parameters_release(&leasing.parameters);
     return ok;

@@ -8,7 +8,7 @@
 #include "frontier/postgres/worker.h"
 
 enum {
-    MAX_WORKER_ID = 100,
+    MAX_ID_FILE_SIZE = 100,
     MAX_QUOTE = 350,
 };
 
@@ -17,10 +17,10 @@ struct joining {
     const char *folder, *worker_id_path;
     str terms;
     uint32_t id, process; /* the id is 0 at first for a new worker */
-    bool is_known;        /* it has been there before */
+    bool is_returning;    /* it has worked for the job before */
 };
 
-/* Followed by the worker's id, this is its badge and its connections' application_name. */
+/* Followed by the worker's id, this is the content of its id file and its connections' application_name. */
 static const char *label_prefix(struct worker *worker)
 {
     return arena_printf(&worker->arena, "hallpass %016" PRIx64 " ", worker->seed);
@@ -43,14 +43,14 @@ static bool read_worker_id(struct joining *joining, struct error *error)
         return true;
     struct buf text = {0};
     uint64_t id = 0;
-    bool ok = file_read(joining->worker_id_path, MAX_WORKER_ID, &text, error);
+    bool ok = file_read(joining->worker_id_path, MAX_ID_FILE_SIZE, &text, error);
     str rest = str_trim(buf_str(&text));
     ok = ok &&
          ((str_take(&rest, str_of(label_prefix(worker))) && str_to_u64(rest, &id) && id && id <= INT_MAX) ||
           fail_foreign_folder(joining, error));
     buf_release(&text);
     joining->id = (uint32_t)id;
-    joining->is_known = true;
+    joining->is_returning = true;
     return ok;
 }
 
@@ -80,16 +80,16 @@ static bool fail_different_terms(const struct joining *joining, str agreed, stru
         error, FAULT_USAGE,
         "this worker's scope differs from that of the job \"%s\": %s; give every worker the same options, "
         "or choose another name with --job",
-        joining->worker->job, difference.len ? buf_cstr(&difference) : "its rules stand in another order");
+        joining->worker->job, difference.len ? buf_cstr(&difference) : "its rules are in another order");
     buf_release(&difference);
     return false;
 }
 
 /*
- * What workers have told each other lasts for one shift. One that starts a moment after the others have left
- * belongs to their shift; the same command run again begins the next.
+ * Messages last for one shift: a period in which some worker is running. A worker that starts just after the
+ * others have left joins their shift, and the same command run again begins the next.
  */
-static bool meet_the_others(struct joining *joining, struct error *error)
+static bool check_other_workers(struct joining *joining, struct error *error)
 {
     struct connection *connection = &joining->worker->connection;
     if (!connection_query_numbers(
@@ -98,20 +98,20 @@ static bool meet_the_others(struct joining *joining, struct error *error)
             "  EXISTS (SELECT FROM workers WHERE id = $1 AND shift = job.shift) OR"
             "  NOT EXISTS (SELECT FROM workers WHERE seen_at > now() - " SILENCE_LIMIT "),"
             "  (SELECT coalesce(max(id), 0) + 1 FROM workers) FROM job",
-            error, joining->is_known ? joining->id : 0))
+            error, joining->is_returning ? joining->id : 0))
         return false;
     str agreed = cell_bytes(connection->rows, 0, 0);
     bool is_alone = cell_number(connection->rows, 0, 1);
-    if (agreed.ptr && !str_eq(agreed, joining->terms) && !(joining->is_known && is_alone))
+    if (agreed.ptr && !str_eq(agreed, joining->terms) && !(joining->is_returning && is_alone))
         return fail_different_terms(joining, agreed, error);
     joining->worker->began_shift = is_alone && cell_number(connection->rows, 0, 2);
-    if (!joining->is_known)
+    if (!joining->is_returning)
         joining->id = (uint32_t)cell_number(connection->rows, 0, 3);
     return !joining->worker->began_shift ||
            connection_script(connection, "UPDATE job SET shift = shift + 1; DELETE FROM news", error);
 }
 
-static bool sign_in(struct joining *joining, struct error *error)
+static bool register_worker(struct joining *joining, struct error *error)
 {
     struct connection *connection = &joining->worker->connection;
     char host[HOST_NAME_MAX + 1] = "";
@@ -137,8 +137,8 @@ static bool sign_in(struct joining *joining, struct error *error)
     return ok;
 }
 
-/* A pause that it has asked for outlasts it. */
-static bool give_everything_up(struct connection *connection, uint32_t id, struct error *error)
+/* A pause that the worker has asked for stays in force. */
+static bool release_leases_and_slots(struct connection *connection, uint32_t id, struct error *error)
 {
     return connection_query_numbers(
         connection,
@@ -147,11 +147,31 @@ static bool give_everything_up(struct connection *connection, uint32_t id, struc
         error, id);
 }
 
-static bool enlist(void *context, struct error *error)
+/* A worker of an older release could not read what this one writes, so none may still be connected. */
+static bool upgrade_format(struct worker *worker, struct error *error)
+{
+    struct parameters parameters = {0};
+    parameters_add_number(&parameters, STATE_FORMAT);
+    parameters_add_bytes(&parameters, str_of(label_prefix(worker)));
+    bool ok =
+        connection_query(&worker->connection,
+                         "UPDATE job SET format = $1::int8 WHERE format < $1::int8 RETURNING EXISTS"
+                         "  (SELECT FROM pg_stat_activity WHERE strpos(application_name, $2::text) = 1)",
+                         &parameters, error);
+    parameters_release(&parameters);
+    if (ok && PQntuples(worker->connection.rows) && cell_number(worker->connection.rows, 0, 0))
+        return fail_with(error, FAULT_USAGE,
+                         "an older release of hallpass is working on the job \"%s\"; stop its workers first",
+                         worker->job);
+    return ok;
+}
+
+static bool join_job(void *context, struct error *error)
 {
     struct joining *joining = context;
-    return job_lock(joining->worker, error) && meet_the_others(joining, error) && sign_in(joining, error) &&
-           give_everything_up(&joining->worker->connection, joining->id, error);
+    return job_lock(joining->worker, error) && upgrade_format(joining->worker, error) &&
+           check_other_workers(joining, error) && register_worker(joining, error) &&
+           release_leases_and_slots(&joining->worker->connection, joining->id, error);
 }
 
 static bool show_label(struct worker *worker, struct error *error)
@@ -166,20 +186,21 @@ bool membership_join(struct worker *worker, const char *folder, str terms, struc
 {
     struct joining joining = {worker, folder, arena_printf(&worker->arena, "%s/" WORKER_ID_FILE, folder),
                               .terms = terms};
-    if (!read_worker_id(&joining, error) || !connection_persist(&worker->connection, enlist, &joining, error))
+    if (!read_worker_id(&joining, error) ||
+        !connection_persist(&worker->connection, join_job, &joining, error))
         return false;
     worker->id = joining.id;
     worker->process = joining.process;
     worker->server.label = arena_printf(&worker->arena, "%s%" PRIu32, label_prefix(worker), worker->id);
     return show_label(worker, error) &&
-           (joining.is_known ||
+           (joining.is_returning ||
             file_replace(joining.worker_id_path, str_of(worker->server.label), 0666, error));
 }
 
-static bool sign_out(void *context, struct error *error)
+static bool unregister_worker(void *context, struct error *error)
 {
     struct worker *worker = context;
-    return job_lock(worker, error) && give_everything_up(&worker->connection, worker->id, error) &&
+    return job_lock(worker, error) && release_leases_and_slots(&worker->connection, worker->id, error) &&
            connection_query_numbers(
                &worker->connection,
                "UPDATE workers SET is_running = false, seen_at = now() WHERE id = $1::int8", error,
@@ -192,13 +213,13 @@ void membership_leave(struct worker *worker)
     struct error ignored;
     worker->connection.is_quiet = true;
     if (worker->connection.handle)
-        connection_persist(&worker->connection, sign_out, worker, &ignored);
+        connection_persist(&worker->connection, unregister_worker, worker, &ignored);
 }
 
 bool membership_list(struct frontier *frontier, worker_visitor *visit, void *context, struct error *error)
 {
     struct worker *worker = worker_of(frontier);
-    if (!job_catch_up(worker, error))
+    if (!job_refresh_run(worker, error))
         return false;
     struct parameters parameters = {0};
     parameters_add_number(&parameters, worker->run.number);

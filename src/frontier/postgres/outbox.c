@@ -1,6 +1,6 @@
 /*
- * Completions and notes must last together, and no transaction may stay open while the crawl goes on. So they
- * wait here for the commit, which can be sent again if the server goes away.
+ * Completions and metadata must be committed together, and no transaction may stay open while the crawl goes
+ * on. So they wait here for the commit, which can be sent again if the server goes away.
  */
 #include "frontier/postgres/worker.h"
 
@@ -9,7 +9,7 @@ static void keep(struct outbox *outbox, entry_list *list, const struct entry *co
     for (size_t i = 0; i < count; i++) {
         struct entry kept = *entries[i];
         kept.url = (struct url){0};
-        str *texts[] = {&kept.reason, &kept.links, &kept.version.content_type, &kept.version.etag,
+        str *texts[] = {&kept.reason.text, &kept.links, &kept.version.content_type, &kept.version.etag,
                         &kept.version.last_modified};
         for (size_t j = 0; j < COUNT_OF(texts); j++)
             if (texts[j]->ptr)
@@ -43,21 +43,21 @@ bool outbox_end_run(struct frontier *frontier, struct error *error)
     return true;
 }
 
-bool outbox_write_note(struct frontier *frontier, bool is_own, str name, str value, struct error *error)
+bool outbox_write_metadata(struct frontier *frontier, bool is_own, str name, str value, struct error *error)
 {
     (void)error;
     struct outbox *outbox = &worker_of(frontier)->outbox;
     str *kept = ARENA_NEW(&outbox->arena, str);
     *kept = arena_str(&outbox->arena, value);
-    map_put(&outbox->metadata[is_own], name)->value = kept;
+    map_put(&outbox->metadata[is_own ? METADATA_OWN : METADATA_JOB], name)->value = kept;
     return true;
 }
 
-bool outbox_read_note(struct frontier *frontier, bool is_own, str name, struct buf *value,
-                      struct error *error)
+bool outbox_read_metadata(struct frontier *frontier, bool is_own, str name, struct buf *value,
+                          struct error *error)
 {
     struct worker *worker = worker_of(frontier);
-    const str *unsent = map_get(&worker->outbox.metadata[is_own], name);
+    const str *unsent = map_get(&worker->outbox.metadata[is_own ? METADATA_OWN : METADATA_JOB], name);
     if (unsent) {
         buf_add(value, *unsent);
         return true;
@@ -76,21 +76,21 @@ bool outbox_read_note(struct frontier *frontier, bool is_own, str name, struct b
 void outbox_release(struct outbox *outbox)
 {
     arena_release(&outbox->arena);
-    map_release(&outbox->metadata[false]);
-    map_release(&outbox->metadata[true]);
+    map_release(&outbox->metadata[METADATA_JOB]);
+    map_release(&outbox->metadata[METADATA_OWN]);
     *outbox = (struct outbox){0};
 }
 
-/* No row comes for a lease that was lost, or for an amendment to a copy that has changed hands since. */
+/* No row comes for a lease that was lost, or for an amendment to files that another worker now owns. */
 static bool read_rows_for(struct worker *worker, const entry_list *entries, bool are_leased,
                           struct error *error)
 {
 #define WANTED_ROWS \
-    "SELECT " ROW_COLUMNS ", NULL::bytea, place " \
-    "FROM unnest($1::int8[], $2::int8[]) WITH ORDINALITY wanted (id, worker, place)" WITH_THEIR_URLS
+    "SELECT " ROW_COLUMNS ", NULL::bytea, position " \
+    "FROM unnest($1::int8[], $2::int8[]) WITH ORDINALITY wanted (id, worker, position)" WITH_THEIR_URLS
     static const char leased[] =
-        WANTED_ROWS "WHERE worker = (SELECT worker FROM queue WHERE id = wanted.id) ORDER BY u.id, place";
-    static const char held[] = WANTED_ROWS "WHERE holder IN (0, worker) ORDER BY u.id, place";
+        WANTED_ROWS "WHERE worker = (SELECT worker FROM queue WHERE id = wanted.id) ORDER BY u.id, position";
+    static const char held[] = WANTED_ROWS "WHERE holder IN (0, worker) ORDER BY u.id, position";
     struct parameters parameters = {0};
     struct buf *ids = parameters_add_array(&parameters, OF_INT8);
     struct buf *workers = parameters_add_array(&parameters, OF_INT8);
@@ -110,9 +110,9 @@ static void apply(const struct worker *worker, struct row *row, const struct ent
         rules_complete(&row->record, done);
     else
         rules_amend(&row->record, done);
-    const struct stored_version *copy = &row->record.entry.version;
-    if (!copy->file_owner)
-        row->file_owner = copy->formats || row->record.entry.state == STATE_STORED ? worker->id : 0;
+    const struct stored_version *version = &row->record.entry.version;
+    if (!version->file_owner)
+        row->file_owner = version->formats || row->record.entry.state == STATE_STORED ? worker->id : 0;
     row->is_changed = true;
     row->ends_lease = is_leased;
 }
@@ -140,15 +140,15 @@ static bool send_entries(struct worker *worker, const entry_list *entries, bool 
     return ok;
 }
 
-static bool send_notes(struct worker *worker, struct error *error)
+static bool send_metadata(struct worker *worker, struct error *error)
 {
     struct parameters parameters = {0};
     struct buf *owners = parameters_add_array(&parameters, OF_INT8);
     struct buf *names = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *values = parameters_add_array(&parameters, OF_BYTEA);
-    for (int is_own = false; is_own <= true; is_own++) {
-        for (struct map_slot *slot = NULL; (slot = map_next(&worker->outbox.metadata[is_own], slot));) {
-            array_add_number(owners, is_own ? worker->id : 0);
+    for (int kind = 0; kind < METADATA_KINDS; kind++) {
+        for (struct map_slot *slot = NULL; (slot = map_next(&worker->outbox.metadata[kind], slot));) {
+            array_add_number(owners, kind == METADATA_OWN ? worker->id : 0);
             array_add_bytes(names, slot->key);
             array_add_bytes(values, *(const str *)slot->value);
         }
@@ -170,7 +170,7 @@ static bool send_all(void *context, struct error *error)
     size_t completed = 0;
     size_t amended = 0;
     if (!job_lock(worker, error) || !send_entries(worker, &outbox->completions, true, &completed, error) ||
-        !send_entries(worker, &outbox->amendments, false, &amended, error) || !send_notes(worker, error))
+        !send_entries(worker, &outbox->amendments, false, &amended, error) || !send_metadata(worker, error))
         return false;
     if (outbox->ends_run && worker->tally.run.number == worker->run.number) {
         worker->tally.run.is_finished = true;
@@ -188,7 +188,8 @@ bool outbox_commit(struct frontier *frontier, struct error *error)
     struct worker *worker = worker_of(frontier);
     struct outbox *outbox = &worker->outbox;
     bool is_empty = !outbox->completions.count && !outbox->amendments.count &&
-                    !outbox->metadata[false].count && !outbox->metadata[true].count && !outbox->ends_run;
+                    !outbox->metadata[METADATA_JOB].count && !outbox->metadata[METADATA_OWN].count &&
+                    !outbox->ends_run;
     if (!is_empty && !connection_persist(&worker->connection, send_all, worker, error))
         return false;
     VEC_EACH (entry, &outbox->completions)

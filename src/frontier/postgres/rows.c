@@ -37,11 +37,11 @@ static bool write_urls(struct worker *worker, const row_list *rows, struct error
         "  links = coalesce(excluded.links, urls.links)";
     struct parameters parameters = {0};
     struct buf *ids = parameters_add_array(&parameters, OF_INT8);
-    struct buf *holders = parameters_add_array(&parameters, OF_INT8);
+    struct buf *owners = parameters_add_array(&parameters, OF_INT8);
     struct buf *states = parameters_add_array(&parameters, OF_INT8);
     struct buf *formats = parameters_add_array(&parameters, OF_INT8);
     struct buf *hrefs = parameters_add_array(&parameters, OF_TEXT);
-    struct buf *claims = parameters_add_array(&parameters, OF_BYTEA);
+    struct buf *discoveries = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *outcomes = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *links = parameters_add_array(&parameters, OF_BYTEA);
     struct buf packed = {0};
@@ -51,12 +51,12 @@ static bool write_urls(struct worker *worker, const row_list *rows, struct error
         if (!row->is_changed)
             continue;
         array_add_number(ids, entry->id);
-        array_add_number(holders, row->file_owner);
+        array_add_number(owners, row->file_owner);
         array_add_number(states, entry->state);
         array_add_number(formats, entry->version.formats);
         packed.len = 0;
         record_pack_discovery(&packed, &entry->discovery);
-        array_add_bytes(claims, buf_str(&packed));
+        array_add_bytes(discoveries, buf_str(&packed));
         packed.len = 0;
         record_pack_outcome(&packed, &row->record, worker->tally.run.number);
         array_add_bytes(outcomes, buf_str(&packed));
@@ -114,15 +114,15 @@ bool rows_get(struct frontier *frontier, const url_id *ids, size_t count, struct
               struct entry *entries, struct error *error)
 {
     struct worker *worker = worker_of(frontier);
-    if (!job_catch_up(worker, error))
+    if (!job_refresh_run(worker, error))
         return false;
     struct parameters parameters = {0};
     struct buf *wanted = parameters_add_array(&parameters, OF_INT8);
     for (size_t i = 0; i < count; i++)
         array_add_number(wanted, ids[i]);
     bool ok = connection_ask(&worker->connection,
-                             "SELECT " ROW_COLUMNS ", NULL::bytea, place "
-                             "FROM unnest($1::int8[]) WITH ORDINALITY wanted (id, place)" WITH_THEIR_URLS,
+                             "SELECT " ROW_COLUMNS ", NULL::bytea, position "
+                             "FROM unnest($1::int8[]) WITH ORDINALITY wanted (id, position)" WITH_THEIR_URLS,
                              &parameters, error);
     for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {
         struct row row;
@@ -136,7 +136,7 @@ bool rows_read_page(struct frontier *frontier, url_id after, bool with_links, st
                     entry_list *page, struct error *error)
 {
     struct worker *worker = worker_of(frontier);
-    if (!job_catch_up(worker, error))
+    if (!job_refresh_run(worker, error))
         return false;
     struct parameters parameters = {0};
     parameters_add_number(&parameters, after);
@@ -187,7 +187,7 @@ static bool require_of_page(void *context, struct error *error)
     return ok;
 }
 
-/* Formats are files in a DIR, so this concerns only the copies that this worker holds. */
+/* Formats are files in a DIR, so this concerns only the versions that this worker has stored. */
 bool rows_require_formats(struct frontier *frontier, unsigned formats, unsigned stale, struct error *error)
 {
     struct requirement requirement = {worker_of(frontier), .formats = formats, .stale = stale};

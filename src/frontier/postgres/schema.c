@@ -24,14 +24,13 @@ static const char tables[] =
     "CREATE TABLE parts (worker int PRIMARY KEY, run int NOT NULL, is_finished bool NOT NULL,"
     "  completed int8 NOT NULL);"
 
-    /* `file_owner` is the worker whose DIR has the copy. `state` and `formats` repeat what `outcome` says. */
+    /* `holder` is the worker whose DIR has the files. `state` and `formats` repeat what `outcome` says. */
     "CREATE TABLE urls (id int8 PRIMARY KEY, holder int NOT NULL, state int2 NOT NULL, formats int2 NOT NULL,"
     "  href text NOT NULL, claim bytea NOT NULL, outcome bytea NOT NULL, links bytea);"
     /* Apart from `urls`, so that rewriting a URL's row leaves this index, with its random order, alone. */
     "CREATE TABLE keys (key bytea PRIMARY KEY, id int8 NOT NULL);"
 
-    /* The URLs that have a duty. One is kept for its `file_owner`, and leased to its `worker`; 0 is nobody.
-     */
+    /* The URLs with pending work. One is kept for its `holder`, and leased to its `worker`; 0 is nobody. */
     "CREATE TABLE queue (id int8 PRIMARY KEY, holder int NOT NULL, worker int NOT NULL DEFAULT 0,"
     "  origin text COLLATE \"C\" NOT NULL)"
     "  WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_truncate = false);"
@@ -39,6 +38,7 @@ static const char tables[] =
     "CREATE INDEX ON queue (origin, holder, (id + 0)) WHERE worker = 0;"
     "CREATE INDEX ON queue (worker) WHERE worker > 0;"
 
+    /* Limit counters, metadata, slot requests and messages. */
     "CREATE TABLE ledger (name bytea PRIMARY KEY, number int8 NOT NULL);"
     "CREATE TABLE notes (worker int, name bytea, value bytea NOT NULL, PRIMARY KEY (worker, name));"
 

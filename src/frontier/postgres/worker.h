@@ -8,6 +8,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "base/map.h"
 #include "frontier/backend.h"
@@ -15,20 +16,25 @@
 #include "frontier/postgres/schema.h"
 #include "frontier/rules.h"
 
+enum {
+    METADATA_JOB,
+    METADATA_OWN,
+    METADATA_KINDS
+};
+
 /* What frontier_commit() will send, all in one transaction. */
 struct outbox {
     struct arena arena;
     entry_list completions, amendments;
-    struct map metadata[2]; /* the job's and its own: a `str *` by name */
+    struct map metadata[METADATA_KINDS]; /* a `str *` by name */
     bool ends_run;
 };
 
 struct heartbeat {
     struct connection connection;
     pthread_t thread;
-    pthread_mutex_t mutex;
-    pthread_cond_t stop;
-    bool is_started, is_stopping;
+    sem_t stop;
+    bool is_started;
 };
 
 struct worker {
@@ -40,20 +46,20 @@ struct worker {
 
     uint32_t id;      /* 0 for a reader */
     uint32_t process; /* which start of this worker it is */
-    bool began_shift;
-    struct run run; /* that it works in; for a reader, the latest */
+    bool began_shift; /* see the table "job" */
+    struct run run;   /* the one that it works in; for a reader, the latest */
 
     struct connection connection;
     struct tally tally; /* the job's, while it is locked */
     struct outbox outbox;
-    struct id_set leases;   /* those that the caller has, whether or not they were lost */
-    unsigned losses_mended; /* see connection.losses */
-    struct map bookmarks;   /* by origin: a `url_id *` after which its next lease starts */
+    struct id_set leases;    /* those that the caller has, whether or not they were lost */
+    unsigned losses_handled; /* see connection.losses */
+    struct map bookmarks;    /* by origin: a `url_id *` after which its next lease starts */
     time_t swept_at;
 
     struct heartbeat heartbeat;
-    uint64_t last_news;
-    bool has_met;
+    uint64_t last_message;
+    bool has_synced;
 };
 
 static inline struct worker *worker_of(struct frontier *frontier)
@@ -68,11 +74,11 @@ bool job_lock(struct worker *worker, struct error *error);
 bool job_save_tally(struct worker *worker, struct error *error);
 bool job_fail_damaged(const struct worker *worker, struct error *error);
 /* Brings a reader's `run` up to date. */
-bool job_catch_up(struct worker *worker, struct error *error);
+bool job_refresh_run(struct worker *worker, struct error *error);
 bool job_begin_run(struct frontier *frontier, struct run *run, struct error *error);
 bool job_tally(struct frontier *frontier, struct tally *tally, struct error *error);
-bool job_limit_check(struct frontier *frontier, struct limit_check *const *limit_checks, size_t count,
-                     struct error *error);
+bool job_check_limits(struct frontier *frontier, struct limit_check *const *checks, size_t count,
+                      struct error *error);
 
 /* --- membership.c --- */
 
@@ -118,7 +124,7 @@ bool rows_read_page(struct frontier *frontier, url_id after, bool with_links, st
                     entry_list *page, struct error *error);
 bool rows_require_formats(struct frontier *frontier, unsigned formats, unsigned stale, struct error *error);
 
-/* --- offers.c --- */
+/* --- additions.c --- */
 
 bool additions_add(struct frontier *frontier, struct add_request *const *additions, size_t count,
                    struct error *error);
@@ -127,8 +133,8 @@ bool additions_add(struct frontier *frontier, struct add_request *const *additio
 
 bool leases_list_origins(struct frontier *frontier, origin_visitor *visit, void *context,
                          struct error *error);
-bool leases_take(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
-                 lease_visitor *take, void *context, struct error *error);
+bool leases_take(struct frontier *frontier, struct lease_request *requests, size_t count, lease_visitor *take,
+                 void *context, struct error *error);
 /* Older URLs may have become free. */
 void leases_rewind(struct worker *worker);
 
@@ -139,13 +145,14 @@ bool outbox_complete(struct frontier *frontier, const struct entry *const *entri
 bool outbox_amend(struct frontier *frontier, const struct entry *const *entries, size_t count,
                   struct error *error);
 bool outbox_end_run(struct frontier *frontier, struct error *error);
-bool outbox_read_note(struct frontier *frontier, bool is_own, str name, struct buf *value,
-                      struct error *error);
-bool outbox_write_note(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
+bool outbox_read_metadata(struct frontier *frontier, bool is_own, str name, struct buf *value,
+                          struct error *error);
+bool outbox_write_metadata(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
 bool outbox_commit(struct frontier *frontier, struct error *error);
 void outbox_release(struct outbox *outbox);
 
-/* --- meeting.c --- */
+/* --- sync.c --- */
 
-bool sync_tell(struct frontier *frontier, const struct message *news, size_t count, struct error *error);
-bool sync_hold(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error);
+bool sync_publish(struct frontier *frontier, const struct message *messages, size_t count,
+                  struct error *error);
+bool sync_exchange(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error);

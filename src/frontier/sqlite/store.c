@@ -1,4 +1,4 @@
-/* The back end of one process: the roster decides, and the tables remember. */
+/* The back end of one process: the URL index answers from memory, and the tables persist. */
 #include "base/codec.h"
 #include "frontier/limit_counters.h"
 #include "frontier/sqlite/tables.h"
@@ -13,7 +13,7 @@ enum {
 struct sqlite_store {
     struct frontier frontier;
     struct tables *tables;
-    struct url_index url_index; /* a reader's has only the tally */
+    struct url_index index; /* a reader's has only the tally */
     bool writes;
     struct buf discovery, outcome, value; /* scratch */
 };
@@ -28,7 +28,7 @@ static struct sqlite_store *store_of(struct frontier *frontier)
 static bool unpack(struct sqlite_store *store, const struct packed_record *row, struct record *record,
                    struct error *error)
 {
-    return record_unpack(row, store->url_index.tally.run.number, record) ||
+    return record_unpack(row, store->index.tally.run.number, record) ||
            tables_fail_damaged(store->tables, error);
 }
 
@@ -37,7 +37,7 @@ static struct packed_record pack(struct sqlite_store *store, const struct record
     const struct entry *entry = &record->entry;
     struct packed_record row = {.id = entry->id, .href = entry->url.href, .links = entry->links};
     store->discovery.len = store->outcome.len = 0;
-    record_pack_outcome(&store->outcome, record, store->url_index.tally.run.number);
+    record_pack_outcome(&store->outcome, record, store->index.tally.run.number);
     row.outcome = buf_str(&store->outcome);
     if (with_discovery) {
         record_pack_discovery(&store->discovery, &entry->discovery);
@@ -64,7 +64,7 @@ static bool load_row(void *context, const struct packed_record *row, struct erro
     return true;
 }
 
-/* Without links. The roster must know the id. */
+/* Without links. The id must be in the index. */
 static bool load(struct sqlite_store *store, url_id id, struct arena *arena, struct record *record,
                  struct error *error)
 {
@@ -78,7 +78,7 @@ static bool save(struct sqlite_store *store, const struct record *record, bool w
                  struct error *error)
 {
     struct packed_record row = pack(store, record, with_discovery);
-    url_index_update(&store->url_index, record);
+    url_index_update(&store->index, record);
     return tables_update_url(store->tables, &row, error);
 }
 
@@ -91,17 +91,17 @@ static bool read_tally(struct sqlite_store *store, struct tally *tally, struct e
            (tally_unpack(buf_str(&store->value), tally) || tables_fail_damaged(store->tables, error));
 }
 
-/* A reader follows the writer from one run into the next. */
-static bool catch_up(struct sqlite_store *store, struct error *error)
+/* A reader rereads the tally, since the writer may have begun another run. */
+static bool refresh_tally(struct sqlite_store *store, struct error *error)
 {
-    return store->writes || read_tally(store, &store->url_index.tally, error);
+    return store->writes || read_tally(store, &store->index.tally, error);
 }
 
 static bool store_tally(struct frontier *frontier, struct tally *tally, struct error *error)
 {
     struct sqlite_store *store = store_of(frontier);
-    bool ok = catch_up(store, error);
-    *tally = store->url_index.tally;
+    bool ok = refresh_tally(store, error);
+    *tally = store->index.tally;
     return ok;
 }
 
@@ -109,7 +109,7 @@ static bool store_commit(struct frontier *frontier, struct error *error)
 {
     struct sqlite_store *store = store_of(frontier);
     store->value.len = 0;
-    tally_pack(&store->value, &store->url_index.tally);
+    tally_pack(&store->value, &store->index.tally);
     return tables_write_value(store->tables, KV_TABLE_CRAWL, S("tally"), buf_str(&store->value), error) &&
            tables_commit(store->tables, error);
 }
@@ -117,17 +117,17 @@ static bool store_commit(struct frontier *frontier, struct error *error)
 static bool store_begin_run(struct frontier *frontier, struct run *run, struct error *error)
 {
     (void)error;
-    struct url_index *url_index = &store_of(frontier)->url_index;
-    if (rules_begin_run(&url_index->tally, time(NULL)))
-        url_index_requeue_all(url_index);
-    *run = url_index->tally.run;
+    struct url_index *index = &store_of(frontier)->index;
+    if (rules_begin_run(&index->tally, time(NULL)))
+        url_index_requeue_all(index);
+    *run = index->tally.run;
     return true;
 }
 
 static bool store_end_run(struct frontier *frontier, struct error *error)
 {
     (void)error;
-    store_of(frontier)->url_index.tally.run.is_finished = true;
+    store_of(frontier)->index.tally.run.is_finished = true;
     return true;
 }
 
@@ -136,12 +136,12 @@ static bool store_end_run(struct frontier *frontier, struct error *error)
 static bool add_new(struct sqlite_store *store, struct add_request *addition, struct url_key key,
                     struct error *error)
 {
-    if (store->url_index.lines.count == URL_INDEX_LIMIT)
+    if (store->index.urls.count == URL_INDEX_LIMIT)
         return fail_with(error, FAULT_LOCAL,
                          "one machine's state holds 4 billion URLs; use --state for more");
-    struct record record = rules_accept(addition, store->url_index.lines.count + 1);
+    struct record record = rules_accept(addition, store->index.urls.count + 1);
     struct packed_record row = pack(store, &record, true);
-    url_index_append(&store->url_index, key, &record);
+    url_index_append(&store->index, key, &record);
     return tables_insert_url(store->tables, &row, error);
 }
 
@@ -161,11 +161,11 @@ static bool improve(struct sqlite_store *store, struct add_request *addition, ur
 static bool add_one(struct sqlite_store *store, struct add_request *addition, struct url_key key,
                     struct error *error)
 {
-    url_id id = url_index_find(&store->url_index, key);
+    url_id id = url_index_find(&store->index, key);
     if (!id)
         return add_new(store, addition, key, error);
-    struct seen_url seen = url_index_known(&store->url_index, id);
-    return rules_dismiss(addition, &seen) || improve(store, addition, id, error);
+    struct seen_url seen = url_index_seen(&store->index, id);
+    return rules_answer_if_seen(addition, &seen) || improve(store, addition, id, error);
 }
 
 static bool store_add(struct frontier *frontier, struct add_request *const *additions, size_t count,
@@ -176,9 +176,9 @@ static bool store_add(struct frontier *frontier, struct add_request *const *addi
     for (size_t start = 0; start < count; start += ADDITIONS_AT_ONCE) {
         size_t size = MIN(count - start, ADDITIONS_AT_ONCE);
         for (size_t i = 0; i < size; i++)
-            keys[i] = url_index_key(&store->url_index, additions[start + i]->url.href);
+            keys[i] = url_index_key(&store->index, additions[start + i]->url.href);
         for (size_t i = 0; i < size; i++)
-            url_index_prefetch(&store->url_index, keys[i]);
+            url_index_prefetch(&store->index, keys[i]);
         for (size_t i = 0; i < size; i++)
             if (!add_one(store, additions[start + i], keys[i], error))
                 return false;
@@ -192,7 +192,7 @@ static bool store_list_origins(struct frontier *frontier, origin_visitor *visit,
                                struct error *error)
 {
     (void)error;
-    url_index_list_origins(&store_of(frontier)->url_index, visit, context);
+    url_index_list_origins(&store_of(frontier)->index, visit, context);
     return true;
 }
 
@@ -203,7 +203,7 @@ struct leasing {
     size_t request_index;
 };
 
-static bool hand_over(void *context, const struct packed_record *row, struct error *error)
+static bool lease_row(void *context, const struct packed_record *row, struct error *error)
 {
     struct leasing *leasing = context;
     struct record record;
@@ -213,66 +213,65 @@ static bool hand_over(void *context, const struct packed_record *row, struct err
     return true;
 }
 
-static bool store_lease(struct frontier *frontier, struct lease_request *lease_requests, size_t count,
+static bool store_lease(struct frontier *frontier, struct lease_request *requests, size_t count,
                         lease_visitor *take, void *context, struct error *error)
 {
     struct sqlite_store *store = store_of(frontier);
     for (size_t i = 0; i < count; i++) {
         struct leasing leasing = {store, take, context, i};
         url_id id = 0;
-        while (lease_requests[i].leased < lease_requests[i].most &&
-               (id = url_index_lease(&store->url_index, lease_requests[i].origin))) {
-            bool with_links = url_index_known(&store->url_index, id).pending == PENDING_RELINK;
-            if (!tables_read_urls(store->tables, id, id, with_links, hand_over, &leasing, error))
+        while (requests[i].leased < requests[i].max_count &&
+               (id = url_index_lease(&store->index, requests[i].origin))) {
+            bool with_links = url_index_seen(&store->index, id).pending == PENDING_RELINK;
+            if (!tables_read_urls(store->tables, id, id, with_links, lease_row, &leasing, error))
                 return false;
-            lease_requests[i].leased++;
+            requests[i].leased++;
         }
     }
     return true;
 }
 
-static bool read_line(struct sqlite_store *store, struct limit_counters_line *line, struct error *error)
+static bool read_counter(struct sqlite_store *store, struct counter *counter, struct error *error)
 {
     store->value.len = 0;
-    if (!tables_read_value(store->tables, KV_TABLE_LIMIT_COUNTERS, line->name, &store->value, error))
+    if (!tables_read_value(store->tables, KV_TABLE_LIMIT_COUNTERS, counter->name, &store->value, error))
         return false;
     str bytes = buf_str(&store->value);
-    return !bytes.len || varint_take(&bytes, &line->number) || tables_fail_damaged(store->tables, error);
+    return !bytes.len || varint_take(&bytes, &counter->number) || tables_fail_damaged(store->tables, error);
 }
 
-static bool write_line(struct sqlite_store *store, const struct limit_counters_line *line,
-                       struct error *error)
+static bool write_counter(struct sqlite_store *store, const struct counter *counter, struct error *error)
 {
     store->value.len = 0;
-    varint_add(&store->value, line->number);
-    return tables_write_value(store->tables, KV_TABLE_LIMIT_COUNTERS, line->name, buf_str(&store->value),
+    varint_add(&store->value, counter->number);
+    return tables_write_value(store->tables, KV_TABLE_LIMIT_COUNTERS, counter->name, buf_str(&store->value),
                               error);
 }
 
-static bool store_limit_check(struct frontier *frontier, struct limit_check *const *limit_checks,
-                              size_t count, struct error *error)
+static bool store_check_limits(struct frontier *frontier, struct limit_check *const *checks, size_t count,
+                               struct error *error)
 {
     struct sqlite_store *store = store_of(frontier);
-    struct limit_counters limit_counters;
-    limit_counters_init(&limit_counters, limit_checks, count);
+    struct limit_counters counters;
+    limit_counters_init(&counters, checks, count);
     bool ok = true;
-    VEC_EACH (line, &limit_counters.lines)
-        ok = ok && read_line(store, *line, error);
-    limit_counters_settle(&limit_counters);
-    VEC_EACH (line, &limit_counters.lines)
-        ok = ok && (!(*line)->is_changed || write_line(store, *line, error));
-    limit_counters_release(&limit_counters);
+    VEC_EACH (counter, &counters.list)
+        ok = ok && read_counter(store, *counter, error);
+    limit_counters_apply(&counters);
+    VEC_EACH (counter, &counters.list)
+        ok = ok && (!(*counter)->is_changed || write_counter(store, *counter, error));
+    limit_counters_release(&counters);
     return ok;
 }
 
 static bool complete_one(struct sqlite_store *store, const struct entry *done, struct error *error)
 {
     struct arena arena = {0};
-    struct record record = url_index_outline(&store->url_index, done->id);
+    struct record record = url_index_outline(&store->index, done->id);
     bool ok = done->pending != PENDING_RELINK || load(store, done->id, &arena, &record, error);
     if (ok) {
         rules_complete(&record, done);
-        url_index_complete(&store->url_index, &record);
+        url_index_complete(&store->index, &record);
         struct packed_record row = pack(store, &record, false);
         ok = tables_update_url(store->tables, &row, error);
     }
@@ -285,7 +284,7 @@ static bool store_complete(struct frontier *frontier, const struct entry *const 
 {
     struct sqlite_store *store = store_of(frontier);
     for (size_t i = 0; i < count; i++)
-        if (url_index_is_leased(&store->url_index, entries[i]->id) && !complete_one(store, entries[i], error))
+        if (url_index_is_leased(&store->index, entries[i]->id) && !complete_one(store, entries[i], error))
             return false;
     return true;
 }
@@ -295,9 +294,9 @@ static bool store_amend(struct frontier *frontier, const struct entry *const *en
 {
     struct sqlite_store *store = store_of(frontier);
     for (size_t i = 0; i < count; i++) {
-        if (!entries[i]->id || entries[i]->id > store->url_index.lines.count)
+        if (!entries[i]->id || entries[i]->id > store->index.urls.count)
             continue;
-        struct record record = url_index_outline(&store->url_index, entries[i]->id);
+        struct record record = url_index_outline(&store->index, entries[i]->id);
         rules_amend(&record, entries[i]);
         if (!save(store, &record, false, error))
             return false;
@@ -310,8 +309,8 @@ static bool store_require_formats(struct frontier *frontier, unsigned formats, u
 {
     struct sqlite_store *store = store_of(frontier);
     bool ok = true;
-    for (url_id id = 1; ok && id <= store->url_index.lines.count; id++) {
-        struct seen_url seen = url_index_known(&store->url_index, id);
+    for (url_id id = 1; ok && id <= store->index.urls.count; id++) {
+        struct seen_url seen = url_index_seen(&store->index, id);
         if (!rules_lacks_formats(&seen, formats, stale))
             continue;
         struct arena arena = {0};
@@ -330,7 +329,7 @@ static bool store_get(struct frontier *frontier, const url_id *ids, size_t count
                       struct entry *entries, struct error *error)
 {
     struct sqlite_store *store = store_of(frontier);
-    bool ok = catch_up(store, error);
+    bool ok = refresh_tally(store, error);
     for (size_t i = 0; ok && i < count; i++) {
         struct loading loading = {.store = store, .arena = arena};
         ok = tables_read_urls(store->tables, ids[i], ids[i], false, load_row, &loading, error);
@@ -344,35 +343,36 @@ static bool store_read_page(struct frontier *frontier, url_id after, bool with_l
 {
     struct sqlite_store *store = store_of(frontier);
     struct loading loading = {.store = store, .arena = arena, .all = page};
-    return catch_up(store, error) && tables_read_urls(store->tables, after + 1, after + PAGE_ROWS, with_links,
-                                                      load_row, &loading, error);
+    return refresh_tally(store, error) && tables_read_urls(store->tables, after + 1, after + PAGE_ROWS,
+                                                           with_links, load_row, &loading, error);
 }
 
-static bool store_read_note(struct frontier *frontier, bool is_own, str name, struct buf *value,
-                            struct error *error)
+static bool store_read_metadata(struct frontier *frontier, bool is_own, str name, struct buf *value,
+                                struct error *error)
 {
-    return tables_read_value(store_of(frontier)->tables, is_own ? KV_TABLE_OWN_NOTES : KV_TABLE_NOTES, name,
-                             value, error);
+    return tables_read_value(store_of(frontier)->tables, is_own ? KV_TABLE_OWN_METADATA : KV_TABLE_METADATA,
+                             name, value, error);
 }
 
-static bool store_write_note(struct frontier *frontier, bool is_own, str name, str value, struct error *error)
+static bool store_write_metadata(struct frontier *frontier, bool is_own, str name, str value,
+                                 struct error *error)
 {
-    return tables_write_value(store_of(frontier)->tables, is_own ? KV_TABLE_OWN_NOTES : KV_TABLE_NOTES, name,
-                              value, error);
+    return tables_write_value(store_of(frontier)->tables, is_own ? KV_TABLE_OWN_METADATA : KV_TABLE_METADATA,
+                              name, value, error);
 }
 
 /* --- Opening. --- */
 
-static bool enrol(void *context, const struct packed_record *row, struct error *error)
+static bool index_row(void *context, const struct packed_record *row, struct error *error)
 {
     struct sqlite_store *store = context;
-    struct url_key key = url_index_key(&store->url_index, row->href);
+    struct url_key key = url_index_key(&store->index, row->href);
     struct record record;
-    if (row->id != store->url_index.lines.count + 1)
+    if (row->id != store->index.urls.count + 1)
         return tables_fail_damaged(store->tables, error);
     if (!unpack(store, row, &record, error))
         return false;
-    url_index_append(&store->url_index, key, &record);
+    url_index_append(&store->index, key, &record);
     return true;
 }
 
@@ -381,18 +381,17 @@ static bool fill_url_index(struct sqlite_store *store, struct error *error)
     struct tally stored;
     if (!read_tally(store, &stored, error))
         return false;
-    url_index_init(&store->url_index, MIN(tally_total(&stored), MAX_PRESIZE));
-    store->url_index.tally.run = stored.run;
-    return tables_read_urls(store->tables, 1, URL_INDEX_LIMIT, false, enrol, store, error) &&
-           (store->url_index.lines.count == tally_total(&stored) ||
-            tables_fail_damaged(store->tables, error));
+    url_index_init(&store->index, MIN(tally_total(&stored), MAX_PRESIZE));
+    store->index.tally.run = stored.run;
+    return tables_read_urls(store->tables, 1, URL_INDEX_LIMIT, false, index_row, store, error) &&
+           (store->index.urls.count == tally_total(&stored) || tables_fail_damaged(store->tables, error));
 }
 
 static void store_close(struct frontier *frontier)
 {
     struct sqlite_store *store = store_of(frontier);
     tables_close(store->tables);
-    url_index_release(&store->url_index);
+    url_index_release(&store->index);
     buf_release(&store->discovery);
     buf_release(&store->outcome);
     buf_release(&store->value);
@@ -407,15 +406,15 @@ static const struct backend sqlite_backend = {
     .add = store_add,
     .list_origins = store_list_origins,
     .lease = store_lease,
-    .limit_check = store_limit_check,
+    .check_limits = store_check_limits,
     .complete = store_complete,
     .amend = store_amend,
     .require_formats = store_require_formats,
     .get = store_get,
     .read_page = store_read_page,
     .tally = store_tally,
-    .read_metadata = store_read_note,
-    .write_metadata = store_write_note,
+    .read_metadata = store_read_metadata,
+    .write_metadata = store_write_metadata,
 };
 
 struct frontier *sqlite_frontier_open(const char *folder, enum frontier_access access, struct error *error)

@@ -54,6 +54,7 @@ struct tables {
     struct arena arena;
     const char *folder, *path;
     bool writes;
+    bool needs_upgrade;   /* the next commit raises the format, along with the first records that have it */
     struct error failure; /* the first */
 };
 
@@ -81,9 +82,9 @@ static int errno_for(const struct tables *tables, int code)
         return EACCES;
     if (code != SQLITE_IOERR && code != SQLITE_CANTOPEN)
         return 0;
-    /* SQLite does not note the cause of a failed commit. */
-    int noted = sqlite3_system_errno(tables->database);
-    return noted ? noted : errno;
+    /* SQLite does not record the cause of a failed commit. */
+    int saved_errno = sqlite3_system_errno(tables->database);
+    return saved_errno ? saved_errno : errno;
 }
 
 static bool fail(struct tables *tables, struct error *error)
@@ -125,8 +126,8 @@ static bool fail_absent(const struct tables *tables, struct error *error)
                      tables->path);
 }
 
-/* Reading in WAL mode makes files of the database's mode. If those are unwritable, no log means no writer. */
-static bool is_sealed(struct tables *tables)
+/* A reader in WAL mode must create files. Where it cannot, and there is no log, nobody is writing. */
+static bool is_immutable(struct tables *tables)
 {
     return (eaccess(tables->folder, W_OK) != 0 || eaccess(tables->path, W_OK) != 0) &&
            eaccess(arena_printf(&tables->arena, "%s-wal", tables->path), F_OK) != 0;
@@ -137,7 +138,7 @@ static bool connect_to(struct tables *tables, const char *path, int flags, struc
     struct buf uri = {0};
     buf_add(&uri, S("file:"));
     url_percent_encode(&uri, str_of(path), "");
-    if (flags == SQLITE_OPEN_READONLY && is_sealed(tables))
+    if (flags == SQLITE_OPEN_READONLY && is_immutable(tables))
         buf_add(&uri, S("?immutable=1"));
     int code = sqlite3_open_v2(buf_cstr(&uri), &tables->database,
                                flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
@@ -146,7 +147,7 @@ static bool connect_to(struct tables *tables, const char *path, int flags, struc
     return code == SQLITE_OK || fail(tables, error);
 }
 
-/* It gets its name when it is whole, so that an empty file is known to be a damaged one. */
+/* The file is renamed into place when complete, so an empty one can only be damaged. */
 static bool create(struct tables *tables, struct error *error)
 {
     const char *draft = arena_printf(&tables->arena, "%s.new", tables->path);
@@ -193,7 +194,8 @@ static bool check_format(struct tables *tables, struct error *error)
                          "%s was written by a newer release of hallpass (state format %d, and this one reads "
                          "%d); upgrade hallpass, or choose another folder with -o",
                          tables->path, format, STATE_FORMAT);
-    return (application == APPLICATION_ID && format == STATE_FORMAT) || tables_fail_damaged(tables, error);
+    tables->needs_upgrade = format < STATE_FORMAT;
+    return (application == APPLICATION_ID && format > 0) || tables_fail_damaged(tables, error);
 }
 
 static bool prepare_statements(struct tables *tables, struct error *error)
@@ -236,7 +238,7 @@ static bool run(struct tables *tables, sqlite3_stmt *statement, struct error *er
     return ok;
 }
 
-static bool is_sound(const struct tables *tables, struct error *error)
+static bool check_no_failure(const struct tables *tables, struct error *error)
 {
     if (tables->failure.fault)
         *error = tables->failure;
@@ -245,7 +247,7 @@ static bool is_sound(const struct tables *tables, struct error *error)
 
 static bool begin(struct tables *tables, struct error *error)
 {
-    return is_sound(tables, error) &&
+    return check_no_failure(tables, error) &&
            (!sqlite3_get_autocommit(tables->database) || run(tables, tables->statements[BEGIN], error));
 }
 
@@ -256,7 +258,12 @@ static bool run_in_transaction(struct tables *tables, sqlite3_stmt *statement, s
 
 bool tables_commit(struct tables *tables, struct error *error)
 {
-    return is_sound(tables, error) &&
+    if (tables->needs_upgrade &&
+        !(begin(tables, error) &&
+          execute(tables, arena_printf(&tables->arena, "PRAGMA user_version = %d", STATE_FORMAT), error)))
+        return false;
+    tables->needs_upgrade = false;
+    return check_no_failure(tables, error) &&
            (sqlite3_get_autocommit(tables->database) || run(tables, tables->statements[COMMIT], error));
 }
 

@@ -8,7 +8,7 @@ enum {
     MIN_SLOTS = 1024
 };
 
-struct url_index_line {
+struct indexed_url {
     struct url_key key;
     uint32_t root, redirect, depth;
     union {
@@ -19,7 +19,7 @@ struct url_index_line {
     unsigned has_links : 1, is_queued : 1, is_leased : 1;
 };
 
-static_assert(sizeof(struct url_index_line) == 32, "two lines fill a cache line");
+static_assert(sizeof(struct indexed_url) == 32, "two items fill a cache line");
 static_assert(STATE_COUNT <= 8 && ROLE_MENTION < 8, "the bit fields are wide enough");
 
 struct origin_queue {
@@ -28,207 +28,209 @@ struct origin_queue {
     uint32_t first, last;
 };
 
-static struct url_index_line *line_of(const struct url_index *url_index, url_id id)
+static struct indexed_url *item_of(const struct url_index *index, url_id id)
 {
-    return &url_index->lines.items[id - 1];
+    assert(id && id <= index->urls.count);
+    return &index->urls.items[id - 1];
 }
 
-static size_t home_of(const struct url_index *url_index, struct url_key key)
+static size_t first_slot(const struct url_index *index, struct url_key key)
 {
-    return key.words[0] & (url_index->slot_count - 1);
+    return key.words[0] & (index->slot_count - 1);
 }
 
-static void place(struct url_index *url_index, uint32_t id)
+static void insert_slot(struct url_index *index, uint32_t id)
 {
-    size_t slot = home_of(url_index, line_of(url_index, id)->key);
-    while (url_index->slots[slot])
-        slot = (slot + 1) & (url_index->slot_count - 1);
-    url_index->slots[slot] = id;
+    size_t slot = first_slot(index, item_of(index, id)->key);
+    while (index->slots[slot])
+        slot = (slot + 1) & (index->slot_count - 1);
+    index->slots[slot] = id;
 }
 
-/* The lines hold the keys, so the old table can go first, and growing needs no memory for two. */
-static void make_room(struct url_index *url_index, size_t count)
+/* The urls hold the keys, so the old table can go first, and growing needs no memory for two. */
+static void make_room(struct url_index *index, size_t count)
 {
-    size_t needed = MAX(url_index->slot_count, MIN_SLOTS);
+    size_t needed = MAX(index->slot_count, MIN_SLOTS);
     while (3 * count > 2 * needed)
         needed *= 2;
-    if (needed == url_index->slot_count)
+    if (needed == index->slot_count)
         return;
-    free(url_index->slots);
-    url_index->slots = mem_zeroed(needed, sizeof *url_index->slots);
-    url_index->slot_count = needed;
-    for (uint32_t id = 1; id <= url_index->lines.count; id++)
-        place(url_index, id);
+    free(index->slots);
+    index->slots = mem_zeroed(needed, sizeof *index->slots);
+    index->slot_count = needed;
+    for (uint32_t id = 1; id <= index->urls.count; id++)
+        insert_slot(index, id);
 }
 
-void url_index_init(struct url_index *url_index, size_t expected)
+void url_index_init(struct url_index *index, size_t expected)
 {
-    *url_index = (struct url_index){0};
-    random_bytes(&url_index->seed, sizeof url_index->seed);
-    make_room(url_index, expected);
+    *index = (struct url_index){0};
+    random_bytes(&index->seed, sizeof index->seed);
+    make_room(index, expected);
 }
 
-void url_index_release(struct url_index *url_index)
+void url_index_release(struct url_index *index)
 {
-    VEC_RELEASE(&url_index->lines);
-    VEC_RELEASE(&url_index->queues);
-    free(url_index->slots);
-    map_release(&url_index->queues_by_origin);
-    arena_release(&url_index->arena);
+    VEC_RELEASE(&index->urls);
+    VEC_RELEASE(&index->queues);
+    free(index->slots);
+    map_release(&index->queues_by_origin);
+    arena_release(&index->arena);
 }
 
-struct url_key url_index_key(const struct url_index *url_index, str href)
+struct url_key url_index_key(const struct url_index *index, str href)
 {
-    struct hash128 hash = hash128(href, url_index->seed);
+    struct hash128 hash = hash128(href, index->seed);
     struct url_key key = {{(uint32_t)hash.low, (uint32_t)(hash.low >> 32), (uint32_t)hash.high}};
-    __builtin_prefetch(&url_index->slots[home_of(url_index, key)]);
+    __builtin_prefetch(&index->slots[first_slot(index, key)]);
     return key;
 }
 
-void url_index_prefetch(const struct url_index *url_index, struct url_key key)
+void url_index_prefetch(const struct url_index *index, struct url_key key)
 {
-    uint32_t id = url_index->slots[home_of(url_index, key)];
+    uint32_t id = index->slots[first_slot(index, key)];
     if (id)
-        __builtin_prefetch(line_of(url_index, id));
+        __builtin_prefetch(item_of(index, id));
 }
 
-url_id url_index_find(const struct url_index *url_index, struct url_key key)
+url_id url_index_find(const struct url_index *index, struct url_key key)
 {
-    for (size_t slot = home_of(url_index, key);; slot = (slot + 1) & (url_index->slot_count - 1)) {
-        uint32_t id = url_index->slots[slot];
-        if (!id || memcmp(&line_of(url_index, id)->key, &key, sizeof key) == 0)
+    for (size_t slot = first_slot(index, key);; slot = (slot + 1) & (index->slot_count - 1)) {
+        uint32_t id = index->slots[slot];
+        if (!id || memcmp(&item_of(index, id)->key, &key, sizeof key) == 0)
             return id;
     }
 }
 
-struct seen_url url_index_known(const struct url_index *url_index, url_id id)
+struct seen_url url_index_seen(const struct url_index *index, url_id id)
 {
-    const struct url_index_line *line = line_of(url_index, id);
+    const struct indexed_url *item = item_of(index, id);
     return (struct seen_url){
         .id = id,
-        .root = line->root,
-        .redirect = line->redirect,
-        .depth = line->depth,
-        .role = line->role,
-        .state = line->state,
-        .pending = line->pending,
-        .formats = line->formats,
-        .suffix = line->suffix,
+        .root = item->root,
+        .redirect = item->redirect,
+        .depth = item->depth,
+        .role = item->role,
+        .state = item->state,
+        .pending = item->pending,
+        .formats = item->formats,
+        .suffix = item->suffix,
     };
 }
 
-struct record url_index_outline(const struct url_index *url_index, url_id id)
+struct record url_index_outline(const struct url_index *index, url_id id)
 {
-    const struct url_index_line *line = line_of(url_index, id);
-    struct discovery discovery = {.root = line->root, .depth = line->depth, .role = line->role};
-    return (struct record){{.id = id, .discovery = discovery, .pending = line->pending}, line->has_links};
+    const struct indexed_url *item = item_of(index, id);
+    struct discovery discovery = {.root = item->root, .depth = item->depth, .role = item->role};
+    return (struct record){{.id = id, .discovery = discovery, .pending = item->pending}, item->has_links};
 }
 
-static struct origin_queue *queue_of(struct url_index *url_index, str origin)
+static struct origin_queue *queue_of(struct url_index *index, str origin)
 {
-    struct map_slot *slot = map_put(&url_index->queues_by_origin, origin);
+    struct map_slot *slot = map_put(&index->queues_by_origin, origin);
     if (!slot->value) {
-        struct origin_queue *queue = ARENA_NEW(&url_index->arena, struct origin_queue);
-        *queue = (struct origin_queue){.origin = slot->key, .index = (uint32_t)url_index->queues.count};
-        VEC_PUSH(&url_index->queues, queue);
+        struct origin_queue *queue = ARENA_NEW(&index->arena, struct origin_queue);
+        *queue = (struct origin_queue){.origin = slot->key, .index = (uint32_t)index->queues.count};
+        VEC_PUSH(&index->queues, queue);
         slot->value = queue;
     }
     return slot->value;
 }
 
-static void queue_if_due(struct url_index *url_index, uint32_t id)
+static void queue_if_due(struct url_index *index, uint32_t id)
 {
-    struct url_index_line *line = line_of(url_index, id);
-    if (!line->pending || line->is_queued || line->is_leased)
+    struct indexed_url *item = item_of(index, id);
+    if (!item->pending || item->is_queued || item->is_leased)
         return;
-    struct origin_queue *queue = url_index->queues.items[line->queue];
-    *(queue->first ? &line_of(url_index, queue->last)->next : &queue->first) = id;
+    struct origin_queue *queue = index->queues.items[item->queue];
+    *(queue->first ? &item_of(index, queue->last)->next : &queue->first) = id;
     queue->last = id;
-    line->next = 0;
-    line->is_queued = true;
+    item->next = 0;
+    item->is_queued = true;
 }
 
-static uint32_t dequeue(struct url_index *url_index, struct origin_queue *queue)
+static uint32_t dequeue(struct url_index *index, struct origin_queue *queue)
 {
     uint32_t id = queue->first;
-    struct url_index_line *line = line_of(url_index, id);
-    queue->first = line->next;
-    line->queue = queue->index;
-    line->is_queued = false;
+    struct indexed_url *item = item_of(index, id);
+    queue->first = item->next;
+    item->queue = queue->index;
+    item->is_queued = false;
     return id;
 }
 
-static void fill_in(struct url_index *url_index, const struct record *record)
+static void fill_in(struct url_index *index, const struct record *record)
 {
     const struct entry *entry = &record->entry;
-    struct url_index_line *line = line_of(url_index, entry->id);
-    line->root = (uint32_t)entry->discovery.root;
-    line->redirect = (uint32_t)entry->redirect;
-    line->depth = entry->discovery.depth;
-    line->formats = (uint8_t)entry->version.formats;
-    line->suffix = entry->version.suffix;
-    line->role = entry->discovery.role & 7U;
-    line->state = entry->state & 7U;
-    line->pending = entry->pending & 3U;
-    line->has_links = record->has_links;
-    tally_count(&url_index->tally, entry->state, entry->pending, 1);
-    queue_if_due(url_index, (uint32_t)entry->id);
+    struct indexed_url *item = item_of(index, entry->id);
+    item->root = (uint32_t)entry->discovery.root;
+    item->redirect = (uint32_t)entry->redirect;
+    item->depth = entry->discovery.depth;
+    item->formats = (uint8_t)entry->version.formats;
+    item->suffix = entry->version.suffix;
+    item->role = entry->discovery.role & 7U;
+    item->state = entry->state & 7U;
+    item->pending = entry->pending & 3U;
+    item->has_links = record->has_links;
+    tally_count(&index->tally, entry->state, entry->pending, 1);
+    queue_if_due(index, (uint32_t)entry->id);
 }
 
-void url_index_append(struct url_index *url_index, struct url_key key, const struct record *record)
+void url_index_append(struct url_index *index, struct url_key key, const struct record *record)
 {
-    assert(record->entry.id == url_index->lines.count + 1);
-    make_room(url_index, url_index->lines.count + 1);
-    uint32_t queue = queue_of(url_index, url_origin(&record->entry.url))->index;
-    VEC_PUSH(&url_index->lines, (struct url_index_line){.key = key, .queue = queue});
-    place(url_index, (uint32_t)record->entry.id);
-    fill_in(url_index, record);
+    assert(record->entry.id == index->urls.count + 1);
+    make_room(index, index->urls.count + 1);
+    uint32_t queue = queue_of(index, url_origin(&record->entry.url))->index;
+    VEC_PUSH(&index->urls, (struct indexed_url){.key = key, .queue = queue});
+    insert_slot(index, (uint32_t)record->entry.id);
+    fill_in(index, record);
 }
 
-void url_index_update(struct url_index *url_index, const struct record *record)
+void url_index_update(struct url_index *index, const struct record *record)
 {
-    const struct url_index_line *line = line_of(url_index, record->entry.id);
-    tally_count(&url_index->tally, line->state, line->pending, -1);
-    fill_in(url_index, record);
+    const struct indexed_url *item = item_of(index, record->entry.id);
+    tally_count(&index->tally, item->state, item->pending, -1);
+    fill_in(index, record);
 }
 
-void url_index_requeue_all(struct url_index *url_index)
+void url_index_requeue_all(struct url_index *index)
 {
-    VEC_EACH (queue, &url_index->queues)
+    VEC_EACH (queue, &index->queues)
         while ((*queue)->first)
-            dequeue(url_index, *queue);
-    for (uint32_t id = 1; id <= url_index->lines.count; id++) {
-        struct url_index_line *line = line_of(url_index, id);
-        line->pending = pending_in_new_run(line->state) & 3U;
-        line->is_leased = false;
-        queue_if_due(url_index, id);
+            dequeue(index, *queue);
+    for (uint32_t id = 1; id <= index->urls.count; id++) {
+        struct indexed_url *item = item_of(index, id);
+        item->pending = pending_in_new_run(item->state) & 3U;
+        item->is_leased = false;
+        queue_if_due(index, id);
     }
 }
 
-void url_index_list_origins(const struct url_index *url_index, origin_visitor *visit, void *context)
+void url_index_list_origins(const struct url_index *index, origin_visitor *visit, void *context)
 {
-    VEC_EACH (queue, &url_index->queues)
+    VEC_EACH (queue, &index->queues)
         if ((*queue)->first)
             visit(context, (*queue)->origin);
 }
 
-url_id url_index_lease(struct url_index *url_index, str origin)
+url_id url_index_lease(struct url_index *index, str origin)
 {
-    struct origin_queue *queue = map_get(&url_index->queues_by_origin, origin);
+    struct origin_queue *queue = map_get(&index->queues_by_origin, origin);
     if (!queue || !queue->first)
         return 0;
-    url_id id = dequeue(url_index, queue);
-    line_of(url_index, id)->is_leased = true;
+    url_id id = dequeue(index, queue);
+    item_of(index, id)->is_leased = true;
     return id;
 }
 
-bool url_index_is_leased(const struct url_index *url_index, url_id id)
+bool url_index_is_leased(const struct url_index *index, url_id id)
 {
-    return id && id <= url_index->lines.count && line_of(url_index, id)->is_leased;
+    return id && id <= index->urls.count && item_of(index, id)->is_leased;
 }
 
-void url_index_complete(struct url_index *url_index, const struct record *record)
+void url_index_complete(struct url_index *index, const struct record *record)
 {
-    line_of(url_index, record->entry.id)->is_leased = false;
-    url_index_update(url_index, record);
+    assert(url_index_is_leased(index, record->entry.id));
+    item_of(index, record->entry.id)->is_leased = false;
+    url_index_update(index, record);
 }

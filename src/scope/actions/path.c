@@ -189,7 +189,7 @@ static bool has_segment(str rest)
     return next_segment(&rest).len > 0;
 }
 
-/* Some programs spell parameters as segments: /action/star, /form_key/1a2b, /locale/fr. */
+/* Some programs write parameters as segments: /action/star, /form_key/1a2b, /locale/fr. */
 static void read_as_field(struct address *address, const struct segment *segment, str text, str next)
 {
     keyword_flags name = segment->words.count == 1 ? segment->words.first : 0;

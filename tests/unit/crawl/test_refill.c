@@ -18,7 +18,7 @@ static size_t serve_empty_batch(struct refill *refill)
     refill_request_leases(refill);
     struct batch batch = refill->batcher->next;
     refill->batcher->next = (struct batch){0};
-    size_t asked = batch.lease_requests.items[0].most;
+    size_t asked = batch.lease_requests.items[0].max_count;
     refill_batch_served(refill, &batch);
     arena_release(&batch.arena);
     return asked;

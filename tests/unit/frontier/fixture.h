@@ -141,17 +141,17 @@ static inline void keep_lease(void *context, size_t request_index, const struct 
     struct entry *kept = &leases->items[leases->count++];
     *kept = *entry;
     kept->url = url_copy(test_arena(), &entry->url);
-    str *texts[] = {&kept->reason, &kept->links, &kept->version.content_type, &kept->version.etag,
+    str *texts[] = {&kept->reason.text, &kept->links, &kept->version.content_type, &kept->version.etag,
                     &kept->version.last_modified};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i]->ptr)
             *texts[i] = arena_str(test_arena(), *texts[i]);
 }
 
-static inline struct leases lease(struct frontier *frontier, const char *origin, size_t most)
+static inline struct leases lease(struct frontier *frontier, const char *origin, size_t max_count)
 {
     struct leases leases = {0};
-    struct lease_request lease_request = {.origin = str_of(origin), .most = most};
+    struct lease_request lease_request = {.origin = str_of(origin), .max_count = max_count};
     assert_works(frontier_lease(frontier, &lease_request, 1, keep_lease, &leases, &error));
     assert_int_equal(lease_request.leased, leases.count);
     return leases;
@@ -206,7 +206,7 @@ static inline struct tally tally(struct frontier *frontier)
     return counts;
 }
 
-static inline const char *note(struct frontier *frontier, const char *name)
+static inline const char *metadata(struct frontier *frontier, const char *name)
 {
     struct buf value = {0};
     assert_works(frontier_read_metadata(frontier, str_of(name), &value, &error));

@@ -8,7 +8,7 @@ static void a_new_url_gets_the_next_id_and_its_added_state(void **state)
     struct add_request skipped = addition_of("http://a/x", STATE_SKIPPED, 2, ROLE_PAGE);
     struct add_request again = start;
     start.discovery.root = 0;
-    skipped.reason = S("--exclude");
+    skipped.reason.text = S("--exclude");
     skipped.discovery.referrer = 1;
     skipped.discovery.from_public = true;
     assert_works(frontier_add(frontier, (struct add_request *[]){&start, &skipped, &again}, 3, &error));
@@ -20,7 +20,7 @@ static void a_new_url_gets_the_next_id_and_its_added_state(void **state)
     assert_int_equal(again.seen.id, 1);
     struct entry entry = get(frontier, 2);
     assert_str_equal(entry.url.href, "http://a/x");
-    assert_str_equal(entry.reason, "--exclude");
+    assert_str_equal(entry.reason.text, "--exclude");
     assert_true(entry.state == STATE_SKIPPED && entry.pending == PENDING_NONE);
     assert_true(entry.discovery.referrer == 1 && entry.discovery.from_public);
     assert_int_equal(get(frontier, 3).id, 0);
@@ -70,7 +70,7 @@ static void another_root_with_other_rules_takes_a_skipped_url(void **state)
                 addition.seen.pending == PENDING_FETCH);
 }
 
-static void note_origin(void *context, str origin)
+static void collect_origin(void *context, str origin)
 {
     buf_add(context, origin);
 }
@@ -87,7 +87,7 @@ static void leases_come_oldest_first_from_one_origin_and_once(void **state)
     assert_int_equal(lease(frontier, "http://a", 9).count + lease(frontier, "http://c", 9).count, 0);
 
     struct buf origins = {0};
-    assert_works(frontier_list_origins(frontier, note_origin, &origins, &error));
+    assert_works(frontier_list_origins(frontier, collect_origin, &origins, &error));
     assert_str_equal(buf_str(&origins), "http://b");
     buf_release(&origins);
     assert_int_equal(tally(frontier).pending, 4);
@@ -98,13 +98,14 @@ static void a_completion_stores_every_field(void **state)
     struct frontier *frontier = open_writer(state);
     add_pages(frontier, "http://a", 1);
     struct entry done = stored(lease(frontier, "http://a", 1).items[0]);
-    done.reason = S("a\0\xff'");
+    done.reason = REASON_OF(REASON_INCOMPLETE, "a\0\xff'");
     done.redirect = 9;
     complete(frontier, &done);
 
     struct entry entry = get(reopen(state), 1);
     assert_true(entry.state == STATE_STORED && entry.pending == PENDING_NONE && entry.change == CHANGE_NEW);
-    assert_true(entry.status == 200 && entry.redirect == 9 && str_eq(entry.reason, done.reason));
+    assert_true(entry.status == 200 && entry.redirect == 9 && str_eq(entry.reason.text, done.reason.text));
+    assert_int_equal(entry.reason.code, REASON_INCOMPLETE);
     assert_true(entry.version.formats == FORMAT_MIRROR && entry.version.suffix == 3);
     assert_true(entry.version.size == done.version.size &&
                 entry.version.fetched_at == done.version.fetched_at);
@@ -170,13 +171,13 @@ static void a_run_resumes_with_what_was_committed(void **state)
     complete(frontier, &first);
     assert_works(frontier_complete(frontier, (const struct entry *[]){&second}, 1, &error));
     assert_works(frontier_write_metadata(frontier, S("mark"), S("2"), &error));
-    assert_string_equal(note(frontier, "mark"), "2");
+    assert_string_equal(metadata(frontier, "mark"), "2");
 
     frontier = reopen(state);
     struct run run = begin(frontier);
     assert_true(run.number == 1 && run.is_resumed && run.started_at > 0);
-    assert_string_equal(note(frontier, "mark"), "1");
-    assert_string_equal(note(frontier, "unset"), "");
+    assert_string_equal(metadata(frontier, "mark"), "1");
+    assert_string_equal(metadata(frontier, "unset"), "");
     assert_int_equal(lease(frontier, "http://a", 9).count, 2);
     assert_int_equal(add(frontier, "http://a/0", STATE_QUEUED, 2, ROLE_PAGE).seen.state, STATE_STORED);
 }
@@ -293,7 +294,7 @@ static void a_reader_scans_by_id_while_the_crawl_runs(void **state)
     assert_true(walk.last == 2505 && walk.with_links == 5);
     struct tally counts = tally(walk.frontier);
     assert_true(counts.run.number == 1 && counts.pending == 2500 && counts.states[STATE_STORED] == 5);
-    assert_string_equal(note(walk.frontier, "mark"), "");
+    assert_string_equal(metadata(walk.frontier, "mark"), "");
     frontier_close(walk.frontier);
 }
 

@@ -1,7 +1,7 @@
 /* Two workers on one job, on the PostgreSQL server that HALLPASS_TEST_DATABASE names. */
 #include "fixture.h"
-#include "frontier/division.h"
 #include "frontier/shared.h"
+#include "frontier/slot_shares.h"
 
 static struct frontier *join_in(void **state, const char *folder)
 {
@@ -15,7 +15,7 @@ static void finish(struct frontier *frontier)
     assert_works(frontier_end_run(frontier, &error) && frontier_commit(frontier, &error));
 }
 
-static struct slot_request place_slot_request(struct frontier *frontier, struct slot_request slot_request)
+static struct slot_request request_slots(struct frontier *frontier, struct slot_request slot_request)
 {
     slot_request.name = S("http://a");
     struct sync sync = {.slot_requests = {&slot_request, 1, 1}};
@@ -26,37 +26,35 @@ static struct slot_request place_slot_request(struct frontier *frontier, struct 
 static void slots_are_divided_evenly_within_the_lowest_limit(void **state)
 {
     (void)state;
-    const struct stake three[] = {{.limit = 8}, {.limit = 5}, {.limit = 8}, {.holding = 0}};
-    assert_int_equal(divide(three, 4, 0).slots, 2);
-    assert_int_equal(divide(three, 4, 2).slots, 1);
-    assert_int_equal(divide(three, 4, 3).slots, 0);
-    const struct stake busy[] = {{.limit = 2}, {.limit = 2}, {.limit = 2, .holding = 2}};
-    assert_true(divide(busy, 3, 0).slots == 0 && divide(busy, 3, 0).is_contested);
-    const struct stake paced[] = {{.limit = 8}, {.limit = 8, .is_exclusive = true}};
-    assert_true(divide(paced, 2, 0).slots == 8 && divide(paced, 2, 1).slots == 0);
+    const struct slot_requester three[] = {{.limit = 8}, {.limit = 5}, {.limit = 8}, {.holding = 0}};
+    assert_int_equal(slot_share_of(three, 4, 0).slots, 2);
+    assert_int_equal(slot_share_of(three, 4, 2).slots, 1);
+    assert_int_equal(slot_share_of(three, 4, 3).slots, 0);
+    const struct slot_requester busy[] = {{.limit = 2}, {.limit = 2}, {.limit = 2, .holding = 2}};
+    assert_true(slot_share_of(busy, 3, 0).slots == 0 && slot_share_of(busy, 3, 0).is_contested);
+    const struct slot_requester paced[] = {{.limit = 8}, {.limit = 8, .is_exclusive = true}};
+    assert_true(slot_share_of(paced, 2, 0).slots == 8 && slot_share_of(paced, 2, 1).slots == 0);
 }
 
 static void a_slot_passes_on_only_when_it_is_given_up(void **state)
 {
     struct frontier *first = open_writer(state);
     struct frontier *second = join_in(state, test_folder());
-    assert_int_equal(place_slot_request(first, (struct slot_request){.limit = 1}).granted, 1);
-    assert_int_equal(place_slot_request(second, (struct slot_request){.limit = 1}).granted, 0);
-    assert_true(place_slot_request(first, (struct slot_request){.limit = 1, .holding = 1}).is_contested);
+    assert_int_equal(request_slots(first, (struct slot_request){.limit = 1}).granted, 1);
+    assert_int_equal(request_slots(second, (struct slot_request){.limit = 1}).granted, 0);
+    assert_true(request_slots(first, (struct slot_request){.limit = 1, .holding = 1}).is_contested);
     assert_int_equal(
-        place_slot_request(first, (struct slot_request){.limit = 1, .holding = 1, .yields = true}).granted,
-        0);
-    assert_int_equal(place_slot_request(second, (struct slot_request){.limit = 1}).granted, 0);
-    assert_int_equal(place_slot_request(first, (struct slot_request){.limit = 1, .pause = 600000}).granted,
-                     0);
-    struct slot_request won = place_slot_request(second, (struct slot_request){.limit = 1});
+        request_slots(first, (struct slot_request){.limit = 1, .holding = 1, .yields = true}).granted, 0);
+    assert_int_equal(request_slots(second, (struct slot_request){.limit = 1}).granted, 0);
+    assert_int_equal(request_slots(first, (struct slot_request){.limit = 1, .pause = 600000}).granted, 0);
+    struct slot_request won = request_slots(second, (struct slot_request){.limit = 1});
     assert_int_equal(won.granted, 1);
     assert_in_range(won.pause_left, 1, 600000);
     frontier_close(second);
-    assert_int_equal(place_slot_request(first, (struct slot_request){.limit = 1}).granted, 1);
+    assert_int_equal(request_slots(first, (struct slot_request){.limit = 1}).granted, 1);
 }
 
-static void news_is_heard_once_by_the_others(void **state)
+static void messages_are_received_once_by_the_others(void **state)
 {
     struct frontier *first = open_writer(state);
     assert_works(frontier_publish(first, &(struct message){S("login"), S("old"), true}, 1, &error));
@@ -71,7 +69,7 @@ static void news_is_heard_once_by_the_others(void **state)
     frontier_close(second);
 }
 
-static void workers_lease_different_urls_and_keep_their_own_notes(void **state)
+static void workers_lease_different_urls_and_keep_their_own_metadata(void **state)
 {
     struct frontier *first = open_writer(state);
     struct frontier *second = join_in(state, test_folder());
@@ -88,7 +86,7 @@ static void workers_lease_different_urls_and_keep_their_own_notes(void **state)
     assert_int_equal(mark.len, 0);
 }
 
-static void an_update_keeps_each_url_for_its_holder(void **state)
+static void an_update_keeps_each_url_for_its_file_owner(void **state)
 {
     const char *folder = test_folder();
     struct frontier *first = open_writer(state);
@@ -166,9 +164,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slots_are_divided_evenly_within_the_lowest_limit),
         ON_POSTGRES(a_slot_passes_on_only_when_it_is_given_up),
-        ON_POSTGRES(news_is_heard_once_by_the_others),
-        ON_POSTGRES(workers_lease_different_urls_and_keep_their_own_notes),
-        ON_POSTGRES(an_update_keeps_each_url_for_its_holder),
+        ON_POSTGRES(messages_are_received_once_by_the_others),
+        ON_POSTGRES(workers_lease_different_urls_and_keep_their_own_metadata),
+        ON_POSTGRES(an_update_keeps_each_url_for_its_file_owner),
         ON_POSTGRES(a_worker_that_missed_the_end_starts_no_update),
         ON_POSTGRES(other_terms_are_refused_with_the_difference),
         ON_POSTGRES(a_folder_serves_one_crawl),

@@ -32,7 +32,7 @@ static void memory_is_bounded_and_counts_are_exact(void **state)
     struct entry entry = {.url = url_of(arena_printf(test_arena(), "https://example.org/%09000d", 0)),
                           .state = STATE_SKIPPED};
     for (int i = 0; i < 100000; i++) {
-        entry.reason = str_of(arena_printf(test_arena(), "rule %d", i % 2 ? 1 : i));
+        entry.reason.text = str_of(arena_printf(test_arena(), "rule %d", i % 2 ? 1 : i));
         statistics_add(&stats, &entry);
     }
     assert_true(stats.arena.size < 16 * MIB);

@@ -127,7 +127,7 @@ static void a_link_that_says_so_is_an_action(void **state)
     check(ROLE_ACTION, "--allow-action", "/posts/8");
 }
 
-static void every_spelling_of_a_command(void **state)
+static void every_form_of_a_command(void **state)
 {
     (void)state;
     check(ROLE_PAGE, "logs out",
@@ -173,7 +173,7 @@ int main(void)
         cmocka_unit_test(pages_that_only_look_like_actions),
         cmocka_unit_test(tokens_that_guard_nothing),
         cmocka_unit_test(what_a_page_embeds),
-        cmocka_unit_test(every_spelling_of_a_command),
+        cmocka_unit_test(every_form_of_a_command),
         cmocka_unit_test(a_command_must_be_known_to_read),
         cmocka_unit_test(real_pages_with_a_verb_in_their_address),
         cmocka_unit_test(a_link_that_says_so_is_an_action),

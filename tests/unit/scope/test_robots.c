@@ -32,7 +32,7 @@ static void wildcards_and_anchors(void **state)
     assert_true(matches("/price-%24", "/price-$"));
 }
 
-static void spellings_of_one_path_match_alike(void **state)
+static void encodings_of_one_path_match_alike(void **state)
 {
     (void)state;
     assert_true(matches("/%7Ejoe", "/~joe"));
@@ -196,7 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wildcards_and_anchors),
-        cmocka_unit_test(spellings_of_one_path_match_alike),
+        cmocka_unit_test(encodings_of_one_path_match_alike),
         cmocka_unit_test(many_wildcards_do_not_backtrack),
         cmocka_unit_test(a_line_that_crosses_the_size_limit_is_dropped_whole),
         cmocka_unit_test(the_delay_is_that_of_the_chosen_group),

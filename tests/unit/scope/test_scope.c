@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include "scope/scope.h"
 #include "urls.h"
 
@@ -42,9 +44,9 @@ static const struct regex *compile(struct fixture *fixture, const char *text)
 /* `line` is as in regex-urlfilter.txt. */
 static struct pattern *add_pattern(struct fixture *fixture, struct filter *filter, const char *line)
 {
-    struct source_location place = {"rules.txt", (unsigned)filter->patterns.count + 1};
+    struct source_location location = {"rules.txt", (unsigned)filter->patterns.count + 1};
     VEC_PUSH_IN(test_arena(), &filter->patterns,
-                (struct pattern){compile(fixture, line + 1), line + 1, line[0] == '+', .location = place});
+                (struct pattern){compile(fixture, line + 1), line + 1, line[0] == '+', .location = location});
     return VEC_LAST(&filter->patterns);
 }
 
@@ -58,7 +60,7 @@ static struct scope *scope_of(struct fixture *fixture)
 static const char *refusal_as(struct fixture *fixture, const char *reference, enum role role)
 {
     struct candidate candidate = {.url = url_at(reference), .depth = 2, .role = role};
-    return test_cstr(scope_judge(scope_of(fixture), &candidate).reason);
+    return test_cstr(scope_judge(scope_of(fixture), &candidate).reason.text);
 }
 
 static bool admits(struct fixture *fixture, const char *reference)
@@ -66,7 +68,7 @@ static bool admits(struct fixture *fixture, const char *reference)
     return !refusal_as(fixture, reference, ROLE_PAGE)[0];
 }
 
-static void the_directory_rule_reads_every_spelling(void **state)
+static void the_directory_rule_reads_every_encoding(void **state)
 {
     struct fixture *fixture = *state;
     add(fixture, (struct filter){FILTER_NEVER_UP,
@@ -94,8 +96,10 @@ static void the_directory_rule_reads_every_spelling(void **state)
     const char *reason = refusal_as(fixture, "/", ROLE_PAGE);
     assert_string_equal(reason,
                         "NeverUp (a.conf:7): outside the start URL's directory; to fetch it, use --allow-up");
-    assert_true(scope_is_directory_reason(fixture->scope, str_of(reason)));
-    assert_false(scope_is_directory_reason(fixture->scope, S("NeverUp")));
+    struct candidate candidate = {.url = url_at("/"), .role = ROLE_PAGE};
+    assert_int_equal(scope_judge(fixture->scope, &candidate).reason.code, REASON_DIRECTORY);
+    candidate.url = url_at("/docs/");
+    assert_int_equal(scope_judge(fixture->scope, &candidate).reason.code, REASON_NONE);
 }
 
 static void roots_of_one_chain_share_their_root_prefixes_and_aliases_inherit_them(void **state)
@@ -114,6 +118,45 @@ static void roots_of_one_chain_share_their_root_prefixes_and_aliases_inherit_the
     assert_true(scope_move_root(fixture->scope, 0, url_at("/"), url_at("https://www.site.test/")));
     assert_true(admits(fixture, "https://www.site.test/docs/"));
     assert_false(admits(fixture, "https://www.site.test/blog/"));
+}
+
+struct judging {
+    const struct scope *scope;
+    struct candidate inside, outside;
+    bool is_wrong;
+};
+
+static void *judge_repeatedly(void *context)
+{
+    struct judging *judging = context;
+    for (int i = 0; i < 20000; i++)
+        judging->is_wrong |= scope_judge(judging->scope, &judging->inside).ruling != RULING_ADMITTED ||
+                             scope_judge(judging->scope, &judging->outside).reason.code != REASON_DIRECTORY;
+    return NULL;
+}
+
+static void threads_judge_while_roots_move(void **state)
+{
+    struct fixture *fixture = *state;
+    for (int i = 0; i < 1000; i++)
+        VEC_PUSH_IN(test_arena(), &fixture->settings.roots,
+                    (struct root){.url = *url_at(arena_printf(test_arena(), "http://host%d.test/", i))});
+    add(fixture, (struct filter){FILTER_NEVER_UP, .name = "directory"});
+    struct judging judgings[2];
+    pthread_t threads[2];
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        judgings[i] = (struct judging){
+            scope_of(fixture), {.url = url_at("/d%6fcs/a")}, {.url = url_at("/bl%6fg/a")}, false};
+        assert_int_equal(pthread_create(&threads[i], NULL, judge_repeatedly, &judgings[i]), 0);
+    }
+    for (int i = 0; i < 1000; i++)
+        assert_true(scope_move_root(fixture->scope, 0,
+                                    url_at(arena_printf(test_arena(), "http://host%d.test/", i)),
+                                    url_at(arena_printf(test_arena(), "https://host%d.test/", i))));
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        pthread_join(threads[i], NULL);
+        assert_false(judgings[i].is_wrong);
+    }
 }
 
 static void the_first_pattern_that_matches_decides_and_is_named(void **state)
@@ -135,7 +178,7 @@ static void the_first_pattern_that_matches_decides_and_is_named(void **state)
                            "(rules.txt:4): hit the match limit"));
 }
 
-static void robots_and_commands_are_asked_for_last_and_in_turn(void **state)
+static void robots_and_commands_are_asked_for_last_and_in_order(void **state)
 {
     struct fixture *fixture = *state;
     add(fixture, (struct filter){FILTER_COMMAND, "Command", .command = "first"});
@@ -146,7 +189,7 @@ static void robots_and_commands_are_asked_for_last_and_in_turn(void **state)
     add(fixture, (struct filter){FILTER_DEPTH, "Depth", .number = 2});
     struct scope *scope = scope_of(fixture);
     struct candidate candidate = {.url = url_at("/a"), .depth = 3, .role = ROLE_PAGE};
-    assert_str_equal(scope_judge(scope, &candidate).reason, "Depth: deeper than 2");
+    assert_str_equal(scope_judge(scope, &candidate).reason.text, "Depth: deeper than 2");
     candidate.depth = 2;
     assert_int_equal(scope_judge(scope, &candidate).ruling, RULING_NEEDS_ROBOTS);
     struct robots *robots = robots_new(S("User-agent: *\nDisallow: /b"), S("hallpass"));
@@ -155,12 +198,12 @@ static void robots_and_commands_are_asked_for_last_and_in_turn(void **state)
     candidate.commands_passed = 1;
     const struct filter *second = scope_judge(scope, &candidate).command;
     assert_string_equal(second->command, "second");
-    assert_str_equal(scope_reason(scope, second, S(" too old\n")), "Command: too old");
+    assert_str_equal(scope_reason(scope, second, S(" too old\n")).text, "Command: too old");
     candidate.commands_passed = 2;
     assert_int_equal(scope_judge(scope, &candidate).ruling, RULING_ADMITTED);
     assert_int_equal(scope_judge(scope, &candidate).url_limit->number, 5);
     candidate.url = url_at("/b");
-    assert_true(str_ends(scope_judge(scope, &candidate).reason, S("--no-robots")));
+    assert_true(str_ends(scope_judge(scope, &candidate).reason.text, S("--no-robots")));
     candidate = (struct candidate){.url = url_at("ftp://site.test/b"), .commands_passed = 2};
     assert_int_equal(scope_judge(scope, &candidate).ruling, RULING_ADMITTED);
     robots_free(robots);
@@ -200,7 +243,7 @@ static void line_breaks_never_reach_ftp_or_gopher(void **state)
     assert_true(admits(fixture, "/a%0a"));
 }
 
-static void explanations_have_places_and_descriptions_none(void **state)
+static void explanations_have_locations_and_descriptions_none(void **state)
 {
     struct fixture *fixture = *state;
     add_pattern(fixture, add(fixture, (struct filter){FILTER_PATTERNS, .name = "regex"}), "+/a");
@@ -221,14 +264,15 @@ static void explanations_have_places_and_descriptions_none(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(the_directory_rule_reads_every_spelling),
+        TEST(the_directory_rule_reads_every_encoding),
         TEST(roots_of_one_chain_share_their_root_prefixes_and_aliases_inherit_them),
+        TEST(threads_judge_while_roots_move),
         TEST(the_first_pattern_that_matches_decides_and_is_named),
-        TEST(robots_and_commands_are_asked_for_last_and_in_turn),
+        TEST(robots_and_commands_are_asked_for_last_and_in_order),
         TEST(actions_are_refused_but_for_the_exempt),
         TEST(an_unguarded_action_is_a_page),
         TEST(line_breaks_never_reach_ftp_or_gopher),
-        TEST(explanations_have_places_and_descriptions_none),
+        TEST(explanations_have_locations_and_descriptions_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

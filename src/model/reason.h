@@ -1,0 +1,41 @@
+/* Why a URL has its state: a code for the program to go by, and a sentence for people. */
+#pragma once
+
+#include "base/str.h"
+
+/* The numbers are stored, so new codes go at the end. */
+enum reason_code {
+    REASON_NONE,
+    REASON_OTHER,
+    REASON_SCHEME,
+    REASON_LINK_KIND, /* as with --assets none */
+    REASON_DEPTH,
+    REASON_OTHER_ORIGIN,
+    REASON_DIRECTORY,
+    REASON_PATTERN,
+    REASON_ROBOTS,
+    REASON_FILTER_COMMAND,
+    REASON_HOST_LIMIT,
+    REASON_URL_LIMIT,
+    REASON_QUOTA,
+    REASON_UNSAFE_URL,
+    REASON_ACTION,
+    REASON_ENDS_SESSION,
+    REASON_TRAP,
+    REASON_LOGIN_PAGE,
+    REASON_LOGIN_NEEDED, /* credentials are missing, or were refused */
+    REASON_HTTP_STATUS,
+    REASON_NETWORK, /* no usable answer came, or the address is off limits */
+    REASON_BAD_REDIRECT,
+    REASON_INCOMPLETE, /* it is stored, but some of its links or text were left out */
+    REASON_SECRET_EXPIRED,
+    REASON_COUNT,
+};
+
+struct reason {
+    enum reason_code code;
+    str text; /* the rule or the cause, without the URL, so that equal reasons can be grouped */
+};
+
+#define REASON_OF(code, literal) ((struct reason){code, S(literal)})
+#define NO_REASON REASON_OF(REASON_NONE, "")
