@@ -41,7 +41,7 @@ struct statistics {
     uint64_t redirects, queued;
     bool has_content; /* more than sitemaps is stored */
 
-    struct breakdown directories;
+    struct breakdown directories; /* the URLs that the directory rule left out, by their top directory */
 };
 
 void statistics_add(struct statistics *stats, const struct entry *entry);
