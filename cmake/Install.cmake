@@ -15,6 +15,7 @@ hallpass_reference(bash hallpass ${CMAKE_INSTALL_DATADIR}/bash-completion/comple
 hallpass_reference(zsh _hallpass ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 hallpass_reference(fish hallpass.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright) # where Debian expects it
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES examples/filter.pl DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 
