@@ -6,10 +6,12 @@ JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 PYTEST = $(PYTHON) -m pytest -q -n $$((2 * $(JOBS)))
 CHECKED = $(BUILD)-checked
+# The black-box tests that keep several threads busy. ThreadSanitizer is too slow to run them all on every change.
+THREAD_TESTS ?= $(patsubst %,tests/acceptance/test_%.py,archive faults kills sessions text update)
 APPS ?= $(shell sed -n 's/^\[\(.*\)\]$$/\1/p' tests/realsites/apps.toml)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all install package checked test test-real test-threads lint format fuzz bench bench-apps demo clean
+.PHONY: all install package checked test test-sanitized test-threads test-real lint format fuzz bench bench-apps demo clean
 
 all:
 	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
@@ -28,13 +30,16 @@ test: all checked
 	ctest --test-dir $(CHECKED) -j $(JOBS) --output-on-failure
 	HALLPASS=$(BUILD)/hallpass $(PYTEST) tests/acceptance -m "not real"
 
+test-sanitized: checked
+	HALLPASS=$(CHECKED)/hallpass $(PYTEST) tests/acceptance -m "not real and not memory"
+
 test-real: all checked
 	HALLPASS=$(BUILD)/hallpass HALLPASS_UNIT_TESTS=$(CHECKED)/tests/unit \
 		$(PYTHON) -m pytest -q -n $(JOBS) tests/acceptance -m real
 
 test-threads:
 	$(MAKE) BUILD=$(BUILD)-threads CMAKE_FLAGS=-DHALLPASS_SANITIZE=thread
-	HALLPASS=$(BUILD)-threads/hallpass $(PYTEST) tests/acceptance -m "not real and not memory"
+	HALLPASS=$(BUILD)-threads/hallpass $(PYTEST) $(THREAD_TESTS) -m "not real and not memory"
 
 lint: checked
 	tools/lint $(CHECKED)

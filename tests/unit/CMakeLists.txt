@@ -2,7 +2,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(test_support PRIVATE CONFORMANCE_DIR="${PROJECT_SOURCE_DIR}/../shared/conformance")
+target_compile_definitions(test_support PRIVATE SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
 target_link_libraries(test_support PUBLIC hallpass_base)
 hallpass_link_packages(test_support PUBLIC cmocka jansson)
 

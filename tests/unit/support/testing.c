@@ -59,8 +59,10 @@ str test_read(const char *path)
 
 const char *test_conformance_path(const char *name)
 {
-    const char *path = arena_printf(&arena, "%s/%s", CONFORMANCE_DIR, name);
-    if (access(path, R_OK) != 0)
+    if (access(SHARED_DIR, F_OK) != 0)
         skip();
+    const char *path = arena_printf(&arena, "%s/conformance/%s", SHARED_DIR, name);
+    if (access(path, R_OK) != 0)
+        fail_msg("The conformance data %s is missing.", path);
     return path;
 }

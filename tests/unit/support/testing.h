@@ -23,5 +23,5 @@ const char *test_folder(void);
 const char *test_write(const char *folder, const char *name, str content);
 str test_read(const char *path);
 
-/* The path of public test data. Skips the running test where it is absent. */
+/* The path of public test data. Fails the test if it is missing, but skips it where there is no ../shared. */
 const char *test_conformance_path(const char *name);
