@@ -10,7 +10,7 @@ import pytest
 from lab.site import page, redirect
 from lab.webapp import (
     ACCOUNT, BUTTON, LOGOUT_LINK, OUTSIDE, PASSWORD_STEP, USER, CodeStep, WebApp, assert_complete, document,
-    member_pages, notice,
+    private_pages, notice,
 )
 from test_traps import prose
 
@@ -40,8 +40,8 @@ def test_a_code_is_typed_into_six_boxes(hallpass, serve, boxes):
     '<a href data-url="/leave">Sign Out</a>', '<a href="#" onclick="leave()">Log out</a>',
     '<a href="javascript:leave()">Abmelden</a>', '<button id="leave">Logout</button>',
 ])
-def test_a_logout_that_a_script_answers_is_a_sign_of_the_session(hallpass, serve, menu):
-    routes = member_pages(40, menu=menu + '<a href="/hook">hook</a>')
+def test_a_logout_that_a_script_answers_is_a_login_indicator(hallpass, serve, menu):
+    routes = private_pages(40, menu=menu + '<a href="/hook">hook</a>')
     routes["/hook"] = document(f'{menu}<form method="post">hooksecret <input type="password" name="key"></form>')
     app = WebApp(serve, routes, pages_per_session=15, expired=notice)
     result = hallpass.crawl(app.url(), "-u", ACCOUNT)
@@ -49,21 +49,21 @@ def test_a_logout_that_a_script_answers_is_a_sign_of_the_session(hallpass, serve
     assert result.holds("hooksecret")
 
 
-@pytest.mark.parametrize("answers", [{"expired": notice}, {"stranger": notice}], ids=["ended", "every stranger"])
-def test_a_site_that_gives_no_sign_either_way_is_still_checked(hallpass, serve, answers):
-    app = WebApp(serve, member_pages(40, menu=""), pages_per_session=15, **answers)
+@pytest.mark.parametrize("answers", [{"expired": notice}, {"anonymous": notice}], ids=["ended", "anonymous"])
+def test_a_site_that_gives_no_login_indicator_is_still_checked(hallpass, serve, answers):
+    app = WebApp(serve, private_pages(40, menu=""), pages_per_session=15, **answers)
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--login-url", app.url("/login")), 40)
 
 
-def test_checking_a_site_without_signs_adds_under_two_percent(hallpass, serve):
-    app = WebApp(serve, member_pages(1000, menu=""))
+def test_checking_a_site_without_login_indicators_adds_under_two_percent(hallpass, serve):
+    app = WebApp(serve, private_pages(1000, menu=""))
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT), 1000)
     assert len(app.site.requests) < 1020
 
 
 def test_a_login_page_with_a_logout_button_is_still_a_login_page(hallpass, serve):
     app = WebApp(serve, layout="<button>Log out</button>{form}", pages_per_session=5,
-                 stranger=lambda app, request: app.login_page(request, destination=request.target))
+                 anonymous=lambda app, request: app.login_page(request, destination=request.target))
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
 
 
@@ -77,7 +77,7 @@ def test_a_start_url_that_is_the_login_page_stands_for_the_site(hallpass, serve,
 
 
 def site_with_one_front_page(serve, **options):
-    routes = {"/": page("welcome", "/area/", "/login"), **member_pages(prefix="/area/", menu="")}
+    routes = {"/": page("welcome", "/area/", "/login"), **private_pages(prefix="/area/", menu="")}
     app = WebApp(serve, routes, **options)
     log_in = app.log_in
     app.log_in = lambda destination: log_in("/area/")
@@ -128,7 +128,7 @@ def test_login_says_once_that_it_worked(hallpass, serve):
 
 @pytest.mark.parametrize("status", [405, 406])
 def test_a_link_that_is_meant_for_a_script_is_no_failure(hallpass, serve, status):
-    routes = member_pages(menu=f'{LOGOUT_LINK}<a href="/watchers">Watchers</a>')
+    routes = private_pages(menu=f'{LOGOUT_LINK}<a href="/watchers">Watchers</a>')
     app = WebApp(serve, {**routes, "/watchers": document("", status)})
     result = hallpass.crawl(app.url(), "-u", ACCOUNT)
     assert_complete(result)
@@ -137,7 +137,7 @@ def test_a_link_that_is_meant_for_a_script_is_no_failure(hallpass, serve, status
 
 def with_link(count, link_for):
     return {path: replace(answer, body=answer.body + f'<a href="{link_for(path)}">more</a>')
-            for path, answer in member_pages(count, menu="").items()}
+            for path, answer in private_pages(count, menu="").items()}
 
 
 def requests_to(site, path):

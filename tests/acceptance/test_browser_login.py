@@ -13,7 +13,7 @@ from lab.tls import Authority
 from lab.waiting import wait_until
 from lab.webapp import (
     ACCOUNT, BUTTON, LOGOUT_LINK, OUTSIDE, PASSWORD, PASSWORD_INPUT, PASSWORD_STEP, USER, USER_INPUT, CodeStep, Step,
-    WebApp, anonymous_version, assert_complete, document, member_pages, single_sign_on,
+    WebApp, anonymous_version, assert_complete, document, private_pages, single_sign_on,
 )
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
@@ -40,7 +40,7 @@ def wizard_app(serve):
     def open_session(request):
         return app.log_in() if PASSWORD_STEP.accepts(json.loads(request.body)) else Response("", 403)
 
-    routes = {**member_pages(), "/login": document(WIZARD), "/api/session": open_session}
+    routes = {**private_pages(), "/login": document(WIZARD), "/api/session": open_session}
     app = WebApp(serve, routes, public=("/login", "/api/session"))
     return app
 
@@ -63,13 +63,13 @@ def test_a_wrong_password_is_sent_once_and_the_site_is_quoted(hallpass, serve, c
 def test_a_login_link_three_steps_and_a_one_time_code(hallpass, serve, chromium):
     steps = (Step(USER_INPUT + BUTTON, {"username": USER}), Step(PASSWORD_INPUT + BUTTON, {"password": PASSWORD}),
              CodeStep(TOTP_SECRET))
-    app = WebApp(serve, steps=steps, stranger=anonymous_version)
+    app = WebApp(serve, steps=steps, anonymous=anonymous_version)
     assert_complete(crawl(hallpass, app, chromium, "--totp-secret", TOTP_SECRET))
     assert app.refusals == 0
 
 
 def test_a_site_without_a_logout_link(hallpass, serve, chromium):
-    assert_complete(crawl(hallpass, WebApp(serve, member_pages(menu=""), pages_per_session=8), chromium))
+    assert_complete(crawl(hallpass, WebApp(serve, private_pages(menu=""), pages_per_session=8), chromium))
 
 
 def test_an_identity_provider_gets_the_password_only_if_trusted(hallpass, serve, chromium):
@@ -82,14 +82,14 @@ def test_an_identity_provider_gets_the_password_only_if_trusted(hallpass, serve,
 
 def test_a_site_on_plain_http_keeps_its_cookie_through_a_sign_on(hallpass, serve, chromium):
     app, provider = single_sign_on(serve)
-    turn_away, consume = app.stranger, app.site.routes["/sso/consume"]
+    turn_away, consume = app.anonymous, app.site.routes["/sso/consume"]
 
     def set_state(app, request):
         response = turn_away(app, request)
         response.headers.append(("Set-Cookie", "state=kept; Path=/; SameSite=None"))
         return response
 
-    app.stranger = set_state
+    app.anonymous = set_state
     app.site.routes["/sso/consume"] = lambda request: consume(request) if request.cookies else Response("lost", 400)
     assert_complete(crawl(hallpass, app, chromium, "--trust", provider.site.origin))
 
@@ -110,7 +110,7 @@ def test_renewal_goes_through_the_profile_without_the_password(hallpass, serve, 
     assert app.logins > 1 and provider.logins == 1
 
 
-# Every way to change something, before the page shows a sign of the login, and again as it is left.
+# Every way to change something, before the page shows a login indicator, and again as it is left.
 MISCHIEF = """function act() {
     for (const method of ["POST", "PUT", "PATCH", "DELETE"]) fetch("/harm/notes", {method, body: "x"});
     navigator.sendBeacon("/harm/beacon", "x");
@@ -164,7 +164,7 @@ def test_nor_where_the_login_page_becomes_the_application(hallpass, serve, chrom
         }};</script>""")
     routes = {"/login": page, "/api/salt": Response("salt"),
               "/api/enter": lambda request: Response("", headers=app.log_in().headers[1:])}
-    app = WebApp(serve, {**member_pages(), **routes}, public=tuple(routes))
+    app = WebApp(serve, {**private_pages(), **routes}, public=tuple(routes))
     assert_complete(crawl(hallpass, app, chromium))
     assert app.site.hits("/api/salt")
     assert_unharmed(app)
@@ -177,7 +177,7 @@ def test_a_login_may_go_on_by_script_after_its_password(hallpass, serve, chromiu
     page = document(f"""<script>{MISCHIEF} misbehave();
         fetch("{exchange}", {{method: "POST", body: {body}}}).then(() => location = "/")</script>""")
     routes = {"/back": page, exchange: lambda request: Response("", headers=WebApp.log_in(app).headers[1:])}
-    app = WebApp(serve, {**member_pages(), **routes}, public=tuple(routes))
+    app = WebApp(serve, {**private_pages(), **routes}, public=tuple(routes))
     app.log_in = lambda destination: redirect("/back?code=f81d4fae7dec")
     assert_complete(crawl(hallpass, app, chromium))
     assert_unharmed(app)
@@ -294,7 +294,7 @@ def test_the_window_comes_back_when_the_profile_is_logged_out_too(hallpass, serv
 def test_a_person_may_send_a_form_that_the_application_may_not(hallpass, serve, chromium, desktop):
     terms = document('<form method="post" action="/agree"><button autofocus>I agree</button></form>', title="Terms")
     routes = {"/terms": terms, "/agree": lambda request: WebApp.log_in(app)}
-    app = WebApp(serve, {**member_pages(), **routes}, public=tuple(routes))
+    app = WebApp(serve, {**private_pages(), **routes}, public=tuple(routes))
     app.log_in = lambda destination: redirect("/terms")
     prepare_for_a_person(app)
     add_mischief(app)
@@ -308,7 +308,7 @@ def test_a_person_may_send_a_form_that_the_application_may_not(hallpass, serve, 
 
 def test_closing_the_window_says_that_the_login_is_done(hallpass, serve, chromium, desktop):
     elsewhere = serve({"/": document("Welcome", title="Welcome")}, host="127.0.0.2")
-    app = WebApp(serve, stranger=lambda app, request: redirect(f"/login?next={elsewhere.url()}"))
+    app = WebApp(serve, anonymous=lambda app, request: redirect(f"/login?next={elsewhere.url()}"))
     prepare_for_a_person(app)
     process = hallpass.start("crawl", "-o", hallpass.output, app.url(), "--browser", *chromium[1:], env=desktop.env)
     desktop.log_in()

@@ -349,8 +349,8 @@ def test_an_anonymous_check_sees_neither_the_cookies_nor_the_storage_of_the_logi
         </script>""")
 
     def api(request):
-        is_member = "readable" in request.headers["X-Token"]
-        return Response("the plans for members" if is_member else OUTSIDE, content_type="text/plain")
+        is_authenticated = "readable" in request.headers["X-Token"]
+        return Response("the plans for members" if is_authenticated else OUTSIDE, content_type="text/plain")
 
     app = WebApp(serve, {"/": shell, "/api": api}, public=("/", "/api"))
     app.log_in = lambda destination: redirect("/", headers=[("Set-Cookie", "token=readable; Path=/")])

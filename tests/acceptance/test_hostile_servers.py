@@ -221,7 +221,7 @@ def test_a_million_distinct_links_on_a_page_are_all_listed(hallpass, capped, ser
 
 
 @pytest.mark.memory
-def test_a_great_many_wrong_guesses_on_a_page_are_all_mended(capped, serve):
+def test_a_great_many_wrong_guesses_on_a_page_are_all_fixed(capped, serve):
     site = serve({"/": Response("".join(f'<a href="/{n}.html#top">link</a>' for n in range(250_000)))})
     result = capped(site.url(), "--url-limit", "1", "--no-trap-limits")
     [copy] = result.mirror_files()

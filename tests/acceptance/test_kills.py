@@ -114,8 +114,8 @@ def test_a_kill_at_any_instant_changes_no_result(hallpass, serve, is_update, log
 def test_output_is_synced_before_the_state_that_refers_to_it(hallpass, serve):
     site = serve(varied_routes(1))
     trace = hallpass.folder / "trace"
-    for edition in (1, 2):
-        site.routes = varied_routes(edition)
+    for version in (1, 2):
+        site.routes = varied_routes(version)
         subprocess.run([STRACE, "-fyo", trace, "-e", "trace=write,pwrite64,syncfs,fsync,/^rename,/^unlink",
                         hallpass.program, "-qo", hallpass.output, site.url(), "--prune", *ALL_FORMATS],
                        env=UNDER_STRACE, check=True)

@@ -157,7 +157,7 @@ def test_a_gone_page_that_fails_stays_withdrawn_and_keeps_its_file_until_it_is_p
     assert offline.targets(result.file(site.url())) == [site.url("/a")]
 
 
-def test_pruning_mends_links_that_led_through_a_redirect(hallpass, serve):
+def test_pruning_fixes_links_that_led_through_a_redirect(hallpass, serve):
     site = serve({**validated({"/": page("home", "/moved", "/old"), "/a": page("a"), "/old": page("old")}),
                   "/moved": redirect("/a")})
     hallpass.crawl(site.url())

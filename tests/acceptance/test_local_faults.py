@@ -31,9 +31,9 @@ def crawl(hallpass, site, **options):
     return hallpass.crawl(site.url(), *ALL_FORMATS, **options)
 
 
-def unbroken(hallpass, site, *editions):
-    for edition in editions:
-        site.routes = varied_routes(edition)
+def unbroken(hallpass, site, *versions):
+    for version in versions:
+        site.routes = varied_routes(version)
         expected = everything(crawl(hallpass, site))
     shutil.rmtree(hallpass.output)
     site.routes = varied_routes(1)

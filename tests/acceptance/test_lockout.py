@@ -115,11 +115,11 @@ def test_a_public_page_does_not_vouch_for_a_preemptive_password(hallpass, serve,
 
 @pytest.mark.parametrize("connections", [1, 8])
 def test_a_hidden_page_does_vouch_for_a_preemptive_password(hallpass, serve, connections):
-    def hide_from_strangers(request):
+    def hide_from_anonymous(request):
         return Response("not found", 404) if basic_strings([request]) != [ALICE[1]] else None
 
     closed = [f"/board/{n}.html" for n in range(6)]
-    site = serve(tree(30, extra_links=closed), chain(Gate(Basic({}), under="/board/"), hide_from_strangers))
+    site = serve(tree(30, extra_links=closed), chain(Gate(Basic({}), under="/board/"), hide_from_anonymous))
     result = hallpass.crawl(site.url(), *ALICE, "--preemptive", "--connections", connections)
     assert (result.code, result.missing(markers(30))) == (1, [])
 

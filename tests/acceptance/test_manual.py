@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from lab.site import Response
-from lab.webapp import PASSWORD, WebApp, member_pages
+from lab.webapp import PASSWORD, WebApp, private_pages
 
 TOP = Path(__file__).resolve().parents[2]
 PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
@@ -48,7 +48,7 @@ def shell(hallpass, serve):
                               stdin=subprocess.DEVNULL, capture_output=True)
 
     running = []
-    app = WebApp(serve, {**member_pages(), **member_pages(prefix="/docs/")})
+    app = WebApp(serve, {**private_pages(), **private_pages(prefix="/docs/")})
     app.site.gate = gate
     hallpass.write("bin/pass", "#!/bin/sh\ncat wiki.secret\n").chmod(0o755)
     (hallpass.folder / "bin/hallpass").symlink_to(hallpass.program)

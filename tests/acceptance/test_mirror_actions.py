@@ -73,7 +73,7 @@ def test_an_allowed_action_opens_its_copy_only_while_there_is_one(hallpass, serv
 
 def test_a_copied_form_is_sent_to_a_notice(hallpass, serve):
     app = app_with(serve, f'<form method="post" action="{START}"><button formaction="/purge">Go</button></form>'
-                          '<form action="/search"><input name="q"></form><a href="missing">mended later</a>')
+                          '<form action="/search"><input name="q"></form><a href="missing">fixed later</a>')
     page = hallpass.crawl(app.url(START), "-u", ACCOUNT).file(app.url(START))
     actions = [(page.parent / action).resolve() for action in re.findall('action="(.*?)"', page.read_text())]
     assert [action.name for action in actions] == [FORM] * 3

@@ -1,4 +1,4 @@
-"""Sessions on sites that give few signs, mix public and private pages, or ask for a login late."""
+"""Sessions on sites that give few login indicators, mix public and private pages, or ask for a login late."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import pytest
 
 from lab.site import Response, markers, page, redirect, tree
 from lab.webapp import (
-    ACCOUNT, LOGOUT_LINK, OUTSIDE, WebApp, assert_complete, cookies_txt, document, error, inline_form, member_pages,
+    ACCOUNT, LOGOUT_LINK, OUTSIDE, WebApp, assert_complete, cookies_txt, document, error, inline_form, private_pages,
     to_login,
 )
 
@@ -14,7 +14,7 @@ TOKEN = "tok-4f9a1c77e2b0"
 
 
 def test_checks_add_under_two_percent_to_the_requests(hallpass, serve):
-    routes = member_pages(600)
+    routes = private_pages(600)
     for n, path in enumerate(list(routes)):
         extra = f'<img src="/i{n}.png">' + f'<a href="/missing{n}">x</a>' * (n % 10 == 0)
         routes[path] = replace(routes[path], body=routes[path].body + extra)
@@ -26,12 +26,12 @@ def test_checks_add_under_two_percent_to_the_requests(hallpass, serve):
 
 @pytest.mark.parametrize("expired", [to_login, error(403), error(404)], ids=["redirect", "403", "404"])
 def test_a_site_without_a_logout_link_is_renewed_too(hallpass, serve, expired):
-    app = WebApp(serve, member_pages(40, menu=""), pages_per_session=12, latency=0.01, expired=expired)
+    app = WebApp(serve, private_pages(40, menu=""), pages_per_session=12, latency=0.01, expired=expired)
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT), 40)
     assert app.logins == 1 + app.expiries
 
 
-def test_what_a_stranger_gets_in_place_of_an_image_is_not_stored(hallpass, serve):
+def test_an_anonymous_answer_in_place_of_an_image_is_not_stored(hallpass, serve):
     images = {f"/i{n}.png": Response(f"picture{n}end", content_type="image/png") for n in range(30)}
     routes = {"/": document(LOGOUT_LINK + "".join(f'<img src="{path}">' for path in images)), **images}
     app = WebApp(serve, routes, pages_per_session=12, expired=lambda *_: Response(OUTSIDE, content_type="image/png"))
@@ -40,14 +40,14 @@ def test_what_a_stranger_gets_in_place_of_an_image_is_not_stored(hallpass, serve
     assert not result.missing(image.body for image in images.values())
 
 
-def test_a_members_area_below_a_public_start_page_is_logged_in_to(hallpass, serve):
-    app = WebApp(serve, {"/": page("welcome", "/area/"), **member_pages(prefix="/area/")}, public=("/",))
+def test_a_private_area_below_a_public_start_page_is_logged_in_to(hallpass, serve):
+    app = WebApp(serve, {"/": page("welcome", "/area/"), **private_pages(prefix="/area/")}, public=("/",))
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT), prefix="/area/")
     assert app.logins == 1
 
 
 def test_stale_cookies_below_a_public_start_page_give_exit_3(hallpass, serve):
-    app = WebApp(serve, {"/": page("welcome", "/area/"), **member_pages(prefix="/area/")}, public=("/",))
+    app = WebApp(serve, {"/": page("welcome", "/area/"), **private_pages(prefix="/area/")}, public=("/",))
     stale = hallpass.write("cookies.txt", cookies_txt(app.site, sid="ended-last-night"))
     assert_complete(hallpass.crawl(app.url(), "--cookies", stale), 0, code=3)
 
@@ -59,12 +59,12 @@ def test_a_start_url_that_redirects_to_a_login_gives_exit_3_without_credentials(
 
 
 def test_a_login_form_on_the_start_page_is_pointed_out_without_credentials(hallpass, serve):
-    result = hallpass.crawl(WebApp(serve, stranger=inline_form).url())
+    result = hallpass.crawl(WebApp(serve, anonymous=inline_form).url())
     assert "login form" in result.stderr and "-u" in result.stderr
 
 
-def test_a_page_that_redirects_members_to_the_login_is_forbidden(hallpass, serve):
-    app = WebApp(serve, member_pages(menu=f'{LOGOUT_LINK}<a href="/board">board</a>'))
+def test_a_page_that_redirects_authenticated_users_to_the_login_is_forbidden(hallpass, serve):
+    app = WebApp(serve, private_pages(menu=f'{LOGOUT_LINK}<a href="/board">board</a>'))
     app.site.routes["/board"] = redirect("/login?next=/board")
     result = hallpass.crawl(app.url(), "-u", ACCOUNT)
     assert_complete(result)
@@ -72,14 +72,14 @@ def test_a_page_that_redirects_members_to_the_login_is_forbidden(hallpass, serve
 
 
 def test_a_logout_link_is_known_by_its_text_too(hallpass, serve):
-    app = WebApp(serve, member_pages(menu='<a href="/x?p=9">Abmelden</a>'))
+    app = WebApp(serve, private_pages(menu='<a href="/x?p=9">Abmelden</a>'))
     app.site.routes["/x"] = app.log_out
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
     assert not app.site.hits("/x")
 
 
 def test_a_url_that_ended_the_session_is_not_tried_by_an_update(hallpass, serve):
-    app = WebApp(serve, member_pages(menu=f'{LOGOUT_LINK}<a href="/weather">more</a>'))
+    app = WebApp(serve, private_pages(menu=f'{LOGOUT_LINK}<a href="/weather">more</a>'))
     app.site.routes["/weather"] = app.log_out
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
     app.site.requests.clear()
@@ -88,7 +88,7 @@ def test_a_url_that_ended_the_session_is_not_tried_by_an_update(hallpass, serve)
 
 
 def test_two_sites_on_one_host_keep_their_sessions_apart(hallpass, serve):
-    one, other = (WebApp(serve, member_pages(prefix=prefix)) for prefix in ("/a/", "/b/"))
+    one, other = (WebApp(serve, private_pages(prefix=prefix)) for prefix in ("/a/", "/b/"))
     result = hallpass.crawl(one.url("/a/"), other.url("/b/"), "-u", ACCOUNT)
     assert not result.missing(markers(13, "/a/") + markers(13, "/b/"))
     assert (one.logins, other.logins) == (1, 1)
@@ -123,7 +123,7 @@ def test_two_applications_that_see_each_others_cookies_do_not_log_each_other_out
 
 
 def test_a_url_that_ended_the_session_stays_skipped_when_it_is_found_nearer(hallpass, serve):
-    app = WebApp(serve, member_pages())
+    app = WebApp(serve, private_pages())
     app.site.routes["/p12.html"] = app.log_out
     assert hallpass.crawl(app.url(), "-u", ACCOUNT).listing()[app.url("/p12.html")]["state"] == "skipped"
     app.site.routes["/"].body += '<a href="/p12.html">weather</a>'

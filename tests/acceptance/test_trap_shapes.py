@@ -10,16 +10,16 @@ from urllib.parse import urlencode
 import pytest
 
 from lab.site import page
-from test_traps import MOST_REQUESTS, caught, cut_offs, prose, site_with_trap
+from test_traps import MAX_REQUESTS, caught, cut_offs, prose, site_with_trap
 
 DAY = datetime.timedelta(days=1)
 RECORDS = 20000
 
 
-def assert_cut_off(hallpass, site, most=MOST_REQUESTS):
+def assert_cut_off(hallpass, site, max_requests=MAX_REQUESTS):
     result = hallpass.crawl(site.url())
     assert result.code == 0
-    assert caught(site) <= most
+    assert caught(site) <= max_requests
     assert all("--no-trap-limits" in row["reason"] for row in cut_offs(result)) and cut_offs(result)
     return result
 

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from lab import warc
 from lab.site import Response, page, redirect
-from lab.webapp import member_pages
+from lab.webapp import private_pages
 
 ALL_FORMATS = ("--format", "mirror,warc,wacz,jsonl,soif")
 PAGES = 40
-# Each link's file has another name than its URL suggests, or there is none, so the page has to be mended.
+# Each link's file has another name than its URL suggests, or there is none, so the page's links have to be fixed.
 WRONG_GUESSES = ("/moved", "/chain", "/missing.html", "/download?id=7", "/notes", "/manual.pdf")
 STATE_FILES = {"lock", "state.db", "state.db-wal", "state.db-shm"}
 
@@ -25,19 +25,19 @@ def with_validator(response):
     return lambda request: Response(status=304) if request.headers["If-None-Match"] == tag else tagged
 
 
-def varied_routes(edition, menu=""):
-    """The second edition has changed, new, moved and gone pages, and a file of another type."""
+def varied_routes(version, menu=""):
+    """The second version has changed, new, moved and gone pages, and a file of another type."""
     links = "".join(f'<a href="{link}">link</a>' for link in WRONG_GUESSES)
-    routes = member_pages(PAGES, menu=f'{menu}{links}<link rel="stylesheet" href="/style">')
+    routes = private_pages(PAGES, menu=f'{menu}{links}<link rel="stylesheet" href="/style">')
     routes.update({
         "/style": Response("p { background: url(/logo) }", content_type="text/css"),
         "/logo": Response(b"GIF89a", content_type="image/gif"),
-        "/download?id=7": Response(random.Random(edition).randbytes(200_000), content_type="application/zip"),
+        "/download?id=7": Response(random.Random(version).randbytes(200_000), content_type="application/zip"),
         "/manual.pdf": Response(b"%PDF-1.7 " * 999, content_type="application/pdf"),
         "/notes": Response("plain notes", content_type="text/plain"),
     })
     moves = {"/moved": "/p5.html", "/chain": "/moved"}
-    if edition == 2:
+    if version == 2:
         for path in ("/", "/p2.html", "/p7.html", "/p30.html"):
             routes[path] = replace(routes[path], body=routes[path].body + '<p>Revised. <a href="/new.html">New</a>')
         routes["/new.html"] = page(f"a new page{menu}", "/p1.html", "/moved")
