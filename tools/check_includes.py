@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Checks that includes between modules only point down, and that a library stays in the module that owns it."""
+"""Checks that includes between modules only point down, so that they form no cycle, that private headers stay in
+their module, and that a library stays in the module that owns it."""
 
 import re
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 LAYERS = [
     ["base"], ["url"], ["keywords"], ["model"], ["frontier", "scope", "auth", "fetch", "extract", "output"],
-    ["crawl"], ["config"], ["cli"],
+    ["request"], ["session"], ["cluster", "render"], ["crawl"], ["config"], ["cli"],
 ]
 RANKS = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
 OWNERS = {"curl/": "fetch", "sqlite3": "frontier", "libpq": "frontier", "gssapi": "auth", "yaml": "config"}
@@ -19,6 +20,8 @@ def faults_of(path: Path, module: str) -> Iterator[str]:
         if own := re.match(r'#include "(\w+)/', line):
             if own[1] != module and RANKS[own[1]] >= RANKS[module]:
                 yield f"{path}:{number}: {module} must not include {own[1]}"
+            elif own[1] != module and '_private.h"' in line:
+                yield f"{path}:{number}: {module} must not include a private header of {own[1]}"
         for library, owner in OWNERS.items():
             if line.startswith(f"#include <{library}") and module != owner:
                 yield f"{path}:{number}: only {owner} may use {library.rstrip('/')}"

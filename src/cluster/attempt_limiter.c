@@ -1,10 +1,12 @@
 #include "cluster/attempt_limiter.h"
 
+#include "auth/account.h"
 #include "base/codec.h"
 #include "cluster/job_lock.h"
-#include "request/client_private.h"
 
+/* These names are stored in jobs. */
 #define TOPIC S("trials")
+#define LOCK_NAME "trial"
 
 enum {
     PERMIT_LIFETIME = 1000 /* milliseconds; the call that asked for it may have failed since */
@@ -23,77 +25,77 @@ struct attempt_limiter {
     struct network *network;
     struct batcher *batcher;
     struct cipher *cipher;
-    struct job_lock turn;
+    struct job_lock lock;
     VEC(struct account_record) records;
 
     bool is_permitted; /* to try each account once */
     uint64_t permitted_at;
 };
 
-/* It moves when another is added. */
-static struct account_record *record_for(struct attempt_limiter *attempt_limiter, struct hash128 key)
+/* The pointer is valid until another record is added. */
+static struct account_record *record_for(struct attempt_limiter *limiter, struct hash128 key)
 {
-    VEC_EACH (record, &attempt_limiter->records)
+    VEC_EACH (record, &limiter->records)
         if (hash128_eq(record->key, key))
             return record;
-    VEC_PUSH(&attempt_limiter->records, (struct account_record){.key = key});
-    return VEC_LAST(&attempt_limiter->records);
+    VEC_PUSH(&limiter->records, (struct account_record){.key = key});
+    return VEC_LAST(&limiter->records);
 }
 
 static bool may_try(void *context, struct account *account)
 {
-    struct attempt_limiter *attempt_limiter = context;
-    struct account_record *record = record_for(attempt_limiter, account->key);
+    struct attempt_limiter *limiter = context;
+    struct account_record *record = record_for(limiter, account->key);
     record->account = account;
-    if (record->has_worked || (attempt_limiter->is_permitted && account->refusals == record->refusals))
+    if (record->has_worked || (limiter->is_permitted && account->refusals == record->refusals))
         return true;
     record->is_waiting = true;
-    scheduler_request_turn(&attempt_limiter->network->scheduler);
+    scheduler_request_poll(&limiter->network->scheduler);
     return false;
 }
 
 struct attempt_limiter *attempt_limiter_new(struct network *network, struct batcher *batcher,
                                             struct cipher *cipher)
 {
-    struct attempt_limiter *attempt_limiter = mem_alloc(sizeof *attempt_limiter);
-    *attempt_limiter = (struct attempt_limiter){.batcher = batcher, .cipher = cipher, .turn.name = "trial"};
-    attempt_limiter->network = network;
-    network->client->trial_gate = (struct trial_gate){attempt_limiter, may_try};
-    return attempt_limiter;
+    struct attempt_limiter *limiter = mem_alloc(sizeof *limiter);
+    *limiter = (struct attempt_limiter){
+        .network = network, .batcher = batcher, .cipher = cipher, .lock.name = LOCK_NAME};
+    client_set_password_gate(network->client, (struct password_gate){may_try, limiter});
+    return limiter;
 }
 
-void attempt_limiter_free(struct attempt_limiter *attempt_limiter)
+void attempt_limiter_free(struct attempt_limiter *limiter)
 {
-    VEC_RELEASE(&attempt_limiter->records);
-    free(attempt_limiter);
+    VEC_RELEASE(&limiter->records);
+    free(limiter);
 }
 
-static void publish(struct attempt_limiter *attempt_limiter)
+static void publish(struct attempt_limiter *limiter)
 {
     struct buf plain = {0};
-    struct buf sealed = {0};
-    VEC_EACH (record, &attempt_limiter->records) {
+    struct buf encrypted = {0};
+    VEC_EACH (record, &limiter->records) {
         varint_add(&plain, record->key.low);
         varint_add(&plain, record->key.high);
         varint_add(&plain, record->has_worked);
         varint_add(&plain, record->refusals);
     }
-    if (cipher_encrypt(attempt_limiter->cipher, TOPIC, buf_str(&plain), &sealed))
-        batcher_publish(attempt_limiter->batcher, (struct message){TOPIC, buf_str(&sealed), true});
+    if (cipher_encrypt(limiter->cipher, TOPIC, buf_str(&plain), &encrypted))
+        batcher_publish(limiter->batcher, (struct message){TOPIC, buf_str(&encrypted), true});
     buf_release_secret(&plain);
-    buf_release(&sealed);
+    buf_release(&encrypted);
 }
 
-void attempt_limiter_receive(struct attempt_limiter *attempt_limiter, const struct message *news)
+void attempt_limiter_receive(struct attempt_limiter *limiter, const struct message *message)
 {
     struct buf plain = {0};
-    if (str_eq(news->topic, TOPIC))
-        cipher_decrypt(attempt_limiter->cipher, TOPIC, news->body, &plain);
+    if (str_eq(message->topic, TOPIC))
+        cipher_decrypt(limiter->cipher, TOPIC, message->body, &plain);
     struct hash128 key;
     uint64_t has_worked, refusals;
     for (str rest = buf_str(&plain); varint_take(&rest, &key.low) && varint_take(&rest, &key.high) &&
                                      varint_take(&rest, &has_worked) && varint_take(&rest, &refusals);) {
-        struct account_record *record = record_for(attempt_limiter, key);
+        struct account_record *record = record_for(limiter, key);
         record->has_worked |= has_worked != 0;
         record->refusals = MAX(record->refusals, (unsigned)refusals);
     }
@@ -106,62 +108,61 @@ static bool is_outdated(const struct account_record *record)
     return account && !record->has_worked && (account->has_worked || account->refusals > record->refusals);
 }
 
-static void end_permit_if_spent(struct attempt_limiter *attempt_limiter)
+static void end_permit_if_used(struct attempt_limiter *limiter)
 {
-    bool has_news = false;
-    VEC_EACH (record, &attempt_limiter->records) {
+    bool has_result = false;
+    VEC_EACH (record, &limiter->records) {
         if (record->account && record->account->attempts && !record->account->has_worked)
             return;
-        has_news |= is_outdated(record);
+        has_result |= is_outdated(record);
     }
-    if (!has_news &&
-        uv_now(&attempt_limiter->network->loop) - attempt_limiter->permitted_at < PERMIT_LIFETIME)
+    if (!has_result && uv_now(&limiter->network->loop) - limiter->permitted_at < PERMIT_LIFETIME)
         return;
-    attempt_limiter->is_permitted = false;
-    VEC_EACH (record, &attempt_limiter->records) {
+    limiter->is_permitted = false;
+    VEC_EACH (record, &limiter->records) {
         if (is_outdated(record)) {
             record->has_worked = record->account->has_worked;
             record->refusals = record->account->refusals;
         }
     }
-    if (has_news)
-        publish(attempt_limiter);
+    if (has_result)
+        publish(limiter);
 }
 
-static bool wants_turn(struct attempt_limiter *attempt_limiter)
+static bool wants_lock(struct attempt_limiter *limiter)
 {
-    if (attempt_limiter->is_permitted)
-        end_permit_if_spent(attempt_limiter);
-    VEC_EACH (record, &attempt_limiter->records)
+    if (limiter->is_permitted)
+        end_permit_if_used(limiter);
+    VEC_EACH (record, &limiter->records)
         if (record->is_waiting)
             return true;
-    return attempt_limiter->is_permitted;
+    return limiter->is_permitted;
 }
 
-bool attempt_limiter_are_urgent(struct attempt_limiter *attempt_limiter)
+bool attempt_limiter_poll(struct attempt_limiter *limiter)
 {
-    return wants_turn(attempt_limiter) != attempt_limiter->turn.is_in_line;
+    return wants_lock(limiter) != limiter->lock.is_queued;
 }
 
-void attempt_limiter_slot_request(struct attempt_limiter *attempt_limiter, bool is_leaving, struct sync *sync,
+void attempt_limiter_request_slot(struct attempt_limiter *limiter, bool is_leaving, struct sync *sync,
                                   struct arena *arena)
 {
-    bool is_wanted = wants_turn(attempt_limiter) && !is_leaving;
-    job_lock_request(&attempt_limiter->turn, is_wanted, attempt_limiter->is_permitted, sync, arena);
+    bool is_wanted = wants_lock(limiter) && !is_leaving;
+    job_lock_request(&limiter->lock, is_wanted, limiter->is_permitted, sync, arena);
 }
 
-void attempt_limiter_take_grant(struct attempt_limiter *attempt_limiter, const struct sync *sync)
+void attempt_limiter_take_grant(struct attempt_limiter *limiter, const struct sync *sync)
 {
-    bool may_permit = job_lock_take_grant(&attempt_limiter->turn, sync) && !attempt_limiter->is_permitted;
-    VEC_EACH (record, &attempt_limiter->records) {
+    bool may_permit = job_lock_take_grant(&limiter->lock, sync) && !limiter->is_permitted;
+    VEC_EACH (record, &limiter->records) {
         bool is_decided = record->has_worked || record->refusals >= ACCOUNT_TRIES;
         if (!record->is_waiting || !(is_decided || may_permit))
             continue;
         if (!record->has_worked)
             record->refusals = record->account->refusals = MAX(record->account->refusals, record->refusals);
         if (!is_decided) {
-            attempt_limiter->is_permitted = true;
-            attempt_limiter->permitted_at = uv_now(&attempt_limiter->network->loop);
+            limiter->is_permitted = true;
+            limiter->permitted_at = uv_now(&limiter->network->loop);
         }
         record->is_waiting = false;
         account_wake(record->account);

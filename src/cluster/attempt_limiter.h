@@ -1,6 +1,6 @@
 /*
  * Counts the tries of a password that answers challenges for the whole job. Until it has worked somewhere,
- * one request of one worker at a time bears it, and that worker tells the others how it went.
+ * one request of one worker at a time carries it, and that worker publishes the result.
  */
 #pragma once
 
@@ -10,14 +10,14 @@
 
 struct attempt_limiter;
 
-/* Takes charge of the network's client. */
+/* Installs itself as the client's password gate. */
 struct attempt_limiter *attempt_limiter_new(struct network *network, struct batcher *batcher,
                                             struct cipher *cipher);
-void attempt_limiter_free(struct attempt_limiter *attempt_limiter);
+void attempt_limiter_free(struct attempt_limiter *limiter);
 
-/* Notes a trial that has ended, and tells whether there is a bid that the job has not heard yet. */
-bool attempt_limiter_are_urgent(struct attempt_limiter *attempt_limiter);
-void attempt_limiter_slot_request(struct attempt_limiter *attempt_limiter, bool is_leaving, struct sync *sync,
+/* Publishes the result of a finished attempt. True if it has a slot request that has not been sent yet. */
+bool attempt_limiter_poll(struct attempt_limiter *limiter);
+void attempt_limiter_request_slot(struct attempt_limiter *limiter, bool is_leaving, struct sync *sync,
                                   struct arena *arena);
-void attempt_limiter_receive(struct attempt_limiter *attempt_limiter, const struct message *news);
-void attempt_limiter_take_grant(struct attempt_limiter *attempt_limiter, const struct sync *sync);
+void attempt_limiter_receive(struct attempt_limiter *limiter, const struct message *message);
+void attempt_limiter_take_grant(struct attempt_limiter *limiter, const struct sync *sync);

@@ -10,9 +10,9 @@ enum {
     SCRYPT_COST = 1 << 15,
     SCRYPT_BLOCK_SIZE = 8,
     SCRYPT_PASSES = 3,
-    SCRYPT_MOST_MEMORY = 64 << 20,
+    SCRYPT_MAX_MEMORY = 64 << 20,
 
-    /* AES-256-GCM. A sealed value is the nonce, the ciphertext and the tag. */
+    /* AES-256-GCM. An encrypted value is the nonce, the ciphertext and the tag. */
     NONCE_SIZE = 12,
     TAG_SIZE = 16,
 };
@@ -29,51 +29,51 @@ void cipher_release(struct cipher *cipher)
     explicit_bzero(cipher->key, sizeof cipher->key);
 }
 
-struct ingredients {
+struct key_material {
     struct buf bytes;
     bool has_secret;
 };
 
-static void add_credential(struct ingredients *ingredients, str name, const struct secret *secret)
+static void add_credential(struct key_material *key_material, str name, const struct secret *secret)
 {
     str parts[] = {name, secret_reveal(secret)};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        varint_add(&ingredients->bytes, parts[i].len);
-        buf_add(&ingredients->bytes, parts[i]);
+        varint_add(&key_material->bytes, parts[i].len);
+        buf_add(&key_material->bytes, parts[i]);
     }
-    ingredients->has_secret |= parts[1].len > 0;
+    key_material->has_secret |= parts[1].len > 0;
 }
 
-static void gather(struct ingredients *ingredients, const struct auth_settings *auth)
+static void gather(struct key_material *key_material, const struct auth_settings *auth)
 {
     VEC_EACH (each, &auth->identities) {
         const struct identity *identity = *each;
-        add_credential(ingredients, identity->user, identity->password);
-        add_credential(ingredients, S("data"), identity->login.data);
-        add_credential(ingredients, S("totp"), identity->login.totp_key);
-        add_credential(ingredients, S("bearer"), identity->bearer);
+        add_credential(key_material, identity->user, identity->password);
+        add_credential(key_material, S("data"), identity->login.data);
+        add_credential(key_material, S("totp"), identity->login.totp_key);
+        add_credential(key_material, S("bearer"), identity->bearer);
         VEC_EACH (field, &identity->login.fields)
-            add_credential(ingredients, field->name, field->value);
+            add_credential(key_material, field->name, field->value);
     }
     VEC_EACH (rule, &auth->rules)
-        add_credential(ingredients, rule->user, rule->password);
+        add_credential(key_material, rule->user, rule->password);
     VEC_EACH (proxy, &auth->proxies)
         if (proxy->login.password)
-            add_credential(ingredients, proxy->login.user, proxy->login.password);
+            add_credential(key_material, proxy->login.user, proxy->login.password);
 }
 
 static bool has_key(struct cipher *cipher)
 {
     if (!cipher->is_derived) {
-        struct ingredients ingredients = {0};
-        gather(&ingredients, cipher->auth);
+        struct key_material key_material = {0};
+        gather(&key_material, cipher->auth);
         cipher->is_derived = true;
-        cipher->has_key = ingredients.has_secret &&
-                          EVP_PBE_scrypt(ingredients.bytes.data, ingredients.bytes.len,
+        cipher->has_key = key_material.has_secret &&
+                          EVP_PBE_scrypt(key_material.bytes.data, key_material.bytes.len,
                                          (const unsigned char *)cipher->salt.ptr, cipher->salt.len,
-                                         SCRYPT_COST, SCRYPT_BLOCK_SIZE, SCRYPT_PASSES, SCRYPT_MOST_MEMORY,
+                                         SCRYPT_COST, SCRYPT_BLOCK_SIZE, SCRYPT_PASSES, SCRYPT_MAX_MEMORY,
                                          cipher->key, sizeof cipher->key);
-        buf_release_secret(&ingredients.bytes);
+        buf_release_secret(&key_material.bytes);
     }
     return cipher->has_key;
 }
@@ -111,12 +111,12 @@ bool cipher_encrypt(struct cipher *cipher, str topic, str plain, struct buf *out
     return true;
 }
 
-bool cipher_decrypt(struct cipher *cipher, str topic, str sealed, struct buf *out)
+bool cipher_decrypt(struct cipher *cipher, str topic, str encrypted, struct buf *out)
 {
     char tag[TAG_SIZE];
-    if (sealed.len < NONCE_SIZE + TAG_SIZE)
+    if (encrypted.len < NONCE_SIZE + TAG_SIZE)
         return false;
-    memcpy(tag, sealed.ptr + sealed.len - TAG_SIZE, TAG_SIZE);
-    str ciphertext = str_skip(str_head(sealed, sealed.len - TAG_SIZE), NONCE_SIZE);
-    return run_cipher(cipher, false, sealed.ptr, topic, ciphertext, tag, out);
+    memcpy(tag, encrypted.ptr + encrypted.len - TAG_SIZE, TAG_SIZE);
+    str ciphertext = str_skip(str_head(encrypted, encrypted.len - TAG_SIZE), NONCE_SIZE);
+    return run_cipher(cipher, false, encrypted.ptr, topic, ciphertext, tag, out);
 }

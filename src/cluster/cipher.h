@@ -20,7 +20,7 @@ void cipher_release(struct cipher *cipher);
 /* Both append to `out`. False where the credentials hold no secret to make a key of. */
 bool cipher_encrypt(struct cipher *cipher, str topic, str plain, struct buf *out);
 /* Also false for other credentials, another topic, or bytes that were changed. */
-bool cipher_decrypt(struct cipher *cipher, str topic, str sealed, struct buf *out);
+bool cipher_decrypt(struct cipher *cipher, str topic, str encrypted, struct buf *out);
 
 /* Wipes the bytes before it frees them. */
 void buf_release_secret(struct buf *buf);

@@ -40,15 +40,10 @@ struct frontier *cluster_join(const struct settings *settings, const struct scop
         buf_printf(&terms, "--quota %llu\n", (unsigned long long)settings->network.quota);
     struct frontier *frontier = frontier_join(&settings->state, folder, buf_str(&terms), error);
     buf_release(&terms);
-    if (!frontier || file_owners_sign_mirror(frontier, &settings->output, error))
+    if (!frontier || file_owners_mark_mirror(frontier, &settings->output, error))
         return frontier;
     frontier_close(frontier);
     return NULL;
-}
-
-static bool may_send(void *pace, struct origin_queue *queue)
-{
-    return pace_allows(pace, queue);
 }
 
 struct cluster *cluster_new(const struct cluster_options *options)
@@ -57,19 +52,14 @@ struct cluster *cluster_new(const struct cluster_options *options)
     struct cluster *cluster = mem_alloc(sizeof *cluster);
     *cluster = (struct cluster){
         .crawl = *options,
-        .pace = {.scheduler = &network->scheduler},
         .cipher = {.auth = &network->settings->auth, .salt = frontier_salt(options->batcher->frontier)},
-        .shared_login = {.network = network,
-                         .batcher = options->batcher,
-                         .cipher = &cluster->cipher,
-                         .turn.name = "login"},
         .attempt_limiter = attempt_limiter_new(network, options->batcher, &cluster->cipher),
         .workers = 1,
         .quota_published = *options->quota_used,
     };
-    network->scheduler.may_send = may_send;
-    network->scheduler.gate = &cluster->pace;
-    sessions_share_logins(options->sessions, &cluster->shared_login);
+    pace_init(&cluster->pace, &network->scheduler);
+    sessions_set_login_method(options->sessions, shared_login_init(&cluster->shared_login, network,
+                                                                   options->batcher, &cluster->cipher));
     return cluster;
 }
 
@@ -94,17 +84,17 @@ static void request_sync(struct cluster *cluster, enum requesters requesters)
     const struct cluster_options *crawl = &cluster->crawl;
     struct batch *batch = &crawl->batcher->next;
     batch->syncs = true;
-    pace_slot_request(&cluster->pace, requesters, &batch->sync, &batch->arena);
-    shared_login_slot_request(&cluster->shared_login, requesters == REQUESTERS_LEAVING, &batch->sync,
+    pace_request_slots(&cluster->pace, requesters, &batch->sync, &batch->arena);
+    shared_login_request_slot(&cluster->shared_login, requesters == REQUESTERS_LEAVING, &batch->sync,
                               &batch->arena);
-    attempt_limiter_slot_request(cluster->attempt_limiter, requesters == REQUESTERS_LEAVING, &batch->sync,
+    attempt_limiter_request_slot(cluster->attempt_limiter, requesters == REQUESTERS_LEAVING, &batch->sync,
                                  &batch->arena);
     if (crawl->network->settings->network.quota)
         batch->sync.bytes = *crawl->quota_used - cluster->quota_published;
     cluster->quota_published = *crawl->quota_used;
 }
 
-/* Moves `*last` on if it is. */
+/* If the interval has passed since `*last`, starts the next one. */
 static bool is_due(const struct cluster *cluster, uint64_t *last, uint64_t interval)
 {
     uint64_t now = uv_now(&cluster->crawl.network->loop);
@@ -127,8 +117,7 @@ void cluster_poll(struct cluster *cluster, bool has_tasks)
     if (is_due(cluster, &cluster->synced_at, SYNC_INTERVAL))
         request_sync(cluster, REQUESTERS_ALL);
     else if (batch->lease_requests.count || cluster->pace.urgent.count ||
-             shared_login_is_urgent(&cluster->shared_login) ||
-             attempt_limiter_are_urgent(cluster->attempt_limiter))
+             shared_login_is_urgent(&cluster->shared_login) || attempt_limiter_poll(cluster->attempt_limiter))
         request_sync(cluster, REQUESTERS_URGENT);
     if (batch->syncs || batch->additions.count)
         crawl->publish(crawl->context, cluster->workers);
@@ -163,7 +152,7 @@ bool cluster_leave(struct cluster *cluster, struct error *error)
 {
     const struct cluster_options *crawl = &cluster->crawl;
     struct batch *batch = &crawl->batcher->next;
-    shared_login_tell_refusal(&cluster->shared_login);
+    shared_login_publish_refusal(&cluster->shared_login);
     request_sync(cluster, REQUESTERS_LEAVING);
     return frontier_publish(crawl->batcher->frontier, batch->messages.items, batch->messages.count, error) &&
            frontier_sync(crawl->batcher->frontier, &batch->sync, &batch->arena, error);

@@ -1,4 +1,4 @@
-/* Something that one worker of a job may do at a time. */
+/* A lock that one worker of a job holds at a time. */
 #pragma once
 
 #include "frontier/shared.h"
@@ -7,31 +7,31 @@
 struct job_lock {
     const char *name;
     bool is_ours;
-    bool is_in_line; /* as the job last heard */
-    size_t place;    /* of its bid in the meeting that is under way, from 1; 0 for none */
+    bool is_queued;  /* as of the last sync */
+    size_t position; /* of its request in the sync that is under way, from 1; 0 for none */
 };
 
-/* A turn that is wanted again, and is not in use, goes to the others first. */
-static inline void job_lock_request(struct job_lock *turn, bool is_wanted, bool is_in_use, struct sync *sync,
+/* A lock that is wanted again, and is not in use, goes to the others first. */
+static inline void job_lock_request(struct job_lock *lock, bool is_wanted, bool is_in_use, struct sync *sync,
                                     struct arena *arena)
 {
-    turn->place = 0;
-    if (!is_wanted && !turn->is_in_line)
+    lock->position = 0;
+    if (!is_wanted && !lock->is_queued)
         return;
     VEC_PUSH_IN(arena, &sync->slot_requests,
-                (struct slot_request){.name = str_of(turn->name),
+                (struct slot_request){.name = str_of(lock->name),
                                       .limit = is_wanted,
                                       .holding = is_wanted && is_in_use,
-                                      .yields = is_wanted && turn->is_ours && !is_in_use});
-    turn->place = sync->slot_requests.count;
-    turn->is_in_line = is_wanted;
+                                      .yields = is_wanted && lock->is_ours && !is_in_use});
+    lock->position = sync->slot_requests.count;
+    lock->is_queued = is_wanted;
 }
 
-/* Whether a further use may begin. A turn that others wait for is not prolonged. */
-static inline bool job_lock_take_grant(struct job_lock *turn, const struct sync *sync)
+/* Whether a further use may begin. A lock that others wait for is not prolonged. */
+static inline bool job_lock_take_grant(struct job_lock *lock, const struct sync *sync)
 {
     const struct slot_request *slot_request =
-        turn->place ? &sync->slot_requests.items[turn->place - 1] : NULL;
-    turn->is_ours = slot_request && slot_request->granted;
+        lock->position ? &sync->slot_requests.items[lock->position - 1] : NULL;
+    lock->is_ours = slot_request && slot_request->granted;
     return slot_request && slot_request->granted && !(slot_request->holding && slot_request->is_contested);
 }

@@ -1,27 +1,27 @@
 /*
- * Makes --connections, --delay and Retry-After hold for a whole job. A lane sends only within the slots that
- * its worker was granted. Where there are too few for all, or there is a delay, the workers take turns.
+ * Makes --connections, --delay and Retry-After hold for a whole job. A queue sends only within the slots that
+ * its worker was granted. Where there are too few for all, or there is a delay, each gets a time slice.
  */
 #pragma once
 
 #include "frontier/shared.h"
 #include "request/scheduler.h"
 
-/* Set `scheduler`, and zero the rest. */
 struct pace {
     struct scheduler *scheduler;
-    struct list shares;          /* of the lanes that have or want slots */
-    VEC(struct share *) urgent;  /* those with something to say that should not wait */
-    VEC(struct share *) bidding; /* in the order of the bids that are under way */
-    uint64_t slot_request_at;
+    struct list shares;             /* of the queues that have or want slots */
+    VEC(struct share *) urgent;     /* those whose request should not wait for the next regular sync */
+    VEC(struct share *) requesting; /* in the order of their requests in the sync that is under way */
+    size_t first_request;           /* where those begin in it */
+    uint64_t requested_at;
     struct arena arena;
 };
 
+/* Installs itself as the scheduler's send gate. */
+void pace_init(struct pace *pace, struct scheduler *scheduler);
 void pace_release(struct pace *pace);
 
-/* For a lane that has something to send. If it may not, it is woken when that has changed. */
-bool pace_allows(struct pace *pace, struct origin_queue *queue);
-/* How many URLs the lane will need soon. More would be missed by other workers. */
+/* How many URLs the queue will need soon. More would be missed by other workers. */
 size_t pace_prefetch_size(const struct pace *pace, const struct origin_queue *queue, unsigned workers);
 
 enum requesters {
@@ -30,6 +30,6 @@ enum requesters {
     REQUESTERS_LEAVING, /* all, and they want nothing more */
 };
 
-/* Its bids must be the meeting's first. */
-void pace_slot_request(struct pace *pace, enum requesters requesters, struct sync *sync, struct arena *arena);
+void pace_request_slots(struct pace *pace, enum requesters requesters, struct sync *sync,
+                        struct arena *arena);
 void pace_take_grants(struct pace *pace, const struct sync *sync);

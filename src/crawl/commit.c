@@ -75,7 +75,7 @@ static void output_synced(struct job *job)
     struct batcher *batcher = committer->batcher;
     if (committer->error.fault) {
         network_stop(committer->network, &committer->error);
-        scheduler_request_turn(&committer->network->scheduler);
+        scheduler_request_poll(&committer->network->scheduler);
         return;
     }
     LIST_EACH (node, &committer->committing)

@@ -43,7 +43,7 @@ struct crawl {
         uv_signal_t status_signal;
         uint64_t ticks, started_at;
         atomic_int interrupted_by;
-        bool may_look_for_work, is_finished;
+        bool may_look_for_work;
     } loop;
 
     struct {
@@ -124,14 +124,14 @@ static void batch_served(void *context, struct batch *batch)
         crawl->state.tally = batch->tally;
     /* Work that other workers hold shows no sooner by asking again at once, so that waits for a tick. */
     if (batch->lists_origins)
-        crawl->loop.is_finished = batch->tally.pending == 0 && !crawl->pipeline.tasks.count;
+        crawl->network.is_finished = batch->tally.pending == 0 && !crawl->pipeline.tasks.count;
     else if (batch->completions.count || batch->requeued.count)
         crawl->loop.may_look_for_work = true;
 }
 
 static void wake(void *context)
 {
-    scheduler_request_turn(&((struct crawl *)context)->network.scheduler);
+    scheduler_request_poll(&((struct crawl *)context)->network.scheduler);
 }
 
 static void found_sitemap(void *context, const struct first_request *sitemap)
@@ -146,15 +146,16 @@ static void found_sitemap(void *context, const struct first_request *sitemap)
     refill_expect_work(&crawl->refill, origins_get(&crawl->origins, url_origin(&url)));
 }
 
-static void work(struct crawl *crawl)
+static void work(void *context)
 {
+    struct crawl *crawl = context;
     pipeline_poll(&crawl->pipeline);
     scheduler_dispatch(&crawl->network.scheduler,
                        budget_allows_request(&crawl->budget) && render_has_room(crawl->render));
     if (!crawl->batcher.is_busy)
         refill_request_leases(&crawl->refill);
     bool is_idle = batcher_is_idle(&crawl->batcher) && !budget_working_tasks(&crawl->budget);
-    sessions_settle(crawl->sessions, is_idle);
+    sessions_poll(crawl->sessions, is_idle);
     size_t tasks = crawl->pipeline.tasks.count;
     crawl->committer.is_due |= is_idle && tasks && tasks == crawl->budget.tasks.in[TASK_COMMIT];
     committer_poll(&crawl->committer);
@@ -165,26 +166,20 @@ static void work(struct crawl *crawl)
     }
     if (crawl->cluster)
         cluster_poll(crawl->cluster, tasks > 0);
+    batcher_serve(&crawl->batcher);
 }
 
 /* What was fetched and confirmed is still written and committed, unless that is what failed. */
-static bool drain(struct crawl *crawl)
+static bool drain(void *context)
 {
+    struct crawl *crawl = context;
     render_context_close(crawl->render);
     bool is_quiet = network_is_quiet(&crawl->network) && batcher_is_idle(&crawl->batcher);
     crawl->committer.is_due |= is_quiet;
     committer_poll(&crawl->committer);
-    return is_quiet && committer_is_done(&crawl->committer);
-}
-
-static void take_turn(void *context)
-{
-    struct crawl *crawl = context;
-    if (!network_is_stopping(&crawl->network) && !crawl->loop.is_finished)
-        work(crawl);
-    else if (drain(crawl))
-        uv_stop(&crawl->network.loop);
+    bool is_done = is_quiet && committer_is_done(&crawl->committer);
     batcher_serve(&crawl->batcher);
+    return is_done;
 }
 
 static void tick(uv_timer_t *ticker)
@@ -194,7 +189,7 @@ static void tick(uv_timer_t *ticker)
     crawl->committer.is_due |= is_commit_tick;
     crawl->loop.may_look_for_work = true;
     if (!network_is_stopping(&crawl->network))
-        sessions_settle(crawl->sessions, is_commit_tick);
+        sessions_poll(crawl->sessions, is_commit_tick);
     wake(crawl);
     report_progress(crawl, STAGE_FETCHING);
 }
@@ -217,16 +212,12 @@ void crawl_interrupt(struct crawl *crawl, enum fault fault)
 static bool start_services(struct crawl *crawl, struct error *error)
 {
     struct network *network = &crawl->network;
-    network->settings = crawl->settings;
-    network->spool = crawl->state.folder.spool;
-    network->scheduler.context = crawl;
-    network->scheduler.take_turn = take_turn;
-    network->scheduler.send_page = pipeline_send_next;
-    if (!network_init(network, NULL, NULL, error))
+    if (!network_init(network, crawl->settings, crawl->state.folder.spool,
+                      (struct network_hooks){work, drain, pipeline_send_next, NULL, crawl}, error))
         return false;
     batcher_init(&crawl->batcher, &network->loop, crawl->state.frontier,
                  (struct batcher_hooks){crawl, take_lease, batch_served, wake});
-    struct session_hooks hooks = {.context = crawl, .opened = origin_opened, .settled = pipeline_confirmed};
+    struct session_hooks hooks = {.context = crawl, .opened = origin_opened, .resolved = pipeline_confirmed};
     crawl->sessions = sessions_new(network, &hooks);
     crawl->render = render_context_new(&(struct render_options){
         network, crawl->sessions, &crawl->budget.quota_used, admission_check_script, &crawl->admission});
@@ -353,7 +344,7 @@ bool crawl_run(struct crawl *crawl, struct summary *summary, struct error *error
     crawl->loop.started_at = uv_now(&network->loop);
     VEC_PUSH(&crawl->progress.samples, (struct progress_sample){0});
     uv_timer_start(&crawl->loop.ticker, tick, 0, TICK);
-    uv_run(&network->loop, UV_RUN_DEFAULT);
+    network_run(network);
     uv_timer_stop(&crawl->loop.ticker);
     report_progress(crawl, STAGE_FINISHING);
 

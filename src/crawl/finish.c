@@ -26,7 +26,7 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
         pass->files++;
         if (entry->state == STATE_GONE)
             pass->gone++;
-        if (entry->state == STATE_GONE && file_owners_tend(&pass->file_owners, entry))
+        if (entry->state == STATE_GONE && file_owners_is_ours(&pass->file_owners, entry))
             VEC_PUSH(&pass->gone_files, entry->id);
     }
     struct output *output = pass->finish->state->output;
@@ -123,7 +123,7 @@ bool finish_run(struct finish *finish, struct error *error)
     bool is_complete = finish->info.is_complete;
     struct mirror_pass pass = {.finish = finish};
     bool ok =
-        file_owners_survey(&pass.file_owners, finish->state->frontier, &finish->settings->output, error) &&
+        file_owners_load(&pass.file_owners, finish->state->frontier, &finish->settings->output, error) &&
         tidy_mirror(&pass, error);
     file_owners_release(&pass.file_owners);
     link_targets_release(&pass.link_targets);

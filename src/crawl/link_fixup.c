@@ -268,7 +268,7 @@ static bool consider(void *context, const struct entry *entry, struct error *err
 {
     struct fixer *fixer = context;
     bool has_file = target_state_of(entry->state, PENDING_NONE, entry->version.formats) == TARGET_MIRRORED &&
-                    file_owners_tend(fixer->file_owners, entry);
+                    file_owners_is_ours(fixer->file_owners, entry);
     if (!has_file || entry->discovery.role == ROLE_SITEMAP ||
         !has_wrong_guess(fixer->link_targets, entry->links))
         return true;

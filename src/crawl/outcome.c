@@ -5,6 +5,7 @@
 #include "crawl/redirects.h"
 #include "keywords/login.h"
 #include "model/media.h"
+#include "request/retry.h"
 
 enum {
     MAX_VALIDATOR_LENGTH = 256,
@@ -230,7 +231,7 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
     vault_add(outcomes->vault, &page->findings);
     task->attempt->previous = task->entry.version;
     task->attempt->outlinks.from_public = response->from_public_address;
-    if (response_is_worth_retrying(response) && task->retries < outcomes->settings->network.retries)
+    if (retry_is_allowed(&page->call, task->retries, &outcomes->settings->network))
         return TASK_RETRY_WAIT;
     if (response->result != TRANSFER_OK)
         return conclude_by_status(outcomes, task,
@@ -268,7 +269,7 @@ static enum task_state judge_login_page(struct outcomes *outcomes, struct task *
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task)
 {
     switch (task->attempt->confirmation) {
-    case VISIT_SPOILED:
+    case VISIT_INVALIDATED:
         return TASK_QUEUED;
     case VISIT_LOGIN_PAGE:
         return judge_login_page(outcomes, task);

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "model/watermarks.h"
+#include "request/retry.h"
 
 #define WAIT TASK_STATE_COUNT
 
@@ -119,7 +120,7 @@ bool pipeline_send_next(struct origin_queue *queue)
 {
     struct task *task = CONTAINER_OF(queue->pages.first, struct task, job.node);
     begin_attempt(task);
-    if (task->origin->session && !session_admits(task->origin->session, &task->attempt->visit))
+    if (task->origin->session && !session_try_admit(task->origin->session, &task->attempt->visit))
         return false;
     list_shift(&queue->pages);
     run(task, TASK_FETCH);
@@ -151,9 +152,9 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
     return WAIT;
 }
 
-static void retry_is_due(struct nap *timer)
+static void retry_is_due(void *task)
 {
-    run(CONTAINER_OF(timer, struct task, timer), TASK_QUEUED);
+    run(task, TASK_QUEUED);
 }
 
 static enum task_state retry_wait(struct pipeline *pipeline, struct task *task)
@@ -162,7 +163,7 @@ static enum task_state retry_wait(struct pipeline *pipeline, struct task *task)
     if (seconds <= 0)
         return TASK_QUEUED;
     forget_response(pipeline, task);
-    scheduler_nap(&pipeline->network->scheduler, &task->timer, seconds, retry_is_due);
+    scheduler_call_later(&pipeline->network->scheduler, seconds, retry_is_due, task);
     return WAIT;
 }
 
@@ -422,7 +423,7 @@ static void run(struct task *task, enum task_state state)
         change_state(pipeline, task, state);
         state = states[state].enter ? states[state].enter(pipeline, task) : WAIT;
     }
-    scheduler_request_turn(&pipeline->network->scheduler);
+    scheduler_request_poll(&pipeline->network->scheduler);
 }
 
 void pipeline_lease(struct pipeline *pipeline, const struct entry *entry, struct list *leased_tasks)

@@ -29,7 +29,7 @@ void refill_check(struct refill *refill, struct origin *origin)
         origin->tasks.in[TASK_RETRY_WAIT] < MAX_RETRYING_PER_ORIGIN) {
         origin->is_low = true;
         list_append(&refill->low, &origin->among_low);
-        scheduler_request_turn(origin->queue->scheduler);
+        scheduler_request_poll(origin->queue->scheduler);
     }
 }
 

@@ -62,7 +62,6 @@ struct task {
 
     struct list_node among_all;
     struct job job; /* for whatever it waits for: a queue, the pool, the frontier or a commit */
-    struct nap timer;
 };
 
 static inline struct task *task_of(struct job *job)

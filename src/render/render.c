@@ -95,7 +95,7 @@ static void read_rendered(struct job *job)
 static void hand_back(struct job *job)
 {
     struct render_job *render_job = CONTAINER_OF(job, struct render_job, reading);
-    scheduler_request_turn(&render_job->context->crawl.network->scheduler);
+    scheduler_request_poll(&render_job->context->crawl.network->scheduler);
     struct job *waiter = render_job->job;
     void (*done)(struct job *) = render_job->done;
     if (render_job->params.is_check) {
@@ -126,7 +126,7 @@ static void rendered(struct rendering *rendering)
     struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
     struct network *network = render_job->context->crawl.network;
     render_job->context->pages--;
-    scheduler_request_turn(&network->scheduler);
+    scheduler_request_poll(&network->scheduler);
     if (rendering->result == RENDERING_NO_BROWSER)
         network_stop(network, &rendering->problem);
     if (network_is_stopping(network))

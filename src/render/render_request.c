@@ -3,6 +3,7 @@
 #include "extract/extract.h"
 #include "model/media.h"
 #include "render/render_private.h"
+#include "request/retry.h"
 #include "session/probe.h"
 
 enum {

@@ -1,6 +1,7 @@
 /* The client's life, and the beginning and end of a call. Its rounds are in client_round.c. */
 #include "auth/auth.h"
 #include "request/client_private.h"
+#include "request/timer.h"
 
 static struct site *site_for(struct client *client, const struct url *url)
 {
@@ -114,43 +115,17 @@ void call_finish(struct call_state *state)
     call->done(call);
 }
 
-static struct call_state *sleeper(struct list_node *node)
+static void wake_call(void *argument)
 {
-    return CONTAINER_OF(node, struct call_state, node);
-}
-
-static void on_alarm(uv_timer_t *alarm);
-
-static void set_alarm(struct client *client)
-{
-    uint64_t now = uv_now(client->loop), first = UINT64_MAX;
-    LIST_EACH (node, &client->sleeping)
-        first = MIN(first, sleeper(node)->wake_at);
-    if (client->sleeping.count)
-        uv_timer_start(&client->alarm, on_alarm, client->is_cancelled ? 0 : MAX(first, now) - now, 0);
-}
-
-static void on_alarm(uv_timer_t *alarm)
-{
-    struct client *client = alarm->data;
-    struct list sleeping = list_take(&client->sleeping);
-    for (struct list_node *node; (node = list_shift(&sleeping));) {
-        if (client->is_cancelled || sleeper(node)->wake_at <= uv_now(client->loop))
-            sleeper(node)->on_wake(sleeper(node));
-        else
-            list_append(&client->sleeping, node);
-    }
-    set_alarm(client);
+    struct call_state *state = argument;
+    state->on_wake(state);
 }
 
 void call_sleep(struct call_state *state, uint64_t milliseconds, void (*on_wake)(struct call_state *state))
 {
     struct client *client = state->client;
-    state->wake_at = uv_now(client->loop) + milliseconds;
     state->on_wake = on_wake;
-    list_append(&client->sleeping, &state->node);
-    if (!uv_is_active((uv_handle_t *)&client->alarm) || milliseconds < uv_timer_get_due_in(&client->alarm))
-        uv_timer_start(&client->alarm, on_alarm, milliseconds, 0);
+    timer_start(client->loop, client, client->is_cancelled ? 0 : milliseconds, wake_call, state);
 }
 
 void call_fail(struct call_state *state, enum transfer_result result, str problem)
@@ -182,10 +157,15 @@ void client_cancel_all(struct client *client)
 {
     client->is_cancelled = true;
     fetcher_cancel_all(client->fetcher);
-    /* No trial will end for the calls that wait at the gate. */
+    /* Nothing else would wake the calls that wait at the password gate. */
     for (struct map_slot *slot = NULL; (slot = map_next(&client->keyring.accounts, slot));)
         account_wake(slot->value);
-    set_alarm(client);
+    timers_expire(client->loop, client);
+}
+
+void client_set_password_gate(struct client *client, struct password_gate gate)
+{
+    client->password_gate = gate;
 }
 
 static str proxy_host(const struct proxy_rule *proxy)
@@ -211,14 +191,7 @@ struct client *client_new(uv_loop_t *loop, const struct client_options *options,
             (struct origin_auth){.keyring = &client->keyring,
                                  .rules = rules_for_proxy(&client->arena, &auth->proxies.items[i]),
                                  .host = proxy_host(&auth->proxies.items[i])};
-    uv_timer_init(loop, &client->alarm);
-    client->alarm.data = client;
     return client;
-}
-
-static void free_memory(uv_handle_t *alarm)
-{
-    free(alarm->data);
 }
 
 void client_free(struct client *client)
@@ -234,7 +207,8 @@ void client_free(struct client *client)
     map_release(&client->sites);
     keyring_release(&client->keyring);
     arena_release(&client->arena);
-    uv_close((uv_handle_t *)&client->alarm, free_memory);
+    timers_cancel(client->loop, client);
+    free(client);
 }
 
 unsigned client_capacity(const struct client *client)

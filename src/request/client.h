@@ -10,6 +10,7 @@
 #include "model/exchange.h"
 #include "model/settings.h"
 
+struct account;
 struct client;
 
 enum access {
@@ -44,8 +45,7 @@ struct call {
 struct client_options {
     const struct settings *settings;
     const char *spool;
-    void (*trace)(void *context,
-                  str line); /* challenges and answers, in words for `hallpass login`; or NULL */
+    void (*trace)(void *context, str line); /* describes challenges for `hallpass login`; or NULL */
     void *context;
 };
 
@@ -56,6 +56,16 @@ void client_free(struct client *client);
 void client_send(struct client *client, struct call *call);
 /* Ends every call soon, with TRANSFER_CANCELLED, and every later one too. */
 void client_cancel_all(struct client *client);
+
+/* Asked before a request carries a password that has not worked yet. After a no, the call waits. */
+struct password_gate {
+    bool (*may_try)(void *context, struct account *account);
+    void *context;
+};
+
+void client_set_password_gate(struct client *client, struct password_gate gate);
+/* Lets the calls that wait for the account go on, or ask the gate again. */
+void account_wake(struct account *account);
 
 /* How many calls may be in flight together, within the limit on open files. */
 unsigned client_capacity(const struct client *client);

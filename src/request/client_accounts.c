@@ -1,7 +1,7 @@
-/* Holds calls back while their password is on trial or in doubt, and settles the doubt. */
+/* Holds calls back while their password is being tried or is in doubt, and checks a doubtful one. */
 #include "request/client_private.h"
 
-/* A request for an account's witness. */
+/* A request for a URL that the account's password has opened before. */
 struct check {
     struct call call;
     struct client *client;
@@ -21,20 +21,20 @@ bool account_admits(struct call_state *state, struct auth_exchange *auth_exchang
 {
     if (!auth_exchange_bears_password(auth_exchange) || auth_exchange->is_check)
         return true;
-    enum account_state standing = account_state(auth_exchange->account);
-    const struct trial_gate *gate = &state->client->trial_gate;
-    if (standing == ACCOUNT_READY && !auth_exchange->account->has_worked && gate->may_try &&
+    enum account_state status = account_state(auth_exchange->account);
+    const struct password_gate *gate = &state->client->password_gate;
+    if (status == ACCOUNT_READY && !auth_exchange->account->has_worked && gate->may_try &&
         !gate->may_try(gate->context, auth_exchange->account)) {
         list_append(&auth_exchange->account->waiting, &state->node);
         return false;
     }
-    if (standing == ACCOUNT_BUSY) {
+    if (status == ACCOUNT_BUSY) {
         state->is_paced = false;
         list_append(&auth_exchange->account->waiting, &state->node);
-    } else if (standing != ACCOUNT_READY) {
+    } else if (status != ACCOUNT_READY) {
         call_follow(state, auth_exchange, auth_exchange_give_up(auth_exchange));
     }
-    return standing == ACCOUNT_READY;
+    return status == ACCOUNT_READY;
 }
 
 void account_wake(struct account *account)
@@ -116,7 +116,7 @@ static void start_check(struct client *client, struct account *account, bool is_
     check->call.origin_crawled = true;
     check->call.pace = pace_check;
     check->call.done = on_checked;
-    /* An empty jar: a session cookie must not open the witness, but a handshake may need its own cookies. */
+    /* An empty jar: a session cookie must not open the URL, but a handshake may need its own cookies. */
     check->call.jar = jar_new();
     struct call_state *state = call_prepare(client, &check->call);
     jar_free(check->call.jar);

@@ -93,7 +93,7 @@ bool grant_admits(struct grant *grant, struct call_state *state)
     return false;
 }
 
-bool grant_hear(struct grant *grant, struct call_state *state)
+bool grant_handle_response(struct grant *grant, struct call_state *state)
 {
     state->awaited_token = false;
     if (state->call->response.status != 401) {

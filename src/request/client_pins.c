@@ -70,10 +70,10 @@ void pin_return(struct call_state *state)
     if (!pin)
         return;
     /* A public page answers the opening of a handshake, which leaves the connection as it was. */
-    bool is_settled = !auth_exchange_is_bound(&state->with_site) ||
-                      state->with_site.stage == STAGE_CONNECTION_AUTHENTICATED ||
-                      auth_exchange_has_token(&state->with_site, HANDSHAKE_OPENING);
-    if (call->response.result != TRANSFER_OK || call->access >= ACCESS_DENIED || !is_settled) {
+    bool is_complete = !auth_exchange_is_bound(&state->with_site) ||
+                       state->with_site.stage == STAGE_CONNECTION_AUTHENTICATED ||
+                       auth_exchange_has_token(&state->with_site, HANDSHAKE_OPENING);
+    if (call->response.result != TRANSFER_OK || call->access >= ACCESS_DENIED || !is_complete) {
         pin_free(pin);
         return;
     }

@@ -6,15 +6,9 @@
 #include "fetch/fetch.h"
 #include "request/client.h"
 
-/* Asked before a request bears an unproven password. After a no, account_wake() lets it ask again. */
-struct trial_gate {
-    void *context;
-    bool (*may_try)(void *context, struct account *account); /* or NULL */
-};
-
 struct client {
     struct client_options options;
-    struct trial_gate trial_gate;
+    struct password_gate password_gate;
     uv_loop_t *loop;
     struct fetcher *fetcher;
     struct pool *gss_queue; /* one thread: credentials are not shared, and no page waits behind it */
@@ -26,9 +20,6 @@ struct client {
     struct origin_auth *proxy_auths; /* one for each proxy rule */
     VEC(struct grant *) grants;
     struct list idle_pins; /* the longest unused first */
-
-    struct list sleeping; /* calls, until their `wake_at` */
-    uv_timer_t alarm;
 };
 
 /* One origin. */
@@ -77,7 +68,6 @@ struct call_state {
     unsigned oauth2_refusals, lost_connections;
 
     bool is_paced; /* the next round may go out */
-    uint64_t wake_at;
     void (*on_wake)(struct call_state *state);
 
     struct transfer transfer;
@@ -85,11 +75,11 @@ struct call_state {
 };
 
 /* client.c */
-/* The call's state, with its dialogues not yet open. */
+/* The call's state, with its auth exchanges not yet open. */
 struct call_state *call_prepare(struct client *client, struct call *call);
 void call_begin(struct call_state *state);
 void call_sleep(struct call_state *state, uint64_t milliseconds, void (*on_wake)(struct call_state *state));
-/* These end the call in the loop's next turn, so they can be used anywhere. */
+/* These end the call in the loop's next iteration, so they can be used anywhere. */
 void call_fail(struct call_state *state, enum transfer_result result, str problem);
 void call_deny(struct call_state *state, enum access access, str denial);
 /* Calls `done` now. */
@@ -98,7 +88,7 @@ void call_finish(struct call_state *state);
 /* client_round.c */
 void call_advance(struct call_state *state);
 void call_follow(struct call_state *state, struct auth_exchange *auth_exchange,
-                 enum auth_exchange_result turn);
+                 enum auth_exchange_result result);
 
 /* client_pins.c */
 void pin_take(struct call_state *state);
@@ -107,10 +97,9 @@ void pin_return(struct call_state *state);
 void pins_release(struct client *client);
 
 /* client_accounts.c */
-/* False if the call must wait for the dialogue's account, or has been ended because of it. */
+/* False if the call must wait for the exchange's account, or has been ended because of it. */
 bool account_admits(struct call_state *state, struct auth_exchange *auth_exchange);
-void account_wake(struct account *account);
-/* Tries the account's witness, and then resumes the dialogue. */
+/* Tries the password on a URL where it has worked, and then resumes the exchange. */
 void account_check(struct call_state *state, struct auth_exchange *auth_exchange);
 
 /* client_oauth2.c */
@@ -119,4 +108,4 @@ void grants_release(struct client *client);
 /* False if the call must wait for a token, or has been ended for want of one. */
 bool grant_admits(struct grant *grant, struct call_state *state);
 /* False if the call goes on with another token, or has been denied. */
-bool grant_hear(struct grant *grant, struct call_state *state);
+bool grant_handle_response(struct grant *grant, struct call_state *state);

@@ -1,4 +1,4 @@
-/* One round of a call: gather what it needs, send it, and let the proxy's and the site's dialogues hear. */
+/* One round of a call: gather what it needs, send it, and give the response to both auth exchanges. */
 #include "base/log.h"
 #include "request/client_private.h"
 
@@ -26,16 +26,17 @@ static bool must_open_tunnel(const struct call_state *state)
 }
 
 void call_follow(struct call_state *state, struct auth_exchange *auth_exchange,
-                 enum auth_exchange_result turn)
+                 enum auth_exchange_result result)
 {
-    if (turn == AUTH_EXCHANGE_OVER)
+    if (result == AUTH_EXCHANGE_OVER)
         call_finish(state);
-    else if (turn == AUTH_EXCHANGE_GOES_ON)
+    else if (result == AUTH_EXCHANGE_GOES_ON)
         call_advance(state);
-    else if (turn == AUTH_EXCHANGE_NEEDS_CHECK)
+    else if (result == AUTH_EXCHANGE_NEEDS_CHECK)
         account_check(state, auth_exchange);
     else
-        call_deny(state, turn == AUTH_EXCHANGE_LOCKED ? ACCESS_LOCKED : ACCESS_DENIED, auth_exchange->denial);
+        call_deny(state, result == AUTH_EXCHANGE_LOCKED ? ACCESS_LOCKED : ACCESS_DENIED,
+                  auth_exchange->denial);
 }
 
 static void log_round(const struct call_state *state)
@@ -58,7 +59,7 @@ static void log_round(const struct call_state *state)
     buf_release(&line);
 }
 
-static void hear_failure(struct call_state *state)
+static void handle_failure(struct call_state *state)
 {
     if (!state->transfer.connection_lost || ++state->lost_connections > MAX_LOST_CONNECTIONS) {
         call_finish(state);
@@ -70,7 +71,7 @@ static void hear_failure(struct call_state *state)
     call_advance(state);
 }
 
-/* Some sites give no challenge, and only hide their pages from strangers. */
+/* Some sites give no challenge, and only hide their pages from anonymous visitors. */
 static bool must_offer_password(const struct call_state *state)
 {
     const struct auth_exchange *auth_exchange = &state->with_site;
@@ -79,21 +80,21 @@ static bool must_offer_password(const struct call_state *state)
            state->call->rounds == 1;
 }
 
-static void hear_site(struct call_state *state)
+static void handle_site_response(struct call_state *state)
 {
     struct auth_exchange *auth_exchange = &state->with_site;
-    enum auth_exchange_result turn =
+    enum auth_exchange_result result =
         auth_exchange_handle_response(auth_exchange, &state->call->response, state->transfer.channel_binding);
-    if (turn == AUTH_EXCHANGE_OVER && must_offer_password(state)) {
+    if (result == AUTH_EXCHANGE_OVER && must_offer_password(state)) {
         auth_exchange_volunteer(auth_exchange);
-        turn = auth_exchange->rule ? AUTH_EXCHANGE_GOES_ON : turn;
+        result = auth_exchange->rule ? AUTH_EXCHANGE_GOES_ON : result;
     }
     bool concerns_token = state->oauth2_token && !auth_exchange->rule;
-    if (!concerns_token || turn == AUTH_EXCHANGE_GOES_ON || grant_hear(grant_of(state), state))
-        call_follow(state, auth_exchange, turn);
+    if (!concerns_token || result == AUTH_EXCHANGE_GOES_ON || grant_handle_response(grant_of(state), state))
+        call_follow(state, auth_exchange, result);
 }
 
-static void hear_proxy(struct call_state *state)
+static void handle_proxy_response(struct call_state *state)
 {
     struct transfer *transfer = &state->transfer;
     struct auth_exchange *auth_exchange = &state->with_proxy;
@@ -113,28 +114,28 @@ static void hear_proxy(struct call_state *state)
         state->is_paced = true;
         call_advance(state);
     } else {
-        hear_site(state);
+        handle_site_response(state);
     }
 }
 
 static void on_round_done(struct transfer *transfer)
 {
     struct call_state *state = CONTAINER_OF(transfer, struct call_state, transfer);
-    struct account *on_trial[] = {auth_exchange_end_round(&state->with_site),
-                                  auth_exchange_end_round(&state->with_proxy)};
+    struct account *attempted[] = {auth_exchange_end_round(&state->with_site),
+                                   auth_exchange_end_round(&state->with_proxy)};
     if (log_shows(LOG_VERBOSE) && !transfer->connection_lost)
         log_round(state);
-    /* Those who wait wake in the loop's next turn, when this round has been judged. */
-    for (size_t i = 0; i < COUNT_OF(on_trial); i++)
-        if (on_trial[i])
-            account_wake(on_trial[i]);
+    /* Waiting calls wake in the loop's next iteration, when this round has been judged. */
+    for (size_t i = 0; i < COUNT_OF(attempted); i++)
+        if (attempted[i])
+            account_wake(attempted[i]);
 
     if (transfer->response->result != TRANSFER_OK)
-        hear_failure(state);
+        handle_failure(state);
     else if (state->proxy)
-        hear_proxy(state);
+        handle_proxy_response(state);
     else
-        hear_site(state);
+        handle_site_response(state);
 }
 
 static void add_private_header(struct call_state *state, str name, str value)

@@ -1,5 +1,7 @@
 #include "request/internal_request.h"
 
+#include "request/retry.h"
+
 static void send_when_due(struct internal_request *internal, double wait);
 
 static void read_answer(struct job *job)
@@ -14,7 +16,7 @@ static void read_answer(struct job *job)
 static void deliver(struct job *job)
 {
     struct internal_request *internal = CONTAINER_OF(job, struct internal_request, job);
-    scheduler_request_turn(&internal->network->scheduler);
+    scheduler_request_poll(&internal->network->scheduler);
     if (network_stops_at(internal->network, &internal->page.call))
         return;
     const struct render_hook *hook = &internal->network->render_hook;
@@ -44,11 +46,10 @@ static void answered(struct call *call)
     struct network *network = internal->network;
     if (network_stops_at(network, call))
         return;
-    /* A post may have had its effect, and a password must not be sent more often than it is counted. */
-    bool may_repeat = !call->request.method && internal->retries < network->settings->network.retries;
-    bool is_settled =
+    /* Some sites answer 500 to a visitor who is not logged in, so a login check takes that as it is. */
+    bool is_final =
         call->response.result == TRANSFER_OK && call->response.status == 500 && internal->page.login;
-    if (may_repeat && !is_settled && response_is_worth_retrying(&call->response))
+    if (!is_final && retry_is_allowed(call, internal->retries, &network->settings->network))
         send_when_due(internal, retry_back_off(&call->response, ++internal->retries));
     else if (follows_redirect(internal))
         send_when_due(internal, 0);
@@ -66,9 +67,9 @@ static void send_now(struct job *job)
     page_send(&internal->page, internal->network);
 }
 
-static void join_queue(struct nap *nap)
+static void join_queue(void *argument)
 {
-    struct internal_request *internal = CONTAINER_OF(nap, struct internal_request, nap);
+    struct internal_request *internal = argument;
     internal->page.queue =
         scheduler_queue(&internal->network->scheduler, url_origin(&internal->page.call.request.url));
     internal->job.done = send_now;
@@ -79,9 +80,9 @@ static void send_when_due(struct internal_request *internal, double wait)
 {
     page_release(&internal->page);
     if (wait > 0)
-        scheduler_nap(&internal->network->scheduler, &internal->nap, wait, join_queue);
+        scheduler_call_later(&internal->network->scheduler, wait, join_queue, internal);
     else
-        join_queue(&internal->nap);
+        join_queue(internal);
 }
 
 void internal_request_start(struct internal_request *internal, double wait)

@@ -4,7 +4,7 @@
 #include "request/page.h"
 
 struct internal_request {
-    struct page page; /* set its request and its wishes */
+    struct page page; /* set its request, and what to read */
     struct network *network;
     unsigned redirects; /* how many more to follow */
     bool renders;       /* with --render, it is to see the page as the crawl does */
@@ -15,7 +15,6 @@ struct internal_request {
     unsigned retries;
     struct arena locations;
     struct job job;
-    struct nap nap;
 };
 
 /* Sends it after `wait` seconds. An earlier answer is forgotten. */

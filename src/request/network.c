@@ -10,17 +10,32 @@ unsigned network_worker_count(void)
     return MIN(MAX(uv_available_parallelism(), 2), MAX_WORKERS);
 }
 
-bool network_init(struct network *network, void (*trace)(void *context, str line), void *context,
-                  struct error *error)
+static void poll_network(struct scheduler *scheduler)
 {
+    struct network *network = CONTAINER_OF(scheduler, struct network, scheduler);
+    const struct network_hooks *hooks = &network->hooks;
+    if (!network->is_finished && !network_is_stopping(network))
+        hooks->work(hooks->context);
+    else if (hooks->drain ? hooks->drain(hooks->context) : network_is_quiet(network))
+        uv_stop(&network->loop);
+}
+
+void network_run(struct network *network)
+{
+    uv_run(&network->loop, UV_RUN_DEFAULT);
+}
+
+bool network_init(struct network *network, const struct settings *settings, const char *spool,
+                  struct network_hooks hooks, struct error *error)
+{
+    *network = (struct network){.settings = settings, .spool = spool, .hooks = hooks};
     if (!pool_init_loop(&network->loop, error))
         return false;
     secrets_add_given(network->settings);
     network->pool = pool_new(&network->loop, network_worker_count());
-    network->scheduler.loop = &network->loop;
-    network->scheduler.settings = &network->settings->network;
-    scheduler_init(&network->scheduler);
-    struct client_options options = {network->settings, network->spool, trace, context};
+    scheduler_init(&network->scheduler, &network->loop, &settings->network,
+                   (struct scheduler_hooks){poll_network, hooks.send_page});
+    struct client_options options = {settings, spool, hooks.trace, hooks.context};
     network->client = client_new(&network->loop, &options, error);
     if (!network->client)
         return false;
@@ -50,7 +65,7 @@ void network_stop(struct network *network, const struct error *cause)
         return;
     network->failure = *cause;
     client_cancel_all(network->client);
-    scheduler_request_turn(&network->scheduler);
+    scheduler_request_poll(&network->scheduler);
 }
 
 void network_stop_with(struct network *network, enum fault fault, const char *format, ...)

@@ -1,4 +1,4 @@
-/* What every request needs, be it a page's or an errand's: the loop, the pool, the client and the pace. */
+/* What every request needs, for a page or an internal one: the loop, the pool, the client, the scheduler. */
 #pragma once
 
 #include "request/client.h"
@@ -7,14 +7,24 @@
 
 struct page;
 
-/* With --render: takes an internal request's page, and calls `done` when it is read again. False if it need
- * not. */
+/* With --render: renders an internal request's page, and then calls `done`. False if there is no need. */
 struct render_hook {
     bool (*render)(void *context, struct page *page, struct job *job, void (*done)(struct job *));
     void *context;
 };
 
+struct network_hooks {
+    /* Called once in each loop iteration in which something happened, until the run finishes or stops. */
+    void (*work)(void *context);
+    /* Called in its place from then on, until it returns true. NULL waits for network_is_quiet(). */
+    bool (*drain)(void *context);
+    bool (*send_page)(struct origin_queue *queue); /* see `struct scheduler_hooks` */
+    void (*trace)(void *context, str line);        /* see `struct client_options` */
+    void *context;
+};
+
 struct network {
+    struct network_hooks hooks;
     const struct settings *settings;
     const char *spool;
     uv_loop_t loop;
@@ -25,12 +35,15 @@ struct network {
     struct render_hook render_hook;
     struct jar *public_jar; /* for the origins that no identity covers */
 
+    bool is_finished;     /* its user has no more work */
     struct error failure; /* why all work is to stop; its fault is FAULT_NONE until then */
 };
 
-/* Set `settings`, `spool` and the scheduler's callbacks first. Release it even if this fails. */
-bool network_init(struct network *network, void (*trace)(void *context, str line), void *context,
-                  struct error *error);
+/* Release it even if this fails. */
+bool network_init(struct network *network, const struct settings *settings, const char *spool,
+                  struct network_hooks hooks, struct error *error);
+/* Runs the loop until the work has finished or stopped, and has drained. */
+void network_run(struct network *network);
 void network_release(struct network *network);
 
 /* Cancels all requests. The first cause is the one that is kept. */

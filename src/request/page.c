@@ -31,7 +31,7 @@ struct page *page_arrived(struct call *call)
     return page;
 }
 
-static void spoil(struct page *page, const struct error *error)
+static void fail_response(struct page *page, const struct error *error)
 {
     struct response *response = &page->call.response;
     response->result = error->fault == FAULT_LOCAL ? TRANSFER_LOCAL_FAULT : TRANSFER_PERMANENT_FAILURE;
@@ -56,12 +56,12 @@ void page_decode(struct page *page, const struct network *network)
         uint64_t limit =
             fetch_size_limit(&network->settings->network, response->status, page->call.is_never_stored);
         if (!decode_body(response, limit, network->spool, page->content, &error)) {
-            spoil(page, &error);
+            fail_response(page, &error);
             return;
         }
     }
     if (!body_hash(page->content, &page->hash, &error))
-        spoil(page, &error);
+        fail_response(page, &error);
 }
 
 static struct extract_input input_of(const struct page *page)
@@ -122,7 +122,7 @@ void page_parse(struct page *page, const struct network *network)
     enum document_kind kind = kind_to_parse(page);
     struct error error;
     if (kind != DOCUMENT_OTHER && !body_load(page->content, &error))
-        spoil(page, &error);
+        fail_response(page, &error);
     else if (kind != DOCUMENT_OTHER)
         parse(page, kind, !network->settings->output.no_rewrite);
     if (!page->content_type.len)

@@ -19,7 +19,7 @@ struct page {
 
     /* What to read. */
     unsigned wants;                     /* enum extract_want */
-    const struct login_settings *login; /* set it to have the signs read */
+    const struct login_settings *login; /* set it to have the login indicators read */
     bool is_sitemap;
     bool is_memory_limited; /* see `struct extract_input` */
     bool reads_errors;      /* the body of any status is wanted */
@@ -32,14 +32,14 @@ struct page {
     struct hash128 hash;      /* of the content as served */
     struct document document; /* zeroed unless `is_parsed` */
     bool is_parsed;
-    unsigned indicators; /* enum sign */
+    unsigned indicators; /* enum indicator */
     struct findings findings;
 
     bool is_rendered; /* it went to the browser */
     enum script_access scripts;
 };
 
-/* Sends `call` in its lane's turn. Its `done` must begin with page_arrived(). */
+/* Sends `call` when its queue is served. Its `done` must begin with page_arrived(). */
 void page_send(struct page *page, struct network *network);
 struct page *page_arrived(struct call *call);
 

@@ -1,7 +1,10 @@
 #include "request/scheduler.h"
 
+#include <assert.h>
+
 #include "base/log.h"
-#include "fetch/http_date.h"
+#include "request/retry.h"
+#include "request/timer.h"
 
 enum {
     MAX_PAUSE = 3600, /* seconds, whatever Retry-After or Crawl-delay ask for */
@@ -15,30 +18,36 @@ static uint64_t milliseconds(double seconds)
     return seconds > 0 ? (uint64_t)(seconds * 1000) + 1 : 0; /* the loop's clock rounds down */
 }
 
-static void run_turn(uv_idle_t *handle)
+static void run_poll(uv_idle_t *handle)
 {
     struct scheduler *scheduler = handle->data;
     uv_idle_stop(handle);
-    scheduler->take_turn(scheduler->context);
+    scheduler->hooks.poll(scheduler);
 }
 
-void scheduler_request_turn(struct scheduler *scheduler)
+void scheduler_request_poll(struct scheduler *scheduler)
 {
-    uv_idle_start(&scheduler->turn, run_turn);
+    uv_idle_start(&scheduler->idle, run_poll);
 }
 
-void scheduler_init(struct scheduler *scheduler)
+void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, const struct network_settings *settings,
+                    struct scheduler_hooks hooks)
 {
-    uv_idle_init(scheduler->loop, &scheduler->turn);
-    uv_timer_init(scheduler->loop, &scheduler->alarm);
-    scheduler->turn.data = scheduler->alarm.data = scheduler;
+    *scheduler =
+        (struct scheduler){.loop = loop, .settings = settings, .hooks = hooks, .idle.data = scheduler};
+    uv_idle_init(loop, &scheduler->idle);
 }
 
 void scheduler_release(struct scheduler *scheduler)
 {
-    uv_close((uv_handle_t *)&scheduler->turn, NULL);
-    uv_close((uv_handle_t *)&scheduler->alarm, NULL);
+    uv_close((uv_handle_t *)&scheduler->idle, NULL);
+    timers_cancel(scheduler->loop, scheduler);
     map_release(&scheduler->queues);
+}
+
+void scheduler_set_send_gate(struct scheduler *scheduler, struct send_gate gate)
+{
+    scheduler->gate = gate;
 }
 
 struct origin_queue *scheduler_queue(struct scheduler *scheduler, str origin)
@@ -54,49 +63,18 @@ struct origin_queue *scheduler_queue(struct scheduler *scheduler, str origin)
     return slot->value;
 }
 
-static struct nap *nap_of(struct list_node *node)
+void scheduler_call_later(struct scheduler *scheduler, double seconds, void (*fire)(void *), void *argument)
 {
-    return CONTAINER_OF(node, struct nap, node);
-}
-
-static void end_naps(uv_timer_t *alarm)
-{
-    struct scheduler *scheduler = alarm->data;
-    uint64_t now = uv_now(scheduler->loop);
-    while (scheduler->naps.first && nap_of(scheduler->naps.first)->until <= now) {
-        struct nap *nap = nap_of(list_shift(&scheduler->naps));
-        nap->wake(nap);
-    }
-    if (scheduler->naps.first)
-        uv_timer_start(alarm, end_naps, nap_of(scheduler->naps.first)->until - now, 0);
-}
-
-/* Naps are kept in order. Most are equally long, so the search from the back ends at once. */
-static void nap_for(struct scheduler *scheduler, struct nap *nap, uint64_t duration,
-                    void (*wake)(struct nap *))
-{
-    nap->until = uv_now(scheduler->loop) + duration;
-    nap->wake = wake;
-    struct list_node *earlier = scheduler->naps.last;
-    while (earlier && nap_of(earlier)->until > nap->until)
-        earlier = earlier->previous;
-    list_insert_after(&scheduler->naps, earlier, &nap->node);
-    if (!earlier)
-        uv_timer_start(&scheduler->alarm, end_naps, duration, 0);
-}
-
-void scheduler_nap(struct scheduler *scheduler, struct nap *nap, double seconds, void (*wake)(struct nap *))
-{
-    nap_for(scheduler, nap, milliseconds(seconds), wake);
+    timer_start(scheduler->loop, scheduler, milliseconds(seconds), fire, argument);
 }
 
 void scheduler_wake(struct origin_queue *queue)
 {
-    if (!queue->is_runnable && !queue->is_napping) {
+    if (!queue->is_runnable && !queue->is_paused) {
         queue->is_runnable = true;
         list_append(&queue->scheduler->runnable, &queue->node);
     }
-    scheduler_request_turn(queue->scheduler);
+    scheduler_request_poll(queue->scheduler);
 }
 
 void scheduler_add_internal(struct origin_queue *queue, struct job *internal)
@@ -106,29 +84,29 @@ void scheduler_add_internal(struct origin_queue *queue, struct job *internal)
     scheduler_wake(queue);
 }
 
-static void end_queue_nap(struct nap *nap)
+static void end_pause(void *argument)
 {
-    struct origin_queue *queue = CONTAINER_OF(nap, struct origin_queue, nap);
-    queue->is_napping = false;
+    struct origin_queue *queue = argument;
+    queue->is_paused = false;
     scheduler_wake(queue);
 }
 
-/* Sends at most one request, and tells whether the lane wants another turn. */
+/* Sends at most one request, and returns whether the queue should be served again. */
 static bool serve_queue(struct origin_queue *queue, bool has_room_for_pages)
 {
     struct scheduler *scheduler = queue->scheduler;
     uint64_t now = uv_now(scheduler->loop);
     if (queue->in_flight >= queue->window || !(queue->internal_requests.first || queue->pages.first))
         return false;
-    if (scheduler->may_send && !scheduler->may_send(scheduler->gate, queue))
+    if (scheduler->gate.may_send && !scheduler->gate.may_send(scheduler->gate.context, queue))
         return false;
     if (now < queue->next_at) {
-        queue->is_napping = true;
-        nap_for(scheduler, &queue->nap, queue->next_at - now, end_queue_nap);
+        queue->is_paused = true;
+        timer_start(scheduler->loop, scheduler, queue->next_at - now, end_pause, queue);
         return false;
     }
     if (!queue->internal_requests.first)
-        return !has_room_for_pages || scheduler->send_page(queue);
+        return !has_room_for_pages || scheduler->hooks.send_page(queue);
     struct job *internal = CONTAINER_OF(list_shift(&queue->internal_requests), struct job, node);
     scheduler->internal_waiting--;
     internal->done(internal);
@@ -137,11 +115,12 @@ static bool serve_queue(struct origin_queue *queue, bool has_room_for_pages)
 
 void scheduler_dispatch(struct scheduler *scheduler, bool has_room_for_pages)
 {
-    /* Without room for pages, one pass over the lanes finds their errands. */
-    size_t turns = has_room_for_pages            ? SIZE_MAX
-                   : scheduler->internal_waiting ? scheduler->runnable.count
-                                                 : 0;
-    for (; turns && scheduler->runnable.first && scheduler->in_flight < scheduler->capacity; turns--) {
+    /* Without room for pages, one pass over the queues finds their internal requests. */
+    size_t remaining = has_room_for_pages            ? SIZE_MAX
+                       : scheduler->internal_waiting ? scheduler->runnable.count
+                                                     : 0;
+    for (; remaining && scheduler->runnable.first && scheduler->in_flight < scheduler->capacity;
+         remaining--) {
         struct origin_queue *queue =
             CONTAINER_OF(list_shift(&scheduler->runnable), struct origin_queue, node);
         queue->is_runnable = false;
@@ -174,13 +153,13 @@ bool scheduler_seek_exclusive_access(struct origin_queue *queue)
 {
     queue->exclusive_access_until =
         uv_now(queue->scheduler->loop) + milliseconds(MAX_EXCLUSIVE_ACCESS) + 4 * queue->delay;
-    return !queue->scheduler->may_send || queue->is_alone;
+    return !queue->scheduler->gate.may_send || queue->has_exclusive_access;
 }
 
 void scheduler_end_exclusive_access(struct origin_queue *queue)
 {
     queue->exclusive_access_until = 0;
-    queue->is_alone = false;
+    queue->has_exclusive_access = false;
 }
 
 static void pause_queue(struct origin_queue *queue, double seconds)
@@ -195,32 +174,13 @@ void scheduler_raise_delay(struct origin_queue *queue, double seconds)
     pause_queue(queue, seconds);
 }
 
-static bool says_busy(const struct response *response)
-{
-    return response->result == TRANSFER_OK && (response->status == 429 || response->status == 503);
-}
-
-/* In seconds; 0 where the response does not pause its origin. */
-static double pause_asked_for(const struct response *response)
-{
-    if (!says_busy(response))
-        return 0;
-    str value = str_trim(headers_get(&response->headers, S("Retry-After")));
-    uint64_t seconds = 0;
-    int64_t moment = 0;
-    if (str_to_u64(value, &seconds))
-        return (double)seconds;
-    if (http_date_parse(value, &moment))
-        return (double)MAX(moment - response->time, 0);
-    return response->status == 429 ? 1 : 0;
-}
-
 void scheduler_end_request(struct origin_queue *queue, const struct response *response)
 {
+    assert(queue->in_flight > 0);
     queue->in_flight--;
     queue->scheduler->in_flight--;
-    if (says_busy(response)) {
-        double pause = pause_asked_for(response);
+    if (response_says_busy(response)) {
+        double pause = response_retry_after(response);
         if (pause >= NOTABLE_PAUSE && queue->next_at <= uv_now(queue->scheduler->loop) + queue->delay)
             log_info("The server asks for a pause; waiting %.0f s.", MIN(pause, MAX_PAUSE));
         pause_queue(queue, pause);
@@ -232,20 +192,4 @@ void scheduler_end_request(struct origin_queue *queue, const struct response *re
         queue->answers = 0;
     }
     scheduler_wake(queue);
-}
-
-bool response_is_worth_retrying(const struct response *response)
-{
-    int status = response->status;
-    if (response->result != TRANSFER_OK)
-        return response->result == TRANSFER_FAILED;
-    return status == 408 || status == 429 || (status >= 500 && status != 501 && status != 505);
-}
-
-double retry_back_off(const struct response *response, unsigned retry)
-{
-    /* A paused origin needs no second wait, and the refused request should be its first afterwards. */
-    if (retry == 1 && pause_asked_for(response) > 0)
-        return 0;
-    return 0.25 * (1U << MIN(retry, 8));
 }

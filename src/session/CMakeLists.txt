@@ -1,1 +1,1 @@
-hallpass_module(session USES request cluster PACKAGES jansson)
+hallpass_module(session USES request PACKAGES jansson)

@@ -65,7 +65,7 @@ static void settle(struct session *session, struct visit *visit, enum visit_resu
     }
     if (session->is_stalled)
         session_wake(session);
-    session->sessions->hooks.settled(visit, result);
+    session->sessions->hooks.resolved(visit, result);
 }
 
 static void remember(struct session *session, const struct visit *visit)
@@ -119,11 +119,11 @@ static void confirm_until(struct session *session, uint64_t moment)
 static void spoil(struct session *session, struct visit *visit)
 {
     visit->losses++;
-    unsigned enough = session->sessions->shared_login ? SHARED_LOSSES_TO_CONVICT : LOSSES_TO_CONVICT;
+    unsigned enough = session->sessions->login_method.log_in ? SHARED_LOSSES_TO_CONVICT : LOSSES_TO_CONVICT;
     bool is_culprit = session->alone == visit && ++visit->losses_alone >= enough;
     if (is_culprit)
         session->fruitless_logins = 0;
-    settle(session, visit, is_culprit ? VISIT_ENDS_SESSION : VISIT_SPOILED);
+    settle(session, visit, is_culprit ? VISIT_ENDS_SESSION : VISIT_INVALIDATED);
 }
 
 static void lose_session(struct session *session)
@@ -210,7 +210,7 @@ static void probe_if_due(struct session *session, bool is_idle)
         session_probe(session, session_can_log_in(session), probed);
 }
 
-void sessions_settle(struct sessions *sessions, bool is_idle)
+void sessions_poll(struct sessions *sessions, bool is_idle)
 {
     struct list holding = list_take(&sessions->holding);
     for (struct list_node *node; (node = list_shift(&holding));) {
@@ -234,7 +234,7 @@ static void hold(struct session *session, struct visit *visit)
     if (!session->is_listed)
         list_append(&session->sessions->holding, &session->node);
     session->is_listed = true;
-    scheduler_request_turn(&session->sessions->network->scheduler);
+    scheduler_request_poll(&session->sessions->network->scheduler);
 }
 
 static bool plans_logins(const struct session *session)
@@ -327,7 +327,7 @@ static bool has_site_to_itself(struct session *session)
     return is_alone;
 }
 
-bool session_admits(struct session *session, const struct visit *visit)
+bool session_try_admit(struct session *session, const struct visit *visit)
 {
     if (session->phase != PHASE_OPEN)
         return false;

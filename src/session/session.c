@@ -1,6 +1,6 @@
 /* Opening a session and renewing it. */
+#include "base/codec.h"
 #include "base/log.h"
-#include "cluster/shared_login.h"
 #include "keywords/parameters.h"
 #include "session/session_private.h"
 
@@ -17,6 +17,11 @@ const struct login_settings *session_login_settings(const struct session *sessio
 {
     static const struct login_settings none;
     return session && session->identity ? &session->identity->login : &none;
+}
+
+str session_origin(const struct session *session)
+{
+    return url_origin(&session->start);
 }
 
 bool session_is_logged_in(const struct session *session)
@@ -70,7 +75,7 @@ void session_give_up(struct session *session, const char *what)
     const char *remedy = session->by_static_credentials && !session_can_log_in(session)
                              ? "give fresh cookies or a fresh token, or -u to let hallpass log in"
                              : "check the credentials with 'hallpass login'";
-    network_stop_with(network_of(session), FAULT_LOGIN, "%.*s: %s; %s", STR_ARG(url_origin(&session->start)),
+    network_stop_with(network_of(session), FAULT_LOGIN, "%.*s: %s; %s", STR_ARG(session_origin(session)),
                       what, remedy);
 }
 
@@ -153,7 +158,7 @@ static void refuse_to_update(struct session *session)
     network_stop_with(network_of(session), FAULT_LOGIN,
                       "%.*s was crawled logged in, and this run is not, so nothing was replaced; give %s, or "
                       "--no-login-check to go on logged out",
-                      STR_ARG(url_origin(&session->start)),
+                      STR_ARG(session_origin(session)),
                       network_of(session)->settings->has_credentials ? "fresh credentials"
                                                                      : "the credentials again");
 }
@@ -201,7 +206,7 @@ static bool is_lasting(const struct url *landing)
 
 static void announce_login(struct session *session, const struct login_step *step)
 {
-    str origin = url_origin(&session->start);
+    str origin = session_origin(session);
     session->has_sent_login = step->outcome == LOGIN_WORKED;
     session->is_unproven = step->is_unproven;
     if (step->is_unproven && session->has_sent_login)
@@ -247,19 +252,45 @@ static void accept_login(struct session *session, const struct login_step *step)
     become_open(session);
 }
 
-void session_adopt(struct session *session, str cookies, const json_t *fingerprint)
+/* The format: the time, the last one-time code's period, the fingerprint as a line of JSON, the cookies. */
+void session_export_login(const struct session *session, struct buf *out)
 {
+    json_t *fingerprint = fingerprint_save(&session->fingerprint);
+    char *line = mem_checked(json_dumps(fingerprint, JSON_COMPACT));
+    varint_add(out, (uint64_t)time(NULL));
+    varint_add(out, session->signin.account->memory.last_totp_period);
+    buf_printf(out, "%s\n", line);
+    jar_save(session_jar(session), out);
+    free(line);
+    json_decref(fingerprint);
+}
+
+bool session_import_login(struct session *session, str exported)
+{
+    struct login_memory *memory = &session->signin.account->memory;
+    uint64_t made_at = 0, period = 0;
+    varint_take(&exported, &made_at);
+    varint_take(&exported, &period);
+    memory->last_totp_period = MAX(memory->last_totp_period, period);
+    double timeout = session_login_settings(session)->session_timeout;
+    if (timeout > 0 && difftime(time(NULL) + 1, (time_t)made_at) > timeout)
+        return false;
+    str line = str_next(&exported, '\n');
+    str cookies = exported;
     jar_load(session_jar(session), cookies);
     vault_add_cookie_lines(&network_of(session)->vault, &session->start, cookies);
     if (!session->by_form) {
-        log_info("Using another worker's login to %.*s.", STR_ARG(url_origin(&session->start)));
+        log_info("Using another worker's login to %.*s.", STR_ARG(session_origin(session)));
         fingerprint_release(&session->fingerprint);
         session->fingerprint = (struct login_fingerprint){0};
-        fingerprint_load(&session->fingerprint, fingerprint);
+        json_t *saved = json_loadb(line.ptr, line.len, 0, NULL);
+        fingerprint_load(&session->fingerprint, saved);
+        json_decref(saved);
     }
     session->by_form = true;
     session->fruitless_logins -= session->fruitless_logins > 0; /* the worker that made it counts it */
     become_open(session);
+    return true;
 }
 
 static void go_on_without_form(struct session *session, const struct login_step *step)
@@ -295,24 +326,32 @@ static void signed_in(struct signin *signin, const struct login_step *step)
         become_open(session);
     else
         network_stop_with(network_of(session), FAULT_LOGIN, "cannot log in%s to %.*s: %.*s",
-                          session->by_form ? " again" : "", STR_ARG(url_origin(&session->start)),
+                          session->by_form ? " again" : "", STR_ARG(session_origin(session)),
                           STR_ARG(step->problem));
 }
 
-static void signed_in_for_job(struct signin *signin, const struct login_step *step)
+static void signed_in_shared(struct signin *signin, const struct login_step *step)
 {
     struct session *session = CONTAINER_OF(signin, struct session, signin);
-    bool has_logged_in = step && step->outcome == LOGIN_WORKED;
+    const struct login_method *method = &session->sessions->login_method;
+    bool is_reusable =
+        step && step->outcome == LOGIN_WORKED && !session_login_settings(session)->every_request;
     signed_in(signin, step);
-    shared_login_signed_in(session->sessions->shared_login, session, has_logged_in);
+    method->signed_in(method->context, session, is_reusable);
+}
+
+void session_sign_in(struct session *session)
+{
+    signin_start(&session->signin);
 }
 
 static void sign_in(struct session *session, const struct url *page)
 {
     struct signin *signin = &session->signin;
+    const struct login_method *method = &session->sessions->login_method;
     signin->internal.network = network_of(session);
     signin->internal.choose_jar = signin_jar;
-    signin->done = session->sessions->shared_login ? signed_in_for_job : signed_in;
+    signin->done = method->log_in ? signed_in_shared : signed_in;
     signin->plan = (struct login_plan){
         .identity = session->identity,
         .start = str_eq(page->href, signin->plan.start.href) ? signin->plan.start
@@ -321,8 +360,8 @@ static void sign_in(struct session *session, const struct url *page)
         .trace = session->sessions->hooks.trace,
         .context = session->sessions->hooks.context,
     };
-    if (session->sessions->shared_login)
-        shared_login_sign_in(session->sessions->shared_login, session);
+    if (method->log_in)
+        method->log_in(method->context, session);
     else
         signin_start(signin);
 }

@@ -9,14 +9,13 @@
 
 #include "request/page.h"
 
-struct shared_login;
 struct sessions;
 struct session;
 
 /* One page's way through its session. Zero it before the first try. */
 struct visit {
     struct page page;
-    bool blocks_others; /* no other large page is read until it is settled */
+    bool blocks_others; /* no other large page is read until it is resolved */
     bool is_page;       /* and not an asset, so it may serve as a witness */
 
     struct list_node node;
@@ -30,7 +29,7 @@ struct visit {
 
 enum visit_result {
     VISIT_CONFIRMED,
-    VISIT_SPOILED,      /* fetch it again */
+    VISIT_INVALIDATED,  /* fetch it again */
     VISIT_LOGIN_PAGE,   /* confirmed, but it is what strangers get, and must not be stored */
     VISIT_ENDS_SESSION, /* do not fetch it again */
 };
@@ -46,14 +45,22 @@ struct session_hooks {
     void *context;
     /* The session has opened, or found its site unreachable: then `problem` says why. */
     void (*opened)(void *context, struct origin_queue *queue, str problem);
-    void (*settled)(struct visit *visit, enum visit_result result);
+    void (*resolved)(struct visit *visit, enum visit_result result);
     void (*trace)(void *context, str line);
+};
+
+/* How sessions get a login that other processes share. Without one, each signs in at once by itself. */
+struct login_method {
+    /* Must lead, now or later, to session_sign_in() or to a session_import_login() that succeeds. */
+    void (*log_in)(void *context, struct session *session);
+    /* A session_sign_in() has ended. With `is_reusable`, it made a login that others can use. */
+    void (*signed_in)(void *context, struct session *session, bool is_reusable);
+    void *context;
 };
 
 struct sessions *sessions_new(struct network *network, const struct session_hooks *hooks);
 void sessions_free(struct sessions *sessions);
-/* Has every sign-in go through the relay of a shared job. */
-void sessions_share_logins(struct sessions *sessions, struct shared_login *shared_login);
+void sessions_set_login_method(struct sessions *sessions, struct login_method method);
 /* False if there is nothing new to save. */
 bool sessions_save(struct sessions *sessions, struct buf *out);
 /* Adds what an earlier run or another worker has saved, so that the next save leaves none of its origins out.
@@ -63,15 +70,15 @@ void sessions_merge(struct sessions *sessions, str saved);
 bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error);
 
 /* Probes for the answers that nothing else will confirm. With `is_idle`, no page is about to be sent. */
-void sessions_settle(struct sessions *sessions, bool is_idle);
+void sessions_poll(struct sessions *sessions, bool is_idle);
 enum login_state sessions_state(const struct sessions *sessions);
 uint64_t sessions_login_count(const struct sessions *sessions);
 /* The cookies that a request to `url` gets. */
 struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
 
 /*
- * The session of the lane's origin, which `url` is on; NULL if the origin has and had no credentials. It logs
- * in or checks its login as needed, and then calls `opened`, perhaps before this returns.
+ * The session of the queue's origin, which `url` is on; NULL if the origin has and had no credentials. It
+ * logs in or checks its login as needed, and then calls `opened`, perhaps before this returns.
  */
 struct session *session_open(struct sessions *sessions, struct origin_queue *queue, const struct url *url);
 
@@ -87,9 +94,15 @@ bool session_has_static_credentials(const struct session *session);
 const struct url *session_landing(const struct session *session);
 const struct login_settings *session_login_settings(const struct session *session);
 
-/* Whether the visit may be sent now. If not, its lane is woken when that has changed. */
-bool session_admits(struct session *session, const struct visit *visit);
-/* Every visit that is sent goes through these three, and comes out by `settled`. */
+/* For a `struct login_method`. An exported login holds cookies. Import fails if it may have timed out. */
+str session_origin(const struct session *session);
+void session_sign_in(struct session *session);
+void session_export_login(const struct session *session, struct buf *out);
+bool session_import_login(struct session *session, str exported);
+
+/* Whether the visit may be sent now. If not, its queue is woken when that has changed. */
+bool session_try_admit(struct session *session, const struct visit *visit);
+/* Every visit that is sent goes through these three, and comes out by `resolved`. */
 void session_begin_visit(struct session *session, struct visit *visit);
 void session_note_answer(struct session *session, struct visit *visit);
 void session_confirm(struct session *session, struct visit *visit);

@@ -12,7 +12,7 @@ enum {
 struct sessions {
     struct network *network;
     struct session_hooks hooks;
-    struct shared_login *shared_login; /* or NULL */
+    struct login_method login_method; /* zeroed unless logins are shared */
     VEC(struct session *) all;
     struct map by_origin;
     struct origin_set starts; /* the start URLs, once a session needs them */
@@ -76,8 +76,6 @@ struct session {
 void session_start(struct session *session, bool is_start_site);
 /* Logs in again, starting from `page`. Visits under way belong to the old generation from here on. */
 void session_log_in(struct session *session, const struct url *page);
-/* Takes over the login of another worker, in place of a sign-in. `cookies` are as jar_save() gives them. */
-void session_adopt(struct session *session, str cookies, const json_t *fingerprint);
 void session_wake(struct session *session);
 void session_end_exclusive_access(struct session *session);
 void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding));

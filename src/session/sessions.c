@@ -15,9 +15,9 @@ struct sessions *sessions_new(struct network *network, const struct session_hook
     return sessions;
 }
 
-void sessions_share_logins(struct sessions *sessions, struct shared_login *shared_login)
+void sessions_set_login_method(struct sessions *sessions, struct login_method method)
 {
-    sessions->shared_login = shared_login;
+    sessions->login_method = method;
 }
 
 static void session_free(struct session *session)

@@ -1,7 +1,7 @@
 /* Tells the cookies that carry a login from those that remember a page's id, which is content. */
+#include "auth/indicators.h"
 #include "keywords/secrets.h"
 #include "request/secrets/secrets_private.h"
-#include "session/probe.h"
 
 enum {
     COLUMNS_BEFORE_NAME = 5 /* in a cookies.txt */
@@ -27,7 +27,7 @@ static bool is_in_path(str address, str value)
 static bool is_set_by_login(const struct page *page, str name, str value, str attributes)
 {
     const struct call *call = &page->call;
-    bool is_landing = page_shows_authenticated(page) && !call->request.method;
+    bool is_landing = indicators_show_authenticated(page->indicators) && !call->request.method;
     return !name_means_history(name) && str_find(url_target(&call->request.url), value) == STR_NONE &&
            !is_in_path(headers_get(&call->response.headers, S("Location")), value) &&
            (!is_landing || str_find_nocase(attributes, S("HttpOnly")) != STR_NONE);

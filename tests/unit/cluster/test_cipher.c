@@ -16,21 +16,21 @@ static void only_the_same_credentials_job_and_topic_open_a_cipher(void **state)
     (void)state;
     struct cipher sender = cipher_for("right", "job"), receiver = cipher_for("right", "job");
     struct cipher anonymous = cipher_for("wrong", "job"), other_job = cipher_for("right", "other");
-    struct buf sealed = {0}, plain = {0};
-    assert_true(cipher_encrypt(&sender, S("login"), S("sid=cookie"), &sealed));
-    assert_true(str_find(buf_str(&sealed), S("cookie")) == STR_NONE);
-    assert_false(cipher_decrypt(&anonymous, S("login"), buf_str(&sealed), &plain));
-    assert_false(cipher_decrypt(&other_job, S("login"), buf_str(&sealed), &plain));
-    assert_false(cipher_decrypt(&receiver, S("refusal"), buf_str(&sealed), &plain));
-    for (size_t i = 0; i < sealed.len; i++) {
-        assert_false(cipher_decrypt(&receiver, S("login"), str_head(buf_str(&sealed), i), &plain));
-        sealed.data[i] ^= 1;
-        assert_false(cipher_decrypt(&receiver, S("login"), buf_str(&sealed), &plain));
-        sealed.data[i] ^= 1;
+    struct buf encrypted = {0}, plain = {0};
+    assert_true(cipher_encrypt(&sender, S("login"), S("sid=cookie"), &encrypted));
+    assert_true(str_find(buf_str(&encrypted), S("cookie")) == STR_NONE);
+    assert_false(cipher_decrypt(&anonymous, S("login"), buf_str(&encrypted), &plain));
+    assert_false(cipher_decrypt(&other_job, S("login"), buf_str(&encrypted), &plain));
+    assert_false(cipher_decrypt(&receiver, S("refusal"), buf_str(&encrypted), &plain));
+    for (size_t i = 0; i < encrypted.len; i++) {
+        assert_false(cipher_decrypt(&receiver, S("login"), str_head(buf_str(&encrypted), i), &plain));
+        encrypted.data[i] ^= 1;
+        assert_false(cipher_decrypt(&receiver, S("login"), buf_str(&encrypted), &plain));
+        encrypted.data[i] ^= 1;
     }
-    assert_true(cipher_decrypt(&receiver, S("login"), buf_str(&sealed), &plain));
+    assert_true(cipher_decrypt(&receiver, S("login"), buf_str(&encrypted), &plain));
     assert_str_equal(buf_str(&plain), "sid=cookie");
-    buf_release(&sealed);
+    buf_release(&encrypted);
     buf_release(&plain);
 }
 
@@ -38,9 +38,9 @@ static void a_user_name_alone_makes_no_key(void **state)
 {
     (void)state;
     struct cipher cipher = cipher_for(NULL, "job");
-    struct buf sealed = {0};
-    assert_false(cipher_encrypt(&cipher, S("login"), S("sid=cookie"), &sealed));
-    buf_release(&sealed);
+    struct buf encrypted = {0};
+    assert_false(cipher_encrypt(&cipher, S("login"), S("sid=cookie"), &encrypted));
+    buf_release(&encrypted);
 }
 
 int main(void)

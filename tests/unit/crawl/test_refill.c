@@ -30,8 +30,7 @@ static void only_origins_with_work_share_the_prefetch(void **state)
     struct settings settings = {.network.connections = CONNECTIONS};
     struct network network = {.settings = &settings};
     uv_loop_init(&network.loop);
-    network.scheduler = (struct scheduler){.loop = &network.loop, .settings = &settings.network};
-    scheduler_init(&network.scheduler);
+    scheduler_init(&network.scheduler, &network.loop, &settings.network, (struct scheduler_hooks){0});
     struct origins origins = {.network = &network};
     struct refill refill = {
         .origins = &origins, .batcher = &(struct batcher){0}, .budget = &(struct budget){0}};

@@ -1,0 +1,14 @@
+/* The retry policy of all requests. Times are in seconds. */
+#pragma once
+
+#include "request/client.h"
+
+bool response_says_busy(const struct response *response);
+/* How long the response asks its origin to be left alone; 0 if it does not. */
+double response_retry_after(const struct response *response);
+/* Whether the failure may be transient. */
+bool response_is_worth_retrying(const struct response *response);
+/* Whether to send the call again, after `retries` earlier retries. */
+bool retry_is_allowed(const struct call *call, unsigned retries, const struct network_settings *settings);
+/* The wait before retry number `retry`, from 1. */
+double retry_back_off(const struct response *response, unsigned retry);
