@@ -46,8 +46,10 @@ static void anonymous_answered(struct internal_request *internal)
     const char *url = command->url->href.ptr;
     bool is_open = page_succeeded(page) && !(page->indicators & INDICATORS_ANONYMOUS);
     if (is_open && page_shows_authenticated(page) == command->showed_authenticated)
-        succeed(command, "%s answers a stranger as it answers these credentials; try a page that needs them.",
-                url);
+        succeed(
+            command,
+            "%s answers an anonymous visitor as it answers these credentials; try a page that needs them.",
+            url);
     else if (command->was_granted)
         succeed(command, "Logged in: %s accepted the credentials.", url);
     else

@@ -20,7 +20,7 @@ enum {
     MAX_PARSED_MEMORY = 40 << 20,
     MAX_SMALL_PAGE = 128 << 10, /* the next may be parsed while one of this size is still there */
 
-    /* Responses that wait for proof of the login. A probe is due at either (session/confirm.c). */
+    /* Responses that wait for proof of the login. A probe is due at either (session/confirmer.c). */
     MAX_HELD = 128,
     MAX_HELD_MEMORY = 16 << 20,
 

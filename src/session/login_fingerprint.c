@@ -18,16 +18,16 @@ static void sample_word(struct minhash *minhash, uint32_t word)
 
 struct minhash minhash_of(const struct page *page)
 {
-    const struct text_fingerprint *print = &page->document.fingerprint;
-    struct minhash minhash = {.whole = print->words.count ? print->whole : page->hash.low};
-    VEC_EACH (word, &print->words)
+    const struct text_fingerprint *text = &page->document.fingerprint;
+    struct minhash minhash = {.whole = text->words.count ? text->whole : page->hash.low};
+    VEC_EACH (word, &text->words)
         sample_word(&minhash, (uint32_t)*word);
     return minhash;
 }
 
-static bool has_word(const struct text_fingerprint *print, uint32_t sought)
+static bool has_word(const struct text_fingerprint *text, uint32_t sought)
 {
-    VEC_EACH (word, &print->words)
+    VEC_EACH (word, &text->words)
         if ((uint32_t)*word == sought)
             return true;
     return false;
@@ -37,15 +37,18 @@ bool minhash_survives_in(const struct minhash *earlier, const struct page *page)
 {
     size_t kept = 0;
     for (size_t i = 0; i < earlier->word_count; i++)
-        kept += has_word(&page->document.fingerprint, earlier->words[i]);
+        if (has_word(&page->document.fingerprint, earlier->words[i]))
+            kept++;
     return kept && 10 * kept >= 9 * earlier->word_count;
 }
 
 static int weight(const struct probe_url *probe_url)
 {
-    if (probe_url->showed_sign)
+    if (probe_url->showed_indicator)
         return 3;
-    return probe_url->privacy == PRIVACY_PRIVATE ? 2 : probe_url->privacy == PRIVACY_UNKNOWN;
+    if (probe_url->privacy == PRIVACY_PRIVATE)
+        return 2;
+    return probe_url->privacy == PRIVACY_UNKNOWN ? 1 : 0;
 }
 
 void fingerprint_add_probe_url(struct login_fingerprint *fingerprint, const struct probe_url *probe_url)
@@ -69,7 +72,7 @@ void fingerprint_add_probe_url(struct login_fingerprint *fingerprint, const stru
     for (; at + 1 < fingerprint->probe_url_count && weight(&all[at + 1]) > weight(&added); at++)
         all[at] = all[at + 1];
     all[at] = added;
-    fingerprint->has_indicator |= added.showed_sign;
+    fingerprint->has_indicator |= added.showed_indicator;
     fingerprint->has_changed = true;
 }
 
@@ -88,14 +91,14 @@ static json_t *save_probe_url(const struct probe_url *probe_url)
         json_array_append_new(words, json_integer(probe_url->minhash.words[i]));
     return json_pack("{ss sI so si sb}", "url", probe_url->url.href.ptr, "text",
                      (json_int_t)probe_url->minhash.whole, "words", words, "privacy", probe_url->privacy,
-                     "sign", probe_url->showed_sign);
+                     "sign", probe_url->showed_indicator);
 }
 
 json_t *fingerprint_save(const struct login_fingerprint *fingerprint)
 {
     json_t *probe_urls = json_array();
     for (size_t i = 0; i < fingerprint->probe_url_count; i++)
-        if (!fingerprint->probe_urls[i].is_fleeting)
+        if (!fingerprint->probe_urls[i].is_transient)
             json_array_append_new(probe_urls, save_probe_url(&fingerprint->probe_urls[i]));
     /* A long query or a path parameter may hold one login's state, which is secret and of no later use. */
     const struct url *login_page = &fingerprint->login_page;
@@ -117,7 +120,7 @@ static void load_probe_url(struct login_fingerprint *fingerprint, const json_t *
     struct probe_url probe_url = {
         .minhash.whole = (uint64_t)json_integer_value(json_object_get(saved, "text")),
         .privacy = (enum privacy)json_integer_value(json_object_get(saved, "privacy")),
-        .showed_sign = json_is_true(json_object_get(saved, "sign")),
+        .showed_indicator = json_is_true(json_object_get(saved, "sign")),
     };
     const json_t *words = json_object_get(saved, "words");
     for (size_t i = 0; i < json_array_size(words); i++)

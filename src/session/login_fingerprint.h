@@ -16,10 +16,10 @@ enum {
 enum privacy {
     PRIVACY_UNKNOWN,
     PRIVACY_PRIVATE,
-    PRIVACY_PUBLIC, /* strangers get the same, so it proves nothing */
+    PRIVACY_PUBLIC, /* anonymous visitors get the same, so it proves nothing */
 };
 
-/* A page's text, in short. */
+/* A fingerprint of a page's text. */
 struct minhash {
     uint64_t whole;
     uint32_t words[SAMPLED_WORDS]; /* the lowest hashes */
@@ -31,8 +31,8 @@ struct probe_url {
     struct url url;
     struct minhash minhash;
     enum privacy privacy;
-    bool showed_sign;
-    bool is_fleeting; /* its URL may hold a secret, and is not saved */
+    bool showed_indicator;
+    bool is_transient; /* its URL may hold a secret, and is not saved */
 };
 
 struct login_fingerprint {
@@ -47,10 +47,11 @@ struct login_fingerprint {
 
 /* The page was read with EXTRACT_FINGERPRINT. */
 struct minhash minhash_of(const struct page *page);
-/* Whether the page still has nearly all the earlier words, as a revised page has and a stand-in has not. */
+/* Whether the page still has nearly all the earlier words, as a revised page has and an error notice has not.
+ */
 bool minhash_survives_in(const struct minhash *earlier, const struct page *page);
 
-/* Adds the witness, or renews what is known of its URL. */
+/* Adds the probe URL, or updates what is known of its URL. */
 void fingerprint_add_probe_url(struct login_fingerprint *fingerprint, const struct probe_url *probe_url);
 void fingerprint_set_login_page(struct login_fingerprint *fingerprint, const struct url *url);
 

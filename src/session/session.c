@@ -54,29 +54,7 @@ const struct url *session_landing(const struct session *session)
 
 bool session_is_renewing(const struct session *session)
 {
-    return session && session->phase == PHASE_RENEWING;
-}
-
-void session_wake(struct session *session)
-{
-    session->is_stalled = false;
-    VEC_EACH (queue, &session->queues)
-        scheduler_wake(*queue);
-}
-
-void session_end_exclusive_access(struct session *session)
-{
-    VEC_EACH (queue, &session->queues)
-        scheduler_end_exclusive_access(*queue);
-}
-
-void session_give_up(struct session *session, const char *what)
-{
-    const char *remedy = session->by_static_credentials && !session_can_log_in(session)
-                             ? "give fresh cookies or a fresh token, or -u to let hallpass log in"
-                             : "check the credentials with 'hallpass login'";
-    network_stop_with(network_of(session), FAULT_LOGIN, "%.*s: %s; %s", STR_ARG(session_origin(session)),
-                      what, remedy);
+    return session && session->confirmer.state == SESSION_RENEWING;
 }
 
 /* Only covered origins get the identity's cookies, wherever a login's redirects lead. */
@@ -115,29 +93,26 @@ static void renew_jar(struct session *session)
     session->jar = jar;
 }
 
-void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding))
+void session_probe(struct session *session, bool fails_fast, void (*done)(struct probe *, enum probe_result))
 {
     struct probe *probe = &session->probe;
     probe->internal.network = network_of(session);
     probe->internal.choose_jar = probe_jar;
     probe->internal.page.login = session_login_settings(session);
     probe->fingerprint = &session->fingerprint;
-    probe->is_hasty = is_hasty;
+    probe->fails_fast = fails_fast;
     probe->done = done;
-    session->is_probing = true;
-    session->probe_sent_at = ++session->clock;
     probe_start(probe);
 }
 
 static void become_open(struct session *session)
 {
-    bool was_opening = session->phase == PHASE_OPENING;
+    bool was_opening = session->confirmer.state == SESSION_OPENING;
     const struct session_hooks *hooks = &session->sessions->hooks;
-    session->phase = PHASE_OPEN;
-    session->last_fetch = uv_now(&network_of(session)->loop);
+    confirmer_opened(&session->confirmer, session_now(session));
     for (size_t i = 0; was_opening && i < session->queues.count; i++)
         hooks->opened(hooks->context, session->queues.items[i], session->problem);
-    session_wake(session);
+    session_act(session);
 }
 
 static void fail_to_reach(struct session *session, const struct page *page)
@@ -146,7 +121,7 @@ static void fail_to_reach(struct session *session, const struct page *page)
     page_describe_failure(page, &problem);
     session->problem = arena_str(&session->arena, buf_str(&problem));
     buf_release(&problem);
-    if (session->phase == PHASE_OPENING)
+    if (session->confirmer.state == SESSION_OPENING)
         become_open(session);
     else
         network_stop_with(network_of(session), FAULT_LOGIN, "cannot log in again at %s: %s",
@@ -163,19 +138,19 @@ static void refuse_to_update(struct session *session)
                                                                      : "the credentials again");
 }
 
-static void earlier_login_checked(struct probe *probe, enum finding finding)
+static void earlier_login_checked(struct probe *probe, enum probe_result result)
 {
     struct session *session = CONTAINER_OF(probe, struct session, probe);
-    session->is_probing = false;
-    if (finding == FOUND_LOGGED_OUT)
+    confirmer_enter(&session->confirmer, SESSION_OPENING);
+    if (result == PROBE_LOGGED_OUT)
         refuse_to_update(session);
-    else if (finding == FOUND_UNREACHABLE)
+    else if (result == PROBE_UNREACHABLE)
         fail_to_reach(session, &probe->internal.page);
     else
         become_open(session);
 }
 
-/* No form has vouched for this run, so what an earlier one stored logged in is at risk. */
+/* Without a form login, this run could replace private pages of an earlier one with anonymous ones. */
 static void open_without_form(struct session *session)
 {
     if (session->lender && !session->by_form) { /* it has no login of its own after all */
@@ -186,15 +161,16 @@ static void open_without_form(struct session *session)
         fingerprint_release(&session->fingerprint);
         session->fingerprint = (struct login_fingerprint){.has_changed = true};
     }
-    if (session->fingerprint.was_logged_in && session->phase == PHASE_OPENING)
+    if (session->fingerprint.was_logged_in && session->confirmer.state == SESSION_OPENING) {
+        confirmer_enter(&session->confirmer, SESSION_VERIFYING);
         session_probe(session, false, earlier_login_checked);
-    else
+    } else {
         become_open(session);
+    }
 }
 
-/* A login's redirect may put a token that is not known for one into the address, which then must not be
- * saved. */
-static bool is_lasting(const struct url *landing)
+/* A login's redirect may put an unrecognised token into the address, which then must not be saved. */
+static bool is_safe_to_save(const struct url *landing)
 {
     str name, value;
     for (str rest = url_query(landing); url_query_next(&rest, &name, &value);)
@@ -211,14 +187,14 @@ static void announce_login(struct session *session, const struct login_step *ste
     session->is_unproven = step->is_unproven;
     if (step->is_unproven && session->has_sent_login)
         log_warning("nothing shows whether the login to %.*s worked; name a text that only "
-                    "members see with --logged-in-text",
+                    "logged-in users see with --logged-in-text",
                     STR_ARG(origin));
     else if (step->outcome == LOGIN_WORKED && !session->sessions->hooks.trace)
         log_info("Logged in to %.*s.", STR_ARG(origin));
 }
 
-/* With no cookie, token or earlier login to owe them to, a member's signs are what every stranger sees. */
-static bool can_be_member(const struct session *session, const struct login_step *step)
+/* Without a cookie, a token or an earlier login, a logout link is just what every visitor sees. */
+static bool can_be_authenticated(const struct session *session, const struct login_step *step)
 {
     return session->by_form || session->by_static_credentials || session->sessions->logins ||
            (step->indicators & INDICATOR_SAID_IN);
@@ -228,16 +204,18 @@ static void accept_login(struct session *session, const struct login_step *step)
 {
     struct login_fingerprint *fingerprint = &session->fingerprint;
     struct page *last = &session->signin.internal.page;
-    if (!session->by_form) /* what strangers saw, and the signs of an earlier night, no longer count */
-        fingerprint->probe_url_count = fingerprint->has_indicator = 0;
+    if (!session->by_form) { /* forget what was seen anonymously, or in an earlier run */
+        fingerprint->probe_url_count = 0;
+        fingerprint->has_indicator = false;
+    }
     fingerprint_set_login_page(fingerprint, &step->login_page);
     if (step->landing.href.len) {
         struct probe_url probe_url = {.url = step->landing,
-                                      .showed_sign = step->indicators & INDICATORS_AUTHENTICATED};
+                                      .showed_indicator = step->indicators & INDICATORS_AUTHENTICATED};
         secrets_mask_address(last, network_of(session)->settings, &probe_url.url);
         vault_add(&network_of(session)->vault, &last->findings);
-        probe_url.is_fleeting = !is_lasting(&probe_url.url);
-        if (!session->landing.href.len && !probe_url.is_fleeting)
+        probe_url.is_transient = !is_safe_to_save(&probe_url.url);
+        if (!session->landing.href.len && !probe_url.is_transient)
             session->landing = url_copy(&session->arena, &probe_url.url);
         if (str_eq(last->call.request.url.href, step->landing.href))
             probe_url.minhash = minhash_of(last);
@@ -247,8 +225,10 @@ static void accept_login(struct session *session, const struct login_step *step)
     }
     if (!session->by_form)
         announce_login(session, step);
-    session->sessions->logins += step->outcome == LOGIN_WORKED;
-    session->by_form = session->is_fresh = fingerprint->has_changed = true;
+    if (step->outcome == LOGIN_WORKED)
+        session->sessions->logins++;
+    session->by_form = fingerprint->has_changed = true;
+    confirmer_logged_in(&session->confirmer, true);
     become_open(session);
 }
 
@@ -288,7 +268,7 @@ bool session_import_login(struct session *session, str exported)
         json_decref(saved);
     }
     session->by_form = true;
-    session->fruitless_logins -= session->fruitless_logins > 0; /* the worker that made it counts it */
+    confirmer_logged_in(&session->confirmer, false);
     become_open(session);
     return true;
 }
@@ -296,9 +276,9 @@ bool session_import_login(struct session *session, str exported)
 static void go_on_without_form(struct session *session, const struct login_step *step)
 {
     const struct signin *signin = &session->signin;
-    bool is_news =
-        session->phase == PHASE_OPENING && !signin->was_challenged && !session->by_static_credentials;
-    if (is_news || step->outcome == LOGIN_FAILED)
+    bool is_unexpected = session->confirmer.state == SESSION_OPENING && !signin->was_challenged &&
+                         !session->by_static_credentials;
+    if (is_unexpected || step->outcome == LOGIN_FAILED)
         log_warning("%.*s; going on without a form login", STR_ARG(step->problem));
     session->searches = step->outcome == LOGIN_FAILED ? MAX_SEARCHES : session->searches + 1;
     open_without_form(session);
@@ -316,7 +296,7 @@ static void signed_in(struct signin *signin, const struct login_step *step)
     bool is_optional =
         session->by_challenge && !step->start_is_private && !signin->plan.identity->login.url.href.len;
     bool was_in = step->outcome == LOGIN_NOT_NEEDED && !signin->was_granted;
-    if (step->outcome == LOGIN_WORKED || (was_in && can_be_member(session, step)))
+    if (step->outcome == LOGIN_WORKED || (was_in && can_be_authenticated(session, step)))
         accept_login(session, step);
     else if (step->outcome == LOGIN_NOT_NEEDED && signin->was_granted && !session->by_form)
         open_without_form(session);
@@ -368,9 +348,6 @@ static void sign_in(struct session *session, const struct url *page)
 
 void session_log_in(struct session *session, const struct url *page)
 {
-    session->phase = PHASE_RENEWING;
-    session->generation++;
-    session_end_exclusive_access(session); /* the worker whose turn it is to log in needs the site too */
     renew_jar(session);
     sign_in(session, page);
 }

@@ -1,13 +1,8 @@
-/*
- * Keeps each site logged in, and lets only the answers through that were given while it was.
- *
- * A page that shows the signs of a login confirms itself, and every answer that had arrived before it was
- * sent. Any other answer waits for that, or for a probe. When the session is lost the site pauses, one login
- * renews it, and what was waiting is fetched again.
- */
+/* Keeps each site logged in, and passes on only the responses that were given while it was. */
 #pragma once
 
 #include "request/page.h"
+#include "session/confirmer.h"
 
 struct sessions;
 struct session;
@@ -15,23 +10,10 @@ struct session;
 /* One page's way through its session. Zero it before the first try. */
 struct visit {
     struct page page;
-    bool blocks_others; /* no other large page is read until it is resolved */
-    bool is_page;       /* and not an asset, so it may serve as a witness */
-
-    struct list_node node;
-    uint64_t sent_at, answered_at; /* on the session's own clock, which only orders events */
-    unsigned generation;
-    unsigned losses,
-        losses_alone; /* how often the session was lost while it was under way, and with no other */
-    size_t held_memory;
-    bool is_probe_url, follows_login;
-};
-
-enum visit_result {
-    VISIT_CONFIRMED,
-    VISIT_INVALIDATED,  /* fetch it again */
-    VISIT_LOGIN_PAGE,   /* confirmed, but it is what strangers get, and must not be stored */
-    VISIT_ENDS_SESSION, /* do not fetch it again */
+    bool blocks_others; /* no other large page is parsed until it is resolved */
+    bool is_page;       /* and not an asset, so it may serve as a probe URL */
+    bool is_probe_url;
+    struct visit_record record;
 };
 
 enum login_state {
@@ -63,8 +45,7 @@ void sessions_free(struct sessions *sessions);
 void sessions_set_login_method(struct sessions *sessions, struct login_method method);
 /* False if there is nothing new to save. */
 bool sessions_save(struct sessions *sessions, struct buf *out);
-/* Adds what an earlier run or another worker has saved, so that the next save leaves none of its origins out.
- */
+/* Adds what an earlier run or another worker has saved, so that the next save keeps their origins. */
 void sessions_merge(struct sessions *sessions, str saved);
 /* For --save-cookies. */
 bool sessions_save_cookies(struct sessions *sessions, const char *path, struct error *error);
@@ -100,7 +81,7 @@ void session_sign_in(struct session *session);
 void session_export_login(const struct session *session, struct buf *out);
 bool session_import_login(struct session *session, str exported);
 
-/* Whether the visit may be sent now. If not, its queue is woken when that has changed. */
+/* Starts any login or probe that must come first. False if the visit must wait until its queue is woken. */
 bool session_try_admit(struct session *session, const struct visit *visit);
 /* Every visit that is sent goes through these three, and comes out by `resolved`. */
 void session_begin_visit(struct session *session, struct visit *visit);

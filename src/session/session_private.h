@@ -1,4 +1,4 @@
-/* Shared by sessions.c (which sessions there are), session.c (logging in) and confirm.c (judging answers). */
+/* Shared by sessions.c (which sessions there are), session.c (logging in) and visit.c (their pages). */
 #pragma once
 
 #include "session/probe.h"
@@ -19,15 +19,9 @@ struct sessions {
     struct arena arena;
     struct form_account *accounts; /* one for each identity */
     size_t account_count;
-    json_t *saved; /* evidence, by origin */
+    json_t *saved; /* login fingerprints, by origin */
     uint64_t logins;
     struct list holding; /* the sessions that hold visits */
-};
-
-enum phase {
-    PHASE_OPENING,
-    PHASE_OPEN,
-    PHASE_RENEWING,
 };
 
 struct session {
@@ -40,7 +34,7 @@ struct session {
     struct jar *jar;                   /* see session_jar() */
     struct arena arena;
 
-    enum phase phase;
+    struct confirmer confirmer;
     str problem; /* why it could not open */
     struct login_fingerprint fingerprint;
     struct signin signin;
@@ -51,35 +45,24 @@ struct session {
     bool by_challenge;          /* a password or ticket was accepted */
     bool by_static_credentials; /* it has cookies, a token or a certificate, which no site has to ask for */
     unsigned searches;          /* for a login form, that found none */
-    bool has_proof;             /* some witness of this run is known to be private */
+    bool has_proof;             /* some probe URL of this run is known to be private */
 
-    unsigned generation;
-    unsigned fruitless_logins; /* in a row, with no page gained */
-    bool is_fresh;             /* no page has been sent since the login */
-    uint64_t last_fetch;       /* the loop's time */
-
-    uint64_t clock;
-    uint64_t confirmed_until; /* what had arrived by then was answered logged in */
-    uint64_t last_sent_at, probe_sent_at;
     uint64_t page_count;
-    size_t under_way; /* sent, and not yet held or settled */
-    struct list held;
-    size_t held_memory;
-    uint64_t held_since; /* the loop's time */
-    unsigned bad_streak;
-    struct visit *alone; /* a suspect, which is under way by itself */
-    bool is_probing, is_stalled, is_listed;
+    bool is_listed; /* in `holding` */
     struct list_node node;
 };
 
-/* session.c */
 void session_start(struct session *session, bool is_start_site);
-/* Logs in again, starting from `page`. Visits under way belong to the old generation from here on. */
+/* Logs in again with a new jar, starting from `page`. */
 void session_log_in(struct session *session, const struct url *page);
-void session_wake(struct session *session);
-void session_end_exclusive_access(struct session *session);
-void session_probe(struct session *session, bool is_hasty, void (*done)(struct probe *, enum finding));
-void session_give_up(struct session *session, const char *what);
+void session_probe(struct session *session, bool fails_fast, void (*done)(struct probe *, enum probe_result));
+/* Carries out the confirmer's actions. */
+void session_act(struct session *session);
+
+static inline uint64_t session_now(const struct session *session)
+{
+    return uv_now(&session->sessions->network->loop);
+}
 
 static inline struct jar *session_jar(const struct session *session)
 {

@@ -127,7 +127,7 @@ struct session *session_open(struct sessions *sessions, struct origin_queue *que
     VEC_PUSH_IN(&session->arena, &session->queues, queue);
     if (is_new)
         session_start(session, start != NULL);
-    else if (session->phase != PHASE_OPENING)
+    else if (session->confirmer.state >= SESSION_OPEN)
         sessions->hooks.opened(sessions->hooks.context, queue, session->problem);
     return session;
 }
@@ -143,9 +143,9 @@ enum login_state sessions_state(const struct sessions *sessions)
     enum login_state state = LOGIN_STATE_NONE;
     VEC_EACH (each, &sessions->all) {
         const struct session *session = *each;
-        if (session->is_probing)
+        if (session->confirmer.state == SESSION_PROBING || session->confirmer.state == SESSION_VERIFYING)
             return LOGIN_STATE_CHECKING;
-        if (session->phase != PHASE_OPEN)
+        if (!confirmer_is_open(&session->confirmer))
             return LOGIN_STATE_LOGGING_IN;
         if (session_is_logged_in(session) && !session->is_unproven)
             state = LOGIN_STATE_LOGGED_IN;
@@ -186,7 +186,7 @@ void sessions_merge(struct sessions *sessions, str saved)
     json_decref(others);
 }
 
-/* A jar's cookies for other sites may be outdated copies, so each site's own jar has the last word. */
+/* A jar's cookies for other sites may be outdated copies, so each site's own jar takes precedence. */
 static struct jar *merge_jars(const struct sessions *sessions)
 {
     struct jar *merged = jar_new();

@@ -8,14 +8,14 @@ static void advance(struct signin *signin);
 static void finish(struct signin *signin, const struct login_step *step)
 {
     struct form_account *account = signin->account;
-    bool has_had_turn = account->posting == signin;
-    if (has_had_turn)
+    bool was_posting = account->posting == signin;
+    if (was_posting)
         account->posting = NULL;
     signin->is_over = true;
     signin->done(signin, step);
     if (signin->is_over) /* and `done` has not begun the next */
         page_release(&signin->internal.page);
-    if (has_had_turn && account->waiting.first && !network_is_stopping(signin->internal.network))
+    if (was_posting && account->waiting.first && !network_is_stopping(signin->internal.network))
         advance(CONTAINER_OF(list_shift(&account->waiting), struct signin, node));
 }
 

@@ -18,7 +18,7 @@ struct signin {
     struct internal_request internal; /* set its network and its jar */
     struct form_account *account;
     struct login_plan plan;
-    /* `step` is NULL if a request failed; the errand's page then says why. */
+    /* `step` is NULL if a request failed; the internal request's page then says why. */
     void (*done)(struct signin *signin, const struct login_step *step);
 
     bool was_challenged; /* some step was answered with HTTP authentication, or was denied it */
