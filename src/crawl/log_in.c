@@ -74,8 +74,7 @@ static void page_fetched(struct internal_request *internal)
     struct login_command *command = CONTAINER_OF(internal, struct login_command, internal);
     const struct page *page = &internal->page;
     const char *url = page->call.request.url.href.ptr;
-    bool has_credentials =
-        session_has_static_credentials(command->session) || session_has_used_form(command->session);
+    bool has_credentials = session_status(command->session).has_credentials;
     struct buf problem = {0};
     page_describe_failure(page, &problem);
     if (!page_succeeded(page))
@@ -131,7 +130,7 @@ static void opened(void *context, struct origin_queue *queue, str problem)
 static void work(void *context)
 {
     struct login_command *command = context;
-    if (command->is_open && session_has_sent_login(command->session))
+    if (command->is_open && session_status(command->session).has_sent_login)
         finish(command); /* the login has already reported how it went */
     else if (command->is_open && !command->internal.network)
         fetch_page(command);

@@ -209,7 +209,7 @@ static enum task_state judge_error(struct outcomes *outcomes, struct task *task)
 {
     const struct call *call = &task_page(task)->call;
     int status = call->response.status;
-    bool is_logged_in = call->access == ACCESS_GRANTED || session_is_logged_in(task->origin->session);
+    bool is_logged_in = call->access == ACCESS_GRANTED || session_status(task->origin->session).is_logged_in;
     if (status == 401)
         return lock_out(outcomes, task, call->denial.len ? call->denial : S("the server answered 401"));
     if ((status == 405 || status == 406) && is_logged_in && !is_start(task))
@@ -248,7 +248,7 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
 /* A start URL that shows the login to logged-in users too stands for the page that the login led to. */
 static enum task_state judge_login_page(struct outcomes *outcomes, struct task *task)
 {
-    const struct url *landing = session_landing(task->origin->session);
+    const struct url *landing = session_status(task->origin->session).landing;
     /* Without cookies, a start URL lacks the session's id, and always gets what anonymous users get. */
     bool needs_session_id =
         is_start(task) && landing && url_has_placeholder(landing) && !url_has_placeholder(&task->entry.url);

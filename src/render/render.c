@@ -72,7 +72,7 @@ static unsigned combine_indicators(const struct render_job *render_job, unsigned
     if (!was_shell)
         return served;
     /* A script may draw its logout link whatever the server has answered. */
-    unsigned doubted = page->scripts == SCRIPTS_TURNED_AWAY ? INDICATORS_AUTHENTICATED : 0;
+    unsigned doubted = page->scripts == SCRIPTS_REFUSED ? INDICATORS_AUTHENTICATED : 0;
     return (served & INDICATORS_AUTHENTICATED) | (page->indicators & ~doubted);
 }
 

@@ -130,7 +130,7 @@ static void note_access(struct render_job *render_job, const struct subrequest *
     if (!answer->login || (sub->is_shared && !is_turned_away))
         return;
     render_job->page->scripts =
-        MAX(render_job->page->scripts, is_turned_away ? SCRIPTS_TURNED_AWAY : SCRIPTS_ANSWERED);
+        MAX(render_job->page->scripts, is_turned_away ? SCRIPTS_REFUSED : SCRIPTS_ANSWERED);
     if (is_turned_away)
         render_job->lost_access |= map_get(open_urls, subrequest_url(sub)->href) != NULL;
     else if (page_succeeded(answer) && !answer->call.anonymous && open_urls->count < MAX_OPEN_URLS)
@@ -258,7 +258,7 @@ static struct jar *choose_jar(struct internal_request *internal, const struct ur
 {
     struct subrequest *sub = CONTAINER_OF(internal, struct subrequest, internal);
     hold_pages(sub, false);
-    return sub->admission.params.is_check || !session_is_renewing(sub->admission.page_session)
+    return sub->admission.params.is_check || !session_status(sub->admission.page_session).is_renewing
                ? sessions_jar(sub->context->crawl.sessions, url)
                : NULL; /* its page will be fetched again; its cookies would only upset the login */
 }

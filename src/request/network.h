@@ -49,7 +49,7 @@ void network_release(struct network *network);
 /* Cancels all requests. The first cause is the one that is kept. */
 void network_stop(struct network *network, const struct error *cause);
 PRINTF_LIKE(3, 4) void network_stop_with(struct network *network, enum fault fault, const char *format, ...);
-/* Stops if a call's answer says that no request can go on, and tells whether the network has stopped. */
+/* Stops if a call's answer says that no request can go on, and returns whether the network has stopped. */
 bool network_stops_at(struct network *network, const struct call *call);
 
 static inline bool network_is_stopping(const struct network *network)

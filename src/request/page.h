@@ -9,7 +9,7 @@
 enum script_access {
     SCRIPTS_SILENT,
     SCRIPTS_ANSWERED,
-    SCRIPTS_TURNED_AWAY,
+    SCRIPTS_REFUSED,
 };
 
 struct page {

@@ -3,7 +3,8 @@
 
 #include "session/signin.h"
 
-/* The signins of one account take turns at one browser profile, so one single sign-on serves them all. */
+/* The signins of one account use one browser profile, one at a time, so one single sign-on serves them all.
+ */
 void browser_login_start(struct signin *signin);
 /* Run the loop afterwards, until the browser and its profile are gone. */
 void browser_login_free(struct browser_login *login);

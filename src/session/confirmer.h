@@ -110,6 +110,7 @@ struct confirmer {
     struct visit_record *suspect; /* the isolated visit */
 };
 
+/* Asserts that the transition is legal. */
 void confirmer_enter(struct confirmer *confirmer, enum session_state state);
 /* A form login has worked, here or in another worker. */
 void confirmer_logged_in(struct confirmer *confirmer, bool is_own);

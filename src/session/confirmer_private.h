@@ -9,6 +9,7 @@
 void confirmer_probe(struct confirmer *confirmer);
 void confirmer_renew(struct confirmer *confirmer, enum session_command command);
 
+/* A probe is due at factor 1, and the site pauses at 2. */
 static inline bool holds_too_much(const struct confirmer *confirmer, size_t factor)
 {
     return confirmer->held.count >= factor * MAX_HELD || confirmer->held_memory >= factor * MAX_HELD_MEMORY ||

@@ -24,37 +24,18 @@ str session_origin(const struct session *session)
     return url_origin(&session->start);
 }
 
-bool session_is_logged_in(const struct session *session)
+struct session_status session_status(const struct session *session)
 {
     if (!session)
-        return false;
-    return session->by_form || session->by_challenge ||
-           (session->by_static_credentials && session->fingerprint.probe_url_count);
-}
-
-bool session_has_used_form(const struct session *session)
-{
-    return session && session->by_form;
-}
-
-bool session_has_sent_login(const struct session *session)
-{
-    return session && session->has_sent_login;
-}
-
-bool session_has_static_credentials(const struct session *session)
-{
-    return session && session->by_static_credentials;
-}
-
-const struct url *session_landing(const struct session *session)
-{
-    return session && session->landing.href.len ? &session->landing : NULL;
-}
-
-bool session_is_renewing(const struct session *session)
-{
-    return session && session->confirmer.state == SESSION_RENEWING;
+        return (struct session_status){0};
+    return (struct session_status){
+        .is_logged_in = session->by_form || session->by_challenge ||
+                        (session->by_static_credentials && session->fingerprint.probe_url_count),
+        .is_renewing = session->confirmer.state == SESSION_RENEWING,
+        .has_credentials = session_is_watched(session),
+        .has_sent_login = session->has_sent_login,
+        .landing = session->landing.href.len ? &session->landing : NULL,
+    };
 }
 
 /* Only covered origins get the identity's cookies, wherever a login's redirects lead. */

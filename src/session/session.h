@@ -63,16 +63,16 @@ struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
  */
 struct session *session_open(struct sessions *sessions, struct origin_queue *queue, const struct url *url);
 
-/* These four take NULL too. The first: whether the login is known to work, so a 403 means what it says. */
-bool session_is_logged_in(const struct session *session);
-bool session_is_renewing(const struct session *session);
-bool session_has_used_form(const struct session *session);
-/* Whether its first login went through forms, and did not find the visitor in already. */
-bool session_has_sent_login(const struct session *session);
-/* Cookies, a token or a certificate, which no site has to ask for. */
-bool session_has_static_credentials(const struct session *session);
-/* Where the first login led; NULL if that is not known. */
-const struct url *session_landing(const struct session *session);
+struct session_status {
+    bool is_logged_in; /* the login is known to work, so a 403 means what it says */
+    bool is_renewing;
+    bool has_credentials; /* a form login, cookies, a token or a certificate: no site has to ask for them */
+    bool has_sent_login;  /* its first login went through forms, and did not find the visitor in already */
+    const struct url *landing; /* where the first login led; NULL if that is not known */
+};
+
+/* These two take NULL too. */
+struct session_status session_status(const struct session *session);
 const struct login_settings *session_login_settings(const struct session *session);
 
 /* For a `struct login_method`. An exported login holds cookies. Import fails if it may have timed out. */

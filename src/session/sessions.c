@@ -147,7 +147,7 @@ enum login_state sessions_state(const struct sessions *sessions)
             return LOGIN_STATE_CHECKING;
         if (!confirmer_is_open(&session->confirmer))
             return LOGIN_STATE_LOGGING_IN;
-        if (session_is_logged_in(session) && !session->is_unproven)
+        if (session_status(session).is_logged_in && !session->is_unproven)
             state = LOGIN_STATE_LOGGED_IN;
     }
     return state;
@@ -163,7 +163,7 @@ bool sessions_save(struct sessions *sessions, struct buf *out)
     bool has_changed = false;
     VEC_EACH (each, &sessions->all) {
         struct session *session = *each;
-        if (!session->fingerprint.has_changed || !session_is_logged_in(session))
+        if (!session->fingerprint.has_changed || !session_status(session).is_logged_in)
             continue;
         str origin = url_origin(&session->start);
         json_object_setn_new(sessions->saved, origin.ptr, origin.len,

@@ -1,7 +1,7 @@
 /*
- * Finds the tokens that a body assigns to telling names: in hidden fields, meta elements, attributes, scripts
- * and JSON. Long unbroken values are rare and quick to find, so it starts from them and looks back for the
- * name.
+ * Finds the tokens that a body assigns to secret-like names: in hidden fields, meta elements, attributes,
+ * scripts and JSON. Long unbroken values are rare and quick to find, so it starts from them and looks back
+ * for the name.
  */
 #include "keywords/parameters.h"
 #include "keywords/secrets.h"

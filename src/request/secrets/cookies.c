@@ -1,4 +1,4 @@
-/* Tells the cookies that carry a login from those that remember a page's id, which is content. */
+/* Distinguishes the cookies that carry a login from those that remember a page's id, which is content. */
 #include "auth/indicators.h"
 #include "keywords/secrets.h"
 #include "request/secrets/secrets_private.h"
