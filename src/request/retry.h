@@ -4,7 +4,7 @@
 #include "request/client.h"
 
 bool response_says_busy(const struct response *response);
-/* How long the response asks its origin to be left alone; 0 if it does not. */
+/* The pause that the response asks of all requests to its origin; 0 for none. */
 double response_retry_after(const struct response *response);
 /* Whether the failure may be transient. */
 bool response_is_worth_retrying(const struct response *response);

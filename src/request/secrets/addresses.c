@@ -126,7 +126,7 @@ static void survey_link(struct survey *survey, const struct link *link)
     survey_path(survey, link);
 }
 
-/* What ordinary addresses hold too is the id of the feed's subject. */
+/* A value that ordinary addresses hold too is the id of the feed's subject, and no secret. */
 static bool is_feed_key(const struct survey *survey, str token)
 {
     const struct page *page = survey->page;
@@ -136,8 +136,7 @@ static bool is_feed_key(const struct survey *survey, str token)
     return str_find(page->call.request.url.href, token) == STR_NONE;
 }
 
-/* Away from the login, a "token" or a "sid" that all links carry may choose an album, or a conference talk.
- */
+/* Outside a login, a "token" or "sid" in all links may be content, such as the id of an album. */
 static bool belongs_to_session(const struct survey *survey, const struct candidate *candidate)
 {
     bool is_common = 2 * candidate->count >= survey->page_links;

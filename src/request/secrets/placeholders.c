@@ -1,4 +1,4 @@
-/* Puts placeholders in the places of the known secrets in an address. */
+/* Replaces the known secrets in an address with placeholders. */
 #include "request/secrets/secrets_private.h"
 
 static bool is_plain_word(str text)
@@ -9,7 +9,7 @@ static bool is_plain_word(str text)
     return text.len < MIN_TOKEN_LENGTH;
 }
 
-/* The scope is drawn from the start URLs as they were given, and it reads the words of addresses. */
+/* The scope uses the start URLs as they were given, and judges addresses by their words. */
 static bool must_stay(const struct settings *settings, const struct url *url, str secret)
 {
     VEC_EACH (root, &settings->scope.roots)

@@ -34,7 +34,7 @@ struct vault {
     struct map recent, older; /* to strings among the map's keys */
 };
 
-/* settings.c. Has the passwords and tokens that the user gave masked in bodies and addresses too. */
+/* settings.c. Registers the passwords and tokens that the user gave, for masking in bodies and addresses. */
 void secrets_add_given(const struct settings *settings);
 
 /*

@@ -1,4 +1,4 @@
-/* The live values that take the places of placeholders in requests. */
+/* The live values that replace placeholders in requests. */
 #include "request/secrets/secrets_private.h"
 
 enum {
