@@ -97,9 +97,8 @@ static bool lease_rows(void *context, struct error *error)
     /* Its own URLs go first. A worker whose run is over gets none of the next. */
     static const char sql[] =
         "WITH wanted AS MATERIALIZED (SELECT id, position"
-        "  FROM unnest($3::text[], $4::int8[], $5::int8[]) WITH ORDINALITY request (origin, max_count, "
-        "after, "
-        "position),"
+        "  FROM unnest($3::text[], $4::int8[], $5::int8[]) WITH ORDINALITY"
+        "  request (origin, max_count, after, position),"
         "  LATERAL (SELECT id FROM unnest(ARRAY[$1::int8, 0]) kept_for, LATERAL (SELECT id FROM queue"
         "    WHERE worker = 0 AND origin = request.origin AND holder = kept_for AND id + 0 > after"
         "    ORDER BY id + 0 LIMIT max_count FOR UPDATE SKIP LOCKED) free LIMIT max_count) oldest"
