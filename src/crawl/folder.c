@@ -108,7 +108,7 @@ bool mirror_shape_read(struct frontier *frontier, struct arena *arena, struct mi
     const char *prefix = NULL;
     int layout = 0, no_rewrite = 0, is_rendered = 0;
     *shape = (struct mirror_shape){0};
-    if (json_unpack(saved, "{si ss ss sb sb}", "layout", &layout, "first_origin", &origin, "prefix", &prefix,
+    if (json_unpack(saved, "{si ss ss sb sb}", "layout", &layout, "first_origin", &origin, "place", &prefix,
                     "no_rewrite", &no_rewrite, "rendered", &is_rendered) == 0) {
         struct buf decoded = {0};
         url_percent_decode(&decoded, str_of(prefix));
@@ -127,7 +127,7 @@ static bool write_shape(struct frontier *frontier, const struct mirror_shape *sh
     url_percent_encode(&prefix, str_of(shape->prefix), "/ ");
     json_t *saved =
         json_pack("{si ss# ss sb sb}", "layout", shape->naming.layout, "first_origin",
-                  shape->naming.first_origin.ptr, (int)shape->naming.first_origin.len, "prefix",
+                  shape->naming.first_origin.ptr, (int)shape->naming.first_origin.len, "place",
                   buf_cstr(&prefix), "no_rewrite", shape->no_rewrite, "rendered", shape->is_rendered);
     char *text = mem_checked(json_dumps(saved, JSON_COMPACT));
     /* A reader of a shared job has no DIR, and gets the job's notes for its own. */

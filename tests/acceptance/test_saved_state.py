@@ -68,6 +68,7 @@ def rows(path, field):
 def test_a_saved_folder_resumes_and_updates(hallpass, serve, archive):
     with tarfile.open(archive) as saved:
         saved.extractall(hallpass.output)
+    check_listing(hallpass.run("list", hallpass.output))
     check_resume_and_update(hallpass, SavedSite(hallpass, serve))
 
 
@@ -77,9 +78,15 @@ def test_a_saved_job_lists_resumes_and_updates(hallpass, serve, server, archive)
         saved.extractall(hallpass.output)
     server.execute((hallpass.output / "job.sql").read_text())
     job = ("--state", server.url, "--job", "saved")
-    assert "action link: " in hallpass.run("list", *job).stdout
+    check_listing(hallpass.run("list", *job))
     check_resume_and_update(hallpass, SavedSite(hallpass, serve, *job))
     server.execute("SELECT 1 / count(*) FROM hallpass_saved.job WHERE format >= 2")
+
+
+def check_listing(result):
+    listed = {row["url"].removeprefix(ORIGIN): row for row in map(json.loads, result.stdout.splitlines())}
+    assert listed["/same.html"]["path"] == "mirror/saved.invalid+http/same.html"
+    assert any(row.get("reason", "").startswith("action link: ") for row in listed.values())
 
 
 def check_resume_and_update(hallpass, saved):
@@ -128,5 +135,6 @@ def test_an_interrupted_update_is_saved(hallpass, serve, server, is_job):
     if is_job:
         server.execute("UPDATE hallpass_saved.workers SET host = 'host', dir = 'dir'")
         (hallpass.output / "job.sql").write_text(server.dump())
-    with tarfile.open((SAVED / "jobs" if is_job else SAVED) / f"{os.environ['HALLPASS_SAVE']}.tar.xz", "x:xz") as archive:
+    folder = SAVED / "jobs" if is_job else SAVED
+    with tarfile.open(folder / f"{os.environ['HALLPASS_SAVE']}.tar.xz", "x:xz") as archive:
         archive.add(hallpass.output, ".", filter=without_owner)
