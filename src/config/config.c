@@ -163,6 +163,7 @@ static void fill_plain_settings(struct loader *loader)
         .path = values_text(values, OPTION_BROWSER_PATH),
         .headless = values_flag(values, OPTION_HEADLESS),
         .render = values_flag(values, OPTION_RENDER),
+        .no_render = values_flag(values, OPTION_NO_RENDER),
         .tabs = (unsigned)values_number(values, OPTION_TABS),
         .render_timeout = values_seconds(values, OPTION_RENDER_TIMEOUT),
     };
@@ -225,6 +226,17 @@ static bool refuse_without_start(struct loader *loader)
                   "no start URL; try hallpass -u NAME https://wiki.example.org/, or see hallpass --help");
 }
 
+static bool check_browser_use(struct loader *loader)
+{
+    const struct settings *settings = loader->settings;
+    bool needs_browser = settings->browser.render;
+    VEC_EACH (identity, &settings->auth.identities)
+        needs_browser = needs_browser || (*identity)->login.in_browser;
+    return !needs_browser || !settings->browser.no_render ||
+           refuse(loader, "--no-render forbids the browser that %s needs; leave one of them out",
+                  settings->browser.render ? "--render" : "--browser");
+}
+
 static bool load_crawl(struct loader *loader)
 {
     struct scope_settings *scope = &loader->settings->scope;
@@ -238,7 +250,7 @@ static bool load_crawl(struct loader *loader)
     chains_complete(loader);
     if (loader->config->command == COMMAND_LOGIN)
         scope->roots.count = 1;
-    return proxies_complete(loader) && credentials_complete(loader);
+    return proxies_complete(loader) && credentials_complete(loader) && check_browser_use(loader);
 }
 
 static bool load(struct loader *loader, int argc, char **argv)

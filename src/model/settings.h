@@ -69,6 +69,7 @@ struct browser_settings {
     const char *path; /* NULL to search PATH */
     bool headless;
     bool render;
+    bool no_render; /* no browser may be started */
     unsigned tabs;
     double render_timeout; /* seconds */
 };
