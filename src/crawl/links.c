@@ -113,6 +113,7 @@ static struct discovery discovery_of(const struct linker *linker, const struct t
         .referrer = task->entry.id,
         .depth = is_level ? own->depth : scope_link_depth(linker->roots->scope, task->root, own->depth, role),
         .role = (uint8_t)role,
+        .standing = STANDING_ONWARD,
         .redirects = is_redirect ? own->redirects + 1 : 0,
         .from_public = task->attempt->outlinks.from_public,
     };

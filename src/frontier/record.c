@@ -19,6 +19,7 @@ enum {
 enum {
     VERSION_WITHDRAWN = 1 << 0,
     VERSION_ANONYMOUS = 1 << 1,
+    VERSION_VIEW = 1 << 2,
 };
 
 /* Remembers damage, so that a run of reads needs one check. */
@@ -85,6 +86,9 @@ void record_pack_discovery(struct buf *out, const struct discovery *discovery)
     varint_add(out, discovery->redirects);
     varint_add(out, (discovery->from_public ? DISCOVERY_FROM_PUBLIC : 0) |
                         (discovery->is_vouched ? DISCOVERY_VOUCHED : 0));
+    varint_add(out, discovery->standing);
+    varint_add(out, discovery->blanks);
+    add_text(out, discovery->label);
 }
 
 static bool unpack_discovery(str bytes, struct discovery *discovery)
@@ -98,6 +102,9 @@ static bool unpack_discovery(str bytes, struct discovery *discovery)
     uint64_t flags = take_number(&reader, DISCOVERY_FROM_PUBLIC | DISCOVERY_VOUCHED);
     discovery->from_public = flags & DISCOVERY_FROM_PUBLIC;
     discovery->is_vouched = flags & DISCOVERY_VOUCHED;
+    discovery->standing = reader.rest.len ? (uint8_t)take_number(&reader, STANDING_CONTROL) : STANDING_ONWARD;
+    discovery->blanks = (uint32_t)take_optional(&reader, UINT32_MAX);
+    discovery->label = take_bytes(&reader, take_optional(&reader, SIZE_MAX));
     return !reader.is_damaged;
 }
 
@@ -119,7 +126,8 @@ static void add_version(struct buf *out, const struct stored_version *version)
     add_text(out, version->etag);
     add_text(out, version->last_modified);
     varint_add(out, (version->is_withdrawn ? VERSION_WITHDRAWN : 0) |
-                        (version->is_anonymous ? VERSION_ANONYMOUS : 0));
+                        (version->is_anonymous ? VERSION_ANONYMOUS : 0) |
+                        (version->is_view ? VERSION_VIEW : 0));
     varint_add(out, version->text_hash);
 }
 
@@ -133,7 +141,8 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->content_type = take_text(reader);
     version->etag = take_text(reader);
     version->last_modified = take_text(reader);
-    uint64_t flags = take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS);
+    uint64_t flags = take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS | VERSION_VIEW);
+    version->is_view = flags & VERSION_VIEW;
     version->is_withdrawn = flags & VERSION_WITHDRAWN;
     version->is_anonymous = flags & VERSION_ANONYMOUS;
     version->text_hash = take_optional(reader, UINT64_MAX);

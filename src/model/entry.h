@@ -35,7 +35,17 @@ enum change {
     CHANGE_GONE,
 };
 
-/* The best way in which a URL was found: the lowest depth and role. */
+/* What a link is to a person. A lower one is better, and is fetched sooner. */
+enum standing {
+    STANDING_NAME,    /* a record's name: its label is its own */
+    STANDING_ONWARD,  /* it only leads on, as "next" does; also whatever is not known to be anything else */
+    STANDING_VIEW,    /* a control that is known to read */
+    STANDING_TOOL,    /* a control in the template that is not */
+    STANDING_SORTING, /* a sort order */
+    STANDING_CONTROL, /* a control on a record that is not known to read */
+};
+
+/* The best way in which a URL was found: the lowest depth, role and standing. */
 struct discovery {
     url_id root; /* the start URL that it was reached from */
     url_id referrer;
@@ -44,6 +54,9 @@ struct discovery {
     uint8_t redirects; /* in a row, on the way here */
     bool from_public;  /* a public site led here, so it must not resolve to a private address */
     bool is_vouched;   /* a link to it showed that it only reads, though its address is suspect */
+    uint8_t standing;  /* enum standing */
+    uint32_t blanks;   /* see route_pattern() */
+    str label;         /* the start of what its link says, masked; may be empty */
 };
 
 /* The last good answer, which outlives later failures. */
@@ -57,6 +70,7 @@ struct stored_version {
     str content_type, etag, last_modified;
     bool is_anonymous;   /* fetched by a crawl without credentials */
     bool is_withdrawn;   /* its URL was gone or refused since, and failing now does not bring it back */
+    bool is_view;        /* it shows other pages' content or none, and so stays out of the text outputs */
     uint32_t file_owner; /* the worker of a shared job that has it, if that is another; otherwise 0 */
 };
 
@@ -89,6 +103,19 @@ static inline bool entry_is_current(const struct entry *entry)
 {
     return entry->version.formats && !entry->version.is_withdrawn &&
            (entry->state == STATE_STORED || entry->state == STATE_FAILED);
+}
+
+/* Whether a page lists it by name, so that it is probably a record. */
+static inline bool entry_is_named(const struct entry *entry)
+{
+    enum role role = entry->discovery.role;
+    return entry->discovery.standing == STANDING_NAME && (role == ROLE_PAGE || role == ROLE_ACTION);
+}
+
+/* By what it brought, or else by its link. */
+static inline bool entry_is_view(const struct entry *entry)
+{
+    return entry->version.formats ? entry->version.is_view : entry->discovery.standing >= STANDING_VIEW;
 }
 
 static inline bool entry_ends_session(const struct entry *entry)

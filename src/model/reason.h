@@ -29,6 +29,11 @@ enum reason_code {
     REASON_BAD_REDIRECT,
     REASON_INCOMPLETE, /* it is stored, but some of its links or text were left out */
     REASON_SECRET_EXPIRED,
+    REASON_CONTROL,    /* a control on a record that is not known to read */
+    REASON_SORT_ORDER, /* which a site may remember */
+    REASON_SWITCH,     /* its route was seen to change something in the session */
+    REASON_NOTICE,     /* its route gives one same answer */
+    REASON_VIEW,       /* left out by --views skip */
     REASON_COUNT,
 };
 

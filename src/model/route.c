@@ -1,0 +1,164 @@
+#include "model/route.h"
+
+#include "keywords/parameters.h"
+#include "keywords/phrase.h"
+#include "keywords/words.h"
+
+enum {
+    MIN_DIGEST_LENGTH = 7,
+    MAX_EXTENSION_LENGTH = 5,
+    MIN_SLUG_WORDS = 2,
+    MAX_COMMAND_LENGTH = 40,
+};
+
+const char *route_kind_name(enum route_kind kind)
+{
+    static const char *const names[ROUTE_KIND_COUNT] = {"content", "view",   "asset", "action",
+                                                        "switch",  "notice", "trap"};
+    return names[kind];
+}
+
+/* Where a pattern goes: into a text, or else into a hash. */
+struct writer {
+    struct buf *text;
+    uint64_t hash;
+};
+
+static void put(struct writer *writer, str part)
+{
+    if (writer->text)
+        buf_add(writer->text, part);
+    for (size_t i = 0; !writer->text && i < part.len; i++)
+        writer->hash = (writer->hash ^ (uint8_t)part.ptr[i]) * UINT64_C(0x100000001B3); /* FNV-1a */
+}
+
+static bool is_id(str text)
+{
+    bool has_digit = false;
+    for (size_t i = 0; i < text.len; i++) {
+        if (ascii_hex_value(text.ptr[i]) < 0 && text.ptr[i] != '-')
+            return word_is_random(text) && (phrase_of(text).has_number || phrase_of(text).unknown > 2);
+        has_digit |= ascii_is_digit(text.ptr[i]);
+    }
+    return has_digit && (text.len >= MIN_DIGEST_LENGTH || ascii_is_digit(text.ptr[0]));
+}
+
+/* With its dot. */
+static str extension_of(str segment)
+{
+    str extension = str_skip(segment, str_find_last(segment, '.'));
+    return extension.len > 1 && extension.len <= MAX_EXTENSION_LENGTH + 1 && ascii_is_alpha(extension.ptr[1])
+               ? extension
+               : S("");
+}
+
+/* "report-2024-05" is "report-*". */
+static void put_without_numbers(struct writer *writer, str name)
+{
+    while (name.len) {
+        size_t end = 0;
+        while (end < name.len && !ascii_is_digit(name.ptr[end]))
+            end += name.ptr[end] == '%' ? 3 : 1;
+        put(writer, str_head(name, end));
+        name = str_skip(name, end);
+        if (name.len)
+            put(writer, S("*"));
+        while (name.len && (ascii_is_digit(name.ptr[0]) || (ascii_is_among(name.ptr[0], "-_.") &&
+                                                            name.len > 1 && ascii_is_digit(name.ptr[1]))))
+            name = str_skip(name, 1);
+    }
+}
+
+/* A title that stands beside its record's id: /t/printer-is-on-fire/45. */
+static bool is_slug(str name, bool is_beside_id)
+{
+    if (!is_beside_id || str_find_char(name, '-') == STR_NONE)
+        return false;
+    struct phrase words = phrase_of(name);
+    return words.count >= MIN_SLUG_WORDS && words.unknown;
+}
+
+static void put_path(struct writer *writer, str path, uint32_t blanks)
+{
+    for (bool follows_id = false; str_take(&path, S("/")); blanks >>= 1) {
+        str segment = str_head(path, str_find_char(path, '/'));
+        path = str_skip(path, segment.len);
+        segment = str_head(segment, str_find_char(segment, ';'));
+        str extension = extension_of(segment), name = str_head(segment, segment.len - extension.len);
+        str next = str_skip(path, 1);
+        bool is_beside_id = follows_id || word_is_number(str_next(&next, '/'));
+        follows_id = is_id(name);
+        put(writer, S("/"));
+        if (name.len &&
+            (blanks & 1 || follows_id || ascii_is_digit(name.ptr[0]) || is_slug(name, is_beside_id)))
+            put(writer, S("*"));
+        else
+            put_without_numbers(writer, name);
+        put(writer, extension);
+    }
+}
+
+bool route_keeps_value(str name, str value)
+{
+    if (!value.len || value.len > MAX_COMMAND_LENGTH || is_id(value))
+        return false;
+    keyword_flags last = phrase_of(name).last;
+    return last & (KEYWORD_MODE | KEYWORD_VIEW) || parameter_names_command(name) ||
+           (last & KEYWORD_ROUTE && !(last & (KEYWORD_SUBJECT | KEYWORD_PAGING)));
+}
+
+static void put_field(struct writer *writer, str name, str value)
+{
+    put_without_numbers(writer, is_id(name) ? S("*") : name);
+    if (value.len) {
+        put(writer, S("="));
+        put(writer, route_keeps_value(name, value) ? value : S("*"));
+    }
+}
+
+void route_pattern(struct buf *out, const struct url *url, uint32_t blanks)
+{
+    struct writer writer = {.text = out};
+    put_path(&writer, url_path(url), blanks);
+    str separator = S("?"), name, value;
+    for (str rest = url_query(url); url_query_next(&rest, &name, &value); separator = S("&")) {
+        put(&writer, separator);
+        put_field(&writer, name, value);
+    }
+}
+
+uint64_t route_hash(const struct url *url, uint32_t blanks)
+{
+    struct writer path = {.hash = hash64(url_origin(url), 0)};
+    put_path(&path, url_path(url), blanks);
+    uint64_t hash = hash_join(path.hash, 0);
+    str name, value;
+    for (str rest = url_query(url); url_query_next(&rest, &name, &value);) {
+        struct writer field = {.hash = path.hash};
+        put_field(&field, name, value);
+        hash += hash_join(field.hash, 1);
+    }
+    return hash;
+}
+
+enum route_kind entry_route_kind(const struct entry *entry)
+{
+    switch (entry->reason.code) {
+    case REASON_ACTION:
+    case REASON_ENDS_SESSION:
+    case REASON_CONTROL:
+    case REASON_SORT_ORDER:
+        return ROUTE_ACTION;
+    case REASON_SWITCH:
+        return ROUTE_SWITCH;
+    case REASON_NOTICE:
+        return ROUTE_NOTICE;
+    case REASON_TRAP:
+        return ROUTE_TRAP;
+    default:
+        break;
+    }
+    if (entry->discovery.role == ROLE_ASSET || entry->discovery.role == ROLE_IMAGE)
+        return ROUTE_ASSET;
+    return entry_is_view(entry) ? ROUTE_VIEW : ROUTE_CONTENT;
+}
