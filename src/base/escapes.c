@@ -10,8 +10,9 @@ static const struct {
     char character;
     const char *escape;
 } special_escapes[] = {
-    {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'"', "\\&quot;"}, {'\'', "&apos;"},
-    {' ', "+"},     {' ', "%2B"},  {'+', "-"},    {'/', "_"}, /* the last two in base64 for URLs */
+    {'&', "&amp;"},    {'<', "&lt;"},    {'>', "&gt;"},  {'"', "&quot;"},
+    {'"', "\\&quot;"}, {'\'', "&apos;"}, {'/', "\\\\/"}, /* JSON's, inside Markdown or more JSON */
+    {' ', "+"},        {' ', "%2B"},     {'+', "-"},     {'/', "_"}, /* the last two in base64 for URLs */
 };
 
 PRINTF_LIKE(2, 3) static void add(struct escapes *escapes, const char *format, ...)

@@ -58,6 +58,15 @@ bool name_means_login(str name)
            !name_means_history(name) && !has_word(name, WORDS_NOT_LOGIN);
 }
 
+bool name_means_record(str name)
+{
+    str rest = name, last = word_next(&rest);
+    bool has_subject = false;
+    for (str word; (word = word_next(&rest)).len; has_subject = true)
+        last = word;
+    return has_subject && str_is_one_of(last, "id uuid guid") && !name_means_login(name);
+}
+
 bool text_names_feed(str text)
 {
     return has_word(text, WORDS_FEED_FORMAT);

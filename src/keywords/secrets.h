@@ -17,6 +17,8 @@ bool name_is_password(str name);
 bool name_means_login(str name);
 /* Whether it is named for what the user has looked at: lastPage, recent_items. */
 bool name_means_history(str name);
+/* Whether it is named for the id of something other than a session: org_id, userUuid. */
+bool name_means_record(str name);
 
 /* Whether some word of a part of an address names a feed's format: tasks.atom, /rss/, format=ical. */
 bool text_names_feed(str text);

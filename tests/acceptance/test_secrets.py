@@ -352,3 +352,46 @@ def test_a_token_in_web_storage_is_masked_in_the_page_and_its_requests(hallpass,
     result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--render", *EVERYTHING, *chromium)
     assert (result.holds(f" and {note}"), result.leaks(token)) == (True, [])
     assert note.encode() in archived(result)[app.url("/me")]
+
+
+def page_with(text, *links):
+    return document(f"<nav>{LOGOUT_LINK}</nav><p>{text}</p>" + "".join(f'<a href="{link}">page</a>' for link in links))
+
+
+@pytest.mark.parametrize("cookie", ["org_id", "userUuid"])
+def test_the_id_of_a_record_is_content_though_the_login_puts_it_into_a_cookie(hallpass, serve, cookie):
+    org = str(uuid.uuid4())
+    app = WebApp(serve, {"/": page_with("home", f"/org/{org}/"), f"/org/{org}/": page_with(f"Organisation {org}")})
+    log_in = app.log_in
+
+    def log_in_with_cookie(*args):
+        response = log_in(*args)
+        return replace(response, headers=[*response.headers, ("Set-Cookie", f"{cookie}={org}; Path=/")])
+
+    app.log_in = log_in_with_cookie
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (result.holds(f"Organisation {org}"), app.url(f"/org/{org}/") in result.listing()) == (True, True)
+
+
+def test_a_password_that_is_a_word_of_the_markup_spoils_no_page(hallpass, serve):
+    def gate(request):
+        return None if request.headers["Authorization"] else Response("", 401, [("WWW-Authenticate", "Basic realm=a")])
+
+    site = serve({"/": document("How to change your password")}, gate)
+    assert hallpass.crawl(site.url(), "-u", "alice:password").holds("How to change your password")
+
+
+def test_text_of_an_unknown_type_is_masked(hallpass, serve):
+    def log(request):
+        return Response(f"session {request.cookies['sid']} began\n", content_type="application/octet-stream")
+
+    app = WebApp(serve, {"/": page_with("home", "/log"), "/log": log})
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *EVERYTHING)
+    assert (result.holds(" began"), result.leaks(app.session_ids[-1])) == (True, [])
+
+
+def test_a_token_with_escaped_slashes_is_masked_in_the_text(hallpass, serve):
+    token = "Zk3/q9Xw7LmB2vTn8RcY5pHd+J4sGa1EuK6oWi0N="
+    app = WebApp(serve, {"/": page_with(f'<input type=hidden name=csrf_token value="{token}">', "/a"),
+                         "/a": page_with(token.replace("/", "\\/"))})
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT, *EVERYTHING).leaks("q9Xw7LmB2vTn8RcY5pHd") == []

@@ -30,7 +30,8 @@ static bool is_set_by_login(const struct page *page, str name, str value, str at
     bool is_landing = indicators_show_authenticated(page->indicators) && !call->request.method;
     return !name_means_history(name) && str_find(url_target(&call->request.url), value) == STR_NONE &&
            !is_in_path(headers_get(&call->response.headers, S("Location")), value) &&
-           (!is_landing || str_find_nocase(attributes, S("HttpOnly")) != STR_NONE);
+           (!(is_landing || name_means_record(name)) ||
+            str_find_nocase(attributes, S("HttpOnly")) != STR_NONE);
 }
 
 void cookies_find_secrets(struct page *page, enum occasion occasion)
@@ -51,7 +52,7 @@ void cookies_find_secrets(struct page *page, enum occasion occasion)
 void vault_add_cookie(struct vault *vault, const struct url *site, str name, str value)
 {
     struct findings findings = {0};
-    if (!name_means_history(name) && !is_in_path(url_target(site), value))
+    if (!name_means_history(name) && !name_means_record(name) && !is_in_path(url_target(site), value))
         add_cookie(&findings, site, name, value, true);
     vault_add(vault, &findings);
     findings_release(&findings);

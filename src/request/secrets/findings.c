@@ -59,12 +59,23 @@ void findings_release(struct findings *findings)
     *findings = (struct findings){0};
 }
 
+static bool has_control_bytes(str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if ((uint8_t)text.ptr[i] < ' ' && !ascii_is_space(text.ptr[i]))
+            return true;
+    return false;
+}
+
 bool content_is_text(str content_type, str start)
 {
     str type = media_essence(content_type);
     bool says_text = !type.len || str_starts_nocase(type, S("text/")) || str_ends_nocase(type, S("json")) ||
                      str_ends_nocase(type, S("xml")) || str_ends_nocase(type, S("yaml")) ||
                      str_ends_nocase(type, S("javascript")) || str_ends_nocase(type, S("urlencoded"));
+    /* This type only says that the server does not know, as it seldom does of logs and exports. */
+    if (str_eq_nocase(type, S("application/octet-stream")))
+        says_text = !has_control_bytes(str_head(start, SNIFF_SIZE));
     /* Servers call many files text that are not. */
     return says_text && !str_starts(start, S("%PDF-")) &&
            str_find_char(str_head(start, SNIFF_SIZE), '\0') == STR_NONE;

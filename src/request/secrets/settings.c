@@ -1,12 +1,22 @@
 /* Picks out of the settings what is masked in content: passwords, and other values if they look random. */
 #include "base/codec.h"
+#include "keywords/keywords.h"
 #include "keywords/secrets.h"
 #include "request/secrets/secrets.h"
+
+/* Stars in place of a word such as "password" would break the markup, and give the password away. */
+static void add_password(str password)
+{
+    bool is_lower_case = true;
+    for (size_t i = 0; i < password.len; i++)
+        is_lower_case = is_lower_case && password.ptr[i] >= 'a' && password.ptr[i] <= 'z';
+    mask_add(password, is_lower_case && keyword_flags_of(password) ? MASK_OPTION : MASK_PASSWORD);
+}
 
 static void add_value(str name, str value)
 {
     if (name_is_password(name))
-        mask_add(value, MASK_PASSWORD);
+        add_password(value);
     else if (mask_suits_token(value))
         mask_add(value, MASK_TOKEN);
 }
@@ -21,7 +31,7 @@ static void add_rule(const struct password_rule *rule)
     base64_encode(&encoded, buf_str(&pair));
     str password = buf_str(&pair);
     str_next(&password, ':');
-    mask_add(password, MASK_PASSWORD);
+    add_password(password);
     if (password.len)
         mask_add(buf_str(&encoded), MASK_PASSWORD);
     buf_release(&pair);
@@ -49,7 +59,7 @@ static void add_header(const struct secret_field *header)
 
 static void add_identity(const struct identity *identity)
 {
-    mask_add(secret_reveal(identity->password), MASK_PASSWORD);
+    add_password(secret_reveal(identity->password));
     add_value(S(""), secret_reveal(identity->bearer));
     add_posted_fields(secret_reveal(identity->login.data));
     VEC_EACH (field, &identity->login.fields)
