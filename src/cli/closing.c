@@ -6,6 +6,7 @@
 enum {
     MAX_REASONS = 5,
     MAX_DIRECTORIES = 3,
+    MAX_GAPS_SHOWN = 10,
 };
 
 static void flush_line(struct buf *line)
@@ -85,6 +86,29 @@ static void log_groups(struct buf *line, const char *heading, const struct break
         log_info("%9s  and %zu more in the report", "", omitted);
 }
 
+static void log_gap(struct buf *line, const struct gap *gap)
+{
+    buf_add_count(line, gap->count);
+    log_info("%9s  %.*s: %s", buf_cstr(line), STR_ARG(gap->route), gap->kind->reason);
+    line->len = 0;
+    if (!str_eq(gap->example, gap->route))
+        log_info("%9s  as %s", "", gap->example.ptr);
+    arguments_write(line, &gap->options);
+    if (line->len)
+        log_info("%9s  add %s", "", buf_cstr(line));
+    line->len = 0;
+}
+
+static void log_gaps(struct buf *line, const struct gaps *gaps)
+{
+    if (gaps->list.count)
+        log_info("Gaps, where the copy probably lacks content:");
+    for (size_t i = 0; i < MIN(gaps->list.count, MAX_GAPS_SHOWN); i++)
+        log_gap(line, gaps->list.items[i]);
+    if (gaps->list.count > MAX_GAPS_SHOWN)
+        log_info("%9s  and %zu more in the report", "", gaps->list.count - MAX_GAPS_SHOWN);
+}
+
 static void log_pages_with_keys(const struct examples *pages)
 {
     if (pages->count)
@@ -131,6 +155,7 @@ void log_summary(const struct settings *settings, const struct summary *summary,
         if (summary->empty_pages && !settings->browser.render)
             log_info("%llu of the pages look empty without JavaScript; --render runs it.",
                      (unsigned long long)summary->empty_pages);
+        log_gaps(&line, &summary->stats.gaps);
         if (summary->tally.states[STATE_STORED])
             log_outputs(&settings->output);
     }

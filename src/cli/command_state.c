@@ -68,8 +68,29 @@ static const char *stage_of(const struct config *config, const struct tally *tal
     return is_running ? "running" : "stopped";
 }
 
+static json_t *json_arguments(const argument_list *arguments)
+{
+    json_t *list = mem_checked(json_array());
+    VEC_EACH (argument, arguments)
+        json_array_append_new(list, json_text(*argument));
+    return list;
+}
+
+static json_t *json_gaps(const struct gaps *gaps)
+{
+    json_t *list = mem_checked(json_array());
+    VEC_EACH (item, &gaps->list) {
+        const struct gap *gap = *item;
+        json_array_append_new(list,
+                              json_pack("{so sI ss so so}", "route", json_text(gap->route), "count",
+                                        (json_int_t)gap->count, "reason", gap->kind->reason, "example",
+                                        json_text(gap->example), "options", json_arguments(&gap->options)));
+    }
+    return list;
+}
+
 static void print_status_json(const struct config *config, const struct tally *tally,
-                              const struct worker_list *workers)
+                              const struct worker_list *workers, const struct gaps *gaps)
 {
     json_t *status =
         mem_checked(json_pack("{si ss sI}", "run", tally->run.number, "stage",
@@ -78,6 +99,7 @@ static void print_status_json(const struct config *config, const struct tally *t
         json_object_set(status, "workers", workers->list);
     for (enum state state = 0; state < STATE_MENTIONED; state++)
         json_object_set_new(status, state_name(state), json_integer((json_int_t)tally->states[state]));
+    json_object_set_new(status, "gaps", json_gaps(gaps));
     json_dumpf(status, stdout, 0);
     putchar('\n');
     json_decref(status);
@@ -100,14 +122,27 @@ static void print_status_text(const struct config *config, const struct tally *t
     printf("%.*s", STR_ARG(buf_str(&workers->lines)));
 }
 
+static bool add_to_gaps(void *gaps, const struct entry *entry, struct error *error)
+{
+    (void)error;
+    gaps_add(gaps, entry);
+    return true;
+}
+
 static bool print_status(const struct config *config, struct frontier *frontier, struct error *error)
 {
     struct tally tally;
+    struct gaps gaps = {0};
     struct worker_list workers = {.list = mem_checked(json_array())};
     bool ok = frontier_tally(frontier, &tally, error) &&
-              frontier_list_workers(frontier, describe_worker, &workers, error);
-    if (ok)
-        (config->json ? print_status_json : print_status_text)(config, &tally, &workers);
+              frontier_list_workers(frontier, describe_worker, &workers, error) &&
+              (!config->json || frontier_scan(frontier, false, add_to_gaps, &gaps, error));
+    gaps_end(&gaps);
+    if (ok && config->json)
+        print_status_json(config, &tally, &workers, &gaps);
+    else if (ok)
+        print_status_text(config, &tally, &workers);
+    gaps_release(&gaps);
     json_decref(workers.list);
     buf_release(&workers.lines);
     return ok;

@@ -25,7 +25,11 @@ static const char *const style[] = {
     ".tiles>a{padding:.8rem 1rem;color:var(--faint)}",
     ".tiles>a[href]:hover{border-color:var(--accent);text-decoration:none}",
     ".tiles b{display:block;font-size:1.6rem;line-height:1.3}.plain{color:var(--text)}",
-    "details+details,tr+tr,.way+.way{border-top:1px solid var(--line)}",
+    ".gap{display:flex;gap:1rem;padding:.8rem 1rem}.gap>b{flex:none;min-width:3rem;text-align:right}",
+    ".gap p{margin:0}.gap>div>code:first-child{font-weight:600}",
+    ".options{display:inline-block;margin-top:.3rem;padding:.1rem "
+    ".4rem;border-radius:5px;background:var(--page);user-select:all}",
+    ".gap+.gap,details+details,tr+tr,.way+.way{border-top:1px solid var(--line)}",
     "summary{display:flex;gap:.7rem;align-items:baseline;padding:.65rem 1rem;cursor:pointer}",
     "summary::before{content:'\\203A';flex:none;color:var(--faint)}",
     "details[open]>summary::before{transform:rotate(90deg)}",

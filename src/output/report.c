@@ -146,6 +146,7 @@ static bool write_report(struct report *report, struct error *error)
     if (!report_begin_page(report, "report.html", "Crawl report", error))
         return false;
     report_add_totals(report);
+    report_add_gaps(report);
     add_progress(report);
     add_breakdown(report, &stats->failed, "failed", "Failed",
                   "The next run tries these again. An earlier copy of them is kept.");

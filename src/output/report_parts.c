@@ -6,11 +6,16 @@ enum {
     SHOWN_URL_LENGTH = 300
 };
 
+void report_add_address(struct report *report, str address)
+{
+    html_add_text(report->out, str_head(address, SHOWN_URL_LENGTH));
+    if (address.len > SHOWN_URL_LENGTH)
+        buf_add(report->out, S("…"));
+}
+
 void report_add_url(struct report *report, const struct url *url)
 {
-    html_add_text(report->out, str_head(url->href, SHOWN_URL_LENGTH));
-    if (url->href.len > SHOWN_URL_LENGTH)
-        buf_add(report->out, S("…"));
+    report_add_address(report, url->href);
 }
 
 void report_add_href(struct report *report, const struct entry *entry)
@@ -74,6 +79,8 @@ static void add_verdict(struct report *report)
         buf_add(out, S("<p><b class=\"bad\">Finished, with failures</b>"));
     else if (!report->info->stats->stored.count)
         buf_add(out, S("<p><b class=\"bad\">Nothing was stored</b>"));
+    else if (report->info->stats->gaps.list.count)
+        buf_add(out, S("<p><b class=\"warn\">Finished, with gaps</b>"));
     else
         buf_add(out, S("<p><b class=\"good\">Complete</b>"));
     char date[64] = "";
@@ -113,6 +120,9 @@ void report_add_totals(struct report *report)
     if (stats->forbidden.count)
         add_tile(report, stats->forbidden.count, "forbidden", "forbidden", "warn");
     add_tile(report, stats->failed.count, "failed", "failed", "bad");
+    if (stats->gaps.list.count)
+        add_tile(report, stats->gaps.list.count, stats->gaps.list.count == 1 ? "gap" : "gaps", "gaps",
+                 "warn");
     if (stats->queued)
         add_tile(report, stats->queued, "queued", NULL, "plain");
     buf_add(report->out, S("</div>\n"));

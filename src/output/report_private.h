@@ -22,6 +22,7 @@ bool report_end_page(struct report *report, struct error *error);
 void report_begin_section(struct report *report, const char *id, const char *heading, const char *note);
 void report_end_section(struct report *report);
 
+void report_add_address(struct report *report, str address);
 void report_add_url(struct report *report, const struct url *url);
 /* The attribute that leads to the entry's file. */
 void report_add_href(struct report *report, const struct entry *entry);
@@ -29,4 +30,5 @@ void report_add_href(struct report *report, const struct entry *entry);
 void report_add_rest(struct report *report, uint64_t count, size_t shown);
 void report_add_totals(struct report *report);
 
+void report_add_gaps(struct report *report);
 bool report_write_index(struct report *report, struct error *error);

@@ -72,6 +72,7 @@ static str reason_of(struct statistics *stats, const struct entry *entry)
 
 void statistics_add(struct statistics *stats, const struct entry *entry)
 {
+    gaps_add(&stats->gaps, entry);
     if (entry->change != CHANGE_NONE)
         add_to_group(stats, &stats->changes[entry->change], entry);
     if (entry->state == STATE_STORED && entry->discovery.role != ROLE_SITEMAP)
@@ -138,6 +139,7 @@ static bool note_links(void *context, const struct entry *entry, struct error *e
 
 bool statistics_end(struct statistics *stats, const struct catalog *catalog, struct error *error)
 {
+    gaps_end(&stats->gaps);
     sort_groups(&stats->stored);
     sort_groups(&stats->failed);
     sort_groups(&stats->forbidden);
@@ -153,6 +155,7 @@ void statistics_release(struct statistics *stats)
     map_release(&stats->forbidden.by_name);
     map_release(&stats->skipped.by_name);
     map_release(&stats->directories.by_name);
+    gaps_release(&stats->gaps);
     buf_release(&stats->name);
     arena_release(&stats->arena);
     *stats = (struct statistics){0};

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "model/entry.h"
+#include "output/gaps.h"
 
 enum {
     MAX_SAMPLED_URLS = 100, /* in one list */
@@ -39,6 +40,7 @@ struct statistics {
     struct sampled_group changes[CHANGE_GONE + 1];
     struct sampled_group broken;
     uint64_t redirects, queued;
+    struct gaps gaps;
     bool has_content; /* more than sitemaps is stored */
 
     struct breakdown directories; /* the URLs that the directory rule left out, by their top directory */

@@ -1,0 +1,48 @@
+/* What a copy probably lacks, derived from the state's entries in one scan and in bounded memory. */
+#pragma once
+
+#include "base/map.h"
+#include "model/entry.h"
+#include "output/url_regex.h"
+
+typedef VEC(str) argument_list;
+
+/* The entries of one route that lack for one reason. */
+struct gap {
+    const struct gap_kind *kind;
+    str route, example;
+    uint64_t count;
+    uint32_t max_depth;
+    struct url_regex urls;
+    argument_list options; /* after gaps_end(): the arguments that close it, or none */
+};
+
+/* Zeroed, it is empty and ready. */
+struct gaps {
+    VEC(struct gap *) list; /* after gaps_end(), the largest first */
+
+    struct arena arena;
+    struct map by_key;
+    uint64_t requested;        /* URLs that counted against --url-limit, or would have */
+    VEC(str) directories;      /* that hold the start URLs, and the pages that were stored beside them */
+    bool has_many_directories; /* so the list is cut short */
+};
+
+/* One row of the table in gap_kinds.c. */
+struct gap_kind {
+    enum reason_code code;
+    bool (*applies)(const struct entry *entry);              /* NULL for every entry with the code */
+    const char *reason;                                      /* of several URLs, without the remedy */
+    const char *option;                                      /* a flag that closes it, or NULL */
+    void (*add_options)(struct gaps *gaps, struct gap *gap); /* those that depend on the gap, or NULL */
+};
+
+/* The first row that fits; NULL if the entry is no sign of a gap. */
+const struct gap_kind *gap_kind_of(const struct entry *entry);
+
+void gaps_add(struct gaps *gaps, const struct entry *entry);
+void gaps_end(struct gaps *gaps);
+void gaps_release(struct gaps *gaps);
+
+/* Appends the arguments as a shell would have them typed. */
+void arguments_write(struct buf *out, const argument_list *arguments);
