@@ -18,7 +18,7 @@ typedef struct {
         "" literal, sizeof(literal) - 1 \
     }
 /* The arguments for a "%.*s". */
-#define STR_ARG(text) (int)(text).len, (text).ptr ? (text).ptr : ""
+#define STR_ARG(text) (int)(text).len, (text).len ? (text).ptr : ""
 #define STR_NONE SIZE_MAX
 
 static inline bool ascii_is_digit(int c)

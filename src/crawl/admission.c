@@ -65,6 +65,7 @@ static enum admission_result next_need(const struct ticket *ticket)
     const struct verdict *verdict = &ticket->verdict;
     if (verdict->ruling == RULING_REFUSED)
         return ADMISSION_REFUSED;
+    assert(ticket->origin);
     if (ticket->is_counted)
         return ADMISSION_GRANTED;
     if (ticket->origin->failure.code)
