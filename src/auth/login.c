@@ -142,12 +142,15 @@ const struct login_step *login_advance(struct login *login, const struct answer 
         login->was_moved_on |= is_redirect || sets_cookie;
     if (is_redirect) {
         login_redirect(login, answer);
-        return &login->step;
+    } else {
+        struct login_page page = read_page(login, answer);
+        if (login->stage == STAGE_SEEKING)
+            login_seek(login, &page);
+        else if (!login_seek_again(login, answer))
+            go_on(login, &page);
     }
-    struct login_page page = read_page(login, answer);
-    if (login->stage == STAGE_SEEKING)
-        login_seek(login, &page);
-    else
-        go_on(login, &page);
+    if (login->stage == STAGE_SEEKING &&
+        (login->step.outcome == LOGIN_FAILED || login->step.outcome == LOGIN_NOT_FOUND))
+        login_return_to_form(login);
     return &login->step;
 }

@@ -10,6 +10,7 @@ struct login_memory {
     uint64_t last_totp_period; /* no code is used twice */
     bool has_worked;           /* so a later login only renews the session */
     unsigned refusals;         /* of the password, since it last worked */
+    uint64_t login_start;      /* the hash of a start URL that shows the login to logged-in users too */
 };
 
 struct login_plan {
@@ -43,6 +44,7 @@ struct login_step {
     unsigned indicators;   /* of `landing` */
     bool is_unproven;      /* LOGIN_WORKED: the site did not refuse, but looks the same without a login */
     bool start_is_private; /* `start` refused an anonymous request, and did not merely link to a login */
+    bool start_is_login; /* LOGIN_WORKED: `start` only leads to the login page, so `landing` stands for it */
 };
 
 /* Copies the plan and its URLs. The identity and the memory must outlast the login. */

@@ -1,6 +1,7 @@
 /* Whether a login worked, and if not, why. */
 #include "auth/login_state.h"
 
+#include "base/hash.h"
 #include "base/mask.h"
 #include "keywords/forms.h"
 #include "keywords/login.h"
@@ -149,8 +150,21 @@ static void fail(struct login *login, const char *cause)
     login_end(login, LOGIN_FAILED, "%s; %s", cause, remedy_for(login));
 }
 
+static uint64_t start_hash(const struct login *login)
+{
+    return hash64(login->plan.start.href, 0);
+}
+
+static void note_start_is_login(struct login *login)
+{
+    login->step.start_is_login = true;
+    login->plan.memory->login_start = start_hash(login);
+}
+
 void login_look_again(struct login *login)
 {
+    if (login_avoids(login, &login->plan.start))
+        return;
     login->stage = STAGE_CHECKING;
     login->was_redirected = login->was_sent_to_login = login->was_said_out = false;
     login_trace(login, "Checking the login on %.*s", URL_ARG(&login->plan.start));
@@ -256,6 +270,33 @@ static void look_as_anonymous(struct login *login, const struct login_page *page
     login_send(login, &(struct request){.url = *url});
 }
 
+static bool starts_at_login(const struct login *login)
+{
+    return url_means_login(&login->plan.start) ||
+           indicators_is_login_page(&login->settings->url, &login->plan.start);
+}
+
+static bool is_login_page(const struct login *login, const struct url *url)
+{
+    if (str_eq(url->href, login->plan.start.href))
+        return login->plan.memory->login_start == start_hash(login) || starts_at_login(login);
+    return indicators_is_login_page(&login->form_page, url);
+}
+
+bool login_avoids(struct login *login, const struct url *url)
+{
+    if (!login->last_stop.href.len || login->was_refused || !login->was_moved_on ||
+        !is_login_page(login, url))
+        return false;
+    note_start_is_login(login);
+    if (login->saw_authenticated_page)
+        login_succeed(login, NULL, "the page after the login looks logged in");
+    else
+        look_as_anonymous(login, NULL, &login->last_stop,
+                          starts_at_login(login) ? COMPARE_IS_PROVEN : COMPARE_IS_PRIVATE);
+    return true;
+}
+
 void login_compare(struct login *login, const struct answer *answer)
 {
     unsigned indicators = indicators_of(login->settings, answer);
@@ -286,12 +327,6 @@ static const char *proof_by_indicators(const struct login *login, const struct l
                                                               : NULL;
 }
 
-static bool starts_at_login(const struct login *login)
-{
-    return url_means_login(&login->plan.start) ||
-           indicators_is_login_page(&login->settings->url, &login->plan.start);
-}
-
 void login_check(struct login *login, const struct login_page *page)
 {
     struct start_result now = login_start_result(login, page);
@@ -301,10 +336,12 @@ void login_check(struct login *login, const struct login_page *page)
     const char *proof = proof_by_indicators(login, page, &now);
     if (!proof && may_compare)
         proof = proof_by_comparison(login, &now);
+    /* A start page that is still nothing but the form, for a visitor who is in. */
+    if (proof && led_on && !page->is_authenticated && (now.indicators & INDICATOR_LOGIN_FORM) &&
+        indicators_is_sparse(page->answer->document))
+        note_start_is_login(login);
     if (proof)
         login_succeed(login, page, proof);
-    else if (starts_at_login(login) && led_on && login->was_moved_on)
-        look_as_anonymous(login, page, &login->last_stop, COMPARE_IS_PROVEN);
     else if (may_compare && seems_accepted(login, &now))
         look_as_anonymous(login, page, &now.url, COMPARE_IS_PROVEN);
     else if (may_compare && has_changed(login, &now))

@@ -189,12 +189,69 @@ static void note_anonymous(struct login *login, const struct login_page *page, b
     login->step.start_is_private |= has_form || login->anonymous.is_at_login || verdict_is_refusal(verdict);
 }
 
+static bool links_to_own_login(const struct login *login, const struct answer *answer)
+{
+    VEC_EACH (link, &answer->document->links)
+        if (link->role == ROLE_PAGE && rank_link(login, answer, link) >= RANK_GOOD)
+            return true;
+    return false;
+}
+
+/* A form in every page's header that posts to that page may be read by a script, or by nothing. */
+static bool gives_way_to_link(struct login *login, const struct answer *answer,
+                              const struct form_choice *choice)
+{
+    bool posts_to_page = str_eq(choice->form->action.href, answer->url->href) &&
+                         !(choice->button && choice->button->form_action.len);
+    if (login->has_deferred || !posts_to_page || login->has_followed_link || login->settings->form.len ||
+        is_at_login(login, answer) || !links_to_own_login(login, answer))
+        return false;
+    login->has_deferred = true;
+    login->deferred_page = url_copy(&login->arena, answer->url);
+    return true;
+}
+
+void login_return_to_form(struct login *login)
+{
+    struct url page = login->deferred_page;
+    if (!page.href.len)
+        return;
+    login->deferred_page = login->step.login_page = (struct url){0};
+    login->has_followed_link = login->has_met_provider = login->was_sent_to_login = false;
+    login_trace(login, "Going back to the form at %.*s", URL_ARG(&page));
+    login_get(login, &page);
+}
+
+bool login_seek_again(struct login *login, const struct answer *answer)
+{
+    int status = answer->response->status;
+    bool was_not_read = (status == 404 || status == 405 || status == 501) && login->step.request.method &&
+                        login->stage == STAGE_ANSWERING && !login->was_redirected &&
+                        !login->submissions[FORM_CODE] && !login->submissions[FORM_QUESTION] &&
+                        !login->submissions[FORM_HAND_OFF] && !login->submissions[FORM_CONFIRMATION];
+    if (!was_not_read)
+        return false;
+    bool is_first = !login->dead_action.href.len;
+    login->dead_action = url_copy(&login->arena, answer->url);
+    login->obstacle = str_of(arena_printf(
+        &login->arena,
+        "%.*s takes no login (status %d); name the login's page with --login-url, or try --browser",
+        URL_ARG(answer->url), status));
+    login->stage = STAGE_SEEKING;
+    login->submissions[FORM_USER] = login->submissions[FORM_PASSWORD] = 0;
+    login->form_page = (struct url){0};
+    if (!is_first || !follow_candidate(login))
+        give_up(login, answer);
+    return true;
+}
+
 static void use_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
 {
     /* A form that stands in for the page that was asked for has no URL of its own. */
     if (!login->step.login_page.href.len && (login->has_followed_link || url_means_login(answer->url)))
         login->step.login_page = url_copy(&login->arena, answer->url);
     login->step.start_is_private |= login->anonymous.status >= 400;
+    gather_candidates(login, answer);
     login_submit(login, answer, choice);
 }
 
@@ -206,11 +263,17 @@ static bool is_page_password(const struct login *login, const struct login_page 
            !login->has_followed_link && has_login_label(page->answer->document);
 }
 
+static bool posts_nowhere(const struct login *login, const struct form_choice *choice)
+{
+    return login->dead_action.href.len && str_eq(choice->form->action.href, login->dead_action.href);
+}
+
 void login_seek(struct login *login, const struct login_page *page)
 {
     const struct answer *answer = page->answer;
     struct form_choice choice;
-    if (offers_login(login, page, &choice) && !is_page_password(login, page, &choice)) {
+    if (offers_login(login, page, &choice) && !is_page_password(login, page, &choice) &&
+        !posts_nowhere(login, &choice) && !gives_way_to_link(login, answer, &choice)) {
         note_anonymous(login, page, true);
         login->anonymous_sees_logout |= (page->indicators & INDICATOR_LOGOUT_LINK) && has_login_url(login) &&
                                         !login->plan.memory->has_worked;
@@ -227,7 +290,7 @@ void login_seek(struct login *login, const struct login_page *page)
         login_look_again(login);
         return;
     }
-    note_anonymous(login, page, answer->document->has_loose_password);
+    note_anonymous(login, page, answer->document->has_loose_password || login->has_deferred);
     note_obstacle(login, page);
     gather_candidates(login, answer);
     if (!login->submissions[FORM_HAND_OFF] && form_choose_provider_button(answer->document, &choice) &&

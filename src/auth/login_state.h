@@ -48,12 +48,16 @@ struct login {
     VEC(str) seen_candidates;
     bool anonymous_sees_logout; /* so a link to log out proves nothing */
     bool has_followed_link, has_met_provider, was_given_cookie;
-    str obstacle; /* why a login that was seen cannot be used */
+    str obstacle;             /* why a login that was seen cannot be used */
+    struct url deferred_page; /* its form is used only if its login link leads to none */
+    bool has_deferred;
+    struct url dead_action; /* a form was posted there, and nothing read it */
 
     /* The forms. */
     unsigned submissions[FORM_CONFIRMATION + 1];
     bool has_spent_try;      /* it counts in the memory's refusals */
     bool was_forced_to_post; /* the form would have put the password into an address */
+    struct url form_page;    /* the first on the site that took the user name or the password */
     str form_text;           /* of the last page that was filled in */
     str form_source;         /* its HTML, unless that is very long */
     str unfilled;            /* the name of a field that it left empty */
@@ -97,6 +101,10 @@ bool login_pass_through(struct login *login, const struct login_page *page);
 
 /* login_seek.c */
 void login_seek(struct login *login, const struct login_page *page);
+/* The search has ended without a password sent. Goes back to a form that it passed over, if there is one. */
+void login_return_to_form(struct login *login);
+/* Goes on with the search if nothing read the password that `answer` answers. False if something did. */
+bool login_seek_again(struct login *login, const struct answer *answer);
 /* The form that takes the user name or the password. */
 bool login_choose_form(const struct login *login, const struct answer *answer, struct form_choice *choice);
 
@@ -107,6 +115,8 @@ void login_arrive(struct login *login, const struct login_page *page);
 void login_check(struct login *login, const struct login_page *page);
 void login_compare(struct login *login, const struct answer *answer);
 void login_look_again(struct login *login);
+/* Checks the login by where it led, if `url` is the login page: asking for that again may log out. */
+bool login_avoids(struct login *login, const struct url *url);
 void login_succeed(struct login *login, const struct login_page *page, const char *evidence);
 /* The first page looked logged in before anything was sent. */
 void login_skip(struct login *login, const struct login_page *page);

@@ -86,6 +86,8 @@ static bool carries_secret(const struct login *login, const struct url *url)
 
 void login_get(struct login *login, const struct url *url)
 {
+    if (login->stage == STAGE_CHECKING && login_avoids(login, url))
+        return;
     if (login->stage != STAGE_SEEKING && carries_secret(login, url) && !login_trusts(login, url))
         return;
     login_send(login, &(struct request){.url = url_copy(&login->arena, url)});

@@ -80,6 +80,8 @@ static void remember_form(struct login *login, const struct answer *answer, cons
     login->form_text = arena_str(&login->arena, str_head(answer->document->text.plain, FORM_TEXT_LIMIT));
     login->form_source =
         answer->content.len <= FORM_SOURCE_LIMIT ? arena_str(&login->arena, answer->content) : S("");
+    if (!login->form_page.href.len && login_site_has(&login->plan.start, answer->url))
+        login->form_page = url_copy(&login->arena, answer->url);
     login->unfilled = S("");
     login->was_forced_to_post =
         choice->password && !form_asks_for_post(choice) && !login->settings->password_in_url;

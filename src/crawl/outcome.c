@@ -245,6 +245,13 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
     return judge_error(outcomes, task);
 }
 
+enum task_state outcome_replace(struct outcomes *outcomes, struct task *task, const struct url *url)
+{
+    struct link *link = ARENA_NEW(&task_page(task)->arena, struct link);
+    link->url = *url;
+    return lead_on(outcomes, task, link);
+}
+
 /* A start URL that shows the login to logged-in users too stands for the page that the login led to. */
 static enum task_state judge_login_page(struct outcomes *outcomes, struct task *task)
 {
@@ -256,11 +263,8 @@ static enum task_state judge_login_page(struct outcomes *outcomes, struct task *
         return outcome_conclude(
             outcomes, task, STATE_FORBIDDEN,
             REASON_OF(REASON_LOGIN_PAGE, "it redirects to the login page, though the login works"));
-    if (is_start(task) && landing && !str_eq(landing->href, task->entry.url.href)) {
-        struct link *link = ARENA_NEW(&task_page(task)->arena, struct link);
-        link->url = *landing;
-        return lead_on(outcomes, task, link);
-    }
+    if (is_start(task) && landing && !str_eq(landing->href, task->entry.url.href))
+        return outcome_replace(outcomes, task, landing);
     return outcome_conclude(
         outcomes, task, STATE_SKIPPED,
         REASON_OF(REASON_LOGIN_PAGE, "it is a login page, or what the site shows to strangers"));

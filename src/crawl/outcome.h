@@ -21,3 +21,5 @@ enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, e
                                  struct reason reason);
 /* For a task whose session has judged its response. */
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task);
+/* Records the task as a redirect to `url`, which stands for it and must outlast it. */
+enum task_state outcome_replace(struct outcomes *outcomes, struct task *task, const struct url *url);

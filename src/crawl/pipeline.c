@@ -144,6 +144,9 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
         return TASK_COMMIT;
     if (withholding.reason.code)
         return outcome_conclude(&pipeline->outcomes, task, STATE_SKIPPED, withholding.reason);
+    const struct url *stand_in = session_stand_in(task->origin->session, &task->entry.url);
+    if (stand_in)
+        return outcome_replace(&pipeline->outcomes, task, stand_in);
     page_request_prepare(task, pipeline->network->settings, pipeline->sessions);
     if (task->origin->session)
         session_begin_visit(task->origin->session, &task->attempt->visit);
@@ -388,7 +391,7 @@ static const struct {
     [TASK_WAIT_LIMIT]  = {wait_limit,            "a place under the limits",          TO(ADMIT)},
     [TASK_QUEUED]      = {queued,                "a connection, a delay or a login",  TO(FETCH)},
     [TASK_RETRY_WAIT]  = {retry_wait,            "its next try",                      TO(QUEUED)},
-    [TASK_FETCH]       = {fetch,                 "the server",                        TO(PARSE) | TO(COMMIT)},
+    [TASK_FETCH]       = {fetch,                 "the server",                        TO(PARSE) | TO(LINKS) | TO(COMMIT)},
     [TASK_PARSE]       = {parse,                 "the parser",                        TO(WAIT_MEMORY) | TO(RENDER) | TO(CONFIRM)},
     [TASK_WAIT_MEMORY] = {wait_memory,           "memory to be parsed in",            TO(PARSE_ALONE)},
     [TASK_PARSE_ALONE] = {parse_with_all_memory, "the parser, as a large page",       TO(RENDER) | TO(CONFIRM)},

@@ -38,6 +38,13 @@ struct session_status session_status(const struct session *session)
     };
 }
 
+const struct url *session_stand_in(const struct session *session, const struct url *url)
+{
+    bool stands_in = session && session->start_is_login && session->landing.href.len &&
+                     str_eq(url->href, session->start.href) && !str_eq(url->href, session->landing.href);
+    return stands_in ? &session->landing : NULL;
+}
+
 /* Only covered origins get the identity's cookies, wherever a login's redirects lead. */
 static struct jar *jar_for(const struct session *session, const struct url *url)
 {
@@ -204,6 +211,8 @@ static void accept_login(struct session *session, const struct login_step *step)
             probe_url.privacy = PRIVACY_PRIVATE;
         fingerprint_add_probe_url(fingerprint, &probe_url);
     }
+    session->start_is_login |=
+        step->start_is_login && str_eq(session->signin.plan.start.href, session->start.href);
     if (!session->by_form)
         announce_login(session, step);
     if (step->outcome == LOGIN_WORKED)

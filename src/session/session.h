@@ -71,7 +71,9 @@ struct session_status {
     const struct url *landing; /* where the first login led; NULL if that is not known */
 };
 
-/* These two take NULL too. */
+/* These three take NULL too. */
+/* Where the login led, if `url` is a start URL that only leads to the login page; otherwise NULL. */
+const struct url *session_stand_in(const struct session *session, const struct url *url);
 struct session_status session_status(const struct session *session);
 const struct login_settings *session_login_settings(const struct session *session);
 

@@ -41,6 +41,7 @@ struct session {
     struct probe probe;
     bool by_form; /* it has logged in through a form */
     bool has_sent_login;
+    bool start_is_login;        /* so `landing` stands for `start` */
     bool is_unproven;           /* the site did not refuse that login, and showed no more */
     bool by_challenge;          /* a password or ticket was accepted */
     bool by_static_credentials; /* it has cookies, a token or a certificate, which no site has to ask for */

@@ -117,8 +117,7 @@ static void the_start_page_may_be_the_login_page(void **state)
     begin(visit);
     exchange(visit, "GET /login", 200, LOGIN_FORM);
     exchange(visit, "POST /login " POSTED, 303, "/desk");
-    exchange(visit, "GET /desk", 200, "Your desk");
-    exchange(visit, "GET /login", 200, LOGIN_FORM);
+    exchange(visit, "GET /desk", 200, "<a href=/mail>Your mail</a>");
     assert_true(visit->step->as_anonymous);
     exchange(visit, "GET /desk", 302, "/login");
     assert_ended(visit, LOGIN_WORKED, "");
