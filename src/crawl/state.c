@@ -19,6 +19,25 @@ bool state_read_metadata(struct crawl_state *state, const char *name, str *value
     return ok;
 }
 
+static bool forget_lost(void *context, const struct entry *entry, struct error *error)
+{
+    struct crawl_state *state = context;
+    struct entry mended = *entry;
+    const struct entry *batch[] = {&mended};
+    mended.version.formats &= ~output_lost_formats(state->output, entry);
+    return mended.version.formats == entry->version.formats || entry->version.file_owner ||
+           frontier_amend(state->frontier, batch, 1, error);
+}
+
+/* Has what the output has lost fetched again. */
+static bool mend_losses(struct crawl_state *state, const struct settings *settings, struct error *error)
+{
+    return !output_lost_formats(state->output, NULL) ||
+           (frontier_scan(state->frontier, false, forget_lost, state, error) &&
+            frontier_commit(state->frontier, error) &&
+            frontier_require_formats(state->frontier, settings_version_formats(settings), 0, error));
+}
+
 static bool open_output(struct crawl_state *state, const struct settings *settings, struct error *error)
 {
     struct mirror_shape shape;
@@ -39,7 +58,7 @@ static bool open_output(struct crawl_state *state, const struct settings *settin
         return false;
     options.naming = shape.naming;
     state->output = output_open(&options, error);
-    return state->output != NULL;
+    return state->output && mend_losses(state, settings, error);
 }
 
 static bool collect_unfinished(void *context, const struct entry *entry, struct error *error)

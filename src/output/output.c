@@ -124,6 +124,15 @@ void output_close(struct output *output)
     free(output);
 }
 
+unsigned output_lost_formats(const struct output *output, const struct entry *entry)
+{
+    unsigned formats = 0;
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (output->sinks[i] && types[i]->has_lost && types[i]->has_lost(output->sinks[i], entry))
+            formats |= types[i]->format;
+    return formats;
+}
+
 /* --- Preparing. --- */
 
 static void discard_writes(const struct pending_write *pending)

@@ -41,6 +41,8 @@ struct output_options {
 
 struct output *output_open(const struct output_options *options, struct error *error);
 void output_close(struct output *output);
+/* The formats whose files were found to have lost this entry's version; for NULL, any entry's. */
+unsigned output_lost_formats(const struct output *output, const struct entry *entry);
 
 /* What one link of a document is to become. */
 struct link_target {

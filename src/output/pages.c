@@ -2,6 +2,7 @@
 #include <openssl/evp.h>
 
 #include "model/media.h"
+#include "output/changes.h"
 #include "output/digest.h"
 #include "output/text.h"
 #include "output/text_store.h"
@@ -116,27 +117,6 @@ static bool add_page(struct pages *pages, const struct entry *entry, str members
     return outfile_add(&pages->pages, S("}\n"), error);
 }
 
-static str why_gone(const struct entry *entry)
-{
-    if (entry->state == STATE_STORED)
-        return S("no longer a page or a document");
-    if (entry->state == STATE_REDIRECT)
-        return S("redirected");
-    return entry->reason.text.len ? entry->reason.text
-                                  : str_of(entry->state == STATE_GONE ? "missing" : state_name(entry->state));
-}
-
-static void add_change(struct buf *out, const struct entry *entry, enum change change)
-{
-    static const char *const names[] = {
-        [CHANGE_NEW] = "new", [CHANGE_CHANGED] = "changed", [CHANGE_GONE] = "gone"};
-    begin_line(out, entry);
-    json_add_member(out, "change", str_of(names[change]));
-    if (change == CHANGE_GONE)
-        json_add_member(out, "reason", why_gone(entry));
-    buf_add(out, S("}\n"));
-}
-
 static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct pages *pages = self;
@@ -145,8 +125,10 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
         return false;
     if (line.text.len && !add_page(pages, entry, line.text, error))
         return false;
-    if (line.change != CHANGE_NONE)
-        add_change(&pages->changes.pending, entry, line.change);
+    if (line.change != CHANGE_NONE) {
+        buf_add_char(&pages->changes.pending, '{');
+        change_add_members(&pages->changes.pending, entry, line.change);
+    }
     return outfile_drain(&pages->changes, error);
 }
 
@@ -163,6 +145,7 @@ const struct sink_type pages_sink = {
     .format = FORMAT_JSONL,
     .open = open_pages,
     .close = close_pages,
+    .has_lost = text_store_has_lost,
     .prepare = prepare,
     .discard = text_write_free,
     .append = text_store_append,

@@ -32,6 +32,7 @@ static void add_other_files(struct report *report)
         {"warc/", "Requests and responses, as WARC files"},
         {"pages.jsonl", "Each page as Markdown, for a search index"},
         {"changes.jsonl", "The pages that are new, changed and gone"},
+        {"journal.jsonl", "The changes of all runs, in order"},
         {"objects.soif", "Harvest summaries"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {

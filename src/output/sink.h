@@ -20,6 +20,8 @@ struct sink_type {
     /* Goes back to `*checkpoint`, and from then on keeps it up to date. */
     void *(*open)(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint, struct error *error);
     void (*close)(void *self);
+    /* Whether opening found that it no longer holds this entry's version; for NULL, any entry's. */
+    bool (*has_lost)(const void *self, const struct entry *entry);
 
     /* Whether it takes a capture whose `formats` do not ask for it. */
     bool (*also_takes)(const struct capture *capture);

@@ -181,6 +181,7 @@ const struct sink_type soif_sink = {
     .format = FORMAT_SOIF,
     .open = open_soif,
     .close = close_soif,
+    .has_lost = text_store_has_lost,
     .prepare = prepare,
     .discard = text_write_free,
     .append = text_store_append,

@@ -6,26 +6,27 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/log.h"
+#include "output/changes.h"
 #include "output/sorter.h"
-#include "output/stream.h"
+#include "output/text_record.h"
 
 enum {
     SORTING_MEMORY = 8 << 20,
-    JOURNAL_READ_AHEAD = 4096, /* it is read out of order */
+    LOG_READ_AHEAD = 4096, /* once it is read out of order */
 };
 
 #define BYTES_OF(value) ((str){(const char *)&(value), sizeof(value)})
 
-/* These two are stored as they are. A base is a head and records; a journal is records. */
-struct base_head {
-    uint64_t next_series; /* of the journal that follows it */
-    uint64_t run;
-};
+/* In a base's `run`: the head is followed by its checksum, and the records have theirs. Format 1 lacks it. */
+#define HAS_CHECKSUMS (UINT64_C(1) << 63)
+/* Of the record that ends a base with checksums, so that a cut one is noticed. */
+#define LAST_ID UINT64_MAX
 
-struct text_record {
-    uint64_t id, url_hash, content_hash, change_hash;
-    uint64_t published, published_before; /* in a base: `change_hash` after and before its run; 0 for none */
-    uint64_t length;                      /* of the text that follows */
+/* A base is this, as it is, and records; a log is records. */
+struct base_head {
+    uint64_t next_series; /* of the log that follows it */
+    uint64_t run;
 };
 
 /* Big-endian, so that it sorts as bytes. */
@@ -34,10 +35,11 @@ struct position {
 };
 
 struct merge {
-    struct infile base, journal;
+    struct text_reader base, log;
     struct text_record in_base; /* the next; an id of 0 after the last */
-    struct sorter *positions;   /* of the journal's records */
-    struct position in_journal; /* the next, in the host's order; an id of 0 after the last */
+    str in_base_text;
+    struct sorter *positions; /* of the log's records */
+    struct position in_log;   /* the next, in the host's order; an id of 0 after the last */
     struct buf base_text;
     struct outfile next_base;
 };
@@ -50,33 +52,67 @@ struct text_store {
     struct arena arena;
     const char *base_path;
     struct base_head head;
-    struct outfile journal;
+    struct outfile log;
     struct merge merge;
+    bool feeds_journal;
+    struct journal journal;
+    bool is_damaged;
+    struct map survivors; /* if it is damaged: the id and content hash of each sound record */
 };
 
-/* --- The journal. --- */
+/* --- The log. --- */
 
-static const char *journal_path(struct text_store *store, uint64_t series)
+static const char *log_path(struct text_store *store, uint64_t series)
 {
     return arena_printf(&store->arena, "%s/%s.%" PRIu64, store->dirs->state_dir, store->name, series);
 }
 
-static bool open_journal(struct text_store *store, struct error *error)
+static bool open_log(struct text_store *store, struct error *error)
 {
     uint64_t series = store->head.next_series;
-    unlink(journal_path(store, series - 1));
+    unlink(log_path(store, series - 1));
     if (store->checkpoint->series != series)
         *store->checkpoint = (struct sink_checkpoint){.series = series};
-    return outfile_open(&store->journal, journal_path(store, series), store->checkpoint->length, error);
+    /* `file` is 1 more than the length of what format 1 wrote. */
+    if (!store->checkpoint->file)
+        store->checkpoint->file = store->checkpoint->length + 1;
+    return outfile_open(&store->log, log_path(store, series), store->checkpoint->length, error);
+}
+
+static bool read_log(const struct text_store *store, struct text_reader *log, struct error *error)
+{
+    log->unchecked_end = store->checkpoint->file - 1;
+    return infile_open(&log->file, store->log.path, error);
+}
+
+/* --- Opening. --- */
+
+static bool fail_base(const struct text_store *store, struct error *error)
+{
+    return fail_with(error, FAULT_LOCAL,
+                     "%s is damaged or missing; restore it from a backup, or remove the folder %s to fetch "
+                     "everything again",
+                     store->base_path, store->dirs->state_dir);
 }
 
 /* Where there is none yet, the reader is left empty. */
-static bool open_base(struct text_store *store, struct infile *base, struct error *error)
+static bool open_base(struct text_store *store, struct text_reader *base, struct error *error)
 {
+    struct base_head *head = &store->head;
+    uint64_t checksum = 0;
     if (access(store->base_path, F_OK) != 0 && errno == ENOENT)
         return true;
-    return infile_open(base, store->base_path, error) &&
-           infile_copy(base, &store->head, sizeof store->head, error);
+    if (!infile_open(&base->file, store->base_path, error) ||
+        !infile_copy(&base->file, head, sizeof *head, error))
+        return false;
+    if (!(head->run & HAS_CHECKSUMS)) {
+        base->unchecked_end = base->file.end;
+        return head->next_series || fail_base(store, error);
+    }
+    bool ok = infile_copy(&base->file, &checksum, sizeof checksum, error) &&
+              (checksum == hash64(BYTES_OF(*head), 0) || fail_base(store, error));
+    head->run &= ~HAS_CHECKSUMS;
+    return ok;
 }
 
 /* Going on without its base would drop every unchanged page. With no checkpoint, the crawl starts afresh. */
@@ -85,10 +121,50 @@ static bool check_base(const struct text_store *store, struct error *error)
     const struct base_head *head = &store->head;
     return !store->checkpoint->series ||
            (head->next_series >= store->checkpoint->series && head->run <= store->dirs->options.run) ||
-           fail_with(error, FAULT_LOCAL,
-                     "%s is damaged or missing; restore it from a backup, or remove the folder %s to fetch "
-                     "everything again",
-                     store->base_path, store->dirs->state_dir);
+           fail_base(store, error);
+}
+
+static bool read_through(struct text_store *store, struct text_reader *reader, uint64_t *last_id,
+                         struct error *error)
+{
+    struct text_record record;
+    str text;
+    while (text_record_read(reader, &record, &text, error)) {
+        if (!record.id)
+            return true;
+        *last_id = record.id;
+        uint64_t key[] = {record.id, record.content_hash};
+        if (store->is_damaged)
+            map_put(&store->survivors, BYTES_OF(key))->value = store;
+    }
+    return false;
+}
+
+/* Notices damage. Once that is known, it notes the records that are left. */
+static bool check_records(struct text_store *store, struct error *error)
+{
+    struct text_reader base = {0}, log = {0};
+    uint64_t last_in_base = 0, last_in_log = 0;
+    bool ok = open_base(store, &base, error) && read_through(store, &base, &last_in_base, error) &&
+              read_log(store, &log, error) && read_through(store, &log, &last_in_log, error);
+    bool is_cut = base.file.path && !base.unchecked_end && last_in_base != LAST_ID;
+    store->is_damaged = base.is_damaged || log.is_damaged || is_cut;
+    infile_close(&base.file);
+    infile_close(&log.file);
+    return ok;
+}
+
+static bool open_files(struct text_store *store, struct error *error)
+{
+    struct text_reader base = {0};
+    bool ok = open_base(store, &base, error) && check_base(store, error) && open_log(store, error) &&
+              journal_settle(&store->journal, store->head.next_series, error) && check_records(store, error);
+    infile_close(&base.file);
+    if (!ok || !store->is_damaged)
+        return ok;
+    log_warning("some of the text in %s/%s.* is damaged, so those pages are fetched again",
+                store->dirs->state_dir, store->name);
+    return check_records(store, error);
 }
 
 struct text_store *text_store_open(const struct output_dirs *dirs, const char *name, enum format format,
@@ -97,19 +173,28 @@ struct text_store *text_store_open(const struct output_dirs *dirs, const char *n
     struct text_store *store = mem_alloc(sizeof *store);
     *store = (struct text_store){dirs, name, format, checkpoint, .head.next_series = 1};
     store->base_path = arena_printf(&store->arena, "%s/%s.base", dirs->state_dir, name);
-    struct infile base = {0};
-    bool ok = open_base(store, &base, error) && check_base(store, error) && open_journal(store, error);
-    infile_close(&base);
-    if (ok)
+    store->journal = (struct journal){.dirs = dirs, .store = name};
+    store->feeds_journal =
+        format == (dirs->options.settings->formats & FORMAT_JSONL ? FORMAT_JSONL : FORMAT_SOIF);
+    if (open_files(store, error))
         return store;
     text_store_close(store);
     return NULL;
 }
 
+bool text_store_has_lost(const void *sink, const struct entry *entry)
+{
+    const struct text_store *store = *(struct text_store *const *)sink;
+    if (!entry || !store->is_damaged)
+        return store->is_damaged;
+    uint64_t key[] = {entry->id, entry->version.hash.low};
+    return !map_get(&store->survivors, BYTES_OF(key));
+}
+
 static void release_merge(struct merge *merge)
 {
-    infile_close(&merge->base);
-    infile_close(&merge->journal);
+    infile_close(&merge->base.file);
+    infile_close(&merge->log.file);
     sorter_free(merge->positions);
     buf_release(&merge->base_text);
     outfile_release(&merge->next_base);
@@ -121,10 +206,14 @@ void text_store_close(struct text_store *store)
     if (!store)
         return;
     release_merge(&store->merge);
-    outfile_release(&store->journal);
+    outfile_release(&store->log);
+    journal_release(&store->journal);
+    map_release(&store->survivors);
     arena_release(&store->arena);
     free(store);
 }
+
+/* --- Writing. --- */
 
 struct text_write *text_write_new(const struct entry *entry)
 {
@@ -148,40 +237,30 @@ void text_write_free(struct sink_write *write)
     free(whole);
 }
 
-static bool write_record(struct outfile *file, struct text_record record, str text, struct error *error)
-{
-    record.length = text.len;
-    buf_add(&file->pending, BYTES_OF(record));
-    return outfile_add(file, text, error);
-}
-
 bool text_store_append(void *sink, struct sink_write *write, struct error *error)
 {
     struct text_store *store = *(struct text_store **)sink;
     const struct text_write *whole = CONTAINER_OF(write, struct text_write, write);
-    assert(whole->id); /* 0 ends a merge */
     struct text_record record = {whole->id, whole->url_hash, whole->content_hash,
                                  .change_hash = whole->change_hash | 1};
-    return write_record(&store->journal, record, buf_str(&whole->text), error);
+    return text_record_write(&store->log, record, buf_str(&whole->text), error);
 }
 
 bool text_store_flush(void *sink, struct error *error)
 {
     struct text_store *store = *(struct text_store **)sink;
-    store->checkpoint->length = outfile_length(&store->journal);
-    return outfile_flush(&store->journal, error);
+    store->checkpoint->length = outfile_length(&store->log);
+    return outfile_flush(&store->log, error);
 }
 
 /* --- Merging. --- */
 
 static bool advance_base(struct merge *merge, struct error *error)
 {
-    merge->in_base = (struct text_record){0};
-    return infile_is_done(&merge->base) ||
-           infile_copy(&merge->base, &merge->in_base, sizeof merge->in_base, error);
+    return text_record_read(&merge->base, &merge->in_base, &merge->in_base_text, error);
 }
 
-static bool advance_journal(struct merge *merge, struct error *error)
+static bool advance_log(struct merge *merge, struct error *error)
 {
     struct position stored = {0};
     str item;
@@ -189,39 +268,44 @@ static bool advance_journal(struct merge *merge, struct error *error)
         return false;
     if (item.ptr)
         memcpy(&stored, item.ptr, sizeof stored);
-    merge->in_journal = (struct position){be64toh(stored.id), be64toh(stored.offset)};
+    merge->in_log = (struct position){be64toh(stored.id), be64toh(stored.offset)};
     return true;
 }
 
-static bool sort_journal(struct merge *merge, struct error *error)
+static bool sort_log(struct merge *merge, struct error *error)
 {
-    struct infile *journal = &merge->journal;
-    journal->read_ahead = JOURNAL_READ_AHEAD;
-    while (!infile_is_done(journal)) {
-        struct position position = {.offset = htobe64(journal->offset)};
-        struct text_record record;
-        if (!infile_copy(journal, &record, sizeof record, error))
-            return false;
-        position.id = htobe64(record.id);
-        infile_seek(journal, journal->offset + MIN(record.length, journal->end));
+    struct text_record record;
+    str text;
+    while (text_record_read(&merge->log, &record, &text, error)) {
+        if (!record.id) {
+            merge->log.file.read_ahead = LOG_READ_AHEAD;
+            return true;
+        }
+        struct position position = {htobe64(record.id), htobe64(merge->log.record_offset)};
         if (!sorter_add(merge->positions, BYTES_OF(position), error))
             return false;
     }
-    return true;
+    return false;
+}
+
+static bool begin_base(struct text_store *store, const char *path, struct error *error)
+{
+    struct outfile *base = &store->merge.next_base;
+    struct base_head head = {store->head.next_series + 1, store->dirs->options.run | HAS_CHECKSUMS};
+    uint64_t checksum = hash64(BYTES_OF(head), 0);
+    return outfile_open(base, path, 0, error) && outfile_add(base, BYTES_OF(head), error) &&
+           outfile_add(base, BYTES_OF(checksum), error);
 }
 
 bool text_store_begin_merge(struct text_store *store, struct error *error)
 {
     struct merge *merge = &store->merge;
     const char *scratch = arena_printf(&store->arena, "%s/%s", store->dirs->scratch_dir, store->name);
-    struct base_head head = {store->head.next_series + 1, store->dirs->options.run};
     release_merge(merge);
     merge->positions = sorter_new(arena_printf(&store->arena, "%s.sort", scratch), SORTING_MEMORY);
     return open_base(store, &merge->base, error) && advance_base(merge, error) &&
-           infile_open(&merge->journal, store->journal.path, error) && sort_journal(merge, error) &&
-           advance_journal(merge, error) &&
-           outfile_open(&merge->next_base, arena_printf(&store->arena, "%s.base", scratch), 0, error) &&
-           outfile_add(&merge->next_base, BYTES_OF(head), error);
+           read_log(store, &merge->log, error) && sort_log(merge, error) && advance_log(merge, error) &&
+           begin_base(store, arena_printf(&store->arena, "%s.base", scratch), error);
 }
 
 /* Both of these leave `*record` and `*text` as they are if their file has nothing on `id`. */
@@ -229,12 +313,9 @@ static bool take_from_base(struct merge *merge, url_id id, struct text_record *r
                            struct error *error)
 {
     while (merge->in_base.id && merge->in_base.id <= id) {
-        str bytes;
-        if (!infile_take(&merge->base, merge->in_base.length, &bytes, error))
-            return false;
         if (merge->in_base.id == id) {
             *record = merge->in_base;
-            buf_add(text, bytes);
+            buf_add(text, merge->in_base_text);
         }
         if (!advance_base(merge, error))
             return false;
@@ -242,20 +323,19 @@ static bool take_from_base(struct merge *merge, url_id id, struct text_record *r
     return true;
 }
 
-static bool take_from_journal(struct merge *merge, url_id id, struct text_record *record, str *text,
-                              struct error *error)
+static bool take_from_log(struct merge *merge, url_id id, struct text_record *record, str *text,
+                          struct error *error)
 {
     struct position latest = {0};
-    while (merge->in_journal.id && merge->in_journal.id <= id) {
-        latest = merge->in_journal;
-        if (!advance_journal(merge, error))
+    while (merge->in_log.id && merge->in_log.id <= id) {
+        latest = merge->in_log;
+        if (!advance_log(merge, error))
             return false;
     }
     if (latest.id != id)
         return true;
-    infile_seek(&merge->journal, latest.offset);
-    return infile_copy(&merge->journal, record, sizeof *record, error) &&
-           infile_take(&merge->journal, record->length, text, error);
+    infile_seek(&merge->log.file, latest.offset);
+    return text_record_read(&merge->log, record, text, error);
 }
 
 static enum change change_between(uint64_t before, uint64_t now)
@@ -277,7 +357,7 @@ bool text_store_merge(struct text_store *store, const struct entry *entry, struc
         return false;
     struct text_record record = earlier;
     str text = buf_str(&merge->base_text);
-    if (!take_from_journal(merge, entry->id, &record, &text, error))
+    if (!take_from_log(merge, entry->id, &record, &text, error))
         return false;
     /* A crawl that starts afresh in this folder gives the ids to other URLs. */
     if (!record.id || record.url_hash != hash64(entry->url.href, 0))
@@ -293,19 +373,28 @@ bool text_store_merge(struct text_store *store, const struct entry *entry, struc
     record.published = text.len && entry_is_current(entry) ? record.change_hash : 0;
     line->text = record.published ? text : S("");
     line->change = change_between(record.published_before, record.published);
+    /* A run that is finished twice has told the journal of its first changes already. */
+    enum change untold =
+        change_between(earlier.url_hash == record.url_hash ? earlier.published : 0, record.published);
+    if (store->feeds_journal && untold != CHANGE_NONE && !journal_add(&store->journal, entry, untold, error))
+        return false;
     /* A page that is gone may return unchanged, and is then not captured again. */
     if (!entry->version.formats)
         text.len = 0;
-    return (!text.len && !record.published_before) || write_record(&merge->next_base, record, text, error);
+    return (!text.len && !record.published_before) ||
+           text_record_write(&merge->next_base, record, text, error);
 }
 
 bool text_store_end_merge(struct text_store *store, struct error *error)
 {
-    bool ok = outfile_publish(&store->merge.next_base, store->base_path, error);
+    struct outfile *base = &store->merge.next_base;
+    bool ok = journal_stage(&store->journal, store->head.next_series + 1, error) &&
+              text_record_write(base, (struct text_record){.id = LAST_ID}, S(""), error) &&
+              outfile_publish(base, store->base_path, error);
     release_merge(&store->merge);
     if (!ok)
         return false;
     store->head = (struct base_head){store->head.next_series + 1, store->dirs->options.run};
-    outfile_release(&store->journal);
-    return open_journal(store, error);
+    outfile_release(&store->log);
+    return open_log(store, error) && journal_settle(&store->journal, store->head.next_series, error);
 }

@@ -1,10 +1,10 @@
 /*
  * The latest text that a format has made for each URL, from which its published file is written anew.
  *
- * Captures are appended to a journal, whose length is in the checkpoint. At the finish, the journal and the
- * base, which is sorted by id, are merged along the catalog into the next base, and the next journal starts
+ * Captures are appended to a log, whose length is in the checkpoint. At the finish, the log and the
+ * base, which is sorted by id, are merged along the catalog into the next base, and the next log starts
  * empty. The base also knows what was published before its run, so finishing that run again gives the same
- * changes.
+ * changes. Each record has a checksum, and the pages of damaged ones are fetched again.
  */
 #pragma once
 
@@ -34,6 +34,7 @@ void text_write_free(struct sink_write *write);
 /* These serve as the functions of any sink whose first member points to its text store. */
 bool text_store_append(void *sink, struct sink_write *write, struct error *error);
 bool text_store_flush(void *sink, struct error *error);
+bool text_store_has_lost(const void *sink, const struct entry *entry);
 
 struct text_store_line {
     str text; /* empty if there is nothing to publish; it lasts until the next call */
