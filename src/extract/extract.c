@@ -4,6 +4,7 @@
 #include "extract/html/page.h"
 #include "extract/links.h"
 #include "extract/listing.h"
+#include "extract/refresh.h"
 #include "extract/sitemap.h"
 #include "extract/sniff.h"
 #include "extract/text/text.h"
@@ -45,6 +46,8 @@ enum document_kind extract_kind(const struct extract_input *input)
     str type = media_essence(input->content_type);
     if (type.len)
         return kind_of_type(type);
+    if (input->refresh.len && !input->body.len)
+        return DOCUMENT_HTML;
     if (url->scheme == SCHEME_GOPHER) {
         char item = gopher_item_type(url);
         return item == '1'   ? DOCUMENT_LISTING
@@ -152,6 +155,8 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
         read_transcoded(&source, &sniffed, input->wants);
     else
         read_source(&source, input->wants);
+    if (input->refresh.len && (kind == DOCUMENT_HTML || kind == DOCUMENT_TEXT))
+        add_refresh_header(&source, input->refresh);
     source_release(&source);
 }
 

@@ -30,6 +30,7 @@ struct extract_input {
     unsigned wants;         /* enum extract_want */
     bool is_sitemap;        /* XML, text or gzip; a sitemap index gives ROLE_SITEMAP links */
     bool is_memory_limited; /* many such may be read at once; see EXTRACT_MEMORY_LIMITED_SHARE */
+    str refresh;            /* the Refresh header's value; may be empty */
 };
 
 /*

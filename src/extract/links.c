@@ -1,6 +1,7 @@
 #include "extract/links.h"
 
 #include "extract/css.h"
+#include "extract/script/lexer.h"
 
 static bool afford_link(struct source *source, size_t count)
 {
@@ -24,6 +25,7 @@ bool references_add(struct references *references, struct reference reference)
     if (reference.text.len == 0 || !afford_link(references->source, references->list.count))
         return false;
     struct link link = {
+        .url.href = reference.address,
         .label = reference.label,
         .offset = (uint32_t)(reference.text.ptr - references->source->body.ptr),
         .length = (uint32_t)reference.text.len,
@@ -48,6 +50,25 @@ void references_add_css(struct references *references, str css)
     buf_release(&scratch);
 }
 
+static int compare_offsets(const void *a, const void *b)
+{
+    uint32_t first = ((const struct link *)a)->offset, second = ((const struct link *)b)->offset;
+    return first < second ? -1 : first > second ? 1 : 0;
+}
+
+void references_sort(struct references *references, size_t start)
+{
+    if (references->list.count > start + 1)
+        qsort(references->list.items + start, references->list.count - start, sizeof(struct link),
+              compare_offsets);
+}
+
+struct link *references_find(const struct references *references, uint32_t offset)
+{
+    return bsearch(&(struct link){.offset = offset}, references->list.items, references->list.count,
+                   sizeof(struct link), compare_offsets);
+}
+
 /* A page in a legacy charset sends its queries in that charset, though its paths go as UTF-8. */
 static str with_encoded_query(struct source *source, str text)
 {
@@ -70,11 +91,20 @@ static str with_encoded_query(struct source *source, str text)
 ALWAYS_INLINE str decode_reference(struct source *source, str raw, enum link_syntax syntax)
 {
     str text = source_decode(source, raw, syntax == SYNTAX_CSS ? IN_RAW_TEXT : IN_ATTRIBUTE);
-    if (syntax == SYNTAX_ATTRIBUTE)
+    if (syntax == SYNTAX_ATTRIBUTE || syntax == SYNTAX_NONE)
         return text.ptr == raw.ptr ? text : with_encoded_query(source, trimmed(text));
     source->converted.len = 0;
     css_unescape(&source->converted, text);
     return trimmed(buf_str(&source->converted));
+}
+
+str script_string_value(struct source *source, str raw, enum text_context context)
+{
+    struct buf value = {0};
+    script_unescape(&value, source_decode(source, raw, context));
+    str kept = arena_str(source->arena, with_encoded_query(source, trimmed(buf_str(&value))));
+    buf_release(&value);
+    return kept;
 }
 
 enum url_result resolve_attribute(struct source *source, str raw, struct url *url, struct url_extras *extras)
@@ -91,9 +121,16 @@ static bool stays_on_page(const struct source *source, const struct link *link, 
     return text.ptr[0] == '#' && (link->role != ROLE_PAGE || str_eq(source->base.href, source->url->href));
 }
 
+ALWAYS_INLINE str address_of(struct source *source, const struct link *link)
+{
+    if (link->url.href.len)
+        return link->url.href;
+    return decode_reference(source, (str){source->body.ptr + link->offset, link->length}, link->syntax);
+}
+
 static bool resolve(struct source *source, struct link *link, struct arena *arena)
 {
-    str text = decode_reference(source, (str){source->body.ptr + link->offset, link->length}, link->syntax);
+    str text = address_of(source, link);
     if (stays_on_page(source, link, text))
         return false;
     struct url_extras extras;
@@ -102,6 +139,8 @@ static bool resolve(struct source *source, struct link *link, struct arena *aren
         link->fragment = extras.fragment;
     else
         link->url = (struct url){0};
+    if (link->flags & LINK_SAME_ORIGIN && result == URL_OK && !url_same_origin(&link->url, source->url))
+        link->role = ROLE_MENTION;
     return result != URL_OTHER_SCHEME;
 }
 

@@ -7,20 +7,29 @@
 struct reference {
     str text; /* a stretch of the body, undecoded */
     str label;
-    uint8_t role, syntax, flags; /* as in a link */
+    str address; /* decoded and lasting, where `text` does not spell it as its syntax says; else empty */
+    uint8_t role, syntax; /* as in a link */
+    uint16_t flags;
 };
 
 /* Zeroed but for `source`, it is ready. */
 struct references {
     struct source *source;
-    VEC(struct link) list; /* as yet without their URLs */
+    VEC(struct link) list; /* as yet without their URLs: `url.href` holds a reference's `address` */
 };
 
 /* In the order of their offsets. False if the reference is left out. */
 bool references_add(struct references *references, struct reference reference);
 void references_add_css(struct references *references, str css);
+/* Puts those from `start` on, which were added out of order, into order. */
+void references_sort(struct references *references, size_t start);
+/* NULL if none has this offset. */
+struct link *references_find(const struct references *references, uint32_t offset);
 /* Sets the document's links, which take `references` over. */
 void references_resolve(struct references *references);
+
+/* The lasting value of a script's string, which is a stretch of the body. */
+str script_string_value(struct source *source, str raw, enum text_context context);
 
 /* Resolves an attribute's undecoded value against the source's base. */
 enum url_result resolve_attribute(struct source *source, str raw, struct url *url, struct url_extras *extras);

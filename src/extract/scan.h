@@ -83,6 +83,13 @@ ALWAYS_INLINE const char *skip_spaces(const char *at, const char *end)
     return at;
 }
 
+static inline const char *skip_any_of(const char *at, const char *end, const char *characters)
+{
+    while (at < end && ascii_is_among(*at, characters))
+        at++;
+    return at;
+}
+
 ALWAYS_INLINE const char *end_of(str text)
 {
     return text.ptr + text.len;

@@ -18,21 +18,24 @@ enum role {
 
 /* How a link is written in its document, and so how its replacement must be escaped. */
 enum link_syntax {
-    SYNTAX_NONE,          /* it cannot be rewritten: a listing, a menu, a sitemap */
-    SYNTAX_ATTRIBUTE,     /* an HTML attribute's value, quoted or not, or a part of one (srcset, refresh) */
-    SYNTAX_CSS,           /* inside url() or a string, in a style sheet or a <style> element */
-    SYNTAX_CSS_ATTRIBUTE, /* the same inside a style attribute */
+    SYNTAX_NONE,           /* it cannot be rewritten: a listing, a menu, a sitemap */
+    SYNTAX_ATTRIBUTE,      /* an HTML attribute's value, quoted or not, or a part of one (srcset, refresh) */
+    SYNTAX_CSS,            /* inside url() or a string, in a style sheet or a <style> element */
+    SYNTAX_CSS_ATTRIBUTE,  /* the same inside a style attribute */
+    SYNTAX_SCRIPT,         /* inside a string of a script, wherever that stands */
+    SYNTAX_REFRESH_HEADER, /* not in the body at all: a copy gets a meta element at its offset */
 };
 
 enum link_flag {
     LINK_SCRIPTED_METHOD = 1 << 0, /* data-method="post", data-confirm and the like: a click changes data */
     LINK_STYLE_SHEET = 1 << 1, /* these two tell the type that a URL without an extension is likely to have */
     LINK_SCRIPT = 1 << 2,
-    LINK_OPENS_PAGE = 1 << 3,   /* a meta refresh: a browser goes there by itself */
+    LINK_OPENS_PAGE = 1 << 3,   /* a refresh or a script's redirect: a browser goes there by itself */
     LINK_IS_ANCHOR = 1 << 4,    /* with EXTRACT_LABELS: a person clicks it, and its label was read */
     LINK_HAS_TEXT = 1 << 5,     /* its label is its text, and no caption */
     LINK_VOUCHED = 1 << 6,      /* known to read, whatever doubt its address raises; never from `extract` */
     LINK_SUBMITS_FORM = 1 << 7, /* a form's action, or a button's own */
+    LINK_SAME_ORIGIN = 1 << 8,  /* a script loads it into the page; on another origin it is a ROLE_MENTION */
 };
 
 enum cue_kind {
@@ -61,7 +64,7 @@ struct link {
         length;     /* of the whole reference in the body, its fragment included and its quotes not */
     uint8_t role;   /* enum role */
     uint8_t syntax; /* enum link_syntax */
-    uint8_t flags;  /* enum link_flag */
+    uint16_t flags; /* enum link_flag */
 };
 
 enum control_kind {
@@ -144,6 +147,7 @@ struct document {
     VEC(struct span) base_attributes;
     bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
+    uint64_t refresh_delay;  /* of a SYNTAX_REFRESH_HEADER link, in seconds */
 
     VEC(struct form) forms;  /* with EXTRACT_FORMS */
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */

@@ -309,7 +309,12 @@ bool media_is_extension(str name)
 
 bool media_url_is_document(const struct url *url)
 {
-    const struct extension *own = find_extension(url_extension(url));
+    return media_extension_is_document(url_extension(url));
+}
+
+bool media_extension_is_document(str name)
+{
+    const struct extension *own = find_extension(name);
     return own && (own->kind == KIND_PAPER || own->kind == KIND_DOWNLOAD);
 }
 

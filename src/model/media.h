@@ -22,6 +22,7 @@ bool media_is_extension(str name);
 
 /* PDF, office files and archives, by the URL's extension. */
 bool media_url_is_document(const struct url *url);
+bool media_extension_is_document(str name);
 /* PDF and office files, by their type. */
 bool media_type_is_document(str content_type);
 bool media_type_is_html(str content_type);

@@ -1,8 +1,10 @@
 #include "output/rewrite.h"
 
+#include <inttypes.h>
+
 #include "output/notice.h"
 
-#define IN_HTML (1 << SYNTAX_ATTRIBUTE)
+#define IN_HTML (1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER)
 #define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE)
 
 enum {
@@ -52,6 +54,17 @@ static void add_escaped(struct buf *out, str text, const struct link *link)
     buf_add(out, str_skip(text, copied));
 }
 
+/* These escapes mean the same in any kind of string, in an element, an attribute or a javascript: URL. */
+static void add_to_script(struct buf *out, str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        if (ascii_is_among(text.ptr[i], "\"'`$\\<>&% "))
+            buf_printf(out, "\\x%02x", text.ptr[i]);
+        else
+            buf_add_char(out, text.ptr[i]);
+    }
+}
+
 /* Copies the content up to the stretch, and leaves the stretch out. False if it overlaps an earlier one. */
 static bool cut(struct editor *editor, size_t offset, size_t length)
 {
@@ -96,18 +109,37 @@ static void edit_up_to(struct editor *editor, size_t offset)
         add_to_head(editor);
 }
 
+static void add_address(struct buf *out, const struct link_base *base, const struct link *link,
+                        const struct link_target *target)
+{
+    if (target->is_local)
+        link_base_refer(base, target->url, target->suffix, out);
+    else if (target->notice)
+        link_base_refer_to_top(base, notice_file_name(target->notice), out);
+    else
+        add_escaped(out, target->url->href, link);
+    add_escaped(out, link->fragment, link);
+}
+
 static void replace_link(struct editor *editor, const struct link *link, const struct link_target *target)
 {
+    const struct rewriting *rewriting = editor->rewriting;
     edit_up_to(editor, link->offset);
     if (!target->url || link->syntax == SYNTAX_NONE || !cut(editor, link->offset, link->length))
         return;
-    if (target->is_local)
-        link_base_refer(editor->rewriting->base, target->url, target->suffix, editor->out);
-    else if (target->notice)
-        link_base_refer_to_top(editor->rewriting->base, notice_file_name(target->notice), editor->out);
-    else
-        add_escaped(editor->out, target->url->href, link);
-    add_escaped(editor->out, link->fragment, link);
+    if (link->syntax == SYNTAX_SCRIPT) {
+        struct buf address = {0};
+        add_address(&address, rewriting->base, link, target);
+        add_to_script(editor->out, buf_str(&address));
+        buf_release(&address);
+    } else if (link->syntax == SYNTAX_REFRESH_HEADER) {
+        buf_printf(editor->out, "<meta http-equiv=\"refresh\" content=\"%" PRIu64 "; url=",
+                   rewriting->document->refresh_delay);
+        add_address(editor->out, rewriting->base, link, target);
+        buf_add(editor->out, S("\"/>"));
+    } else {
+        add_address(editor->out, rewriting->base, link, target);
+    }
 }
 
 void rewrite(const struct rewriting *rewriting, struct buf *out)

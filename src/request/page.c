@@ -69,6 +69,7 @@ static struct extract_input input_of(const struct page *page)
     return (struct extract_input){
         .url = &page->call.request.url,
         .content_type = page->content_type,
+        .refresh = headers_get(&page->call.response.headers, S("Refresh")),
         .body = buf_str(&page->content->memory),
         .wants = page->wants,
         .is_sitemap = page->is_sitemap,

@@ -1,5 +1,7 @@
 #include "extract/html/labels.h"
 
+#include "extract/html/tag_links.h"
+
 enum {
     MAX_CUES = 8 /* of one anchor */
 };
@@ -68,7 +70,7 @@ static void add_cues(struct label_reader *reader, struct source *source, const s
     if (tag->tag == TAG_TITLE)
         add_cue(reader, source, CUE_CAPTION, tag->content);
     add_cue(reader, source, CUE_ICON, token_value(tag, ATTRIBUTE_CLASS));
-    if (tag->tag == TAG_IMG)
+    if (tag->tag == TAG_IMG || tag->tag == TAG_INPUT)
         add_cue(reader, source, CUE_ICON, picture_name(token_value(tag, ATTRIBUTE_SRC)));
     if (tag->tag == TAG_USE)
         add_cue(reader, source, CUE_ICON,
@@ -103,6 +105,20 @@ static bool is_intercepted(str attributes)
     return false;
 }
 
+static void label_links(const struct label_reader *reader, struct references *references, str label)
+{
+    unsigned flags = LINK_IS_ANCHOR | (reader->text.len ? LINK_HAS_TEXT : 0) |
+                     (is_intercepted(reader->attributes) ? LINK_SCRIPTED_METHOD : 0);
+    for (size_t i = reader->index; i < reader->end; i++) {
+        struct link *link = &references->list.items[i];
+        if (link->role == ROLE_PAGE) {
+            link->label = label;
+            link->cues = reader->cues;
+            link->flags |= (uint16_t)flags;
+        }
+    }
+}
+
 static void close_label(struct label_reader *reader, struct references *references)
 {
     struct source *source = references->source;
@@ -110,11 +126,7 @@ static void close_label(struct label_reader *reader, struct references *referenc
         add_tooltips(reader, source);
     str label = reader->text.len ? reader->text : reader->first_caption;
     if (reader->index != LABEL_OF_COMMAND) {
-        struct link *link = &references->list.items[reader->index];
-        link->label = label;
-        link->cues = reader->cues;
-        link->flags |= LINK_IS_ANCHOR | (reader->text.len ? LINK_HAS_TEXT : 0) |
-                       (is_intercepted(reader->attributes) ? LINK_SCRIPTED_METHOD : 0);
+        label_links(reader, references, label);
     } else if (source->document->commands.count < EXTRACT_CONTROL_LIMIT) {
         VEC_PUSH_IN(source->arena, &source->document->commands, label);
     }
@@ -125,7 +137,21 @@ void label_open(struct label_reader *reader, struct references *references, size
                 const struct token *anchor, str attributes)
 {
     str wrapper = reader->wrapper;
-    *reader = (struct label_reader){.is_open = true, .index = index, .attributes = attributes};
+    if (reader->is_open) { /* around this one, so what it says cannot be told */
+        for (size_t i = reader->index; !reader->text.len && i < reader->end; i++)
+            references->list.items[i].flags |= LINK_SCRIPTED_METHOD;
+        close_label(reader, references);
+    }
+    *reader = (struct label_reader){
+        .is_open = true,
+        .index = index,
+        .end = references->list.count,
+        .element = anchor->tag == TAG_A ? S("") : anchor->name,
+        .depth = 1,
+        .attributes = attributes,
+    };
+    if (anchor->tag == TAG_INPUT)
+        reader->text = label_of(references->source, token_value(anchor, ATTRIBUTE_VALUE), IN_ATTRIBUTE);
     add_cues(reader, references->source, anchor);
     add_cue(reader, references->source, CUE_CAPTION, wrapper);
     if (anchor->traits & TRAIT_VOID)
@@ -136,7 +162,7 @@ bool anchor_is_command(const struct token *anchor)
 {
     str href = trimmed(token_value(anchor, ATTRIBUTE_HREF));
     return anchor->attributes & HAS(HREF) && !token_is_invisible(anchor) &&
-           (!href.len || str_is_one_of(href, "# #!") || str_starts_nocase(href, S("javascript:")));
+           (!href.len || str_is_one_of(href, "# #!") || is_script_url(href));
 }
 
 static void note_wrapper(struct label_reader *reader, const struct token *token)
@@ -149,6 +175,22 @@ static void note_wrapper(struct label_reader *reader, const struct token *token)
             token_value(token, token->attributes & HAS(TITLE) ? ATTRIBUTE_TITLE : ATTRIBUTE_ARIA_LABEL);
 }
 
+/* The controls in a row say nothing about a click on the row. */
+static bool ends_label(struct label_reader *reader, const struct token *token)
+{
+    if (!reader->element.len || token->kind == TOKEN_NOTHING)
+        return token->tag == TAG_A || token->kind == TOKEN_NOTHING;
+    if (token->kind != TOKEN_START_TAG && token->kind != TOKEN_END_TAG)
+        return false;
+    if (!str_eq_nocase(token->name, reader->element))
+        return reader->text.len && token->kind == TOKEN_START_TAG &&
+               (token->tag == TAG_A || token->tag == TAG_BUTTON || token->tag == TAG_TD);
+    if (token->kind == TOKEN_END_TAG)
+        return --reader->depth == 0;
+    reader->depth++;
+    return token->tag == TAG_OPTION || token->tag == TAG_TR || (token->tag == TAG_LI && reader->text.len);
+}
+
 void label_read(struct label_reader *reader, struct references *references, const struct token *token)
 {
     if (!reader->is_open) {
@@ -157,7 +199,7 @@ void label_read(struct label_reader *reader, struct references *references, cons
     }
     if (token->text.len)
         add_text(reader, references->source, token->text);
-    if (token->tag == TAG_A || token->kind == TOKEN_NOTHING)
+    if (ends_label(reader, token))
         close_label(reader, references);
     else if (token->kind == TOKEN_START_TAG)
         add_cues(reader, references->source, token);

@@ -1,4 +1,5 @@
-/* What anchors say. A label is a view into the body unless it has to be decoded or pieced together. */
+/* What anchors and other elements to click say. A label is a view into the body unless it has to be decoded
+ * or pieced together. */
 #pragma once
 
 #include "extract/links.h"
@@ -10,8 +11,10 @@ enum {
 /* Zeroed, it is outside any anchor. */
 struct label_reader {
     bool is_open;
-    size_t index; /* of the anchor's reference */
-    str text;     /* so far */
+    size_t index, end; /* of the element's references */
+    str element;       /* its name, unless it is an anchor */
+    size_t depth;      /* of the open elements of that name */
+    str text;          /* so far */
     bool ends_in_space;
     str first_caption;
     const struct cue *cues;
@@ -24,7 +27,7 @@ struct label_reader {
 bool anchor_is_command(const struct token *anchor);
 
 #define LABEL_OF_COMMAND SIZE_MAX
-/* Starts on the anchor whose reference has this index, or on a command. */
+/* Starts on the element whose references are the last, from this index on, or on a command. */
 void label_open(struct label_reader *reader, struct references *references, size_t index,
                 const struct token *anchor, str attributes);
 /* For each token, before label_open() has it. */

@@ -3,6 +3,7 @@
 #include "extract/fingerprint.h"
 #include "extract/html/forms.h"
 #include "extract/html/labels.h"
+#include "extract/html/scripted.h"
 #include "extract/html/tag_links.h"
 
 enum {
@@ -16,11 +17,19 @@ struct page_reader {
     struct tokenizer tokenizer;
     struct references references;
     struct label_reader label;
+    struct label_reader handler_label; /* such an element may hold an anchor, or stand in one */
+    struct script_reader scripts;
     struct form_reader forms;
     struct fingerprinter fingerprinter;
     bool has_base, has_scripts, is_in_noscript;
     size_t visible_characters; /* counted up to ENOUGH_TEXT */
 };
+
+/* Of the tag that was just read. */
+static str attributes_of(const struct page_reader *page, const struct token *tag)
+{
+    return str_between(end_of(tag->name), page->tokenizer.at);
+}
 
 /* Has rewriting remove every one of the tag's attributes that is in the set. */
 static void remove_attributes(struct page_reader *page, const struct token *tag, uint64_t attributes)
@@ -29,8 +38,7 @@ static void remove_attributes(struct page_reader *page, const struct token *tag,
         return;
     struct source *source = page->source;
     struct html_attribute attribute;
-    for (str rest = str_between(end_of(tag->name), page->tokenizer.at);
-         html_next_attribute(&rest, &attribute);) {
+    for (str rest = attributes_of(page, tag); html_next_attribute(&rest, &attribute);) {
         struct span span = {(uint32_t)(attribute.name.ptr - source->body.ptr),
                             (uint32_t)(rest.ptr - attribute.name.ptr)};
         if (attributes >> attribute.id & 1)
@@ -89,6 +97,15 @@ static bool is_executable(const struct token *script)
     return type.len == 0 || str_ends_nocase(type, S("script")) || str_eq_nocase(type, S("module"));
 }
 
+static void read_script(struct page_reader *page, const struct token *tag)
+{
+    if (!is_executable(tag))
+        return;
+    page->has_scripts = true;
+    if (!(tag->attributes & HAS(SRC)))
+        scripted_read_script(&page->scripts, tag->content);
+}
+
 static void read_head_element(struct page_reader *page, const struct token *tag)
 {
     /* Browsers refuse a file from disk that is to be checked by either of these. */
@@ -101,23 +118,43 @@ static void read_head_element(struct page_reader *page, const struct token *tag)
     else if (tag->tag == TAG_STYLE)
         references_add_css(&page->references, tag->content);
     else if (tag->tag == TAG_SCRIPT)
-        page->has_scripts = page->has_scripts || is_executable(tag);
+        read_script(page, tag);
     else if (tag->tag == TAG_TITLE)
         keep_first(page, &page->source->document->text.title, tag->content, IN_TEXT);
 }
 
+static bool has_page_reference(const struct references *references, size_t start)
+{
+    for (size_t i = start; i < references->list.count; i++)
+        if (references->list.items[i].role == ROLE_PAGE)
+            return true;
+    return false;
+}
+
+static void open_labels(struct page_reader *page, const struct token *tag, size_t start, bool has_handler)
+{
+    str attributes = attributes_of(page, tag);
+    bool is_anchor = tag->tag == TAG_A || tag->tag == TAG_AREA;
+    bool is_command = is_anchor && page->wants & EXTRACT_FORMS && anchor_is_command(tag);
+    if (is_anchor && !is_command && has_page_reference(&page->references, start))
+        label_open(&page->label, &page->references, start, tag, attributes);
+    else if (has_handler)
+        label_open(&page->handler_label, &page->references, start, tag, attributes);
+    if (is_command)
+        label_open(&page->label, &page->references, LABEL_OF_COMMAND, tag, attributes);
+}
+
 static void read_references(struct page_reader *page, const struct token *tag)
 {
-    size_t index = page->references.list.count;
+    size_t start = page->references.list.count;
     add_tag_references(&page->references, tag);
-    if (!(page->wants & EXTRACT_LABELS) || (tag->tag != TAG_A && tag->tag != TAG_AREA))
-        return;
-    str attributes = str_between(end_of(tag->name), page->tokenizer.at);
-    for (; index < page->references.list.count; index++)
-        if (page->references.list.items[index].role == ROLE_PAGE)
-            label_open(&page->label, &page->references, index, tag, attributes);
-    if (page->wants & EXTRACT_FORMS && anchor_is_command(tag))
-        label_open(&page->label, &page->references, LABEL_OF_COMMAND, tag, attributes);
+    bool has_handler = false;
+    if (tag->attributes & HAS(OTHER) || is_script_url(trimmed(token_value(tag, ATTRIBUTE_HREF)))) {
+        has_handler = scripted_read_attributes(&page->scripts, tag, attributes_of(page, tag));
+        references_sort(&page->references, start);
+    }
+    if (page->wants & EXTRACT_LABELS)
+        open_labels(page, tag, start, has_handler);
 }
 
 static void count_visible_text(struct page_reader *page, const struct token *token)
@@ -145,11 +182,13 @@ static void read_token(struct page_reader *page, const struct token *token)
         count_visible_text(page, token);
     if (page->wants & EXTRACT_FINGERPRINT)
         fingerprint_token(page, token);
-    if (page->wants & EXTRACT_LABELS)
+    if (page->wants & EXTRACT_LABELS) {
         label_read(&page->label, &page->references, token);
+        label_read(&page->handler_label, &page->references, token);
+    }
     if (page->wants & EXTRACT_FORMS && forms_want(&page->forms, token))
         forms_read(&page->forms, token);
-    if (token->attributes & LINK_ATTRIBUTES && token->kind == TOKEN_START_TAG)
+    if (token->attributes & (LINK_ATTRIBUTES | HAS(OTHER)) && token->kind == TOKEN_START_TAG)
         read_references(page, token);
     if (token->traits & TRAIT_HEAD && token->kind == TOKEN_START_TAG)
         read_head_element(page, token);
@@ -162,12 +201,14 @@ void read_page(struct source *source, unsigned wants)
         .wants = wants & EXTRACT_FORMS ? wants | EXTRACT_LABELS : wants,
         .tokenizer = tokenizer_of(source->content, source->is_xhtml),
         .references = {.source = source},
+        .scripts = {.references = &page.references},
         .forms = {.source = source},
         .fingerprinter = {.source = source},
     };
     struct token token;
     while (tokenizer_next(&page.tokenizer, &token))
         read_token(&page, &token);
+    scripted_finish(&page.scripts, page.visible_characters >= ENOUGH_TEXT);
     references_resolve(&page.references);
     forms_finish(&page.forms);
     source->document->looks_empty = page.has_scripts && page.visible_characters < ENOUGH_TEXT;

@@ -1,60 +1,13 @@
 #include "extract/html/tag_links.h"
 
 #include "extract/css.h"
+#include "extract/html/compound.h"
+#include "extract/refresh.h"
 
 #define CONFIRMING_ATTRIBUTES \
     (HAS(DATA_CONFIRM) | HAS(DATA_TURBO_CONFIRM) | HAS(HX_CONFIRM) | HAS(HX_POST) | HAS(HX_PUT) | \
      HAS(HX_PATCH) | HAS(HX_DELETE))
 #define METHOD_ATTRIBUTES (HAS(DATA_METHOD) | HAS(DATA_TURBO_METHOD) | HAS(DATA_AJAX_METHOD))
-
-/* A value with a syntax of its own, parsed with its references decoded but placed by its raw bytes. */
-struct compound {
-    str text;
-    str raw_rest;              /* what has not been placed yet ... */
-    const char *text_position; /* ... and where that is in `text` */
-    struct buf decoded, character;
-};
-
-/* Takes one character of `*raw` as one byte. Beyond ASCII any byte will do, as the text is decoded later. */
-static char take_character(str *raw, struct buf *scratch)
-{
-    scratch->len = 0;
-    size_t length = html_read_reference(scratch, *raw, IN_ATTRIBUTE);
-    const char *character = length ? scratch->data : raw->ptr;
-    *raw = str_skip(*raw, MAX(length, 1));
-    return *character;
-}
-
-static struct compound compound_of(str raw)
-{
-    struct compound value = {.text = raw, .raw_rest = raw};
-    if (str_find_char(raw, '&') != STR_NONE) {
-        while (raw.len)
-            buf_add_char(&value.decoded, take_character(&raw, &value.character));
-        value.text = buf_str(&value.decoded);
-    }
-    value.text_position = value.text.ptr;
-    return value;
-}
-
-/* Places must be asked for in order. */
-static const char *raw_position(struct compound *value, const char *position)
-{
-    if (value->decoded.len == 0)
-        return position;
-    for (; value->text_position < position; value->text_position++)
-        take_character(&value->raw_rest, &value->character);
-    return value->raw_rest.ptr;
-}
-
-static void add_part(struct references *references, struct compound *value, struct reference reference)
-{
-    const char *start = raw_position(value, reference.text.ptr);
-    reference.text = str_between(start, raw_position(value, end_of(reference.text)));
-    /* After a character reference that lacks its ';', a replacement would become part of that. */
-    if (!ascii_is_alnum(start[-1]))
-        references_add(references, reference);
-}
 
 static void add_style(struct references *references, struct compound *value)
 {
@@ -63,14 +16,7 @@ static void add_style(struct references *references, struct compound *value)
     struct css_scanner scanner = {.rest = value->text};
     struct reference reference = {.syntax = SYNTAX_CSS_ATTRIBUTE};
     while (css_next_reference(&scanner, &reference))
-        add_part(references, value, reference);
-}
-
-static const char *skip_any_of(const char *at, const char *end, const char *characters)
-{
-    while (at < end && ascii_is_among(*at, characters))
-        at++;
-    return at;
+        compound_add(references, value, reference);
 }
 
 static const char *descriptors_end(const char *at, const char *end)
@@ -89,29 +35,19 @@ static void add_srcset(struct references *references, struct compound *value)
         at = str_ends(url, S(",")) ? rest.ptr : descriptors_end(rest.ptr, end);
         while (url.len && (str_ends(url, S(",")) || (uint8_t)url.ptr[url.len - 1] < ' '))
             url.len--;
-        add_part(references, value,
-                 (struct reference){.text = url, .role = ROLE_IMAGE, .syntax = SYNTAX_ATTRIBUTE});
+        compound_add(references, value,
+                     (struct reference){.text = url, .role = ROLE_IMAGE, .syntax = SYNTAX_ATTRIBUTE});
     }
 }
 
-/* 4.2.5.3, the shared declarative refresh steps. */
 static void add_refresh(struct references *references, struct compound *value)
 {
-    const char *end = end_of(value->text), *delay = skip_spaces(value->text.ptr, end);
-    const char *after_delay = skip_any_of(delay, end, "0123456789.");
-    const char *at = skip_any_of(after_delay, end, ",; \t\n\r\f");
-    if (after_delay == delay || at == after_delay)
-        return;
-    if (str_starts_nocase(str_between(at, end), S("url"))) {
-        const char *equals = skip_spaces(at + strlen("url"), end);
-        if (equals < end && *equals == '=')
-            at = skip_spaces(equals + 1, end);
-    }
-    bool is_quoted = at < end && (*at == '"' || *at == '\'');
-    str url = is_quoted ? str_between(at + 1, scan_for(at + 1, end, *at)) : str_between(at, end);
-    add_part(references, value,
-             (struct reference){
-                 .text = url, .role = ROLE_PAGE, .syntax = SYNTAX_ATTRIBUTE, .flags = LINK_OPENS_PAGE});
+    str url = refresh_address(value->text);
+    if (url.len)
+        compound_add(
+            references, value,
+            (struct reference){
+                .text = url, .role = ROLE_PAGE, .syntax = SYNTAX_ATTRIBUTE, .flags = LINK_OPENS_PAGE});
 }
 
 static void add_compound(struct references *references, str raw,
@@ -119,11 +55,10 @@ static void add_compound(struct references *references, str raw,
 {
     struct compound value = compound_of(raw);
     add(references, &value);
-    buf_release(&value.decoded);
-    buf_release(&value.character);
+    compound_release(&value);
 }
 
-static bool has_scripted_method(const struct token *tag)
+bool tag_has_scripted_method(const struct token *tag)
 {
     for (uint64_t methods = tag->attributes & METHOD_ATTRIBUTES; methods; methods &= methods - 1)
         if (token_has_word(tag, __builtin_ctzll(methods), "post put patch delete"))
@@ -135,7 +70,7 @@ static bool has_scripted_method(const struct token *tag)
 static bool described(struct reference *reference, enum role role, unsigned flags)
 {
     reference->role = (uint8_t)role;
-    reference->flags = (uint8_t)flags;
+    reference->flags = (uint16_t)flags;
     return true;
 }
 
@@ -166,7 +101,7 @@ static bool describe_href(const struct token *tag, struct reference *reference)
     switch (tag->tag) {
     case TAG_A:
     case TAG_AREA:
-        return described(reference, ROLE_PAGE, has_scripted_method(tag) ? LINK_SCRIPTED_METHOD : 0);
+        return described(reference, ROLE_PAGE, tag_has_scripted_method(tag) ? LINK_SCRIPTED_METHOD : 0);
     case TAG_LINK:
         return describe_link_element(tag, reference);
     case TAG_IMAGE:

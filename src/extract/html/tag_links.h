@@ -9,3 +9,10 @@
      HAS(BACKGROUND) | HAS(ACTION) | HAS(FORMACTION) | HAS(CONTENT) | HAS(STYLE))
 
 void add_tag_references(struct references *references, const struct token *tag);
+/* Whether its attributes tell a script to ask first, or to send something other than a GET. */
+bool tag_has_scripted_method(const struct token *tag);
+
+static inline bool is_script_url(str href)
+{
+    return href.len && ascii_lower(href.ptr[0]) == 'j' && str_starts_nocase(href, S("javascript:"));
+}

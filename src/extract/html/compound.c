@@ -1,0 +1,59 @@
+#include "extract/html/compound.h"
+
+/* Takes one character of `*raw` as one byte. Beyond ASCII any byte will do, as the text is decoded later. */
+static char take_character(str *raw, struct buf *scratch)
+{
+    scratch->len = 0;
+    size_t length = html_read_reference(scratch, *raw, IN_ATTRIBUTE);
+    const char *character = length ? scratch->data : raw->ptr;
+    *raw = str_skip(*raw, MAX(length, 1));
+    return *character;
+}
+
+struct compound compound_of_raw_text(str raw)
+{
+    return (struct compound){.raw = raw, .text = raw};
+}
+
+struct compound compound_of(str raw)
+{
+    struct compound value = compound_of_raw_text(raw);
+    if (str_find_char(raw, '&') != STR_NONE) {
+        while (raw.len)
+            buf_add_char(&value.decoded, take_character(&raw, &value.character));
+        value.text = buf_str(&value.decoded);
+    }
+    return value;
+}
+
+static const char *raw_position(struct compound *value, const char *position)
+{
+    if (!value->text_position || position < value->text_position) {
+        value->raw_rest = value->raw;
+        value->text_position = value->text.ptr;
+    }
+    for (; value->text_position < position; value->text_position++)
+        take_character(&value->raw_rest, &value->character);
+    return value->raw_rest.ptr;
+}
+
+str compound_raw_part(struct compound *value, str part)
+{
+    if (value->decoded.len == 0)
+        return part;
+    const char *start = raw_position(value, part.ptr);
+    return str_between(start, raw_position(value, end_of(part)));
+}
+
+bool compound_add(struct references *references, struct compound *value, struct reference reference)
+{
+    reference.text = compound_raw_part(value, reference.text);
+    /* After a character reference that lacks its ';', a replacement would become part of that. */
+    return !ascii_is_alnum(reference.text.ptr[-1]) && references_add(references, reference);
+}
+
+void compound_release(struct compound *value)
+{
+    buf_release(&value->decoded);
+    buf_release(&value->character);
+}

@@ -1,0 +1,179 @@
+#include "extract/html/scripted.h"
+
+#include "extract/html/tag_links.h"
+#include "extract/script/effects.h"
+
+/* In bytes. Longer code is a library or data, which names no page. */
+enum {
+    MAX_HANDLER_SIZE = 8 << 10,
+    MAX_SCRIPT_SIZE = 256 << 10,
+};
+
+/* One handler or script element. */
+struct code {
+    struct compound value;
+    enum text_context context;
+    bool needs_click;
+    bool may_change_data;
+};
+
+/* The functions that describe a reference are false if the address makes none. */
+static bool describe_clicked(const struct code *code, const struct script_address *address,
+                             struct reference *reference)
+{
+    enum callee_meaning callee =
+        address->use == USE_ARGUMENT ? callee_meaning_of(address->callee) : CALLEE_NAVIGATES;
+    bool changes = code->may_change_data || callee == CALLEE_CHANGES;
+    reference->role = changes ? ROLE_MENTION : ROLE_PAGE;
+    reference->flags |= changes || callee == CALLEE_UNKNOWN ? LINK_SCRIPTED_METHOD : 0;
+    return !changes || reference->syntax != SYNTAX_NONE;
+}
+
+static bool describe_automatic(const struct code *code, const struct script_address *address,
+                               struct reference *reference)
+{
+    bool is_sure = address->timing == TIMING_ALWAYS;
+    reference->role = is_sure && address->use == USE_CONTENT ? ROLE_FRAME : ROLE_PAGE;
+    if (!is_sure)
+        reference->flags |= LINK_SCRIPTED_METHOD;
+    else if (address->use == USE_NAVIGATION)
+        reference->flags |= LINK_OPENS_PAGE;
+    return address->use != USE_ARGUMENT && (is_sure || !code->may_change_data);
+}
+
+static void add_address(struct script_reader *reader, struct code *code, const struct script_address *address)
+{
+    bool navigates = address->use == USE_NAVIGATION || address->use == USE_WINDOW;
+    struct reference reference = {
+        .text = address->place,
+        .syntax = navigates && address->is_whole ? SYNTAX_SCRIPT : SYNTAX_NONE,
+        .flags = address->use == USE_CONTENT ? LINK_SAME_ORIGIN : 0,
+    };
+    if (!(code->needs_click ? describe_clicked : describe_automatic)(code, address, &reference))
+        return;
+    struct references *references = reader->references;
+    str text = script_string_value(references->source, compound_raw_part(&code->value, address->text),
+                                   code->context);
+    /* jQuery takes a selector after the address. */
+    reference.address = address->use == USE_CONTENT ? str_next_word(&text) : text;
+    if (!reference.address.len || reference.address.ptr[0] == '#' ||
+        !compound_add(references, &code->value, reference))
+        return;
+    bool is_conditional_redirect =
+        !code->needs_click && address->use == USE_NAVIGATION && address->timing == TIMING_CONDITIONAL;
+    if (address->use == USE_ARGUMENT || is_conditional_redirect)
+        VEC_PUSH(&reader->questions,
+                 (struct open_question){VEC_LAST(&references->list)->offset,
+                                        arena_str(references->source->arena, address->callee)});
+}
+
+static void read_code(struct script_reader *reader, struct code code)
+{
+    struct outline outline;
+    outline_init(&outline, code.value.text);
+    reader->addresses.count = 0;
+    script_find_addresses(&outline, &reader->addresses);
+    if (reader->addresses.count && !code.may_change_data)
+        code.may_change_data = script_may_change_data(&outline);
+    VEC_EACH (address, &reader->addresses)
+        add_address(reader, &code, address);
+    outline_release(&outline);
+    compound_release(&code.value);
+}
+
+/* Most scripts are ruled out by this, at a fraction of the cost of reading them. */
+static bool may_name_address(str code)
+{
+    static const str words[] = {S_INIT("location"), S_INIT("open"), S_INIT(".load"),
+                                S_INIT("fetch"),    S_INIT(".get"), S_INIT("ajax")};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (str_find(code, words[i]) != STR_NONE)
+            return true;
+    return false;
+}
+
+void scripted_read_script(struct script_reader *reader, str code)
+{
+    if (!code.len || code.len > MAX_SCRIPT_SIZE)
+        return;
+    VEC_PUSH(&reader->scripts, code);
+    if (may_name_address(code))
+        read_code(reader, (struct code){.value = compound_of_raw_text(code), .context = IN_RAW_TEXT});
+}
+
+static void read_handler(struct script_reader *reader, const struct token *tag, str raw, bool needs_click)
+{
+    if (raw.len <= MAX_HANDLER_SIZE)
+        read_code(reader,
+                  (struct code){compound_of(raw), IN_ATTRIBUTE, needs_click, tag_has_scripted_method(tag)});
+}
+
+/* An address that a script of the site, or htmx, takes from an attribute. */
+static void add_declared(struct script_reader *reader, const struct token *tag, str raw, unsigned flags)
+{
+    if (tag_has_scripted_method(tag) || !text_looks_like_address(trimmed(raw)))
+        return;
+    references_add(reader->references,
+                   (struct reference){.text = trimmed(raw), .role = ROLE_PAGE, .flags = (uint16_t)flags});
+}
+
+static void read_attribute(struct script_reader *reader, const struct token *tag,
+                           const struct html_attribute *attribute)
+{
+    str name = attribute->name, value = trimmed(attribute->value);
+    if (attribute->id == ATTRIBUTE_HREF && is_script_url(value))
+        read_handler(reader, tag, str_skip(value, strlen("javascript:")), true);
+    else if (attribute->id != ATTRIBUTE_OTHER)
+        return;
+    else if (str_starts_nocase(name, S("on")) &&
+             str_is_one_of(name, "onclick ondblclick onmousedown onmouseup"))
+        read_handler(reader, tag, value, true);
+    else if (str_eq_nocase(name, S("onload")) &&
+             (tag->tag == TAG_BODY || str_eq_nocase(tag->name, S("frameset"))))
+        read_handler(reader, tag, value, false);
+    else if (str_eq_nocase(name, S("data-href")) && tag->tag != TAG_STYLE && tag->tag != TAG_LINK)
+        add_declared(reader, tag, value, tag->traits & TRAIT_BLOCK ? 0 : LINK_SCRIPTED_METHOD);
+    else if (str_eq_nocase(name, S("hx-get")) || str_eq_nocase(name, S("data-hx-get")))
+        add_declared(reader, tag, value, LINK_SAME_ORIGIN);
+}
+
+bool scripted_read_attributes(struct script_reader *reader, const struct token *tag, str attributes)
+{
+    size_t count = reader->references->list.count;
+    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
+        read_attribute(reader, tag, &attribute);
+    return reader->references->list.count > count && tag->tag != TAG_BODY;
+}
+
+static void find_changing_functions(const struct script_reader *reader, struct map *names)
+{
+    VEC_EACH (script, &reader->scripts) {
+        struct outline outline;
+        outline_init(&outline, *script);
+        script_add_changing_functions(&outline, names);
+        outline_release(&outline);
+    }
+}
+
+static void answer_questions(struct script_reader *reader, bool page_has_text)
+{
+    struct map changing = {0};
+    find_changing_functions(reader, &changing);
+    VEC_EACH (question, &reader->questions) {
+        struct link *link = references_find(reader->references, question->offset);
+        if (link && question->callee.len && map_get(&changing, question->callee))
+            link->role = ROLE_MENTION;
+        else if (link && !question->callee.len && !page_has_text) /* it is there only to send visitors on */
+            link->flags = LINK_OPENS_PAGE;
+    }
+    map_release(&changing);
+}
+
+void scripted_finish(struct script_reader *reader, bool page_has_text)
+{
+    if (reader->questions.count)
+        answer_questions(reader, page_has_text);
+    VEC_RELEASE(&reader->addresses);
+    VEC_RELEASE(&reader->scripts);
+    VEC_RELEASE(&reader->questions);
+}

@@ -1,0 +1,25 @@
+/* The links that a page's scripts make: click handlers, redirects, and what is loaded into the page. */
+#pragma once
+
+#include "extract/html/compound.h"
+#include "extract/script/addresses.h"
+
+/* A link that only the whole page can settle. */
+struct open_question {
+    uint32_t offset; /* the link's */
+    str callee;      /* which a script of the page may define; empty for a redirect on a condition */
+};
+
+/* Zeroed but for `references`, it is ready. */
+struct script_reader {
+    struct references *references;
+    script_address_list addresses;
+    VEC(str) scripts;
+    VEC(struct open_question) questions;
+};
+
+void scripted_read_script(struct script_reader *reader, str code);
+/* `attributes` starts after the tag's name. True if a click on the element follows one of the new links. */
+bool scripted_read_attributes(struct script_reader *reader, const struct token *tag, str attributes);
+/* Before the references are resolved. Releases the reader. */
+void scripted_finish(struct script_reader *reader, bool page_has_text);

@@ -1,0 +1,163 @@
+#include "samples.h"
+
+#define TEXT "<p>Enough words to make this a page with content of its own.</p>"
+#define SCRIPT(code) TEXT "<script>" code "</script>"
+
+struct sample {
+    const char *markup, *expected;
+};
+
+static const char *verdict_on(const struct link *link)
+{
+    if (link->role != ROLE_PAGE)
+        return link->role == ROLE_MENTION ? "never" : "embeds";
+    return link->flags & LINK_SCRIPTED_METHOD ? "doubts" : link->flags & LINK_OPENS_PAGE ? "opens" : "links";
+}
+
+static void assert_samples(const struct sample *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct document document = page_of(samples[i].markup);
+        const char *found = "";
+        VEC_EACH (link, &document.links)
+            found = arena_printf(test_arena(), "%s%s%s %.*s", found, *found ? ", " : "", verdict_on(link),
+                                 STR_ARG(url_target(&link->url)));
+        if (strcmp(found, samples[i].expected) != 0)
+            fail_msg("%s gives \"%s\", not \"%s\"", samples[i].markup, found, samples[i].expected);
+    }
+}
+
+static void a_redirect_that_runs_by_itself_opens_its_page(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {SCRIPT("window.location.href = \"/x\";"), "opens /x"},
+        {SCRIPT("<!--\ntop.location='x'\n//-->"), "opens /docs/x"},
+        {SCRIPT("location.replace('\\/x?a=1\\u0026b=\\x32')"), "opens /x?a=1&b=2"},
+        {SCRIPT("document.location.assign(`/x`)"), "opens /x"},
+        {SCRIPT("var to = '/x'\nlocation = to"), "opens /x"},
+        {SCRIPT("location = location.origin + '/x'"), "opens /x"},
+        {SCRIPT("location = '/x?next=' + encodeURIComponent(location.href)"), "opens /x?next="},
+        {SCRIPT("setTimeout(function () { location = '/x' }, 3 * 1000)"), "opens /x"},
+        {SCRIPT("setTimeout(() => location = '/x', 500)"), "opens /x"},
+        {SCRIPT("setTimeout(\"location = '/x'\", 500)"), "opens /x"},
+        {SCRIPT("window.onload = function () { location = '/x' }"), "opens /x"},
+        {SCRIPT("document.addEventListener('DOMContentLoaded', () => { location = '/x' })"), "opens /x"},
+        {SCRIPT("(function () { location = '/x' })()"), "opens /x"},
+        {SCRIPT("function f() { return /['{]/ } if (a) b(); location = '/x'"), "opens /x"},
+        {"<body onload=\"location='/x'\">", "opens /x"},
+        {"<script>if (de) location = '/de/'; else location = '/en/'</script>", "opens /de/, opens /en/"},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void what_may_never_run_is_no_redirect(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {SCRIPT("function f() { location = '/x' }"), ""},
+        {SCRIPT("const f = id => location = '/x'"), ""},
+        {SCRIPT("a = { f() { location = '/x' } }"), ""},
+        {SCRIPT("$(function () { $('b').click(function () { location = '/x' }) })"), ""},
+        {SCRIPT("b.addEventListener('click', () => { location = '/x' })"), ""},
+        {SCRIPT("setTimeout(function () { location = '/x' }, 15 * 60 * 1000)"), ""},
+        {SCRIPT("setTimeout(function () { location = '/x' }, idle)"), ""},
+        {SCRIPT("// location = '/x'\n/* location = '/y' */ a = \"location = '/z'\""), ""},
+        {SCRIPT("var location = '/x'; place.location = '/y'; if (location == '/z') f()"), ""},
+        {SCRIPT("location = '/item/' + id; location = '#top'; location = `/a/${b}`"), ""},
+        {SCRIPT("var to = '/x'; to += id; location = to"), ""},
+        {SCRIPT("if (confirm('Sure?')) location = '/x'"), ""},
+        {SCRIPT("if (late) location = '/x'"), "doubts /x"},
+        {SCRIPT("if (a)\nif (b)\nlocation = '/x'"), "doubts /x"},
+        {SCRIPT("late && location.replace('/x')"), "doubts /x"},
+        {SCRIPT("$(function () { if (fine) return; location = '/x' })"), "doubts /x"},
+        {"<script type=text/template>location = '/x'</script>", ""},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void what_a_script_loads_into_the_page_is_embedded(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {SCRIPT("jQuery(function(){ jQuery('#h').load('\\x2Fh?id=1', null, function() {}) })"),
+         "embeds /h?id=1"},
+        {SCRIPT("$('#h').load('/h #part')"), "embeds /h"},
+        {SCRIPT("fetch('/h').then(r => r.text()).then(t => h.innerHTML = t)"), "embeds /h"},
+        {SCRIPT("$.get('/h', function (t) { $('#h').html(t) })"), "embeds /h"},
+        {SCRIPT("$.ajax({url: '/h', success: t => $('#h').html(t)})"), "embeds /h"},
+        {SCRIPT("x.open('GET', '/h'); x.onload = () => h.innerHTML = x.response"), "embeds /h"},
+        {SCRIPT("$('#h').load('//other.test/h')"), "never /h"},
+        {SCRIPT("fetch('/seen?id=1')"), ""},
+        {SCRIPT("$('#h').load('/h', {id: 1})"), ""},
+        {SCRIPT("$.post('/h', t => $('#h').html(t))"), ""},
+        {SCRIPT("$.ajax({url: '/h', type: 'POST', success: t => $('#h').html(t)})"), ""},
+        {SCRIPT("fetch('/h', {method: 'DELETE'}).then(t => h.innerHTML = t)"), ""},
+        {SCRIPT("fetch('/h', {method}).then(t => h.innerHTML = t)"), ""},
+        {SCRIPT("fetch('/h', options).then(t => h.innerHTML = t)"), ""},
+        {SCRIPT("x.open('POST', '/h'); h.innerHTML = x.response"), ""},
+        {SCRIPT("function more() { $('#h').load('/h') }"), ""},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void a_click_handler_is_a_link_unless_it_may_change_something(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {"<tr onclick=\"location.href='/x'\">", "links /x"},
+        {"<a href=\"javascript:void(window.open('/x','w','width=400'))\">", "links /x"},
+        {"<a href=# onClick='openPopup(\"x.php?a=1&amp;b\"); return false'>", "links /docs/x.php?a=1&b"},
+        {"<a onclick='RefreshPageTo(event, &quot;?p=2&quot;)' href=/y>", "links /docs/page?p=2, links /y"},
+        {"<tr data-href=/x>A<b hx-get=/y>", "links /x, links /y"},
+        {"<b onclick=\"run('/x')\">", "doubts /x"},
+        {"<b onclick=\"toggle('menu.open', 'a/b', 'Read /x')\">", ""},
+        {"<b onclick=\"if (confirm('Sure?')) location='/x'\">", "never /x"},
+        {"<b data-confirm=Sure onclick=\"location='/x'\">", "never /x"},
+        {"<b onclick=\"removeRow('/x')\"><b onclick=\"$.post('/x')\"><b onclick=\"fetch('/x')\">", ""},
+        {"<b onclick=\"go('/x')\"></b><script>function go(u) { f.action = u; f.submit() }</script>",
+         "never /x"},
+        {"<b onclick=\"ask(function () { location='/x' })\">", ""},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void a_handler_has_the_label_of_its_element(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {"<button onclick=\"location='/x'\"><i></i> Delete</button> more", "Delete"},
+        {"<input type=button value=Delete onclick=\"location='/x'\"> more", "Delete"},
+        {"<img alt=Delete onclick=\"location='/x'\"> more", "Delete"},
+        {"<div onclick=\"location='/x'\"><div></div><a>Delete</a></div> more", "Delete"},
+        {"<a href=\"javascript:location='/x'\">Delete</a> more", "Delete"},
+        {"<tr onclick=\"location='/x'\"><td>March<td><button>Delete</button>", "March"},
+    };
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        assert_string_equal(arena_cstr(test_arena(), page_of(samples[i].markup).links.items[0].label),
+                            samples[i].expected);
+}
+
+static void a_refresh_header_opens_its_page(void **state)
+{
+    (void)state;
+    struct extract_input input = input_at(PAGE_URL, "text/html", S("<base href=/other/><a href=a>"));
+    input.refresh = S("5; URL='next'");
+    struct document document = extracted(input);
+    assert_string_equal(links_of(document), "/docs/next /other/a");
+    assert_int_equal(document.links.items[0].flags, LINK_OPENS_PAGE);
+    assert_int_equal(document.refresh_delay, 5);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_redirect_that_runs_by_itself_opens_its_page),
+        cmocka_unit_test(what_may_never_run_is_no_redirect),
+        cmocka_unit_test(what_a_script_loads_into_the_page_is_embedded),
+        cmocka_unit_test(a_click_handler_is_a_link_unless_it_may_change_something),
+        cmocka_unit_test(a_handler_has_the_label_of_its_element),
+        cmocka_unit_test(a_refresh_header_opens_its_page),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
