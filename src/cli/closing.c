@@ -4,8 +4,7 @@
 #include "cli/display.h"
 
 enum {
-    MAX_REASONS = 5,
-    MAX_DIRECTORIES = 3,
+    MAX_ROUTES_SHOWN = 5,
     MAX_GAPS_SHOWN = 10,
 };
 
@@ -25,10 +24,19 @@ static void add_item(struct buf *line, uint64_t count, const char *one, const ch
     buf_printf(line, " %s", count == 1 ? one : many);
 }
 
+static const char *verdict_of(const struct summary *summary, bool is_complete)
+{
+    const struct statistics *stats = &summary->stats;
+    if (!is_complete)
+        return "Stopped after ";
+    return stats->has_content && !stats->failed.count && !stats->gaps.list.count ? "Complete in "
+                                                                                 : "Finished in ";
+}
+
 static void log_totals(struct buf *line, const struct summary *summary, bool is_complete)
 {
     const uint64_t *states = summary->tally.states;
-    buf_add(line, is_complete ? S("Done in ") : S("Stopped after "));
+    buf_add(line, str_of(verdict_of(summary, is_complete)));
     add_duration(line, summary->seconds);
     buf_add(line, S(": "));
     buf_add_count(line, states[STATE_STORED]);
@@ -60,42 +68,34 @@ static void log_changes(struct buf *line, const struct summary *summary)
     flush_line(line);
 }
 
-/* A trap limit may have cut off real pages, so its group is always shown. */
-static bool is_cut_off(const struct sampled_group *group)
+static void log_rest(size_t count, size_t shown)
 {
-    return str_find(group->name, S("--no-trap-limits")) != STR_NONE;
+    if (count > shown)
+        log_info("%9s  and %zu more in the report", "", count - shown);
 }
 
-static void log_groups(struct buf *line, const char *heading, const struct breakdown *breakdown,
-                       size_t max_shown)
+static void log_failures(struct buf *line, const struct breakdown *failed)
 {
-    size_t omitted = 0;
-    if (breakdown->groups.count)
-        log_info("%s", heading);
-    for (size_t i = 0; i < breakdown->groups.count; i++) {
-        const struct sampled_group *group = breakdown->groups.items[i];
-        if (i >= max_shown && !is_cut_off(group)) {
-            omitted++;
-            continue;
-        }
-        buf_add_count(line, group->count);
-        log_info("%9s  %.*s", buf_cstr(line), STR_ARG(group->name));
+    if (failed->groups.count)
+        log_info("Failed:");
+    for (size_t i = 0; i < MIN(failed->groups.count, MAX_ROUTES_SHOWN); i++) {
+        buf_add_count(line, failed->groups.items[i]->count);
+        log_info("%9s  %.*s", buf_cstr(line), STR_ARG(failed->groups.items[i]->name));
         line->len = 0;
     }
-    if (omitted)
-        log_info("%9s  and %zu more in the report", "", omitted);
+    log_rest(failed->groups.count, MAX_ROUTES_SHOWN);
 }
 
-static void log_gap(struct buf *line, const struct gap *gap)
+static void log_route(struct buf *line, str route, str reason, const struct gap *gap)
 {
     buf_add_count(line, gap->count);
-    log_info("%9s  %.*s: %s", buf_cstr(line), STR_ARG(gap->route), gap->kind->reason);
+    log_info("%9s  %.*s: %.*s", buf_cstr(line), STR_ARG(route), STR_ARG(reason));
     line->len = 0;
-    if (!str_eq(gap->example, gap->route))
-        log_info("%9s  as %s", "", gap->example.ptr);
+    if (!str_ends(gap->example, route))
+        log_info("%9s  example:  %s", "", gap->example.ptr);
     arguments_write(line, &gap->options);
     if (line->len)
-        log_info("%9s  add %s", "", buf_cstr(line));
+        log_info("%9s  to fetch: %s", "", buf_cstr(line));
     line->len = 0;
 }
 
@@ -103,10 +103,54 @@ static void log_gaps(struct buf *line, const struct gaps *gaps)
 {
     if (gaps->list.count)
         log_info("Gaps, where the copy probably lacks content:");
+    for (size_t i = 0; i < MIN(gaps->list.count, MAX_GAPS_SHOWN); i++) {
+        const struct gap *gap = gaps->list.items[i];
+        log_route(line, gap->route, str_of(gap->kind->reason), gap);
+    }
+    log_rest(gaps->list.count, MAX_GAPS_SHOWN);
+}
+
+static bool is_told_as_gap(const struct gaps *gaps, const struct route_row *row)
+{
     for (size_t i = 0; i < MIN(gaps->list.count, MAX_GAPS_SHOWN); i++)
-        log_gap(line, gaps->list.items[i]);
-    if (gaps->list.count > MAX_GAPS_SHOWN)
-        log_info("%9s  and %zu more in the report", "", gaps->list.count - MAX_GAPS_SHOWN);
+        if (str_eq(gaps->list.items[i]->example, row->left_out.example))
+            return true;
+    return false;
+}
+
+/* A trap may have been cut off with real pages in it, so it comes first. Other sites come last. */
+static int rank_of(const struct route_row *row)
+{
+    if (row->reason.code == REASON_TRAP)
+        return 0;
+    return route_row_is_elsewhere(row) ? 2 : 1;
+}
+
+static int compare_left_out(const void *a, const void *b)
+{
+    const struct route_row *left = *(const struct route_row *const *)a,
+                           *right = *(const struct route_row *const *)b;
+    if (rank_of(left) != rank_of(right))
+        return COMPARE(rank_of(left), rank_of(right));
+    return left->left_out.count != right->left_out.count
+               ? COMPARE(right->left_out.count, left->left_out.count)
+               : str_compare(left->example, right->example);
+}
+
+static void log_left_out(struct buf *line, const struct statistics *stats)
+{
+    VEC(const struct route_row *) rows = {0};
+    VEC_EACH (row, &stats->routes.rows)
+        if ((*row)->skipped && !is_told_as_gap(&stats->gaps, *row))
+            VEC_PUSH(&rows, *row);
+    if (!rows.count)
+        return;
+    qsort(rows.items, rows.count, sizeof(const struct route_row *), compare_left_out);
+    log_info("The largest routes left out:");
+    for (size_t i = 0; i < MIN(rows.count, MAX_ROUTES_SHOWN); i++)
+        log_route(line, rows.items[i]->route, route_row_cause(rows.items[i]), &rows.items[i]->left_out);
+    log_rest(rows.count, MAX_ROUTES_SHOWN);
+    VEC_RELEASE(&rows);
 }
 
 static void log_pages_with_keys(const struct examples *pages)
@@ -144,14 +188,12 @@ void log_summary(const struct settings *settings, const struct summary *summary,
     log_totals(&line, summary, is_complete);
     log_pages_with_keys(&summary->pages_with_keys);
     bool has_more_to_say =
-        summary->stats.has_content || !summary->start_problem.len || summary->stats.directories.count;
+        summary->stats.has_content || !summary->start_problem.len || summary->stats.skipped.count;
     if (is_complete && has_more_to_say) {
         if (summary->tally.run.number > 1)
             log_changes(&line, summary);
-        log_groups(&line, "Failed:", &summary->stats.failed, MAX_REASONS);
-        log_groups(&line, "Skipped:", &summary->stats.skipped, MAX_REASONS);
-        log_groups(&line, "The largest directories left out, which --allow-up would take:",
-                   &summary->stats.directories, MAX_DIRECTORIES);
+        log_failures(&line, &summary->stats.failed);
+        log_left_out(&line, &summary->stats);
         if (summary->empty_pages && !settings->browser.render)
             log_info("%llu of the pages look empty without JavaScript; --render runs it.",
                      (unsigned long long)summary->empty_pages);

@@ -1,9 +1,10 @@
-/* `status` and `list`, which only read the state. */
+/* `status`, `list` and `routes`, which only read the state. */
 #include <jansson.h>
 
 #include "base/log.h"
 #include "base/utf8.h"
 #include "cli/commands.h"
+#include "cli/routes.h"
 #include "crawl/folder.h"
 #include "frontier/shared.h"
 #include "output/text.h"
@@ -201,4 +202,14 @@ static bool print_list(const struct config *config, struct frontier *frontier, s
 enum fault command_list(const struct config *config)
 {
     return read_state(config, print_list);
+}
+
+static bool print_route_table(const struct config *config, struct frontier *frontier, struct error *error)
+{
+    return print_routes(frontier, config->json, error);
+}
+
+enum fault command_routes(const struct config *config)
+{
+    return read_state(config, print_route_table);
 }

@@ -24,7 +24,8 @@ int main(int argc, char **argv)
     static enum fault (*const commands[])(const struct config *) = {
         [COMMAND_CRAWL] = command_crawl,     [COMMAND_LOGIN] = command_login,
         [COMMAND_EXPLAIN] = command_explain, [COMMAND_STATUS] = command_status,
-        [COMMAND_LIST] = command_list,       [COMMAND_PRINT] = command_print,
+        [COMMAND_LIST] = command_list,       [COMMAND_ROUTES] = command_routes,
+        [COMMAND_PRINT] = command_print,
     };
     struct error error;
     occupy_standard_descriptors();

@@ -46,7 +46,7 @@ void reference_bash(struct buf *out)
         if (option->argument && !(option->traits & FILE_ONLY))
             add_bash_case(out, option);
     buf_add(out, S("    reference) words='" REFERENCE_FORMATS "' ;;\n"
-                   "    status | list) compopt -o dirnames ;;\n"
+                   "    status | list | routes) compopt -o dirnames ;;\n"
                    "    *)\n        ((COMP_CWORD == 1)) && words='"));
     add_command_names(out);
     buf_add(out, S("'\n        [[ $word == -* ]] && words='"));
@@ -76,7 +76,7 @@ static void add_zsh_option(struct buf *out, const struct option *option, const c
 void reference_zsh(struct buf *out)
 {
     buf_add(out, S("#compdef hallpass\n\nlocal operand=_urls\ncase $words[2] in\n"
-                   "status | list) operand='_files -/' ;;\n"
+                   "status | list | routes) operand='_files -/' ;;\n"
                    "reference) operand='(" REFERENCE_FORMATS ")' ;;\n"
                    "esac\n\n_arguments -s -S \\\n"));
     OPTION_EACH (option) {
@@ -107,7 +107,7 @@ static void add_fish_option(struct buf *out, const struct option *option)
 void reference_fish(struct buf *out)
 {
     buf_add(out, S("complete -c hallpass -f\n"
-                   "complete -c hallpass -n '__fish_seen_subcommand_from status list' -a "
+                   "complete -c hallpass -n '__fish_seen_subcommand_from status list routes' -a "
                    "'(__fish_complete_directories)'\n"
                    "complete -c hallpass -n '__fish_seen_subcommand_from reference' -a '" REFERENCE_FORMATS
                    "'\n"));

@@ -47,7 +47,7 @@ static bool print_reference(struct loader *loader, const struct arguments *argum
 static bool set_operands(struct loader *loader, const struct arguments *arguments)
 {
     enum command command = loader->config->command;
-    bool takes_folder = command == COMMAND_STATUS || command == COMMAND_LIST;
+    bool takes_folder = command_reads_state(command);
     if ((command != COMMAND_CRAWL && arguments->operands.count > 1) ||
         (command == COMMAND_EXPLAIN && !arguments->operands.count))
         return refuse(loader, "expected one %s: hallpass %s %s", takes_folder ? "folder" : "URL",
@@ -270,8 +270,7 @@ static bool load(struct loader *loader, int argc, char **argv)
         !set_fallbacks(loader) || !fill_state(loader))
         return false;
     set_log_level(&loader->values);
-    return command == COMMAND_STATUS || command == COMMAND_LIST ? load_report(loader, &arguments)
-                                                                : load_crawl(loader);
+    return command_reads_state(command) ? load_report(loader, &arguments) : load_crawl(loader);
 }
 
 struct config *config_new(int argc, char **argv, struct error *error)

@@ -8,10 +8,16 @@ enum command {
     COMMAND_CRAWL,
     COMMAND_LOGIN, /* its URL is the only root */
     COMMAND_EXPLAIN,
-    COMMAND_STATUS, /* these two have DIR as `settings.output.dir`, which is NULL for a shared job */
+    COMMAND_STATUS, /* these three have DIR as `settings.output.dir`, which is NULL for a shared job */
     COMMAND_LIST,
+    COMMAND_ROUTES,
     COMMAND_PRINT, /* --help, --version and the generated references: `text` is the whole result */
 };
+
+static inline bool command_reads_state(enum command command)
+{
+    return command == COMMAND_STATUS || command == COMMAND_LIST || command == COMMAND_ROUTES;
+}
 
 struct config {
     enum command command;

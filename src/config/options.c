@@ -41,6 +41,8 @@ const struct command_word command_words[COMMAND_WORD_COUNT] = {
      COMMAND_EXPLAIN},
     {"status", "DIR", "Show counts and progress, also while a crawl runs.", COMMAND_STATUS},
     {"list", "DIR", "Print a line of JSON for each known URL.", COMMAND_LIST},
+    {"routes", "DIR", "Show the shapes of address that the crawl met, and what became of each.",
+     COMMAND_ROUTES},
     {"reference", "FORMAT", "Print the manual (man, markdown) or a shell's completions (bash, zsh, fish).",
      COMMAND_PRINT},
 };

@@ -82,7 +82,7 @@ struct command_word {
 };
 
 enum {
-    COMMAND_WORD_COUNT = 6
+    COMMAND_WORD_COUNT = 7
 };
 
 extern const struct option options[OPTION_COUNT];

@@ -270,7 +270,7 @@ static void connect_parts(struct crawl *c)
                                     .admission = &c->admission,
                                     .parser = {&c->network, &c->linker, &c->budget},
                                     .outcomes = {settings, &c->linker, &c->roots, c->traps, &c->budget,
-                                                 &c->network.vault, &c->summary, 0},
+                                                 &c->network.vault, .summary = &c->summary},
                                     .linker = &c->linker,
                                     .committer = &c->committer};
 }

@@ -5,11 +5,11 @@
 #include "crawl/redirects.h"
 #include "keywords/login.h"
 #include "model/media.h"
+#include "model/route.h"
 #include "request/retry.h"
 
 enum {
     MAX_VALIDATOR_LENGTH = 256,
-    MAX_LOGGED_FAILURES = 100, /* the summary and the report have the rest */
 };
 
 static const struct response *response_of(const struct task *task)
@@ -48,11 +48,24 @@ static void set_state(struct task *task, enum state state, struct reason reason)
         entry->version.formats &= ~(unsigned)FORMAT_MIRROR;
 }
 
+/* The summary counts the others. */
+static bool is_first_failure_of_route(struct outcomes *outcomes, const struct entry *entry)
+{
+    uint64_t key = hash64(entry->reason.text, route_hash(&entry->url, entry->discovery.blanks));
+    for (size_t i = 0; i < outcomes->failures_logged; i++)
+        if (outcomes->failures[i] == key)
+            return false;
+    if (outcomes->failures_logged == MAX_LOGGED_FAILURES)
+        return false;
+    outcomes->failures[outcomes->failures_logged++] = key;
+    return true;
+}
+
 enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, enum state state,
                                  struct reason reason)
 {
     set_state(task, state, reason);
-    if (state == STATE_FAILED && outcomes->failures_logged++ < MAX_LOGGED_FAILURES)
+    if (state == STATE_FAILED && is_first_failure_of_route(outcomes, &task->entry))
         log_error("%s: %.*s", task->entry.url.href.ptr, STR_ARG(reason.text));
     return task->attempt && task->attempt->is_captured ? TASK_WRITE : TASK_COMMIT;
 }
@@ -209,18 +222,28 @@ static enum task_state judge_error(struct outcomes *outcomes, struct task *task)
 {
     const struct call *call = &task_page(task)->call;
     int status = call->response.status;
-    bool is_logged_in = call->access == ACCESS_GRANTED || session_status(task->origin->session).is_logged_in;
+    bool has_session = session_status(task->origin->session).is_logged_in;
+    bool is_logged_in = call->access == ACCESS_GRANTED || has_session;
+    if (status == 401 && has_session && !is_start(task) &&
+        !headers_get(&call->response.headers, S("WWW-Authenticate")).ptr)
+        return conclude_by_status(outcomes, task, STATE_FORBIDDEN);
     if (status == 401)
         return lock_out(outcomes, task, call->denial.len ? call->denial : S("the server answered 401"));
     if ((status == 405 || status == 406) && is_logged_in && !is_start(task))
         return outcome_conclude(
             outcomes, task, STATE_SKIPPED,
             REASON_OF(REASON_ACTION, "it is for forms or scripts: the server answered 405 or 406"));
-    if (status == 404 || status == 410)
+    if (status == 404 || status == 410 ||
+        (status == 400 && !is_start(task) && !entry_is_current(&task->entry)))
         return conclude_by_status(outcomes, task, STATE_GONE);
     if (status == 403 && !is_logged_in && is_start(task) && outcomes->settings->has_credentials)
         return lock_out(outcomes, task, S("the server answered 403, and took none of the credentials"));
-    return conclude_by_status(outcomes, task, status == 403 && is_logged_in ? STATE_FORBIDDEN : STATE_FAILED);
+    if (status == 403 && is_logged_in)
+        return conclude_by_status(outcomes, task, STATE_FORBIDDEN);
+    if (!entry_is_view(&task->entry))
+        return conclude_by_status(outcomes, task, STATE_FAILED);
+    return entry_is_current(&task->entry) ? keep_version(task)
+                                          : conclude_by_status(outcomes, task, STATE_GONE);
 }
 
 static enum task_state judge(struct outcomes *outcomes, struct task *task)

@@ -4,6 +4,10 @@
 #include "crawl/links.h"
 #include "crawl/summary.h"
 
+enum {
+    MAX_LOGGED_FAILURES = 100 /* the summary and the report have the rest */
+};
+
 struct outcomes {
     const struct settings *settings;
     struct linker *linker;
@@ -13,7 +17,8 @@ struct outcomes {
     struct vault *vault;
     struct summary *summary; /* which it counts in */
 
-    uint64_t failures_logged;
+    size_t failures_logged;
+    uint64_t failures[MAX_LOGGED_FAILURES]; /* a hash of the route and the reason of each */
 };
 
 /* For a task that ends with no version to store. */

@@ -2,6 +2,12 @@
 #include "model/route.h"
 #include "output/gaps.h"
 
+enum {
+    MIN_SERIES = 3, /* fewer are an odd link, and no route */
+};
+
+/* --- Which entries count. --- */
+
 static bool is_content(const struct entry *entry)
 {
     return entry_route_kind(entry) == ROUTE_CONTENT && entry->discovery.role != ROLE_ACTION;
@@ -11,6 +17,50 @@ static bool is_wanted(const struct entry *entry)
 {
     return is_content(entry) || entry_route_kind(entry) == ROUTE_ASSET;
 }
+
+static bool is_named_error(const struct entry *entry)
+{
+    return entry_is_named(entry) && !entry_is_current(entry);
+}
+
+/* --- Which gaps hold, given all that is stored. --- */
+
+/* A record that has a stored page under the same name lacks nothing. */
+static bool lacks_names(const struct gaps *gaps, const struct gap *gap)
+{
+    VEC_EACH (sample, &gap->samples)
+        if (!gaps_have_name(gaps, sample->discovery.label))
+            return true;
+    return false;
+}
+
+/* What sets its address apart from another of its route is its record's id. */
+static bool has_stored_id(const struct gaps *gaps, const struct entry *entry, const struct entry *other)
+{
+    for (str rest = url_target(&entry->url), others = url_target(&other->url); rest.len;) {
+        str part = url_next_part(&rest);
+        if (!str_eq(part, url_next_part(&others)) && gaps_have_part(gaps, part))
+            return true;
+    }
+    return false;
+}
+
+/* Small ids recur by chance, so half of the samples are enough. */
+static bool lacks_records(const struct gaps *gaps, const struct gap *gap)
+{
+    size_t lacking = 0, count = gap->samples.count;
+    for (size_t i = 0; i < count; i++)
+        if (!has_stored_id(gaps, &gap->samples.items[i], &gap->samples.items[(i + 1) % count]))
+            lacking++;
+    return gap->count >= MIN_SERIES && 2 * lacking >= count;
+}
+
+static bool is_whole_route(const struct gaps *gaps, const struct gap *gap)
+{
+    return gap->count >= MIN_SERIES && !gaps_have_route(gaps, gap->samples.items);
+}
+
+/* --- What closes them. --- */
 
 static void add_option(struct gaps *gaps, struct gap *gap, str option, struct buf *value)
 {
@@ -68,9 +118,34 @@ static void include_route(struct gaps *gaps, struct gap *gap)
     add_patterns(gaps, gap, S("--include"));
 }
 
+static void add_host(struct gaps *gaps, struct gap *gap)
+{
+    struct buf origin = {0};
+    buf_add(&origin, url_origin(&gap->samples.items[0].url));
+    add_option(gaps, gap, S("--host"), &origin);
+}
+
+static void keep_views(struct gaps *gaps, struct gap *gap)
+{
+    VEC_PUSH_IN(&gaps->arena, &gap->options, S("--views"));
+    VEC_PUSH_IN(&gaps->arena, &gap->options, S("keep"));
+}
+
+/* A row without a reason is no gap, and only gives the table of routes its options. */
 static const struct gap_kind kinds[] = {
     {REASON_ACTION, entry_is_named, .reason = "linked by name, but the address looks like an action",
-     .add_options = allow_route},
+     .add_options = allow_route, .holds = lacks_names},
+    {REASON_CONTROL, .reason = "these records' only link is a control that is not known to read",
+     .add_options = allow_route, .holds = lacks_records},
+    {REASON_HTTP_STATUS, is_named_error, .reason = "linked by name, but each gives an error",
+     .holds = is_whole_route},
+    {REASON_NOTICE, entry_is_named, .reason = "linked by name, but each gives the same notice",
+     .option = "--no-trap-limits"},
+    {REASON_ENDS_SESSION, .add_options = allow_route},
+    {REASON_SORT_ORDER, .add_options = allow_route},
+    {REASON_SWITCH, .add_options = allow_route},
+    {REASON_VIEW, .add_options = keep_views},
+    {REASON_OTHER_ORIGIN, .add_options = add_host},
     {REASON_DIRECTORY, entry_is_named, .reason = "linked by name, but outside the start URL's directory",
      .option = "--allow-up", .add_options = include_route},
     {REASON_ROBOTS, entry_is_named, .reason = "linked by name, but forbidden by robots.txt",
@@ -84,10 +159,18 @@ static const struct gap_kind kinds[] = {
     {REASON_SECRET_EXPIRED, is_wanted, .reason = "the address held a secret, which no page shows any more"},
 };
 
+const struct gap_kind *gap_kind_with_code(enum reason_code code)
+{
+    for (const struct gap_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+        if (kind->code == code)
+            return kind;
+    return NULL;
+}
+
 const struct gap_kind *gap_kind_of(const struct entry *entry)
 {
     for (const struct gap_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
-        if (kind->code == entry->reason.code && (!kind->applies || kind->applies(entry)))
+        if (kind->code == entry->reason.code && kind->reason && (!kind->applies || kind->applies(entry)))
             return kind;
     return NULL;
 }

@@ -6,7 +6,51 @@
 enum {
     MAX_GAPS = 200, /* past this, further routes share one gap of each kind */
     MAX_DIRECTORIES = 6,
+    FILTER_BITS = 1 << 25, /* 4 MB */
 };
+
+/* Seeds that keep the filter's contents apart. */
+enum {
+    SEED_NAME = 1,
+    SEED_PART,
+};
+
+static void remember(struct gaps *gaps, uint64_t hash)
+{
+    if (!gaps->stored)
+        gaps->stored = mem_zeroed(FILTER_BITS / 8, 1);
+    gaps->stored[hash % FILTER_BITS / 8] |= (uint8_t)(1U << hash % 8);
+}
+
+static bool remembers(const struct gaps *gaps, uint64_t hash)
+{
+    return gaps->stored && gaps->stored[hash % FILTER_BITS / 8] & 1U << hash % 8;
+}
+
+bool gaps_have_route(const struct gaps *gaps, const struct entry *entry)
+{
+    return remembers(gaps, route_hash(&entry->url, entry->discovery.blanks));
+}
+
+bool gaps_have_name(const struct gaps *gaps, str label)
+{
+    return label.len && remembers(gaps, hash64(label, SEED_NAME));
+}
+
+bool gaps_have_part(const struct gaps *gaps, str part)
+{
+    return remembers(gaps, hash64(part, SEED_PART));
+}
+
+static void note_page(struct gaps *gaps, const struct entry *entry)
+{
+    remember(gaps, route_hash(&entry->url, entry->discovery.blanks));
+    if (!entry_is_named(entry))
+        return;
+    remember(gaps, hash64(entry->discovery.label, SEED_NAME));
+    for (str rest = url_target(&entry->url); rest.len;)
+        remember(gaps, hash64(url_next_part(&rest), SEED_PART));
+}
 
 static void note_directory(struct gaps *gaps, const struct entry *entry)
 {
@@ -37,7 +81,6 @@ static struct gap *new_gap(struct gaps *gaps, const struct gap_kind *kind, const
     entry_route(&route, entry);
     gap->kind = kind;
     gap->route = arena_take_buf(&gaps->arena, &route);
-    gap->example = arena_str(&gaps->arena, entry->url.href);
     VEC_PUSH_IN(&gaps->arena, &gaps->list, gap);
     return gap;
 }
@@ -52,20 +95,30 @@ static struct gap *gap_for(struct gaps *gaps, const struct gap_kind *kind, const
     struct map_slot *slot = map_put(&gaps->by_key, bytes);
     struct gap *gap = slot->value = slot->value ? slot->value : new_gap(gaps, kind, entry);
     if (overflows)
-        gap->route = S("other routes");
+        gap->route = S(OTHER_ROUTES);
     return gap;
+}
+
+void gap_add(struct arena *arena, struct gap *gap, const struct entry *entry)
+{
+    gap->count++;
+    gap->max_depth = MAX(gap->max_depth, entry->discovery.depth);
+    url_regex_add(arena, &gap->urls, &entry->url);
+    if (gap->count >> gap->samples.count) {
+        VEC_PUSH_IN(arena, &gap->samples,
+                    entry_copy(arena, &(struct entry){.url = entry->url, .discovery = entry->discovery}));
+        gap->example = gap->samples.items[0].url.href;
+    }
 }
 
 void gaps_add(struct gaps *gaps, const struct entry *entry)
 {
     note_scope(gaps, entry);
+    if (entry_is_current(entry))
+        note_page(gaps, entry);
     const struct gap_kind *kind = gap_kind_of(entry);
-    if (!kind)
-        return;
-    struct gap *gap = gap_for(gaps, kind, entry);
-    gap->count++;
-    gap->max_depth = MAX(gap->max_depth, entry->discovery.depth);
-    url_regex_add(&gaps->arena, &gap->urls, &entry->url);
+    if (kind)
+        gap_add(&gaps->arena, gap_for(gaps, kind, entry), entry);
 }
 
 static int compare_gaps(const void *a, const void *b)
@@ -75,7 +128,7 @@ static int compare_gaps(const void *a, const void *b)
                                        : str_compare(left->example, right->example);
 }
 
-static void add_options(struct gaps *gaps, struct gap *gap)
+void gap_find_options(struct gaps *gaps, struct gap *gap)
 {
     if (gap->kind->option)
         VEC_PUSH_IN(&gaps->arena, &gap->options, str_of(gap->kind->option));
@@ -85,14 +138,21 @@ static void add_options(struct gaps *gaps, struct gap *gap)
 
 void gaps_end(struct gaps *gaps)
 {
-    VEC_EACH (gap, &gaps->list)
-        add_options(gaps, *gap);
+    size_t kept = 0;
+    VEC_EACH (gap, &gaps->list) {
+        if ((*gap)->kind->holds && !(*gap)->kind->holds(gaps, *gap))
+            continue;
+        gap_find_options(gaps, *gap);
+        gaps->list.items[kept++] = *gap;
+    }
+    gaps->list.count = kept;
     if (gaps->list.count)
         qsort(gaps->list.items, gaps->list.count, sizeof(struct gap *), compare_gaps);
 }
 
 void gaps_release(struct gaps *gaps)
 {
+    free(gaps->stored);
     map_release(&gaps->by_key);
     arena_release(&gaps->arena);
     *gaps = (struct gaps){0};

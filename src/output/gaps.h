@@ -5,6 +5,8 @@
 #include "model/entry.h"
 #include "output/url_regex.h"
 
+#define OTHER_ROUTES "other routes"
+
 typedef VEC(str) argument_list;
 
 /* The entries of one route that lack for one reason. */
@@ -14,7 +16,8 @@ struct gap {
     uint64_t count;
     uint32_t max_depth;
     struct url_regex urls;
-    argument_list options; /* after gaps_end(): the arguments that close it, or none */
+    VEC(struct entry) samples; /* ever fewer of the later ones, each with only its URL and discovery */
+    argument_list options;     /* after gaps_end(): the arguments that close it, or none */
 };
 
 /* Zeroed, it is empty and ready. */
@@ -23,6 +26,7 @@ struct gaps {
 
     struct arena arena;
     struct map by_key;
+    uint8_t *stored;           /* a Bloom filter of the stored pages' routes, names and parts of addresses */
     uint64_t requested;        /* URLs that counted against --url-limit, or would have */
     VEC(str) directories;      /* that hold the start URLs, and the pages that were stored beside them */
     bool has_many_directories; /* so the list is cut short */
@@ -35,10 +39,24 @@ struct gap_kind {
     const char *reason;                                      /* of several URLs, without the remedy */
     const char *option;                                      /* a flag that closes it, or NULL */
     void (*add_options)(struct gaps *gaps, struct gap *gap); /* those that depend on the gap, or NULL */
+    bool (*holds)(const struct gaps *gaps,
+                  const struct gap *gap); /* a last check of the whole gap, or NULL */
 };
 
 /* The first row that fits; NULL if the entry is no sign of a gap. */
 const struct gap_kind *gap_kind_of(const struct entry *entry);
+
+/* For any skipped entry, gap or not: a row whose options would fetch it, or NULL. */
+const struct gap_kind *gap_kind_with_code(enum reason_code code);
+
+void gap_add(struct arena *arena, struct gap *gap, const struct entry *entry);
+/* Call it after the last gaps_add(). */
+void gap_find_options(struct gaps *gaps, struct gap *gap);
+
+/* Whether some stored page has this, as far as a Bloom filter can tell. */
+bool gaps_have_route(const struct gaps *gaps, const struct entry *entry);
+bool gaps_have_name(const struct gaps *gaps, str label);
+bool gaps_have_part(const struct gaps *gaps, str part);
 
 void gaps_add(struct gaps *gaps, const struct entry *entry);
 void gaps_end(struct gaps *gaps);

@@ -29,7 +29,7 @@ static const char *const style[] = {
     ".gap p{margin:0}.gap>div>code:first-child{font-weight:600}",
     ".options{display:inline-block;margin-top:.3rem;padding:.1rem "
     ".4rem;border-radius:5px;background:var(--page);user-select:all}",
-    ".gap+.gap,details+details,tr+tr,.way+.way{border-top:1px solid var(--line)}",
+    ".gap+.gap,table+details,details+details,tr+tr,.way+.way{border-top:1px solid var(--line)}",
     "summary{display:flex;gap:.7rem;align-items:baseline;padding:.65rem 1rem;cursor:pointer}",
     "summary::before{content:'\\203A';flex:none;color:var(--faint)}",
     "details[open]>summary::before{transform:rotate(90deg)}",
@@ -39,6 +39,9 @@ static const char *const style[] = {
     "table{width:100%;border-collapse:collapse;table-layout:fixed}",
     "th,td{padding:.55rem 1rem;text-align:left;vertical-align:top}",
     "th{color:var(--faint);font-size:.8rem;font-weight:600}th:first-child{width:5rem}",
+    ".routes th{width:5.5rem}.routes th:last-child{width:auto}.routes td{padding:.4rem 1rem}",
+    ".routes tr>:nth-child(2),.routes tr>:nth-child(3){padding-left:0;text-align:right}",
+    ".routes summary{padding:0;color:var(--faint);font-family:system-ui,sans-serif}",
     ".way{display:block;padding:.9rem 1rem;font-weight:600}",
     ".way small{display:block;color:var(--faint);font-weight:400}",
     "a.way:hover{background:var(--page);text-decoration:none}",

@@ -151,6 +151,7 @@ static bool write_report(struct report *report, struct error *error)
     add_breakdown(report, &stats->failed, "failed", "Failed",
                   "The next run tries these again. An earlier copy of them is kept.");
     add_changes(report);
+    report_add_routes(report);
     add_breakdown(report, &stats->skipped, "skipped", "Skipped", "By the rule that left them out.");
     add_breakdown(report, &stats->forbidden, "forbidden", "Forbidden",
                   "The login worked, and the site refused these to it.");

@@ -31,4 +31,5 @@ void report_add_rest(struct report *report, uint64_t count, size_t shown);
 void report_add_totals(struct report *report);
 
 void report_add_gaps(struct report *report);
+void report_add_routes(struct report *report);
 bool report_write_index(struct report *report, struct error *error);

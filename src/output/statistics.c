@@ -48,13 +48,6 @@ static void add_to_breakdown(struct statistics *stats, struct breakdown *breakdo
         group->count++;
 }
 
-/* "https://host/blog/" of "https://host/blog/2020/a.html" */
-static str top_directory(const struct url *url)
-{
-    size_t slash = str_find_char(str_skip(url_path(url), 1), '/');
-    return str_head(url->href, url->path_start + 1 + (slash == STR_NONE ? 0 : slash + 1));
-}
-
 static str type_of(const struct entry *entry)
 {
     str type = media_essence(entry->version.content_type);
@@ -70,21 +63,28 @@ static str reason_of(struct statistics *stats, const struct entry *entry)
     return buf_str(&stats->name);
 }
 
+static str failure_of(struct statistics *stats, const struct entry *entry)
+{
+    stats->name.len = 0;
+    entry_route(&stats->name, entry);
+    buf_printf(&stats->name, ": %.*s", STR_ARG(entry->reason.text));
+    return buf_str(&stats->name);
+}
+
 void statistics_add(struct statistics *stats, const struct entry *entry)
 {
+    route_table_add(&stats->routes, entry);
     gaps_add(&stats->gaps, entry);
     if (entry->change != CHANGE_NONE)
         add_to_group(stats, &stats->changes[entry->change], entry);
     if (entry->state == STATE_STORED && entry->discovery.role != ROLE_SITEMAP)
         stats->has_content = true;
-    if (entry->state == STATE_SKIPPED && entry->reason.code == REASON_DIRECTORY)
-        add_to_breakdown(stats, &stats->directories, top_directory(&entry->url), entry);
     if (entry->state == STATE_STORED)
         add_to_breakdown(stats, &stats->stored, type_of(entry), entry);
     else if (entry->state == STATE_SKIPPED)
         add_to_breakdown(stats, &stats->skipped, reason_of(stats, entry), entry);
     else if (entry->state == STATE_FAILED)
-        add_to_breakdown(stats, &stats->failed, reason_of(stats, entry), entry);
+        add_to_breakdown(stats, &stats->failed, failure_of(stats, entry), entry);
     else if (entry->state == STATE_FORBIDDEN)
         add_to_breakdown(stats, &stats->forbidden, reason_of(stats, entry), entry);
     else if (entry->state == STATE_GONE)
@@ -139,12 +139,12 @@ static bool note_links(void *context, const struct entry *entry, struct error *e
 
 bool statistics_end(struct statistics *stats, const struct catalog *catalog, struct error *error)
 {
+    route_table_end(&stats->routes, &stats->gaps);
     gaps_end(&stats->gaps);
     sort_groups(&stats->stored);
     sort_groups(&stats->failed);
     sort_groups(&stats->forbidden);
     sort_groups(&stats->skipped);
-    sort_groups(&stats->directories);
     return !stats->broken.count || catalog->scan(catalog->self, true, note_links, stats, error);
 }
 
@@ -154,7 +154,7 @@ void statistics_release(struct statistics *stats)
     map_release(&stats->failed.by_name);
     map_release(&stats->forbidden.by_name);
     map_release(&stats->skipped.by_name);
-    map_release(&stats->directories.by_name);
+    route_table_release(&stats->routes);
     gaps_release(&stats->gaps);
     buf_release(&stats->name);
     arena_release(&stats->arena);

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "model/entry.h"
-#include "output/gaps.h"
+#include "output/route_table.h"
 
 enum {
     MAX_SAMPLED_URLS = 100, /* in one list */
@@ -35,15 +35,15 @@ struct breakdown {
 struct statistics {
     struct arena arena;
     struct buf name;
-    struct breakdown stored;                     /* by media type */
-    struct breakdown failed, forbidden, skipped; /* by reason */
+    struct breakdown stored;             /* by media type */
+    struct breakdown failed;             /* by route and reason */
+    struct breakdown forbidden, skipped; /* by reason */
     struct sampled_group changes[CHANGE_GONE + 1];
     struct sampled_group broken;
     uint64_t redirects, queued;
+    struct route_table routes;
     struct gaps gaps;
     bool has_content; /* more than sitemaps is stored */
-
-    struct breakdown directories; /* the URLs that the directory rule left out, by their top directory */
 };
 
 void statistics_add(struct statistics *stats, const struct entry *entry);

@@ -26,6 +26,11 @@ static struct part take_part(str *rest)
     return part;
 }
 
+str url_next_part(str *rest)
+{
+    return take_part(rest).text;
+}
+
 static size_t count_parts(str href)
 {
     size_t count = 1;
@@ -58,7 +63,7 @@ static void widen(struct url_shape *shape, str href)
 {
     str sample = shape->sample;
     for (size_t i = 0; href.len || sample.len; i++) {
-        str own = take_part(&href).text, other = take_part(&sample).text;
+        str own = url_next_part(&href), other = url_next_part(&sample);
         if (!str_eq(own, other) && shape->blanks[i] != BLANK_ANY)
             shape->blanks[i] = is_number(own) && is_number(other) ? BLANK_DIGITS : BLANK_ANY;
     }

@@ -21,6 +21,8 @@ struct url_regex {
 
 /* A URL that would need more than MAX_URL_SHAPES is left unmatched, since a wider pattern may do harm. */
 void url_regex_add(struct arena *arena, struct url_regex *regex, const struct url *url);
+/* Takes the text up to the next delimiter of an address. */
+str url_next_part(str *rest);
 /* Appends the shape as a pattern that is anchored at both ends. */
 void url_shape_write(struct buf *out, const struct url_shape *shape);
 /* Appends a pattern that matches `text` literally. */

@@ -69,7 +69,7 @@ def test_a_redirect_to_a_fragment_is_one_url_with_its_page(hallpass, serve):
     (Response("", 204, content_type=None), "stored"), (Response("copy", 203), "stored"),
     (Response("part", 206, [("Content-Range", "bytes 0-3/99")]), "failed"), (Response("choose", 300), "failed"),
     (redirect("/", 300), "redirect"), (redirect("/", 308), "redirect"), (Response("", 302), "failed"),
-    (Response("", 304), "failed"), (Response("", 400), "failed"), (Response("", 403), "failed"),
+    (Response("", 304), "failed"), (Response("", 400), "gone"), (Response("", 403), "failed"),
     (Response("", 410), "gone"), (Response("", 451), "failed"), (redirect("mailto:a@example.org"), "redirect"),
 ])
 def test_an_unusual_status_gets_its_state_and_exit_code(hallpass, serve, answer, state):
