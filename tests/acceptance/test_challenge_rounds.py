@@ -53,17 +53,25 @@ def test_a_next_nonce_is_used_without_another_challenge(hallpass, serve):
 
 
 @pytest.mark.parametrize("challenge", [
-    None, "", 'Basic realm="never closed', "Digest", 'Digest realm="r", nonce="n", qop="auth-conf"', "=,=", "," * 9000,
+    "", 'Basic realm="never closed', "Digest", 'Digest realm="r", nonce="n", qop="auth-conf"', "=,=", "," * 9000,
     "NTLM !!!", "NTLM TlRMTVNTUAACAAAA", 'Digest realm="r", nonce="n", stale=true',
 ], ids=lambda text: str(text)[:24])
 def test_a_malformed_or_endless_challenge_fails_that_url_only(hallpass, serve, challenge):
-    odd = Response("odd", 401, [] if challenge is None else [("WWW-Authenticate", challenge)])
+    odd = Response("odd", 401, [("WWW-Authenticate", challenge)])
     gate = chain(lambda request: request.path == "/odd" and odd, Gate(Basic(ACCOUNTS)))
     site = serve(tree(13, extra_links=["/odd"]), gate)
     result = hallpass.crawl(site.url(), *ALICE)
     assert (result.code, result.missing(markers(13))) == (1, [])
     assert result.listing()[site.url("/odd")]["state"] == "failed"
     assert len(site.hits("/odd")) <= 12
+
+
+def test_a_401_without_a_challenge_is_forbidden_where_the_password_works(hallpass, serve):
+    gate = chain(lambda request: request.path == "/odd" and Response("odd", 401), Gate(Basic(ACCOUNTS)))
+    site = serve(tree(13, extra_links=["/odd"]), gate)
+    result = hallpass.crawl(site.url(), *ALICE)
+    assert (result.code, result.missing(markers(13))) == (0, [])
+    assert result.listing()[site.url("/odd")]["state"] == "forbidden"
 
 
 def test_a_sites_407_gets_no_proxy_password(hallpass, serve, tmp_path):

@@ -17,7 +17,8 @@ static void a_broken_link_is_listed_with_each_page_that_holds_it_once(void **sta
         (struct entry){3, url_of("https://example.org/it's"), .state = STATE_GONE, .status = 410};
     finish(&fixture);
     str report = test_read(path_in(&fixture, "report.html"));
-    str table = str_skip(str_head(report, str_find(report, S("</table>"))), str_find(report, S("<table>")));
+    str table = str_skip(report, str_find(report, S("<table>")));
+    table = str_head(table, str_find(table, S("</table>")));
     assert_int_equal(count_of(table, "https://example.org/it&#39;s"), 1);
     assert_int_equal(count_of(table, "href=\"mirror/example.org/2~.html\""), 1);
     assert_int_equal(count_of(table, "href="), 1);
