@@ -359,7 +359,6 @@ static void free_task(struct task *task)
 {
     struct pipeline *pipeline = task->pipeline;
     budget_remove_task(pipeline->budget, task);
-    list_remove(&pipeline->tasks, &task->among_all);
     end_attempt(pipeline, task);
     budget_count_parsed(pipeline->budget, task, 0);
     if (task->pending_write)
@@ -371,6 +370,7 @@ static void free_task(struct task *task)
 void pipeline_committed(struct task *task)
 {
     assert(task->state == TASK_COMMIT);
+    list_remove(&task->pipeline->tasks, &task->among_all);
     free_task(task);
 }
 
@@ -475,7 +475,7 @@ void pipeline_log_tasks(const struct pipeline *pipeline)
 
 void pipeline_release(struct pipeline *pipeline)
 {
-    while (pipeline->tasks.first)
-        free_task(CONTAINER_OF(pipeline->tasks.first, struct task, among_all));
+    for (struct list_node *node; (node = list_shift(&pipeline->tasks));)
+        free_task(CONTAINER_OF(node, struct task, among_all));
     buf_release(&pipeline->latest_url);
 }
