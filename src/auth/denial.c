@@ -92,7 +92,8 @@ static const char *password_advice(const struct auth_exchange *exchange)
         return "check --proxy-user";
     if (exchange->rule->style != RULE_NATIVE)
         return "check the name and the password";
-    if (auth_exchange_is_bound(exchange) && str_find_char(exchange->rule->user, '\\') == STR_NONE)
+    if (auth_exchange_is_bound(exchange) && str_find_char(exchange->rule->user, '\\') == STR_NONE &&
+        str_find_char(exchange->rule->user, '@') == STR_NONE)
         return "check the password, and whether it wants -u 'DOMAIN\\name'";
     return "check the name (-u) and the password";
 }

@@ -5,7 +5,6 @@
 
 #include "auth/form_fields.h"
 #include "auth/form_purpose.h"
-#include "auth/totp.h"
 #include "keywords/login.h"
 
 enum {
@@ -213,8 +212,9 @@ static bool holds_whole_code(const struct control *control)
 /* A box for each digit. A script may gather them in a hidden field. */
 static bool choose_digit_boxes(const struct form *form, struct form_choice *choice)
 {
-    if (form_count_controls(form, control_is_digit_box) != TOTP_DIGITS ||
-        form_count_controls(form, control_takes_text) != TOTP_DIGITS)
+    int boxes = form_count_controls(form, control_is_digit_box);
+    if (boxes < TOTP_USUAL_DIGITS || boxes > TOTP_MAX_DIGITS ||
+        form_count_controls(form, control_takes_text) != boxes)
         return false;
     const struct control *first = form_first_control(form, control_is_digit_box);
     const struct control *whole = form_first_control(form, holds_whole_code);

@@ -161,8 +161,7 @@ void request_set_header(struct arena *arena, struct request *request, str name, 
     VEC_PUSH_IN(arena, &request->headers, header);
 }
 
-/* As browsers do by default, it tells another origin no more than its own. */
-static void say_where_from(struct arena *arena, struct request *request, const struct url *page)
+void request_set_referrer(struct arena *arena, struct request *request, const struct url *page)
 {
     str referer =
         url_same_origin(page, &request->url) ? page->href : str_head(page->href, page->path_start + 1U);
@@ -182,7 +181,7 @@ struct request form_post(struct arena *arena, const struct url *url, str body)
 {
     bool is_json = str_starts(str_trim(body), S("{\""));
     struct request request = post_of(arena, url, is_json ? S("application/json") : S(URLENCODED), body);
-    say_where_from(arena, &request, url);
+    request_set_referrer(arena, &request, url);
     return request;
 }
 
@@ -234,7 +233,7 @@ bool form_fill(struct arena *arena, const struct answer *page, const struct form
     write_entries(&writer, arena, choice, entries);
     bool made = make_request(arena, &writer, &action, request);
     if (made)
-        say_where_from(arena, request, page->url);
+        request_set_referrer(arena, request, page->url);
     buf_release(&writer.body);
     buf_release(&writer.boundary);
     return made;

@@ -18,6 +18,8 @@ struct request form_post(struct arena *arena, const struct url *url, str body);
 
 /* Sets a header, in place of any of that name. */
 void request_set_header(struct arena *arena, struct request *request, str name, str value);
+/* Referer, and Origin for a post. As browsers do, it tells another origin no more than the page's own. */
+void request_set_referrer(struct arena *arena, struct request *request, const struct url *page);
 
 /* By the method that the form or its button names. A password is posted whatever they say. */
 bool form_asks_for_post(const struct form_choice *choice);

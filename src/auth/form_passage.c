@@ -85,6 +85,27 @@ bool form_choose_provider_button(const struct document *document, struct form_ch
     return count == 1;
 }
 
+static bool asks_something(const struct control *control)
+{
+    return control_takes_text(control) && !control_is_search_box(control);
+}
+
+static bool is_login_button(const struct control *control)
+{
+    return (control_is_button(control) || control->posts_back) && label_means_login(button_label(control));
+}
+
+bool form_choose_login_button(const struct answer *page, struct form_choice *choice)
+{
+    VEC_EACH (form, &page->document->forms) {
+        const struct control *button = form_first_control(form, is_login_button);
+        if (button && form->action.href.len && !form_first_control(form, asks_something) &&
+            !url_means_logout(&form->action))
+            return choose(choice, FORM_HAND_OFF, form, button);
+    }
+    return false;
+}
+
 static const struct control *agreeing_button(const struct form *form)
 {
     VEC_EACH (control, &form->controls) {

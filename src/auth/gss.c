@@ -246,13 +246,21 @@ static struct status acquire_ntlm(const struct handshake *handshake, const char 
     return status;
 }
 
+static const char *ntlm_name(const struct handshake *handshake, struct arena *arena)
+{
+    str user = handshake->user;
+    size_t at = str_find_last(user, '@');
+    if (str_find_char(user, '\\') != STR_NONE || (at == STR_NONE && !handshake->domain.len))
+        return arena_cstr(arena, user);
+    /* Windows wants a user principal name whole, and gss-ntlmssp would split it at an unescaped '@'. */
+    if (at != STR_NONE)
+        return arena_printf(arena, "%.*s\\%.*s", STR_ARG(str_head(user, at)), STR_ARG(str_skip(user, at)));
+    return arena_printf(arena, "%.*s\\%.*s", STR_ARG(handshake->domain), STR_ARG(user));
+}
+
 static void step_ntlm(struct handshake *handshake, struct arena *arena)
 {
-    bool needs_domain = handshake->domain.len && str_find_char(handshake->user, '\\') == STR_NONE;
-    const char *user =
-        needs_domain ? arena_printf(arena, "%.*s\\%.*s", STR_ARG(handshake->domain), STR_ARG(handshake->user))
-                     : arena_cstr(arena, handshake->user);
-    struct status status = acquire_ntlm(handshake, user);
+    struct status status = acquire_ntlm(handshake, ntlm_name(handshake, arena));
     if (!GSS_ERROR(status.major))
         status = make_token(handshake, handshake->login->ntlm, &ntlm_mechanism);
     if (!GSS_ERROR(status.major))

@@ -1,6 +1,7 @@
 /* The stages of a login, and the walk from one form to the next. */
 #include "auth/login_state.h"
 
+#include "auth/form_fields.h"
 #include "keywords/forms.h"
 
 struct login *login_new(const struct login_plan *plan)
@@ -15,8 +16,10 @@ struct login *login_new(const struct login_plan *plan)
 
 void login_free(struct login *login)
 {
-    if (login)
-        arena_release(&login->arena);
+    if (!login)
+        return;
+    map_release(&login->anonymous_links);
+    arena_release(&login->arena);
     free(login);
 }
 
@@ -78,9 +81,12 @@ static void note_unanswered_field(struct login *login, const struct answer *answ
 {
     if (!url_is_part_of_login(answer->url) || answer->document->forms.count != 1)
         return;
-    VEC_EACH (control, &answer->document->forms.items->controls)
-        if (control_takes_text(control) && control->name.len)
+    VEC_EACH (control, &answer->document->forms.items->controls) {
+        if (control_takes_text(control) && control->name.len) {
             login->unfilled = arena_str(&login->arena, control->name);
+            login->has_further_question = true;
+        }
+    }
 }
 
 static void go_on(struct login *login, const struct login_page *page)
@@ -105,8 +111,11 @@ static void go_on(struct login *login, const struct login_page *page)
         login_check(login, &last);
         return;
     }
-    if (!asks)
+    if (!asks) {
         note_unanswered_field(login, page->answer);
+        VEC_EACH (form, &page->answer->document->forms)
+            login->wants_new_password |= form_count_controls(form, control_is_password) > 1;
+    }
     login_arrive(login, &last);
 }
 
@@ -122,6 +131,20 @@ static struct login_page read_page(const struct login *login, const struct answe
         .is_on_site = login_site_has(&login->plan.start, answer->url),
         .is_authenticated = (indicators & telling) && !(indicators & INDICATOR_SAID_OUT),
     };
+}
+
+static void read_answer(struct login *login, const struct answer *answer)
+{
+    struct login_page page = read_page(login, answer);
+    login->referrer = url_copy(&login->arena, answer->url);
+    if (login->stage == STAGE_SEEKING) {
+        login_note_anonymous_links(login, answer);
+        login_seek(login, &page);
+    } else if (!login_seek_again(login, answer)) {
+        login->saw_content |= page.is_on_site && answer->response->status < 300 &&
+                              !(page.indicators & INDICATOR_LOGIN_FORM) && !login_is_notice(login, answer);
+        go_on(login, &page);
+    }
 }
 
 const struct login_step *login_advance(struct login *login, const struct answer *answer)
@@ -140,15 +163,10 @@ const struct login_step *login_advance(struct login *login, const struct answer 
     login->was_given_cookie |= sets_cookie;
     if (login->stage == STAGE_ANSWERING)
         login->was_moved_on |= is_redirect || sets_cookie;
-    if (is_redirect) {
+    if (is_redirect)
         login_redirect(login, answer);
-    } else {
-        struct login_page page = read_page(login, answer);
-        if (login->stage == STAGE_SEEKING)
-            login_seek(login, &page);
-        else if (!login_seek_again(login, answer))
-            go_on(login, &page);
-    }
+    else
+        read_answer(login, answer);
     if (login->stage == STAGE_SEEKING &&
         (login->step.outcome == LOGIN_FAILED || login->step.outcome == LOGIN_NOT_FOUND))
         login_return_to_form(login);

@@ -18,6 +18,7 @@ struct login_plan {
     struct login_memory *memory;
     struct url start;      /* a page of the site: where to look for the login, and to check that it worked */
     struct url login_page; /* where an earlier login found its form, if `start` leads to none; or empty */
+    bool is_for_one_page;  /* `start` is no start URL, and may well be short and lead nowhere */
     void (*trace)(void *context, str line); /* each step, in words for `hallpass login`; never a secret */
     void *context;
 };

@@ -6,11 +6,6 @@
 #include "keywords/forms.h"
 #include "keywords/login.h"
 
-enum {
-    SITE_ERROR_LIMIT = 300,
-    LINES_SEARCHED = 200,
-};
-
 static bool is_success(int status)
 {
     return status >= 200 && status < 300;
@@ -80,76 +75,6 @@ void login_skip(struct login *login, const struct login_page *page)
               URL_ARG(page->answer->url));
 }
 
-static void add_if_new(struct buf *message, str form_text, str line)
-{
-    line = str_trim(line);
-    if (line.len && message->len + line.len < SITE_ERROR_LIMIT && str_find(form_text, line) == STR_NONE &&
-        str_find(buf_str(message), line) == STR_NONE)
-        buf_printf(message, "%s%.*s", message->len ? " " : "", STR_ARG(line));
-}
-
-/* A script may be what shows the error. Its string is a sentence that the form's page did not hold. */
-static void add_scripted_error(struct buf *message, str form_source, str source)
-{
-    for (int strings = 0; strings < LINES_SEARCHED && str_find(source, S("(\"")) != STR_NONE; strings++) {
-        source = str_skip(source, str_find(source, S("(\"")) + 2);
-        str string = str_next(&source, '"');
-        if (str_find_char(string, ' ') != STR_NONE && str_find_char(string, '<') == STR_NONE)
-            add_if_new(message, form_source, string);
-    }
-}
-
-/* What the page marks as an error; failing that, what it says that the form's page did not. */
-static str site_error_in(struct login *login, const struct answer *answer)
-{
-    const struct document *document = answer->document;
-    struct buf message = {0};
-    for (size_t i = 0; i < MIN(document->alerts.count, LINES_SEARCHED); i++)
-        add_if_new(&message, login->form_text, document->alerts.items[i]);
-    str rest = message.len ? S("") : document->text.plain, line;
-    for (int lines = 0; lines < LINES_SEARCHED && str_next_line(&rest, &line); lines++)
-        add_if_new(&message, login->form_text, line);
-    if (!message.len && login->form_source.len)
-        add_scripted_error(&message, login->form_source, answer->content);
-    return arena_take_buf(&login->arena, &message);
-}
-
-static const char *remedy_for(struct login *login)
-{
-    if (login->submissions[FORM_CODE])
-        return "check --totp-secret, and this machine's clock";
-    if (text_mentions(login->unfilled, WORDS_CAPTCHA) ||
-        text_mentions(login->site_error, WORDS_NEEDS_BROWSER))
-        return "log in with --browser";
-    if (text_mentions(login->unfilled, WORDS_CODE))
-        return "check the password, and give the key for one-time codes with --totp-secret";
-    if (login->was_forced_to_post)
-        return "check the user name and the password; if they are right, try --browser, or --password-in-url "
-               "if "
-               "the site takes them only in an address";
-    if (login->unfilled.len)
-        return arena_printf(
-            &login->arena,
-            "check the user name and the password, or fill in what stayed empty with --login-field "
-            "'%.*s=VALUE'",
-            STR_ARG(login->unfilled));
-    if (login->was_refused)
-        return "check the user name and the password; if they are right, try --login-form, --login-field or "
-               "--browser";
-    return "check the user name and the password; if they are right, name a text that only logged-in users "
-           "see with "
-           "--logged-in-text, or try --browser";
-}
-
-static void fail(struct login *login, const char *cause)
-{
-    if (login->was_refused)
-        cause = "the site refused the login";
-    if (login->site_error.len)
-        cause = arena_printf(&login->arena, "%s (it says: \"%.*s\")", cause, STR_ARG(login->site_error));
-    login_end(login, LOGIN_FAILED, "%s; %s", cause, remedy_for(login));
-}
-
 static uint64_t start_hash(const struct login *login)
 {
     return hash64(login->plan.start.href, 0);
@@ -183,10 +108,11 @@ void login_arrive(struct login *login, const struct login_page *page)
     const struct answer *answer = page->answer;
     int status = answer->response->status;
     bool is_error = status >= 400 && !login->was_redirected;
+    login->error_status = is_error ? status : 0;
     login->saw_authenticated_page = page->is_authenticated && page->is_on_site;
     login->was_refused |= !page->is_authenticated && (is_error || (page->indicators & INDICATOR_LOGIN_FORM));
     if (!page->is_authenticated)
-        login->site_error = site_error_in(login, answer);
+        login->site_error = login_site_error(login, answer);
     if (can_be_landing(login, page) &&
         (page->is_authenticated || !(page->indicators & (INDICATORS_OFFER_LOGIN | INDICATOR_SAID_OUT))) &&
         !url_is_part_of_login(answer->url)) {
@@ -250,14 +176,26 @@ static bool seems_accepted(const struct login *login, const struct start_result 
 
 static void fail_unproven(struct login *login, int status)
 {
-    fail(login,
-         arena_printf(&login->arena, "after the login, %.*s (status %d) still answers as to a stranger",
-                      URL_ARG(&login->plan.start), status));
+    login_fail(login,
+               arena_printf(&login->arena, "after the login, %.*s (status %d) still answers as to a stranger",
+                            URL_ARG(&login->plan.start), status));
+}
+
+/* True if it has failed the login, because nothing but a notice came of it. */
+static bool fails_at_notice(struct login *login)
+{
+    /* Without a password sent, no site has a reason for one. */
+    if (login->saw_content || !login->has_spent_try || login->plan.is_for_one_page)
+        return false;
+    login_fail(login, "the login leads only to a notice");
+    return true;
 }
 
 static void look_as_anonymous(struct login *login, const struct login_page *page, const struct url *url,
                               enum comparison comparison)
 {
+    if (fails_at_notice(login))
+        return;
     note_landing(login, page);
     if (comparison != COMPARE_IS_PRIVATE && login->plan.memory->has_worked) {
         announce(login, "the site answers as after the last login");
@@ -334,8 +272,8 @@ void login_check(struct login *login, const struct login_page *page)
     bool may_compare = !is_said_out && !login->was_said_out && may_be_inside(&now);
     bool led_on = login->last_stop.href.len && !login->was_refused;
     const char *proof = proof_by_indicators(login, page, &now);
-    if (!proof && may_compare)
-        proof = proof_by_comparison(login, &now);
+    if (!proof && may_compare && (proof = proof_by_comparison(login, &now)) && fails_at_notice(login))
+        return;
     /* A start page that is still nothing but the form, for a visitor who is in. */
     if (proof && led_on && !page->is_authenticated && (now.indicators & INDICATOR_LOGIN_FORM) &&
         indicators_is_sparse(page->answer->document))

@@ -248,7 +248,8 @@ bool login_seek_again(struct login *login, const struct answer *answer)
 static void use_form(struct login *login, const struct answer *answer, const struct form_choice *choice)
 {
     /* A form that stands in for the page that was asked for has no URL of its own. */
-    if (!login->step.login_page.href.len && (login->has_followed_link || url_means_login(answer->url)))
+    if (!login->step.login_page.href.len && !login->step.request.method &&
+        (login->has_followed_link || url_means_login(answer->url)))
         login->step.login_page = url_copy(&login->arena, answer->url);
     login->step.start_is_private |= login->anonymous.status >= 400;
     gather_candidates(login, answer);
@@ -261,6 +262,21 @@ static bool is_page_password(const struct login *login, const struct login_page 
 {
     return !choice->user && !login->settings->form.len && !is_at_login(login, page->answer) &&
            !login->has_followed_link && has_login_label(page->answer->document);
+}
+
+/* A link that says the same is the safer way, so it comes first. */
+static bool press_login_button(struct login *login, const struct answer *answer)
+{
+    struct form_choice choice;
+    if (login->has_pressed_button || links_to_own_login(login, answer) ||
+        !identity_covers(login->plan.identity, answer->url) || !form_choose_login_button(answer, &choice))
+        return false;
+    login->has_pressed_button = login->has_followed_link = true;
+    login_submit(login, answer, &choice);
+    /* It may lead to a provider, but is no sign of one. */
+    login->has_met_provider = false;
+    login->submissions[FORM_HAND_OFF] = 0;
+    return true;
 }
 
 static bool posts_nowhere(const struct login *login, const struct form_choice *choice)
@@ -297,7 +313,7 @@ void login_seek(struct login *login, const struct login_page *page)
         (is_at_login(login, answer) || !login->candidates.count)) {
         login->was_sent_to_login = true;
         login_submit(login, answer, &choice);
-    } else if (!follow_candidate(login)) {
+    } else if (!press_login_button(login, answer) && !follow_candidate(login)) {
         give_up(login, answer);
     }
 }

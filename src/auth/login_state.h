@@ -3,6 +3,7 @@
 
 #include "auth/form_choice.h"
 #include "auth/login.h"
+#include "base/map.h"
 #include "model/login_view.h"
 
 enum login_stage {
@@ -42,7 +43,10 @@ struct login {
     /* Since the last link, form or fresh start. */
     bool was_redirected, was_sent_to_login, was_said_out;
 
+    struct url referrer; /* the last page that a browser would have shown */
+
     /* The search for the form. */
+    struct map anonymous_links;
     struct start_result anonymous;
     VEC(struct url) candidates; /* the next one is last */
     VEC(str) seen_candidates;
@@ -50,7 +54,7 @@ struct login {
     bool has_followed_link, has_met_provider, was_given_cookie;
     str obstacle;             /* why a login that was seen cannot be used */
     struct url deferred_page; /* its form is used only if its login link leads to none */
-    bool has_deferred;
+    bool has_deferred, has_pressed_button;
     struct url dead_action; /* a form was posted there, and nothing read it */
 
     /* The forms. */
@@ -70,6 +74,9 @@ struct login {
     struct url last_stop;        /* where the forms led, if that is a plain page of the site */
     unsigned last_stop_indicators;
     str site_error;
+    int error_status; /* of an error that answered a form; or 0 */
+    bool wants_new_password, has_further_question;
+    bool saw_content; /* some page of the site was then more than a notice */
 };
 
 /* An answer, with what it shows. */
@@ -120,3 +127,12 @@ bool login_avoids(struct login *login, const struct url *url);
 void login_succeed(struct login *login, const struct login_page *page, const char *evidence);
 /* The first page looked logged in before anything was sent. */
 void login_skip(struct login *login, const struct login_page *page);
+
+/* login_notice.c */
+void login_note_anonymous_links(struct login *login, const struct answer *answer);
+bool login_is_notice(const struct login *login, const struct answer *answer);
+
+/* login_failure.c */
+str login_site_error(struct login *login, const struct answer *answer);
+/* Ends the login with `cause`, unless the site's answers show a plainer one. */
+void login_fail(struct login *login, const char *cause);

@@ -1,6 +1,8 @@
 /* The steps that a login can take, and the checks on each. */
 #include "auth/login_state.h"
 
+#include "auth/form_fill.h"
+#include "keywords/forms.h"
 #include "keywords/login.h"
 
 enum {
@@ -90,7 +92,13 @@ void login_get(struct login *login, const struct url *url)
         return;
     if (login->stage != STAGE_SEEKING && carries_secret(login, url) && !login_trusts(login, url))
         return;
-    login_send(login, &(struct request){.url = url_copy(&login->arena, url)});
+    struct request request = {.url = url_copy(&login->arena, url)};
+    /* Only a step of the login gets one. A page of the site might take it as leave to act. */
+    bool is_step = login->stage == STAGE_SEEKING || url_is_part_of_login(url);
+    if (is_step && login->referrer.href.len && identity_covers(login->plan.identity, url) &&
+        !carries_secret(login, &login->referrer))
+        request_set_referrer(&login->arena, &request, &login->referrer);
+    login_send(login, &request);
 }
 
 static void note_redirect(struct login *login, const struct answer *answer, const struct url *location)

@@ -126,8 +126,8 @@ static struct form_entries entries_for(struct login *login, const struct answer 
         .adds_fields = choice->kind == FORM_PASSWORD || is_named,
     };
     if (choice->code && settings->totp_key && !is_given(login, choice->code)) {
-        struct totp code =
-            totp_next(secret_reveal(settings->totp_key), time(NULL), &login->plan.memory->last_totp_period);
+        struct totp code = totp_next(secret_reveal(settings->totp_key), settings->totp_format, time(NULL),
+                                     &login->plan.memory->last_totp_period);
         entries.code = arena_str(&login->arena, str_of(code.digits));
         login->step.wait = (double)code.wait;
         if (code.wait)

@@ -38,6 +38,10 @@ struct request oauth2_request(const struct oauth2 *oauth2, struct arena *arena)
     request_set_header(arena, &request, S("Accept"), S("application/json"));
     request_set_header(arena, &request, S("Accept-Encoding"), S("identity"));
     buf_add(&body, S("grant_type=client_credentials"));
+    if (oauth2->identity->oauth2_scope.len) {
+        buf_add(&body, S("&scope="));
+        url_form_encode(&body, oauth2->identity->oauth2_scope);
+    }
     if (oauth2->secret_goes_in_body) {
         add_client(&body, oauth2->identity, "&client_id=", "&client_secret=");
     } else {
@@ -75,14 +79,19 @@ static void take_token(struct oauth2 *oauth2, const json_t *answer, uint64_t ask
 
 static enum oauth2_result handle_refusal(struct oauth2 *oauth2, int status, const json_t *answer)
 {
-    if ((status == 400 || status == 401) && !oauth2->secret_goes_in_body && !oauth2->has_been_granted) {
+    str reason = str_head(text_of(answer, "error"), 80);
+    bool is_about_scope = str_eq(reason, S("invalid_scope"));
+    if ((status == 400 || status == 401) && !is_about_scope && !oauth2->secret_goes_in_body &&
+        !oauth2->has_been_granted) {
         oauth2->secret_goes_in_body = true;
         return OAUTH2_ASK_AGAIN;
     }
-    str reason = str_head(text_of(answer, "error"), 80);
-    buf_printf(&oauth2->refusal,
-               "%s gave no OAuth2 token (status %d%s%.*s); check --oauth2-token-url and --user ID:SECRET",
-               oauth2->identity->oauth2_token_url.href.ptr, status, reason.len ? ", " : "", STR_ARG(reason));
+    /* Some services call a missing scope an invalid request, and say which in the description. */
+    is_about_scope |= str_find_nocase(text_of(answer, "error_description"), S("scope")) != STR_NONE;
+    buf_printf(&oauth2->refusal, "%s gave no OAuth2 token (status %d%s%.*s); %s",
+               oauth2->identity->oauth2_token_url.href.ptr, status, reason.len ? ", " : "", STR_ARG(reason),
+               is_about_scope ? "name the scope that it wants with --oauth2-scope"
+                              : "check --oauth2-token-url and --user ID:SECRET");
     return OAUTH2_REFUSED;
 }
 

@@ -5,9 +5,13 @@
 static const struct {
     enum option_id given, needed;
 } dependencies[] = {
-    {OPTION_PASSWORD_FILE, OPTION_USER},    {OPTION_PASSWORD_ENV, OPTION_USER},
-    {OPTION_PASSWORD_COMMAND, OPTION_USER}, {OPTION_OAUTH2_TOKEN_URL, OPTION_USER},
-    {OPTION_LOGIN_DATA, OPTION_LOGIN_URL},  {OPTION_KEY, OPTION_CERT},
+    {OPTION_PASSWORD_FILE, OPTION_USER},
+    {OPTION_PASSWORD_ENV, OPTION_USER},
+    {OPTION_PASSWORD_COMMAND, OPTION_USER},
+    {OPTION_OAUTH2_TOKEN_URL, OPTION_USER},
+    {OPTION_LOGIN_DATA, OPTION_LOGIN_URL},
+    {OPTION_KEY, OPTION_CERT},
+    {OPTION_OAUTH2_SCOPE, OPTION_OAUTH2_TOKEN_URL},
 };
 
 /* Whether the header is more than a preference such as Accept-Language. */
@@ -79,8 +83,10 @@ static void fill_login(struct loader *loader, struct login_settings *login, cons
         VEC_PUSH_IN(loader->arena, &login->fields,
                     (struct secret_field){field->name, secret_new(field->content)});
     login->data = secret_of(values, OPTION_LOGIN_DATA);
-    if (secret_of(values, OPTION_TOTP_SECRET))
+    if (secret_of(values, OPTION_TOTP_SECRET)) {
         login->totp_key = secret_new(values_get(values, OPTION_TOTP_SECRET)->content);
+        login->totp_format = values_get(values, OPTION_TOTP_SECRET)->totp_format;
+    }
     login->session_timeout = values_seconds(values, OPTION_SESSION_TIMEOUT);
     login->logged_out_url = values_regex(values, OPTION_LOGGED_OUT_URL);
     login->logged_out_text = values_regex(values, OPTION_LOGGED_OUT_TEXT);
@@ -109,6 +115,7 @@ bool identity_fill(struct loader *loader, struct identity *identity, const struc
     str user = str_of(values_text(values, OPTION_USER));
     identity->user = arena_str(loader->arena, str_next(&user, ':'));
     identity->oauth2_token_url = url_of(values, OPTION_OAUTH2_TOKEN_URL);
+    identity->oauth2_scope = str_of(values_text(values, OPTION_OAUTH2_SCOPE));
     if (identity->oauth2_token_url.href.len)
         loader_name_origin(loader, &identity->oauth2_token_url, false);
     else

@@ -42,7 +42,7 @@ enum value_kind {
     KIND_REGEX,
     KIND_HEADER,
     KIND_FIELD,
-    KIND_BASE32,
+    KIND_TOTP_KEY,
 };
 
 enum option_trait {

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "config/loader.h"
 #include "config/patterns.h"
+#include "config/totp_key.h"
 
 enum {
     MAX_COUNT = 2000000000,
@@ -217,29 +218,6 @@ static bool parse_field(struct loader *loader, str text, struct value *value)
     return (has_indicator && value->name.len) || refuse(loader, "write a field as NAME=VALUE");
 }
 
-static bool parse_base32(struct loader *loader, str text, struct value *value)
-{
-    char *bytes = arena_alloc(loader->arena, text.len);
-    size_t length = 0;
-    unsigned pending = 0, pending_bits = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        if (str_find_char(S(" -="), text.ptr[i]) != STR_NONE)
-            continue;
-        size_t digit = str_find_char(S("abcdefghijklmnopqrstuvwxyz234567"), ascii_lower(text.ptr[i]));
-        if (digit == STR_NONE)
-            return refuse(loader,
-                          "is not base32 (A to Z and 2 to 7); give the setup key, not a one-time code");
-        pending = pending << 5 | (unsigned)digit;
-        pending_bits += 5;
-        if (pending_bits >= 8) {
-            pending_bits -= 8;
-            bytes[length++] = (char)(pending >> pending_bits);
-        }
-    }
-    value->content = (str){bytes, length};
-    return length >= 5 || refuse(loader, "is too short; give the setup key, not a one-time code");
-}
-
 static bool parse_by_kind(struct loader *loader, const struct option *option, struct value *value)
 {
     str text = value->written.text;
@@ -277,8 +255,8 @@ static bool parse_by_kind(struct loader *loader, const struct option *option, st
         return parse_header(loader, text, value);
     case KIND_FIELD:
         return parse_field(loader, text, value);
-    case KIND_BASE32:
-        return parse_base32(loader, text, value);
+    case KIND_TOTP_KEY:
+        return parse_totp_key(loader, text, value);
     default:
         return true;
     }

@@ -31,7 +31,8 @@ struct value {
     struct url_extras extras;
     bool subdomains;
     const struct regex *regex;
-    str name, content;           /* of a header or field; `content` is also what base32 decodes to */
+    str name, content; /* of a header or field; `content` is also a TOTP key's bytes */
+    struct totp_format totp_format;
     const struct secret *secret; /* of a user: the password, once it has been looked for */
 };
 

@@ -93,6 +93,8 @@ struct control {
     bool invisible;      /* by its own `hidden` or `style` attribute */
     bool is_tucked_away; /* by an element around it in the form, which a script may yet show */
     bool takes_one_character;
+    bool posts_back; /* a Web Forms link button: its script posts the form, with `name` as the event's target
+                      */
 };
 
 struct form {

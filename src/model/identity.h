@@ -35,6 +35,24 @@ struct certificate {
     const struct secret *passphrase; /* of the key; or NULL */
 };
 
+enum totp_hash {
+    TOTP_SHA1,
+    TOTP_SHA256,
+    TOTP_SHA512,
+};
+
+enum {
+    TOTP_USUAL_DIGITS = 6,
+    TOTP_MAX_DIGITS = 10,
+    TOTP_USUAL_PERIOD = 30,
+};
+
+/* How one-time codes are made. A zeroed one is what authenticator apps assume. */
+struct totp_format {
+    enum totp_hash hash;
+    unsigned digits, period;
+};
+
 struct login_settings {
     struct url url;                  /* log in here, before the first page */
     str form;                        /* an id, else a name */
@@ -43,7 +61,8 @@ struct login_settings {
     VEC(struct secret_field) headers; /* sent with the post */
     const struct secret *data;        /* posted as it stands, without reading a form */
     const struct secret *totp_key;    /* decoded from base32 */
-    double session_timeout;           /* seconds; 0 for none */
+    struct totp_format totp_format;
+    double session_timeout; /* seconds; 0 for none */
     const struct regex *logged_out_url, *logged_out_text, *logged_in_text;
     bool password_in_url;
     bool every_request;
@@ -61,6 +80,7 @@ struct identity {
     bool headers_are_credentials; /* some header is more than a preference such as Accept-Language */
     const struct secret *bearer;
     struct url oauth2_token_url;
+    str oauth2_scope;
     VEC(struct cookie) cookies; /* imported, or from a Cookie header */
     struct certificate certificate;
     struct login_settings login;

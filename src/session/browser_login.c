@@ -190,7 +190,8 @@ static bool next_code(void *context, struct buf *code)
 {
     struct signin *signin = current(context);
     uint64_t period = signin->account->memory.last_totp_period;
-    struct totp totp = totp_next(secret_reveal(signin->plan.identity->login.totp_key), time(NULL), &period);
+    struct totp totp = totp_next(secret_reveal(signin->plan.identity->login.totp_key),
+                                 signin->plan.identity->login.totp_format, time(NULL), &period);
     if (totp.wait > 0)
         return false;
     signin->account->memory.last_totp_period = period;

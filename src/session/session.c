@@ -327,6 +327,7 @@ static void sign_in(struct session *session, const struct url *page)
         .start = str_eq(page->href, signin->plan.start.href) ? signin->plan.start
                                                              : url_copy(&session->arena, page),
         .login_page = session->fingerprint.login_page,
+        .is_for_one_page = !str_eq(page->href, session->start.href),
         .trace = session->sessions->hooks.trace,
         .context = session->sessions->hooks.context,
     };

@@ -100,6 +100,37 @@ static void add_control(struct form_reader *reader, const struct token *tag)
         reader->text_target = &VEC_LAST(&reader->controls)->control.label;
 }
 
+/* The first string in __doPostBack('target', '') or WebForm_PostBackOptions("target", ...); or empty. */
+static str postback_target(str script)
+{
+    size_t call = MIN(str_find(script, S("__doPostBack(")), str_find(script, S("PostBackOptions(")));
+    script = str_skip(script, call);
+    str_next(&script, '(');
+    return str_take(&script, S("'"))    ? str_next(&script, '\'')
+           : str_take(&script, S("\"")) ? str_next(&script, '"')
+                                        : S("");
+}
+
+static void read_link_button(struct form_reader *reader, const struct token *anchor)
+{
+    if (!str_starts_nocase(trimmed(token_value(anchor, ATTRIBUTE_HREF)), S("javascript:")))
+        return;
+    str target = postback_target(source_attribute(reader->source, anchor, ATTRIBUTE_HREF));
+    if (!target.len)
+        return;
+    struct control control = {
+        .kind = CONTROL_OTHER,
+        .type = S("button"),
+        .name = target,
+        .id = source_attribute(reader->source, anchor, ATTRIBUTE_ID),
+        .label = control_label(reader->source, anchor, CONTROL_OTHER),
+        .heading = current_heading(reader),
+        .posts_back = true,
+    };
+    VEC_PUSH(&reader->controls, (struct found_control){control, reader->forms.count, S("")});
+    reader->text_target = &VEC_LAST(&reader->controls)->control.label;
+}
+
 /* The last selected option counts, or else the first that is not disabled. */
 static void read_option(struct form_reader *reader, const struct token *tag)
 {
@@ -168,7 +199,10 @@ static void read_end_tag(struct form_reader *reader, const struct token *tag)
 static void read_text(struct form_reader *reader, const struct token *token)
 {
     buf_add(&reader->text, source_decode(reader->source, token->text, IN_TEXT));
-    if (!(token->traits & TRAIT_FORM) && token->kind != TOKEN_NOTHING)
+    bool ends_link = token->tag == TAG_A && VEC_LAST(&reader->controls)->control.posts_back;
+    if (token->tag == TAG_IMG && VEC_LAST(&reader->controls)->control.posts_back)
+        buf_add(&reader->text, source_attribute(reader->source, token, ATTRIBUTE_ALT));
+    if (!(token->traits & TRAIT_FORM) && token->kind != TOKEN_NOTHING && !ends_link)
         return;
     str line = source_keep_line(reader->source, buf_str(&reader->text), CONTROL_TEXT_LIMIT);
     if (line.len)
@@ -233,10 +267,14 @@ void forms_read(struct form_reader *reader, const struct token *token)
         track_hiding(reader, token);
     if (reader->text_target)
         read_text(reader, token);
-    if (!(token->traits & TRAIT_FORM) ||
-        reader->forms.count + reader->controls.count >= EXTRACT_CONTROL_LIMIT)
+    if (reader->forms.count + reader->controls.count >= EXTRACT_CONTROL_LIMIT)
         return;
     bool starts = token->kind == TOKEN_START_TAG;
+    if (token->tag == TAG_A && starts && reader->is_in_form && !reader->text_target &&
+        !reader->template_depth)
+        read_link_button(reader, token);
+    if (!(token->traits & TRAIT_FORM))
+        return;
     if (token->tag == TAG_TEMPLATE)
         reader->template_depth += starts ? 1 : -(reader->template_depth > 0);
     else if (reader->template_depth == 0)

@@ -95,7 +95,7 @@ static void compares_with_the_anonymous_where_there_is_no_logout_link(void **sta
     assert_ended(visit, LOGIN_FAILED, "as to a stranger");
     post_after_link(visit);
     exchange(visit, "POST /login " POSTED, 200, "Thank you.");
-    exchange(visit, "GET /", 200, "<p>Welcome, Alice");
+    exchange(visit, "GET /", 200, "<p>Welcome, Alice <a href=/mail>Mail</a>");
     assert_ended(visit, LOGIN_WORKED, "");
 }
 

@@ -205,9 +205,12 @@ static void makes_the_codes_of_rfc_6238_and_none_twice(void **state)
     (void)state;
     str key = S("12345678901234567890");
     uint64_t last_period = 0;
-    assert_string_equal(totp_next(key, 59, &last_period).digits, "287082");
-    struct totp first = totp_next(key, 1111111109, &last_period),
-                second = totp_next(key, 1111111109, &last_period);
+    assert_string_equal(totp_next(key, (struct totp_format){0}, 59, &last_period).digits, "287082");
+    struct totp_format long_code = {TOTP_SHA256, 8, 30};
+    assert_string_equal(
+        totp_next(S("12345678901234567890123456789012"), long_code, 59, &(uint64_t){0}).digits, "46119246");
+    struct totp first = totp_next(key, (struct totp_format){0}, 1111111109, &last_period),
+                second = totp_next(key, (struct totp_format){0}, 1111111109, &last_period);
     assert_string_equal(first.digits, "081804");
     assert_string_equal(second.digits, "050471");
     assert_true(first.wait == 0 && second.wait == 1);

@@ -1,0 +1,53 @@
+/*
+ * Tells the site from a notice that stands in its place, such as "Your account awaits approval". Both differ
+ * from what an anonymous visitor gets. But a notice is short, and leads nowhere that was not open before.
+ */
+#include "auth/login_state.h"
+
+#include "auth/form_fields.h"
+#include "keywords/forms.h"
+
+enum {
+    MAX_NOTICE_LENGTH = 500, /* bytes of text that the form's page did not have */
+    MAX_KNOWN_LINKS = 2000,
+};
+
+void login_note_anonymous_links(struct login *login, const struct answer *answer)
+{
+    VEC_EACH (link, &answer->document->links)
+        if (link->url.href.len && login->anonymous_links.count < MAX_KNOWN_LINKS)
+            map_put(&login->anonymous_links, link->url.href)->value = login;
+}
+
+static bool is_new_way(const struct login *login, const struct answer *answer, const struct url *url)
+{
+    return url->href.len && login_site_has(&login->plan.start, url) && !url_is_part_of_login(url) &&
+           url_target(url).len > 1 && !str_eq(url->href, answer->url->href) &&
+           !str_eq(url->href, login->plan.start.href) && !map_get(&login->anonymous_links, url->href);
+}
+
+static bool leads_on(const struct login *login, const struct answer *answer)
+{
+    VEC_EACH (link, &answer->document->links)
+        if ((link->role == ROLE_PAGE || link->role == ROLE_FRAME) && is_new_way(login, answer, &link->url))
+            return true;
+    VEC_EACH (form, &answer->document->forms)
+        if (form_first_control(form, control_takes_text) && is_new_way(login, answer, &form->action))
+            return true;
+    return false;
+}
+
+static bool says_much(const struct login *login, const struct document *document)
+{
+    size_t length = 0;
+    for (str rest = document->text.plain, line; length <= MAX_NOTICE_LENGTH && str_next_line(&rest, &line);)
+        length += str_find(login->form_text, line) == STR_NONE ? line.len : 0;
+    return length > MAX_NOTICE_LENGTH;
+}
+
+bool login_is_notice(const struct login *login, const struct answer *answer)
+{
+    const struct document *document = answer->document;
+    return document->kind == DOCUMENT_HTML && !document->looks_empty && !leads_on(login, answer) &&
+           !says_much(login, document);
+}

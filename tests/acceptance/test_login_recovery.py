@@ -1,0 +1,226 @@
+"""Logins whose first reading is wrong, and that a person gets through."""
+
+import base64
+import hmac
+import time
+from dataclasses import replace
+
+import pytest
+
+from lab.site import Response, page, redirect
+from lab.webapp import (
+    ACCOUNT, LOGOUT_LINK, OUTSIDE, PASSWORD, PASSWORD_INPUT, PASSWORD_STEP, USER, USER_INPUT, CodeStep, Step, WebApp,
+    assert_complete, document, inline_form, private_pages,
+)
+
+FIELDS = f"{USER_INPUT}{PASSWORD_INPUT}<button>Log in</button>"
+LOGIN_LINK = '<a href="/login">Log in</a>'
+
+
+def test_a_header_form_that_posts_nowhere_gives_way_to_the_login_link(hallpass, serve):
+    def outside(app, request):
+        form = '<form method="post"><input name="login"><input type="password" name="password"><button>Login</button>'
+        answer = document(f'<p>{OUTSIDE}</p><a href="/login">Login</a>{form}</form>')
+        return answer if request.method == "GET" else Response(f"{OUTSIDE}: method not allowed", 405)
+
+    app = WebApp(serve, anonymous=outside)
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+
+
+def test_a_start_url_that_always_leads_to_a_login_page_that_logs_out_is_not_asked_again(hallpass, serve):
+    class LoginPageLogsOut(WebApp):
+        def __call__(self, request):
+            if request.path == "/":
+                return redirect(self.login_path)
+            if request.path == self.login_path and request.method == "GET":
+                self.log_out(request)
+                return self.login_page(request, destination="/main/")
+            return super().__call__(request)
+
+    app = LoginPageLogsOut(serve, private_pages(prefix="/main/"))
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT), prefix="/main/")
+
+
+def test_one_form_that_holds_a_search_a_login_and_a_registration_is_logged_in_to(hallpass, serve):
+    app = WebApp(serve)
+    app.steps = [type(app.steps[0])(
+        '<div><input name="q"><input type="submit" name="find" value="Search"></div>'
+        '<fieldset><legend>Members</legend><input name="username"><input type="password" name="password">'
+        '<input type="submit" name="enter" value="Log in"></fieldset>'
+        '<fieldset><legend>New here?</legend><input name="new_name"><input type="password" name="new_password">'
+        '<input type="password" name="repeat"><input type="submit" name="join" value="Register"></fieldset>',
+        {**app.steps[0].required, "enter": "Log in", "new_password": ""})]
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+
+
+def test_a_redirect_chain_may_pass_one_address_twice_while_it_collects_cookies(hallpass, serve):
+    def hop(request):
+        if "pass" in request.cookies:
+            return redirect("/reports/", headers=[("Set-Cookie", "reader=1; Path=/")])
+        return redirect("/who")
+
+    def who(request):
+        if request.headers["Authorization"] != "Basic " + base64.b64encode(b"dana:gate-secret").decode():
+            return Response("", 401, [("WWW-Authenticate", 'Basic realm="gate"')])
+        return redirect("/hop", headers=[("Set-Cookie", "pass=1; Path=/")])
+
+    site = serve({"/": page("portal", "/reports/"), "/hop": hop, "/who": who,
+                  "/reports/": lambda request: page("thereports") if "reader" in request.cookies else redirect("/hop")})
+    result = hallpass.crawl(site.url(), "-u", "dana:gate-secret")
+    assert (result.code, result.holds("thereports")) == (0, True)
+
+
+def test_a_login_that_lies_behind_a_button_and_no_link_is_found(hallpass, serve):
+    def outside(app, request):
+        return document(f'<p>{OUTSIDE}</p><form action="/door"><button name="go" value="in">Login</button></form>')
+
+    app = WebApp(serve, anonymous=outside, login_path="/door")
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+
+
+def showing(markup):
+    return lambda app, request: document(f"<p>{OUTSIDE}</p>{markup}")
+
+
+def test_a_header_form_whose_post_would_be_ignored_gets_no_password(hallpass, serve):
+    app = WebApp(serve, anonymous=showing(f'{LOGIN_LINK}<form method="post">{FIELDS}</form>'), pages_per_session=5)
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+    assert {request.path for request in app.posts()} == {"/login"}
+
+
+def test_a_header_form_whose_action_is_gone_gives_way_to_the_login_link(hallpass, serve):
+    app = WebApp(serve, anonymous=showing(f'{LOGIN_LINK}<form method="post" action="/old">{FIELDS}</form>'),
+                 public=("/old",))
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+
+
+def test_a_header_form_is_used_when_the_login_link_leads_to_no_form(hallpass, serve):
+    def outside(app, request):
+        if request.method == "POST" and request.form.get("password") == PASSWORD:
+            return app.log_in()
+        return document(f'<p>{OUTSIDE}</p>{LOGIN_LINK}<form method="post">{FIELDS}</form>')
+
+    app = WebApp(serve, {**private_pages(), "/login": page("Use the form above")}, anonymous=outside,
+                 login_path=None, public=("/login",))
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+
+
+@pytest.mark.parametrize("action", ["", "/login"])
+def test_a_wrong_password_is_sent_once_though_there_are_two_forms(hallpass, serve, action):
+    app = WebApp(serve, anonymous=showing(f'{LOGIN_LINK}<form method="post" action="{action}">{FIELDS}</form>'))
+    assert (hallpass.crawl(app.url(), "-u", "alice:wrong").code, len(app.posts())) == (3, 1)
+
+
+@pytest.mark.parametrize("start, menu", [("/", LOGOUT_LINK), ("/", ""), ("/login", LOGOUT_LINK), ("/login", "")])
+def test_the_login_page_is_asked_for_once(hallpass, serve, start, menu):
+    app = WebApp(serve, private_pages(prefix="/main/", menu=menu))
+    app.site.gate = lambda request: redirect("/login?next=/main/") if request.target in ("/", "/login") and \
+        request.method == "GET" else app(request)
+    assert_complete(hallpass.crawl(app.url(start), "-u", ACCOUNT), prefix="/main/")
+    assert [request.method for request in app.site.requests if "next" in request.query] == ["GET"]
+
+
+def test_a_start_page_that_is_the_form_and_logs_out_gives_way_to_the_landing_page(hallpass, serve):
+    def gate(request):
+        if request.path != "/":
+            return app(request)
+        app.log_out(request)
+        return app.login_page(request, destination="/main/")
+
+    app = WebApp(serve, private_pages(prefix="/main/"))
+    app.site.gate = gate
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT), prefix="/main/")
+
+
+@pytest.mark.parametrize("markup", [
+    '<form action="/door"><input type="search" name="q"><input type="submit" value="Sign in"></form>',
+    2 * '<form action="/door"><button>Log in</button></form>',
+    '<form action="/find"><button>Search</button><button formaction="/door">Log in</button></form>',
+    """<button onclick="location.href='/door'">Log in</button>""",
+    "<script>window.location.replace('/door')</script>",
+])
+def test_the_way_to_the_login_need_not_be_a_link(hallpass, serve, markup):
+    app = WebApp(serve, anonymous=showing(markup), login_path="/door")
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+
+
+def test_a_refresh_header_leads_to_the_login(hallpass, serve):
+    app = WebApp(serve, anonymous=lambda app, request: Response("", headers=[("Refresh", "0;url=/door")]),
+                 login_path="/door", pages_per_session=5)
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+
+
+@pytest.mark.parametrize("button", [
+    '<a href="javascript:WebForm_DoPostBackWithOptions(new WebForm_PostBackOptions(&quot;c$go&quot;, &quot;&quot;,'
+    ' true))"><span>OK</span></a>',
+    '<a href="javascript:__doPostBack(&#39;c$go&#39;,&#39;&#39;)"><img src="go.png" alt="Sign in"></a>'
+    '<input name="q"><input type="submit" name="find" value="Search">',
+    """<a href="javascript:__doPostBack('c$go','')">Log in</a><input type="submit" name="no" value="Cancel">""",
+])
+def test_a_link_button_is_pressed_however_it_is_written(hallpass, serve, button):
+    controls = f'<input type="hidden" name="__EVENTTARGET">{USER_INPUT}{PASSWORD_INPUT}{button}'
+    app = WebApp(serve, steps=[Step(controls, {"username": USER, "password": PASSWORD, "__EVENTTARGET": "c$go"})])
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+    assert not {"find", "no"} & set(app.posts()[0].form)
+
+
+def test_the_login_page_gets_a_referer_from_the_page_that_links_to_it(hallpass, serve):
+    app = WebApp(serve, anonymous=showing(LOGIN_LINK))
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert app.site.hits("/login")[0].headers["Referer"] == app.url()
+
+
+@pytest.mark.parametrize("notice", ["Too many attempts. Try again later.", "Ihr Konto wird noch geprüft."])
+@pytest.mark.parametrize("form_path", ["/", "/login"])
+def test_a_notice_in_place_of_the_site_is_no_login(hallpass, serve, notice, form_path):
+    footer = '<a href="/">Home</a> <a href="/privacy">Privacy</a> <a href="mailto:help@example.org">Help</a>'
+
+    def gate(request):
+        if request.method == "POST":
+            return redirect("/", headers=[("Set-Cookie", "state=1; Path=/")])
+        if "state" in request.cookies:
+            return document(f"<p>{notice}</p>{footer}")
+        form = document(f'<h1>Log in</h1><form method="post" action="/login">{FIELDS}</form>{footer}')
+        return form if request.path == form_path else redirect(form_path)
+
+    result = hallpass.crawl(serve(gate=gate).url(), "-u", ACCOUNT)
+    assert (result.code, "Logged in" in result.stderr, result.holds(notice)) == (3, False, False)
+    assert notice in result.stderr and "password" not in result.stderr
+
+
+@pytest.mark.parametrize("answer, advice", [
+    (Response("No", 404), "--login-url"),
+    (Response("No", 405), "--login-url"),
+    (Response("Page expired", 419), "--browser"),
+    (Response("Oops", 500), "--browser"),
+    (Response("Maintenance", 503), "later"),
+    (document('<form method="post" action="/login/2"><input name="branch"><button>Go</button></form>'),
+     "--login-field 'branch=VALUE'"),
+])
+def test_a_failure_that_the_password_did_not_cause_does_not_blame_it(hallpass, serve, answer, advice):
+    app = WebApp(serve, anonymous=inline_form, refusal=lambda app, request: answer,
+                 steps=[replace(PASSWORD_STEP, required={"never": "sent"})])
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--retries", 0)
+    assert (result.code, advice in result.stderr, "password" in result.stderr) == (3, True, False), result.stderr
+
+
+def test_an_otpauth_uri_sets_the_digits_the_period_and_the_hash(hallpass, serve):
+    class LongCodeStep(CodeStep):
+        def accepts(self, form):
+            return form.get("otp") in [self.code(time.time() + drift) for drift in (-60, 0)]
+
+        def code(self, moment):
+            digest = hmac.digest(base64.b32decode(self.secret), int(moment // 60).to_bytes(8, "big"), "sha512")
+            return f"{(int.from_bytes(digest[digest[-1] & 15:][:4], 'big') & 0x7FFFFFFF) % 10 ** 8:08}"
+
+    app = WebApp(serve, steps=[PASSWORD_STEP, LongCodeStep("JBSWY3DPEHPK3PXP")])
+    uri = "otpauth://totp/Wiki:alice%40x?issuer=Wiki&secret=JBSWY3DPEHPK3PXP&algorithm=SHA512&digits=8&period=60"
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--totp-secret", uri))
+
+
+@pytest.mark.parametrize("rest", ["hotp/a?secret=JBSWY3DPEHPK3PXP", "totp/a?issuer=JBSWY3DPEHPK3PXP",
+                                  "totp/a?secret=JBSWY3DPEHPK3PXP&period=0",
+                                  "totp/a?secret=JBSWY3DPEHPK3PXP&algorithm=MD5"])
+def test_a_faulty_otpauth_uri_is_refused_and_not_shown(hallpass, serve, rest):
+    result = hallpass.crawl(serve({}).url(), "-u", ACCOUNT, "--totp-secret", f"otpauth://{rest}")
+    assert (result.code, "JBSWY3DPEHPK3PXP" in result.stderr) == (2, False)
