@@ -3,6 +3,7 @@
 
 #include "auth/form_fields.h"
 #include "keywords/login.h"
+#include "keywords/parameters.h"
 
 static bool only_leads_on(const struct form *form)
 {
@@ -95,12 +96,20 @@ static bool is_login_button(const struct control *control)
     return (control_is_button(control) || control->posts_back) && label_means_login(button_label(control));
 }
 
+/* "Anmelden" also enrols for a course, whose id such a form would carry. */
+static bool names_record(const struct control *control)
+{
+    return control->kind == CONTROL_HIDDEN && control->value.len && !str_starts(control->name, S("_")) &&
+           !parameter_guards_against_forgery(control->name) && !parameter_names_token(control->name) &&
+           !parameter_names_way_back(control->name) && !label_means_login(control->value);
+}
+
 bool form_choose_login_button(const struct answer *page, struct form_choice *choice)
 {
     VEC_EACH (form, &page->document->forms) {
         const struct control *button = form_first_control(form, is_login_button);
         if (button && form->action.href.len && !form_first_control(form, asks_something) &&
-            !url_means_logout(&form->action))
+            !url_means_logout(&form->action) && !(form->is_post && form_first_control(form, names_record)))
             return choose(choice, FORM_HAND_OFF, form, button);
     }
     return false;

@@ -111,7 +111,8 @@ static void go_on(struct login *login, const struct login_page *page)
         login_check(login, &last);
         return;
     }
-    if (!asks) {
+    bool is_new_field = asks && choice.kind == FORM_USER && !str_eq(choice.user->name, login->user_field);
+    if (!asks || is_new_field) {
         note_unanswered_field(login, page->answer);
         VEC_EACH (form, &page->answer->document->forms)
             login->wants_new_password |= form_count_controls(form, control_is_password) > 1;

@@ -91,6 +91,10 @@ enum fault command_crawl(const struct config *config)
     display_release(&display);
     log_summary(&config->settings, &summary, is_complete);
     enum fault fault = is_complete ? judge_result(&summary) : report_stop(&error);
+    if (summary.without_login.len)
+        log_warning("no login was found at %s, so the copy holds only what anonymous visitors see; name the "
+                    "login's page with --login-url, or log in with --browser",
+                    summary.without_login.ptr);
     statistics_release(&summary.stats);
     return fault;
 }

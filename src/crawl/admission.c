@@ -2,13 +2,18 @@
 
 #include <assert.h>
 
+#include "crawl/letter_case.h"
+
 /* --- The checks, in order. --- */
 
 struct verdict admission_judge_link(const struct admission *admission, const struct origin *origin,
                                     struct candidate *candidate)
 {
     candidate->robots = origin ? origin->robots : NULL;
-    return scope_judge(admission->scope, candidate);
+    struct verdict verdict = scope_judge(admission->scope, candidate);
+    if (verdict.reason.code == REASON_DIRECTORY && !(origin && origin->letter_case == CASE_MATTERS))
+        return letter_case_judge(admission->scope, candidate, verdict);
+    return verdict;
 }
 
 /* A page with a validator is no command, and its referrer may answer 304 and never vouch for it again. */
@@ -60,6 +65,12 @@ static void judge_task(struct admission *admission, struct ticket *ticket)
     ticket->origin->has_pages |= ticket->verdict.ruling != RULING_REFUSED && !ticket_is_for_asset(ticket);
 }
 
+static bool needs_letter_case(const struct ticket *ticket)
+{
+    return ticket->verdict.is_respelled && ticket->verdict.ruling == RULING_ADMITTED &&
+           ticket->origin->is_open && ticket->origin->letter_case == CASE_UNKNOWN;
+}
+
 static enum admission_result next_need(const struct ticket *ticket)
 {
     const struct verdict *verdict = &ticket->verdict;
@@ -75,7 +86,7 @@ static enum admission_result next_need(const struct ticket *ticket)
     if (ticket->entry && limits_need_host_place(ticket))
         return ADMISSION_NEEDS_LIMIT;
     /* The page of a session's probe is rendered while its origin is still opening. */
-    if (verdict->ruling == RULING_NEEDS_ROBOTS ||
+    if (verdict->ruling == RULING_NEEDS_ROBOTS || needs_letter_case(ticket) ||
         !(ticket->origin->is_open || ticket->origin == ticket->page_origin))
         return ADMISSION_NEEDS_ORIGIN;
     return ticket->entry && (verdict->host_limit || verdict->url_limit) ? ADMISSION_NEEDS_LIMIT
@@ -145,7 +156,10 @@ void admission_wait(struct admission *admission, struct ticket *ticket, enum adm
     if (need == ADMISSION_NEEDS_ORIGIN) {
         struct first_request first = {ticket->candidate.url, ticket->candidate.root, ticket->from_public};
         ticket->job.done = origin_prepared;
-        origins_prepare(admission->origins, &first, ticket->origin->is_open, &ticket->job);
+        if (needs_letter_case(ticket))
+            letter_case_find_out(admission->origins, &first, &ticket->job);
+        else
+            origins_prepare(admission->origins, &first, ticket->origin->is_open, &ticket->job);
     } else if (need == ADMISSION_NEEDS_LIMIT) {
         limits_check(&admission->limits, ticket);
     } else if (ticket->entry) {

@@ -332,7 +332,8 @@ static bool finish(struct crawl *crawl, struct error *error)
                             .started_at = crawl->state.run.started_at,
                             .is_complete = fault == FAULT_NONE};
     return (!crawl->cluster || cluster_leave(crawl->cluster, error)) &&
-           finish_run(&(struct finish){crawl->settings, &crawl->state, &crawl->roots, &crawl->summary, info},
+           finish_run(&(struct finish){crawl->settings, &crawl->state, &crawl->roots, crawl->sessions,
+                                       &crawl->summary, info},
                       error) &&
            has_saved;
 }

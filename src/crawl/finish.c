@@ -98,17 +98,35 @@ static bool find_start_page(struct finish *finish, url_id id, struct entry *entr
     return ok;
 }
 
+/* Any page of a site may yet show a login, so only the end tells that there was none. */
+static bool note_missing_login(struct finish *finish, struct entry *start, struct error *error)
+{
+    const struct session *session = sessions_find(finish->sessions, &start->url);
+    bool lacks_login = session_status(session).lacks_login, was_noted = start->reason.code == REASON_NO_LOGIN;
+    if (!finish->info.is_complete || !session || start->state != STATE_STORED)
+        return true;
+    if (lacks_login)
+        finish->summary->without_login = arena_str(&finish->summary->stats.arena, url_origin(&start->url));
+    if (lacks_login == was_noted)
+        return true;
+    start->reason = lacks_login
+                        ? REASON_OF(REASON_NO_LOGIN, "no login was found, so it was fetched anonymously")
+                        : NO_REASON;
+    return frontier_amend(finish->state->frontier, (const struct entry *[]){start}, 1, error);
+}
+
 static bool publish(struct finish *finish, struct error *error)
 {
     struct summary *summary = finish->summary;
     size_t count = MIN(finish->settings->scope.roots.count, MAX_STARTS_SHOWN);
     struct entry *starts = arena_zeroed(&finish->state->arena, count, sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        if (!find_start_page(finish, finish->roots->ids[i], &starts[i], error))
+        if (!find_start_page(finish, finish->roots->ids[i], &starts[i], error) ||
+            !note_missing_login(finish, &starts[i], error))
             return false;
     summary->is_start_told = starts->state == STATE_FAILED ||
                              (starts->state == STATE_SKIPPED && starts->discovery.role == ROLE_START);
-    if (starts->reason.text.len)
+    if (starts->reason.text.len && starts->reason.code != REASON_NO_LOGIN)
         summary->start_problem = str_of(arena_printf(&summary->stats.arena, "%s: %.*s", starts->url.href.ptr,
                                                      STR_ARG(starts->reason.text)));
     struct catalog catalog = {.self = finish->state->frontier, .scan = scan_entries};

@@ -4,11 +4,13 @@
 #include "crawl/roots.h"
 #include "crawl/state.h"
 #include "crawl/summary.h"
+#include "session/session.h"
 
 struct finish {
     const struct settings *settings;
     struct crawl_state *state;
     const struct roots *roots;
+    const struct sessions *sessions;
     struct summary *summary; /* to which it adds */
     struct run_info info;    /* but for its starts and statistics */
 };

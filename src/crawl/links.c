@@ -147,6 +147,8 @@ static void make_addition(struct linker *linker, struct task *task, size_t index
             admission_judge_link(linker->admission, is_same_origin ? task->origin : NULL, &candidate);
         addition.state = verdict.ruling == RULING_REFUSED ? STATE_SKIPPED : STATE_QUEUED;
         addition.reason = verdict.reason;
+        addition.discovery.is_foreign =
+            !is_same_origin || (task->entry.state == STATE_REDIRECT && task->entry.discovery.is_foreign);
         if (addition.state == STATE_QUEUED)
             refill_expect_work(linker->refill, is_same_origin
                                                    ? task->origin
@@ -207,6 +209,8 @@ void links_take_ids(struct linker *linker, struct task *task)
         if (addition->novelty == ADD_IMPROVED && addition->seen.pending != PENDING_NONE)
             refill_expect_work(linker->refill,
                                origins_get(linker->refill->origins, url_origin(&addition->url)));
+        if (task->role == ROLE_SITEMAP && addition->reason.code == REASON_DIRECTORY)
+            roots_note_outsider(linker->roots, addition->seen.id);
         record(linker, task, made->link, slot);
     }
     out->additions.count = 0;

@@ -6,7 +6,7 @@
 
 struct linker {
     const struct admission *admission;
-    const struct roots *roots;
+    struct roots *roots;
     struct seen_cache *seen;
     struct refill *refill;
     unsigned formats; /* enum format */

@@ -1,6 +1,7 @@
 #include "crawl/origin.h"
 
 #include "base/log.h"
+#include "crawl/letter_case.h"
 #include "model/media.h"
 #include "request/internal_request.h"
 
@@ -40,6 +41,7 @@ void origins_release(struct origins *origins)
 {
     VEC_EACH (origin, &origins->all) {
         end_robots_request(*origin);
+        case_probe_free((*origin)->case_probe);
         VEC_RELEASE(&(*origin)->early_assets);
         if ((*origin)->robots)
             robots_free((*origin)->robots);

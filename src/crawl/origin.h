@@ -6,6 +6,12 @@
 #include "scope/robots.h"
 #include "session/session.h"
 
+enum letter_case {
+    CASE_UNKNOWN,
+    CASE_MATTERS,
+    CASE_IGNORED,
+};
+
 struct origin {
     str name;
     struct origin_queue *queue;
@@ -18,6 +24,10 @@ struct origin {
     struct list parked;    /* jobs that wait for the session or for robots.txt */
     struct reason failure; /* why none of its URLs can be fetched in this run */
     bool has_pages;        /* and not only assets */
+
+    /* For letter_case.c. */
+    enum letter_case letter_case; /* in paths */
+    struct case_probe *case_probe;
 
     /* For refill.c. */
     bool may_have_work; /* in the frontier */

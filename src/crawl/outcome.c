@@ -2,6 +2,7 @@
 
 #include "auth/indicators.h"
 #include "base/log.h"
+#include "crawl/own_content.h"
 #include "crawl/redirects.h"
 #include "keywords/login.h"
 #include "model/media.h"
@@ -161,6 +162,8 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
     outcomes->budget->quota_used += version.size;
     if (attempt->visit.page.document.looks_empty)
         outcomes->summary->empty_pages++;
+    if (is_start(task))
+        redirects_settle_start(outcomes->roots, outcomes->linker->refill, task);
     attempt->outlinks.is_nofollow = obeys_nofollow(outcomes, task);
     return TASK_LINKS;
 }
@@ -184,8 +187,7 @@ static enum task_state lock_out(struct outcomes *outcomes, struct task *task, st
 
 static enum task_state lead_on(struct outcomes *outcomes, struct task *task, struct link *link)
 {
-    bool stays_start =
-        task->role == ROLE_START && roots_move(outcomes->roots, task->root, &task->entry.url, &link->url);
+    bool stays_start = is_start(task) && redirects_move_start(outcomes->roots, task, &link->url);
     link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
     set_state(task, STATE_REDIRECT, NO_REASON);
     link->flags = task->entry.discovery.is_vouched ? LINK_VOUCHED : 0;
@@ -197,7 +199,13 @@ static enum task_state follow_redirect(struct outcomes *outcomes, struct task *t
 {
     struct page *page = task_page(task);
     struct link *link = ARENA_NEW(&page->arena, struct link);
-    enum url_result result = response_location(response_of(task), &task->entry.url, &page->arena, &link->url);
+    const struct url *asked = page->storage_url.href.len ? &page->storage_url : &task->entry.url;
+    enum url_result result = response_location(response_of(task), asked, &page->arena, &link->url);
+    if (result == URL_OK && own_content_follow(outcomes->roots->scope, task, &link->url))
+        return TASK_QUEUED;
+    /* A site that sends a page to itself over http does not serve it over https. */
+    if (result == URL_OK && !str_eq(url_target(&link->url), url_target(asked)))
+        own_content_upgrade(outcomes->roots->scope, task, link, 1);
     if (result == URL_OK)
         secrets_mask_redirect(page, outcomes->settings, &link->url);
     vault_add(outcomes->vault, &page->findings);
@@ -246,6 +254,29 @@ static enum task_state judge_error(struct outcomes *outcomes, struct task *task)
                                           : conclude_by_status(outcomes, task, STATE_GONE);
 }
 
+/* What was taken for one of the site's files is another site's page. */
+static bool is_foreign_page(const struct page *page)
+{
+    str disposition = headers_get(&page->call.response.headers, S("Content-Disposition"));
+    return page->storage_url.href.len && media_type_is_html(page->content_type) && !disposition.len &&
+           !media_type_is_html(media_type_of_url(&page->storage_url));
+}
+
+static enum task_state lead_to_foreign_page(struct outcomes *outcomes, struct task *task)
+{
+    struct page *page = task_page(task);
+    struct url url = page->storage_url;
+    secrets_mask_redirect(page, outcomes->settings, &url);
+    task->attempt->is_captured = false;
+    return outcome_replace(outcomes, task, &url);
+}
+
+static bool is_conditional(const struct request *request)
+{
+    return headers_get(&request->headers, S("If-None-Match")).ptr ||
+           headers_get(&request->headers, S("If-Modified-Since")).ptr;
+}
+
 static enum task_state judge(struct outcomes *outcomes, struct task *task)
 {
     const struct page *page = task_page(task);
@@ -259,9 +290,11 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
     if (response->result != TRANSFER_OK)
         return conclude_by_status(outcomes, task,
                                   response->result == TRANSFER_OFF_LIMITS ? STATE_SKIPPED : STATE_FAILED);
+    if (page_succeeded(page) && is_foreign_page(page))
+        return lead_to_foreign_page(outcomes, task);
     if (page_succeeded(page) && response->status != 206)
         return store_content(outcomes, task);
-    if (response->status == 304 && page->call.request.headers.count)
+    if (response->status == 304 && is_conditional(&page->call.request))
         return keep_version(task);
     if (response_is_redirect(response))
         return follow_redirect(outcomes, task);

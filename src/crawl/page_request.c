@@ -1,6 +1,8 @@
 #include "crawl/page_request.h"
 
+#include "crawl/own_content.h"
 #include "extract/extract.h"
+#include "model/media.h"
 #include "request/secrets/capture.h"
 
 /* Only a version that every sink has may be kept for a 304. */
@@ -21,7 +23,7 @@ static void add_conditions(struct task *task, const struct settings *settings)
 {
     const struct stored_version *version = &task->entry.version;
     header_list *headers = &task_page(task)->call.request.headers;
-    *headers = (header_list){task->attempt->conditions, 0, COUNT_OF(task->attempt->conditions)};
+    *headers = (header_list){task->attempt->headers, 0, COUNT_OF(task->attempt->headers)};
     if (!may_keep_version(task, settings))
         return;
     if (version->etag.len)
@@ -30,15 +32,43 @@ static void add_conditions(struct task *task, const struct settings *settings)
         headers->items[headers->count++] = (struct header){S("If-Modified-Since"), version->last_modified};
 }
 
+/* Sites guard their files against links from elsewhere. A page gets none: it may be guarding an action. */
+static void add_referrer(struct task *task)
+{
+    const struct url *url = &task->entry.url;
+    if (task->entry.discovery.is_foreign || task->role == ROLE_START || !url_is_http(url))
+        return;
+    str type = ticket_is_for_asset(&task->ticket) ? S("") : media_type_of_url(url);
+    bool is_download = task->role != ROLE_SITEMAP && type.len && !media_type_is_html(type);
+    header_list *headers = &task_page(task)->call.request.headers;
+    if (ticket_is_for_asset(&task->ticket) || is_download)
+        headers->items[headers->count++] =
+            (struct header){S("Referer"), str_head(url->href, url->path_start + 1U)};
+}
+
+/* A signed address soon expires, so it serves for one request, and a retry asks the site again. */
+static void choose_server(struct task *task, struct sessions *sessions)
+{
+    struct attempt *attempt = task->attempt;
+    struct page *page = task_page(task);
+    page->storage_url = attempt->storage_url;
+    attempt->storage_url = (struct url){0};
+    page->call.anonymous = page->storage_url.href.len > 0;
+    page->call.jar = page->call.anonymous ? NULL : sessions_jar(sessions, &task->entry.url);
+    page->call.public_only =
+        page->call.anonymous ? attempt->is_storage_public : task->entry.discovery.from_public;
+    if (!page->call.anonymous)
+        add_referrer(task);
+}
+
 void page_request_prepare(struct task *task, const struct settings *settings, struct sessions *sessions)
 {
     struct page *page = task_page(task);
     unsigned formats = settings->output.formats;
     page->call.request.url = task->entry.url;
     add_conditions(task, settings);
-    page->call.jar = sessions_jar(sessions, &task->entry.url);
+    choose_server(task, sessions);
     page->call.origin_crawled = task->origin->has_pages;
-    page->call.public_only = task->entry.discovery.from_public;
     page->queue = task->origin->queue;
     page->is_sitemap = task->role == ROLE_SITEMAP;
     page->wants = (task->wants_fingerprint ? EXTRACT_FINGERPRINT : 0) |
@@ -52,6 +82,8 @@ void parse_take_document(const struct parser *parser, struct task *task)
 {
     const struct settings *settings = parser->network->settings;
     struct page *page = task_page(task);
+    own_content_upgrade(parser->linker->roots->scope, task, page->document.links.items,
+                        page->document.links.count);
     secrets_read_page(page, settings, task->role == ROLE_START && settings->scope.roots.count == 1);
     page_mask_text(page, settings);
     if (page_succeeded(page))

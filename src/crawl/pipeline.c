@@ -7,6 +7,7 @@
 #include <assert.h>
 
 #include "base/log.h"
+#include "crawl/own_content.h"
 #include "model/watermarks.h"
 #include "request/retry.h"
 
@@ -144,7 +145,7 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
         return TASK_COMMIT;
     if (withholding.reason.code)
         return outcome_conclude(&pipeline->outcomes, task, STATE_SKIPPED, withholding.reason);
-    const struct url *stand_in = session_stand_in(task->origin->session, &task->entry.url);
+    const struct url *stand_in = own_content_stand_in(pipeline->outcomes.roots->scope, task);
     if (stand_in)
         return outcome_replace(&pipeline->outcomes, task, stand_in);
     page_request_prepare(task, pipeline->network->settings, pipeline->sessions);

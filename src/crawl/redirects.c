@@ -1,7 +1,11 @@
 #include "crawl/redirects.h"
 
+#include "auth/indicators.h"
+#include "keywords/forms.h"
+
 enum {
-    MAX_REDIRECTS = 20 /* in a row, as in browsers */
+    MAX_REDIRECTS = 20, /* in a row, as in browsers */
+    MAX_REPEATS = 3,    /* of one address, while cookies are being set */
 };
 
 static bool leads_back(const struct seen_cache *seen, const struct url *from, const struct url *to)
@@ -25,12 +29,11 @@ static void fetch_again(struct refill *refill, struct redirect *redirect)
 
 static void repeat(struct refill *refill, struct redirect *redirect)
 {
-    redirect->was_repeated = true;
+    redirect->repeats++;
     fetch_again(refill, redirect);
 }
 
-/* Sites redirect a visitor in a loop once to set a cookie. A loop is endless only if it is there afterwards.
- */
+/* Sites send a visitor round a loop to set cookies. It is endless only if it is still there afterwards. */
 bool redirects_are_endless(struct seen_cache *seen, struct refill *refill, const struct task *task,
                            const struct url *target)
 {
@@ -40,12 +43,40 @@ bool redirects_are_endless(struct seen_cache *seen, struct refill *refill, const
     if (!own || !leads_back(seen, &task->entry.url, target))
         return false;
     struct redirect *next = seen_redirect(seen, target);
-    if (own->was_repeated || next->was_repeated)
+    bool sets_cookie = headers_get(&task_page(task)->call.response.headers, S("Set-Cookie")).ptr;
+    if (next->repeats >= (sets_cookie ? MAX_REPEATS : 1))
         return true;
     repeat(refill, next);
-    if (next != own && !headers_get(&task_page(task)->call.response.headers, S("Set-Cookie")).ptr)
+    if (next != own && !sets_cookie)
         repeat(refill, own);
     return false;
+}
+
+bool redirects_move_start(struct roots *roots, const struct task *task, const struct url *target)
+{
+    const struct url *from = &task->entry.url;
+    if (!url_same_origin(from, target))
+        return task->role == ROLE_START && roots_move(roots, task->root, from, target);
+    if (!str_eq(from->href, target->href))
+        roots_move(roots, task->root, from, target);
+    return false;
+}
+
+void redirects_settle_start(struct roots *roots, struct refill *refill, const struct task *task)
+{
+    const struct document *document = &task_page(task)->document;
+    const struct url *end = &task->entry.url;
+    VEC_EACH (link, &document->links)
+        if (link->flags & LINK_OPENS_PAGE && link->url.href.len && end == &task->entry.url &&
+            url_same_origin(end, &link->url) && !url_is_part_of_login(&link->url) &&
+            indicators_is_sparse(document))
+            end = &link->url;
+    redirects_move_start(roots, task, end);
+    if (!roots_move(roots, task->root, end, end))
+        return;
+    VEC_EACH (id, &roots->outsiders)
+        refill_repeat(refill, *id);
+    roots->outsiders.count = 0;
 }
 
 /* The cookie that would have opened a loop ended with its process, so the whole loop is walked again. */

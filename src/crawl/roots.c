@@ -1,5 +1,9 @@
 #include "crawl/roots.h"
 
+enum {
+    MAX_OUTSIDERS = 100000
+};
+
 static str key_of(const url_id *id)
 {
     return (str){(const char *)id, sizeof *id};
@@ -87,6 +91,12 @@ bool roots_move(struct roots *roots, size_t root, const struct url *from, const 
     return true;
 }
 
+void roots_note_outsider(struct roots *roots, url_id id)
+{
+    if (roots->outsiders.count < MAX_OUTSIDERS)
+        VEC_PUSH(&roots->outsiders, id);
+}
+
 void roots_repeat_moves(struct roots *roots, str moves)
 {
     for (str line; str_next_line(&moves, &line);) {
@@ -120,6 +130,7 @@ bool roots_add_to_frontier(struct roots *roots, struct frontier *frontier, struc
 void roots_release(struct roots *roots)
 {
     free(roots->ids);
+    VEC_RELEASE(&roots->outsiders);
     arena_release(&roots->arena);
     map_release(&roots->by_id);
     buf_release(&roots->moves);

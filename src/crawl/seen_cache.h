@@ -28,7 +28,7 @@ struct cached_url {
 struct redirect {
     url_id id;
     const struct url *target; /* NULL while in doubt; the URL never changes, so the pool may read it */
-    bool was_repeated;
+    unsigned repeats;
 };
 
 struct seen_cache {

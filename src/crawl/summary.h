@@ -23,6 +23,7 @@ struct summary {
     uint64_t pruned;
 
     str start_problem;  /* the URL that the first start URL leads to, and why it is not stored; or empty */
+    str without_login;  /* the origin of a start URL that showed no login for the account; or empty */
     bool is_start_told; /* as an error, when it happened */
 
     struct examples pages_with_keys; /* that seem to show a key which hallpass does not know */

@@ -33,7 +33,10 @@ struct attempt {
     enum visit_result confirmation;
     struct render_job *render_job; /* NULL unless it went to the browser */
     struct outlinks outlinks;
-    struct header conditions[2];
+    struct header headers[3]; /* of its request: two conditions and Referer */
+    struct url storage_url;   /* where its next request goes, if not to the site; see own_content.h */
+    unsigned storage_redirects;
+    bool is_storage_public; /* it must not be at a private address */
     struct stored_version previous;
     unsigned formats;      /* the sinks that lack its content */
     bool needs_memory;     /* it has to be parsed alone */

@@ -190,6 +190,8 @@ static void on_finished(CURL *easy, CURLcode code)
     struct handle *handle = (void *)private;
     struct fetcher *fetcher = handle->fetcher;
     list_remove(&fetcher->running, &handle->node);
+    if (handle->kind == HANDLE_HTTP_WITH_JAR)
+        large_cookies_finish(handle);
     if (ran_out_of_retries(handle, code) || (handle->kind == HANDLE_FTP && !ftp_finish(handle, code))) {
         receive_reset(handle);
         launch(handle);

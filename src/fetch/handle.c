@@ -66,6 +66,7 @@ void handle_free(struct handle *handle)
 {
     curl_easy_cleanup(handle->easy);
     jar_free(handle->applied.jar);
+    jar_free(handle->empty_jar);
     arena_release(&handle->scratch);
     buf_release(&handle->header_text);
     VEC_RELEASE(&handle->header_nodes);
@@ -129,10 +130,11 @@ static void apply_identity(struct handle *handle)
 {
     const struct transfer *transfer = handle->transfer;
     struct applied_options *applied = &handle->applied;
-    if (handle->kind == HANDLE_HTTP_WITH_JAR && transfer->jar != applied->jar) {
-        handle_check(handle, jar_attach(transfer->jar, handle->easy));
+    struct jar *jar = handle->kind == HANDLE_HTTP_WITH_JAR ? large_cookies_prepare(handle) : NULL;
+    if (jar != applied->jar) {
+        handle_check(handle, jar_attach(jar, handle->easy));
         jar_free(applied->jar);
-        applied->jar = transfer->jar;
+        applied->jar = jar;
     }
     if (handle->kind != HANDLE_TUNNEL && transfer->ftp_login != applied->ftp_login) {
         HANDLE_SET(handle, CURLOPT_USERNAME, user_of(handle, transfer->ftp_login));

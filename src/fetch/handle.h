@@ -73,6 +73,8 @@ struct handle {
     struct arena scratch;   /* for one try */
     struct buf header_text; /* the lines that `header_nodes` point to */
     VEC(struct curl_slist) header_nodes;
+    str cookie_header;     /* in `scratch`; empty if libcurl writes it */
+    struct jar *empty_jar; /* which then takes the response's cookies */
     char error_text[CURL_ERROR_SIZE];
 
     struct transfer *transfer;
@@ -138,6 +140,18 @@ void gopher_finish(struct handle *handle, CURLcode code);
 
 /* jar.c: makes `easy` use `jar`, and keeps the jar alive until jar_free() is called once more. */
 CURLcode jar_attach(struct jar *jar, CURL *easy);
+/* `line` is one of jar_save()'s. */
+bool cookie_is_for_host(str line, str host);
+/* Must be told of each cookie that libcurl puts into the jar. */
+void jar_count_cookie(struct jar *jar, str line);
+/* Whether libcurl might leave some of its cookies out of a request to `url`. */
+bool jar_may_overflow(struct jar *jar, const struct url *url);
+
+/* large_cookies.c */
+/* The jar for libcurl to use in this try. If that is not the transfer's, `cookie_header` is set. */
+struct jar *large_cookies_prepare(struct handle *handle);
+/* Brings the cookies of the response into the transfer's jar. */
+void large_cookies_finish(struct handle *handle);
 
 /* endless.c. Whether the body may grow to `size`; if not, the transfer has failed. */
 bool endless_allows(struct handle *handle, uint64_t size);

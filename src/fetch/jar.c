@@ -4,10 +4,17 @@
 
 #include "fetch/handle.h"
 
+enum {
+    CURL_COOKIE_BYTES =
+        8190, /* libcurl drops what does not fit; some versions count the request so far too */
+    FIRST_HEADERS_SIZE = 1024,
+};
+
 struct jar {
     CURLSH *share;
     CURL *easy_for_cookies; /* never transfers: cookies can only be read and written through an easy handle */
     unsigned references;
+    size_t max_site_size; /* no less than one site's cookies take, by cookie_size() */
 };
 
 struct jar *jar_new(void)
@@ -43,9 +50,21 @@ struct jar *jar_hold(struct jar *jar)
     return jar;
 }
 
+/* libcurl also sends no more than 150 cookies, so each counts as its share of that. */
+static size_t cookie_size(str line)
+{
+    return MAX(line.len, CURL_COOKIE_BYTES / 128);
+}
+
+void jar_count_cookie(struct jar *jar, str line)
+{
+    jar->max_site_size += cookie_size(line);
+}
+
 /* Only a line with tabs is passed on: libcurl would take others, such as "ALL", for commands. */
 static void add_line(struct jar *jar, const char *line)
 {
+    jar_count_cookie(jar, str_of(line));
     if (strchr(line, '\t'))
         curl_easy_setopt(jar->easy_for_cookies, CURLOPT_COOKIELIST, line);
 }
@@ -68,7 +87,7 @@ static struct curl_slist *list_cookies(struct jar *jar)
     return lines;
 }
 
-static bool is_sent_to(str line, str host)
+bool cookie_is_for_host(str line, str host)
 {
     str_take(&line, S("#HttpOnly_"));
     str_take(&line, S("."));
@@ -84,7 +103,7 @@ static void copy_cookies(struct jar *jar, struct jar *from, str host, bool sent_
         host.len--;
     struct curl_slist *lines = list_cookies(from);
     for (const struct curl_slist *line = lines; line; line = line->next)
-        if (is_sent_to(str_of(line->data), host) == sent_to_host)
+        if (cookie_is_for_host(str_of(line->data), host) == sent_to_host)
             add_line(jar, line->data);
     curl_slist_free_all(lines);
 }
@@ -97,6 +116,38 @@ void jar_add_all(struct jar *jar, struct jar *from, str except_host)
 void jar_add_for_host(struct jar *jar, struct jar *from, str host)
 {
     copy_cookies(jar, from, host, true);
+}
+
+/* The last two labels of its domain. All cookies that one request gets have the same. */
+static str site_of(str line)
+{
+    str_take(&line, S("#HttpOnly_"));
+    str domain = str_next(&line, '\t');
+    size_t dot = str_find_last(str_head(domain, str_find_last(domain, '.')), '.');
+    return dot == STR_NONE ? domain : str_skip(domain, dot + 1);
+}
+
+static void measure(struct jar *jar)
+{
+    struct map sizes = {0};
+    struct curl_slist *lines = list_cookies(jar);
+    jar->max_site_size = 0;
+    for (const struct curl_slist *line = lines; line; line = line->next) {
+        struct map_slot *slot = map_put(&sizes, site_of(str_of(line->data)));
+        size_t *size = slot->value = slot->value ? slot->value : ARENA_NEW(&sizes.keys, size_t);
+        *size += cookie_size(str_of(line->data));
+        jar->max_site_size = MAX(jar->max_site_size, *size);
+    }
+    curl_slist_free_all(lines);
+    map_release(&sizes);
+}
+
+bool jar_may_overflow(struct jar *jar, const struct url *url)
+{
+    size_t room = CURL_COOKIE_BYTES - MIN(url->href.len + FIRST_HEADERS_SIZE, CURL_COOKIE_BYTES);
+    if (jar->max_site_size > room)
+        measure(jar);
+    return jar->max_site_size > room;
 }
 
 void jar_save(struct jar *jar, struct buf *out)

@@ -91,6 +91,8 @@ static void add_site_headers(struct handle *handle)
     }
     VEC_EACH (header, &transfer->private_headers)
         add_line(handle, header->name, header->value);
+    if (handle->cookie_header.len)
+        add_line(handle, S("Cookie"), handle->cookie_header);
 }
 
 static void set_method(struct handle *handle)

@@ -56,3 +56,11 @@ bool parameter_names_command(str name)
     }
     return false;
 }
+
+/* S3, Google and CloudFront say "Signature", and Azure "sig". Others pass a JSON Web Token, by any name. */
+bool parameter_is_signature(str name, str value)
+{
+    return value.len && (str_ends_nocase(name, S("signature")) ||
+                         str_is_one_of(last_word(name), "sig hmac") || str_starts(value, S("eyJ")) ||
+                         str_find(value, S(".eyJ")) != STR_NONE || str_find(value, S("hmac")) != STR_NONE);
+}

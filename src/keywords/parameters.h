@@ -11,3 +11,5 @@ bool parameter_guards_against_forgery(str name);
 bool parameter_names_token(str name);
 /* Whether its value tells a program what to do: action, _do, actionID, subCmd. */
 bool parameter_names_command(str name);
+/* Whether it makes an address a signed one, which opens a file to anyone for a while. */
+bool parameter_is_signature(str name, str value);

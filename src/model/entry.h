@@ -53,6 +53,7 @@ struct discovery {
     uint8_t role;      /* enum role */
     uint8_t redirects; /* in a row, on the way here */
     bool from_public;  /* a public site led here, so it must not resolve to a private address */
+    bool is_foreign;   /* a page on another origin led here */
     bool is_vouched;   /* a link to it showed that it only reads, though its address is suspect */
     uint8_t standing;  /* enum standing */
     uint32_t blanks;   /* see route_pattern() */

@@ -34,6 +34,7 @@ enum reason_code {
     REASON_SWITCH,     /* its route was seen to change something in the session */
     REASON_NOTICE,     /* its route gives one same answer */
     REASON_VIEW,       /* left out by --views skip */
+    REASON_NO_LOGIN,   /* a start page, stored as anonymous visitors see it although an account was given */
     REASON_COUNT,
 };
 

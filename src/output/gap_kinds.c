@@ -156,6 +156,8 @@ static const struct gap_kind kinds[] = {
     {REASON_URL_LIMIT, is_wanted, .reason = "past the limit on URLs", .add_options = raise_url_limit},
     {REASON_QUOTA, is_wanted, .reason = "past the quota", .add_options = lift_quota},
     {REASON_INCOMPLETE, .reason = "too large or damaged, so some links or text were left out"},
+    {REASON_NO_LOGIN, .reason = "no login was found, so only what anonymous visitors see is stored; "
+                                "--login-url URL names its page"},
     {REASON_SECRET_EXPIRED, is_wanted, .reason = "the address held a secret, which no page shows any more"},
 };
 

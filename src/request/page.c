@@ -15,7 +15,9 @@ void page_send(struct page *page, struct network *network)
 {
     page->call.pace = pace_round;
     page->masked_url = page->call.request.url;
-    if (!page->call.anonymous)
+    if (page->storage_url.href.len)
+        page->call.request.url = page->storage_url;
+    else if (!page->call.anonymous)
         vault_reveal(&network->vault, &page->arena, &page->call.request.url);
     scheduler_begin_request(page->queue);
     client_send(network->client, &page->call);
@@ -28,6 +30,10 @@ struct page *page_arrived(struct call *call)
     scheduler_end_request(page->queue, &call->response);
     page->content = &call->response.body;
     page->content_type = headers_get(&call->response.headers, S("Content-Type"));
+    /* Storage often knows no type, and the site's address has no extension to tell it. */
+    if (page->storage_url.href.len && media_type_of_url(&page->storage_url).len &&
+        (!page->content_type.len || str_ends_nocase(page->content_type, S("/octet-stream"))))
+        page->content_type = media_type_of_url(&page->storage_url);
     return page;
 }
 

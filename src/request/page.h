@@ -15,7 +15,8 @@ enum script_access {
 struct page {
     struct call call;
     struct origin_queue *queue;
-    struct url masked_url; /* the request's, while the call is under way with the live values in it */
+    struct url masked_url;  /* the request's, while the call is under way with the live values in it */
+    struct url storage_url; /* if not empty, the request goes there, and the answer counts as its own URL's */
 
     /* What to read. */
     unsigned wants;                     /* enum extract_want */

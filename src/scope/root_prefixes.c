@@ -5,6 +5,8 @@
 
 struct origin_prefixes {
     struct map directories; /* canonical */
+    struct map folded;      /* those in lower case, to their text */
+    struct map stops;       /* single paths that a start URL has redirected to */
     size_t max_length;      /* of them */
     bool is_whole;          /* "/" is one of them */
     bool is_alias;
@@ -21,14 +23,27 @@ static struct origin_prefixes *prefixes_of(struct root_prefixes *prefixes, const
     return slot->value;
 }
 
+static void add_folded(struct origin_prefixes *origin, str directory)
+{
+    str *text = ARENA_NEW(&origin->folded.keys, str);
+    *text = arena_str(&origin->folded.keys, directory);
+    struct buf folded = {0};
+    for (size_t i = 0; i < directory.len; i++)
+        buf_add_char(&folded, ascii_lower(directory.ptr[i]));
+    map_put(&origin->folded, buf_str(&folded))->value = text;
+    buf_release(&folded);
+}
+
 static void add_directory(struct origin_prefixes *origin, str directory)
 {
     struct buf scratch = {0};
     directory = url_percent_normalized(&scratch, directory);
     origin->is_whole |= directory.len <= 1;
     origin->max_length = MAX(origin->max_length, directory.len);
-    if (!origin->is_whole)
+    if (!origin->is_whole) {
         map_put(&origin->directories, directory)->value = origin;
+        add_folded(origin, directory);
+    }
     buf_release(&scratch);
 }
 
@@ -65,10 +80,37 @@ void root_prefixes_add_alias(struct root_prefixes *prefixes, const struct url *f
         add_directory(alias, url_directory(to));
 }
 
+void root_prefixes_add_stop(struct root_prefixes *prefixes, const struct url *url)
+{
+    struct origin_prefixes *origin = prefixes_of(prefixes, url, false);
+    map_put(&origin->stops, url_path(url))->value = origin;
+}
+
+bool root_prefixes_have_stop(const struct root_prefixes *prefixes, const struct url *url)
+{
+    const struct origin_prefixes *origin = map_get(&prefixes->origins, url_origin(url));
+    return origin && map_get(&origin->stops, url_path(url));
+}
+
+void root_prefixes_settle(struct root_prefixes *prefixes, const struct url *root, const struct url *page)
+{
+    struct origin_prefixes *origin = prefixes_of(prefixes, page, false);
+    if (!str_starts(url_path(root), url_directory(page))) {
+        add_directory(origin, url_directory(page));
+    } else if (!str_ends(url_path(page), S("/")) && !url_extension(page).len) {
+        /* A directory above the start URL's would admit far more than was asked for. */
+        add_directory(origin, str_of(arena_printf(&prefixes->arena, "%.*s/", STR_ARG(url_path(page)))));
+    }
+}
+
 void root_prefixes_release(struct root_prefixes *prefixes)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&prefixes->origins, slot));)
-        map_release(&((struct origin_prefixes *)slot->value)->directories);
+    for (struct map_slot *slot = NULL; (slot = map_next(&prefixes->origins, slot));) {
+        struct origin_prefixes *origin = slot->value;
+        map_release(&origin->directories);
+        map_release(&origin->folded);
+        map_release(&origin->stops);
+    }
     map_release(&prefixes->origins);
     arena_release(&prefixes->arena);
 }
@@ -119,7 +161,7 @@ static bool climbs(str path)
 bool root_prefixes_is_outside(const struct root_prefixes *prefixes, const struct url *url)
 {
     const struct origin_prefixes *origin = map_get(&prefixes->origins, url_origin(url));
-    if (!origin || origin->is_whole)
+    if (!origin || origin->is_whole || map_get(&origin->stops, url_path(url)))
         return false;
     struct buf scratch = {0};
     str path = url_percent_normalized(&scratch, url_path(url));
@@ -130,4 +172,22 @@ bool root_prefixes_is_outside(const struct root_prefixes *prefixes, const struct
     bool is_outside = end > max_end || climbs(str_skip(path, end));
     buf_release(&scratch);
     return is_outside;
+}
+
+bool root_prefixes_respell(const struct root_prefixes *prefixes, const struct url *url, struct buf *href)
+{
+    const struct origin_prefixes *origin = map_get(&prefixes->origins, url_origin(url));
+    str path = url_path(url);
+    const str *directory = NULL;
+    struct buf folded = {0};
+    for (size_t i = 0; origin && !directory && i < MIN(path.len, origin->max_length); i++) {
+        buf_add_char(&folded, ascii_lower(path.ptr[i]));
+        directory = path.ptr[i] == '/' ? map_get(&origin->folded, buf_str(&folded)) : NULL;
+    }
+    buf_release(&folded);
+    if (!directory || str_starts(path, *directory))
+        return false;
+    buf_printf(href, "%.*s%.*s%.*s", STR_ARG(url_origin(url)), STR_ARG(*directory),
+               STR_ARG(str_skip(url_target(url), directory->len)));
+    return true;
 }

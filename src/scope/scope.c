@@ -229,12 +229,49 @@ bool scope_allows_action(const struct scope *scope, const struct url *url)
 bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to)
 {
     struct root_prefixes *prefixes = &chain_of(scope, root)->prefixes;
-    if (!root_prefixes_have_origin(prefixes, from) ||
-        !(url_is_upgrade(from, to) || url_is_www_alias(from, to)))
+    bool is_alias = url_is_upgrade(from, to) || url_is_www_alias(from, to);
+    bool settles = str_eq(from->href, to->href) && root_prefixes_have_stop(prefixes, to);
+    bool leaves = url_same_origin(from, to) && root_prefixes_is_outside(prefixes, to);
+    if (!root_prefixes_have_origin(prefixes, from) || !(is_alias || settles || leaves))
         return false;
     pthread_rwlock_wrlock(scope->prefixes_lock);
-    root_prefixes_add_alias(prefixes, from, to);
+    if (is_alias)
+        root_prefixes_add_alias(prefixes, from, to);
+    else if (settles)
+        root_prefixes_settle(prefixes, &scope->settings->roots.items[root].url, to);
+    else
+        root_prefixes_add_stop(prefixes, to);
     pthread_rwlock_unlock(scope->prefixes_lock);
+    return true;
+}
+
+bool scope_respell(const struct scope *scope, const struct candidate *candidate, struct arena *arena,
+                   struct url *url)
+{
+    struct buf href = {0};
+    pthread_rwlock_rdlock(scope->prefixes_lock);
+    bool found = root_prefixes_respell(&chain_of(scope, candidate->root)->prefixes, candidate->url, &href);
+    pthread_rwlock_unlock(scope->prefixes_lock);
+    return found && url_from_href(arena_take_buf(arena, &href), url);
+}
+
+bool scope_names_origin(const struct scope *scope, size_t root, const struct url *url)
+{
+    const struct ready_chain *chain = chain_of(scope, root);
+    pthread_rwlock_rdlock(scope->prefixes_lock);
+    bool is_named = root_prefixes_have_origin(&chain->prefixes, url);
+    pthread_rwlock_unlock(scope->prefixes_lock);
+    VEC_EACH (rule, &chain->rules)
+        is_named = is_named || map_get(&rule->origins, url_origin(url));
+    return is_named;
+}
+
+bool scope_patterns_admit(const struct scope *scope, const struct candidate *candidate)
+{
+    VEC_EACH (rule, &chain_of(scope, candidate->root)->rules)
+        if ((rule->filter->kind == FILTER_PATTERNS || rule->filter->kind == FILTER_SCHEME) &&
+            rule_apply(rule, candidate).outcome == OUTCOME_REFUSED)
+            return false;
     return true;
 }
 

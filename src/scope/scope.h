@@ -33,6 +33,7 @@ struct verdict {
     struct reason
         reason; /* of a refusal: the rule, its location and the remedy; lasts as long as the scope */
     const struct filter *command; /* the one to ask */
+    bool is_respelled;            /* it holds for the URL of scope_respell() */
     /* The limits that an admitted URL has yet to be counted against, or NULL. */
     const struct filter *host_limit, *url_limit;
 };
@@ -55,9 +56,20 @@ bool scope_is_action(const struct scope *scope, const struct url *url, enum role
 /* Whether --allow-action exempts the URL. */
 bool scope_allows_action(const struct scope *scope, const struct url *url);
 
+/* Whether the URL's origin is a start URL's, or is listed as with --host. */
+bool scope_names_origin(const struct scope *scope, size_t root, const struct url *url);
+/* Whether the patterns and the allowed schemes admit it, whatever the other filters say. */
+bool scope_patterns_admit(const struct scope *scope, const struct candidate *candidate);
+/* If only its letter case keeps it out of a start URL's directory, sets `url` to its spelling inside. */
+bool scope_respell(const struct scope *scope, const struct candidate *candidate, struct arena *arena,
+                   struct url *url);
+
 /* The reason for a refusal by a limit, or by a command, which gives its own words as `detail`. */
 struct reason scope_reason(struct scope *scope, const struct filter *filter, str detail);
-/* If `to` is on the https or "www." alias of `from`, makes that origin the root's too and returns true. */
+/*
+ * Lets a start URL follow a redirect: to its https or "www." alias, or out of its directory. With `to` equal
+ * to `from`, its redirects have ended there. False if that changes nothing, or is not allowed.
+ */
 bool scope_move_root(struct scope *scope, size_t root, const struct url *from, const struct url *to);
 
 /* Appends the whole scope as lines of text without locations, by which two processes can compare theirs. */

@@ -34,6 +34,7 @@ struct session_status session_status(const struct session *session)
         .is_renewing = session->confirmer.state == SESSION_RENEWING,
         .has_credentials = session_is_watched(session),
         .has_sent_login = session->has_sent_login,
+        .lacks_login = session_can_log_in(session) && !session->by_challenge && !session_is_watched(session),
         .landing = session->landing.href.len ? &session->landing : NULL,
     };
 }

@@ -54,6 +54,8 @@ bool sessions_save_cookies(struct sessions *sessions, const char *path, struct e
 void sessions_poll(struct sessions *sessions, bool is_idle);
 enum login_state sessions_state(const struct sessions *sessions);
 uint64_t sessions_login_count(const struct sessions *sessions);
+/* The session of the URL's origin, if one was opened; otherwise NULL. */
+const struct session *sessions_find(const struct sessions *sessions, const struct url *url);
 /* The cookies that a request to `url` gets. */
 struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
 
@@ -68,6 +70,7 @@ struct session_status {
     bool is_renewing;
     bool has_credentials; /* a form login, cookies, a token or a certificate: no site has to ask for them */
     bool has_sent_login;  /* its first login went through forms, and did not find the visitor in already */
+    bool lacks_login;     /* it has an account, and found nothing to use it for */
     const struct url *landing; /* where the first login led; NULL if that is not known */
 };
 

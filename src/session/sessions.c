@@ -132,9 +132,14 @@ struct session *session_open(struct sessions *sessions, struct origin_queue *que
     return session;
 }
 
+const struct session *sessions_find(const struct sessions *sessions, const struct url *url)
+{
+    return map_get(&sessions->by_origin, url_origin(url));
+}
+
 struct jar *sessions_jar(struct sessions *sessions, const struct url *url)
 {
-    const struct session *session = map_get(&sessions->by_origin, url_origin(url));
+    const struct session *session = sessions_find(sessions, url);
     return session && session->identity ? session_jar(session) : sessions->network->public_jar;
 }
 
