@@ -175,6 +175,10 @@ static bool print_entry(void *context, const struct entry *entry, struct error *
         buf_add(line, S(",\"reason\":"));
         json_add_string(line, entry->reason.text);
     }
+    if (entry->version.name.len) {
+        buf_add(line, S(",\"name\":"));
+        json_add_string(line, entry->version.name);
+    }
     if (lister->shape.prefix && (entry->version.formats & FORMAT_MIRROR)) {
         buf_add(&lister->path, str_of(lister->shape.prefix));
         output_file_name(&lister->shape.naming, &entry->url, entry->version.suffix, &lister->path);

@@ -3,8 +3,8 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "config/formats/url_list.h"
 #include "config/passwords.h"
-#include "config/source.h"
 
 static bool same_login(const struct value *user, str name, const struct secret *password)
 {
@@ -69,16 +69,16 @@ static bool read_list(struct loader *loader, const char *path, const struct writ
     if (!source_open_list(loader, path, named_by, &source))
         return false;
     struct value start = {.written = {.layer = LAYER_IMPORTED, .name = "start URL"}};
-    for (str line; source_next_entry(&source, &line, &start.written.location);) {
-        str url = str_next(&line, '\t'); /* Nutch's key=value pairs follow */
-        if (str_find_nocase(url, S(" http")) != STR_NONE && str_find(str_skip(url, 8), S("://")) != STR_NONE)
-            return refuse_at(loader, start.written.location, "this line has several URLs; write one a line");
+    struct url_list list = url_list_of(source);
+    for (str url; url_list_next(loader, &list, &url, &start.written.location);) {
+        if (!url.len)
+            return true;
         if (!url_as_typed(loader, url, "https", &start.url, &start.extras))
             return blame_location(loader, start.written.location);
         if (!add_root(loader, &start, SHARED_CHAIN))
             return false;
     }
-    return true;
+    return false;
 }
 
 /* Hadoop passes over the same names, and editors leave backups. */

@@ -32,8 +32,6 @@ static bool adopt(struct loader *loader, const char *name, struct buf *bytes, st
     bool is_text = str_find_char(text, '\0') == STR_NONE;
     *source = (struct source){with_plain_line_ends(loader->arena, str_without_bom(text)), {name, 1}};
     buf_release(bytes);
-    if (is_text)
-        warn_of_no_break_space(*source);
     return is_text || refuse(loader, "%s has NUL bytes, so it is UTF-16 or not text; save it as UTF-8", name);
 }
 
@@ -52,7 +50,10 @@ static bool open_within(struct loader *loader, const char *path, size_t limit, s
 bool source_open(struct loader *loader, const char *path, const struct written *named_by,
                  struct source *source)
 {
-    return open_within(loader, path, SETTINGS_FILE_LIMIT, source) || blame(loader, named_by);
+    if (!open_within(loader, path, SETTINGS_FILE_LIMIT, source))
+        return blame(loader, named_by);
+    warn_of_no_break_space(*source);
+    return true;
 }
 
 bool source_open_list(struct loader *loader, const char *path, const struct written *named_by,

@@ -113,7 +113,9 @@ static void robots_arrived(struct internal_request *internal)
             network_stop(internal->network, &error);
             return;
         }
-        origin->robots = robots_new(has_rules ? buf_str(&page->content->memory) : S(""), S("hallpass"));
+        const char *name = internal->network->settings->network.robots_name;
+        origin->robots =
+            robots_new(has_rules ? buf_str(&page->content->memory) : S(""), str_of(name ? name : "hallpass"));
         double delay = robots_crawl_delay(origin->robots);
         if (delay > internal->network->settings->network.delay)
             log_info("%s asks for %g s between requests, in its robots.txt.", origin->name.ptr, delay);

@@ -99,7 +99,8 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
     const struct page *page = task_page(task);
     struct stored_version version = {
         .formats = outcomes->linker->formats,
-        .suffix = media_suffix(&task->entry.url, page->content_type),
+        .suffix = media_download_suffix(&task->entry.url, page->content_type, page->file_name),
+        .name = keep_masked(task, page->file_name),
         .size = page->content->size,
         .fetched_at = response_of(task)->time,
         .hash = page->hash,

@@ -34,6 +34,7 @@ static curl_socket_t new_socket(struct handle *handle, const struct curl_sockadd
         connection_refuse_address(handle);
         return CURL_SOCKET_BAD;
     }
+    handle->progress.tried_public_address |= address_is_public(&address->addr);
     curl_socket_t fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
     if (fd < 0)
         handle->progress.socket_error = errno;

@@ -146,3 +146,23 @@ bool decode_body(const struct response *response, uint64_t max_size, const char 
         body_release(decoded);
     return ok;
 }
+
+/* Stops the decoding at its first piece. */
+static bool peek(void *is_gzip, str piece, struct error *error)
+{
+    *(bool *)is_gzip = str_starts(piece, S("\x1F\x8B"));
+    return !piece.len || fail_with(error, FAULT_INCOMPLETE, "enough");
+}
+
+bool decode_is_only_gzip_layer(const struct response *response)
+{
+    struct codings codings = codings_of(response);
+    if (codings.count != 1 || !str_is_one_of(codings.names[0], "gzip x-gzip"))
+        return false;
+    struct error ignored;
+    bool holds_gzip = false;
+    struct stage stage = {decoder_new(codings.names[0], &ignored), peek, &holds_gzip, 0, UINT64_MAX};
+    body_read(&response->body, feed, &stage, &ignored);
+    decoder_free(stage.decoder);
+    return !holds_gzip;
+}

@@ -17,3 +17,5 @@ bool decode_is_announced(const struct response *response);
  */
 bool decode_body(const struct response *response, uint64_t max_size, const char *spool, struct body *decoded,
                  struct error *error);
+/* Whether its one coding is gzip, and what that packs is no gzip file itself. */
+bool decode_is_only_gzip_layer(const struct response *response);

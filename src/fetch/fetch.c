@@ -183,6 +183,16 @@ static bool ran_out_of_retries(struct handle *handle, CURLcode code)
     return is_early;
 }
 
+void fetcher_resume(struct handle *handle)
+{
+    if (handle->transfer->response->result) {
+        deliver_later(handle, 0);
+        return;
+    }
+    receive_reset(handle);
+    launch(handle);
+}
+
 static void on_finished(CURL *easy, CURLcode code)
 {
     char *private = NULL;
@@ -192,7 +202,10 @@ static void on_finished(CURL *easy, CURLcode code)
     list_remove(&fetcher->running, &handle->node);
     if (handle->kind == HANDLE_HTTP_WITH_JAR)
         large_cookies_finish(handle);
-    if (ran_out_of_retries(handle, code) || (handle->kind == HANDLE_FTP && !ftp_finish(handle, code))) {
+    if (workaround_fetch_issuer(handle, code))
+        return;
+    if (ran_out_of_retries(handle, code) || workaround_fall_back(handle, code) ||
+        (handle->kind == HANDLE_FTP && !ftp_finish(handle, code))) {
         receive_reset(handle);
         launch(handle);
         return;
@@ -227,7 +240,7 @@ void fetcher_start(struct fetcher *fetcher, struct transfer *transfer)
     struct list_node *idle = list_shift(&fetcher->idle[kind]);
     struct handle *handle = idle ? CONTAINER_OF(idle, struct handle, node) : handle_new(fetcher, kind);
     handle->transfer = transfer;
-    handle->ftp_step = 0;
+    handle->ftp_step = handle->issuer_fetches = 0;
     handle->is_repeated = false;
     transfer->connection_lost = transfer->proxy_refused = false;
     transfer->channel_binding = (str){0};
@@ -278,6 +291,9 @@ void fetcher_free(struct fetcher *fetcher)
     engine_free(fetcher->engine);
     poller_free(fetcher->poller);
     map_release(&fetcher->ftp_servers);
+    map_release(&fetcher->http1_origins);
+    map_release(&fetcher->weak_group_origins);
+    trust_release(&fetcher->trust);
     uv_close((uv_handle_t *)&fetcher->watchdog, free_handle_data);
     curl_global_cleanup();
 }

@@ -9,21 +9,13 @@ enum {
 /* A tunnel's far end is already connected, so its name must not be resolved. The address is never used. */
 static struct curl_slist skip_resolving = {.data = "::127.0.0.1:"};
 
-static void set_tls(struct handle *handle)
+/* A build of libcurl refuses a list that names a protocol which it lacks. */
+static void set_protocols(struct handle *handle)
 {
-    const struct network_settings *settings = handle->fetcher->settings;
-    /* libcurl keeps the parsed certificates between connections only if it has no folder of them. */
-    curl_easy_setopt(handle->easy, CURLOPT_CAPATH, (char *)NULL); /* not every TLS library has folders */
-    if (settings->cacert) {
-        HANDLE_SET(handle, CURLOPT_CAINFO, settings->cacert);
-        HANDLE_SET(handle, CURLOPT_PROXY_CAINFO, settings->cacert);
-    }
-    if (settings->insecure) {
-        HANDLE_SET(handle, CURLOPT_SSL_VERIFYPEER, 0L);
-        HANDLE_SET(handle, CURLOPT_SSL_VERIFYHOST, 0L);
-        HANDLE_SET(handle, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
-        HANDLE_SET(handle, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
-    }
+    if (handle->kind == HANDLE_FTP || handle->kind == HANDLE_GOPHER)
+        HANDLE_SET(handle, CURLOPT_PROTOCOLS_STR, handle->kind == HANDLE_FTP ? "ftp,ftps" : "gopher");
+    else if (curl_easy_setopt(handle->easy, CURLOPT_PROTOCOLS_STR, "http,https,ftp") != CURLE_OK)
+        HANDLE_SET(handle, CURLOPT_PROTOCOLS_STR, "http,https"); /* so no FTP through an HTTP proxy */
 }
 
 static void set_lasting_options(struct handle *handle)
@@ -34,7 +26,6 @@ static void set_lasting_options(struct handle *handle)
     HANDLE_SET(handle, CURLOPT_ERRORBUFFER, handle->error_text);
     HANDLE_SET(handle, CURLOPT_NOSIGNAL, 1L);
     HANDLE_SET(handle, CURLOPT_QUICK_EXIT, 1L); /* stopping a transfer does not wait for its name lookup */
-    HANDLE_SET(handle, CURLOPT_PROTOCOLS_STR, "http,https,ftp,ftps,gopher");
     HANDLE_SET(handle, CURLOPT_PATH_AS_IS, 1L);
     HANDLE_SET(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     HANDLE_SET(handle, CURLOPT_BUFFERSIZE, (long)MAX(SMALLEST_READ, MIN(read_size, MAX_READ_SIZE)));
@@ -54,7 +45,8 @@ struct handle *handle_new(struct fetcher *fetcher, enum handle_kind kind)
     handle->kind = kind;
     handle->easy = mem_checked(curl_easy_init());
     set_lasting_options(handle);
-    set_tls(handle);
+    set_protocols(handle);
+    tls_set_options(handle);
     connection_set_callbacks(handle);
     receive_set_callbacks(handle);
     if (kind == HANDLE_HTTP_WITH_JAR)
@@ -108,20 +100,35 @@ static void apply_route(struct handle *handle, struct route route)
     *applied = route;
 }
 
+static void apply_workarounds(struct handle *handle)
+{
+    const struct fetcher *fetcher = handle->fetcher;
+    struct applied_options *applied = &handle->applied;
+    str origin = url_origin(&handle->transfer->request->url);
+    bool is_http1 =
+        handle->transfer->channel || fetcher->settings->http1 || map_get(&fetcher->http1_origins, origin);
+    bool avoids_dhe = map_get(&fetcher->weak_group_origins, origin);
+    if (is_http1 != applied->is_http1)
+        HANDLE_SET(handle, CURLOPT_HTTP_VERSION,
+                   (long)(is_http1 ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_2TLS));
+    if (avoids_dhe != applied->avoids_dhe)
+        HANDLE_SET(handle, CURLOPT_SSL_CIPHER_LIST, avoids_dhe ? "DEFAULT:!kDHE" : NULL);
+    applied->is_http1 = is_http1;
+    applied->avoids_dhe = avoids_dhe;
+}
+
 static void apply_connection(struct handle *handle, bool is_tunnelled)
 {
     const struct transfer *transfer = handle->transfer;
     struct applied_options *applied = &handle->applied;
-    bool is_pinned = transfer->channel;
-    bool is_new = transfer->new_connection || (is_tunnelled && transfer->channel->tunnel != CURL_SOCKET_BAD);
-    if (is_pinned != applied->is_pinned)
-        HANDLE_SET(handle, CURLOPT_HTTP_VERSION,
-                   (long)(is_pinned ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_2TLS));
+    /* libcurl repeats a request unasked if a kept connection gives no answer, which a POST must not be. */
+    bool is_new = transfer->new_connection ||
+                  (is_tunnelled && transfer->channel->tunnel != CURL_SOCKET_BAD) ||
+                  (!transfer->channel && !request_only_reads(transfer->request));
     if (is_tunnelled != applied->is_tunnelled)
         HANDLE_SET(handle, CURLOPT_CONNECT_TO, is_tunnelled ? &skip_resolving : NULL);
     if (is_new != applied->new_connection)
         HANDLE_SET(handle, CURLOPT_FRESH_CONNECT, (long)is_new);
-    applied->is_pinned = is_pinned;
     applied->is_tunnelled = is_tunnelled;
     applied->new_connection = is_new;
 }
@@ -156,6 +163,7 @@ void handle_prepare(struct handle *handle)
         route.proxy = NULL;
     apply_route(handle, handle->kind == HANDLE_TUNNEL ? (struct route){0} : route);
     apply_connection(handle, is_tunnelled);
+    apply_workarounds(handle);
     apply_identity(handle);
     if (handle->kind == HANDLE_TUNNEL)
         request_prepare_tunnel(handle);

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "fetch/engine.h"
 #include "fetch/fetch.h"
+#include "fetch/trust.h"
 
 /* Handles of one kind need the same options, so reusing one takes few changes. */
 enum handle_kind {
@@ -29,7 +30,9 @@ struct fetcher {
     uv_timer_t watchdog;
     bool is_cancelled;
 
-    struct map ftp_servers; /* by origin */
+    struct trust trust;
+    struct map http1_origins, weak_group_origins; /* sets; see workarounds.c */
+    struct map ftp_servers;                       /* by origin */
     uint64_t bytes_received;
     size_t bytes_in_memory; /* of the bodies that are arriving */
 };
@@ -45,7 +48,7 @@ struct applied_options {
     struct route route;
     struct jar *jar;
     const struct password_rule *ftp_login;
-    bool has_method, is_pinned, is_tunnelled, new_connection;
+    bool has_method, is_http1, avoids_dhe, is_tunnelled, new_connection;
 };
 
 /* Of one try of one transfer. */
@@ -60,7 +63,9 @@ struct transfer_progress {
     bool is_overdue;
     bool is_busy;      /* an FTP server said so */
     bool needs_nudges; /* see fetcher_nudge_soon() */
-    int socket_error;  /* errno */
+    bool tried_public_address;
+    str missing_issuer; /* the URL of a certificate that the server should have sent */
+    int socket_error;   /* errno */
 };
 
 struct handle {
@@ -82,6 +87,7 @@ struct handle {
     struct transfer_progress progress;
     uint64_t deliver_at; /* once stopped */
     bool is_repeated;
+    unsigned issuer_fetches;
     unsigned ftp_step;
     bool ftp_starts_with_tls;
 };
@@ -101,6 +107,17 @@ static inline void handle_check(struct handle *handle, CURLcode result)
  */
 void fetcher_nudge_soon(struct fetcher *fetcher);
 
+/* Tries the transfer of a handle that had to wait again, or delivers it if it has failed meanwhile. */
+void fetcher_resume(struct handle *handle);
+
+/* tls.c */
+void tls_set_options(struct handle *handle);
+
+/* workarounds.c. True if the transfer is to be tried again at once. */
+bool workaround_fall_back(struct handle *handle, CURLcode code);
+/* True if the handle now waits for fetcher_resume(). */
+bool workaround_fetch_issuer(struct handle *handle, CURLcode code);
+
 /* handle.c */
 struct handle *handle_new(struct fetcher *fetcher, enum handle_kind kind);
 void handle_free(struct handle *handle);
@@ -108,6 +125,7 @@ void handle_free(struct handle *handle);
 void handle_prepare(struct handle *handle);
 
 /* request.c */
+bool request_only_reads(const struct request *request);
 void request_prepare(struct handle *handle);
 void request_prepare_tunnel(struct handle *handle);
 

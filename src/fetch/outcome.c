@@ -59,6 +59,9 @@ static void fail_by_code(struct handle *handle, CURLcode code)
         failure =
             (struct failure){code, TRANSFER_PERMANENT_FAILURE, "the server asks for a client certificate",
                              "give it with --cert and --key"};
+    else if (str_find(cause, S("unsafe legacy renegotiation")) != STR_NONE)
+        failure = (struct failure){code, TRANSFER_PERMANENT_FAILURE,
+                                   "the server's TLS lacks secure renegotiation", "--legacy-tls allows that"};
     else if (str_find(cause, S("wrong version number")) != STR_NONE)
         failure = (struct failure){code, TRANSFER_PERMANENT_FAILURE,
                                    "the server does not speak TLS on this port", "check the URL's scheme"};

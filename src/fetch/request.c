@@ -95,6 +95,11 @@ static void add_site_headers(struct handle *handle)
         add_line(handle, S("Cookie"), handle->cookie_header);
 }
 
+bool request_only_reads(const struct request *request)
+{
+    return !request->method || str_is_one_of(str_of(request->method), "GET HEAD");
+}
+
 static void set_method(struct handle *handle)
 {
     const struct request *request = handle->transfer->request;

@@ -132,6 +132,7 @@ static void add_version(struct buf *out, const struct stored_version *version)
                         (version->is_anonymous ? VERSION_ANONYMOUS : 0) |
                         (version->is_view ? VERSION_VIEW : 0));
     varint_add(out, version->text_hash);
+    add_text(out, version->name);
 }
 
 static void take_version(struct reader *reader, struct stored_version *version)
@@ -149,6 +150,7 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->is_withdrawn = flags & VERSION_WITHDRAWN;
     version->is_anonymous = flags & VERSION_ANONYMOUS;
     version->text_hash = take_optional(reader, UINT64_MAX);
+    version->name = reader->rest.len ? take_text(reader) : (str){0};
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)

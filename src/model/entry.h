@@ -1,6 +1,8 @@
 /* What the state knows of one URL. The numbers of these enums are stored. */
 #pragma once
 
+#include <time.h>
+
 #include "base/error.h"
 #include "base/hash.h"
 #include "model/document.h"
@@ -69,6 +71,7 @@ struct stored_version {
     struct hash128 hash; /* of the decoded body */
     uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
     str content_type, etag, last_modified;
+    str name;            /* of a download; may be empty */
     bool is_anonymous;   /* fetched by a crawl without credentials */
     bool is_withdrawn;   /* its URL was gone or refused since, and failing now does not bring it back */
     bool is_view;        /* it shows other pages' content or none, and so stays out of the text outputs */
@@ -89,6 +92,8 @@ struct entry {
     str links; /* see link_list.h; read only when asked for */
 };
 
+/* By its Last-Modified; 0 if the server names none. */
+time_t version_modified_at(const struct stored_version *version);
 const char *state_name(enum state state);
 /* With all its text in `arena`. Empty text gets a NULL `ptr`. */
 struct entry entry_copy(struct arena *arena, const struct entry *entry);

@@ -220,6 +220,47 @@ static const struct {
     {S_INIT("yaml"), "text/yaml application/x-yaml"},
     {S_INIT("jar"), ""},
     {S_INIT("eml"), ""},
+    /* Only the name of a download gives these. */
+    {S_INIT("apk"), NULL},
+    {S_INIT("asc"), NULL},
+    {S_INIT("bin"), NULL},
+    {S_INIT("c"), NULL},
+    {S_INIT("conf"), NULL},
+    {S_INIT("cpp"), NULL},
+    {S_INIT("dat"), NULL},
+    {S_INIT("deb"), NULL},
+    {S_INIT("diff"), NULL},
+    {S_INIT("dmg"), NULL},
+    {S_INIT("exe"), NULL},
+    {S_INIT("go"), NULL},
+    {S_INIT("h"), NULL},
+    {S_INIT("img"), NULL},
+    {S_INIT("ini"), NULL},
+    {S_INIT("iso"), NULL},
+    {S_INIT("java"), NULL},
+    {S_INIT("jpeg"), NULL},
+    {S_INIT("log"), NULL},
+    {S_INIT("map"), NULL},
+    {S_INIT("mjs"), NULL},
+    {S_INIT("msi"), NULL},
+    {S_INIT("patch"), NULL},
+    {S_INIT("pps"), NULL},
+    {S_INIT("py"), NULL},
+    {S_INIT("rpm"), NULL},
+    {S_INIT("rs"), NULL},
+    {S_INIT("rst"), NULL},
+    {S_INIT("sh"), NULL},
+    {S_INIT("sig"), NULL},
+    {S_INIT("sql"), NULL},
+    {S_INIT("tex"), NULL},
+    {S_INIT("text"), NULL},
+    {S_INIT("tgz"), NULL},
+    {S_INIT("tif"), NULL},
+    {S_INIT("toml"), NULL},
+    {S_INIT("whl"), NULL},
+    {S_INIT("xsd"), NULL},
+    {S_INIT("xsl"), NULL},
+    {S_INIT("yml"), NULL},
 };
 
 static uint64_t key_of(const struct extension *extension)
@@ -252,8 +293,8 @@ static uint8_t suffix_of_type(str content_type)
 {
     str type = media_essence(content_type);
     for (size_t suffix = 1; type.len && suffix < COUNT_OF(suffixes); suffix++)
-        if (str_eq_nocase(type, str_of(extension_of_suffix(suffix)->type)) ||
-            str_is_one_of(type, suffixes[suffix].aliases))
+        if (suffixes[suffix].aliases && (str_eq_nocase(type, str_of(extension_of_suffix(suffix)->type)) ||
+                                         str_is_one_of(type, suffixes[suffix].aliases)))
             return (uint8_t)suffix;
     return SUFFIX_NONE;
 }
@@ -283,6 +324,27 @@ uint8_t media_suffix(const struct url *url, str content_type)
 {
     uint8_t suffix = suffix_of_type(content_type);
     return suffix && !fits(find_extension(url_extension(url)), suffix) ? suffix : SUFFIX_NONE;
+}
+
+str media_extension_of_name(str name)
+{
+    return str_skip(name, str_find_last(name, '.') == STR_NONE ? name.len : str_find_last(name, '.') + 1);
+}
+
+str media_passive_type_of_extension(str extension)
+{
+    const struct extension *known = find_extension(extension);
+    return str_of(known && known->kind != KIND_ACTIVE ? known->type : NULL);
+}
+
+uint8_t media_download_suffix(const struct url *url, str content_type, str name)
+{
+    const struct extension *named = find_extension(media_extension_of_name(name));
+    if (named && str_eq_nocase(media_essence(content_type), str_of(named->type)))
+        for (size_t suffix = 1; suffix < COUNT_OF(suffixes); suffix++)
+            if (extension_of_suffix(suffix) == named)
+                return named == find_extension(url_extension(url)) ? SUFFIX_NONE : (uint8_t)suffix;
+    return media_suffix(url, content_type);
 }
 
 uint8_t media_guess_suffix(const struct link *link)

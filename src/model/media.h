@@ -13,6 +13,11 @@ str media_essence(str content_type);
 str media_type_of_url(const struct url *url);
 
 uint8_t media_suffix(const struct url *url, str content_type);
+/* The same, but with the extension of the file's own name, where that has this type. */
+uint8_t media_download_suffix(const struct url *url, str content_type, str name);
+str media_extension_of_name(str name);
+/* Empty if it is unknown, or if a browser would run the scripts in such a file. */
+str media_passive_type_of_extension(str extension);
 /* The suffix that the link's target will most likely turn out to have. */
 uint8_t media_guess_suffix(const struct link *link);
 /* Without the dot; empty for 0. */

@@ -54,9 +54,10 @@ struct auth_settings {
 
 struct network_settings {
     const char *user_agent;
-    const char *cacert;    /* or NULL */
-    const char *interface; /* or NULL */
-    bool insecure;
+    const char *robots_name; /* whose rules in robots.txt hold; NULL for hallpass's */
+    const char *cacert;      /* or NULL */
+    const char *interface;   /* or NULL */
+    bool insecure, legacy_tls, http1;
     bool no_conditional;        /* Harvest's NoIms */
     unsigned connections;       /* to one origin */
     unsigned total_connections; /* of this process; 0 leaves it to the limit on open files */

@@ -206,12 +206,26 @@ static bool store_rewritten(struct writing *writing, struct rewriting rewriting)
     return ok;
 }
 
+/* A file system that cannot set times still holds the file. */
+static void set_modification_time(const struct writing *writing)
+{
+    time_t modified = version_modified_at(&writing->entry->version);
+    const struct replacement *replacement = *writing->write ? replacement_in(writing->write) : NULL;
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = modified}};
+    if (modified > 0 && replacement && replacement->draft.len)
+        utimensat(AT_FDCWD, replacement->draft.data, times, 0);
+    else if (modified > 0)
+        utimensat(writing->mirror->folder, writing->name.data, times, 0);
+}
+
 static bool store_as_served(struct writing *writing)
 {
     const struct entry *entry = writing->entry;
     output_file_name(&writing->mirror->dirs->options.naming, &entry->url, entry->version.suffix,
                      &writing->name);
     bool ok = store(writing, writing->source);
+    if (ok)
+        set_modification_time(writing);
     buf_release(&writing->name);
     return ok;
 }
@@ -237,8 +251,8 @@ static bool prepare(void *self, const struct capture *capture, struct sink_write
         .error = error,
     };
     bool is_html = document && document->kind == DOCUMENT_HTML;
-    bool rewrites =
-        document && !options->settings->no_rewrite && (capture->targets || !document->links.count);
+    bool rewrites = document && !options->settings->no_rewrite &&
+                    (document->links.count ? capture->targets != NULL : is_html);
     if (!rewrites && !(is_html && capture->is_rendered))
         return store_as_served(&writing);
     struct rewriting rewriting = {

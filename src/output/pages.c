@@ -68,6 +68,8 @@ static bool add_facts(const struct pages *pages, const struct capture *capture, 
                       struct error *error)
 {
     json_add_member(line, "content_type", capture->entry->version.content_type);
+    if (capture->entry->version.name.len)
+        json_add_member(line, "name", capture->entry->version.name);
     buf_add(line, S(",\"fetched_at\":\""));
     time_add_rfc3339(line, capture->response->time);
     buf_add(line, S("\",\"sha256\":\""));

@@ -116,15 +116,6 @@ static void add_content(struct buf *out, const struct document *document, struct
     move_attribute(out, "URL-References", scratch);
 }
 
-/* 0 if the server names none. */
-static time_t modification_time(const struct stored_version *copy)
-{
-    char date[64];
-    struct tm parts = {0};
-    snprintf(date, sizeof date, "%.*s", STR_ARG(copy->last_modified));
-    return strptime(date, "%a, %d %b %Y %H:%M:%S GMT", &parts) ? timegm(&parts) : 0;
-}
-
 static bool prepare(void *self, const struct capture *capture, struct sink_write **write, struct error *error)
 {
     const struct soif *soif = self;
@@ -139,7 +130,7 @@ static bool prepare(void *self, const struct capture *capture, struct sink_write
     bool ok = digest_body_hex(soif->md5, capture_body(capture), &value, error);
     move_attribute(out, "MD5", &value);
     add_number(out, "Update-Time", capture->response->time, &value);
-    time_t modified = modification_time(&capture->entry->version);
+    time_t modified = version_modified_at(&capture->entry->version);
     if (modified > 0)
         add_number(out, "Last-Modification-Time", modified, &value);
     add_number(out, "Time-to-Live", TIME_TO_LIVE, &value);

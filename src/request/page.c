@@ -5,6 +5,7 @@
 #include "fetch/decode.h"
 #include "fetch/fetch.h"
 #include "model/media.h"
+#include "request/download.h"
 
 static uint64_t pace_round(struct call *call)
 {
@@ -57,7 +58,12 @@ void page_decode(struct page *page, const struct network *network)
     struct error error;
     if (!content_matters(page))
         return;
-    if (response->body.size && decode_is_needed(response)) {
+    struct download download = {.type = page->content_type};
+    if (page_succeeded(page))
+        download = download_of(&page->call.response, &page->call.request.url);
+    page->file_name = download.name;
+    page->content_type = download.type;
+    if (decode_is_needed(response) && !download.stays_packed) {
         page->content = &page->own_content;
         uint64_t limit =
             fetch_size_limit(&network->settings->network, response->status, page->call.is_never_stored);

@@ -30,6 +30,7 @@ struct page {
     struct body own_content;
     struct body served; /* the content before it was transcoded, if it was */
     str content_type;
+    str file_name;            /* as Content-Disposition gives it; may be empty */
     struct hash128 hash;      /* of the content as served */
     struct document document; /* zeroed unless `is_parsed` */
     bool is_parsed;

@@ -147,7 +147,7 @@ static int by_precedence(const void *first, const void *second)
 struct robots *robots_new(str text, str agent)
 {
     struct robots *robots = mem_zeroed(1, sizeof *robots);
-    struct parser parser = {.robots = robots, .agent = agent};
+    struct parser parser = {.robots = robots, .agent = product_token(agent)};
     str rest = whole_lines_within_limit(text);
     for (const char *mark = "\xEF\xBB\xBF"; *mark && str_take(&rest, (str){mark, 1});) /* or a part of it */
         mark++;

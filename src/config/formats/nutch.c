@@ -105,6 +105,9 @@ static bool read_conf(struct loader *loader, const struct written *folder)
                               folder->text.ptr);
     str workstation = property(&conf, "http.agent.host").text;
     loader->settings->auth.ntlm_workstation = workstation.len ? workstation.ptr : NULL;
+    str agent = property(&conf, "http.agent.name").text;
+    if (agent.len)
+        loader->settings->network.robots_name = arena_cstr(loader->arena, agent);
     return set_option(&conf, OPTION_USER_AGENT, property(&conf, "http.agent.name")) && set_limits(&conf) &&
            add_proxy(&conf);
 }

@@ -155,6 +155,12 @@ static void replies_arrived(uv_stream_t *pipe, ssize_t count, const uv_buf_t *by
     }
 }
 
+/* Such a browser says so, and then runs on without ever answering. */
+static bool is_forbidden_by_policy(const struct browser *browser)
+{
+    return str_find(buf_str(&browser->complaints), S("remote debugging is disallowed")) != STR_NONE;
+}
+
 static void messages_arrived(uv_stream_t *pipe, ssize_t count, const uv_buf_t *bytes)
 {
     struct browser *browser = pipe->data;
@@ -162,6 +168,8 @@ static void messages_arrived(uv_stream_t *pipe, ssize_t count, const uv_buf_t *b
         uv_read_stop(pipe);
     else if (!browser->has_answered && browser->complaints.len < sizeof browser->input)
         buf_add(&browser->complaints, (str){bytes->base, (size_t)count});
+    if (!browser->has_answered && is_forbidden_by_policy(browser))
+        kill_processes(browser);
 }
 
 static void handle_closed(uv_handle_t *handle)
@@ -180,10 +188,18 @@ static void report_end(struct browser *browser)
     str said = str_trim(buf_str(&browser->complaints));
     said = said.len ? str_skip(said, said.len - MIN(said.len, COMPLAINT_LIMIT)) : S("nothing");
     struct error failure;
-    error_format(
-        &failure, FAULT_LOCAL,
-        "the browser %s did not start; --browser-path names another Chromium or Chrome. It said: %.*s",
-        buf_cstr(&browser->program), STR_ARG(said));
+    if (is_forbidden_by_policy(browser))
+        error_format(
+            &failure, FAULT_LOCAL,
+            "a policy forbids DevTools in the browser %s, so hallpass cannot drive it. Ask its "
+            "administrator about RemoteDebuggingAllowed and DeveloperToolsAvailability, name another "
+            "browser with --browser-path, or log in yourself and use --cookies FILE",
+            buf_cstr(&browser->program));
+    else
+        error_format(
+            &failure, FAULT_LOCAL,
+            "the browser %s did not start; --browser-path names another Chromium or Chrome. It said: %.*s",
+            buf_cstr(&browser->program), STR_ARG(said));
     devtools_mute(&browser->devtools);
     profile_set_user(browser->profile, 0);
     browser->ended(browser->devtools.context, browser->has_answered ? NULL : &failure);

@@ -4,10 +4,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/log.h"
 
+enum {
+    MAX_WRAPPER_SIZE = 64 << 10
+};
+
 #define HOW_TO_INSTALL \
-    "Install Chromium (on Debian: sudo apt install chromium) or Google Chrome, or name its program with " \
+    "Install Chromium (on Debian: sudo apt install chromium), Google Chrome or Microsoft Edge, or name its " \
+    "program with " \
     "--browser-path FILE"
 
 /* The browser runs in its profile's folder, so its path must be absolute. */
@@ -38,8 +44,9 @@ static bool search_path(str name, struct buf *path)
 
 bool browser_locate(const struct browser_settings *settings, struct buf *path, struct error *error)
 {
-    static const char *const names[] = {"chromium", "chromium-browser", "google-chrome",
-                                        "google-chrome-stable", "chrome"};
+    static const char *const names[] = {
+        "chromium", "chromium-browser", "google-chrome",        "google-chrome-stable",
+        "chrome",   "microsoft-edge",   "microsoft-edge-stable"};
     if (settings->path) {
         str name = str_of(settings->path);
         return take_if_program(S(""), name, path) ||
@@ -52,6 +59,47 @@ bool browser_locate(const struct browser_settings *settings, struct buf *path, s
             return true;
     return fail_with(error, FAULT_USAGE,
                      "--browser and --render need a browser, and none is on PATH. " HOW_TO_INSTALL);
+}
+
+/* "chromium" of "/snap/bin/chromium"; empty if `text` names no snap. */
+static str snap_named_in(str text)
+{
+    str rest = str_skip(text, str_find(text, S("/snap/bin/")));
+    str_take(&rest, S("/snap/bin/"));
+    size_t length = 0;
+    while (length < rest.len && (ascii_is_alnum(rest.ptr[length]) || ascii_is_among(rest.ptr[length], "-_")))
+        length++;
+    return str_head(rest, length);
+}
+
+/* The program may be the snap's own command, a link to that, or a script that runs it, as Ubuntu's does. */
+static void add_snap_name(struct buf *out, const char *program)
+{
+    char link[PATH_MAX];
+    ssize_t length = readlink(program, link, sizeof link);
+    str name = snap_named_in(str_of(program));
+    if (!name.len && length > 0)
+        name = snap_named_in((str){link, (size_t)length});
+    struct buf script = {0};
+    struct error too_large;
+    if (!name.len && file_read(program, MAX_WRAPPER_SIZE, &script, &too_large))
+        name = snap_named_in(buf_str(&script));
+    buf_add(out, name);
+    buf_release(&script);
+}
+
+bool browser_snap_folder(const struct browser_settings *settings, struct buf *folder)
+{
+    struct buf program = {0}, name = {0};
+    struct error missing;
+    const char *home = getenv("HOME");
+    if (home && browser_locate(settings, &program, &missing))
+        add_snap_name(&name, buf_cstr(&program));
+    if (name.len)
+        buf_printf(folder, "%s/snap/%s/common", home, buf_cstr(&name));
+    buf_release(&program);
+    buf_release(&name);
+    return folder->len;
 }
 
 static bool logs_in_by_browser(const struct auth_settings *auth)

@@ -1,4 +1,5 @@
 #include "fetch/browser/profile.h"
+#include "fetch/browser/locate.h"
 
 #include <limits.h>
 
@@ -55,10 +56,22 @@ static int start_cleaner(struct profile *profile, uv_loop_t *loop)
     return uv_spawn(loop, &profile->cleaner, &options);
 }
 
-struct profile *profile_new(uv_loop_t *loop, struct error *error)
+static bool make_folder(struct profile *profile, const struct browser_settings *settings, struct error *error)
+{
+    struct buf snap = {0};
+    if (!browser_snap_folder(settings, &snap))
+        return file_make_temporary_folder(profile->folder, sizeof profile->folder, "hallpass-browser", error);
+    snprintf(profile->folder, sizeof profile->folder, "%s/hallpass-browser-XXXXXX", buf_cstr(&snap));
+    bool ok = file_make_parents(profile->folder, error) &&
+              (mkdtemp(profile->folder) || fail_errno(error, "cannot create a folder in %s", snap.data));
+    buf_release(&snap);
+    return ok;
+}
+
+struct profile *profile_new(uv_loop_t *loop, const struct browser_settings *settings, struct error *error)
 {
     struct profile *profile = mem_zeroed(1, sizeof *profile);
-    if (!file_make_temporary_folder(profile->folder, sizeof profile->folder, "hallpass-browser", error)) {
+    if (!make_folder(profile, settings, error)) {
         free(profile);
         return NULL;
     }

@@ -7,10 +7,11 @@
 #include <uv.h>
 
 #include "base/error.h"
+#include "model/settings.h"
 
 struct profile;
 
-struct profile *profile_new(uv_loop_t *loop, struct error *error);
+struct profile *profile_new(uv_loop_t *loop, const struct browser_settings *settings, struct error *error);
 /* The loop runs until the folder is gone. */
 void profile_free(struct profile *profile);
 

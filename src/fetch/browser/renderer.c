@@ -169,7 +169,8 @@ static struct browser *launch(struct renderer *renderer)
 /* The pages run in a context of their own, which keeps what they store in memory. */
 static void start_browser(struct renderer *renderer)
 {
-    renderer->profile = profile_new(renderer->host.loop, &renderer->failure);
+    renderer->profile =
+        profile_new(renderer->host.loop, &renderer->host.settings->browser, &renderer->failure);
     renderer->browser = renderer->profile ? launch(renderer) : NULL;
     if (renderer->browser)
         devtools_call(browser_devtools(renderer->browser), NULL, "Target.createBrowserContext", NULL,

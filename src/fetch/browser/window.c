@@ -210,7 +210,7 @@ static bool launch(struct window *window, struct error *error)
     struct login_attempt *attempt = &window->attempt;
     flag_list flags = {0};
     if (!window->profile)
-        window->profile = profile_new(window->options.loop, error);
+        window->profile = profile_new(window->options.loop, &window->options.settings->browser, error);
     if (!window->profile || !traffic_configure(attempt, profile_folder(window->profile), &flags, error))
         return false;
     /* Identity providers turn away a browser that calls itself automated, though a person is at it. */

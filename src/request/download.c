@@ -1,0 +1,111 @@
+#include "request/download.h"
+
+#include "base/utf8.h"
+#include "fetch/decode.h"
+#include "model/media.h"
+
+enum {
+    MAX_NAME_LENGTH = 1024
+};
+
+#define GZIP_TYPES \
+    "application/gzip application/x-gzip application/x-gunzip application/x-tgz application/x-gtar"
+#define GENERIC_TYPES \
+    "application/octet-stream binary/octet-stream application/binary application/unknown " \
+    "application/download application/x-download application/force-download"
+
+/* Takes a value and the ';' after it. Old servers quote a Windows path without escaping it. */
+static void take_value(str *rest, struct buf *value)
+{
+    *rest = str_trim(*rest);
+    if (!str_take(rest, S("\""))) {
+        buf_add(value, str_trim(str_next(rest, ';')));
+        return;
+    }
+    for (; rest->len && rest->ptr[0] != '"'; *rest = str_skip(*rest, 1)) {
+        if (str_starts(*rest, S("\\\"")) || str_starts(*rest, S("\\\\")))
+            *rest = str_skip(*rest, 1);
+        buf_add_char(value, rest->ptr[0]);
+    }
+    str_next(rest, ';');
+}
+
+static bool find_parameter(str header, str name, struct buf *value)
+{
+    while (header.len) {
+        size_t length = 0;
+        while (length < header.len && header.ptr[length] != '=' && header.ptr[length] != ';')
+            length++;
+        str key = str_trim(str_head(header, length));
+        header = str_skip(header, length);
+        str_take(&header, S("="));
+        value->len = 0;
+        take_value(&header, value);
+        if (value->len && str_eq_nocase(key, name))
+            return true;
+    }
+    return false;
+}
+
+/* What is not UTF-8 is ISO-8859-1, as headers once were. */
+static str tidy_name(struct arena *arena, str bytes)
+{
+    struct buf name = {0};
+    bool is_utf8 = utf8_is_valid(bytes);
+    for (size_t i = 0; i < bytes.len; i++) {
+        uint8_t byte = (uint8_t)bytes.ptr[i];
+        if (byte == '/' || byte == '\\')
+            name.len = 0;
+        else if (byte >= 0x80 && !is_utf8)
+            utf8_add(&name, byte);
+        else if (byte >= ' ' && byte != 0x7F)
+            buf_add_char(&name, bytes.ptr[i]);
+    }
+    str kept = str_trim(arena_take_buf(arena, &name));
+    return kept.len <= MAX_NAME_LENGTH ? kept : S("");
+}
+
+str disposition_file_name(struct arena *arena, str header)
+{
+    struct buf value = {0}, bytes = {0};
+    bool is_extended = find_parameter(header, S("filename*"), &value);
+    str text = is_extended || find_parameter(header, S("filename"), &value) ? buf_str(&value) : S("");
+    if (is_extended) /* charset'language'name */
+        text = str_skip(text, str_find_last(text, '\'') + 1);
+    url_percent_decode(&bytes, text); /* browsers do that for a plain name too */
+    str name = tidy_name(arena, buf_str(&bytes));
+    buf_release(&value);
+    buf_release(&bytes);
+    return name;
+}
+
+static bool is_generic(str type)
+{
+    return !type.len || str_is_one_of(type, GENERIC_TYPES);
+}
+
+static bool names_gzip_file(str type, str extension)
+{
+    return str_is_one_of(type, GZIP_TYPES) ||
+           (str_is_one_of(extension, "gz tgz") &&
+            (is_generic(type) || str_eq_nocase(type, S("application/x-tar"))));
+}
+
+struct download download_of(struct response *response, const struct url *url)
+{
+    str disposition = headers_get(&response->headers, S("Content-Disposition"));
+    struct download download = {.type = headers_get(&response->headers, S("Content-Type"))};
+    if (disposition.len)
+        download.name = disposition_file_name(&response->arena, disposition);
+    str extension = media_extension_of_name(download.name);
+    str named_type = media_passive_type_of_extension(extension), type = media_essence(download.type);
+    /* A program that names an attachment often leaves the type at its default, which is HTML. */
+    bool is_attachment = str_starts_nocase(disposition, S("attachment"));
+    if (named_type.len && !str_eq_nocase(named_type, type) && (is_attachment || is_generic(type)))
+        download.type = type = named_type;
+    download.stays_packed = names_gzip_file(type, extension.len ? extension : url_extension(url)) &&
+                            decode_is_only_gzip_layer(response);
+    if (download.stays_packed)
+        download.type = S("application/gzip");
+    return download;
+}

@@ -1,0 +1,15 @@
+/* What an answer's headers say about a file to be saved. Pure. */
+#pragma once
+
+#include "model/exchange.h"
+
+struct download {
+    str name;          /* from Content-Disposition, in UTF-8 and without folders; may be empty */
+    str type;          /* the Content-Type, unless the name or the packing tells better */
+    bool stays_packed; /* its content coding is part of the file, as that of a .tar.gz */
+};
+
+/* Its text lives in the response's arena. */
+struct download download_of(struct response *response, const struct url *url);
+/* RFC 6266 */
+str disposition_file_name(struct arena *arena, str header);
