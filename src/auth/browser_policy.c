@@ -1,5 +1,6 @@
 #include "auth/browser_policy.h"
 
+#include "auth/form_choice.h"
 #include "keywords/login.h"
 
 enum {
@@ -61,7 +62,12 @@ static bool choose_login_link(struct situation *now)
     for (; now->decision.label < now->view->label_count; now->decision.label++)
         if (label_means_login(now->view->labels[now->decision.label]))
             return true;
-    return false;
+    /* "Sign in with ...", where it is the only one, as in a form login. */
+    size_t count = 0;
+    for (size_t i = 0; i < now->view->label_count; i++)
+        if (label_offers_provider(now->view->labels[i]) && count++ == 0)
+            now->decision.label = i;
+    return count == 1;
 }
 
 /* A page without indicators may be the site itself, or a step such as "approve this on your phone". */

@@ -42,6 +42,8 @@ bool form_choose_hand_off(const struct answer *page, bool at_provider, struct fo
 bool form_choose_provider_button(const struct document *document, struct form_choice *choice);
 /* A "Log in" button in a form that asks for nothing, or only for a search. */
 bool form_choose_login_button(const struct answer *page, struct form_choice *choice);
+/* Whether that is what a button says. */
+bool label_offers_provider(str label);
 bool form_choose_confirmation(const struct answer *page, bool at_provider, struct form_choice *choice);
 
 static inline bool control_is_button(const struct control *control)

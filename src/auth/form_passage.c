@@ -63,9 +63,8 @@ bool form_choose_hand_off(const struct answer *page, bool at_provider, struct fo
 }
 
 /* "Sign in", or "Sign in with the company account". */
-static bool offers_login(const struct control *button)
+bool label_offers_provider(str label)
 {
-    str label = button_label(button);
     str rest = label;
     for (int words = 0; words < 2 && str_next_word(&rest).len; words++)
         if (label_means_login(str_head(label, label.len - rest.len)))
@@ -78,7 +77,7 @@ bool form_choose_provider_button(const struct document *document, struct form_ch
     int count = 0;
     VEC_EACH (form, &document->forms) {
         const struct control *button = form_first_control(form, control_is_button);
-        if (button && only_leads_on(form) && url_is_part_of_login(&form->action) && offers_login(button)) {
+        if (button && only_leads_on(form) && url_is_part_of_login(&form->action) && label_offers_provider(button_label(button))) {
             choose(choice, FORM_HAND_OFF, form, button);
             count++;
         }

@@ -216,11 +216,15 @@ void admission_check_script(void *context, struct script_request *request)
         .resume = check_script,
         .admission = admission,
     };
-    if (http->method && strcmp(http->method, "HEAD") != 0 &&
-        !scope_allows_action(admission->scope, &http->url))
-        ticket_refuse(
-            &script->ticket,
-            REASON_OF(REASON_ACTION, "scripts send only GET and HEAD, unless --allow-action matches"));
+    if (request->effect == EFFECT_RENEWS_TOKEN) { /* a step of the login, which the scope does not bind */
+        request->page_session = page_origin->session;
+        request->decided(request, S(""));
+        return;
+    }
+    script->ticket.candidate.is_vouched = request->effect == EFFECT_QUERIES;
+    if (request->effect >= EFFECT_UNKNOWN && !scope_allows_action(admission->scope, &http->url))
+        ticket_refuse(&script->ticket,
+                      REASON_OF(REASON_ACTION, "it is not known to only read; --allow-action would send it"));
     check_script(&script->ticket);
 }
 

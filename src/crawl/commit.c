@@ -9,11 +9,13 @@ void committer_prepare_output(const struct committer *committer, struct task *ta
 {
     struct attempt *attempt = task->attempt;
     struct page *page = task_page(task);
+    struct request sent = page->call.request;
+    sent.url = url_without_route(&page->arena, &sent.url);
     struct capture capture = {
         .entry = &task->entry,
         .previous = &attempt->previous,
         .formats = attempt->formats,
-        .request = &page->call.request,
+        .request = &sent,
         .response = &page->call.response,
         .content = page->content,
         .served = page->served.size && !page->is_rendered ? &page->served : NULL,

@@ -25,7 +25,7 @@ struct crawl {
     struct network network;
     struct batcher batcher;
     struct sessions *sessions;
-    struct render_context *render; /* NULL without --render */
+    struct render_context *render; /* NULL with --no-render */
     struct cluster *cluster;       /* NULL unless the job is shared */
 
     struct origins origins;

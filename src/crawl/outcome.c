@@ -109,15 +109,20 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
     /* A later run needs the page again for the links that this one does not follow, or for their secrets. */
-    if (!obeys_nofollow(outcomes, task) && !page->is_rendered && !page->findings.has_secret_links) {
+    if (!obeys_nofollow(outcomes, task) && !page->is_rendered && !page->document.is_shell && !page->findings.has_secret_links) {
         version.etag = keep_header(task, S("ETag"));
         version.last_modified = keep_header(task, S("Last-Modified"));
     }
     return version;
 }
 
-static struct reason shortfall_of(const struct document *document)
+static struct reason shortfall_of(const struct page *page)
 {
+    const struct document *document = &page->document;
+    if (page->shortfall.code)
+        return page->shortfall;
+    if (document->is_shell && !page->is_rendered)
+        return REASON_OF(REASON_NEEDS_SCRIPTS, "a script makes its content; --render runs it");
     if (document->has_too_many_links)
         return REASON_OF(REASON_INCOMPLETE,
                          "it has too many links, and the last ones are neither followed nor rewritten");
@@ -150,8 +155,8 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
     else if (!says_the_same)
         entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
     entry->version = version;
-    set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page.document));
-    if (entry->reason.code)
+    set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page));
+    if (entry->reason.code == REASON_INCOMPLETE)
         log_warning("%s: %s", entry->url.href.ptr, entry->reason.text.ptr);
     if (!task->origin->session && attempt->visit.page.indicators & INDICATOR_LOGIN_FORM)
         log_warning("%s has a login form, and was fetched logged out; -u NAME logs in", entry->url.href.ptr);
@@ -161,7 +166,7 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
     if (attempt->visit.page.findings.shows_key && with_keys->count++ < MAX_EXAMPLES)
         with_keys->urls[with_keys->count - 1] = arena_str(&outcomes->summary->stats.arena, entry->url.href);
     outcomes->budget->quota_used += version.size;
-    if (attempt->visit.page.document.looks_empty)
+    if (attempt->visit.page.document.looks_empty && !attempt->visit.page.is_rendered)
         outcomes->summary->empty_pages++;
     if (is_start(task))
         redirects_settle_start(outcomes->roots, outcomes->linker->refill, task);

@@ -177,6 +177,8 @@ static enum task_state after_parse(const struct pipeline *pipeline, const struct
 {
     if (task->attempt->needs_memory)
         return TASK_WAIT_MEMORY;
+    if (task->entry.discovery.depth == 1 && task->attempt->visit.is_page)
+        render_note_start(pipeline->render, task_page(task));
     return render_wants(pipeline->render, task_page(task)) ? TASK_RENDER : TASK_CONFIRM;
 }
 
@@ -249,7 +251,7 @@ static void rendered(struct job *job)
 static enum task_state render(struct pipeline *pipeline, struct task *task)
 {
     struct render_params params = {
-        .root = task->root, .depth = task->entry.discovery.depth, .has_copy = entry_is_current(&task->entry)};
+        .root = task->root, .depth = task->entry.discovery.depth, .copy_size = entry_is_current(&task->entry) ? task->entry.version.size : 0};
     task->attempt->render_job = render_page(pipeline->render, task_page(task), &params, &task->job, rendered);
     return WAIT;
 }

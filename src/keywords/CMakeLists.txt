@@ -1,1 +1,1 @@
-hallpass_module(keywords USES url)
+hallpass_module(keywords USES url PACKAGES jansson)

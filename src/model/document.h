@@ -142,6 +142,7 @@ struct document {
     bool has_too_much_text;  /* so its end is missing from `text` */
     bool is_damaged;         /* a sitemap whose XML or gzip is faulty; it has the links before the fault */
     bool nofollow;           /* by a robots meta element */
+    bool is_shell;           /* it has a script and no text or link, and does not merely redirect */
     bool looks_empty;        /* it has scripts, and next to no text without them */
 
     /* What rewriting changes besides links. */

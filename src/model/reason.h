@@ -35,6 +35,9 @@ enum reason_code {
     REASON_NOTICE,     /* its route gives one same answer */
     REASON_VIEW,       /* left out by --views skip */
     REASON_NO_LOGIN,   /* a start page, stored as anonymous visitors see it although an account was given */
+    REASON_NEEDS_SCRIPTS,   /* it is stored as served, and a script makes its content */
+    REASON_REQUEST_REFUSED, /* it is rendered, without the answer to a request that may only have read */
+    REASON_UNEXPLORED,      /* it is rendered, and some of its controls were left unused */
     REASON_COUNT,
 };
 

@@ -131,6 +131,26 @@ static void keep_views(struct gaps *gaps, struct gap *gap)
     VEC_PUSH_IN(&gaps->arena, &gap->options, S("keep"));
 }
 
+/* The reason begins with the method and the address of the request. */
+static void allow_request(struct gaps *gaps, struct gap *gap)
+{
+    str rest = gap->detail;
+    str_next_word(&rest);
+    str address = str_next_word(&rest);
+    struct buf value = {0};
+    if (str_find(rest, S("--allow-action")) != STR_NONE) {
+        buf_add_char(&value, '^');
+        regex_add_literal(&value, str_next(&address, '?'));
+        buf_add(&value, S("(\\?|$)"));
+        add_option(gaps, gap, S("--allow-action"), &value);
+    } else if (str_find(rest, S("robots.txt")) != STR_NONE) {
+        VEC_PUSH_IN(&gaps->arena, &gap->options, S("--no-robots"));
+    } else if (str_find(rest, S("--assets")) != STR_NONE) {
+        buf_add(&value, S("all"));
+        add_option(gaps, gap, S("--assets"), &value);
+    }
+}
+
 /* A row without a reason is no gap, and only gives the table of routes its options. */
 static const struct gap_kind kinds[] = {
     {REASON_ACTION, entry_is_named, .reason = "linked by name, but the address looks like an action",
@@ -155,6 +175,9 @@ static const struct gap_kind kinds[] = {
     {REASON_DEPTH, is_content, .reason = "deeper than the limit", .add_options = raise_depth},
     {REASON_URL_LIMIT, is_wanted, .reason = "past the limit on URLs", .add_options = raise_url_limit},
     {REASON_QUOTA, is_wanted, .reason = "past the quota", .add_options = lift_quota},
+    {REASON_NEEDS_SCRIPTS, .reason = "a script makes or loads the content", .option = "--render"},
+    {REASON_REQUEST_REFUSED, .reason = "a request of the page's script was not sent", .add_options = allow_request},
+    {REASON_UNEXPLORED, .reason = "controls that may show more were left unused; 'hallpass list' names them"},
     {REASON_INCOMPLETE, .reason = "too large or damaged, so some links or text were left out"},
     {REASON_NO_LOGIN, .reason = "no login was found, so only what anonymous visitors see is stored; "
                                 "--login-url URL names its page"},

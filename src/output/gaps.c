@@ -81,6 +81,7 @@ static struct gap *new_gap(struct gaps *gaps, const struct gap_kind *kind, const
     entry_route(&route, entry);
     gap->kind = kind;
     gap->route = arena_take_buf(&gaps->arena, &route);
+    gap->detail = arena_str(&gaps->arena, entry->reason.text);
     VEC_PUSH_IN(&gaps->arena, &gaps->list, gap);
     return gap;
 }

@@ -13,6 +13,7 @@ typedef VEC(str) argument_list;
 struct gap {
     const struct gap_kind *kind;
     str route, example;
+    str detail; /* the example's reason */
     uint64_t count;
     uint32_t max_depth;
     struct url_regex urls;

@@ -1,1 +1,1 @@
-hallpass_module(render USES session)
+hallpass_module(render USES session scope)

@@ -1,11 +1,13 @@
 #include "base/log.h"
 #include "model/media.h"
 #include "render/render_private.h"
+#include "request/rendered_sites.h"
 #include "session/probe.h"
 
 enum {
     PAGES_PER_TAB = 2, /* one in it, and one fetched ahead */
     MAX_WARNINGS = 20,
+    COLLAPSE_SIZE = 256, /* bytes by which a page must have shrunk to be doubted; or else by a tenth */
 };
 
 static bool render_check(void *hook_context, struct page *page, struct job *job, void (*done)(struct job *));
@@ -13,7 +15,7 @@ static bool render_check(void *hook_context, struct page *page, struct job *job,
 struct render_context *render_context_new(const struct render_options *options)
 {
     struct network *network = options->network;
-    if (!network->settings->browser.render)
+    if (network->settings->browser.no_render)
         return NULL;
     struct render_context *context = mem_zeroed(1, sizeof *context);
     context->crawl = *options;
@@ -40,6 +42,7 @@ void render_context_free(struct render_context *context)
         render_job_free(CONTAINER_OF(node, struct render_job, among_checks));
     subrequests_free_all(context);
     map_release(&context->open_urls);
+    map_release(&context->guarded_urls);
     map_release(&context->logged_refusals);
     free(context);
 }
@@ -53,7 +56,7 @@ bool render_wants(const struct render_context *context, const struct page *page)
 {
     return context && !page->is_rendered && page_succeeded(page) && page->is_parsed &&
            page->document.kind == DOCUMENT_HTML && page->content->size &&
-           url_is_http(&page->call.request.url);
+           url_is_http(&page->call.request.url) && site_is_rendered(context->crawl.network, &page->call.request.url);
 }
 
 static void fail_page(struct page *page, const char *cause)
@@ -61,6 +64,16 @@ static void fail_page(struct page *page, const char *cause)
     struct response *response = &page->call.response;
     response->result = TRANSFER_PERMANENT_FAILURE;
     response->problem = arena_str(&response->arena, str_of(cause));
+}
+
+void render_note_start(struct render_context *context, struct page *start)
+{
+    struct error error;
+    if (!context || site_render_if_shell(context->crawl.network, start, &error))
+        return;
+    fail_page(start, error.text);
+    if (error.fault != FAULT_INCOMPLETE)
+        network_stop(context->crawl.network, &error);
 }
 
 /* The server knows who asks, so the served page's signs count, unless it is a shell with none to give. */
@@ -73,7 +86,31 @@ static unsigned combine_indicators(const struct render_job *render_job, unsigned
         return served;
     /* A script may draw its logout link whatever the server has answered. */
     unsigned doubted = page->scripts == SCRIPTS_REFUSED ? INDICATORS_AUTHENTICATED : 0;
+    if (render_job->was_let_in && !(page->indicators & INDICATORS_ANONYMOUS))
+        served |= INDICATOR_LET_IN;
     return (served & INDICATORS_AUTHENTICATED) | (page->indicators & ~doubted);
+}
+
+static void make_routes_pages(struct page *page)
+{
+    VEC_EACH (link, &page->document.links) {
+        if (link->role == ROLE_PAGE && link->url.href.len && fragment_is_route(link->fragment) &&
+            url_same_origin(&link->url, &page->call.request.url)) {
+            link->url = url_with_route(&page->arena, &link->url, link->fragment);
+            link->fragment = S("");
+        }
+    }
+}
+
+static struct reason shortfall_of(struct render_job *render_job)
+{
+    struct page *page = render_job->page;
+    if (render_job->refusal.len && (render_job->is_refusal_telling || render_job->rendering.is_blank))
+        return (struct reason){REASON_REQUEST_REFUSED, arena_str(&page->arena, buf_str(&render_job->refusal))};
+    if (render_job->rendering.unused.len)
+        return (struct reason){REASON_UNEXPLORED,
+                               str_of(arena_printf(&page->arena, "left unused: %s", buf_cstr(&render_job->rendering.unused)))};
+    return NO_REASON;
 }
 
 static void read_rendered(struct job *job)
@@ -89,6 +126,8 @@ static void read_rendered(struct job *job)
     render_job->rendering.html = (struct buf){0};
     page->document = (struct document){0};
     page_parse(page, render_job->context->crawl.network);
+    make_routes_pages(page);
+    page->shortfall = shortfall_of(render_job);
     page->indicators = combine_indicators(render_job, served_indicators, was_shell);
 }
 
@@ -111,7 +150,7 @@ static void take_rendered(struct render_job *render_job)
     struct buf *defect = &render_job->defect;
     if (!defect->len && render_job->rendering.result == RENDERING_TIMED_OUT)
         buf_add(defect, str_of(render_job->rendering.problem.text));
-    if (defect->len && render_job->params.has_copy) {
+    if (defect->len && render_job->params.copy_size) {
         fail_page(render_job->page, buf_cstr(defect));
         hand_back(&render_job->reading);
         return;
@@ -121,10 +160,32 @@ static void take_rendered(struct render_job *render_job)
     pool_submit(context->crawl.network->pool, &render_job->reading, read_rendered, hand_back);
 }
 
+/* A page that is much smaller than its copy may have been taken before it asked for its data. */
+static bool has_collapsed(const struct render_job *render_job)
+{
+    const struct rendering *rendering = &render_job->rendering;
+    uint64_t before = render_job->params.copy_size;
+    return rendering->result == RENDERING_SETTLED && !rendering->is_patient && !render_job->lost_access &&
+           rendering->html.len + MIN(COLLAPSE_SIZE, before / 10) < before;
+}
+
+static void render_again(struct render_job *render_job)
+{
+    render_job->rendering.is_patient = true;
+    render_job->rendering.html.len = render_job->rendering.unused.len = render_job->defect.len = 0;
+    render_job->request_count = 0;
+    subrequests_release(&render_job->answers);
+    renderer_submit(render_job->context->renderer, &render_job->rendering);
+}
+
 static void rendered(struct rendering *rendering)
 {
     struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
     struct network *network = render_job->context->crawl.network;
+    if (has_collapsed(render_job) && !network_is_stopping(network)) {
+        render_again(render_job);
+        return;
+    }
     render_job->context->pages--;
     scheduler_request_poll(&network->scheduler);
     if (rendering->result == RENDERING_NO_BROWSER)
@@ -145,6 +206,12 @@ static struct jar *lend_jar(struct rendering *rendering)
     return sessions_jar(render_job->context->crawl.sessions, &rendering->url);
 }
 
+static str lend_storage(struct rendering *rendering)
+{
+    const struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
+    return sessions_web_storage(render_job->context->crawl.sessions, &rendering->url);
+}
+
 struct render_job *render_page(struct render_context *context, struct page *page,
                                const struct render_params *params, struct job *job,
                                void (*done)(struct job *))
@@ -161,6 +228,8 @@ struct render_job *render_page(struct render_context *context, struct page *page
                       .content = buf_str(&page->content->memory),
                       .is_anonymous = page->call.anonymous,
                       .jar = lend_jar,
+.storage = lend_storage,
+.judge_controls = params->is_check ? NULL : controls_judge,
                       .request = subrequest_start,
                       .done = rendered},
     };
@@ -208,6 +277,8 @@ void render_job_free(struct render_job *render_job)
     subrequests_release(&render_job->answers);
     VEC_RELEASE(&render_job->exchanges);
     buf_release(&render_job->defect);
+    buf_release(&render_job->refusal);
+    buf_release(&render_job->rendering.unused);
     buf_release(&render_job->rendering.html);
     free(render_job);
 }

@@ -1,5 +1,5 @@
 /*
- * --render: one more step for an HTML page, between parsing it and confirming it. The page's scripts run in
+ * Rendering: one more step for an HTML page, between parsing it and confirming it. The page's scripts run in
  * the browser, and what they make takes the place of the served content. Their requests are internal
  * requests.
  */
@@ -15,7 +15,15 @@ struct render_params {
     size_t root;
     uint32_t depth;
     bool is_check; /* of a session, which may not be open yet */
-    bool has_copy; /* which a page with a part missing must not replace */
+    uint64_t copy_size; /* of its earlier copy, which a page with a part missing must not replace; or 0 */
+};
+
+enum request_effect {
+    EFFECT_READS,        /* a GET or a HEAD */
+    EFFECT_QUERIES,      /* a POST that is known to read */
+    EFFECT_RENEWS_TOKEN, /* as the login showed */
+    EFFECT_UNKNOWN,
+    EFFECT_WRITES,
 };
 
 /* A request of a page's script, which the crawl admits or refuses. */
@@ -24,6 +32,7 @@ struct script_request {
     struct url page_url;
     struct render_params params;
     bool is_frame;
+    enum request_effect effect;
     struct arena *arena; /* lasts as long as the request */
     /* `refusal` is empty if it may be sent, and then the two fields below must be set. */
     void (*decided)(struct script_request *request, str refusal);
@@ -40,7 +49,7 @@ struct render_options {
     void *context;
 };
 
-/* NULL without --render, which the next four functions accept. It installs the network's render hook. */
+/* NULL with --no-render, which the next five functions accept. It installs the network's render hook. */
 struct render_context *render_context_new(const struct render_options *options);
 /* Ends the browser and cancels all requests. No `done` is called for a page that is still in the browser. */
 void render_context_close(struct render_context *context);
@@ -48,6 +57,8 @@ void render_context_close(struct render_context *context);
 void render_context_free(struct render_context *context);
 /* Whether more pages should be fetched, or there are enough to keep the tabs busy. */
 bool render_has_room(const struct render_context *context);
+/* If it is a shell, its site is rendered from now on. Without a browser, the page or the login fails. */
+void render_note_start(struct render_context *context, struct page *start);
 bool render_wants(const struct render_context *context, const struct page *page);
 
 /* Calls `done` when the page is parsed again. One that cannot be rendered has a failed response by then. */

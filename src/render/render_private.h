@@ -18,6 +18,7 @@ struct render_context {
     subrequest_list unarchived; /* of those; they belong to no one page */
     bool has_archived;          /* since `shared` was last emptied */
     struct map open_urls;       /* that have answered a logged-in script */
+    struct map guarded_urls;    /* that have answered 401, so that their other answers prove a login */
     struct map logged_refusals;
     unsigned warnings;
     struct list checks; /* the jobs of sessions' probes, which it owns */
@@ -35,6 +36,9 @@ struct render_job {
 
     unsigned request_count;
     bool lost_access;  /* a request was turned away that has worked before */
+    bool was_let_in;   /* by one of the `guarded_urls` */
+    struct buf refusal; /* the first request that was not sent and may be missed, and why */
+    bool is_refusal_telling; /* so it counts even if the page has text */
     struct buf defect; /* the first request that failed, and why */
     subrequest_list answers;
     size_t answer_memory;
@@ -57,6 +61,14 @@ static inline const struct url *subrequest_url(const struct subrequest *sub)
 {
     return &sub->internal.page.call.request.url;
 }
+
+/* controls.c. As `judge_controls` of a rendering. */
+void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts);
+
+/* effects.c */
+enum request_effect effect_of(const struct render_job *render_job, const struct request *request);
+/* Logs it, and notes it on its page, which may be NULL. */
+void refusal_note(struct render_job *render_job, const struct subrequest *sub, str reason);
 
 /* render_request.c */
 void subrequest_start(struct page_request *asker);

@@ -1,6 +1,6 @@
 /* A request of a page in the browser: admitted, sent, answered, and kept for the WARC. */
-#include "base/log.h"
 #include "extract/extract.h"
+#include "keywords/secrets.h"
 #include "model/media.h"
 #include "render/render_private.h"
 #include "request/retry.h"
@@ -11,7 +11,6 @@ enum {
     MAX_SHARED_MEMORY = 32 << 20,
     MAX_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
     MAX_OPEN_URLS = 4096,
-    MAX_LOGGED_REFUSALS = 5,
 };
 
 /* NULL if the page is over. */
@@ -98,12 +97,7 @@ static void stop_sharing(struct subrequest *sub)
 
 static void refuse(struct subrequest *sub, str reason)
 {
-    struct map *logged = &sub->context->logged_refusals;
-    bool is_new = logged->count < MAX_LOGGED_REFUSALS && !map_get(logged, reason);
-    if (is_new)
-        map_put(logged, reason)->value = logged;
-    log_line(is_new ? LOG_INFO : LOG_VERBOSE, "A page's request for %.*s is not sent: %.*s",
-             STR_ARG(url_without_query(subrequest_url(sub))), STR_ARG(reason));
+    refusal_note(render_job_of(sub->askers.items[0]), sub, reason);
     stop_sharing(sub);
     unreference(sub);
 }
@@ -121,6 +115,12 @@ static bool was_turned_away(const struct page *page)
     return verdict_is_refusal(login_verdict(page->call.response.status, indicators));
 }
 
+static void remember(struct map *urls, str href)
+{
+    if (urls->count < MAX_OPEN_URLS)
+        map_put(urls, href)->value = urls;
+}
+
 /* Some URLs turn everybody away. One that has answered before shows that the session is gone. */
 static void note_access(struct render_job *render_job, const struct subrequest *sub)
 {
@@ -131,10 +131,20 @@ static void note_access(struct render_job *render_job, const struct subrequest *
         return;
     render_job->page->scripts =
         MAX(render_job->page->scripts, is_turned_away ? SCRIPTS_REFUSED : SCRIPTS_ANSWERED);
+    str href = subrequest_url(sub)->href;
+    render_job->was_let_in &= !is_turned_away;
     if (is_turned_away)
-        render_job->lost_access |= map_get(open_urls, subrequest_url(sub)->href) != NULL;
-    else if (page_succeeded(answer) && !answer->call.anonymous && open_urls->count < MAX_OPEN_URLS)
-        map_put(open_urls, subrequest_url(sub)->href)->value = open_urls;
+        render_job->lost_access |= map_get(open_urls, href) != NULL;
+    if (answer->call.response.status == 401)
+        remember(&sub->context->guarded_urls, href);
+    if (is_turned_away || !page_succeeded(answer) || answer->call.anonymous)
+        return;
+    remember(open_urls, href);
+    if (map_get(&sub->context->guarded_urls, href)) { /* the page may have renewed its token by itself */
+        render_job->was_let_in = true;
+        render_job->lost_access = false;
+        render_job->page->scripts = SCRIPTS_ANSWERED;
+    }
 }
 
 static void note_defect(struct render_job *render_job, const struct subrequest *sub)
@@ -183,7 +193,7 @@ static void keep_for_archive(struct subrequest *sub, struct render_job *render_j
     struct render_context *context = sub->context;
     struct page *page = &sub->internal.page;
     if (!(context->crawl.network->settings->output.formats & FORMAT_WARC) ||
-        page->call.response.result != TRANSFER_OK || sub->admission.is_frame ||
+        page->call.response.result != TRANSFER_OK || sub->admission.is_frame || sub->admission.effect == EFFECT_RENEWS_TOKEN ||
         is_type(page, S("text/css")) || (page->login && was_turned_away(page)))
         return;
     keep_harmless_headers(&page->call.response.sent);
@@ -299,6 +309,16 @@ static struct request copy_request(struct arena *arena, const struct request *re
     return copy;
 }
 
+/* Wherever a script keeps its token, this is where it shows. */
+static void mask_sent_tokens(const struct request *request)
+{
+    VEC_EACH (header, &request->headers) {
+        str token = str_skip(header->value, str_find_last(header->value, ' ') + 1); /* STR_NONE + 1 is 0 */
+        if ((name_means_login(header->name) || name_is_key(header->name)) && mask_suits_token(token))
+            mask_release(mask_hold(token, true));
+    }
+}
+
 static struct subrequest *subrequest_new(struct render_job *render_job, struct page_request *asker)
 {
     struct render_context *context = render_job->context;
@@ -310,6 +330,7 @@ static struct subrequest *subrequest_new(struct render_job *render_job, struct p
                                              .page_url = url_copy(&sub->arena, &page_call->request.url),
                                              .params = render_job->params,
                                              .is_frame = asker->is_document,
+                                             .effect = effect_of(render_job, &asker->request),
                                              .arena = &sub->arena,
                                              .decided = decided};
     sub->is_shared = asker->is_shared && !page_call->anonymous;
@@ -317,6 +338,8 @@ static struct subrequest *subrequest_new(struct render_job *render_job, struct p
     sub->internal.page.call.request = copy_request(&sub->arena, &asker->request);
     sub->internal.page.call.anonymous = page_call->anonymous;
     sub->internal.page.call.public_only = page_call->response.from_public_address;
+    if (context->crawl.network->settings->has_credentials)
+        mask_sent_tokens(&asker->request);
     VEC_PUSH_IN(&sub->arena, &sub->askers, asker);
     list_append(&context->subrequests, &sub->node);
     return sub;

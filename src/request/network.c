@@ -52,6 +52,7 @@ void network_release(struct network *network)
         jar_free(network->public_jar);
         client_free(network->client);
     }
+    map_release(&network->rendered_origins);
     vault_release(&network->vault);
     scheduler_release(&network->scheduler);
     pool_free(network->pool);

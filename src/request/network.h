@@ -7,7 +7,7 @@
 
 struct page;
 
-/* With --render: renders an internal request's page, and then calls `done`. False if there is no need. */
+/* Renders an internal request's page, and then calls `done`. False if there is no need. */
 struct render_hook {
     bool (*render)(void *context, struct page *page, struct job *job, void (*done)(struct job *));
     void *context;
@@ -33,6 +33,7 @@ struct network {
     struct scheduler scheduler;
     struct vault vault;
     struct render_hook render_hook;
+    struct map rendered_origins; /* see rendered_sites.h */
     struct jar *public_jar; /* for the origins that no identity covers */
 
     bool is_finished;     /* its user has no more work */

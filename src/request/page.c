@@ -16,6 +16,7 @@ void page_send(struct page *page, struct network *network)
 {
     page->call.pace = pace_round;
     page->masked_url = page->call.request.url;
+    page->call.request.url = url_without_route(&page->arena, &page->masked_url);
     if (page->storage_url.href.len)
         page->call.request.url = page->storage_url;
     else if (!page->call.anonymous)
@@ -155,6 +156,7 @@ void page_forget_document(struct page *page)
     page->document = (struct document){0};
     page->is_parsed = false;
     page->indicators = 0;
+    page->shortfall = NO_REASON;
 }
 
 size_t page_memory(const struct page *page)

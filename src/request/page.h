@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "model/document.h"
+#include "model/reason.h"
 #include "request/network.h"
 
 /* How the requests of a rendered page fared, as far as they went to its own session. */
@@ -39,6 +40,7 @@ struct page {
 
     bool is_rendered; /* it went to the browser */
     enum script_access scripts;
+    struct reason shortfall; /* what its rendering may lack; in `arena` */
 };
 
 /* Sends `call` when its queue is served. Its `done` must begin with page_arrived(). */

@@ -5,11 +5,14 @@
 #include "auth/totp.h"
 #include "extract/extract.h"
 #include "fetch/browser/window.h"
+#include "keywords/posts.h"
+#include "request/rendered_sites.h"
 #include "scope/scope.h"
 #include "session/probe.h"
 
 enum {
-    MAX_REDIRECTS = 20
+    MAX_REDIRECTS = 20,
+    MAX_TOKEN_URLS = 16,
 };
 
 struct browser_login {
@@ -20,6 +23,11 @@ struct browser_login {
     struct arena arena; /* of `step` */
     bool sent_password;
     bool met_login, has_cookies; /* in the browser */
+    bool is_headless;
+    struct url landing;    /* where the browser ended, until that has been tried; in `arena` */
+    struct map storages;   /* by origin, to text on the heap */
+    struct map token_urls; /* without their queries: where the login has shown that tokens are renewed */
+    unsigned count; /* of its logins */
 };
 
 static void start_next(struct browser_login *login);
@@ -50,6 +58,23 @@ static void fail(struct browser_login *login, enum login_outcome outcome, const 
     finish(login, &login->step);
 }
 
+static void check_page(struct signin *signin, const struct url *url);
+
+static void fail_check(struct browser_login *login, const struct signin *signin)
+{
+    const struct reason *shortfall = &signin->internal.page.shortfall;
+    const char *start = signin->plan.start.href.ptr;
+    if (shortfall->code == REASON_REQUEST_REFUSED)
+        network_stop_with(signin->internal.network, FAULT_INCOMPLETE, "the login worked, but %s does not, since its request %s",
+                          start, shortfall->text.ptr);
+    else
+        fail(login, LOGIN_FAILED,
+             arena_printf(&login->arena,
+                          "%s still asks for a login with the browser's cookies and storage; the login was not "
+                          "finished, or the site keeps it elsewhere",
+                          start));
+}
+
 static void start_fetched(struct internal_request *internal)
 {
     struct signin *signin = CONTAINER_OF(internal, struct signin, internal);
@@ -57,16 +82,16 @@ static void start_fetched(struct internal_request *internal)
     const struct page *page = &internal->page;
     const struct url *url = &page->call.request.url;
     bool is_at_home = url_same_origin(&signin->plan.start, url) || url_is_upgrade(&signin->plan.start, url);
+    bool is_asked = browser_is_asked_to_log_in(page->call.response.status, page->indicators);
+    struct url landing = login->landing;
     signin->was_granted = page->call.access == ACCESS_GRANTED;
     if (page->call.response.result != TRANSFER_OK) {
         finish(login, NULL);
-    } else if (browser_is_asked_to_log_in(page->call.response.status, page->indicators)) {
-        fail(login, LOGIN_FAILED,
-             arena_printf(
-                 &login->arena,
-                 "%s still asks for a login with the browser's cookies; the login was not finished, or the "
-                 "site keeps it outside cookies",
-                 signin->plan.start.href.ptr));
+    } else if (is_asked && landing.href.len) { /* a start page may show its form to everybody */
+        login->landing = (struct url){0};
+        check_page(signin, &landing);
+    } else if (is_asked) {
+        fail_check(login, signin);
     } else {
         /* A browser that met no login may have seen only public pages. */
         login->step.outcome = login->met_login || login->has_cookies ? LOGIN_WORKED : LOGIN_NOT_NEEDED;
@@ -78,6 +103,32 @@ static void start_fetched(struct internal_request *internal)
     }
 }
 
+static void page_rendered(struct job *job)
+{
+    start_fetched(CONTAINER_OF(job, struct internal_request, job));
+}
+
+/* A shell shows nothing of a login, so it is rendered first. */
+static void page_served(struct internal_request *internal)
+{
+    struct network *network = internal->network;
+    const struct render_hook *hook = &network->render_hook;
+    struct error error;
+    if (hook->render && !site_render_if_shell(network, &internal->page, &error))
+        network_stop(network, &error);
+    else if (!hook->render || !hook->render(hook->context, &internal->page, &internal->job, page_rendered))
+        start_fetched(internal);
+}
+
+static void check_page(struct signin *signin, const struct url *url)
+{
+    struct internal_request *internal = &signin->internal;
+    internal->page.call.request = (struct request){.url = *url};
+    internal->redirects = MAX_REDIRECTS;
+    internal->done = page_served;
+    internal_request_start(internal, 0);
+}
+
 static void try_cookies(struct signin *signin, const cookie_list *cookies)
 {
     struct internal_request *internal = &signin->internal;
@@ -86,11 +137,21 @@ static void try_cookies(struct signin *signin, const cookie_list *cookies)
         vault_add_cookie(&internal->network->vault, &signin->plan.start, cookie->name,
                          secret_reveal(cookie->value));
     }
-    internal->page.call.request = (struct request){.url = signin->plan.start};
-    internal->redirects = MAX_REDIRECTS;
-    internal->renders = true;
-    internal->done = start_fetched;
-    internal_request_start(internal, 0);
+    check_page(signin, &signin->plan.start);
+}
+
+static void keep_browser_state(struct browser_login *login, const struct url *start, const struct window_outcome *outcome)
+{
+    const struct url *page = &outcome->page;
+    bool is_on_site = page->href.len && login_site_has(start, page);
+    bool has_moved = is_on_site && !str_eq(page->href, start->href);
+    login->landing = has_moved ? url_copy(&login->arena, page) : (struct url){0};
+    struct map_slot *slot = map_put(&login->storages, url_origin(is_on_site ? page : start));
+    free(slot->value);
+    struct buf storage = {0};
+    if (outcome->storage.len)
+        buf_printf(&storage, "%.*s, %u", STR_ARG(outcome->storage), ++login->count);
+    slot->value = (char *)buf_cstr(&storage);
 }
 
 static void window_closed(void *context, const struct window_outcome *outcome)
@@ -100,8 +161,9 @@ static void window_closed(void *context, const struct window_outcome *outcome)
     const struct login_progress *progress = &outcome->progress;
     login->sent_password = progress->sent_password;
     login->met_login = progress->sent_password || progress->start_is_private ||
-                       progress->login_page.href.len || !signin->internal.network->settings->browser.headless;
+                       progress->login_page.href.len || !login->is_headless;
     login->has_cookies = outcome->cookies.count > 0;
+    keep_browser_state(login, &signin->plan.start, outcome);
     login->step.start_is_private = progress->start_is_private;
     if (progress->login_page.href.len)
         login->step.login_page = url_copy(&login->arena, &progress->login_page);
@@ -186,6 +248,17 @@ static bool is_action(void *context, const struct url *url, enum role role, bool
     return (is_write || scope_is_action(login->scope, url, role)) && !scope_allows_action(login->scope, url);
 }
 
+static bool note_post(void *context, const struct url *url, str body)
+{
+    struct browser_login *login = context;
+    const struct identity *identity = current(login)->plan.identity;
+    if (login->token_urls.count >= MAX_TOKEN_URLS || !identity_covers(identity, url) ||
+        !(url_names_token_renewal(url) || post_has_refresh_grant(body)))
+        return false;
+    map_put(&login->token_urls, url_without_query(url))->value = login;
+    return true;
+}
+
 static bool next_code(void *context, struct buf *code)
 {
     struct signin *signin = current(context);
@@ -214,15 +287,18 @@ static struct browser_login *browser_login_new(const struct signin *signin)
         .loop = &signin->internal.network->loop,
         .settings = signin->internal.network->settings,
         .identity = identity,
+        .is_headless = signin->uses_browser || signin->internal.network->settings->browser.headless,
         .context = login,
         .decide = decide,
         .visit_succeeded = browser_visit_succeeded,
         .is_action = is_action,
+        .note_post = note_post,
         .choose_controls = choose_controls,
         .next_code = identity->login.totp_key ? next_code : NULL,
         .trace = trace,
         .done = window_closed,
     };
+    login->is_headless = options.is_headless;
     login->scope = scope_new(&options.settings->scope, true);
     login->window = window_new(&options);
     return login;
@@ -238,12 +314,26 @@ void browser_login_start(struct signin *signin)
         start_next(account->browser);
 }
 
+str browser_login_storage(const struct browser_login *login, const struct url *url)
+{
+    return str_of(login ? map_get(&login->storages, url_origin(url)) : NULL);
+}
+
+bool browser_login_renews_by(const struct browser_login *login, const struct request *request)
+{
+    return login && map_get(&login->token_urls, url_without_query(&request->url));
+}
+
 void browser_login_free(struct browser_login *login)
 {
     if (!login)
         return;
     window_free(login->window);
     scope_free(login->scope);
+    for (struct map_slot *slot = NULL; (slot = map_next(&login->storages, slot));)
+        free(slot->value);
+    map_release(&login->storages);
+    map_release(&login->token_urls);
     arena_release(&login->arena);
     free(login);
 }

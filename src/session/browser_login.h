@@ -7,4 +7,7 @@
  */
 void browser_login_start(struct signin *signin);
 /* Run the loop afterwards, until the browser and its profile are gone. */
+/* These two take NULL too, and answer as sessions_web_storage() and sessions_renew_token_by() do. */
+str browser_login_storage(const struct browser_login *login, const struct url *url);
+bool browser_login_renews_by(const struct browser_login *login, const struct request *request);
 void browser_login_free(struct browser_login *login);

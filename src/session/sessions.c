@@ -1,6 +1,7 @@
 /* Which session serves which origin, and what they keep between runs. */
 #include "auth/auth.h"
 #include "base/file.h"
+#include "keywords/posts.h"
 #include "session/browser_login.h"
 #include "session/session_private.h"
 
@@ -141,6 +142,24 @@ struct jar *sessions_jar(struct sessions *sessions, const struct url *url)
 {
     const struct session *session = sessions_find(sessions, url);
     return session && session->identity ? session_jar(session) : sessions->network->public_jar;
+}
+
+static const struct browser_login *browser_of(const struct session *session)
+{
+    return session && session->signin.account ? session->signin.account->browser : NULL;
+}
+
+str sessions_web_storage(const struct sessions *sessions, const struct url *url)
+{
+    return browser_login_storage(browser_of(map_get(&sessions->by_origin, url_origin(url))), url);
+}
+
+bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page, const struct request *request)
+{
+    const struct session *session = map_get(&sessions->by_origin, url_origin(page));
+    if (!session || !session->identity || !identity_covers(session->identity, &request->url))
+        return false;
+    return post_has_refresh_grant(request->body) || browser_login_renews_by(browser_of(session), request);
 }
 
 enum login_state sessions_state(const struct sessions *sessions)

@@ -10,7 +10,7 @@ struct form_account {
     /* One login at a time may post the password, so that a wrong one locks nothing. */
     struct signin *posting;
     struct list waiting;
-    struct browser_login *browser; /* with --browser */
+    struct browser_login *browser; /* once a login has gone to the browser */
     struct session *first_session;
 };
 
@@ -23,6 +23,9 @@ struct signin {
 
     bool was_challenged; /* some step was answered with HTTP authentication, or was denied it */
     bool was_granted;
+
+    bool uses_browser;          /* without --browser, since scripts make its login */
+    bool met_shell, has_posted; /* in the search for a form */
 
     struct login *machine;
     bool is_over;

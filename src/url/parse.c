@@ -220,6 +220,11 @@ enum url_result url_parse(struct arena *arena, str input, const struct url *base
                           struct url_extras *extras)
 {
     base = base && base->href.len ? base : NULL;
+    struct url page;
+    if (base && (!input.len || input.ptr[0] == '#')) { /* only these keep the base's query */
+        page = url_without_route(arena, base);
+        base = &page;
+    }
     if (base && input.len && shortcut_resolve(arena, input, base, url, extras))
         return URL_OK;
     struct buf cleaned = {0};

@@ -48,6 +48,7 @@ bool url_from_href(str href, struct url *url)
     size_t host_start = href.len - rest.len;
     size_t authority_length = str_find_char(rest, '/');
     size_t query_start = MIN(str_find_char(href, '?'), href.len);
+    query_start = MIN(str_find_char(href, '#'), query_start);
     if (authority_length == STR_NONE || query_start < host_start + authority_length)
         return false;
 

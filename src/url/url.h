@@ -20,12 +20,12 @@ enum {
     URL_LENGTH_LIMIT = 16384
 };
 
-/* A normalised URL without userinfo and fragment. Equal URLs have equal `href`. */
+/* A normalised URL without userinfo, and without a fragment unless that is a route (see below). Equal URLs have equal `href`. */
 struct url {
     str href;             /* printable ASCII, followed by a NUL; empty in a zeroed url, which means "none" */
     uint16_t host_end;    /* offsets into `href` */
     uint16_t path_start;  /* the origin ends here */
-    uint16_t query_start; /* at the '?', or href.len */
+    uint16_t query_start; /* at the '?', else at a route's '#', or href.len */
     uint16_t port;        /* the scheme's default, where href names none */
     uint8_t scheme;       /* enum scheme */
 };
@@ -89,6 +89,19 @@ static inline bool url_same_origin(const struct url *a, const struct url *b)
 {
     return str_eq(url_origin(a), url_origin(b));
 }
+
+/*
+ * A route is a fragment that names a page of a rendered application: "#/notes/3", "#!notes". It is part of `href`
+ * only after url_with_route(). It then counts as the end of the query, and is never sent.
+ */
+bool fragment_is_route(str fragment);
+/* With its '#'; empty if there is none. */
+str url_route(const struct url *url);
+/* These three give `url` itself where there is nothing to change, and else one in `arena`. */
+struct url url_with_route(struct arena *arena, const struct url *url, str fragment);
+struct url url_without_route(struct arena *arena, const struct url *url);
+/* "/app/#/notes/3?a=b" as "/app/notes/3?a=b", for whatever reads the meaning of an address. */
+struct url url_route_as_path(struct arena *arena, const struct url *url);
 
 /* An IPv6 address keeps its brackets. */
 str url_host(const struct url *url);

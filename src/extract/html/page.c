@@ -4,6 +4,7 @@
 #include "extract/html/forms.h"
 #include "extract/html/labels.h"
 #include "extract/html/scripted.h"
+#include "extract/html/shell.h"
 #include "extract/html/tag_links.h"
 
 enum {
@@ -21,6 +22,7 @@ struct page_reader {
     struct script_reader scripts;
     struct form_reader forms;
     struct fingerprinter fingerprinter;
+    struct shell_reader shell;
     bool has_base, has_scripts, is_in_noscript;
     size_t visible_characters; /* counted up to ENOUGH_TEXT */
 };
@@ -180,6 +182,9 @@ static void read_token(struct page_reader *page, const struct token *token)
 {
     if (page->visible_characters < ENOUGH_TEXT)
         count_visible_text(page, token);
+    if (!page->shell.has_content)
+        shell_read(&page->shell, token,
+                   token->tag == TAG_SCRIPT && token->kind == TOKEN_START_TAG && is_executable(token));
     if (page->wants & EXTRACT_FINGERPRINT)
         fingerprint_token(page, token);
     if (page->wants & EXTRACT_LABELS) {
@@ -211,5 +216,6 @@ void read_page(struct source *source, unsigned wants)
     scripted_finish(&page.scripts, page.visible_characters >= ENOUGH_TEXT);
     references_resolve(&page.references);
     forms_finish(&page.forms);
+    source->document->is_shell = shell_is_found(&page.shell);
     source->document->looks_empty = page.has_scripts && page.visible_characters < ENOUGH_TEXT;
 }

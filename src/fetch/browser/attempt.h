@@ -13,6 +13,8 @@ struct login_attempt {
     struct devtools *devtools;
     char target[DEVTOOLS_ID_SIZE], session[DEVTOOLS_ID_SIZE];
     json_t *cookies; /* the browser's, a moment ago */
+    struct buf storage; /* the site's, likewise */
+    bool is_reading_storage, drops_storage;
     bool is_closed;  /* the window; the browser then drops its session cookies */
 
     struct window_outcome outcome;
@@ -30,6 +32,9 @@ struct login_attempt {
     uint64_t acted_on;                       /* the hash of the page on which it last did something */
     struct url page;
 };
+
+/* Changes when the browser gets another cookie, or the site stores something else. */
+uint64_t attempt_state_hash(const struct login_attempt *attempt);
 
 /* watch.c */
 /* Looks at the page, and then types, follows a link, concludes or does nothing. */

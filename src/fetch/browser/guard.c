@@ -6,6 +6,7 @@
 #include "fetch/browser/scripts.h"
 #include "keywords/handoff.h"
 #include "keywords/login.h"
+#include "keywords/posts.h"
 
 struct paused_request {
     const char *id;
@@ -195,7 +196,10 @@ static void judge(struct login_attempt *attempt, const struct paused_request *re
 {
     if (attempt->guard.state == GUARD_SUBMITTING)
         watch_submission(attempt, request);
-    bool is_step = !attempt->outcome.result && (!is_up(attempt) || belongs_to_login(attempt, request));
+    const struct window_options *options = attempt->options;
+    bool renews_token = request->is_write && str_eq(request->method, S("POST")) &&
+                        options->note_post(options->context, &request->url, request->body);
+    bool is_step = !attempt->outcome.result && (!is_up(attempt) || renews_token || belongs_to_login(attempt, request));
     if (is_step)
         json_object_set_new(attempt->guard.steps, request->id, json_null());
     if (!is_step && may_change_something(attempt, request))
@@ -211,6 +215,13 @@ static enum role role_of(str type)
     return str_eq(type, S("Document")) ? ROLE_PAGE : ROLE_ASSET;
 }
 
+static bool may_write(const struct paused_request *request)
+{
+    if (!str_eq(request->method, S("POST")))
+        return !str_is_one_of(request->method, "GET HEAD OPTIONS");
+    return post_kind_of(&request->url, header_of(request, "Content-Type"), request->body) != POST_QUERY;
+}
+
 static void request_paused(struct login_attempt *attempt, const json_t *params)
 {
     const json_t *sent = json_object_get(params, "request");
@@ -223,15 +234,16 @@ static void request_paused(struct login_attempt *attempt, const json_t *params)
         .continues_step =
             json_object_get(attempt->guard.steps, json_text_at(params, "redirectedRequestId").ptr),
     };
-    request.is_write = !str_is_one_of(request.method, "GET HEAD OPTIONS");
     request.is_main =
         request.role == ROLE_PAGE && str_eq(json_text_at(params, "frameId"), str_of(attempt->target));
     struct arena arena = {0};
-    if (url_parse(&arena, json_text_at(sent, "url"), NULL, &request.url, NULL) == URL_OK)
+    if (url_parse(&arena, json_text_at(sent, "url"), NULL, &request.url, NULL) == URL_OK) {
+        request.is_write = may_write(&request);
         judge(attempt, &request);
-    else
+    } else {
         devtools_send(attempt->devtools, NULL, "Fetch.continueRequest",
                       json_pack("{ss}", "requestId", request.id));
+    }
     arena_release(&arena);
 }
 

@@ -48,12 +48,19 @@ struct rendering {
     bool is_anonymous;          /* it gets no cookies, and shares no storage or cache with any other page */
     /* Asked when the page begins to run. Scripts may read the cookies that are not HttpOnly. */
     struct jar *(*jar)(struct rendering *rendering);
+    /* Asked then too: what storage_restore() takes, or nothing. */
+    str (*storage)(struct rendering *rendering);
+    /* Appends a letter for each anchor of `outline`, as explore.js asks. NULL leaves the page unexplored. */
+    void (*judge_controls)(struct rendering *rendering, str outline, struct buf *verdicts);
+    bool is_patient; /* it waits much longer for the page's timers */
     /* Images, fonts, media, event streams and pings are refused without asking. */
     void (*request)(struct page_request *request);
     void (*done)(struct rendering *rendering); /* never called from inside renderer_submit() */
 
     enum rendering_result result;
     struct buf html;      /* UTF-8, without scripts; the caller releases it */
+    struct buf unused;    /* controls that may show more, in words; the caller releases it */
+    bool is_blank;        /* it has no text */
     struct error problem; /* unless it settled */
 
     /* The renderer's. */

@@ -3,4 +3,4 @@
 
 #include "base/str.h"
 
-extern const str LOGIN_JS, SETTLE_JS, SNAPSHOT_JS, SOCKETS_JS, STORAGE_JS;
+extern const str EXPLORE_JS, LOGIN_JS, RESTORE_JS, SETTLE_JS, SNAPSHOT_JS, SOCKETS_JS, STORAGE_JS;

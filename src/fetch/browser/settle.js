@@ -1,8 +1,11 @@
 // Runs in every document of the rendering browser before the page's own scripts. It tells when the page has
 // nothing left to do, and stands in for what a tab that is never drawn would not do. tab.c watches the network.
-(() => {
+// It is given the functions of snapshot.js and explore.js.
+(takeSnapshot, startExploring) => {
     "use strict";
     const PATIENCE = 3000; // for timers and changes, after the last new request
+    const STEP_PATIENCE = 600; // the same, after a click or a scroll
+    const MAX_DELAY = 10000; // by which a busy machine can put that off
     const QUIET = 15; // after the last sign of work
     const LONG_QUIET = 500; // the same, where work may be going on out of sight
     const FRAME = 4;
@@ -18,6 +21,7 @@
     let lastMessage = 0;
     let lastChange = 0;
     let deadline = 0;
+    let delay = 0;
     let worksOutOfSight = false;
     let checkTimer;
 
@@ -137,14 +141,50 @@
         delete window[name];
 
     // The page stays where it is. Where it wanted to go becomes a link.
-    const destinations = new Set();
+    const destinations = new Map(); // address -> the words that lead there
+    let copy, exploration, arrival, isExplored = false, isFinished = false;
     window.navigation?.addEventListener("navigate", event => {
-        if (window !== top || event.destination.sameDocument)
+        const {destination: {url, sameDocument}, navigationType} = event;
+        const isOtherPage = pageOf(url) !== pageOf(location.href)
+            || (navigationType === "push" && new URL(url).search !== location.search);
+        if (window !== top || isFinished || (sameDocument && !(exploration && isOtherPage)))
             return;
         event.preventDefault();
-        if (!event.formData && !event.sourceElement?.closest("form") && event.navigationType !== "reload")
-            destinations.add(event.destination.url);
+        moves.count++;
+        moves.usedHistory = !event.hashChange;
+        if (!event.formData && !event.sourceElement?.closest("form") && navigationType !== "reload")
+            destinations.set(url, destinations.get(url) ?? moves.words);
     });
+    const replaceState = history.replaceState.bind(history);
+    const firstAddress = location.href;
+
+    // The path and the route in the fragment, if there is one.
+    function pageOf(address) {
+        const {pathname, hash} = new URL(address);
+        return pathname + (/^#(!\/?|\/)[^/?]/.test(hash) ? hash.split("?")[0] : "");
+    }
+
+    let watchesScrolling = false;
+    wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+        watchesScrolling ||= args[0] === "scroll";
+        return Reflect.apply(original, self, args);
+    });
+
+    // What explore.js must know of the page's life.
+    let changeSeenAt = 0;
+    const moves = {
+        count: 0, // of its tries to go elsewhere
+        words: undefined, // of the row that is being clicked
+        usedHistory: false,
+        watchesScrolling: () => watchesScrolling || window.onscroll || document.onscroll
+            || [...document.querySelectorAll("*")].some(element => element.onscroll),
+        // Since this was last asked.
+        hasChanged: () => [lastChange >= changeSeenAt, changeSeenAt = now()][0],
+        announceReturn() {
+            dispatchEvent(new PopStateEvent("popstate", {state: history.state}));
+            dispatchEvent(new HashChangeEvent("hashchange", {oldURL: location.href, newURL: location.href}));
+        },
+    };
 
     function isBusy(since, lastCheck) {
         if (document.readyState !== "complete")
@@ -153,7 +193,7 @@
         if (now() > deadline + QUIET)
             return lastMessage >= lastCheck && lastChange < lastCheck;
         const isBlank = !destinations.size && !hasText();
-        const quiet = worksOutOfSight || isBlank ? LONG_QUIET : QUIET;
+        const quiet = worksOutOfSight && !exploration || isBlank ? LONG_QUIET : QUIET;
         return lastWork >= lastCheck || now() < Math.max(since, lastWork) + quiet
             || [...timers.values()].some(due => due <= deadline) || endAnimations();
     }
@@ -167,10 +207,8 @@
     }
 
     // Resolves when the page is at rest. A later call takes over from an earlier one, which never resolves.
-    function settle(hasNewRequests) {
+    function settle() {
         const since = now();
-        if (hasNewRequests)
-            deadline = since + PATIENCE;
         return new NativePromise(resolve => {
             let lastCheck;
             // A timer may overtake the page's own messages on a busy machine; a message does not.
@@ -179,18 +217,61 @@
                 stopTimer(checkTimer);
                 checkTimer = startTimer(askForTurn, QUIET + 1);
             };
-            turns.port2.onmessage = () => isBusy(since, lastCheck) ? checkLater() : resolve(true);
+            turns.port2.onmessage = () => {
+                // Only idle time counts: a check that comes late shows that the page or the machine was busy.
+                const lateness = Math.min(Math.max(now() - lastCheck - 2 * QUIET, 0), MAX_DELAY - delay);
+                delay += lateness;
+                deadline += lateness;
+                isBusy(since, lastCheck) ? checkLater() : resolve();
+            };
             checkLater();
         });
     }
 
-    // Ends the page's life, so that it takes no time from the next one, and tells what snapshot.js must know.
-    function finish() {
+    function takeFirstCopy() {
+        copy ??= takeSnapshot();
+        arrival ??= {
+            isBlank: !hasText(),
+            redirect: hasText() ? undefined : [...destinations.keys()].at(-1),
+            address: pageOf(location.href) === pageOf(firstAddress) ? undefined : location.href,
+        };
+    }
+
+    // Waits for the page, and takes one step. Gives an outline to be judged, true after a step, or false at the end.
+    // tab.c drops the answer if a request begins meanwhile, so an outline is given again until its verdicts come.
+    let outline;
+    async function advance({hasNewRequests, patience, explores, isLate, verdicts}) {
+        if (hasNewRequests)
+            deadline = now() + Math.max(patience, exploration ? STEP_PATIENCE : PATIENCE);
+        if (!verdicts)
+            await settle();
+        if (!explores || isLate || window !== top)
+            return false;
+        if (outline && !verdicts)
+            return outline;
+        takeFirstCopy();
+        exploration ??= startExploring(copy, moves);
+        const step = exploration.steps.next(verdicts);
+        outline = typeof step.value === "string" ? step.value : undefined;
+        isExplored = step.done;
+        if (step.value === true)
+            deadline = now() + STEP_PATIENCE;
+        return step.value ?? false;
+    }
+
+    // Ends the page's life, so that it takes no time from the next one.
+    function snapshot() {
         changes.disconnect();
         for (const id of [...timers.keys()])
             cancel(id);
-        return {destinations: [...destinations], hasText: hasText()};
+        takeFirstCopy();
+        if (arrival.address)
+            destinations.set(arrival.address);
+        const html = copy.serialize({places: destinations, ...arrival});
+        isFinished = true;
+        replaceState(null, "", `${location.origin}/.hallpass`); // or a next page that differs by its route would not load
+        return {html, isBlank: arrival.isBlank, unused: exploration?.describeUnused(isExplored) ?? ""};
     }
 
-    Object.defineProperty(window, "__hallpass", {value: {settle, finish}});
-})();
+    Object.defineProperty(window, "__hallpass", {value: {advance, snapshot}});
+}

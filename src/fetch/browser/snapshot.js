@@ -1,62 +1,159 @@
-// Gives the page as HTML that shows the same without scripts. It changes the page, which is thrown away next.
-(() => {
+// Makes a copy of the page that shows the same without scripts, and can add to it what the page shows later.
+() => {
     "use strict";
-    const {destinations, hasText} = __hallpass.finish();
-    const served = performance.getEntriesByType("navigation")[0].name;
+    const served = performance.getEntriesByType("navigation")[0].name.split("#")[0];
     const LIVE = `script:not([type="application/ld+json" i]), noscript, link[rel~=modulepreload i],
         link[rel~=preload i][as=script i], meta[charset], meta[http-equiv=content-type i],
         meta[http-equiv^=content-security-policy i]`;
-    const shadowRoots = [];
+    const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
+    const TEXT_FIELD = /^(textarea|text|email|url|tel|number|date|time|datetime-local|month|week)$/;
+    const FIELD_STYLE = ["font", "color", "background-color", "border", "border-radius", "padding", "margin"];
 
-    const create = (name, properties) => Object.assign(document.createElement(name), properties);
     const rulesOf = sheet => [...sheet.cssRules].map(rule => rule.cssText).join("\n").replaceAll("</", "<\\/");
+    const create = (near, name, properties) =>
+        Object.assign((near.ownerDocument ?? near).createElement(name), properties);
+
+    // As text, a value is seen whole and is found by a search. A login form stays a form.
+    function showValue(field, copy) {
+        if (field.form?.querySelector("[type=password]") || !field.checkVisibility())
+            return;
+        const style = getComputedStyle(field);
+        const text = create(copy, "span", {textContent: field.value, className: field.className, id: field.id});
+        text.setAttribute("style", FIELD_STYLE.map(name => `${name}:${style.getPropertyValue(name)};`).join("")
+            + `display:inline-block;box-sizing:border-box;white-space:pre-wrap;min-width:${field.offsetWidth}px`);
+        copy.replaceWith(" ", text, " ");
+    }
 
     // What scripts set as properties, which HTML would not show.
-    function keepState(element) {
+    function keepState(element, copy) {
+        const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
         if (element instanceof HTMLStyleElement && element.sheet && !element.textContent.trim())
-            element.textContent = rulesOf(element.sheet);
+            copy.textContent = rulesOf(element.sheet);
         else if (element instanceof HTMLOptionElement && element.selected && element.index > 0)
-            element.setAttribute("selected", "");
-        else if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
-            element.toggleAttribute("checked", element.checked);
+            copy.setAttribute("selected", "");
+        else if (isField && /checkbox|radio/.test(element.type))
+            copy.toggleAttribute("checked", element.checked);
+        else if (isField && TEXT_FIELD.test(element.type) && element.value)
+            showValue(element, copy);
+    }
+
+    // A route in the fragment gets its whole address, unless it only names a place on this page: #/intro?id=setup.
+    function spellOutRoute(link, copy) {
+        const [route, query] = link.hash.split("?");
+        const isHere = link.href.split("#")[0] === location.href.split("#")[0] && route === location.hash.split("?")[0];
+        const [place, ...others] = new URLSearchParams(query).values();
+        const staysHere = isHere && place && !others.length && document.getElementById(place);
+        copy.setAttribute("href", staysHere ? `#${encodeURIComponent(place)}` : link.href);
+    }
+
+    function copyShadowTree(root, host) {
+        const template = create(host, "template");
+        template.setAttribute("shadowrootmode", "open");
+        template.content.append(...[...root.childNodes].map(node => host.ownerDocument.importNode(node, true)));
+        freeze(root, template.content, template.content);
+        host.prepend(template);
     }
 
     // A form's fields hide its properties of the same name, hence the care in reading those.
-    function freeze(root, home) {
-        for (const element of root.querySelectorAll("*")) {
-            for (const name of Element.prototype.getAttributeNames.call(element))
+    function freeze(root, rootCopy, home) {
+        const copies = rootCopy.querySelectorAll("*");
+        root.querySelectorAll("*").forEach((element, index) => {
+            const copy = copies[index];
+            for (const name of Element.prototype.getAttributeNames.call(copy))
                 if (name.startsWith("on") && name in HTMLElement.prototype)
-                    element.removeAttribute(name);
-            keepState(element);
-            if (element.shadowRoot instanceof ShadowRoot) {
-                shadowRoots.push(element.shadowRoot);
-                freeze(element.shadowRoot, element.shadowRoot);
-            }
-        }
-        for (const element of root.querySelectorAll(LIVE))
+                    copy.removeAttribute(name);
+            if (element instanceof HTMLAnchorElement && /^#[/!]/.test(element.hash))
+                spellOutRoute(element, copy);
+            keepState(element, copy);
+            if (element.shadowRoot instanceof ShadowRoot)
+                copyShadowTree(element.shadowRoot, copy);
+        });
+        for (const element of rootCopy.querySelectorAll(LIVE))
             element.remove();
         for (const sheet of root.adoptedStyleSheets)
-            home.append(create("style", {textContent: rulesOf(sheet)}));
+            home.append(create(home, "style", {textContent: rulesOf(sheet)}));
     }
 
-    const html = document.documentElement;
-    const head = html.querySelector("head") ?? html.insertBefore(create("head"), html.firstChild);
-    freeze(document, head);
+    const find = (page, name) => Document.prototype.querySelector.call(page, name);
 
-    // A script may have changed the address that relative links are read against.
-    if (document.baseURI.split("#")[0] !== served && !document.querySelector("base[href]"))
-        head.prepend(create("base", {href: document.baseURI}));
-    for (const href of destinations)
-        (html.querySelector("body") ?? html).append(create("a", {href, hidden: true}));
-    if (destinations.length && !hasText && !document.querySelector("meta[http-equiv=refresh i]"))
-        head.append(create("meta", {httpEquiv: "refresh", content: `0; url=${destinations.at(-1)}`}));
-    head.prepend(create("meta"));
-    head.firstChild.setAttribute("charset", "utf-8");
+    function copyPage() {
+        const page = Node.prototype.cloneNode.call(document, true), html = page.documentElement;
+        const head = find(page, "head") ?? create(html, "head");
+        freeze(document, page, head);
+        if (!head.parentNode)
+            html.prepend(head);
+        return page;
+    }
 
-    const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) + "\n" : "";
-    const tags = html.cloneNode(false).outerHTML;
-    const text = shadowRoots.length && html.getHTML && document.contentType === "text/html"
-        ? tags.slice(0, tags.lastIndexOf("<")) + html.getHTML({shadowRoots}) + "</html>"
-        : html.outerHTML;
-    return (doctype + text).toWellFormed();
-})();
+    // --- Adding what a later state of the page shows. ---
+
+    const inside = element => element instanceof HTMLTemplateElement ? element.content : element;
+    const shapeOf = element => `${element.localName} ${element.getAttribute("class")?.split(" ")[0] ?? ""}`;
+    const wordsOf = element => element.outerHTML.replace(/<(?:a [^>]*?(href="[^"]*"))?[^>]*>/g, "$1").trim();
+    const differInNumbers = (one, other) => wordsOf(one).replace(/\d+/g, "") === wordsOf(other).replace(/\d+/g, "");
+
+    // Rows go after the last of their kind. Any other part is looked into, or else goes after the one it replaced.
+    function merge(kept, shown) {
+        const old = [...inside(kept).children], all = [...inside(shown).children];
+        const known = new Set(old.map(wordsOf));
+        const fresh = all.filter(child => wordsOf(child) && !known.has(wordsOf(child)));
+        const lastOfShape = new Map(old.map(child => [shapeOf(child), child]));
+        let added = 0;
+        for (const child of fresh) {
+            const shape = shapeOf(child), isAlike = other => shapeOf(other) === shape;
+            const twin = old.filter(isAlike)[all.filter(isAlike).indexOf(child)];
+            const isRow = child.matches(ROW) || fresh.filter(isAlike).length > 2
+                || (child.hasAttribute("class") || child.hasAttribute("style")) && old.filter(isAlike).length > 2;
+            if (twin && !isRow && inside(child).children.length && inside(twin).children.length) {
+                added += merge(twin, child);
+            } else if (isRow || !twin || !child.closest("nav, button, [class*=pagin i]") || !differInNumbers(child, twin)) {
+                const copy = kept.ownerDocument.importNode(child, true);
+                (lastOfShape.get(shape) ?? old.at(-1))?.after(copy);
+                if (!old.length)
+                    inside(kept).append(copy);
+                lastOfShape.set(shape, copy);
+                added++;
+            }
+        }
+        return added;
+    }
+
+    const page = copyPage(), baseURI = document.baseURI;
+    const head = find(page, "head"), body = find(page, "body") ?? page.documentElement;
+    return {
+        // Tells whether the page showed anything new.
+        extend() {
+            const now = copyPage();
+            if (!merge(body, find(now, "body") ?? now.documentElement))
+                return false;
+            const styles = [...head.querySelectorAll("style")];
+            for (const style of now.querySelectorAll("head style")) {
+                const earlier = styles.find(each => style.textContent.startsWith(each.textContent));
+                earlier ? earlier.textContent = style.textContent : head.append(style);
+            }
+            return true;
+        },
+
+        // `places` are the addresses that the page would have gone to, each with the words of its row, if any.
+        serialize({places, redirect, address}) {
+            // A script may have changed the address that relative links are read against.
+            if (baseURI.split("#")[0] !== served && !find(page, "base[href]"))
+                head.prepend(create(head, "base", {href: baseURI}));
+            const rows = places.size ? [...body.querySelectorAll("*")].filter(each => !each.children.length) : [];
+            for (const [href, words] of places) {
+                const cell = words && rows.find(each => !each.closest("a") && each.textContent.trim() === words);
+                const link = create(body, "a", {href, hidden: !cell});
+                link.append(...cell ? cell.childNodes : []);
+                (cell || body).append(link);
+            }
+            if (redirect && !find(page, "meta[http-equiv=refresh i]"))
+                head.append(create(head, "meta", {httpEquiv: "refresh", content: `0; url=${redirect}`}));
+            if (address && !find(page, "link[rel=canonical i]"))
+                head.append(create(head, "link", {rel: "canonical", href: address}));
+            head.prepend(create(head, "meta"));
+            head.firstChild.setAttribute("charset", "utf-8");
+            const doctype = page.doctype ? new XMLSerializer().serializeToString(page.doctype) + "\n" : "";
+            return (doctype + page.documentElement.outerHTML).toWellFormed();
+        },
+    };
+}

@@ -1,10 +1,12 @@
-// Lists the texts in the page's web storage, each with the name that it is stored under, inside JSON too.
-(() => {
+// Reads what a page keeps in localStorage, sessionStorage and IndexedDB. restore.js gives it to other pages.
+() => {
     "use strict";
     const MAX_ITEMS = 1000, MAX_DEPTH = 8, MIN_LENGTH = 16;
+    const MAX_RECORDS = 500; // of one object store; a larger one is a cache, which the application fills again
     const items = [];
 
-    // A member such as "value" or "data" says nothing, so it goes by the name of what holds it.
+    // Lists texts, each with the name that it is stored under, inside JSON too. A member such as "value" or "data"
+    // says nothing, so it goes by the name of what holds it.
     function collect(name, value, depth) {
         if (items.length >= MAX_ITEMS || depth > MAX_DEPTH)
             return;
@@ -20,10 +22,54 @@
         }
     }
 
-    for (const area of ["localStorage", "sessionStorage"]) {
+    function readArea(name) {
         try {
-            collect("", {...window[area]}, 0);
-        } catch { /* a sandboxed page has no storage */ }
+            const entries = Object.entries(window[name]).sort();
+            collect("", Object.fromEntries(entries), 0);
+            return entries;
+        } catch {
+            return []; // a sandboxed page has no storage
+        }
     }
-    return items;
-})();
+
+    const resultOf = request => new Promise((resolve, reject) => {
+        request.onsuccess = () => resolve(request.result);
+        request.onerror = () => reject(request.error);
+    });
+
+    async function readStore(store) {
+        const indexes = [...store.indexNames].map(name => store.index(name))
+            .map(({name, keyPath, unique, multiEntry}) => ({name, keyPath, unique, multiEntry}));
+        const {name, keyPath, autoIncrement} = store;
+        const [keys, values] = await Promise.all(
+            [store.getAllKeys(null, MAX_RECORDS + 1), store.getAll(null, MAX_RECORDS + 1)].map(resultOf));
+        const records = keys.length > MAX_RECORDS ? [] : keys.map((key, index) => [key, values[index]]);
+        for (const [key, value] of records)
+            collect(`${name} ${key}`, value, 1);
+        return {name, keyPath, autoIncrement, indexes, records};
+    }
+
+    async function readDatabase({name}) {
+        const request = indexedDB.open(name);
+        request.onupgradeneeded = () => request.transaction.abort(); // it has been deleted since it was listed
+        const database = await resultOf(request);
+        try {
+            const stores = [...database.objectStoreNames].map(each => database.transaction(each).objectStore(each));
+            return {name, version: database.version, stores: await Promise.all(stores.map(readStore))};
+        } finally {
+            database.close();
+        }
+    }
+
+    const local = readArea("localStorage"), session = readArea("sessionStorage");
+    return {
+        list: () => ({items}),
+
+        async read() {
+            const databases = await Promise.all((await indexedDB.databases?.() ?? []).map(readDatabase));
+            const isEmpty = !local.length && !session.length && !databases.length;
+            const storage = isEmpty ? "" : JSON.stringify({origin: location.origin, local, session, databases});
+            return {items, storage, site: `${location.origin}/`};
+        },
+    };
+}

@@ -1,5 +1,6 @@
 #include "fetch/browser/tab.h"
 
+#include "base/hash.h"
 #include "base/uv_close.h"
 #include "fetch/browser/browser.h"
 #include "fetch/browser/cookies.h"
@@ -11,6 +12,7 @@ enum {
     PAGES_PER_TAB = 250, /* then its process is replaced, with whatever the pages have leaked */
     CAPTURE_LIMIT_MS = 5000,
     UNREAD_LIMIT_MS = 1000, /* for a page to read answers that it has been given */
+    EXPLORE_FACTOR = 4,     /* times the page's time limit, for all its exploring */
     WINDOW_WIDTH = 1280,
     WINDOW_HEIGHT = 1024,
 };
@@ -66,12 +68,14 @@ static void fail_page(struct tab *tab, const char *cause)
 static void captured(void *context, json_t *result)
 {
     struct tab *tab = context;
-    const json_t *html = devtools_value(result);
+    const json_t *snapshot = devtools_value(result), *html = json_object_get(snapshot, "html");
     if (!json_is_string(html) || json_string_length(html) > RENDER_SIZE_LIMIT) {
         fail_page(tab, "the rendered page could not be read from the browser");
         return;
     }
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
+    buf_add(&tab->rendering->unused, json_text_at(snapshot, "unused"));
+    tab->rendering->is_blank = json_true_at(snapshot, "isBlank");
     bool is_reusable =
         tab->rendering->result == RENDERING_SETTLED && tab->pages < PAGES_PER_TAB && !tab->own_context[0];
     report(tab, is_reusable ? TAB_READY : TAB_SPENT);
@@ -86,7 +90,7 @@ static void capture(struct tab *tab, enum rendering_result result)
     uint64_t limit = result == RENDERING_SETTLED ? time_limit(tab) : MIN(time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
     storage_mask_tokens(tab->host->devtools, tab->session);
-    devtools_evaluate(tab->host->devtools, tab->session, SNAPSHOT_JS, captured, tab);
+    devtools_evaluate(tab->host->devtools, tab->session, S("__hallpass.snapshot()"), captured, tab);
 }
 
 static void explain_timeout(struct tab *tab)
@@ -127,10 +131,45 @@ void tab_hold_clock(struct tab *tab, bool is_held)
     }
 }
 
-static void settled(void *loads, json_t *result)
+static void advanced(void *loads, json_t *result);
+
+/* The page comes to rest, and then takes one step of exploring. */
+static void advance(struct tab *tab, str verdicts)
 {
-    (void)result; /* a page that cannot be asked cannot be captured either, which is reported then */
-    capture(CONTAINER_OF(loads, struct tab, loads), RENDERING_SETTLED);
+    const struct rendering *rendering = tab->rendering;
+    bool is_late = tab->explore_until && uv_now(tab->host->loop) > tab->explore_until;
+    json_t *orders = json_pack("{sb sI sb sb so}", "hasNewRequests", tab->has_new_requests, "patience",
+                               (json_int_t)(rendering->is_patient ? time_limit(tab) / 2 : 0), "explores",
+                               rendering->judge_controls != NULL, "isLate", is_late, "verdicts", json_from_text(verdicts));
+    struct buf script = {0};
+    buf_add(&script, S("__hallpass.advance("));
+    json_append(&script, orders);
+    buf_add_char(&script, ')');
+    tab->has_new_requests = false;
+    devtools_evaluate(tab->host->devtools, tab->session, buf_str(&script), advanced, &tab->loads);
+    buf_release(&script);
+    json_decref(orders);
+}
+
+/* The answer is an outline of controls to judge, or true after a step, which has a time limit of its own. */
+static void advanced(void *loads, json_t *result)
+{
+    struct tab *tab = CONTAINER_OF(loads, struct tab, loads);
+    const json_t *answer = devtools_value(result);
+    /* A page that cannot be asked cannot be captured either, which is reported then. */
+    if (!tab->rendering->judge_controls || !(json_is_string(answer) || json_is_true(answer)) ||
+        (tab->explore_until && uv_now(tab->host->loop) > tab->explore_until + time_limit(tab))) {
+        capture(tab, RENDERING_SETTLED);
+        return;
+    }
+    struct buf verdicts = {0};
+    if (!tab->explore_until)
+        tab->explore_until = uv_now(tab->host->loop) + EXPLORE_FACTOR * time_limit(tab);
+    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
+    if (json_is_string(answer))
+        tab->rendering->judge_controls(tab->rendering, str_of(json_string_value(answer)), &verdicts);
+    advance(tab, buf_str(&verdicts));
+    buf_release(&verdicts);
 }
 
 static void give_up_on_loads(uv_timer_t *timer)
@@ -150,9 +189,7 @@ void tab_note_traffic(struct tab *tab)
         uv_timer_start(&tab->unread, give_up_on_loads, UNREAD_LIMIT_MS, 0);
         return;
     }
-    str script = tab->has_new_requests ? S("__hallpass.settle(true)") : S("__hallpass.settle(false)");
-    tab->has_new_requests = false;
-    devtools_evaluate(tab->host->devtools, tab->session, script, settled, &tab->loads);
+    advance(tab, S(""));
 }
 
 static void load_began(struct tab *tab, json_t *params)
@@ -217,11 +254,20 @@ static void navigated(void *context, json_t *result)
         fail_page(context, "the browser would not open the page");
 }
 
+static void give_storage(struct tab *tab, str storage)
+{
+    uint64_t hash = hash64(storage, 0);
+    if (storage.len && hash != tab->storage_hash)
+        storage_restore(tab->host->devtools, tab->session, storage);
+    tab->storage_hash = hash;
+}
+
 void tab_render(struct tab *tab, struct rendering *rendering)
 {
     tab->rendering = rendering;
     tab->state = TAB_LEAVING;
     tab->pages++;
+    tab->explore_until = 0;
     uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
     json_t *cookies = rendering->is_anonymous ? json_array() : cookies_for_scripts(rendering->jar(rendering));
     if (json_equal(cookies, tab->cookies)) {
@@ -231,6 +277,8 @@ void tab_render(struct tab *tab, struct rendering *rendering)
         tab->cookies = cookies;
         command(tab, "Network.setCookies", json_pack("{sO}", "cookies", cookies));
     }
+    if (!rendering->is_anonymous)
+        give_storage(tab, rendering->storage(rendering));
     json_t *params = json_pack("{ss}", "url", rendering->url.href.ptr);
     devtools_call(tab->host->devtools, tab->session, "Page.navigate", params, navigated, tab);
 }
@@ -257,8 +305,9 @@ static void attached(void *context, json_t *result)
             json_pack("{si si si sb}", "width", WINDOW_WIDTH, "height", WINDOW_HEIGHT, "deviceScaleFactor", 1,
                       "mobile", 0));
     command(tab, "Fetch.enable", NULL);
+    json_t *source = json_sprintf("(%.*s)(%.*s, %.*s)", STR_ARG(SETTLE_JS), STR_ARG(SNAPSHOT_JS), STR_ARG(EXPLORE_JS));
     devtools_call(tab->host->devtools, tab->session, "Page.addScriptToEvaluateOnNewDocument",
-                  json_pack("{so}", "source", json_from_text(SETTLE_JS)), prepared, tab);
+                  json_pack("{so}", "source", source), prepared, tab);
 }
 
 static void created(void *context, json_t *result)

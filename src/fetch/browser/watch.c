@@ -146,7 +146,7 @@ static void respond(struct login_attempt *attempt, const json_t *survey, uint64_
         .alert = json_text_at(survey, "alert"),
         .labels = labels.items,
         .label_count = labels.count,
-        .cookie_hash = cookies_hash(attempt->cookies),
+        .cookie_hash = attempt_state_hash(attempt),
         .asks_user = request.controls.user != NO_CONTROL,
         .asks_password = request.controls.password != NO_CONTROL,
         .asks_code = request.code_count > 0,
@@ -170,7 +170,10 @@ static bool note_address(struct login_attempt *attempt, str address)
 {
     struct arena arena = {0};
     struct url url;
-    bool is_web = url_parse(&arena, address, NULL, &url, NULL) == URL_OK;
+    struct url_extras extras;
+    bool is_web = url_parse(&arena, address, NULL, &url, &extras) == URL_OK;
+    if (is_web)
+        url = url_with_route(&arena, &url, extras.fragment);
     if (is_web && !str_eq(url.href, attempt->page.href)) {
         attempt->page = url_copy(&attempt->arena, &url);
         trace(attempt, "the browser is at %.*s", STR_ARG(url_without_query(&url)));

@@ -4,6 +4,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/uv_close.h"
 #include "fetch/browser/attempt.h"
@@ -21,6 +22,7 @@ struct window {
     struct browser *browser;
     uv_timer_t ticker;
     json_t *cookies; /* from the last attempt: the profile drops session cookies when the browser quits */
+    struct buf storage; /* the site's, likewise */
     bool login_uses_sockets;
 
     struct login_attempt attempt;
@@ -33,8 +35,14 @@ static void attempt_release(struct login_attempt *attempt)
 {
     json_decref(attempt->cookies);
     json_decref(attempt->loads);
+    buf_release(&attempt->storage);
     json_decref(attempt->guard.steps);
     arena_release(&attempt->arena);
+}
+
+uint64_t attempt_state_hash(const struct login_attempt *attempt)
+{
+    return cookies_hash(attempt->cookies) + hash64(buf_str(&attempt->storage), 0);
 }
 
 static void fail(struct window *window, const struct error *problem)
@@ -52,11 +60,15 @@ static void end_attempt(struct window *window)
     window->browser = NULL;
     json_decref(window->cookies);
     window->cookies = json_incref(ended.cookies);
+    window->storage.len = 0;
+    buf_add(&window->storage, buf_str(&ended.storage));
     window->login_uses_sockets = ended.guard.login_uses_sockets;
     if (ended.outcome.result == LOGIN_END_ASK_PERSON) {
         begin_attempt(window, &ended.start, ATTENDED);
     } else {
         cookies_from_browser(&ended.arena, ended.cookies, window->options.identity, &ended.outcome.cookies);
+        ended.outcome.storage = buf_str(&ended.storage);
+        ended.outcome.page = ended.page;
         window->options.done(window->options.context, &ended.outcome);
     }
     attempt_release(&ended);
@@ -94,6 +106,20 @@ static void cookies_arrived(void *context, json_t *result)
 static void read_cookies(struct login_attempt *attempt)
 {
     devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, cookies_arrived, attempt);
+}
+
+static void storage_arrived(void *context, json_t *result)
+{
+    struct login_attempt *attempt = context;
+    attempt->is_reading_storage = false;
+    storage_take(result, &attempt->start, &attempt->storage);
+}
+
+static void read_storage(struct login_attempt *attempt)
+{
+    if (!attempt->is_reading_storage)
+        storage_read(attempt->devtools, attempt->session, storage_arrived, attempt);
+    attempt->is_reading_storage = true;
 }
 
 static void last_cookies_arrived(void *context, json_t *result)
@@ -145,6 +171,7 @@ static void tick(uv_timer_t *timer)
         devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, last_cookies_arrived, window);
     } else if (attempt->session[0]) {
         read_cookies(attempt);
+        read_storage(attempt);
         watch_page(attempt);
     }
 }
@@ -192,6 +219,10 @@ static void attached(void *context, json_t *result)
         return;
     }
     devtools_send(attempt->devtools, attempt->session, "Page.enable", NULL);
+    if (attempt->drops_storage)
+        devtools_send(attempt->devtools, attempt->session, "Storage.clearDataForOrigin",
+                      json_pack("{so ss}", "origin", json_from_text(url_origin(&attempt->start)), "storageTypes",
+                                "local_storage,indexeddb"));
     traffic_watch(attempt);
     guard_start(attempt);
     devtools_call(attempt->devtools, attempt->session, "Page.navigate",
@@ -248,9 +279,14 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
         .guard = {.has_old_cookies = window->cookies, .login_uses_sockets = window->login_uses_sockets},
         .loads = json_object(),
         /* A renewal may pass through the identity provider too fast for it to be seen. */
-        .outcome.progress = {.was_anonymous = window->cookies && attendance != ATTENDED,
-                             .anonymous_cookie_hash = cookies_hash(window->cookies)},
+        .outcome.progress = {.was_anonymous = window->cookies && attendance != ATTENDED},
     };
+    /* With the token that has expired, an application may go on looking logged in. */
+    bool drops_storage = window->storage.len && attendance != SILENT;
+    if (!drops_storage)
+        buf_add(&attempt->storage, buf_str(&window->storage));
+    attempt->outcome.progress.anonymous_cookie_hash = attempt_state_hash(attempt);
+    attempt->drops_storage = drops_storage;
     attempt->start = url_copy(&attempt->arena, start);
     window->began_at = uv_now(window->options.loop);
     uv_timer_start(&window->ticker, tick, TICK_MS, TICK_MS);
@@ -273,7 +309,7 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
 
 void window_log_in(struct window *window, const struct url *start)
 {
-    bool is_headless = window->options.settings->browser.headless;
+    bool is_headless = window->options.is_headless;
     begin_attempt(window, start, is_headless ? UNATTENDED : window->cookies ? SILENT : ATTENDED);
 }
 
@@ -294,5 +330,6 @@ void window_free(struct window *window)
     profile_free(window->profile);
     attempt_release(&window->attempt);
     json_decref(window->cookies);
+    buf_release(&window->storage);
     uv_close((uv_handle_t *)&window->ticker, free_handle_data);
 }

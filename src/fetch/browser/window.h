@@ -25,6 +25,8 @@ struct window_outcome {
     enum login_action result; /* one of LOGIN_END_...; LOGIN_WAIT until then */
     struct error problem;     /* LOGIN_END_FAILED */
     cookie_list cookies;
+    str storage;     /* the site's, as storage_take() gives it */
+    struct url page; /* the last that it showed */
     struct login_progress progress;
 };
 
@@ -32,6 +34,7 @@ struct window_options {
     uv_loop_t *loop;
     const struct settings *settings;
     const struct identity *identity;
+    bool is_headless;
 
     void *context;
     /* The login policy, as in auth/browser_policy.h. */
@@ -41,6 +44,8 @@ struct window_options {
                             const struct url *end);
     /* Whether the application must not be allowed this request. */
     bool (*is_action)(void *context, const struct url *url, enum role role, bool is_write);
+    /* A POST that may be one of the login's own. Returns whether it renews a token, and so must be sent. */
+    bool (*note_post)(void *context, const struct url *url, str body);
     /* Which controls of a page, as UTF-8, are a login's. */
     struct login_controls (*choose_controls)(void *context, const struct url *url, str html);
     /* Appends a one-time code; false if the next unused one is not due yet. NULL if there are none. */

@@ -1,0 +1,217 @@
+// Uses a page as a reader does: scrolls it, and works its pagers, tabs, "more" buttons and rows. What a control's
+// words mean is for render/controls.c to say. The generator yields an outline of controls, and is given a letter for
+// each; or it yields true, and goes on when the page is at rest again.
+(copy, moves) => {
+    "use strict";
+    const MAX_STEPS = 200; // that show more of one page: an endless feed ends here
+    const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5;
+    const [ACTION, NEXT, ARROW, MORE, READS, UNKNOWN] = "an>mr?";
+    const BUTTON = `button, [role=button], [role=tab], [role=link], input[type=button], a:not([href]), a[href=""],
+        a[href="#"], a[href^="javascript:" i]`;
+    const ROW = "tr, li, article, [role=row], [role=listitem], [onclick]";
+    const INERT = `:disabled, [aria-disabled=true], .disabled, [inert], [aria-haspopup]:not([aria-haspopup=false]),
+        [role=switch], [role=checkbox], [aria-pressed], [contenteditable=true], label, a[href]:not(${BUTTON})`;
+    const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
+
+    const verdicts = new Map(); // by a control's outline
+    const used = new Set(); // likewise
+    const unused = new Set(); // in words
+    let steps = 0, rowCount = 0, buttonCount = 0;
+
+    // --- Finding controls. ---
+
+    const findAll = (root = document) => [...root.querySelectorAll("*")]
+        .flatMap(element => element.shadowRoot instanceof ShadowRoot ? [element, ...findAll(element.shadowRoot)] : element);
+    const textOf = element => (element.textContent || element.value || "").replace(/\s+/g, " ").trim();
+    const escape = text => text.slice(0, 200).replace(/[&<"]/g, character => `&#${character.charCodeAt(0)};`);
+    const showsHand = element => element instanceof Element && getComputedStyle(element).cursor === "pointer";
+    const shapeOf = element => element && `${element.localName} ${element.classList[0]}`;
+
+    // One of several alike that invite a click, and lead nowhere by a link of their own.
+    function isRow(element) {
+        const isRepeated = element.matches(ROW)
+            || [element.previousElementSibling, element.nextElementSibling].map(shapeOf).includes(shapeOf(element));
+        return isRepeated && (element.onclick || showsHand(element) && !showsHand(element.parentElement))
+            && !element.closest(`${BUTTON}, thead`) && !element.querySelector("a[href], th") && cellOf(element);
+    }
+
+    // Where a reader would click a row: on its first words that are no control of their own.
+    const cellOf = row => [row, ...row.querySelectorAll("*")].find(each => !each.closest(BUTTON)
+        && [...each.childNodes].some(node => node instanceof Text && node.data.trim()));
+
+    function kindOf(element) {
+        if (!(element instanceof HTMLElement) || element instanceof HTMLFormElement)
+            return;
+        if (element.matches(BUTTON))
+            return element.form && element.type !== "button" ? undefined : element.role === "tab" ? "tab" : "button";
+        return isRow(element) ? "row" : undefined;
+    }
+
+    // An anchor that says all that the control does. A row's address is a record's, and a button's is a command's.
+    function outlineOf(element, kind) {
+        const parts = kind === "row" ? [] : [element, ...element.querySelectorAll("*")].slice(0, 4);
+        const attribute = names => escape(parts.flatMap(part => names.map(name => part.getAttribute(name) ?? ""))
+            .join(" ").trim());
+        const text = escape(textOf(kind === "row" ? cellOf(element) : element));
+        const wrapper = kind === "button" && element.parentElement?.children.length === 1 && element.parentElement;
+        return `title="${attribute(["title"])}" aria-label="${attribute(["aria-label", "alt"])}" class="${
+            attribute(["rel", "data-icon", "data-testid", "shape", "class"])} ${
+            escape(wrapper?.getAttribute?.("class") ?? "")}">${text}</a>`.toWellFormed();
+    }
+
+    function* findControls() {
+        const controls = findAll().map(element => ({element, kind: kindOf(element)}))
+            .filter(({element, kind}) => kind && !element.closest(INERT) && element.checkVisibility())
+            .map(control => ({...control, outline: outlineOf(control.element, control.kind)}));
+        if (controls.some(({outline}) => !verdicts.has(outline))) {
+            const letters = yield controls.map(({kind, outline}, index) =>
+                `<p><a href="/${kind === "button" ? "x?id=" : "item/"}${index + 1}" ${outline}`).join("");
+            controls.forEach(({outline}, index) => verdicts.set(outline, letters[index] ?? ACTION));
+        }
+        return controls.map(control => ({...control, use: verdicts.get(control.outline)}))
+            .filter(({use}) => use !== ACTION);
+    }
+
+    // --- Using them. ---
+
+    function press(element) {
+        for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
+            element.dispatchEvent(new PointerEvent(type, {bubbles: true, composed: true, cancelable: true, view: window}));
+        element.click();
+    }
+
+    function mayStep(what) {
+        if (steps >= MAX_STEPS)
+            unused.add(`${what} after ${MAX_STEPS} steps`);
+        return steps++ < MAX_STEPS;
+    }
+
+    // Tells whether the page showed more. If it tried to go elsewhere, that is a link, and it is told to come back.
+    function* use(element, words) {
+        const before = moves.count;
+        moves.words = words;
+        press(element);
+        // A router may draw the next page although its address was refused. A refused fragment tells it nothing.
+        if (moves.count === before || moves.usedHistory || !element.isConnected)
+            yield true;
+        const hasMoved = moves.count !== before;
+        if (hasMoved && !element.isConnected) {
+            moves.announceReturn();
+            yield true;
+        }
+        moves.words = undefined;
+        return !hasMoved && copy.extend();
+    }
+
+    function* openRows() {
+        for (let row; row = (yield* findControls()).find(each => each.kind === "row" && !used.has(keyOf(each)));) {
+            if (rowCount++ >= MAX_ROWS)
+                return void unused.add(`the rows after ${MAX_ROWS}`);
+            used.add(keyOf(row));
+            const cell = cellOf(row.element);
+            yield* use(cell, cell.textContent.trim());
+            if (!row.element.isConnected)
+                yield* returnToPage();
+        }
+    }
+    const keyOf = ({element}) => textOf(element);
+
+    // No frame is drawn, so no scroll is reported unless it is done here.
+    function* scrollThrough(box) {
+        const isPage = box === document.scrollingElement;
+        const scrollTo = top => {
+            box.scrollTo({top, behavior: "instant"});
+            (isPage ? document : box).dispatchEvent(new Event("scroll", {bubbles: isPage}));
+        };
+        const hasReachedEnd = () => box.scrollTop + box.clientHeight >= box.scrollHeight - 1;
+        // A screen at a time while that shows more; a page that is all there takes one leap.
+        for (let idle = 0, from = -1; box.isConnected && !hasReachedEnd() && box.scrollTop > from;) {
+            if (!mayStep("scrolling"))
+                break;
+            from = box.scrollTop;
+            moves.hasChanged();
+            scrollTo(idle < 2 ? from + box.clientHeight * 0.9 : box.scrollHeight);
+            yield true;
+            idle = moves.hasChanged() && copy.extend() ? 0 : idle + 1;
+            if (!idle)
+                yield* openRows();
+        }
+    }
+
+    function* readAll() {
+        yield* openRows();
+        const scrolls = box => box.scrollHeight > box.clientHeight + 1 && box.clientHeight > 50
+            && (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box).overflowY));
+        for (const box of moves.watchesScrolling() ? findAll().filter(scrolls) : []) {
+            box.scrollTop = 0;
+            yield* scrollThrough(box);
+        }
+    }
+
+    function findPager(controls, number) {
+        const buttons = controls.filter(({kind, element}) => kind === "button" || element.closest(PAGER));
+        const numbered = text => buttons.find(({element}) => textOf(element) === String(text));
+        const inPager = ({element}) => element.closest(PAGER) || textOf(element);
+        const pager = buttons.find(({use}) => use === NEXT)
+            ?? (number > 1 || numbered(1) || numbered(3) || numbered(2)?.element.closest(PAGER) ? numbered(number + 1) : null)
+            ?? buttons.find(each => each.use === ARROW && inPager(each));
+        return pager ?? buttons.find(({use, outline}) => use === MORE && !used.has(outline));
+    }
+
+    let pageNumber = 1;
+
+    // An application that was taken back to its list starts at the first page.
+    function* returnToPage() {
+        const showsUnusedRow = controls => controls.some(each => each.kind === "row" && !used.has(keyOf(each)));
+        for (let number = 1, controls; number < pageNumber && !showsUnusedRow(controls = yield* findControls()); number++) {
+            const pager = findPager(controls, number);
+            if (!pager)
+                return;
+            press(pager.element);
+            yield true;
+        }
+    }
+
+    function* turnPages() {
+        pageNumber = 1;
+        yield* readAll();
+        for (let pager; (pager = findPager(yield* findControls(), pageNumber)) && mayStep("a pager");) {
+            if (yield* use(pager.element)) {
+                pageNumber++;
+                yield* readAll();
+            } else if (pager.use === MORE) {
+                used.add(pager.outline);
+            } else {
+                return;
+            }
+        }
+    }
+
+    const opensMore = ({element, kind, use, outline}) => !used.has(outline)
+        && (kind === "tab" ? element.ariaSelected !== "true"
+            : kind === "button" && (use === READS || element.ariaExpanded === "false" && textOf(element)));
+
+    function* explore() {
+        const first = yield* findControls();
+        for (const {element, kind, use, outline} of first) {
+            if (kind === "tab" && element.ariaSelected === "true")
+                used.add(outline);
+            else if (kind === "button" && use === UNKNOWN && /\p{L}/u.test(textOf(element)) && !element.ariaExpanded)
+                unused.add(`"${textOf(element).slice(0, 40)}"`);
+        }
+        yield* turnPages();
+        for (let control; control = (yield* findControls()).find(opensMore);) {
+            if (buttonCount++ >= MAX_BUTTONS)
+                return void unused.add(`the tabs and buttons after ${MAX_BUTTONS}`);
+            used.add(control.outline);
+            if (yield* use(control.element))
+                yield* turnPages();
+        }
+    }
+
+    return {
+        steps: explore(),
+        describeUnused: isDone => [...isDone ? [] : ["whatever the time did not allow"], ...unused]
+            .slice(0, MAX_NAMED).join(", ").toWellFormed(),
+    };
+}

@@ -1,0 +1,69 @@
+/* Which controls of a rendered page a reader would use. They are judged as links are. */
+#include "extract/extract.h"
+#include "keywords/forms.h"
+#include "render/render_private.h"
+#include "scope/actions.h"
+#include "scope/actions/label.h"
+
+enum {
+    MAX_PAGER_WORDS = 4
+};
+
+/* What a control does. explore.js knows these letters. */
+enum control_use {
+    USE_ACTION = 'a',
+    USE_NEXT = 'n',
+    USE_ARROW = '>', /* it leads on, though perhaps to the end */
+    USE_MORE = 'm',
+    USE_READS = 'r',
+    USE_UNKNOWN = '?',
+};
+
+static bool says(const struct link *link, const struct label *label, enum form_words list)
+{
+    if (label->words.count <= MAX_PAGER_WORDS && text_mentions(link->label, list))
+        return true;
+    for (const struct cue *cue = link->cues; cue; cue = cue->next)
+        if ((cue->kind == CUE_CAPTION || !label->has_text) && text_mentions(cue->text, list))
+            return true;
+    return false;
+}
+
+static bool points_right(const struct link *link, const struct label *label)
+{
+    for (const struct cue *cue = link->cues; cue && !label->has_text; cue = cue->next)
+        if (cue->kind == CUE_ICON && str_find_nocase(cue->text, S("-right")) != STR_NONE)
+            return true;
+    return str_is_one_of(link->label, "> › → ❯ ▶ » >>");
+}
+
+static enum control_use use_of(struct page_links *page, size_t index)
+{
+    const struct link *link = &page->links[index];
+    struct label label = label_of(link);
+    if (actions_judge_link(page, index) == PURPOSE_ACTION)
+        return USE_ACTION;
+    if (says(link, &label, WORDS_NEXT_PAGE))
+        return USE_NEXT;
+    if (label.has_text && says(link, &label, WORDS_MORE))
+        return USE_MORE;
+    if (points_right(link, &label))
+        return USE_ARROW;
+    return phrase_reads(label.words) ? USE_READS : USE_UNKNOWN;
+}
+
+void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts)
+{
+    struct arena arena = {0};
+    struct document document;
+    struct extract_input input = {.url = &rendering->url,
+                                  .content_type = S("text/html; charset=utf-8"),
+                                  .body = str_head(outline, EXTRACT_SIZE_LIMIT),
+                                  .wants = EXTRACT_LABELS};
+    extract(&arena, &input, &document);
+    struct page_links page = {
+        .arena = &arena, .url = &rendering->url, .links = document.links.items, .count = document.links.count};
+    for (size_t i = 0; i < page.count; i++)
+        buf_add_char(verdicts, (char)use_of(&page, i));
+    arena_release(&arena);
+}
