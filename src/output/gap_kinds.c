@@ -145,7 +145,7 @@ static void allow_request(struct gaps *gaps, struct gap *gap)
         add_option(gaps, gap, S("--allow-action"), &value);
     } else if (str_find(rest, S("robots.txt")) != STR_NONE) {
         VEC_PUSH_IN(&gaps->arena, &gap->options, S("--no-robots"));
-    } else if (str_find(rest, S("--assets")) != STR_NONE) {
+    } else if (str_find(rest, S("on another origin")) != STR_NONE) {
         buf_add(&value, S("all"));
         add_option(gaps, gap, S("--assets"), &value);
     }

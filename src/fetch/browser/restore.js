@@ -1,8 +1,9 @@
 // Runs before a page's own scripts, and gives it the storage that storage.js has read after a login. What the
 // application has changed since stays, unless this login is newer; what it has removed comes back.
-({origin, local, session, databases}, login) => {
+(storage, login) => {
     "use strict";
     const MARK = "hallpass.login";
+    const {origin, local, session, databases} = storage;
     if (location.origin !== origin || Number(localStorage.getItem(MARK)) > login)
         return;
 

@@ -12,6 +12,7 @@
 
 enum {
     TICK_MS = 100,
+    STORAGE_LIMIT_MS = 10000,
     SILENT_LIMIT_MS = 20000,
     UNATTENDED_LIMIT_MS = 120000, /* time enough to approve it on a phone */
 };
@@ -129,6 +130,26 @@ static void last_cookies_arrived(void *context, json_t *result)
     browser_quit(window->browser);
 }
 
+static void quit(struct window *window)
+{
+    uv_timer_stop(&window->ticker);
+    devtools_forget(window->attempt.devtools, window);
+    guard_stop_scripts(&window->attempt);
+    devtools_call(window->attempt.devtools, NULL, "Storage.getCookies", NULL, last_cookies_arrived, window);
+}
+
+static void last_storage_arrived(void *context, json_t *result)
+{
+    struct window *window = context;
+    storage_arrived(&window->attempt, result);
+    quit(window);
+}
+
+static void last_storage_is_late(uv_timer_t *timer)
+{
+    quit(timer->data);
+}
+
 static bool has_terminal(void)
 {
     return isatty(STDIN_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
@@ -165,10 +186,12 @@ static void tick(uv_timer_t *timer)
         end_attempt(window);
     } else if (attempt->outcome.result) {
         uv_timer_stop(timer);
-        if (attempt->session[0] && !attempt->is_closed)
-            storage_mask_tokens(attempt->devtools, attempt->session);
-        guard_stop_scripts(attempt);
-        devtools_call(attempt->devtools, NULL, "Storage.getCookies", NULL, last_cookies_arrived, window);
+        if (attempt->session[0] && !attempt->is_closed && attempt->outcome.result == LOGIN_END_LOGGED_IN) {
+            storage_read(attempt->devtools, attempt->session, last_storage_arrived, window);
+            uv_timer_start(timer, last_storage_is_late, STORAGE_LIMIT_MS, 0);
+        } else {
+            quit(window);
+        }
     } else if (attempt->session[0]) {
         read_cookies(attempt);
         read_storage(attempt);
