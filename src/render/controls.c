@@ -16,6 +16,7 @@ enum control_use {
     USE_ARROW = '>', /* it leads on, though perhaps to the end */
     USE_MORE = 'm',
     USE_READS = 'r',
+    USE_DOUBTFUL = 'd', /* as a button it is a command, and as a row or a tab it is a name */
     USE_UNKNOWN = '?',
 };
 
@@ -49,7 +50,9 @@ static enum control_use use_of(struct page_links *page, size_t index)
         return USE_MORE;
     if (points_right(link, &label))
         return USE_ARROW;
-    return phrase_reads(label.words) ? USE_READS : USE_UNKNOWN;
+    if (phrase_reads(label.words))
+        return USE_READS;
+    return label.order || label.words.first & KEYWORD_ANY_VERB ? USE_DOUBTFUL : USE_UNKNOWN;
 }
 
 void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts)

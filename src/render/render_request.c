@@ -284,6 +284,7 @@ static void decided(struct script_request *admission, str refusal)
     internal->choose_jar = choose_jar;
     internal->done = answered;
     internal->page.call.origin_crawled = admission->is_origin_crawled;
+    internal->page.call.is_from_script = true;
     internal->page.wants = EXTRACT_FORMS;
     internal->page.reads_errors = true;
     internal->page.login =

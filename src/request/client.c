@@ -78,7 +78,9 @@ struct call_state *call_prepare(struct client *client, struct call *call)
     transfer->public_only = call->public_only && !state->site->is_named;
     if (state->site->identity && state->site->identity->certificate.file && !call->anonymous)
         transfer->route.certificate = &state->site->identity->certificate;
-    bool may_log_in = !call->anonymous && url->scheme != SCHEME_GOPHER;
+    /* A script that sends its own token gets the answer to that, as it would in a browser. */
+    bool has_own_token = headers_get(&call->request.headers, S("Authorization")).len && call->is_from_script;
+    bool may_log_in = !call->anonymous && !has_own_token && url->scheme != SCHEME_GOPHER;
     prepare_auth_exchange(state, &state->with_site, may_log_in ? &state->site->auth : NULL);
     state->with_site.is_plain_login = !url_is_http(url);
     if (state->proxy)

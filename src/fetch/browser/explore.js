@@ -11,6 +11,7 @@
     const ROW = "tr, li, article, [role=row], [role=listitem], [onclick]";
     const INERT = `:disabled, [aria-disabled=true], .disabled, [inert], [aria-haspopup]:not([aria-haspopup=false]),
         [role=switch], [role=checkbox], [aria-pressed], [contenteditable=true], label, a[href]:not(${BUTTON})`;
+    const FRAME = "header, footer, form, [role=banner], [role=toolbar], [class*=menu i], [class*=dropdown i]";
     const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
 
     const verdicts = new Map(); // by a control's outline
@@ -196,7 +197,8 @@
         for (const {element, kind, use, outline} of first) {
             if (kind === "tab" && element.ariaSelected === "true")
                 used.add(outline);
-            else if (kind === "button" && use === UNKNOWN && /\p{L}/u.test(textOf(element)) && !element.ariaExpanded)
+            else if (kind === "button" && use === UNKNOWN && /^\D*\p{L}\D*$/u.test(textOf(element))
+                && !element.ariaExpanded && !element.closest(FRAME))
                 unused.add(`"${textOf(element).slice(0, 40)}"`);
         }
         yield* turnPages();

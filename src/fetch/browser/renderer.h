@@ -52,6 +52,7 @@ struct rendering {
     str (*storage)(struct rendering *rendering);
     /* Appends a letter for each anchor of `outline`, as explore.js asks. NULL leaves the page unexplored. */
     void (*judge_controls)(struct rendering *rendering, str outline, struct buf *verdicts);
+    bool is_shell;   /* so an address that it gives itself is one that the server answers too */
     bool is_patient; /* it waits much longer for the page's timers */
     /* Images, fonts, media, event streams and pings are refused without asking. */
     void (*request)(struct page_request *request);

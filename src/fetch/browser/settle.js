@@ -142,7 +142,7 @@
 
     // The page stays where it is. Where it wanted to go becomes a link.
     const destinations = new Map(); // address -> the words that lead there
-    let copy, exploration, arrival, isExplored = false, isFinished = false;
+    let copy, exploration, arrival, isShell, isExplored = false, isFinished = false;
     window.navigation?.addEventListener("navigate", event => {
         const {destination: {url, sameDocument}, navigationType} = event;
         const isOtherPage = pageOf(url) !== pageOf(location.href)
@@ -207,8 +207,11 @@
     }
 
     // Resolves when the page is at rest. A later call takes over from an earlier one, which never resolves.
-    function settle() {
-        const since = now();
+    function settle(orders) {
+        const since = now(), {hasNewRequests, patience} = orders;
+        isShell = orders.isShell;
+        if (hasNewRequests)
+            deadline = since + Math.max(patience, exploration ? STEP_PATIENCE : PATIENCE);
         return new NativePromise(resolve => {
             let lastCheck;
             // A timer may overtake the page's own messages on a busy machine; a message does not.
@@ -233,20 +236,14 @@
         arrival ??= {
             isBlank: !hasText(),
             redirect: hasText() ? undefined : [...destinations.keys()].at(-1),
-            address: pageOf(location.href) === pageOf(firstAddress) ? undefined : location.href,
+            address: pageOf(location.href) !== pageOf(firstAddress) && isShell ? location.href : undefined,
         };
     }
 
-    // Waits for the page, and takes one step. Gives an outline to be judged, true after a step, or false at the end.
-    // tab.c drops the answer if a request begins meanwhile, so an outline is given again until its verdicts come.
+    // Takes one step. Gives an outline to be judged, true after a click or a scroll, or false at the end. tab.c drops
+    // the answer if a request begins meanwhile, so an outline is given again until its verdicts come.
     let outline;
-    async function advance({hasNewRequests, patience, explores, isLate, verdicts}) {
-        if (hasNewRequests)
-            deadline = now() + Math.max(patience, exploration ? STEP_PATIENCE : PATIENCE);
-        if (!verdicts)
-            await settle();
-        if (!explores || isLate || window !== top)
-            return false;
+    function explore(verdicts) {
         if (outline && !verdicts)
             return outline;
         takeFirstCopy();
@@ -273,5 +270,5 @@
         return {html, isBlank: arrival.isBlank, unused: exploration?.describeUnused(isExplored) ?? ""};
     }
 
-    Object.defineProperty(window, "__hallpass", {value: {advance, snapshot}});
+    Object.defineProperty(window, "__hallpass", {value: {settle, explore, snapshot}});
 }

@@ -131,45 +131,57 @@ void tab_hold_clock(struct tab *tab, bool is_held)
     }
 }
 
-static void advanced(void *loads, json_t *result);
+static void stepped(void *loads, json_t *result);
 
-/* The page comes to rest, and then takes one step of exploring. */
-static void advance(struct tab *tab, str verdicts)
+static void call_page(struct tab *tab, const char *method, json_t *argument, devtools_reply *reply)
 {
-    const struct rendering *rendering = tab->rendering;
-    bool is_late = tab->explore_until && uv_now(tab->host->loop) > tab->explore_until;
-    json_t *orders = json_pack("{sb sI sb sb so}", "hasNewRequests", tab->has_new_requests, "patience",
-                               (json_int_t)(rendering->is_patient ? time_limit(tab) / 2 : 0), "explores",
-                               rendering->judge_controls != NULL, "isLate", is_late, "verdicts", json_from_text(verdicts));
     struct buf script = {0};
-    buf_add(&script, S("__hallpass.advance("));
-    json_append(&script, orders);
+    buf_printf(&script, "__hallpass.%s(", method);
+    json_append(&script, argument);
     buf_add_char(&script, ')');
-    tab->has_new_requests = false;
-    devtools_evaluate(tab->host->devtools, tab->session, buf_str(&script), advanced, &tab->loads);
+    devtools_evaluate(tab->host->devtools, tab->session, buf_str(&script), reply, &tab->loads);
     buf_release(&script);
-    json_decref(orders);
+    json_decref(argument);
 }
 
-/* The answer is an outline of controls to judge, or true after a step, which has a time limit of its own. */
-static void advanced(void *loads, json_t *result)
+static void settled(void *loads, json_t *result)
 {
+    (void)result; /* a page that cannot be asked cannot be captured either, which is reported then */
     struct tab *tab = CONTAINER_OF(loads, struct tab, loads);
-    const json_t *answer = devtools_value(result);
-    /* A page that cannot be asked cannot be captured either, which is reported then. */
-    if (!tab->rendering->judge_controls || !(json_is_string(answer) || json_is_true(answer)) ||
-        (tab->explore_until && uv_now(tab->host->loop) > tab->explore_until + time_limit(tab))) {
+    uint64_t now = uv_now(tab->host->loop);
+    if (!tab->explore_until)
+        tab->explore_until = now + EXPLORE_FACTOR * time_limit(tab);
+    if (!tab->rendering->judge_controls || now > tab->explore_until) {
         capture(tab, RENDERING_SETTLED);
         return;
     }
-    struct buf verdicts = {0};
-    if (!tab->explore_until)
-        tab->explore_until = uv_now(tab->host->loop) + EXPLORE_FACTOR * time_limit(tab);
-    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
-    if (json_is_string(answer))
+    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0); /* each step has its own */
+    call_page(tab, "explore", json_string(""), stepped);
+}
+
+static void await_rest(struct tab *tab)
+{
+    json_int_t patience = tab->rendering->is_patient ? (json_int_t)time_limit(tab) / 2 : 0;
+    json_t *orders = json_pack("{sb sI sb}", "hasNewRequests", tab->has_new_requests, "patience", patience, "isShell", tab->rendering->is_shell);
+    tab->has_new_requests = false;
+    call_page(tab, "settle", orders, settled);
+}
+
+/* The answer is an outline of controls to judge, or true after a click or a scroll. */
+static void stepped(void *loads, json_t *result)
+{
+    struct tab *tab = CONTAINER_OF(loads, struct tab, loads);
+    const json_t *answer = devtools_value(result);
+    if (json_is_string(answer)) {
+        struct buf verdicts = {0};
         tab->rendering->judge_controls(tab->rendering, str_of(json_string_value(answer)), &verdicts);
-    advance(tab, buf_str(&verdicts));
-    buf_release(&verdicts);
+        call_page(tab, "explore", json_from_text(verdicts.len ? buf_str(&verdicts) : S("a")), stepped);
+        buf_release(&verdicts);
+    } else if (json_is_true(answer)) {
+        await_rest(tab);
+    } else {
+        capture(tab, RENDERING_SETTLED);
+    }
 }
 
 static void give_up_on_loads(uv_timer_t *timer)
@@ -189,7 +201,7 @@ void tab_note_traffic(struct tab *tab)
         uv_timer_start(&tab->unread, give_up_on_loads, UNREAD_LIMIT_MS, 0);
         return;
     }
-    advance(tab, S(""));
+    await_rest(tab);
 }
 
 static void load_began(struct tab *tab, json_t *params)
