@@ -77,7 +77,8 @@ bool form_choose_provider_button(const struct document *document, struct form_ch
     int count = 0;
     VEC_EACH (form, &document->forms) {
         const struct control *button = form_first_control(form, control_is_button);
-        if (button && only_leads_on(form) && url_is_part_of_login(&form->action) && label_offers_provider(button_label(button))) {
+        if (button && only_leads_on(form) && url_is_part_of_login(&form->action) &&
+            label_offers_provider(button_label(button))) {
             choose(choice, FORM_HAND_OFF, form, button);
             count++;
         }

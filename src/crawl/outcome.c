@@ -109,7 +109,8 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
     /* A later run needs the page again for the links that this one does not follow, or for their secrets. */
-    if (!obeys_nofollow(outcomes, task) && !page->is_rendered && !page->document.is_shell && !page->findings.has_secret_links) {
+    if (!obeys_nofollow(outcomes, task) && !page->is_rendered && !page->document.is_shell &&
+        !page->findings.has_secret_links) {
         version.etag = keep_header(task, S("ETag"));
         version.last_modified = keep_header(task, S("Last-Modified"));
     }

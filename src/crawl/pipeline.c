@@ -250,8 +250,10 @@ static void rendered(struct job *job)
 
 static enum task_state render(struct pipeline *pipeline, struct task *task)
 {
-    struct render_params params = {
-        .root = task->root, .depth = task->entry.discovery.depth, .copy_size = entry_is_current(&task->entry) ? task->entry.version.size : 0};
+    struct render_params params = {.root = task->root,
+                                   .depth = task->entry.discovery.depth,
+                                   .copy_size =
+                                       entry_is_current(&task->entry) ? task->entry.version.size : 0};
     task->attempt->render_job = render_page(pipeline->render, task_page(task), &params, &task->job, rendered);
     return WAIT;
 }

@@ -133,7 +133,8 @@ bool post_has_refresh_grant(str body)
         if (str_eq(name, S("grant_type")))
             return str_eq(value, S("refresh_token"));
     json_t *sent = body.len ? json_loadb(body.ptr, body.len, 0, NULL) : NULL;
-    bool has_grant = str_eq(str_of(json_string_value(json_object_get(sent, "grant_type"))), S("refresh_token"));
+    bool has_grant =
+        str_eq(str_of(json_string_value(json_object_get(sent, "grant_type"))), S("refresh_token"));
     json_decref(sent);
     return has_grant;
 }

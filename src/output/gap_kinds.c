@@ -176,7 +176,8 @@ static const struct gap_kind kinds[] = {
     {REASON_URL_LIMIT, is_wanted, .reason = "past the limit on URLs", .add_options = raise_url_limit},
     {REASON_QUOTA, is_wanted, .reason = "past the quota", .add_options = lift_quota},
     {REASON_NEEDS_SCRIPTS, .reason = "a script makes or loads the content", .option = "--render"},
-    {REASON_REQUEST_REFUSED, .reason = "a request of the page's script was not sent", .add_options = allow_request},
+    {REASON_REQUEST_REFUSED, .reason = "a request of the page's script was not sent",
+     .add_options = allow_request},
     {REASON_UNEXPLORED, .reason = "controls that may show more were left unused; 'hallpass list' names them"},
     {REASON_INCOMPLETE, .reason = "too large or damaged, so some links or text were left out"},
     {REASON_NO_LOGIN, .reason = "no login was found, so only what anonymous visitors see is stored; "

@@ -64,8 +64,10 @@ void controls_judge(struct rendering *rendering, str outline, struct buf *verdic
                                   .body = str_head(outline, EXTRACT_SIZE_LIMIT),
                                   .wants = EXTRACT_LABELS};
     extract(&arena, &input, &document);
-    struct page_links page = {
-        .arena = &arena, .url = &rendering->url, .links = document.links.items, .count = document.links.count};
+    struct page_links page = {.arena = &arena,
+                              .url = &rendering->url,
+                              .links = document.links.items,
+                              .count = document.links.count};
     for (size_t i = 0; i < page.count; i++)
         buf_add_char(verdicts, (char)use_of(&page, i));
     arena_release(&arena);

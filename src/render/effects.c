@@ -19,15 +19,16 @@ enum request_effect effect_of(const struct render_job *render_job, const struct 
     if (kind != POST_UNKNOWN)
         return kind == POST_QUERY ? EFFECT_QUERIES : EFFECT_WRITES;
     const struct sessions *sessions = render_job->context->crawl.sessions;
-    return !render_job->rendering.is_anonymous && sessions_renew_token_by(sessions, &render_job->rendering.url, request)
+    return !render_job->rendering.is_anonymous &&
+                   sessions_renew_token_by(sessions, &render_job->rendering.url, request)
                ? EFFECT_RENEWS_TOKEN
                : EFFECT_UNKNOWN;
 }
 
 static void describe(struct buf *out, const struct request *request, str reason)
 {
-    buf_printf(out, "%s %s is not sent: %.*s", request->method ? request->method : "GET", request->url.href.ptr,
-               STR_ARG(reason));
+    buf_printf(out, "%s %s is not sent: %.*s", request->method ? request->method : "GET",
+               request->url.href.ptr, STR_ARG(reason));
 }
 
 static void log_refusal(struct map *logged, const struct request *request, str reason)
@@ -42,16 +43,20 @@ static void log_refusal(struct map *logged, const struct request *request, str r
     buf_release(&line);
 }
 
-/* A page does without its writes, and mostly without other sites. A POST to its own site may be how it reads. */
+/* A page does without its writes, and mostly without other sites. A POST to its own site may be how it reads.
+ */
 void refusal_note(struct render_job *render_job, const struct subrequest *sub, str reason)
 {
     const struct request *request = &sub->internal.page.call.request;
     log_refusal(&sub->context->logged_refusals, request, reason);
     if (!render_job || sub->admission.effect == EFFECT_WRITES || render_job->is_refusal_telling)
         return;
-    bool is_own_site = str_eq(url_registrable_domain(&request->url), url_registrable_domain(&render_job->rendering.url));
-    bool is_telling = is_own_site && (sub->admission.effect != EFFECT_READS ||
-                                      (!sub->admission.is_frame && !url_same_origin(&request->url, &render_job->rendering.url)));
+    bool is_own_site =
+        str_eq(url_registrable_domain(&request->url), url_registrable_domain(&render_job->rendering.url));
+    bool is_telling =
+        is_own_site &&
+        (sub->admission.effect != EFFECT_READS ||
+         (!sub->admission.is_frame && !url_same_origin(&request->url, &render_job->rendering.url)));
     if (is_telling || !render_job->refusal.len) {
         render_job->refusal.len = 0;
         describe(&render_job->refusal, request, reason);

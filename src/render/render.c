@@ -56,7 +56,8 @@ bool render_wants(const struct render_context *context, const struct page *page)
 {
     return context && !page->is_rendered && page_succeeded(page) && page->is_parsed &&
            page->document.kind == DOCUMENT_HTML && page->content->size &&
-           url_is_http(&page->call.request.url) && site_is_rendered(context->crawl.network, &page->call.request.url);
+           url_is_http(&page->call.request.url) &&
+           site_is_rendered(context->crawl.network, &page->call.request.url);
 }
 
 static void fail_page(struct page *page, const char *cause)
@@ -106,10 +107,12 @@ static struct reason shortfall_of(struct render_job *render_job)
 {
     struct page *page = render_job->page;
     if (render_job->refusal.len && (render_job->is_refusal_telling || render_job->rendering.is_blank))
-        return (struct reason){REASON_REQUEST_REFUSED, arena_str(&page->arena, buf_str(&render_job->refusal))};
+        return (struct reason){REASON_REQUEST_REFUSED,
+                               arena_str(&page->arena, buf_str(&render_job->refusal))};
     if (render_job->rendering.unused.len)
-        return (struct reason){REASON_UNEXPLORED,
-                               str_of(arena_printf(&page->arena, "left unused: %s", buf_cstr(&render_job->rendering.unused)))};
+        return (struct reason){
+            REASON_UNEXPLORED,
+            str_of(arena_printf(&page->arena, "left unused: %s", buf_cstr(&render_job->rendering.unused)))};
     return NO_REASON;
 }
 
@@ -228,9 +231,9 @@ struct render_job *render_page(struct render_context *context, struct page *page
                       .content = buf_str(&page->content->memory),
                       .is_anonymous = page->call.anonymous,
                       .is_shell = page->document.is_shell,
-.jar = lend_jar,
-.storage = lend_storage,
-.judge_controls = params->is_check ? NULL : controls_judge,
+                      .jar = lend_jar,
+                      .storage = lend_storage,
+                      .judge_controls = params->is_check ? NULL : controls_judge,
                       .request = subrequest_start,
                       .done = rendered},
     };

@@ -14,7 +14,7 @@ struct render_job; /* one page's */
 struct render_params {
     size_t root;
     uint32_t depth;
-    bool is_check; /* of a session, which may not be open yet */
+    bool is_check;      /* of a session, which may not be open yet */
     uint64_t copy_size; /* of its earlier copy, which a page with a part missing must not replace; or 0 */
 };
 

@@ -35,11 +35,11 @@ struct render_job {
     struct list_node among_checks;
 
     unsigned request_count;
-    bool lost_access;  /* a request was turned away that has worked before */
-    bool was_let_in;   /* by one of the `guarded_urls` */
-    struct buf refusal; /* the first request that was not sent and may be missed, and why */
+    bool lost_access;        /* a request was turned away that has worked before */
+    bool was_let_in;         /* by one of the `guarded_urls` */
+    struct buf refusal;      /* the first request that was not sent and may be missed, and why */
     bool is_refusal_telling; /* so it counts even if the page has text */
-    struct buf defect; /* the first request that failed, and why */
+    struct buf defect;       /* the first request that failed, and why */
     subrequest_list answers;
     size_t answer_memory;
     VEC(struct side_exchange) exchanges;

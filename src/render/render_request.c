@@ -193,8 +193,9 @@ static void keep_for_archive(struct subrequest *sub, struct render_job *render_j
     struct render_context *context = sub->context;
     struct page *page = &sub->internal.page;
     if (!(context->crawl.network->settings->output.formats & FORMAT_WARC) ||
-        page->call.response.result != TRANSFER_OK || sub->admission.is_frame || sub->admission.effect == EFFECT_RENEWS_TOKEN ||
-        is_type(page, S("text/css")) || (page->login && was_turned_away(page)))
+        page->call.response.result != TRANSFER_OK || sub->admission.is_frame ||
+        sub->admission.effect == EFFECT_RENEWS_TOKEN || is_type(page, S("text/css")) ||
+        (page->login && was_turned_away(page)))
         return;
     keep_harmless_headers(&page->call.response.sent);
     keep_harmless_headers(&page->call.request.headers);

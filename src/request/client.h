@@ -25,7 +25,7 @@ struct call {
     struct request request;
     struct jar *jar;      /* NULL for no cookies */
     bool anonymous;       /* send no credential of any kind to the site */
-    bool is_from_script; /* of a rendered page */
+    bool is_from_script;  /* of a rendered page */
     bool origin_crawled;  /* pages of this origin are in scope, which Nutch's default scope asks */
     bool public_only;     /* refuse addresses that are not public, unless the user named the origin */
     bool pages_only;      /* only the status and the headers matter, unless the body is HTML or plain text */

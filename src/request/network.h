@@ -34,7 +34,7 @@ struct network {
     struct vault vault;
     struct render_hook render_hook;
     struct map rendered_origins; /* see rendered_sites.h */
-    struct jar *public_jar; /* for the origins that no identity covers */
+    struct jar *public_jar;      /* for the origins that no identity covers */
 
     bool is_finished;     /* its user has no more work */
     struct error failure; /* why all work is to stop; its fault is FAULT_NONE until then */

@@ -6,10 +6,11 @@
 bool site_is_rendered(const struct network *network, const struct url *url);
 
 /*
- * Has the site of a start page rendered from now on, if that page is a shell and --no-render allows it. Fails if
- * that needs a browser and there is none.
+ * Has the site of a start page rendered from now on, if that page is a shell and --no-render allows it. Fails
+ * if that needs a browser and there is none.
  */
 bool site_render_if_shell(struct network *network, const struct page *start, struct error *error);
 
-/* Whether there is a browser for the shell at `url`. Without one, that is a fault of the login, if there is one. */
+/* Whether there is a browser for the shell at `url`. Without one, that is a fault of the login, if there is
+ * one. */
 bool shell_find_browser(const struct settings *settings, const struct url *url, struct error *error);

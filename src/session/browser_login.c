@@ -27,7 +27,7 @@ struct browser_login {
     struct url landing;    /* where the browser ended, until that has been tried; in `arena` */
     struct map storages;   /* by origin, to text on the heap */
     struct map token_urls; /* without their queries: where the login has shown that tokens are renewed */
-    unsigned count; /* of its logins */
+    unsigned count;        /* of its logins */
 };
 
 static void start_next(struct browser_login *login);
@@ -65,14 +65,16 @@ static void fail_check(struct browser_login *login, const struct signin *signin)
     const struct reason *shortfall = &signin->internal.page.shortfall;
     const char *start = signin->plan.start.href.ptr;
     if (shortfall->code == REASON_REQUEST_REFUSED)
-        network_stop_with(signin->internal.network, FAULT_INCOMPLETE, "the login worked, but %s does not, since its request %s",
-                          start, shortfall->text.ptr);
+        network_stop_with(signin->internal.network, FAULT_INCOMPLETE,
+                          "the login worked, but %s does not, since its request %s", start,
+                          shortfall->text.ptr);
     else
         fail(login, LOGIN_FAILED,
-             arena_printf(&login->arena,
-                          "%s still asks for a login with the browser's cookies and storage; the login was not "
-                          "finished, or the site keeps it elsewhere",
-                          start));
+             arena_printf(
+                 &login->arena,
+                 "%s still asks for a login with the browser's cookies and storage; the login was not "
+                 "finished, or the site keeps it elsewhere",
+                 start));
 }
 
 static void start_fetched(struct internal_request *internal)
@@ -140,7 +142,8 @@ static void try_cookies(struct signin *signin, const cookie_list *cookies)
     check_page(signin, &signin->plan.start);
 }
 
-static void keep_browser_state(struct browser_login *login, const struct url *start, const struct window_outcome *outcome)
+static void keep_browser_state(struct browser_login *login, const struct url *start,
+                               const struct window_outcome *outcome)
 {
     const struct url *page = &outcome->page;
     bool is_on_site = page->href.len && login_site_has(start, page);

@@ -61,7 +61,8 @@ struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
 /* What a login in the browser has left in the storage of that origin, for the renderer; or nothing. */
 str sessions_web_storage(const struct sessions *sessions, const struct url *url);
 /* Whether this POST of a page renews the token of its login. */
-bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page, const struct request *request);
+bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page,
+                             const struct request *request);
 
 /*
  * The session of the queue's origin, which `url` is on; NULL if the origin has and had no credentials. It

@@ -154,7 +154,8 @@ str sessions_web_storage(const struct sessions *sessions, const struct url *url)
     return browser_login_storage(browser_of(map_get(&sessions->by_origin, url_origin(url))), url);
 }
 
-bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page, const struct request *request)
+bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page,
+                             const struct request *request)
 {
     const struct session *session = map_get(&sessions->by_origin, url_origin(page));
     if (!session || !session->identity || !identity_covers(session->identity, &request->url))

@@ -70,7 +70,8 @@ static void go_on_in_browser(struct signin *signin)
         network_stop(network, &error);
         return;
     }
-    log_info("Scripts build %.*s, so the login goes on in a headless browser.", STR_ARG(url_without_query(&signin->plan.start)));
+    log_info("Scripts build %.*s, so the login goes on in a headless browser.",
+             STR_ARG(url_without_query(&signin->plan.start)));
     signin->uses_browser = true;
     browser_login_start(signin);
     if (signin->account->posting == signin) {

@@ -38,8 +38,8 @@ struct url url_route_as_path(struct arena *arena, const struct url *url)
         return *url;
     str_take(&route, S("!"));
     str_take(&route, S("/"));
-    const char *joined = arena_printf(arena, "%.*s%s%.*s", STR_ARG(page), str_ends(page, S("/")) ? "" : "/",
-                                      STR_ARG(route));
+    const char *joined =
+        arena_printf(arena, "%.*s%s%.*s", STR_ARG(page), str_ends(page, S("/")) ? "" : "/", STR_ARG(route));
     struct url flat;
     return url_parse(arena, str_of(joined), NULL, &flat, NULL) == URL_OK ? flat : *url;
 }

@@ -20,7 +20,8 @@ enum {
     URL_LENGTH_LIMIT = 16384
 };
 
-/* A normalised URL without userinfo, and without a fragment unless that is a route (see below). Equal URLs have equal `href`. */
+/* A normalised URL without userinfo, and without a fragment unless that is a route (see below). Equal URLs
+ * have equal `href`. */
 struct url {
     str href;             /* printable ASCII, followed by a NUL; empty in a zeroed url, which means "none" */
     uint16_t host_end;    /* offsets into `href` */
@@ -91,8 +92,8 @@ static inline bool url_same_origin(const struct url *a, const struct url *b)
 }
 
 /*
- * A route is a fragment that names a page of a rendered application: "#/notes/3", "#!notes". It is part of `href`
- * only after url_with_route(). It then counts as the end of the query, and is never sent.
+ * A route is a fragment that names a page of a rendered application: "#/notes/3", "#!notes". It is part of
+ * `href` only after url_with_route(). It then counts as the end of the query, and is never sent.
  */
 bool fragment_is_route(str fragment);
 /* With its '#'; empty if there is none. */

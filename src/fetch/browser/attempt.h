@@ -12,10 +12,10 @@ struct login_attempt {
     struct url start;
     struct devtools *devtools;
     char target[DEVTOOLS_ID_SIZE], session[DEVTOOLS_ID_SIZE];
-    json_t *cookies; /* the browser's, a moment ago */
+    json_t *cookies;    /* the browser's, a moment ago */
     struct buf storage; /* the site's, likewise */
     bool is_reading_storage, drops_storage;
-    bool is_closed;  /* the window; the browser then drops its session cookies */
+    bool is_closed; /* the window; the browser then drops its session cookies */
 
     struct window_outcome outcome;
 

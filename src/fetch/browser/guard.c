@@ -199,7 +199,8 @@ static void judge(struct login_attempt *attempt, const struct paused_request *re
     const struct window_options *options = attempt->options;
     bool renews_token = request->is_write && str_eq(request->method, S("POST")) &&
                         options->note_post(options->context, &request->url, request->body);
-    bool is_step = !attempt->outcome.result && (!is_up(attempt) || renews_token || belongs_to_login(attempt, request));
+    bool is_step =
+        !attempt->outcome.result && (!is_up(attempt) || renews_token || belongs_to_login(attempt, request));
     if (is_step)
         json_object_set_new(attempt->guard.steps, request->id, json_null());
     if (!is_step && may_change_something(attempt, request))

@@ -9,8 +9,10 @@ void storage_mask_tokens(struct devtools *devtools, const char *session);
 
 /* Pass the reply to storage_take(). */
 void storage_read(struct devtools *devtools, const char *session, devtools_reply *reply, void *context);
-/* If the page was on `site`, masks its tokens and replaces `storage` with all that it keeps, as JSON, or nothing. */
+/* If the page was on `site`, masks its tokens and replaces `storage` with all that it keeps, as JSON, or
+ * nothing. */
 void storage_take(json_t *result, const struct url *site, struct buf *storage);
 
-/* Gives it to the tab's later pages on its origin. `storage` is that JSON, a comma, and the login's number. */
+/* Gives it to the tab's later pages on its origin. `storage` is that JSON, a comma, and the login's number.
+ */
 void storage_restore(struct devtools *devtools, const char *session, str storage);

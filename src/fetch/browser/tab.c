@@ -162,7 +162,8 @@ static void settled(void *loads, json_t *result)
 static void await_rest(struct tab *tab)
 {
     json_int_t patience = tab->rendering->is_patient ? (json_int_t)time_limit(tab) / 2 : 0;
-    json_t *orders = json_pack("{sb sI sb}", "hasNewRequests", tab->has_new_requests, "patience", patience, "isShell", tab->rendering->is_shell);
+    json_t *orders = json_pack("{sb sI sb}", "hasNewRequests", tab->has_new_requests, "patience", patience,
+                               "isShell", tab->rendering->is_shell);
     tab->has_new_requests = false;
     call_page(tab, "settle", orders, settled);
 }
@@ -317,7 +318,8 @@ static void attached(void *context, json_t *result)
             json_pack("{si si si sb}", "width", WINDOW_WIDTH, "height", WINDOW_HEIGHT, "deviceScaleFactor", 1,
                       "mobile", 0));
     command(tab, "Fetch.enable", NULL);
-    json_t *source = json_sprintf("(%.*s)(%.*s, %.*s)", STR_ARG(SETTLE_JS), STR_ARG(SNAPSHOT_JS), STR_ARG(EXPLORE_JS));
+    json_t *source =
+        json_sprintf("(%.*s)(%.*s, %.*s)", STR_ARG(SETTLE_JS), STR_ARG(SNAPSHOT_JS), STR_ARG(EXPLORE_JS));
     devtools_call(tab->host->devtools, tab->session, "Page.addScriptToEvaluateOnNewDocument",
                   json_pack("{so}", "source", source), prepared, tab);
 }

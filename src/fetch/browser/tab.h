@@ -40,17 +40,17 @@ struct tab {
     char own_context[DEVTOOLS_ID_SIZE]; /* empty if it is in the host's */
     unsigned pages;
     uv_timer_t limit, unread;
-    json_t *cookies; /* that it was last given */
+    json_t *cookies;       /* that it was last given */
     uint64_t storage_hash; /* likewise */
 
     struct rendering *rendering;
-    struct list requests;  /* that the caller has yet to answer */
-    unsigned held;         /* of those */
-    uint64_t time_left;    /* while some are held, in milliseconds */
-    json_t *loads;         /* the ids of the requests that the page has not read to their end, as keys */
-    struct map paths;      /* that the page has asked for */
+    struct list requests;   /* that the caller has yet to answer */
+    unsigned held;          /* of those */
+    uint64_t time_left;     /* while some are held, in milliseconds */
+    json_t *loads;          /* the ids of the requests that the page has not read to their end, as keys */
+    struct map paths;       /* that the page has asked for */
     uint64_t explore_until; /* the loop's time; 0 before the page first came to rest */
-    bool has_new_requests; /* since it was last asked to settle */
+    bool has_new_requests;  /* since it was last asked to settle */
 };
 
 struct tab *tab_new(struct tab_host *host);

@@ -22,7 +22,7 @@ struct window {
     struct profile *profile;
     struct browser *browser;
     uv_timer_t ticker;
-    json_t *cookies; /* from the last attempt: the profile drops session cookies when the browser quits */
+    json_t *cookies;    /* from the last attempt: the profile drops session cookies when the browser quits */
     struct buf storage; /* the site's, likewise */
     bool login_uses_sockets;
 
@@ -244,8 +244,8 @@ static void attached(void *context, json_t *result)
     devtools_send(attempt->devtools, attempt->session, "Page.enable", NULL);
     if (attempt->drops_storage)
         devtools_send(attempt->devtools, attempt->session, "Storage.clearDataForOrigin",
-                      json_pack("{so ss}", "origin", json_from_text(url_origin(&attempt->start)), "storageTypes",
-                                "local_storage,indexeddb"));
+                      json_pack("{so ss}", "origin", json_from_text(url_origin(&attempt->start)),
+                                "storageTypes", "local_storage,indexeddb"));
     traffic_watch(attempt);
     guard_start(attempt);
     devtools_call(attempt->devtools, attempt->session, "Page.navigate",
