@@ -92,10 +92,11 @@ static str value_of(const struct form_writer *writer, const struct control *cont
         return entries->code;
     if (control->kind == CONTROL_HIDDEN && str_eq_nocase(control->name, S("_charset_")))
         return str_of(writer->charset);
-    if (choice->button && choice->button->kind == CONTROL_OTHER &&
-        name_is_among(control->name, WORDS_PRESSED_BUTTON))
-        return choice->button->name;
-    return control->value;
+    if (!choice->button || !name_is_among(control->name, WORDS_PRESSED_BUTTON))
+        return control->value;
+    if (choice->button->event_target.len)
+        return choice->button->event_target;
+    return choice->button->kind == CONTROL_OTHER ? choice->button->name : control->value;
 }
 
 static bool is_removed(const struct login_settings *overrides, str name)

@@ -93,7 +93,8 @@ static bool asks_something(const struct control *control)
 
 static bool is_login_button(const struct control *control)
 {
-    return (control_is_button(control) || control->posts_back) && label_means_login(button_label(control));
+    return (control_is_button(control) || control->event_target.len) &&
+           label_means_login(button_label(control));
 }
 
 /* "Anmelden" also enrols for a course, whose id such a form would carry. */

@@ -92,7 +92,7 @@ static bool is_main_button(const struct control *control)
     bool submits = control->kind == CONTROL_SUBMIT || control->kind == CONTROL_IMAGE;
     bool is_scripted = control->kind == CONTROL_OTHER && str_eq_nocase(control->type, S("button"));
     str label = str_head(button_label(control), MAX_LABEL_LENGTH);
-    if (!submits && !(is_scripted && (label.len || control->posts_back)))
+    if (!submits && !(is_scripted && (label.len || control->event_target.len)))
         return false;
     return label_means_login(label) ||
            !(text_mentions(label, WORDS_ASIDE) || control_mentions(control, WORDS_ASIDE));

@@ -218,7 +218,11 @@ static bool is_login_page(const struct login *login, const struct url *url)
 {
     if (str_eq(url->href, login->plan.start.href))
         return login->plan.memory->login_start == start_hash(login) || starts_at_login(login);
-    return indicators_is_login_page(&login->form_page, url);
+    /* A login that landed elsewhere may have to be passed once more, and its query then names the way back.
+     */
+    bool may_lead_back =
+        url_query(url).len && !str_starts(url_path(&login->last_stop), url_directory(&login->plan.start));
+    return !may_lead_back && indicators_is_login_page(&login->form_page, url);
 }
 
 bool login_avoids(struct login *login, const struct url *url)

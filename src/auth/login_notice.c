@@ -45,9 +45,17 @@ static bool says_much(const struct login *login, const struct document *document
     return length > MAX_NOTICE_LENGTH;
 }
 
+static bool is_built_by_script(const struct login *login, const struct answer *answer)
+{
+    bool has_new_script = false;
+    VEC_EACH (link, &answer->document->links)
+        has_new_script |= link->flags & LINK_SCRIPT && !map_get(&login->anonymous_links, link->url.href);
+    return answer->document->looks_empty && (has_new_script || !answer->document->text.plain.len);
+}
+
 bool login_is_notice(const struct login *login, const struct answer *answer)
 {
     const struct document *document = answer->document;
-    return document->kind == DOCUMENT_HTML && !document->looks_empty && !leads_on(login, answer) &&
-           !says_much(login, document);
+    return document->kind == DOCUMENT_HTML && !is_built_by_script(login, answer) &&
+           !leads_on(login, answer) && !says_much(login, document);
 }

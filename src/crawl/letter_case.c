@@ -121,9 +121,7 @@ void letter_case_find_out(struct origins *origins, const struct first_request *f
     internal->page.call.public_only = first->from_public;
     /* The start URL may have moved to this origin. */
     const struct url *root = &origins->network->settings->scope.roots.items[first->root].url;
-    const char *href =
-        arena_printf(&internal->locations, "%s%.*s", origin->name.ptr, STR_ARG(url_target(root)));
-    url_from_href(str_of(href), &probe->start);
+    probe->start = url_moved_to(&internal->locations, root, first->url);
     struct url misspelt = misspell(&internal->locations, &probe->start);
     ask(probe, &misspelt, misspelling_answered);
 }

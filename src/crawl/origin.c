@@ -75,11 +75,15 @@ static void add_sitemaps(const struct robots_request *asked)
     struct url home, url;
     str text;
     url_parse(&arena, asked->origin->name, NULL, &home, NULL);
-    for (size_t i = 0; (text = robots_sitemap(asked->origin->robots, i)).len; i++)
-        if (url_parse(&arena, text, &call->request.url, &url, NULL) == URL_OK && is_to_be_read(&url, &home))
-            asked->origins->found_sitemap(
-                asked->origins->context,
-                &(struct first_request){&url, asked->root, call->response.from_public_address});
+    for (size_t i = 0; (text = robots_sitemap(asked->origin->robots, i)).len; i++) {
+        if (url_parse(&arena, text, &call->request.url, &url, NULL) != URL_OK || !is_to_be_read(&url, &home))
+            continue;
+        if (url_is_upgrade(&url, &home))
+            url = url_moved_to(&arena, &url, &home);
+        asked->origins->found_sitemap(
+            asked->origins->context,
+            &(struct first_request){&url, asked->root, call->response.from_public_address});
+    }
     arena_release(&arena);
 }
 

@@ -23,14 +23,10 @@ void own_content_upgrade(const struct scope *scope, struct task *task, struct li
     const struct url *page = &task->entry.url;
     if (page->scheme != SCHEME_HTTPS)
         return;
-    for (struct link *link = links; link < links + count; link++) {
-        if (!link->url.href.len || !url_is_upgrade(&link->url, page) ||
-            scope_names_origin(scope, task->root, &link->url))
-            continue;
-        const char *href = arena_printf(&task_page(task)->arena, "%.*s%.*s", STR_ARG(url_origin(page)),
-                                        STR_ARG(url_target(&link->url)));
-        url_from_href(str_of(href), &link->url);
-    }
+    for (struct link *link = links; link < links + count; link++)
+        if (link->url.href.len && url_is_upgrade(&link->url, page) &&
+            !scope_names_origin(scope, task->root, &link->url))
+            link->url = url_moved_to(&task_page(task)->arena, &link->url, page);
 }
 
 static bool is_signed(const struct url *url)

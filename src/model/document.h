@@ -84,17 +84,16 @@ enum control_kind {
 struct control {
     enum control_kind kind;
     str type, name, value, id, autocomplete;
-    str label;       /* a button's text; otherwise the placeholder or aria-label */
-    str caption;     /* the short text just before a field, or just after a checkbox */
-    str heading;     /* the last heading or legend before it; controls under the same one share its `ptr` */
-    str form_action; /* a submit button's own, unresolved */
-    str form_method; /* likewise */
+    str label;        /* a button's text; otherwise the placeholder or aria-label */
+    str caption;      /* the short text just before a field, or just after a checkbox */
+    str heading;      /* the last heading or legend before it; controls under the same one share its `ptr` */
+    str form_action;  /* a submit button's own, unresolved */
+    str form_method;  /* likewise */
+    str event_target; /* what a Web Forms button's or link's script posts the form with */
     bool checked, disabled, readonly;
     bool invisible;      /* by its own `hidden` or `style` attribute */
     bool is_tucked_away; /* by an element around it in the form, which a script may yet show */
     bool takes_one_character;
-    bool posts_back; /* a Web Forms link button: its script posts the form, with `name` as the event's target
-                      */
 };
 
 struct form {

@@ -216,6 +216,9 @@ static void accept_login(struct session *session, const struct login_step *step)
         step->start_is_login && str_eq(session->signin.plan.start.href, session->start.href);
     if (!session->by_form)
         announce_login(session, step);
+    if (!session->by_form && session_stand_in(session, &session->start) && !session->sessions->hooks.trace)
+        log_info("The start URL leads only to the login, so the crawl starts at %s.",
+                 session->landing.href.ptr);
     if (step->outcome == LOGIN_WORKED)
         session->sessions->logins++;
     session->by_form = fingerprint->has_changed = true;

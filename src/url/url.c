@@ -109,6 +109,15 @@ bool url_is_upgrade(const struct url *from, const struct url *to)
     return url_upgrades_scheme(from, to) && str_eq(url_host(from), url_host(to));
 }
 
+struct url url_moved_to(struct arena *arena, const struct url *url, const struct url *other)
+{
+    struct url moved = {0};
+    url_from_href(
+        str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(url_origin(other)), STR_ARG(url_target(url)))),
+        &moved);
+    return moved;
+}
+
 static bool adds_www(str host, str longer)
 {
     return str_take(&longer, S("www.")) && str_eq(host, longer);

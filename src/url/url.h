@@ -115,6 +115,8 @@ str url_extension(const struct url *url);
 bool url_upgrades_scheme(const struct url *from, const struct url *to);
 /* Whether `to` is `from`'s origin upgraded to https: that, on the same host. */
 bool url_is_upgrade(const struct url *from, const struct url *to);
+/* `url`'s path and query on the origin of `other`. */
+struct url url_moved_to(struct arena *arena, const struct url *url, const struct url *other);
 /* Whether the hosts differ by a leading "www." alone, on the same scheme and port or their upgrade. */
 bool url_is_www_alias(const struct url *from, const struct url *to);
 /* The registrable domain by the Public Suffix List; the whole host for an address or a name that has none. */

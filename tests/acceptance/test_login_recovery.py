@@ -155,6 +155,8 @@ def test_a_refresh_header_leads_to_the_login(hallpass, serve):
     ' true))"><span>OK</span></a>',
     '<a href="javascript:__doPostBack(&#39;c$go&#39;,&#39;&#39;)"><img src="go.png" alt="Sign in"></a>'
     '<input name="q"><input type="submit" name="find" value="Search">',
+    """<button onclick="__doPostBack('c$go','')" id="c_go">Log in</button>""",
+    """<a href="#" onclick="__doPostBack('c$go',''); return false">Log in</a>""",
     """<a href="javascript:__doPostBack('c$go','')">Log in</a><input type="submit" name="no" value="Cancel">""",
 ])
 def test_a_link_button_is_pressed_however_it_is_written(hallpass, serve, button):
@@ -174,6 +176,7 @@ def test_the_login_page_gets_a_referer_from_the_page_that_links_to_it(hallpass, 
 @pytest.mark.parametrize("form_path", ["/", "/login"])
 def test_a_notice_in_place_of_the_site_is_no_login(hallpass, serve, notice, form_path):
     footer = '<a href="/">Home</a> <a href="/privacy">Privacy</a> <a href="mailto:help@example.org">Help</a>'
+    footer += '<script src="/site.js"></script>'
 
     def gate(request):
         if request.method == "POST":
@@ -224,3 +227,16 @@ def test_an_otpauth_uri_sets_the_digits_the_period_and_the_hash(hallpass, serve)
 def test_a_faulty_otpauth_uri_is_refused_and_not_shown(hallpass, serve, rest):
     result = hallpass.crawl(serve({}).url(), "-u", ACCOUNT, "--totp-secret", f"otpauth://{rest}")
     assert (result.code, "JBSWY3DPEHPK3PXP" in result.stderr) == (2, False)
+
+
+def test_a_start_page_that_needs_one_more_pass_through_the_login_gets_it(hallpass, serve):
+    def gate(request):
+        if request.path == "/wiki/" and "wiki" not in request.cookies:
+            return redirect("/login?service=wiki")
+        if request.query.get("service") and "sid" in request.cookies:
+            return redirect("/wiki/", headers=[("Set-Cookie", "wiki=1; Path=/")])
+        return app(request)
+
+    app = WebApp(serve, {"/": document(LOGOUT_LINK), **private_pages(prefix="/wiki/")})
+    app.site.gate = gate
+    assert_complete(hallpass.crawl(app.url("/wiki/"), "-u", ACCOUNT), prefix="/wiki/")

@@ -7,6 +7,7 @@
 enum {
     CONTROL_TEXT_LIMIT = 4096, /* for the words of a button or an option */
     MAX_HEADING_LENGTH = 200,
+    MAX_CALL_LENGTH = 400,
     MAX_CAPTION_LENGTH = 60, /* longer text is prose */
 };
 
@@ -100,37 +101,6 @@ static void add_control(struct form_reader *reader, const struct token *tag)
         reader->text_target = &VEC_LAST(&reader->controls)->control.label;
 }
 
-/* The first string in __doPostBack('target', '') or WebForm_PostBackOptions("target", ...); or empty. */
-static str postback_target(str script)
-{
-    size_t call = MIN(str_find(script, S("__doPostBack(")), str_find(script, S("PostBackOptions(")));
-    script = str_skip(script, call);
-    str_next(&script, '(');
-    return str_take(&script, S("'"))    ? str_next(&script, '\'')
-           : str_take(&script, S("\"")) ? str_next(&script, '"')
-                                        : S("");
-}
-
-static void read_link_button(struct form_reader *reader, const struct token *anchor)
-{
-    if (!str_starts_nocase(trimmed(token_value(anchor, ATTRIBUTE_HREF)), S("javascript:")))
-        return;
-    str target = postback_target(source_attribute(reader->source, anchor, ATTRIBUTE_HREF));
-    if (!target.len)
-        return;
-    struct control control = {
-        .kind = CONTROL_OTHER,
-        .type = S("button"),
-        .name = target,
-        .id = source_attribute(reader->source, anchor, ATTRIBUTE_ID),
-        .label = control_label(reader->source, anchor, CONTROL_OTHER),
-        .heading = current_heading(reader),
-        .posts_back = true,
-    };
-    VEC_PUSH(&reader->controls, (struct found_control){control, reader->forms.count, S("")});
-    reader->text_target = &VEC_LAST(&reader->controls)->control.label;
-}
-
 /* The last selected option counts, or else the first that is not disabled. */
 static void read_option(struct form_reader *reader, const struct token *tag)
 {
@@ -199,10 +169,11 @@ static void read_end_tag(struct form_reader *reader, const struct token *tag)
 static void read_text(struct form_reader *reader, const struct token *token)
 {
     buf_add(&reader->text, source_decode(reader->source, token->text, IN_TEXT));
-    bool ends_link = token->tag == TAG_A && VEC_LAST(&reader->controls)->control.posts_back;
-    if (token->tag == TAG_IMG && VEC_LAST(&reader->controls)->control.posts_back)
+    bool is_postback = VEC_LAST(&reader->controls)->control.event_target.len;
+    if (is_postback && token->tag == TAG_IMG)
         buf_add(&reader->text, source_attribute(reader->source, token, ATTRIBUTE_ALT));
-    if (!(token->traits & TRAIT_FORM) && token->kind != TOKEN_NOTHING && !ends_link)
+    if (!(token->traits & TRAIT_FORM) && token->kind != TOKEN_NOTHING &&
+        !(is_postback && token->tag == TAG_A))
         return;
     str line = source_keep_line(reader->source, buf_str(&reader->text), CONTROL_TEXT_LIMIT);
     if (line.len)
@@ -256,6 +227,11 @@ static void read_caption(struct form_reader *reader, str text)
         last->caption = keep_line(reader->source, text, MAX_CAPTION_LENGTH);
 }
 
+static bool is_full(const struct form_reader *reader)
+{
+    return reader->forms.count + reader->controls.count >= EXTRACT_CONTROL_LIMIT;
+}
+
 void forms_read(struct form_reader *reader, const struct token *token)
 {
     if (token->tag == TAG_TITLE && !reader->title.len)
@@ -267,18 +243,50 @@ void forms_read(struct form_reader *reader, const struct token *token)
         track_hiding(reader, token);
     if (reader->text_target)
         read_text(reader, token);
-    if (reader->forms.count + reader->controls.count >= EXTRACT_CONTROL_LIMIT)
+    if (!(token->traits & TRAIT_FORM) || is_full(reader))
         return;
     bool starts = token->kind == TOKEN_START_TAG;
-    if (token->tag == TAG_A && starts && reader->is_in_form && !reader->text_target &&
-        !reader->template_depth)
-        read_link_button(reader, token);
-    if (!(token->traits & TRAIT_FORM))
-        return;
     if (token->tag == TAG_TEMPLATE)
         reader->template_depth += starts ? 1 : -(reader->template_depth > 0);
     else if (reader->template_depth == 0)
         (starts ? read_start_tag : read_end_tag)(reader, token);
+}
+
+/* The first string in __doPostBack('target', '') or WebForm_PostBackOptions("target", ...); or empty. */
+static str event_target_in(struct source *source, str attributes)
+{
+    size_t call = MIN(str_find(attributes, S("__doPostBack(")), str_find(attributes, S("PostBackOptions(")));
+    if (call == STR_NONE)
+        return S("");
+    str script = source_keep(source, str_head(str_skip(attributes, call), MAX_CALL_LENGTH), IN_ATTRIBUTE);
+    str_next(&script, '(');
+    if (str_take(&script, S("'")))
+        return str_next(&script, '\'');
+    return str_take(&script, S("\"")) ? str_next(&script, '"') : S("");
+}
+
+void forms_read_postback(struct form_reader *reader, const struct token *tag, str attributes)
+{
+    bool is_control = tag->tag == TAG_BUTTON || tag->tag == TAG_INPUT;
+    if (!(is_control || (tag->tag == TAG_A && !reader->text_target)) || reader->template_depth ||
+        is_full(reader))
+        return;
+    str target = event_target_in(reader->source, attributes);
+    if (!target.len)
+        return;
+    if (!is_control) {
+        struct control link = {.kind = CONTROL_OTHER,
+                               .type = S("button"),
+                               .name = target,
+                               .label = control_label(reader->source, tag, CONTROL_OTHER),
+                               .heading = current_heading(reader)};
+        VEC_PUSH(&reader->controls, (struct found_control){link, reader->forms.count, S("")});
+        reader->text_target = &VEC_LAST(&reader->controls)->control.label;
+    }
+    /* A submit button with a name tells the server by that. */
+    struct control *control = &VEC_LAST(&reader->controls)->control;
+    if (control->kind == CONTROL_OTHER || (control->kind == CONTROL_SUBMIT && !control->name.len))
+        control->event_target = target;
 }
 
 static struct url action_of(struct source *source, str raw)

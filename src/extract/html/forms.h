@@ -46,5 +46,7 @@ static inline bool forms_want(const struct form_reader *reader, const struct tok
 }
 
 void forms_read(struct form_reader *reader, const struct token *token);
+/* For a start tag inside a form, after forms_read(): whether a click on it posts a Web Forms page back. */
+void forms_read_postback(struct form_reader *reader, const struct token *tag, str attributes);
 /* Sets the document's forms, once the base is final, and releases `reader`. */
 void forms_finish(struct form_reader *reader);

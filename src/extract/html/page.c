@@ -193,6 +193,8 @@ static void read_token(struct page_reader *page, const struct token *token)
     }
     if (page->wants & EXTRACT_FORMS && forms_want(&page->forms, token))
         forms_read(&page->forms, token);
+    if (page->forms.is_in_form && token->kind == TOKEN_START_TAG)
+        forms_read_postback(&page->forms, token, attributes_of(page, token));
     if (token->attributes & (LINK_ATTRIBUTES | HAS(OTHER)) && token->kind == TOKEN_START_TAG)
         read_references(page, token);
     if (token->traits & TRAIT_HEAD && token->kind == TOKEN_START_TAG)
