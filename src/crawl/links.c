@@ -1,5 +1,6 @@
 #include "crawl/links.h"
 
+#include "crawl/redirects.h"
 #include "model/media.h"
 
 enum {
@@ -210,7 +211,7 @@ void links_take_ids(struct linker *linker, struct task *task)
             refill_expect_work(linker->refill,
                                origins_get(linker->refill->origins, url_origin(&addition->url)));
         if (task->role == ROLE_SITEMAP && addition->reason.code == REASON_DIRECTORY)
-            roots_note_outsider(linker->roots, addition->seen.id);
+            redirects_note_outsider(linker->roots, linker->refill, addition->seen.id);
         record(linker, task, made->link, slot);
     }
     out->additions.count = 0;

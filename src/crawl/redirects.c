@@ -6,6 +6,7 @@
 enum {
     MAX_REDIRECTS = 20, /* in a row, as in browsers */
     MAX_REPEATS = 3,    /* of one address, while cookies are being set */
+    MAX_OUTSIDERS = 100000,
 };
 
 static bool leads_back(const struct seen_cache *seen, const struct url *from, const struct url *to)
@@ -74,9 +75,18 @@ void redirects_settle_start(struct roots *roots, struct refill *refill, const st
     redirects_move_start(roots, task, end);
     if (!roots_move(roots, task->root, end, end))
         return;
+    roots->has_settled = true;
     VEC_EACH (id, &roots->outsiders)
         refill_repeat(refill, *id);
     roots->outsiders.count = 0;
+}
+
+void redirects_note_outsider(struct roots *roots, struct refill *refill, url_id id)
+{
+    if (roots->has_settled) /* perhaps only since the URL was judged */
+        refill_repeat(refill, id);
+    else if (roots->outsiders.count < MAX_OUTSIDERS)
+        VEC_PUSH(&roots->outsiders, id);
 }
 
 /* The cookie that would have opened a loop ended with its process, so the whole loop is walked again. */

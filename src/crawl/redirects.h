@@ -1,4 +1,4 @@
-/* Tells an endless loop of redirects from one that a cookie ends. */
+/* Redirects: the loops that a cookie ends, and the start URLs that they move. */
 #pragma once
 
 #include "crawl/refill.h"
@@ -17,3 +17,5 @@ bool redirects_load(struct seen_cache *seen, struct refill *refill, struct front
 bool redirects_move_start(struct roots *roots, const struct task *task, const struct url *target);
 /* A start URL's redirects have ended at the task's page, or at where that refreshes to. */
 void redirects_settle_start(struct roots *roots, struct refill *refill, const struct task *task);
+/* A sitemap's URL was refused by the directory rule. It is judged again if a start URL moves. */
+void redirects_note_outsider(struct roots *roots, struct refill *refill, url_id id);

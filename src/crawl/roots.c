@@ -1,9 +1,5 @@
 #include "crawl/roots.h"
 
-enum {
-    MAX_OUTSIDERS = 100000
-};
-
 static str key_of(const url_id *id)
 {
     return (str){(const char *)id, sizeof *id};
@@ -89,12 +85,6 @@ bool roots_move(struct roots *roots, size_t root, const struct url *from, const 
         return false;
     remember_move(roots, root, from, to);
     return true;
-}
-
-void roots_note_outsider(struct roots *roots, url_id id)
-{
-    if (roots->outsiders.count < MAX_OUTSIDERS)
-        VEC_PUSH(&roots->outsiders, id);
 }
 
 void roots_repeat_moves(struct roots *roots, str moves)

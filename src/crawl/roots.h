@@ -13,6 +13,7 @@ struct roots {
     bool differ;      /* in their rules or limits */
     struct buf moves; /* a line for each: the root's id, the old URL and the new */
     struct map known_moves;
+    bool has_settled;      /* a start URL has moved to another directory in this run */
     VEC(url_id) outsiders; /* what sitemaps list outside the directories, which a start URL may yet move to */
     struct arena arena;
 };
@@ -26,6 +27,5 @@ size_t roots_find(const struct roots *roots, url_id id);
 struct add_request roots_sitemap_request(const struct roots *roots, size_t root, const struct url *url);
 /* False unless the scope lets the root follow this redirect. */
 bool roots_move(struct roots *roots, size_t root, const struct url *from, const struct url *to);
-void roots_note_outsider(struct roots *roots, url_id id);
 /* `moves` are those of an earlier run or of another worker. */
 void roots_repeat_moves(struct roots *roots, str moves);
