@@ -1,1 +1,1 @@
-hallpass_module(config USES model PACKAGES yaml-0.1 expat jansson)
+hallpass_module(config USES model extract PACKAGES yaml-0.1 expat jansson)

@@ -12,6 +12,7 @@
 #include "config/proxies.h"
 #include "config/reference.h"
 #include "config/roots.h"
+#include "config/selectors.h"
 
 struct owned_config {
     struct config config;
@@ -252,7 +253,8 @@ static bool load_crawl(struct loader *loader)
     chains_complete(loader);
     if (loader->config->command == COMMAND_LOGIN)
         scope->roots.count = 1;
-    return proxies_complete(loader) && credentials_complete(loader) && check_browser_use(loader);
+    return selectors_complete(loader) && proxies_complete(loader) && credentials_complete(loader) &&
+           check_browser_use(loader);
 }
 
 static bool load(struct loader *loader, int argc, char **argv)

@@ -90,3 +90,28 @@ bool learned_receive(void *context, const struct message *message)
     }
     return true;
 }
+
+/* --- Templates. --- */
+
+static bool load_template(void *frontier, str origin, struct buf *template, struct error *error)
+{
+    struct buf name = {0};
+    buf_printf(&name, META_TEMPLATE " %.*s", STR_ARG(origin));
+    bool ok = frontier_read_metadata(frontier, buf_str(&name), template, error);
+    buf_release(&name);
+    return ok;
+}
+
+static bool replace_template(void *frontier, str origin, str old, str template, struct error *error)
+{
+    struct buf name = {0};
+    buf_printf(&name, META_TEMPLATE " %.*s", STR_ARG(origin));
+    bool ok = frontier_replace_metadata(frontier, buf_str(&name), old, template, error);
+    buf_release(&name);
+    return ok;
+}
+
+struct template_keeper learned_template_keeper(struct frontier *frontier)
+{
+    return (struct template_keeper){frontier, load_template, replace_template};
+}

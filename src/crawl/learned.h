@@ -27,6 +27,10 @@ bool learned_load(struct learned *learned, struct crawl_state *state, struct err
 /* Adds what is new to the next batch. */
 void learned_save(struct learned *learned);
 
+/* Templates are learned at the finish, when no batch is served any more, so they go straight to the frontier.
+ */
+struct template_keeper learned_template_keeper(struct frontier *frontier);
+
 /* The cluster's hooks, with a `struct learned` as their context. */
 void learned_publish(void *context, unsigned workers);
 bool learned_receive(void *context, const struct message *message);

@@ -3,6 +3,7 @@
 #include "auth/indicators.h"
 #include "base/log.h"
 #include "crawl/own_content.h"
+#include "crawl/page_request.h"
 #include "crawl/redirects.h"
 #include "keywords/login.h"
 #include "model/media.h"
@@ -105,6 +106,7 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .fetched_at = response_of(task)->time,
         .hash = page->hash,
         .text_hash = page->document.text.markdown.len ? page_text_hash(&page->document.text) : 0,
+        .extractor = outcomes->settings->output.extractor,
         .is_anonymous = !outcomes->settings->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
@@ -143,17 +145,19 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
     struct stored_version version = version_of(outcomes, task);
     /* A mirror that is being made anew in another shape has left its entries without a format. */
     bool was_current = entry_is_current(entry) || entry->state == STATE_STORED;
-    bool says_the_same = was_current && version.text_hash && version.text_hash == entry->version.text_hash;
     bool is_same = was_current && hash128_eq(version.hash, entry->version.hash) &&
                    str_eq(version.content_type, entry->version.content_type);
     unsigned kept = is_same && !entry->version.file_owner
-                        ? entry->version.formats & ~(task->lacks_file ? FORMAT_MIRROR : 0U)
+                        ? version_fresh_formats(&entry->version, &outcomes->settings->output) &
+                              ~(task->lacks_file ? FORMAT_MIRROR : 0U)
                         : 0;
     attempt->formats = outcomes->linker->formats & ~kept;
     version.formats |= kept;
+    if (kept & ~outcomes->linker->formats & (FORMAT_JSONL | FORMAT_SOIF))
+        version.extractor = entry->version.extractor; /* this run leaves that text as it is */
     if (is_same)
         version.fetched_at = entry->version.fetched_at;
-    else if (!says_the_same)
+    else
         entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
     entry->version = version;
     set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page));

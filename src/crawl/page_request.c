@@ -9,7 +9,8 @@
 static bool may_keep_version(const struct task *task, const struct settings *settings)
 {
     const struct stored_version *version = &task->entry.version;
-    if (!entry_is_current(&task->entry) || (settings_version_formats(settings) & ~version->formats) ||
+    if (!entry_is_current(&task->entry) ||
+        (settings_version_formats(settings) & ~version_fresh_formats(version, &settings->output)) ||
         task->lacks_file || version->file_owner || settings->network.no_conditional)
         return false;
     /* A logged-in user often gets more than an anonymous one, under the same date. */
@@ -74,7 +75,8 @@ void page_request_prepare(struct task *task, const struct settings *settings, st
     page->wants = (task->wants_fingerprint ? EXTRACT_FINGERPRINT : 0) |
                   (settings->has_credentials ? EXTRACT_LABELS : 0) |
                   (formats & FORMAT_WARC ? EXTRACT_HEAD : 0) |
-                  (formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT : 0);
+                  (formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT | EXTRACT_CONTENT : 0);
+    page->selectors = settings->output.selectors;
     task->attempt->visit.is_page = task->role == ROLE_START || task->role == ROLE_PAGE;
 }
 

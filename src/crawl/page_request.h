@@ -2,6 +2,16 @@
 #pragma once
 
 #include "crawl/links.h"
+#include "model/media.h"
+
+/* The formats that hold the version as this run would write it. Text by another extractor is made anew. */
+static inline unsigned version_fresh_formats(const struct stored_version *version,
+                                             const struct output_settings *settings)
+{
+    bool has_text = media_type_is_html(version->content_type) || version->text_hash;
+    bool is_stale = has_text && version->extractor != settings->extractor;
+    return version->formats & ~(is_stale ? settings->formats & (FORMAT_JSONL | FORMAT_SOIF) : 0U);
+}
 
 /* Sets up the request of the task's page, and what is to be extracted from its response. */
 void page_request_prepare(struct task *task, const struct settings *settings, struct sessions *sessions);

@@ -2,6 +2,7 @@
 
 #include "base/codec.h"
 #include "cluster/cluster.h"
+#include "crawl/learned.h"
 
 struct requeued {
     bool for_skipped;
@@ -46,6 +47,7 @@ static bool open_output(struct crawl_state *state, const struct settings *settin
         .settings = &settings->output,
         .network = &settings->network,
         .spool = state->folder.spool,
+        .templates = learned_template_keeper(state->frontier),
         .run = state->run.number,
     };
     if (!mirror_shape_adopt(state->frontier, settings, &state->arena, &shape, &differs, error) ||

@@ -88,7 +88,7 @@ static void read_source(struct source *source, unsigned wants)
     case DOCUMENT_HTML:
         read_page(source, wants);
         if (wants & EXTRACT_TEXT)
-            read_page_text(source);
+            read_page_text(source, wants);
         break;
     case DOCUMENT_CSS:
         read_style_sheet(source);
@@ -147,6 +147,7 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
         .body = input->body.len ? input->body : sniffed.content,
         .content = sniffed.content,
         .is_xhtml = sniffed.is_xhtml,
+        .selectors = input->selectors,
         .is_memory_limited = input->is_memory_limited,
         .wants_no_urls = input->wants & EXTRACT_NO_URLS,
         .converter = {.charset = sniffed.charset},

@@ -11,9 +11,13 @@ enum extract_want {
     EXTRACT_HEAD = 1 << 3,    /* of the text, only the title, description and keywords */
     EXTRACT_NO_URLS = 1 << 4, /* of a page's links, only their offsets and fragments */
     EXTRACT_LABELS = 1 << 5,  /* what anchors say; EXTRACT_FORMS implies it */
+    /* With EXTRACT_TEXT: the content for an index, with fields and hidden parts, and not what a visitor sees.
+     */
+    EXTRACT_CONTENT = 1 << 15,
 };
 
 enum {
+    EXTRACT_VERSION = 1, /* raise it when text comes out better, and the next update makes all text anew */
     EXTRACT_SIZE_LIMIT = 64 << 20,        /* a larger body is stored, but not parsed */
     EXTRACT_LINK_LIMIT = 1100000,         /* for one body; past this or the next, it `has_too_many_links` */
     EXTRACT_URL_BYTES_LIMIT = 48 << 20,   /* for all of one body's URLs, which a long base multiplies */
@@ -30,7 +34,8 @@ struct extract_input {
     unsigned wants;         /* enum extract_want */
     bool is_sitemap;        /* XML, text or gzip; a sitemap index gives ROLE_SITEMAP links */
     bool is_memory_limited; /* many such may be read at once; see EXTRACT_MEMORY_LIMITED_SHARE */
-    str refresh;            /* the Refresh header's value; may be empty */
+    struct content_selectors selectors;
+    str refresh; /* the Refresh header's value; may be empty */
 };
 
 /*

@@ -15,6 +15,7 @@ struct source {
     str body;        /* offsets count from here */
     str content;     /* the body without its byte order mark */
     bool is_xhtml;
+    struct content_selectors selectors;
     size_t url_bytes; /* of all the URLs that were resolved */
     bool is_memory_limited, wants_no_urls;
     struct converter converter;

@@ -36,6 +36,7 @@ struct backend {
     bool (*write_metadata)(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
 
     /* NULL unless it is shared. */
+    bool (*replace_metadata)(struct frontier *frontier, str name, str old, str value, struct error *error);
     bool (*publish)(struct frontier *frontier, const struct message *messages, size_t count,
                     struct error *error);
     bool (*sync)(struct frontier *frontier, struct sync *sync, struct arena *arena, struct error *error);

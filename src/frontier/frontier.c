@@ -165,6 +165,13 @@ bool frontier_write_metadata(struct frontier *frontier, str name, str value, str
     return frontier->backend->write_metadata(frontier, false, name, value, error);
 }
 
+bool frontier_replace_metadata(struct frontier *frontier, str name, str old, str value, struct error *error)
+{
+    return frontier_is_shared(frontier)
+               ? frontier->backend->replace_metadata(frontier, name, old, value, error)
+               : frontier_write_metadata(frontier, name, value, error);
+}
+
 bool frontier_read_own_metadata(struct frontier *frontier, str name, struct buf *value, struct error *error)
 {
     return frontier->backend->read_metadata(frontier, true, name, value, error);

@@ -168,6 +168,8 @@ bool frontier_tally(struct frontier *frontier, struct tally *tally, struct error
 /* Small named values of the whole crawl. An unset one is empty. Reading appends to `value`. */
 bool frontier_read_metadata(struct frontier *frontier, str name, struct buf *value, struct error *error);
 bool frontier_write_metadata(struct frontier *frontier, str name, str value, struct error *error);
-/* The same for values that concern this DIR alone, and so differ between the workers of a job. */
+/* Where workers race to replace `old`, the first wins, and all read its value from then on. */
+bool frontier_replace_metadata(struct frontier *frontier, str name, str old, str value, struct error *error);
+/* Reading and writing values that concern this DIR alone, and so differ between the workers of a job. */
 bool frontier_read_own_metadata(struct frontier *frontier, str name, struct buf *value, struct error *error);
 bool frontier_write_own_metadata(struct frontier *frontier, str name, str value, struct error *error);

@@ -133,6 +133,7 @@ static void add_version(struct buf *out, const struct stored_version *version)
                         (version->is_view ? VERSION_VIEW : 0));
     varint_add(out, version->text_hash);
     add_text(out, version->name);
+    varint_add(out, version->extractor);
 }
 
 static void take_version(struct reader *reader, struct stored_version *version)
@@ -151,6 +152,7 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->is_anonymous = flags & VERSION_ANONYMOUS;
     version->text_hash = take_optional(reader, UINT64_MAX);
     version->name = reader->rest.len ? take_text(reader) : (str){0};
+    version->extractor = (uint32_t)take_optional(reader, UINT32_MAX);
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)

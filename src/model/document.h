@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vec.h"
+#include "model/page_tree.h"
 #include "url/url.h"
 
 /* How a URL was found. The state stores the numbers; fewer rules apply to a lower one. */
@@ -129,8 +130,17 @@ struct text_fingerprint {
 /* A page for readers and indexes. Valid UTF-8. */
 struct page_text {
     str title, description, keywords;
-    str markdown; /* GitHub-flavoured */
+    str language, author;
+    int64_t modified_at; /* 0 if it names no date */
+    /* For HTML, these three are judged by the page alone. What is published is cut from `tree` anew. */
+    str markdown, comments; /* GitHub-flavoured */
     str plain;
+    struct page_tree tree;
+};
+
+/* The user's choice of content. Either may be NULL. */
+struct content_selectors {
+    const struct selector *content, *drop;
 };
 
 struct document {
@@ -154,7 +164,7 @@ struct document {
     VEC(struct form) forms;  /* with EXTRACT_FORMS */
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
     VEC(str) commands; /* with EXTRACT_FORMS: the labels of buttons and anchors that only a script answers */
-    VEC(str) alerts;   /* with EXTRACT_TEXT: the text of elements marked as errors or alerts */
+    VEC(str) alerts;   /* with EXTRACT_TEXT and _FORMS: the text of errors and alerts */
     struct text_fingerprint fingerprint; /* with EXTRACT_FINGERPRINT */
     struct page_text text;               /* with EXTRACT_TEXT */
 };

@@ -70,6 +70,7 @@ struct stored_version {
     int64_t fetched_at;
     struct hash128 hash; /* of the decoded body */
     uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
+    uint32_t extractor;  /* that made its text; see `struct output_settings` */
     str content_type, etag, last_modified;
     str name;            /* of a download; may be empty */
     bool is_anonymous;   /* fetched by a crawl without credentials */
@@ -84,7 +85,7 @@ struct entry {
     struct discovery discovery;
     enum state state;
     enum pending_work pending;
-    enum change change; /* in the current run: by its text where that is known, else by its bytes */
+    enum change change; /* in the current run: by its bytes, until the text formats judge it at the finish */
     int status;         /* 0 if there was no answer */
     struct reason reason;
     url_id redirect;
@@ -101,7 +102,8 @@ struct entry entry_copy(struct arena *arena, const struct entry *entry);
 /* Two versions of a page count as changed if this differs. It is stored, so it must never change itself. */
 static inline uint64_t page_text_hash(const struct page_text *text)
 {
-    return hash64(text->markdown, hash64(text->title, 0));
+    uint64_t hash = hash64(text->markdown, hash64(text->title, 0));
+    return text->comments.len ? hash64(text->comments, hash) : hash;
 }
 
 /* Whether readers should still count its version: a failure to recheck a page does not withdraw it. */

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "model/chain.h"
+#include "model/document.h"
 #include "model/identity.h"
 
 /* The bits are stored in the state. */
@@ -29,6 +30,8 @@ struct output_settings {
     bool no_rewrite;
     bool keep_secrets; /* in bodies */
     bool prune, force_prune;
+    struct content_selectors selectors;
+    uint32_t extractor; /* a hash of the extractor's version and the selectors */
 };
 
 struct scope_settings {

@@ -291,9 +291,13 @@ struct finishers {
     struct statistics *stats;
 };
 
-static bool visit_sinks(void *context, const struct entry *entry, struct error *error)
+static bool visit_sinks(void *context, const struct entry *stored, struct error *error)
 {
     const struct finishers *finishers = context;
+    struct entry merged = *stored, *entry = &merged;
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (finishers->sinks[i] && types[i]->merge && !types[i]->merge(finishers->sinks[i], entry, error))
+            return false;
     statistics_add(finishers->stats, entry);
     for (size_t i = 0; i < SINK_COUNT; i++)
         if (finishers->sinks[i] && types[i]->visit && !types[i]->visit(finishers->sinks[i], entry, error))

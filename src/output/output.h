@@ -30,11 +30,20 @@ const char *output_mirror_prefix(struct arena *arena, const struct output_settin
 
 /* --- Writing. --- */
 
+/* Where each origin's template is kept, for later runs and other workers. */
+struct template_keeper {
+    void *self;
+    bool (*load)(void *self, str origin, struct buf *template, struct error *error);
+    /* Does nothing if another worker has replaced `old` first. */
+    bool (*replace)(void *self, str origin, str old, str template, struct error *error);
+};
+
 struct output_options {
     const struct output_settings *settings; /* its `dir` and the folder .hallpass in it exist */
     const struct network_settings *network;
     struct naming naming;
     const char *spool;
+    struct template_keeper templates;
     uint32_t run;
     str checkpoint; /* the last that was stored; empty at first */
 };

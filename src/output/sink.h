@@ -37,6 +37,8 @@ struct sink_type {
 
     /* The finish is `begin`, `visit` for each entry in one scan that all sinks share, and `finish`. */
     bool (*begin)(void *self, struct error *error);
+    /* Comes before any `visit` of the entry, and may correct its `change`. */
+    bool (*merge)(void *self, struct entry *entry, struct error *error);
     entry_visitor *visit;
     bool (*finish)(void *self, const struct run_info *info, struct error *error);
 };

@@ -124,6 +124,8 @@ static bool prepare(void *self, const struct capture *capture, struct sink_write
     struct buf value = {0};
     add_type_name(capture, &value);
     move_attribute(out, "Type", &value);
+    if (capture->entry->version.text_hash)
+        summary->change_hash = capture->entry->version.text_hash;
     if (capture->document)
         add_content(out, capture->document, &value);
     add_number(out, "File-Size", capture_body(capture)->size, &value);
@@ -149,10 +151,10 @@ static bool begin(void *self, struct error *error)
            text_store_begin_merge(soif->store, error);
 }
 
-static bool visit(void *self, const struct entry *entry, struct error *error)
+static bool merge(void *self, struct entry *entry, struct error *error)
 {
     struct soif *soif = self;
-    struct text_store_line line;
+    struct text_store_line line = {0};
     if (!text_store_merge(soif->store, entry, &line, error))
         return false;
     if (!line.text.len)
@@ -178,6 +180,6 @@ const struct sink_type soif_sink = {
     .append = text_store_append,
     .flush = text_store_flush,
     .begin = begin,
-    .visit = visit,
+    .merge = merge,
     .finish = finish,
 };

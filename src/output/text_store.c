@@ -36,6 +36,7 @@ struct position {
 
 struct merge {
     struct text_reader base, log;
+    struct text_reader base_at_random;
     struct text_record in_base; /* the next; an id of 0 after the last */
     str in_base_text;
     struct sorter *positions; /* of the log's records */
@@ -194,6 +195,7 @@ bool text_store_has_lost(const void *sink, const struct entry *entry)
 static void release_merge(struct merge *merge)
 {
     infile_close(&merge->base.file);
+    infile_close(&merge->base_at_random.file);
     infile_close(&merge->log.file);
     sorter_free(merge->positions);
     buf_release(&merge->base_text);
@@ -345,13 +347,12 @@ static enum change change_between(uint64_t before, uint64_t now)
     return !before ? CHANGE_NEW : !now ? CHANGE_GONE : CHANGE_CHANGED;
 }
 
-bool text_store_merge(struct text_store *store, const struct entry *entry, struct text_store_line *line,
+bool text_store_merge(struct text_store *store, struct entry *entry, struct text_store_line *line,
                       struct error *error)
 {
     struct merge *merge = &store->merge;
     assert(merge->positions); /* text_store_begin_merge() came first */
     struct text_record earlier = {0};
-    *line = (struct text_store_line){0};
     merge->base_text.len = 0;
     if (!take_from_base(merge, entry->id, &earlier, &merge->base_text, error))
         return false;
@@ -370,9 +371,14 @@ bool text_store_merge(struct text_store *store, const struct entry *entry, struc
     if (earlier.url_hash == record.url_hash)
         record.published_before =
             store->head.run == store->dirs->options.run ? earlier.published_before : earlier.published;
-    record.published = text.len && entry_is_current(entry) ? record.change_hash : 0;
+    bool is_published = text.len && entry_is_current(entry);
+    if (is_published && line->publish && !line->publish(line->context, text, &record.change_hash, error))
+        return false;
+    record.published = is_published ? record.change_hash | 1 : 0;
     line->text = record.published ? text : S("");
     line->change = change_between(record.published_before, record.published);
+    if (store->feeds_journal && record.published && record.published_before && entry->change != CHANGE_NEW)
+        entry->change = line->change;
     /* A run that is finished twice has told the journal of its first changes already. */
     enum change untold =
         change_between(earlier.url_hash == record.url_hash ? earlier.published : 0, record.published);
@@ -383,6 +389,41 @@ bool text_store_merge(struct text_store *store, const struct entry *entry, struc
         text.len = 0;
     return (!text.len && !record.published_before) ||
            text_record_write(&merge->next_base, record, text, error);
+}
+
+/* A position is twice an offset, and odd in the log. */
+static bool scan_file(struct text_reader *reader, unsigned parity, text_visitor *visit, void *context,
+                      struct error *error)
+{
+    struct text_record record;
+    for (str text; text_record_read(reader, &record, &text, error);) {
+        if (!record.id)
+            return true;
+        if (!visit(context, record.url_hash, 2 * reader->record_offset + parity, text, error))
+            return false;
+    }
+    return false;
+}
+
+bool text_store_scan(struct text_store *store, text_visitor *visit, void *context, struct error *error)
+{
+    struct text_reader base = {0}, log = {0};
+    bool ok = open_base(store, &base, error) && scan_file(&base, 0, visit, context, error) &&
+              read_log(store, &log, error) && scan_file(&log, 1, visit, context, error);
+    infile_close(&base.file);
+    infile_close(&log.file);
+    return ok;
+}
+
+bool text_store_read(struct text_store *store, uint64_t position, str *text, struct error *error)
+{
+    struct text_reader *reader = position % 2 ? &store->merge.log : &store->merge.base_at_random;
+    struct text_record record;
+    if (!reader->file.path && !open_base(store, reader, error))
+        return false;
+    reader->file.read_ahead = LOG_READ_AHEAD;
+    infile_seek(&reader->file, position / 2);
+    return text_record_read(reader, &record, text, error);
 }
 
 bool text_store_end_merge(struct text_store *store, struct error *error)

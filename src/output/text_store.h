@@ -39,11 +39,20 @@ bool text_store_has_lost(const void *sink, const struct entry *entry);
 struct text_store_line {
     str text; /* empty if there is nothing to publish; it lasts until the next call */
     enum change change;
+    /* Set by the caller, or NULL: makes what is published of a stored text, and may replace its hash. */
+    bool (*publish)(void *context, str text, uint64_t *change_hash, struct error *error);
+    void *context;
 };
 
+typedef bool text_visitor(void *context, uint64_t url_hash, uint64_t position, str text, struct error *error);
+/* Every stored text, superseded ones too, from the oldest on. */
+bool text_store_scan(struct text_store *store, text_visitor *visit, void *context, struct error *error);
+/* During a merge. `*text` lasts until the next call. */
+bool text_store_read(struct text_store *store, uint64_t position, str *text, struct error *error);
+
 bool text_store_begin_merge(struct text_store *store, struct error *error);
-/* For every entry of the catalog, by id. */
-bool text_store_merge(struct text_store *store, const struct entry *entry, struct text_store_line *line,
+/* For every entry of the catalog, by id. This alone says whether a text has changed, and sets `change` so. */
+bool text_store_merge(struct text_store *store, struct entry *entry, struct text_store_line *line,
                       struct error *error);
 /* Call it after the files made of the lines are published. */
 bool text_store_end_merge(struct text_store *store, struct error *error);

@@ -85,6 +85,7 @@ static struct extract_input input_of(const struct page *page)
         .refresh = headers_get(&page->call.response.headers, S("Refresh")),
         .body = buf_str(&page->content->memory),
         .wants = page->wants,
+        .selectors = page->selectors,
         .is_sitemap = page->is_sitemap,
         .is_memory_limited = page->is_memory_limited,
     };

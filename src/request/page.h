@@ -22,6 +22,7 @@ struct page {
     /* What to read. */
     unsigned wants;                     /* enum extract_want */
     const struct login_settings *login; /* set it to have the login indicators read */
+    struct content_selectors selectors;
     bool is_sitemap;
     bool is_memory_limited; /* see `struct extract_input` */
     bool reads_errors;      /* the body of any status is wanted */

@@ -170,29 +170,42 @@ static void end_item(struct draft draft, struct shaped *list)
     list->last_end = draft.markdown->len;
 }
 
-static void end_indented(struct blocks *blocks, const struct shaped *element, struct draft draft,
+static bool end_indented(struct blocks *blocks, const struct shaped *element, struct draft draft,
                          struct shaped *list)
 {
     if (--blocks->indent_depth >= INDENT_LIMIT || blocks->tally.landmarks != element->tally.landmarks)
-        return;
+        return false;
     if (element->shape == SHAPE_QUOTE)
         shape_quote(draft);
-    else if (blocks->tally.headings == element->tally.headings) /* else it is a section, set as an item */
+    else if (blocks->tally.headings == element->tally.headings)
         end_item(draft, list ? list : &(struct shaped){.is_tight = false});
+    else
+        return false; /* it is a section, set as an item */
+    return true;
 }
 
-static void end_table(struct blocks *blocks, const struct shaped *element, struct draft draft)
+/* Under a row of headers, a table is data whatever its cells hold. */
+static bool may_be_data(const struct blocks *blocks, const struct shaped *table, const struct cell *cells,
+                        size_t count)
+{
+    if (table->shape == SHAPE_LAYOUT_TABLE || !count || blocks->tally.landmarks != table->tally.landmarks)
+        return false;
+    return memcmp(&blocks->tally, &table->tally, sizeof blocks->tally) == 0 ||
+           (blocks->tally.slabs - table->tally.slabs <= count && table_is_headed(cells, count));
+}
+
+static bool end_table(struct blocks *blocks, const struct shaped *element, struct draft draft)
 {
     size_t count = blocks->cells.count - element->number;
-    if (element->shape != SHAPE_LAYOUT_TABLE && count &&
-        memcmp(&blocks->tally, &element->tally, sizeof blocks->tally) == 0)
-        shape_table(draft, blocks->cells.items + element->number, count);
+    const struct cell *cells = count ? blocks->cells.items + element->number : NULL;
+    bool is_shaped = may_be_data(blocks, element, cells, count) && shape_table(draft, cells, count);
     blocks->cells.count = element->number;
     blocks->starts_row &= element->shape == SHAPE_GRID;
     blocks->tally.slabs++;
+    return is_shaped;
 }
 
-void blocks_end(struct blocks *blocks, const struct shaped *element, struct shaped *list)
+bool blocks_end(struct blocks *blocks, const struct shaped *element, struct shaped *list)
 {
     struct writer *writer = blocks->writer;
     struct draft draft = {&writer->markdown, element->start, &blocks->scratch};
@@ -201,30 +214,28 @@ void blocks_end(struct blocks *blocks, const struct shaped *element, struct shap
         writer_end_mode(writer);
         shape_heading(draft, element->number);
         blocks->tally.headings++;
-        break;
+        return true;
     case SHAPE_TERM:
         writer_end_mode(writer);
         shape_term(draft);
-        break;
+        return true;
     case SHAPE_ITEM:
     case SHAPE_QUOTE:
-        end_indented(blocks, element, draft, list);
-        break;
+        return end_indented(blocks, element, draft, list);
     case SHAPE_CODE:
         writer_end_mode(writer);
         shape_code(draft, blocks->language);
         blocks->tally.slabs++;
-        break;
+        return true;
     case SHAPE_TABLE:
     case SHAPE_LAYOUT_TABLE:
     case SHAPE_GRID:
-        end_table(blocks, element, draft);
-        break;
+        return end_table(blocks, element, draft);
     case SHAPE_CELL:
         blocks->cells.items[element->number].end = writer->markdown.len;
-        break;
+        return false;
     default:
-        break;
+        return false;
     }
 }
 

@@ -38,7 +38,8 @@ struct blocks {
 /* Both come after the element's gap, while it is not on the stack. `parent` and `list` may be NULL. */
 void blocks_start(struct blocks *blocks, struct shaped *element, struct shaped *parent,
                   const struct token *tag);
-void blocks_end(struct blocks *blocks, const struct shaped *element, struct shaped *list);
+/* Returns whether the Markdown inside the element has moved. */
+bool blocks_end(struct blocks *blocks, const struct shaped *element, struct shaped *list);
 /* Takes the language of a block of code from a class such as "language-c". */
 void blocks_note_language(struct blocks *blocks, const struct token *tag);
 void blocks_release(struct blocks *blocks);

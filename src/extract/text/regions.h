@@ -1,42 +1,33 @@
-/* The parts of a page: its main content, what surrounds that, and its alerts. */
+/* What an element says of itself, by its tag, its role and the words in its names. */
 #pragma once
 
-#include "extract/source.h"
-#include "extract/text/writer.h"
+#include "extract/html/tokenizer.h"
 
-/* What an element says of itself. The first three mark the main content, the surest first. */
 enum region {
-    REGION_MAIN,
-    REGION_ARTICLE,
-    REGION_NAMED_CONTENT,
-    REGION_ALERT,
-    REGION_BOILERPLATE, /* menus, footers and the like */
-    REGION_UNSEEN,
-    REGION_NONE,
+    REGION_MAIN = 1 << 0,
+    REGION_ARTICLE = 1 << 1,
+    REGION_NAMED_CONTENT = 1 << 2,
+    REGION_FURNITURE = 1 << 3, /* a menu, a footer or a dialog */
+    REGION_ASIDE = 1 << 4,
+    REGION_HIDDEN = 1 << 5, /* until a script shows it */
+    REGION_UNSEEN = 1 << 6, /* never text */
+    REGION_COMMENTS = 1 << 7,
+    /* These come from single words, and are only evidence. */
+    REGION_NAVIGATION = 1 << 8,
+    REGION_ACCESSORY = 1 << 9, /* what publishers put around an article */
+    REGION_CONSENT = 1 << 10,
+    REGION_EDITING = 1 << 11,
+    /* By the user's selectors. */
+    REGION_SELECTED = 1 << 12,
 };
 
-/* Memory may be read on from the tag up to `readable_end`. */
-enum region region_of(const struct token *tag, const char *readable_end);
-
-struct stretch {
-    size_t markdown_start, markdown_end, plain_start, plain_end;
+enum {
+    REGION_LANDMARKS = REGION_MAIN | REGION_ARTICLE | REGION_NAMED_CONTENT | REGION_SELECTED
 };
 
-/* Zeroed, it is ready. Only the outermost elements of each region are recorded. */
-struct regions {
-    size_t depths[REGION_NONE];
-    VEC(struct stretch) stretches[REGION_ALERT + 1];
-    size_t prose, prose_inside[REGION_ALERT]; /* bytes of text outside links and furniture */
-};
-
-static inline bool region_is_content(enum region region)
-{
-    return region < REGION_ALERT;
-}
-
-/* Returns the region that the element counts as here, which is what to leave. */
-enum region regions_enter(struct regions *regions, enum region region, const struct writer *writer);
-void regions_leave(struct regions *regions, enum region region, const struct writer *writer);
-void regions_count_prose(struct regions *regions, size_t bytes);
-/* Sets the document's Markdown, plain text and alerts, and releases `regions`. */
-void regions_finish(struct regions *regions, const struct writer *writer, struct source *source);
+/* The regions that its tag, role and visibility tell. */
+unsigned regions_of(const struct token *tag);
+/* Those that its id and classes tell. */
+unsigned regions_named(const struct token *tag);
+/* Whether it is marked as an error message or another alert. */
+bool region_is_alert(const struct token *tag);

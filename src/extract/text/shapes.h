@@ -30,5 +30,7 @@ void shape_quote(struct draft draft);
 /* `is_tight` joins it to the line before, without a blank one. */
 void shape_item(struct draft draft, str marker, bool is_tight);
 void shape_code(struct draft draft, str language);
-/* A table that only lays out a page stays as paragraphs. */
-void shape_table(struct draft draft, const struct cell *cells, size_t count);
+/* Whether the first row is made of headers, and more rows follow. */
+bool table_is_headed(const struct cell *cells, size_t count);
+/* A table that only lays out a page stays as paragraphs, and then this returns false. */
+bool shape_table(struct draft draft, const struct cell *cells, size_t count);

@@ -1,33 +1,53 @@
 #include "extract/text/text.h"
 
+#include "extract/html/selector.h"
+#include "extract/text/alerts.h"
 #include "extract/text/blocks.h"
-#include "extract/text/regions.h"
+#include "extract/text/fields.h"
+#include "extract/text/metadata.h"
+#include "extract/text/selection.h"
 #include "extract/text/targets.h"
+
+struct selection_state {
+    struct selector_state content, drop;
+};
 
 /* What an open element has started, and its end must finish. */
 struct effects {
-    enum region region;
     enum checkpoint mark; /* MARK_COUNT for none */
-    bool is_block;
+    bool is_block, has_node, is_unseen, is_comments;
     struct shaped shaped;
+    struct selection_state selection;
 };
 
 struct reader {
     struct source *source;
+    bool wants_content, wants_alerts;
     struct tokenizer tokenizer;
     struct nesting nesting;
     VEC(struct effects) effects; /* of each element in `nesting` */
+    size_t unseen_depth, comments_depth;
+    struct selection_state html_selection, body_selection;
+    bool is_article;
+
     struct writer writer;
-    struct regions regions;
+    struct tree_builder builder;
     struct blocks blocks;
     struct targets targets;
+    struct fields fields;
+    struct alerts alerts;
 };
-
-static const struct effects no_effects = {.region = REGION_NONE, .mark = MARK_COUNT};
 
 static bool is_unseen(const struct reader *reader)
 {
-    return reader->regions.depths[REGION_UNSEEN];
+    return reader->unseen_depth;
+}
+
+static void count_text_since(struct reader *reader, size_t before)
+{
+    if (reader->writer.plain.len > before)
+        builder_count_text(&reader->builder, reader->writer.plain.len - before,
+                           reader->writer.depths[MARK_LINK] || reader->nesting.innermost[TAG_BUTTON]);
 }
 
 static void write_text(struct reader *reader, str raw, enum text_context context)
@@ -38,23 +58,33 @@ static void write_text(struct reader *reader, str raw, enum text_context context
     str text = source_decode(reader->source, raw, context);
     writer_text(&reader->writer, source_limit_text(reader->source, text),
                 end_of(text.ptr == raw.ptr ? reader->source->body : text));
-    if (reader->writer.plain.len > before && reader->writer.depths[MARK_LINK] == 0)
-        regions_count_prose(&reader->regions, reader->writer.plain.len - before);
+    count_text_since(reader, before);
 }
+
+/* --- The end of an element. --- */
 
 static void finish_effects(struct reader *reader, struct effects *effects)
 {
+    bool is_reshaped = false;
     if (effects->mark != MARK_COUNT)
         writer_end_mark(&reader->writer, effects->mark);
     if (effects->is_block)
         writer_gap(&reader->writer, GAP_PARAGRAPH);
     if (effects->shaped.shape) {
         size_t list = nesting_list(&reader->nesting);
-        blocks_end(&reader->blocks, &effects->shaped, list ? &reader->effects.items[list - 1].shaped : NULL);
+        is_reshaped = blocks_end(&reader->blocks, &effects->shaped,
+                                 list ? &reader->effects.items[list - 1].shaped : NULL);
     }
-    if (effects->region != REGION_NONE)
-        regions_leave(&reader->regions, effects->region, &reader->writer);
-    *effects = no_effects;
+    if (effects->has_node)
+        builder_close(&reader->builder, is_reshaped);
+    if (effects->is_unseen)
+        reader->unseen_depth--;
+    if (effects->is_comments)
+        reader->comments_depth--;
+    if (reader->wants_alerts)
+        alerts_close(&reader->alerts, reader->source, effects - reader->effects.items + 1,
+                     buf_str(&reader->writer.plain));
+    *effects = (struct effects){.mark = MARK_COUNT, .selection = effects->selection};
 }
 
 static void close_down_to(struct reader *reader, size_t depth)
@@ -65,10 +95,10 @@ static void close_down_to(struct reader *reader, size_t depth)
     }
 }
 
-/* Main content goes on to the end of the blocks inside it, because their Markdown may yet change shape. */
+/* A node goes on to the end of the blocks inside it, because their Markdown may yet change shape. */
 static void end_misnested(struct reader *reader, struct effects *effects)
 {
-    if (!region_is_content(effects->region))
+    if (!effects->has_node)
         finish_effects(reader, effects);
 }
 
@@ -82,6 +112,8 @@ static void end_element(struct reader *reader, const struct token *tag)
     else if ((tag->tag == TAG_P || tag->tag == TAG_BR) && !is_unseen(reader))
         writer_gap(&reader->writer, tag->tag == TAG_P ? GAP_PARAGRAPH : GAP_LINE);
 }
+
+/* --- The start of an element. --- */
 
 /* The start of the undecoded text that follows the current tag. */
 static str text_ahead(const struct reader *reader)
@@ -153,19 +185,110 @@ static enum checkpoint start_inline(struct reader *reader, const struct token *t
     return mark;
 }
 
+static str attributes_of(const struct reader *reader, const struct token *tag)
+{
+    return str_between(end_of(tag->name), reader->tokenizer.at);
+}
+
+static struct selection_state step_selectors(const struct reader *reader, struct selection_state parent,
+                                             str name, str attributes)
+{
+    const struct content_selectors *selectors = &reader->source->selectors;
+    if (selectors->content)
+        parent.content = selector_step(selectors->content, parent.content, name, attributes);
+    if (selectors->drop)
+        parent.drop = selector_step(selectors->drop, parent.drop, name, attributes);
+    return parent;
+}
+
+/* What the user's selectors make of the regions that an element has by itself. */
+static unsigned apply_selectors(const struct reader *reader, struct selection_state state, unsigned regions)
+{
+    const struct content_selectors *selectors = &reader->source->selectors;
+    if (selectors->drop && selector_matches(selectors->drop, state.drop))
+        return REGION_UNSEEN;
+    if (!selectors->content || !(state.content.inherited & selectors->content->last))
+        return regions;
+    return selector_matches(selectors->content, state.content) ? REGION_SELECTED : regions & REGION_UNSEEN;
+}
+
+/* Where Markdown is indented or set in cells, nothing can be cut from it later. */
+static bool can_cut_later(const struct reader *reader, const struct token *tag)
+{
+    const struct writer *writer = &reader->writer;
+    return !writer->is_one_line && !writer->is_verbatim && !reader->blocks.indent_depth &&
+           (tag->traits & TRAIT_BLOCK || !writer->has_line);
+}
+
+static unsigned regions_here(const struct reader *reader, const struct token *tag)
+{
+    unsigned regions = regions_of(tag);
+    if (tag->traits & TRAIT_BLOCK || tag->tag == TAG_OTHER ||
+        (tag->tag == TAG_SPAN && !reader->writer.has_line))
+        regions |= reader->writer.is_verbatim ? 0 : regions_named(tag);
+    /* A comment's footer names its author. */
+    if (reader->comments_depth && tag->tag == TAG_FOOTER)
+        regions &= ~REGION_FURNITURE;
+    bool is_edit_link =
+        reader->writer.is_one_line && reader->writer.has_line && regions_named(tag) & REGION_EDITING;
+    bool is_hidden =
+        regions & REGION_HIDDEN && !reader->wants_content && !token_has_word(tag, ATTRIBUTE_ROLE, "tabpanel");
+    if (is_edit_link || is_hidden || (tag->tag == TAG_A && is_permalink(reader, tag)) ||
+        (regions & REGION_FURNITURE && reader->wants_content && !can_cut_later(reader, tag)))
+        return REGION_UNSEEN;
+    return regions;
+}
+
+static void write_field(struct reader *reader, const struct token *tag)
+{
+    size_t before = reader->writer.plain.len;
+    if (tag->tag == TAG_OPTION)
+        fields_write_option(&reader->fields, tag, str_between(reader->tokenizer.at, reader->tokenizer.end));
+    else if (!token_is_invisible(tag) ||
+             tag->tag != TAG_INPUT) /* editors hide the field that they stand for */
+        fields_start(&reader->fields, tag);
+    count_text_since(reader, before);
+}
+
+/* Also sets `*state`. */
+static unsigned judge_element(struct reader *reader, const struct token *tag, struct selection_state *state)
+{
+    *state = step_selectors(reader, *state, tag->name, attributes_of(reader, tag));
+    bool is_field = tag->tag == TAG_INPUT || tag->tag == TAG_TEXTAREA || tag->tag == TAG_SELECT;
+    if (is_field && reader->wants_content && apply_selectors(reader, *state, 0) != REGION_UNSEEN)
+        write_field(reader, tag);
+    return apply_selectors(reader, *state, regions_here(reader, tag));
+}
+
+static bool needs_node(const struct reader *reader, const struct token *tag, unsigned regions)
+{
+    if (reader->writer.is_one_line || reader->writer.is_verbatim)
+        return false;
+    return tag->traits & TRAIT_BLOCK || regions & REGION_LANDMARKS ||
+           (regions & ~REGION_EDITING && !reader->writer.has_line && tag->tag != TAG_SPAN);
+}
+
 static void start_effects(struct reader *reader, const struct token *tag, struct effects *effects)
 {
-    enum region region = region_of(tag, reader->tokenizer.end);
-    if (tag->tag == TAG_A && is_permalink(reader, tag))
-        region = REGION_UNSEEN;
-    effects->is_block = region != REGION_UNSEEN && (tag->traits & TRAIT_BLOCK || region_is_content(region));
+    unsigned regions = judge_element(reader, tag, &effects->selection);
+    effects->is_unseen = regions & REGION_UNSEEN;
+    if (effects->is_unseen) {
+        reader->unseen_depth++;
+        return;
+    }
+    bool is_node = needs_node(reader, tag, regions);
+    effects->is_block = is_node || tag->traits & TRAIT_BLOCK;
     if (effects->is_block)
         writer_gap(&reader->writer, GAP_PARAGRAPH);
-    if (region != REGION_NONE)
-        effects->region = regions_enter(&reader->regions, region, &reader->writer);
-    if (is_unseen(reader))
-        return;
-    reader->blocks.tally.landmarks += region_is_content(effects->region);
+    effects->has_node = is_node && builder_open(&reader->builder, tag, regions);
+    effects->is_comments = regions & REGION_COMMENTS;
+    if (effects->is_comments)
+        reader->comments_depth++;
+    if (is_node && regions & REGION_LANDMARKS && !reader->comments_depth)
+        reader->blocks.tally.landmarks++;
+    builder_note_tag(&reader->builder, tag);
+    if (reader->wants_alerts)
+        alerts_open(&reader->alerts, tag, reader->effects.count, buf_str(&reader->writer.plain));
     if (tag->traits & TRAIT_BLOCK)
         blocks_start(&reader->blocks, &effects->shaped,
                      reader->effects.count > 1 ? &effects[-1].shaped : NULL, tag);
@@ -173,11 +296,18 @@ static void start_effects(struct reader *reader, const struct token *tag, struct
         effects->mark = start_inline(reader, tag);
 }
 
+static struct selection_state selection_here(const struct reader *reader)
+{
+    return reader->effects.count ? VEC_LAST(&reader->effects)->selection : reader->body_selection;
+}
+
 /* A tag that opens no element. */
 static void write_leaf(struct reader *reader, const struct token *tag)
 {
-    if (is_unseen(reader) || (tag->attributes && region_of(tag, reader->tokenizer.end) == REGION_UNSEEN))
+    struct selection_state selection = selection_here(reader);
+    if (is_unseen(reader) || judge_element(reader, tag, &selection) & REGION_UNSEEN)
         return;
+    builder_note_tag(&reader->builder, tag);
     if (tag->tag == TAG_BR)
         writer_gap(&reader->writer, GAP_LINE);
     else if (tag->tag == TAG_HR)
@@ -186,6 +316,23 @@ static void write_leaf(struct reader *reader, const struct token *tag)
         targets_write_image(&reader->targets, tag);
     else if (tag->tag == TAG_INPUT || tag->traits & TRAIT_BLOCK)
         writer_gap(&reader->writer, tag->tag == TAG_INPUT ? GAP_SPACE : GAP_PARAGRAPH);
+}
+
+/* <html> and <body> are there whether or not their tags are. */
+static void select_root(struct reader *reader, enum tag tag, str attributes)
+{
+    if (tag == TAG_HTML)
+        reader->html_selection = step_selectors(reader, (struct selection_state){0}, S("html"), attributes);
+    reader->body_selection =
+        step_selectors(reader, reader->html_selection, S("body"), tag == TAG_BODY ? attributes : S(""));
+}
+
+static void read_head(struct reader *reader, const struct token *tag)
+{
+    if (tag->tag == TAG_HTML || tag->tag == TAG_BODY)
+        select_root(reader, tag->tag, attributes_of(reader, tag));
+    if (tag->tag == TAG_HTML || tag->tag == TAG_META || tag->tag == TAG_SCRIPT)
+        reader->is_article |= metadata_read(reader->source, tag, attributes_of(reader, tag));
 }
 
 static bool opens_element(const struct reader *reader, const struct token *tag)
@@ -200,14 +347,21 @@ static bool opens_element(const struct reader *reader, const struct token *tag)
 
 static void start_element(struct reader *reader, const struct token *tag)
 {
-    if (tag->tag == TAG_A)
+    if (tag->traits & TRAIT_HEAD || tag->tag == TAG_BODY)
+        read_head(reader, tag);
+    else if (tag->tag == TAG_A)
         end_element(reader, tag);
+    else if (tag->tag == TAG_OPTION && reader->nesting.innermost[TAG_SELECT])
+        write_field(reader, tag);
     close_down_to(reader, nesting_kept_by(&reader->nesting, tag));
     if (!opens_element(reader, tag)) {
         write_leaf(reader, tag);
         return;
     }
-    VEC_PUSH(&reader->effects, no_effects);
+    struct effects effects = {.mark = MARK_COUNT, .selection = selection_here(reader)};
+    VEC_PUSH(&reader->effects, effects);
+    if (tag->tag == TAG_SELECT)
+        reader->fields.shows_options = false;
     if (!is_unseen(reader))
         start_effects(reader, tag, VEC_LAST(&reader->effects));
     nesting_push(&reader->nesting, tag);
@@ -215,32 +369,52 @@ static void start_element(struct reader *reader, const struct token *tag)
         write_text(reader, tag->content, IN_RAW_TEXT);
 }
 
-void read_page_text(struct source *source)
+/* --- The page. --- */
+
+static void read_tokens(struct reader *reader)
+{
+    struct document *document = reader->source->document;
+    size_t limit = EXTRACT_TEXT_LIMIT >> document->links.count / EXTRACT_LINKS_TO_HALVE_TEXT;
+    struct token token;
+    while (tokenizer_next(&reader->tokenizer, &token)) {
+        if (reader->writer.markdown.len >= limit) {
+            document->has_too_much_text = true;
+            break;
+        }
+        write_text(reader, token.text, IN_TEXT);
+        if (token.kind == TOKEN_START_TAG)
+            start_element(reader, &token);
+        else if (token.kind == TOKEN_END_TAG)
+            end_element(reader, &token);
+        else if (token.kind == TOKEN_CDATA)
+            write_text(reader, token.content, IN_RAW_TEXT);
+    }
+    close_down_to(reader, 0);
+    writer_gap(&reader->writer, GAP_PARAGRAPH);
+}
+
+void read_page_text(struct source *source, unsigned wants)
 {
     struct reader reader = {
         .source = source,
+        .wants_content = wants & EXTRACT_CONTENT,
+        .wants_alerts = wants & EXTRACT_FORMS,
         .tokenizer = tokenizer_of(source->content, source->is_xhtml),
+        .builder = {source, &reader.writer, &source->document->text.tree},
         .blocks = {.writer = &reader.writer, .nesting = &reader.nesting},
         .targets = {.source = source, .writer = &reader.writer},
+        .fields = {.source = source, .writer = &reader.writer},
     };
-    size_t limit = EXTRACT_TEXT_LIMIT >> source->document->links.count / EXTRACT_LINKS_TO_HALVE_TEXT;
-    struct token token;
-    while (tokenizer_next(&reader.tokenizer, &token)) {
-        if (reader.writer.markdown.len >= limit) {
-            source->document->has_too_much_text = true;
-            break;
-        }
-        write_text(&reader, token.text, IN_TEXT);
-        if (token.kind == TOKEN_START_TAG)
-            start_element(&reader, &token);
-        else if (token.kind == TOKEN_END_TAG)
-            end_element(&reader, &token);
-        else if (token.kind == TOKEN_CDATA)
-            write_text(&reader, token.content, IN_RAW_TEXT);
-    }
-    close_down_to(&reader, 0);
-    writer_gap(&reader.writer, GAP_PARAGRAPH);
-    regions_finish(&reader.regions, &reader.writer, source);
+    select_root(&reader, TAG_HTML, S(""));
+    builder_begin(&reader.builder);
+    read_tokens(&reader);
+    builder_end(&reader.builder);
+    if (reader.wants_content)
+        select_content(&reader.builder, reader.is_article);
+    else
+        select_marked_content(&reader.builder);
+    selection_keep_text(&reader.builder);
+    VEC_RELEASE(&reader.builder.measures);
     blocks_release(&reader.blocks);
     writer_release(&reader.writer);
     nesting_release(&reader.nesting);

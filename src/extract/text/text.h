@@ -4,4 +4,4 @@
 #include "extract/source.h"
 
 /* After read_page(), whose links it uses. */
-void read_page_text(struct source *source);
+void read_page_text(struct source *source, unsigned wants);

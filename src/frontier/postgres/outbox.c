@@ -53,6 +53,18 @@ bool outbox_write_metadata(struct frontier *frontier, bool is_own, str name, str
     return true;
 }
 
+bool outbox_replace_metadata(struct frontier *frontier, str name, str old, str value, struct error *error)
+{
+    struct parameters parameters = {0};
+    parameters_add_bytes(&parameters, name);
+    parameters_add_bytes(&parameters, value);
+    parameters_add_bytes(&parameters, old);
+    return connection_ask(&worker_of(frontier)->connection,
+                          "INSERT INTO notes VALUES (0, $1::bytea, $2::bytea) ON CONFLICT (worker, name) "
+                          "DO UPDATE SET value = excluded.value WHERE notes.value = $3::bytea",
+                          &parameters, error);
+}
+
 bool outbox_read_metadata(struct frontier *frontier, bool is_own, str name, struct buf *value,
                           struct error *error)
 {

@@ -44,6 +44,7 @@ static const struct backend postgres_backend = {
     .tally = job_tally,
     .read_metadata = outbox_read_metadata,
     .write_metadata = outbox_write_metadata,
+    .replace_metadata = outbox_replace_metadata,
     .publish = sync_publish,
     .sync = sync_exchange,
     .list_workers = membership_list,

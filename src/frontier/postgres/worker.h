@@ -147,6 +147,8 @@ bool outbox_amend(struct frontier *frontier, const struct entry *const *entries,
 bool outbox_end_run(struct frontier *frontier, struct error *error);
 bool outbox_read_metadata(struct frontier *frontier, bool is_own, str name, struct buf *value,
                           struct error *error);
+/* At once. */
+bool outbox_replace_metadata(struct frontier *frontier, str name, str old, str value, struct error *error);
 bool outbox_write_metadata(struct frontier *frontier, bool is_own, str name, str value, struct error *error);
 bool outbox_commit(struct frontier *frontier, struct error *error);
 void outbox_release(struct outbox *outbox);

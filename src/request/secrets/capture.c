@@ -30,15 +30,6 @@ static void mask_in(struct arena *arena, str *text)
     arena_adopt(arena, masked.data, masked.capacity);
 }
 
-void page_mask_text(struct page *page, const struct settings *settings)
-{
-    struct page_text *text = &page->document.text;
-    str *parts[] = {&text->title, &text->description, &text->keywords, &text->markdown, &text->plain};
-    for (size_t i = 0; masks_bodies(settings) && i < COUNT_OF(parts); i++)
-        if (parts[i]->len)
-            mask_in(&page->arena, parts[i]);
-}
-
 /* --- Offsets. --- */
 
 struct edit {
@@ -75,6 +66,48 @@ static void shift_document(struct document *document, const edit_list *edits)
     VEC_EACH (span, &document->base_attributes)
         shift_span(edits, &span->offset, &span->length);
     document->charset_offset = shifted(edits, document->charset_offset);
+}
+
+/* --- Text. --- */
+
+static void mask_tree(struct arena *arena, struct page_tree *tree)
+{
+    struct mask_match match;
+    edit_list edits = {0};
+    struct buf masked = {0};
+    str rest = tree->markdown;
+    while (mask_find(rest, MASK_TOKEN, &match)) {
+        buf_add(&masked, str_head(rest, match.offset));
+        buf_add(&masked, str_of(match.replacement));
+        rest = str_skip(rest, match.offset + match.length);
+        size_t end = tree->markdown.len - rest.len;
+        VEC_PUSH(&edits, (struct edit){end, (int64_t)masked.len - (int64_t)end});
+    }
+    if (edits.count) {
+        buf_add(&masked, rest);
+        tree->markdown = arena_take_buf(arena, &masked);
+    }
+    VEC_EACH (node, &tree->nodes) {
+        node->start = shifted(&edits, node->start);
+        node->end = MAX(shifted(&edits, node->end), node->start);
+        if (node->anchor.len)
+            mask_in(arena, &node->anchor);
+    }
+    VEC_RELEASE(&edits);
+}
+
+void page_mask_text(struct page *page, const struct settings *settings)
+{
+    struct page_text *text = &page->document.text;
+    str *parts[] = {&text->title,  &text->description, &text->keywords, &text->language,
+                    &text->author, &text->markdown,    &text->comments, &text->plain};
+    if (!masks_bodies(settings))
+        return;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i]->len)
+            mask_in(&page->arena, parts[i]);
+    if (text->tree.markdown.len)
+        mask_tree(&page->arena, &text->tree);
 }
 
 /* --- Bodies. --- */

@@ -1,0 +1,7 @@
+/* What a page says of itself: its language, its author, its date, and whether it is an article. */
+#pragma once
+
+#include "extract/source.h"
+
+/* For <html>, <meta> and <script>. Returns whether the tag calls the page an article. */
+bool metadata_read(struct source *source, const struct token *tag, str attributes);
