@@ -11,7 +11,8 @@ enum {
 
 static bool is_rewritable(enum document_kind kind)
 {
-    return kind == DOCUMENT_HTML || kind == DOCUMENT_CSS;
+    return kind == DOCUMENT_HTML || kind == DOCUMENT_CSS || kind == DOCUMENT_SCRIPT ||
+           kind == DOCUMENT_PLAYLIST;
 }
 
 static size_t window_size(const struct outlinks *out)

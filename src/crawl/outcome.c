@@ -135,6 +135,8 @@ static struct reason shortfall_of(const struct page *page)
     if (document->has_too_much_text && document->text.markdown.len)
         return REASON_OF(REASON_INCOMPLETE,
                          "it has too much text, and the end is left out of pages.jsonl and objects.soif");
+    if (document->has_scripted_pager)
+        return REASON_OF(REASON_SCRIPTED_PAGER, "the further pages of its list need a script or a postback");
     return NO_REASON;
 }
 

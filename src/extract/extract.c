@@ -4,7 +4,9 @@
 #include "extract/html/page.h"
 #include "extract/links.h"
 #include "extract/listing.h"
+#include "extract/playlist.h"
 #include "extract/refresh.h"
+#include "extract/script/imports.h"
 #include "extract/sitemap.h"
 #include "extract/sniff.h"
 #include "extract/text/text.h"
@@ -20,6 +22,10 @@ static enum document_kind kind_of_type(str type)
         return DOCUMENT_HTML;
     if (str_eq_nocase(type, S("text/css")))
         return DOCUMENT_CSS;
+    if (str_ends_nocase(type, S("javascript")) || str_ends_nocase(type, S("ecmascript")))
+        return DOCUMENT_SCRIPT;
+    if (str_ends_nocase(type, S("mpegurl")))
+        return DOCUMENT_PLAYLIST;
     return str_is_one_of(type, "text/plain text/markdown text/x-markdown") ? DOCUMENT_TEXT : DOCUMENT_OTHER;
 }
 
@@ -44,6 +50,9 @@ enum document_kind extract_kind(const struct extract_input *input)
     if (input->is_sitemap)
         return DOCUMENT_SITEMAP;
     str type = media_essence(input->content_type);
+    /* Storage services do not know this type. */
+    if (kind_of_type(type) != DOCUMENT_HTML && str_eq_nocase(url_extension(url), S("m3u8")))
+        return DOCUMENT_PLAYLIST;
     if (type.len)
         return kind_of_type(type);
     if (input->refresh.len && !input->body.len)
@@ -75,10 +84,10 @@ static void read_plain_text(struct source *source, unsigned wants)
     }
 }
 
-static void read_style_sheet(struct source *source)
+static void read_references(struct source *source, void (*add)(struct references *, str))
 {
     struct references references = {.source = source};
-    references_add_css(&references, source->content);
+    add(&references, source->content);
     references_resolve(&references);
 }
 
@@ -91,7 +100,13 @@ static void read_source(struct source *source, unsigned wants)
             read_page_text(source, wants);
         break;
     case DOCUMENT_CSS:
-        read_style_sheet(source);
+        read_references(source, references_add_css);
+        break;
+    case DOCUMENT_SCRIPT:
+        read_references(source, references_add_imports);
+        break;
+    case DOCUMENT_PLAYLIST:
+        read_references(source, references_add_playlist);
         break;
     case DOCUMENT_TEXT:
         read_plain_text(source, wants);

@@ -128,6 +128,11 @@ ALWAYS_INLINE str address_of(struct source *source, const struct link *link)
     return decode_reference(source, (str){source->body.ptr + link->offset, link->length}, link->syntax);
 }
 
+str references_address(struct references *references, const struct link *link)
+{
+    return arena_str(references->source->arena, address_of(references->source, link));
+}
+
 static bool resolve(struct source *source, struct link *link, struct arena *arena)
 {
     str text = address_of(source, link);

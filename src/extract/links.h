@@ -25,6 +25,8 @@ void references_add_css(struct references *references, str css);
 void references_sort(struct references *references, size_t start);
 /* NULL if none has this offset. */
 struct link *references_find(const struct references *references, uint32_t offset);
+/* The lasting, decoded text of one that has not been resolved. */
+str references_address(struct references *references, const struct link *link);
 /* Sets the document's links, which take `references` over. */
 void references_resolve(struct references *references);
 

@@ -18,6 +18,8 @@ struct xml_sitemap {
     XML_Parser parser;
     size_t depth;
     enum role role;
+    bool is_feed;
+    size_t item_depth; /* of the children of the feed's open item; 0 outside one */
     bool is_in_location;
     struct buf location;
 };
@@ -28,13 +30,40 @@ static str local_name(const char *name)
     return str_skip(whole, str_find_last(whole, ':') + 1);
 }
 
-static void start_element(void *context, const char *name, const char **attributes)
+static str attribute_of(const char **attributes, const char *name)
 {
-    (void)attributes;
+    for (; *attributes; attributes += 2)
+        if (strcmp(attributes[0], name) == 0)
+            return str_trim(str_of(attributes[1]));
+    return S("");
+}
+
+/* RSS has an item's address as the text of its <link>, and Atom as an attribute. True if it is the text. */
+static bool read_feed_element(struct xml_sitemap *sitemap, str name, const char **attributes)
+{
+    if (!sitemap->item_depth && str_is_one_of(name, "item entry"))
+        sitemap->item_depth = sitemap->depth + 1;
+    if (!str_eq(name, S("link")))
+        return false;
+    str href = attribute_of(attributes, "href"), relation = attribute_of(attributes, "rel");
+    bool is_in_item = sitemap->depth == sitemap->item_depth;
+    if (href.len && is_in_item && (!relation.len || str_eq(relation, S("alternate"))))
+        add_listed_link(sitemap->source, href, ROLE_PAGE);
+    else if (href.len && !sitemap->item_depth && str_is_one_of(relation, "next prev-archive")) /* RFC 5005 */
+        add_listed_link(sitemap->source, href, ROLE_SITEMAP);
+    return is_in_item;
+}
+
+static void start_element(void *context, const char *qualified_name, const char **attributes)
+{
     struct xml_sitemap *sitemap = context;
-    if (sitemap->depth == 0)
-        sitemap->role = str_eq(local_name(name), S("sitemapindex")) ? ROLE_SITEMAP : ROLE_PAGE;
-    sitemap->is_in_location = sitemap->depth == ENTRY_DEPTH && str_eq(local_name(name), S("loc"));
+    str name = local_name(qualified_name);
+    if (sitemap->depth == 0) {
+        sitemap->role = str_eq(name, S("sitemapindex")) ? ROLE_SITEMAP : ROLE_PAGE;
+        sitemap->is_feed = str_is_one_of(name, "rss feed rdf");
+    }
+    sitemap->is_in_location = sitemap->is_feed ? read_feed_element(sitemap, name, attributes)
+                                               : sitemap->depth == ENTRY_DEPTH && str_eq(name, S("loc"));
     sitemap->location.len = 0;
     if (++sitemap->depth > DEPTH_LIMIT)
         XML_StopParser(sitemap->parser, XML_FALSE);
@@ -48,7 +77,8 @@ static void end_element(void *context, const char *name)
     if (sitemap->is_in_location && location.len)
         add_listed_link(sitemap->source, location, sitemap->role);
     sitemap->is_in_location = false;
-    sitemap->depth--;
+    if (sitemap->depth-- == sitemap->item_depth)
+        sitemap->item_depth = 0;
 }
 
 static void add_characters(void *context, const char *text, int length)

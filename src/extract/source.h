@@ -16,6 +16,7 @@ struct source {
     str content;     /* the body without its byte order mark */
     bool is_xhtml;
     struct content_selectors selectors;
+    bool is_nested;   /* it is a frame's srcdoc */
     size_t url_bytes; /* of all the URLs that were resolved */
     bool is_memory_limited, wants_no_urls;
     struct converter converter;

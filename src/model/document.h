@@ -24,6 +24,9 @@ enum link_syntax {
     SYNTAX_CSS,            /* inside url() or a string, in a style sheet or a <style> element */
     SYNTAX_CSS_ATTRIBUTE,  /* the same inside a style attribute */
     SYNTAX_SCRIPT,         /* inside a string of a script, wherever that stands */
+    SYNTAX_MODULE,         /* the same, but a relative address must start with a dot */
+    SYNTAX_SRCDOC,         /* in a page that is itself an attribute's value */
+    SYNTAX_PLAIN,          /* in a playlist */
     SYNTAX_REFRESH_HEADER, /* not in the body at all: a copy gets a meta element at its offset */
 };
 
@@ -118,6 +121,8 @@ enum document_kind {
     DOCUMENT_TEXT,
     DOCUMENT_LISTING, /* of an FTP folder, or a gopher menu */
     DOCUMENT_SITEMAP,
+    DOCUMENT_SCRIPT,
+    DOCUMENT_PLAYLIST,
 };
 
 /* The visible text as hashes, by which traps and logged-out answers are told from real pages. */
@@ -150,12 +155,13 @@ struct document {
     bool has_too_many_links; /* so the last ones are missing */
     bool has_too_much_text;  /* so its end is missing from `text` */
     bool is_damaged;         /* a sitemap whose XML or gzip is faulty; it has the links before the fault */
+    bool has_scripted_pager; /* its list goes on, in pages that only a script or a POST reaches */
     bool nofollow;           /* by a robots meta element */
     bool is_shell;           /* it has a script and no text or link, and does not merely redirect */
     bool looks_empty;        /* it has scripts, and next to no text without them */
 
     /* What rewriting changes besides links. */
-    /* Whole attributes to cut, by offset: <base>'s href; <link>'s and <script>'s integrity, crossorigin. */
+    /* Whole attributes to cut, by offset: <base>'s href, and those that block files from disk. */
     VEC(struct span) base_attributes;
     bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */

@@ -38,6 +38,7 @@ enum reason_code {
     REASON_NEEDS_SCRIPTS,   /* it is stored as served, and a script makes its content */
     REASON_REQUEST_REFUSED, /* it is rendered, without the answer to a request that may only have read */
     REASON_UNEXPLORED,      /* it is rendered, and some of its controls were left unused */
+    REASON_SCRIPTED_PAGER, /* it is stored, but the further pages of its list are out of reach */
     REASON_COUNT,
 };
 

@@ -182,6 +182,7 @@ static const struct gap_kind kinds[] = {
     {REASON_INCOMPLETE, .reason = "too large or damaged, so some links or text were left out"},
     {REASON_NO_LOGIN, .reason = "no login was found, so only what anonymous visitors see is stored; "
                                 "--login-url URL names its page"},
+    {REASON_SCRIPTED_PAGER, .reason = "the list's further pages need a script or a postback"},
     {REASON_SECRET_EXPIRED, is_wanted, .reason = "the address held a secret, which no page shows any more"},
 };
 

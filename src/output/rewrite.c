@@ -4,15 +4,15 @@
 
 #include "output/notice.h"
 
-#define IN_HTML (1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER)
-#define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE)
+#define IN_HTML (1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER | 1 << SYNTAX_SRCDOC)
+#define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC)
 
 enum {
     DRAIN_SIZE = 1 << 20
 };
 
 /* For each byte, a bit for each syntax in which it must be escaped. */
-static const uint8_t escaped_in[256] = {
+static const uint16_t escaped_in[256] = {
     ['&'] = IN_HTML | 1 << SYNTAX_CSS_ATTRIBUTE,
     ['"'] = IN_HTML | IN_CSS,
     ['\''] = IN_HTML | IN_CSS,
@@ -43,7 +43,9 @@ static void add_escaped(struct buf *out, str text, const struct link *link)
         buf_add(out, str_between(text.ptr + copied, text.ptr + i));
         copied = i + 1;
         if (byte == '&')
-            buf_add(out, S("&amp;"));
+            buf_add(out, syntax == SYNTAX_SRCDOC ? S("&amp;amp;") : S("&amp;"));
+        else if (syntax == SYNTAX_SRCDOC || syntax == SYNTAX_REFRESH_HEADER)
+            buf_printf(out, "%%%02X", byte);
         else if (byte == '\'' && link->flags & LINK_OPENS_PAGE) /* a refresh has quotes of its own */
             buf_add(out, S("%27"));
         else if (syntax == SYNTAX_ATTRIBUTE)
@@ -54,12 +56,12 @@ static void add_escaped(struct buf *out, str text, const struct link *link)
     buf_add(out, str_skip(text, copied));
 }
 
-/* These escapes mean the same in any kind of string, in an element, an attribute or a javascript: URL. */
+/* These escapes mean the same in any kind of string, in a script, a handler, a javascript: URL or JSON. */
 static void add_to_script(struct buf *out, str text)
 {
     for (size_t i = 0; i < text.len; i++) {
         if (ascii_is_among(text.ptr[i], "\"'`$\\<>&% "))
-            buf_printf(out, "\\x%02x", text.ptr[i]);
+            buf_printf(out, "\\u%04x", text.ptr[i]);
         else
             buf_add_char(out, text.ptr[i]);
     }
@@ -127,9 +129,12 @@ static void replace_link(struct editor *editor, const struct link *link, const s
     edit_up_to(editor, link->offset);
     if (!target->url || link->syntax == SYNTAX_NONE || !cut(editor, link->offset, link->length))
         return;
-    if (link->syntax == SYNTAX_SCRIPT) {
+    if (link->syntax == SYNTAX_SCRIPT || link->syntax == SYNTAX_MODULE) {
         struct buf address = {0};
         add_address(&address, rewriting->base, link, target);
+        bool is_relative = target->is_local || target->notice;
+        if (link->syntax == SYNTAX_MODULE && is_relative && !str_starts(buf_str(&address), S("../")))
+            buf_add(editor->out, S("./"));
         add_to_script(editor->out, buf_str(&address));
         buf_release(&address);
     } else if (link->syntax == SYNTAX_REFRESH_HEADER) {

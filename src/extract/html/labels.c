@@ -160,9 +160,7 @@ void label_open(struct label_reader *reader, struct references *references, size
 
 bool anchor_is_command(const struct token *anchor)
 {
-    str href = trimmed(token_value(anchor, ATTRIBUTE_HREF));
-    return anchor->attributes & HAS(HREF) && !token_is_invisible(anchor) &&
-           (!href.len || str_is_one_of(href, "# #!") || is_script_url(href));
+    return anchor->attributes & HAS(HREF) && !token_is_invisible(anchor) && tag_leads_nowhere(anchor);
 }
 
 static void note_wrapper(struct label_reader *reader, const struct token *token)

@@ -3,9 +3,13 @@
 #include "extract/fingerprint.h"
 #include "extract/html/forms.h"
 #include "extract/html/labels.h"
+#include "extract/html/menus.h"
+#include "extract/html/pagers.h"
 #include "extract/html/scripted.h"
 #include "extract/html/shell.h"
+#include "extract/html/srcdoc.h"
 #include "extract/html/tag_links.h"
+#include "extract/script/imports.h"
 
 enum {
     ENOUGH_TEXT = 40,     /* characters; more than a "Loading, please wait" */
@@ -20,6 +24,8 @@ struct page_reader {
     struct label_reader label;
     struct label_reader handler_label; /* such an element may hold an anchor, or stand in one */
     struct script_reader scripts;
+    struct menu_reader menu;
+    struct pager_reader pager;
     struct form_reader forms;
     struct fingerprinter fingerprinter;
     struct shell_reader shell;
@@ -85,6 +91,9 @@ static void read_meta(struct page_reader *page, const struct token *tag)
     struct document *document = page->source->document;
     str name = trimmed(token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_PROPERTY));
     str content = token_value(tag, ATTRIBUTE_CONTENT);
+    /* A policy names the site's origins, and no file on disk has one. */
+    if (token_has_word(tag, ATTRIBUTE_HTTP_EQUIV, "content-security-policy"))
+        remove_attributes(page, tag, HAS(HTTP_EQUIV));
     if (str_eq_nocase(name, S("robots")) || str_eq_nocase(name, S("hallpass")))
         document->nofollow |= forbids_following(content);
     else if (str_eq_nocase(name, S("description")) || str_eq_nocase(name, S("og:description")))
@@ -101,11 +110,17 @@ static bool is_executable(const struct token *script)
 
 static void read_script(struct page_reader *page, const struct token *tag)
 {
+    size_t start = page->references.list.count;
+    if (token_has_word(tag, ATTRIBUTE_TYPE, "importmap"))
+        references_add_import_map(&page->references, tag->content);
     if (!is_executable(tag))
         return;
     page->has_scripts = true;
-    if (!(tag->attributes & HAS(SRC)))
-        scripted_read_script(&page->scripts, tag->content);
+    if (tag->attributes & HAS(SRC))
+        return;
+    scripted_read_script(&page->scripts, tag->content);
+    references_add_imports(&page->references, tag->content);
+    references_sort(&page->references, start);
 }
 
 static void read_head_element(struct page_reader *page, const struct token *tag)
@@ -153,10 +168,30 @@ static void read_references(struct page_reader *page, const struct token *tag)
     bool has_handler = false;
     if (tag->attributes & HAS(OTHER) || is_script_url(trimmed(token_value(tag, ATTRIBUTE_HREF)))) {
         has_handler = scripted_read_attributes(&page->scripts, tag, attributes_of(page, tag));
+        if (tag->tag == TAG_IFRAME && !page->source->is_nested)
+            add_srcdoc_references(&page->references, attributes_of(page, tag), page->wants);
         references_sort(&page->references, start);
     }
     if (page->wants & EXTRACT_LABELS)
         open_labels(page, tag, start, has_handler);
+    if (tag->tag == TAG_A && !has_handler && tag_leads_nowhere(tag))
+        pager_read_control(&page->pager, page->source, tag, attributes_of(page, tag));
+}
+
+static void read_control(struct page_reader *page, const struct token *tag, size_t start)
+{
+    str attributes = attributes_of(page, tag);
+    bool is_link = page->references.list.count > start;
+    if (tag->tag == TAG_SELECT) {
+        menu_read_select(&page->menu, page->source, tag, attributes);
+    } else if (tag->kind != TOKEN_START_TAG) {
+        page->pager.is_in_post_form &= tag->tag != TAG_FORM;
+    } else if (tag->tag == TAG_OPTION) {
+        if (!is_link && menu_read_option(&page->menu, &page->scripts, tag) && page->wants & EXTRACT_LABELS)
+            label_open(&page->handler_label, &page->references, start, tag, attributes);
+    } else if (!has_page_reference(&page->references, start)) {
+        pager_read_control(&page->pager, page->source, tag, attributes);
+    }
 }
 
 static void count_visible_text(struct page_reader *page, const struct token *token)
@@ -195,13 +230,18 @@ static void read_token(struct page_reader *page, const struct token *token)
         forms_read(&page->forms, token);
     if (page->forms.is_in_form && token->kind == TOKEN_START_TAG)
         forms_read_postback(&page->forms, token, attributes_of(page, token));
+    if (page->pager.tokens_left)
+        pager_read_label(&page->pager, page->source, token);
+    size_t start = page->references.list.count;
     if (token->attributes & (LINK_ATTRIBUTES | HAS(OTHER)) && token->kind == TOKEN_START_TAG)
         read_references(page, token);
+    if (token->traits & TRAIT_FORM)
+        read_control(page, token, start);
     if (token->traits & TRAIT_HEAD && token->kind == TOKEN_START_TAG)
         read_head_element(page, token);
 }
 
-void read_page(struct source *source, unsigned wants)
+struct references read_page(struct source *source, unsigned wants)
 {
     struct page_reader page = {
         .source = source,
@@ -216,8 +256,10 @@ void read_page(struct source *source, unsigned wants)
     while (tokenizer_next(&page.tokenizer, &token))
         read_token(&page, &token);
     scripted_finish(&page.scripts, page.visible_characters >= ENOUGH_TEXT);
-    references_resolve(&page.references);
+    if (!source->is_nested)
+        references_resolve(&page.references);
     forms_finish(&page.forms);
     source->document->is_shell = shell_is_found(&page.shell);
     source->document->looks_empty = page.has_scripts && page.visible_characters < ENOUGH_TEXT;
+    return page.references;
 }

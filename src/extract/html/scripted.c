@@ -41,6 +41,13 @@ static bool describe_automatic(const struct code *code, const struct script_addr
     return address->use != USE_ARGUMENT && (is_sure || !code->may_change_data);
 }
 
+void scripted_question_last(struct script_reader *reader, str callee)
+{
+    struct references *references = reader->references;
+    VEC_PUSH(&reader->questions, (struct open_question){VEC_LAST(&references->list)->offset,
+                                                        arena_str(references->source->arena, callee)});
+}
+
 static void add_address(struct script_reader *reader, struct code *code, const struct script_address *address)
 {
     bool navigates = address->use == USE_NAVIGATION || address->use == USE_WINDOW;
@@ -62,9 +69,7 @@ static void add_address(struct script_reader *reader, struct code *code, const s
     bool is_conditional_redirect =
         !code->needs_click && address->use == USE_NAVIGATION && address->timing == TIMING_CONDITIONAL;
     if (address->use == USE_ARGUMENT || is_conditional_redirect)
-        VEC_PUSH(&reader->questions,
-                 (struct open_question){VEC_LAST(&references->list)->offset,
-                                        arena_str(references->source->arena, address->callee)});
+        scripted_question_last(reader, address->callee);
 }
 
 static void read_code(struct script_reader *reader, struct code code)

@@ -21,5 +21,7 @@ struct script_reader {
 void scripted_read_script(struct script_reader *reader, str code);
 /* `attributes` starts after the tag's name. True if a click on the element follows one of the new links. */
 bool scripted_read_attributes(struct script_reader *reader, const struct token *tag, str attributes);
+/* Has the last reference settled once the whole page is known. */
+void scripted_question_last(struct script_reader *reader, str callee);
 /* Before the references are resolved. Releases the reader. */
 void scripted_finish(struct script_reader *reader, bool page_has_text);

@@ -16,3 +16,10 @@ static inline bool is_script_url(str href)
 {
     return href.len && ascii_lower(href.ptr[0]) == 'j' && str_starts_nocase(href, S("javascript:"));
 }
+
+/* Whether only a script can answer a click on this anchor. */
+static inline bool tag_leads_nowhere(const struct token *anchor)
+{
+    str href = trimmed(token_value(anchor, ATTRIBUTE_HREF));
+    return !href.len || (href.len <= 2 && str_is_one_of(href, "# #!")) || is_script_url(href);
+}

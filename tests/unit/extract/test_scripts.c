@@ -138,6 +138,65 @@ static void a_handler_has_the_label_of_its_element(void **state)
                             samples[i].expected);
 }
 
+static void a_jump_menu_links_to_its_options(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {"<select onchange='location = this.value'><option value=''><option value=a.html></select><option "
+         "value=/b>",
+         "links /docs/a.html"},
+        {"<select onchange='if (value) window.open(this.options[this.selectedIndex].value)'><option "
+         "value=/a>",
+         "links /a"},
+        {"<select onchange=\"location = '/year/' + this.value + '.html'\"><option value=2024>",
+         "links /year/2024.html"},
+        {"<select onchange=\"MM_jumpMenu('parent', this, 0)\"><option value=/a><option value=b>", "links /a"},
+        {"<select onchange=\"location = '/ticket/7?state=' + this.value\"><option value=done>",
+         "doubts /ticket/7?state=done"},
+        {"<select><option value=/a>", "doubts /a"},
+        {"<select name=folder><option value=/a></select><select onchange=form.submit()><option value=/b>",
+         ""},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void modules_and_frames_within_the_page_are_read(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {"<script type=module>import a, {b} from './a.js'; import'/b.js'; export * from '../c.js'\n"
+         "import('./d.js'); import('./e/' + f); import 'package'; Array.from('./g')</script>",
+         "embeds /docs/a.js, embeds /b.js, embeds /c.js, embeds /docs/d.js"},
+        {"<script type=importmap>{\"imports\": {\"a\": \"/a.js\", \"b/\": \"/b/\"}}</script>",
+         "embeds /a.js"},
+        {"<iframe srcdoc='&lt;a href=&quot;/a?b&amp;amp;c&quot;><img src=d>'></iframe>",
+         "links /a?b&c, embeds /docs/d"},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void a_pager_without_addresses_is_noticed(void **state)
+{
+    (void)state;
+    static const char *const pagers[] = {
+        "<a href=\"javascript:__doPostBack('grid','Page$2')\">2</a>",
+        "<a href=# onclick='f.start.value=20;f.submit()'><b>Next &gt;</b></a>",
+        "<a href='javascript:goToPage(2)'>&raquo;</a>",
+        "<form method=post><input type=submit name=p value=2>",
+        "<form method=POST><button name=page value=2>Next</button>",
+    };
+    static const char *const others[] = {
+        "<a href=\"javascript:__doPostBack('Page$save','')\">Save</a> 2",
+        "<a href=# onclick='slides.advance()'>Next</a>",
+        "<a href=# onclick=\"goToPage('?p=2')\">2</a>",
+        "<form method=post><button>Next</button></form><button>2</button>",
+    };
+    for (size_t i = 0; i < COUNT_OF(pagers); i++)
+        assert_true(page_of(pagers[i]).has_scripted_pager);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_false(page_of(others[i]).has_scripted_pager);
+}
+
 static void a_refresh_header_opens_its_page(void **state)
 {
     (void)state;
@@ -157,6 +216,9 @@ int main(void)
         cmocka_unit_test(what_a_script_loads_into_the_page_is_embedded),
         cmocka_unit_test(a_click_handler_is_a_link_unless_it_may_change_something),
         cmocka_unit_test(a_handler_has_the_label_of_its_element),
+        cmocka_unit_test(a_jump_menu_links_to_its_options),
+        cmocka_unit_test(modules_and_frames_within_the_page_are_read),
+        cmocka_unit_test(a_pager_without_addresses_is_noticed),
         cmocka_unit_test(a_refresh_header_opens_its_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,119 @@
+#include "extract/html/menus.h"
+
+#include "extract/script/effects.h"
+
+enum {
+    MAX_MENU_HANDLER_SIZE = 512 /* each option repeats a part of it */
+};
+
+static str handler_in(str attributes)
+{
+    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
+        if (str_eq_nocase(attribute.name, S("onchange")))
+            return attribute.value;
+    return S("");
+}
+
+static str string_at(struct source *source, const struct outline *outline, size_t index)
+{
+    struct buf value = {0};
+    if (outline_at(outline, index)->kind == SCRIPT_STRING)
+        script_unescape(&value, outline_at(outline, index)->text);
+    return arena_take_buf(source->arena, &value);
+}
+
+static bool has_digit(str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (ascii_is_digit(text.ptr[i]))
+            return true;
+    return false;
+}
+
+/* Reads "[string +] value [+ string]". */
+static void read_destination(struct menu_reader *menu, struct source *source, const struct outline *outline,
+                             size_t start)
+{
+    size_t end = outline_expression_end(outline, start), strings = 0, operands = 1;
+    bool has_value = false;
+    for (size_t i = start; i < end; i++) {
+        has_value = has_value || outline_is(outline, i, "value") || outline_is(outline, i, "val");
+        if (outline_at(outline, i)->kind == SCRIPT_STRING)
+            strings++;
+        if (outline_is(outline, i, "+"))
+            operands++;
+    }
+    menu->prefix = string_at(source, outline, start);
+    menu->suffix = string_at(source, outline, end - 1);
+    if (!has_value || operands != strings + 1 ||
+        strings != (menu->prefix.len ? 1U : 0U) + (menu->suffix.len ? 1U : 0U))
+        return;
+    menu->kind = strings ? MENU_PATTERN : MENU_DIRECT;
+    /* A choice that goes with a record's id most often sets one of its fields. */
+    menu->is_doubtful = has_digit(menu->prefix) || has_digit(menu->suffix) ||
+                        (str_starts(menu->prefix, S("?")) && has_digit(url_path(source->url)));
+}
+
+static void read_handler(struct menu_reader *menu, struct source *source, const struct outline *outline)
+{
+    enum address_use use;
+    for (size_t i = 0, start; i < outline->tokens.count; i++) {
+        if ((start = script_destination_at(outline, i, &use))) {
+            read_destination(menu, source, outline, start);
+            return;
+        }
+        if (!menu->callee.len && outline_is(outline, i + 1, "(") && !outline_is(outline, i, "if"))
+            menu->callee = outline_at(outline, i)->text;
+    }
+    enum callee_meaning meaning = callee_meaning_of(menu->callee);
+    menu->kind = meaning == CALLEE_CHANGES ? MENU_NONE : MENU_OPAQUE;
+    menu->is_doubtful = meaning != CALLEE_NAVIGATES;
+}
+
+void menu_read_select(struct menu_reader *menu, struct source *source, const struct token *tag,
+                      str attributes)
+{
+    *menu = (struct menu_reader){0};
+    str handler = handler_in(attributes);
+    if (tag->kind != TOKEN_START_TAG || handler.len > MAX_MENU_HANDLER_SIZE)
+        return;
+    struct outline outline;
+    outline_init(&outline, source_keep(source, handler, IN_ATTRIBUTE));
+    /* One without a name is no field of a form, so a script listens to it. */
+    if ((handler.len || !(tag->attributes & HAS(NAME))) && !script_may_change_data(&outline))
+        read_handler(menu, source, &outline);
+    outline_release(&outline);
+}
+
+static bool describe_option(const struct menu_reader *menu, struct source *source,
+                            struct reference *reference)
+{
+    str value = source_decode(source, reference->text, IN_ATTRIBUTE);
+    switch (menu->kind) {
+    case MENU_DIRECT:
+        reference->syntax = SYNTAX_ATTRIBUTE;
+        return value.ptr[0] != '#' &&
+               (str_find_char(value, '.') != STR_NONE || str_find_char(value, '/') != STR_NONE ||
+                str_find_char(value, '?') != STR_NONE);
+    case MENU_PATTERN:
+        reference->address = str_of(arena_printf(source->arena, "%.*s%.*s%.*s", STR_ARG(menu->prefix),
+                                                 STR_ARG(value), STR_ARG(menu->suffix)));
+        return reference->address.ptr[0] != '#';
+    default:
+        return text_looks_like_address(value);
+    }
+}
+
+bool menu_read_option(const struct menu_reader *menu, struct script_reader *scripts, const struct token *tag)
+{
+    struct reference reference = {.text = trimmed(token_value(tag, ATTRIBUTE_VALUE)),
+                                  .role = ROLE_PAGE,
+                                  .flags = menu->is_doubtful ? LINK_SCRIPTED_METHOD : 0};
+    if (!menu->kind || !reference.text.len || tag->attributes & HAS(DISABLED) ||
+        !describe_option(menu, scripts->references->source, &reference) ||
+        !references_add(scripts->references, reference))
+        return false;
+    if (menu->kind == MENU_OPAQUE && menu->callee.len)
+        scripted_question_last(scripts, menu->callee);
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Notices a list whose further pages only a script or a POST reaches. */
+#pragma once
+
+#include "extract/source.h"
+
+/* Zeroed, it is ready. */
+struct pager_reader {
+    bool is_in_post_form;
+    bool accepts_next;    /* "Next" counts as the label, and not only "2" */
+    unsigned tokens_left; /* that may still hold the label of a control which could turn the page */
+};
+
+/* For the start tag of an anchor, form, button or input that gave no link. */
+void pager_read_control(struct pager_reader *pager, struct source *source, const struct token *tag,
+                        str attributes);
+/* For each token, while `tokens_left`. */
+void pager_read_label(struct pager_reader *pager, struct source *source, const struct token *token);
