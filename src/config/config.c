@@ -146,6 +146,7 @@ static void fill_network(struct network_settings *network, const struct values *
     network->insecure = values_flag(values, OPTION_INSECURE);
     network->legacy_tls = values_flag(values, OPTION_LEGACY_TLS);
     network->http1 = values_flag(values, OPTION_HTTP1);
+    network->follows_latency = values_get(values, OPTION_CONNECTIONS)->written.layer == LAYER_DEFAULT;
     network->connections = (unsigned)values_number(values, OPTION_CONNECTIONS);
     network->total_connections = (unsigned)values_number(values, OPTION_TOTAL_CONNECTIONS);
     network->retries = (unsigned)values_number(values, OPTION_RETRIES);

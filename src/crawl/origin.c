@@ -7,6 +7,9 @@
 
 enum {
     ROBOTS_REDIRECTS = 5, /* RFC 9309 section 2.3.1.2 */
+    /* In milliseconds. */
+    ROBOTS_LIFETIME = 24 * 3600 * 1000, /* section 2.4 */
+    ROBOTS_RETRY_INTERVAL = 3600 * 1000,
 };
 
 /* A robots.txt request, and whose it is. */
@@ -43,9 +46,9 @@ void origins_release(struct origins *origins)
         end_robots_request(*origin);
         case_probe_free((*origin)->case_probe);
         VEC_RELEASE(&(*origin)->early_assets);
-        if ((*origin)->robots)
-            robots_free((*origin)->robots);
     }
+    VEC_EACH (robots, &origins->robots)
+        robots_free(*robots);
     arena_release(&origins->arena);
 }
 
@@ -99,6 +102,14 @@ static void fail_origin(struct origins *origins, struct origin *origin, const st
     buf_release(&reason);
 }
 
+void origins_set_robots(struct origins *origins, struct origin *origin, str text, uint64_t now)
+{
+    const char *name = origins->network->settings->network.robots_name;
+    origin->robots = robots_new(text, str_of(name ? name : "hallpass"));
+    origin->robots_expire_at = now + ROBOTS_LIFETIME;
+    VEC_PUSH_IN(&origins->arena, &origins->robots, origin->robots);
+}
+
 static void robots_arrived(struct internal_request *internal)
 {
     struct robots_request *asked = CONTAINER_OF(internal, struct robots_request, internal);
@@ -109,7 +120,10 @@ static void robots_arrived(struct internal_request *internal)
     /* An address that is off limits is so for each page too, which then says that itself. */
     bool is_unreachable =
         response->result == TRANSFER_OK ? response->status >= 500 : response->result != TRANSFER_OFF_LIMITS;
-    if (is_unreachable) {
+    uint64_t now = uv_now(&internal->network->loop);
+    if (is_unreachable && origin->robots) {
+        origin->robots_expire_at = now + ROBOTS_RETRY_INTERVAL;
+    } else if (is_unreachable) {
         fail_origin(asked->origins, origin, page);
     } else {
         bool has_rules = page_succeeded(page);
@@ -117,9 +131,7 @@ static void robots_arrived(struct internal_request *internal)
             network_stop(internal->network, &error);
             return;
         }
-        const char *name = internal->network->settings->network.robots_name;
-        origin->robots =
-            robots_new(has_rules ? buf_str(&page->content->memory) : S(""), str_of(name ? name : "hallpass"));
+        origins_set_robots(asked->origins, origin, has_rules ? buf_str(&page->content->memory) : S(""), now);
         double delay = robots_crawl_delay(origin->robots);
         if (delay > internal->network->settings->network.delay)
             log_info("%s asks for %g s between requests, in its robots.txt.", origin->name.ptr, delay);
@@ -153,6 +165,13 @@ static void request_robots(struct origins *origins, struct origin *origin, const
     internal->page.call.origin_crawled = origin->has_pages;
     url_parse(&internal->locations, S("/robots.txt"), first->url, &internal->page.call.request.url, NULL);
     internal_request_start(internal, 0);
+}
+
+void origins_refresh_robots(struct origins *origins, struct origin *origin,
+                            const struct first_request *request, uint64_t now)
+{
+    if (origin->robots && !origin->robots_request && now >= origin->robots_expire_at)
+        request_robots(origins, origin, request);
 }
 
 void origin_opened(void *context, struct origin_queue *queue, str problem)

@@ -20,6 +20,7 @@ struct origin {
     bool is_opening, is_open;
     struct session *session;
     struct robots *robots;
+    uint64_t robots_expire_at; /* by the loop's clock */
     struct robots_request *robots_request;
     struct list parked;    /* jobs that wait for the session or for robots.txt */
     struct reason failure; /* why none of its URLs can be fetched in this run */
@@ -52,6 +53,7 @@ struct origins {
     void *context;
 
     VEC(struct origin *) all;
+    VEC(struct robots *) robots; /* expired ones too, which a waiting ticket may point to */
     struct arena arena;
 };
 
@@ -60,5 +62,9 @@ struct origin *origins_get(struct origins *origins, str name);
 /* Calls the job's `done` when the origin's session is open and, if `needs_robots`, its robots.txt is read. */
 void origins_prepare(struct origins *origins, const struct first_request *first, bool needs_robots,
                      struct job *job);
+void origins_set_robots(struct origins *origins, struct origin *origin, str text, uint64_t now);
+/* Reads robots.txt again if it has expired by `now`. The old rules hold until there are new ones. */
+void origins_refresh_robots(struct origins *origins, struct origin *origin,
+                            const struct first_request *request, uint64_t now);
 /* The sessions' `opened` hook. */
 void origin_opened(void *context, struct origin_queue *queue, str problem);

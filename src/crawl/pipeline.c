@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "crawl/own_content.h"
 #include "model/watermarks.h"
+#include "request/outage.h"
 #include "request/retry.h"
 
 #define WAIT TASK_STATE_COUNT
@@ -148,6 +149,9 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
     const struct url *stand_in = own_content_stand_in(pipeline->outcomes.roots->scope, task);
     if (stand_in)
         return outcome_replace(&pipeline->outcomes, task, stand_in);
+    struct first_request request = {&task->entry.url, task->root, task->entry.discovery.from_public};
+    origins_refresh_robots(pipeline->refill->origins, task->origin, &request,
+                           uv_now(&pipeline->network->loop));
     page_request_prepare(task, pipeline->network->settings, pipeline->sessions);
     if (task->origin->session)
         session_begin_visit(task->origin->session, &task->attempt->visit);
@@ -163,7 +167,7 @@ static void retry_is_due(void *task)
 
 static enum task_state retry_wait(struct pipeline *pipeline, struct task *task)
 {
-    double seconds = retry_back_off(&task_page(task)->call.response, ++task->retries);
+    double seconds = retry_back_off(&task_page(task)->call, &task->retries);
     if (seconds <= 0)
         return TASK_QUEUED;
     forget_response(pipeline, task);
@@ -338,6 +342,8 @@ static enum task_state write_output(struct pipeline *pipeline, struct task *task
 {
     struct attempt *attempt = task->attempt;
     pipeline->pages++;
+    if (task->entry.state == STATE_STORED)
+        outage_note_good_page(pipeline->network, task->origin->queue, &task->entry.url);
     if (attempt->formats & FORMAT_WARC)
         render_job_prepare_archive(attempt->render_job);
     if (attempt->formats || (pipeline->linker->formats & FORMAT_WARC && attempt->is_captured)) {

@@ -31,6 +31,14 @@ static uint64_t timeout_ms(const struct fetcher *fetcher)
     return (uint64_t)(fetcher->settings->timeout * 1000);
 }
 
+static double latency_of(const struct handle *handle)
+{
+    curl_off_t asked = 0, answered = 0; /* microseconds */
+    curl_easy_getinfo(handle->easy, CURLINFO_PRETRANSFER_TIME_T, &asked);
+    curl_easy_getinfo(handle->easy, CURLINFO_STARTTRANSFER_TIME_T, &answered);
+    return (double)MAX(answered - asked, 0) / 1000;
+}
+
 static void deliver(struct handle *handle)
 {
     struct fetcher *fetcher = handle->fetcher;
@@ -42,6 +50,7 @@ static void deliver(struct handle *handle)
     else
         body_release(&response->body);
     response->time = time(NULL);
+    response->latency = latency_of(handle);
     if (handle->option_result)
         handle_free(handle);
     else

@@ -39,6 +39,7 @@ struct response {
     header_list headers;
     struct body body; /* without its transfer coding, but with its content coding */
     int64_t time;     /* when it arrived, in seconds since 1970 */
+    double latency;   /* milliseconds from the request to its first byte */
     bool from_public_address;
     header_list sent; /* the request's headers, Host first, without credentials, cookies and those of -H */
 };

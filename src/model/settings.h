@@ -63,6 +63,7 @@ struct network_settings {
     bool insecure, legacy_tls, http1;
     bool no_conditional;        /* Harvest's NoIms */
     unsigned connections;       /* to one origin */
+    bool follows_latency;       /* and uses fewer where they would only queue */
     unsigned total_connections; /* of this process; 0 leaves it to the limit on open files */
     unsigned retries;
     double delay, timeout;                /* seconds */

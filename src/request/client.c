@@ -68,6 +68,7 @@ struct call_state *call_prepare(struct client *client, struct call *call)
     call->access = ACCESS_OPEN;
     call->denial = (str){0};
     call->rounds = 0;
+    call->is_retry_free = false;
 
     struct transfer *transfer = &state->transfer;
     transfer->request = &call->request;
@@ -98,6 +99,11 @@ void call_begin(struct call_state *state)
 void client_send(struct client *client, struct call *call)
 {
     call_begin(call_prepare(client, call));
+}
+
+void client_refuse(struct client *client, struct call *call, str problem)
+{
+    call_fail(call_prepare(client, call), TRANSFER_PERMANENT_FAILURE, problem);
 }
 
 void call_finish(struct call_state *state)

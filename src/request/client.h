@@ -37,8 +37,10 @@ struct call {
     /* The answer. The caller releases `response`, which must be empty when the call is sent. */
     struct response response;
     enum access access;
-    str denial;      /* DENIED and LOCKED: the cause and the way out; in the response's arena */
-    unsigned rounds; /* the requests that it took */
+    str denial;         /* DENIED and LOCKED: the cause and the way out; in the response's arena */
+    unsigned rounds;    /* the requests that it took */
+    bool is_retry_free; /* it failed, but not in a way that counts against --retries */
+    unsigned outages;   /* of its origin, that it has met in all its tries */
 
     struct call_state *state; /* the client's */
 };
@@ -55,6 +57,8 @@ struct client *client_new(uv_loop_t *loop, const struct client_options *options,
 void client_free(struct client *client);
 
 void client_send(struct client *client, struct call *call);
+/* Ends the call with this problem, and sends nothing. */
+void client_refuse(struct client *client, struct call *call, str problem);
 /* Ends every call soon, with TRANSFER_CANCELLED, and every later one too. */
 void client_cancel_all(struct client *client);
 

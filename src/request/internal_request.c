@@ -50,7 +50,7 @@ static void answered(struct call *call)
     bool is_final =
         call->response.result == TRANSFER_OK && call->response.status == 500 && internal->page.login;
     if (!is_final && retry_is_allowed(call, internal->retries, &network->settings->network))
-        send_when_due(internal, retry_back_off(&call->response, ++internal->retries));
+        send_when_due(internal, retry_back_off(call, &internal->retries));
     else if (follows_redirect(internal))
         send_when_due(internal, 0);
     else
@@ -87,7 +87,7 @@ static void send_when_due(struct internal_request *internal, double wait)
 
 void internal_request_start(struct internal_request *internal, double wait)
 {
-    internal->retries = 0;
+    internal->retries = internal->page.call.outages = 0;
     send_when_due(internal, wait);
 }
 

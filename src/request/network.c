@@ -1,5 +1,7 @@
 #include "request/network.h"
 
+#include "request/outage.h"
+
 enum {
     MAX_WORKERS = 16
 };
@@ -14,9 +16,12 @@ static void poll_network(struct scheduler *scheduler)
 {
     struct network *network = CONTAINER_OF(scheduler, struct network, scheduler);
     const struct network_hooks *hooks = &network->hooks;
-    if (!network->is_finished && !network_is_stopping(network))
+    if (!network->is_finished && !network_is_stopping(network)) {
         hooks->work(hooks->context);
-    else if (hooks->drain ? hooks->drain(hooks->context) : network_is_quiet(network))
+        return;
+    }
+    outages_abandon(network);
+    if (hooks->drain ? hooks->drain(hooks->context) : network_is_quiet(network))
         uv_stop(&network->loop);
 }
 
@@ -53,6 +58,7 @@ void network_release(struct network *network)
         client_free(network->client);
     }
     map_release(&network->rendered_origins);
+    outages_release(network);
     vault_release(&network->vault);
     scheduler_release(&network->scheduler);
     pool_free(network->pool);

@@ -31,6 +31,7 @@ struct network {
     struct pool *pool;
     struct client *client;
     struct scheduler scheduler;
+    VEC(struct outage *) outages; /* one for each origin that has worked */
     struct vault vault;
     struct render_hook render_hook;
     struct map rendered_origins; /* see rendered_sites.h */

@@ -6,10 +6,27 @@
 #include "fetch/fetch.h"
 #include "model/media.h"
 #include "request/download.h"
+#include "request/outage.h"
 
 static uint64_t pace_round(struct call *call)
 {
     return scheduler_book_round(CONTAINER_OF(call, struct page, call)->queue);
+}
+
+void page_deliver(struct page *page)
+{
+    struct jar *jar = page->call.jar;
+    page->call.done = page->done;
+    page->done(&page->call);
+    jar_free(jar);
+}
+
+static void end_request(struct call *call)
+{
+    struct page *page = CONTAINER_OF(call, struct page, call);
+    scheduler_end_request(page->queue, &page->sample, &call->response);
+    if (!outage_holds(page))
+        page_deliver(page);
 }
 
 void page_send(struct page *page, struct network *network)
@@ -21,15 +38,21 @@ void page_send(struct page *page, struct network *network)
         page->call.request.url = page->storage_url;
     else if (!page->call.anonymous)
         vault_reveal(&network->vault, &page->arena, &page->call.request.url);
-    scheduler_begin_request(page->queue);
-    client_send(network->client, &page->call);
+    page->done = page->call.done;
+    page->call.done = end_request;
+    jar_hold(page->call.jar); /* for an outage's probe */
+    scheduler_begin_request(page->queue, &page->sample);
+    str verdict = outage_verdict(page->queue);
+    if (verdict.len)
+        client_refuse(network->client, &page->call, verdict);
+    else
+        client_send(network->client, &page->call);
 }
 
 struct page *page_arrived(struct call *call)
 {
     struct page *page = CONTAINER_OF(call, struct page, call);
     call->request.url = page->masked_url;
-    scheduler_end_request(page->queue, &call->response);
     page->content = &call->response.body;
     page->content_type = headers_get(&call->response.headers, S("Content-Type"));
     /* Storage often knows no type, and the site's address has no extension to tell it. */

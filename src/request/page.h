@@ -18,6 +18,9 @@ struct page {
     struct origin_queue *queue;
     struct url masked_url;  /* the request's, while the call is under way with the live values in it */
     struct url storage_url; /* if not empty, the request goes there, and the answer counts as its own URL's */
+    void (*done)(struct call *call); /* the call's, for the same time */
+    struct latency_sample sample;
+    struct list_node among_held; /* by an outage */
 
     /* What to read. */
     unsigned wants;                     /* enum extract_want */
@@ -47,6 +50,8 @@ struct page {
 /* Sends `call` when its queue is served. Its `done` must begin with page_arrived(). */
 void page_send(struct page *page, struct network *network);
 struct page *page_arrived(struct call *call);
+/* Calls that `done`. */
+void page_deliver(struct page *page);
 
 /* A body that cannot be read turns the response into a failed one. */
 void page_decode(struct page *page, const struct network *network);

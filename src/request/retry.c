@@ -32,14 +32,17 @@ bool response_is_worth_retrying(const struct response *response)
 bool retry_is_allowed(const struct call *call, unsigned retries, const struct network_settings *settings)
 {
     /* A POST may have had its effect, and a password must not be sent more often than it is counted. */
-    return !call->request.method && retries < settings->retries &&
+    return !call->request.method && (call->is_retry_free || retries < settings->retries) &&
            response_is_worth_retrying(&call->response);
 }
 
-double retry_back_off(const struct response *response, unsigned retry)
+double retry_back_off(const struct call *call, unsigned *retries)
 {
+    if (call->is_retry_free)
+        return 0;
+    unsigned retry = ++*retries;
     /* A paused origin needs no second wait, and the refused request should be its first afterwards. */
-    if (retry == 1 && response_retry_after(response) > 0)
+    if (retry == 1 && response_retry_after(&call->response) > 0)
         return 0;
     return 0.25 * (1U << MIN(retry, 8));
 }

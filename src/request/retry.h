@@ -10,5 +10,5 @@ double response_retry_after(const struct response *response);
 bool response_is_worth_retrying(const struct response *response);
 /* Whether to send the call again, after `retries` earlier retries. */
 bool retry_is_allowed(const struct call *call, unsigned retries, const struct network_settings *settings);
-/* The wait before retry number `retry`, from 1. */
-double retry_back_off(const struct response *response, unsigned retry);
+/* Counts the call's next retry in `*retries`, unless it is free, and returns the wait before it. */
+double retry_back_off(const struct call *call, unsigned *retries);

@@ -57,7 +57,8 @@ struct origin_queue *scheduler_queue(struct scheduler *scheduler, str origin)
         struct origin_queue *queue = slot->value = ARENA_NEW(&scheduler->queues.keys, struct origin_queue);
         queue->scheduler = scheduler;
         queue->origin = slot->key;
-        queue->window = scheduler->settings->connections;
+        queue->window = queue->busy_limit = scheduler->settings->connections;
+        concurrency_init(&queue->concurrency, queue->window);
         queue->delay = milliseconds(scheduler->settings->delay);
     }
     return slot->value;
@@ -84,6 +85,33 @@ void scheduler_add_internal(struct origin_queue *queue, struct job *internal)
     scheduler_wake(queue);
 }
 
+void scheduler_probe(struct origin_queue *queue, struct job *probe)
+{
+    queue->probe = probe;
+    list_prepend(&queue->internal_requests, &probe->node);
+    queue->scheduler->internal_waiting++;
+    scheduler_wake(queue);
+}
+
+void scheduler_end_probing(struct origin_queue *queue)
+{
+    queue->probe = NULL;
+    scheduler_wake(queue);
+}
+
+static bool has_work(const struct origin_queue *queue)
+{
+    if (queue->probe)
+        return queue->internal_requests.first == &queue->probe->node;
+    return queue->internal_requests.first || queue->pages.first;
+}
+
+static bool has_free_slot(struct origin_queue *queue)
+{
+    const struct send_gate *gate = &queue->scheduler->gate;
+    return queue->in_flight < queue->window && (!gate->may_send || gate->may_send(gate->context, queue));
+}
+
 static void end_pause(void *argument)
 {
     struct origin_queue *queue = argument;
@@ -96,10 +124,10 @@ static bool serve_queue(struct origin_queue *queue, bool has_room_for_pages)
 {
     struct scheduler *scheduler = queue->scheduler;
     uint64_t now = uv_now(scheduler->loop);
-    if (queue->in_flight >= queue->window || !(queue->internal_requests.first || queue->pages.first))
+    if (!has_work(queue) || !has_free_slot(queue)) {
+        queue->is_saturated = has_work(queue);
         return false;
-    if (scheduler->gate.may_send && !scheduler->gate.may_send(scheduler->gate.context, queue))
-        return false;
+    }
     if (now < queue->next_at) {
         queue->is_paused = true;
         timer_start(scheduler->loop, scheduler, queue->next_at - now, end_pause, queue);
@@ -141,8 +169,11 @@ uint64_t scheduler_book_round(struct origin_queue *queue)
     return start - now;
 }
 
-void scheduler_begin_request(struct origin_queue *queue)
+void scheduler_begin_request(struct origin_queue *queue, struct latency_sample *sample)
 {
+    *sample = (struct latency_sample){.sent_at = uv_now(queue->scheduler->loop),
+                                      .is_saturated =
+                                          queue->is_saturated && queue->window == queue->concurrency.limit};
     queue->requests++;
     queue->in_flight++;
     queue->scheduler->in_flight++;
@@ -162,7 +193,7 @@ void scheduler_end_exclusive_access(struct origin_queue *queue)
     queue->has_exclusive_access = false;
 }
 
-static void pause_queue(struct origin_queue *queue, double seconds)
+void scheduler_pause(struct origin_queue *queue, double seconds)
 {
     uint64_t until = uv_now(queue->scheduler->loop) + milliseconds(MIN(seconds, MAX_PAUSE));
     queue->next_at = MAX(queue->next_at, until);
@@ -171,25 +202,49 @@ static void pause_queue(struct origin_queue *queue, double seconds)
 void scheduler_raise_delay(struct origin_queue *queue, double seconds)
 {
     queue->delay = MAX(queue->delay, milliseconds(MIN(seconds, MAX_PAUSE)));
-    pause_queue(queue, seconds);
+    scheduler_pause(queue, seconds);
 }
 
-void scheduler_end_request(struct origin_queue *queue, const struct response *response)
+void scheduler_drop_pace(struct origin_queue *queue)
 {
-    assert(queue->in_flight > 0);
-    queue->in_flight--;
-    queue->scheduler->in_flight--;
+    queue->delay = queue->next_at = 0;
+}
+
+static void follow_busy_answers(struct origin_queue *queue, const struct response *response)
+{
     if (response_says_busy(response)) {
         double pause = response_retry_after(response);
         if (pause >= NOTABLE_PAUSE && queue->next_at <= uv_now(queue->scheduler->loop) + queue->delay)
             log_info("The server asks for a pause; waiting %.0f s.", MIN(pause, MAX_PAUSE));
-        pause_queue(queue, pause);
-        queue->window = MAX(queue->window / 2, 1);
+        scheduler_pause(queue, pause);
+        queue->busy_limit = MAX(queue->window / 2, 1);
         queue->answers = 0;
-    } else if (queue->window < queue->scheduler->settings->connections &&
+    } else if (queue->busy_limit < queue->scheduler->settings->connections &&
                ++queue->answers >= ANSWERS_TO_WIDEN) {
-        queue->window++;
+        queue->busy_limit++;
         queue->answers = 0;
     }
+}
+
+static void follow_latency(struct origin_queue *queue, struct latency_sample *sample,
+                           const struct response *response)
+{
+    if (!queue->scheduler->settings->follows_latency || response->result != TRANSFER_OK ||
+        response_is_worth_retrying(response))
+        return;
+    sample->arrived_at = uv_now(queue->scheduler->loop);
+    sample->latency = response->latency;
+    concurrency_add_sample(&queue->concurrency, sample);
+}
+
+void scheduler_end_request(struct origin_queue *queue, struct latency_sample *sample,
+                           const struct response *response)
+{
+    assert(queue->in_flight > 0);
+    queue->in_flight--;
+    queue->scheduler->in_flight--;
+    follow_busy_answers(queue, response);
+    follow_latency(queue, sample, response);
+    queue->window = MIN(queue->busy_limit, queue->concurrency.limit);
     scheduler_wake(queue);
 }

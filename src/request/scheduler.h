@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "model/exchange.h"
 #include "model/settings.h"
+#include "request/concurrency.h"
 
 /* The requests that wait for one origin, and its pace. */
 struct origin_queue {
@@ -16,15 +17,21 @@ struct origin_queue {
     void *owner;                   /* the crawl's own data on this origin */
 
     unsigned in_flight;
-    unsigned window;  /* requests that may be in flight now: fewer while the origin says that it is busy */
-    unsigned answers; /* since the window last changed */
-    uint64_t delay;   /* milliseconds */
+    unsigned window;                /* requests that may be in flight now: the lesser of the next two */
+    struct concurrency concurrency; /* by the origin's latency */
+    unsigned busy_limit;            /* lower while the origin says that it is busy */
+    unsigned answers;               /* since that last changed */
+    bool is_saturated;              /* requests wait for others to end */
+    uint64_t delay;                 /* milliseconds */
     uint64_t next_at;
     uint64_t requests; /* so far */
 
     /* In a shared job: until when it asks to have its origin to itself, and whether that is so. */
     uint64_t exclusive_access_until;
     bool has_exclusive_access;
+
+    struct outage *outage; /* NULL until a page has worked */
+    struct job *probe;     /* while it is set, nothing else is sent */
 
     struct list_node node;
     bool is_runnable, is_paused;
@@ -69,8 +76,9 @@ void scheduler_add_internal(struct origin_queue *queue, struct job *internal);
 void scheduler_dispatch(struct scheduler *scheduler, bool has_room_for_pages);
 
 /* Each request is counted between these two. */
-void scheduler_begin_request(struct origin_queue *queue);
-void scheduler_end_request(struct origin_queue *queue, const struct response *response);
+void scheduler_begin_request(struct origin_queue *queue, struct latency_sample *sample);
+void scheduler_end_request(struct origin_queue *queue, struct latency_sample *sample,
+                           const struct response *response);
 /* Books one more request of a challenge, and returns the milliseconds that it must wait. */
 uint64_t scheduler_book_round(struct origin_queue *queue);
 /* Whether no other worker sends to the queue's origin. If not, asks for that, and the queue is woken later.
@@ -78,6 +86,13 @@ uint64_t scheduler_book_round(struct origin_queue *queue);
 bool scheduler_seek_exclusive_access(struct origin_queue *queue);
 void scheduler_end_exclusive_access(struct origin_queue *queue);
 void scheduler_raise_delay(struct origin_queue *queue, double seconds);
+void scheduler_pause(struct origin_queue *queue, double seconds);
+/* For an origin whose requests are no longer really sent. */
+void scheduler_drop_pace(struct origin_queue *queue);
+
+/* Makes the job the queue's next request, and holds back all others until scheduler_end_probing(). */
+void scheduler_probe(struct origin_queue *queue, struct job *probe);
+void scheduler_end_probing(struct origin_queue *queue);
 
 /* `fire` is not called once the scheduler is released. */
 void scheduler_call_later(struct scheduler *scheduler, double seconds, void (*fire)(void *), void *argument);
