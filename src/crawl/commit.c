@@ -3,7 +3,18 @@
 #include <assert.h>
 
 #include "render/render.h"
+#include "request/replayable.h"
 #include "request/secrets/capture.h"
+
+/* A failure that leaves the copy in place must not hide it in a replay either. */
+static bool changes_nothing(const struct task *task)
+{
+    const struct entry *entry = &task->entry;
+    if (entry->state == STATE_STORED)
+        return false;
+    return entry_is_current(entry) ||
+           (entry->status == task->last_status && entry->redirect == task->last_redirect);
+}
 
 void committer_prepare_output(const struct committer *committer, struct task *task)
 {
@@ -16,6 +27,7 @@ void committer_prepare_output(const struct committer *committer, struct task *ta
         .previous = &attempt->previous,
         .formats = attempt->formats,
         .request = &sent,
+        .changes_nothing = changes_nothing(task),
         .response = &page->call.response,
         .content = page->content,
         .served = page->served.size && !page->is_rendered ? &page->served : NULL,
@@ -23,11 +35,15 @@ void committer_prepare_output(const struct committer *committer, struct task *ta
         .targets = attempt->outlinks.targets,
     };
     struct masked_capture masked = {0};
+    struct decoded_responses decoded = {0};
+    bool is_archived = committer->network->settings->output.formats & FORMAT_WARC;
     struct error error;
     render_job_add_to_capture(attempt->render_job, &capture);
     if (!capture_mask(&capture, page, committer->network, &masked, &error) ||
+        (is_archived && !capture_make_replayable(&capture, committer->network->spool, &decoded, &error)) ||
         !output_prepare(committer->output, &capture, &task->pending_write, &error))
         attempt->failure = error_copy(&error);
+    decoded_responses_release(&decoded);
     masked_capture_release(&masked);
     page_release(page); /* here, to spare the network thread */
 }

@@ -443,7 +443,10 @@ static void run(struct task *task, enum task_state state)
 void pipeline_lease(struct pipeline *pipeline, const struct entry *entry, struct list *leased_tasks)
 {
     struct task *task = mem_alloc(sizeof *task);
-    *task = (struct task){.pipeline = pipeline, .state = TASK_LEASED};
+    *task = (struct task){.pipeline = pipeline,
+                          .state = TASK_LEASED,
+                          .last_status = entry->status,
+                          .last_redirect = entry->redirect};
     task->entry = entry_copy(&task->arena, entry);
     bool relies_on_file =
         entry->pending == PENDING_FETCH && entry->version.formats & pipeline->linker->formats & FORMAT_MIRROR;

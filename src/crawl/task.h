@@ -50,6 +50,8 @@ struct task {
     struct pipeline *pipeline;
     enum task_state state;
     struct entry entry; /* as leased, and then as it will be completed */
+    int last_status;    /* these two of the entry as leased */
+    url_id last_redirect;
     struct origin *origin;
     size_t root;
     enum role role;

@@ -21,6 +21,19 @@ enum url_result response_location(const struct response *response, const struct 
     return url_parse(arena, headers_get(&response->headers, S("Location")), url, location, NULL);
 }
 
+struct response *response_with_decoded_body(struct arena *arena, const struct response *response,
+                                            const struct body *body)
+{
+    struct response *copy = ARENA_NEW(arena, struct response);
+    *copy = *response;
+    copy->body = *body;
+    copy->headers = (header_list){0};
+    VEC_EACH (header, &response->headers)
+        if (!str_is_one_of(header->name, "Content-Encoding Content-MD5 Digest Content-Digest Repr-Digest"))
+            VEC_PUSH_IN(arena, &copy->headers, *header);
+    return copy;
+}
+
 void response_release(struct response *response)
 {
     body_release(&response->body);

@@ -50,4 +50,8 @@ bool response_is_redirect(const struct response *response);
 /* Where a redirect from `url` leads. */
 enum url_result response_location(const struct response *response, const struct url *url, struct arena *arena,
                                   struct url *location);
+/* A copy in `arena` that shares all else with `response`, but for the headers that describe the coded bytes.
+ */
+struct response *response_with_decoded_body(struct arena *arena, const struct response *response,
+                                            const struct body *body);
 void response_release(struct response *response);

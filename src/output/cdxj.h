@@ -4,7 +4,5 @@
 #include "base/buf.h"
 #include "output/warc_scan.h"
 
-/* Appends the key that replayers search for: "org,example)/path?a=1&b=2". */
-void cdxj_add_key(struct buf *out, str href);
 /* Appends the record's line, with its newline. */
 void cdxj_add_line(struct buf *out, const struct scanned_record *record, const char *file_name);

@@ -71,7 +71,9 @@ struct side_exchange {
 struct capture {
     const struct entry *entry;             /* as it will be completed; only a 2xx has content to store */
     const struct stored_version *previous; /* the version that it replaces */
-    unsigned formats; /* the sinks that lack this content; WARC gets every capture besides */
+    unsigned formats;     /* the sinks that lack this content; WARC gets redirects and errors besides */
+    bool changes_nothing; /* a redirect or an error that is as in the last run, or that leaves a good copy in
+                             place */
     const struct request *request;
     const struct response *response;
     struct body *content;            /* decoded, or the response's own body; a sink may move its file away */

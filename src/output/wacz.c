@@ -1,5 +1,4 @@
 /* crawl.wacz (WACZ 1.1.1): all the files in warc/, and an index that is made by reading them back. */
-#include <dirent.h>
 #include <errno.h>
 #include <jansson.h>
 #include <openssl/evp.h>
@@ -8,12 +7,16 @@
 
 #include "base/codec.h"
 #include "base/file.h"
-#include "model/media.h"
 #include "output/cdxj.h"
 #include "output/digest.h"
+#include "output/newest_pages.h"
 #include "output/sink.h"
 #include "output/sorter.h"
 #include "output/text.h"
+#include "output/wacz_previous.h"
+#include "output/warc_record.h"
+
+#define REVISITS_NAME "revisits.warc.gz"
 
 enum {
     SORTING_MEMORY = 16 << 20
@@ -33,6 +36,9 @@ struct package {
     EVP_MD *sha256;
     json_t *resources;
     struct sorter *index_lines;
+    struct newest_pages *newest_pages;
+    struct recorder *recorder;
+    struct body revisits;
     struct listing index, pages;
     const char *warc_name; /* that is being read */
     struct buf line;
@@ -103,19 +109,19 @@ static void listing_release(struct listing *listing)
     EVP_MD_CTX_free(listing->digest);
 }
 
-static bool list_page(struct package *package, const struct scanned_record *record, struct error *error)
+static bool list_page(struct package *package, const struct newest_page *page, str date, struct error *error)
 {
     struct buf *line = &package->line;
-    uint64_t id = hash64(record->url, hash64(str_of(package->warc_name), record->offset));
+    uint64_t id = hash64(page->url, 0);
     line->len = 0;
     buf_add(line, S("{\"id\":\""));
     hex_encode(line, (str){(const char *)&id, sizeof id});
     buf_add_char(line, '"');
-    json_add_member(line, "url", record->url);
-    json_add_member(line, "ts", record->date);
-    if (record->title.len) {
+    json_add_member(line, "url", page->url);
+    json_add_member(line, "ts", date);
+    if (page->title.len) {
         struct buf title = {0};
-        url_percent_decode(&title, record->title);
+        url_percent_decode(&title, page->title);
         json_add_member(line, "title", buf_str(&title));
         buf_release(&title);
     }
@@ -123,16 +129,26 @@ static bool list_page(struct package *package, const struct scanned_record *reco
     return listing_add(&package->pages, buf_str(line), error);
 }
 
+static bool add_page(void *context, const struct newest_page *page, struct error *error)
+{
+    struct package *package = context;
+    if (!page->revisit_date.len)
+        return list_page(package, page, page->date, error);
+    return list_page(package, page, page->revisit_date, error) &&
+           recorder_add_revisit(package->recorder, page->url, page->date, page->payload_digest,
+                                page->revisit_date, &package->revisits, error);
+}
+
 static bool index_record(void *context, const struct scanned_record *record, struct error *error)
 {
     struct package *package = context;
-    if (!str_eq(record->type, S("response")) && !str_eq(record->type, S("resource")))
+    if (!str_is_one_of(record->type, "response resource revisit"))
         return true;
     package->line.len = 0;
     cdxj_add_line(&package->line, record, package->warc_name);
-    bool is_page = str_eq(record->status, S("200")) && media_type_is_html(record->content_type);
     return sorter_add(package->index_lines, buf_str(&package->line), error) &&
-           (!is_page || list_page(package, record, error));
+           (str_eq(record->type, S("revisit")) ||
+            newest_pages_add(package->newest_pages, record, package->warc_name, error));
 }
 
 static bool write_index(struct package *package, struct error *error)
@@ -148,9 +164,8 @@ static bool write_index(struct package *package, struct error *error)
 
 /* --- The package. --- */
 
-static bool add_warc(struct package *package, const char *name, struct error *error)
+static bool add_warc(struct package *package, const char *name, const char *path, struct error *error)
 {
-    const char *path = arena_printf(&package->arena, "%s/warc/%s", package->dirs->dir, name);
     EVP_MD_CTX *digest = digest_new(package->sha256);
     package->warc_name = name;
     bool ok = warc_scan(path, digest, index_record, package, error) &&
@@ -159,24 +174,24 @@ static bool add_warc(struct package *package, const char *name, struct error *er
     return ok;
 }
 
-static int is_warc(const struct dirent *file)
+static bool add_warcs(struct package *package, const warc_file_list *files, struct error *error)
 {
-    str name = str_of(file->d_name);
-    return str_starts(name, S("hallpass-")) && str_ends(name, S(".warc.gz"));
+    VEC_EACH (file, files)
+        if (!add_warc(package, file->name, file->path, error))
+            return false;
+    return true;
 }
 
-static bool add_warcs(struct package *package, struct error *error)
+/* The revisits are made anew for each package, so that they do not pile up in warc/. */
+static bool add_pages(struct package *package, struct error *error)
 {
-    const char *folder = arena_printf(&package->arena, "%s/warc", package->dirs->dir);
-    struct dirent **files = NULL;
-    int count = scandir(folder, &files, is_warc, alphasort);
-    bool ok = count >= 0 || errno == ENOENT || fail_errno(error, "cannot read %s", folder);
-    for (int i = 0; i < count; i++) {
-        ok = ok && add_warc(package, files[i]->d_name, error);
-        free(files[i]);
-    }
-    free(files);
-    return ok;
+    const char *scratch_dir = package->dirs->scratch_dir;
+    struct body *revisits = &package->revisits;
+    package->recorder = recorder_new(package->sha256, scratch_dir);
+    bool ok = newest_pages_visit(package->newest_pages, add_page, package, error);
+    recorder_free(package->recorder);
+    return ok && (!revisits->size || (body_spill(revisits, scratch_dir, error) &&
+                                      add_warc(package, REVISITS_NAME, revisits->path, error)));
 }
 
 /* Takes `json`, and leaves its text in `*text`. */
@@ -231,14 +246,15 @@ static bool publish_zip(struct package *package, struct error *error)
                         error);
 }
 
-static bool pack(struct package *package, const struct run_info *info, struct error *error)
+static bool pack(struct package *package, const warc_file_list *files, const struct run_info *info,
+                 struct error *error)
 {
     str pages_head = S("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\"}\n");
     return open_zip(package, error) && listing_open(package, &package->index, "wacz-index", error) &&
            listing_open(package, &package->pages, "wacz-pages", error) &&
-           listing_add(&package->pages, pages_head, error) && add_warcs(package, error) &&
-           write_index(package, error) &&
-           listing_pack(package, &package->index, "indexes/index.cdxj", error) &&
+           listing_add(&package->pages, pages_head, error) && add_warcs(package, files, error) &&
+           add_pages(package, error) && write_index(package, error) &&
+           listing_pack(package, &package->index, WACZ_INDEX_NAME, error) &&
            listing_pack(package, &package->pages, "pages/pages.jsonl", error) &&
            add_manifest(package, info, error) && publish_zip(package, error);
 }
@@ -249,10 +265,17 @@ static bool finish(void *self, const struct run_info *info, struct error *error)
     struct package package = {dirs, .resources = json_array(), .sha256 = digest_find("SHA256", error)};
     package.draft = arena_printf(&package.arena, "%s/crawl.wacz", dirs->scratch_dir);
     package.index_lines = sorter_new(arena_printf(&package.arena, "%s.sort", package.draft), SORTING_MEMORY);
-    bool ok = package.sha256 && pack(&package, info, error);
+    package.newest_pages =
+        newest_pages_new(arena_printf(&package.arena, "%s.pages", package.draft), SORTING_MEMORY);
+    warc_file_list files = {0};
+    bool ok = package.sha256 && warc_files_list(dirs, &package.arena, &files, error) &&
+              (wacz_is_up_to_date(dirs, &files) || (wacz_recover_files(dirs, &package.arena, &files, error) &&
+                                                    pack(&package, &files, info, error)));
     zip_discard(package.zip);
     listing_release(&package.index);
     listing_release(&package.pages);
+    body_release(&package.revisits);
+    newest_pages_free(package.newest_pages);
     sorter_free(package.index_lines);
     json_decref(package.resources);
     EVP_MD_free(package.sha256);

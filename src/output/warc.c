@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "output/digest.h"
 #include "output/sink.h"
+#include "output/wacz_previous.h"
 #include "output/warc_record.h"
 
 enum {
@@ -26,6 +27,7 @@ struct warc {
     struct arena arena;
     const char *series_path;
     uint64_t series; /* 0 while none is open */
+    bool has_earlier_records;
     uint64_t file_number;
     struct outfile file;
     EVP_MD *sha256;
@@ -147,6 +149,16 @@ static bool read_series(struct warc *warc, struct error *error)
     return ok;
 }
 
+static bool look_for_earlier_records(struct warc *warc, struct error *error)
+{
+    warc_file_list files = {0};
+    bool ok = warc_files_list(warc->dirs, &warc->arena, &files, error);
+    warc->has_earlier_records =
+        files.count > warc->file_number ||
+        access(arena_printf(&warc->arena, "%s/crawl.wacz", warc->dirs->dir), F_OK) == 0;
+    return ok;
+}
+
 /* --- The sink. --- */
 
 static void close_warc(void *self)
@@ -171,7 +183,8 @@ static void *open_warc(const struct output_dirs *dirs, struct sink_checkpoint *c
     *warc = (struct warc){dirs, checkpoint, .lock = PTHREAD_MUTEX_INITIALIZER};
     warc->series_path = arena_printf(&warc->arena, "%s/warc-series", dirs->state_dir);
     warc->sha256 = digest_find("SHA256", error);
-    if (warc->sha256 && read_series(warc, error) && go_to_checkpoint(warc, error))
+    if (warc->sha256 && read_series(warc, error) && go_to_checkpoint(warc, error) &&
+        look_for_earlier_records(warc, error))
         return warc;
     close_warc(warc);
     return NULL;
@@ -187,6 +200,8 @@ static bool also_takes(const struct capture *capture)
 static bool prepare(void *self, const struct capture *capture, struct sink_write **write, struct error *error)
 {
     struct warc *warc = self;
+    if (capture->changes_nothing && warc->has_earlier_records)
+        return true;
     struct records *records = mem_zeroed(1, sizeof *records);
     /* For a listing, the copy's type is that of the page made for it. */
     bool is_listing = capture->content != &capture->response->body;

@@ -120,18 +120,23 @@ static void add_digest(struct buf *fields, str name, EVP_MD_CTX *digest)
     buf_add(fields, S("\r\n"));
 }
 
-static void begin_record(struct recorder *recorder, str type, int64_t time, str content_type)
+static str date_of(struct recorder *recorder, int64_t time)
 {
     if (!recorder->date.len || recorder->time != time) {
         recorder->time = time;
         recorder->date.len = 0;
         time_add_rfc3339(&recorder->date, time);
     }
+    return buf_str(&recorder->date);
+}
+
+static void begin_record(struct recorder *recorder, str type, str date, str content_type)
+{
     recorder->fields.len = recorder->head.len = 0;
     buf_add(&recorder->fields, S("WARC/1.1\r\n"));
     add_field(&recorder->fields, S("WARC-Type"), type);
     add_id(recorder, S("WARC-Record-ID"), ++recorder->id_count);
-    add_field(&recorder->fields, S("WARC-Date"), buf_str(&recorder->date));
+    add_field(&recorder->fields, S("WARC-Date"), date);
     add_field(&recorder->fields, S("Content-Type"), content_type);
 }
 
@@ -172,9 +177,24 @@ bool recorder_add_info(struct recorder *recorder, const char *file_name, str fie
                        struct error *error)
 {
     recorder->out = out;
-    begin_record(recorder, S("warcinfo"), time(NULL), S("application/warc-fields"));
+    begin_record(recorder, S("warcinfo"), date_of(recorder, time(NULL)), S("application/warc-fields"));
     add_field(&recorder->fields, S("WARC-Filename"), str_of(file_name));
     buf_add(&recorder->head, fields);
+    return end_record(recorder, NULL, error);
+}
+
+bool recorder_add_revisit(struct recorder *recorder, str url, str date, str payload_digest, str revisit_date,
+                          struct body *out, struct error *error)
+{
+    struct buf *fields = &recorder->fields;
+    recorder->out = out;
+    begin_record(recorder, S("revisit"), revisit_date, S("application/http; msgtype=response"));
+    add_field(fields, S("WARC-Target-URI"), url);
+    add_field(fields, S("WARC-Profile"),
+              S("http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"));
+    add_field(fields, S("WARC-Refers-To-Target-URI"), url);
+    add_field(fields, S("WARC-Refers-To-Date"), date);
+    add_field(fields, S("WARC-Payload-Digest"), payload_digest);
     return end_record(recorder, NULL, error);
 }
 
@@ -184,12 +204,13 @@ bool recorder_add_exchange(struct recorder *recorder, const struct request *requ
 {
     recorder->out = out;
     if (!url_is_http(&request->url)) {
-        begin_record(recorder, S("resource"), response->time,
+        begin_record(recorder, S("resource"), date_of(recorder, response->time),
                      content_type.len ? content_type : S("application/octet-stream"));
         add_field(&recorder->fields, S("WARC-Target-URI"), request->url.href);
         return end_record(recorder, &response->body, error);
     }
-    begin_record(recorder, S("response"), response->time, S("application/http; msgtype=response"));
+    begin_record(recorder, S("response"), date_of(recorder, response->time),
+                 S("application/http; msgtype=response"));
     uint64_t response_id = recorder->id_count;
     add_field(&recorder->fields, S("WARC-Target-URI"), request->url.href);
     if (title.len) {
@@ -201,7 +222,8 @@ bool recorder_add_exchange(struct recorder *recorder, const struct request *requ
     if (!end_record(recorder, &response->body, error))
         return false;
 
-    begin_record(recorder, S("request"), response->time, S("application/http; msgtype=request"));
+    begin_record(recorder, S("request"), date_of(recorder, response->time),
+                 S("application/http; msgtype=request"));
     add_field(&recorder->fields, S("WARC-Target-URI"), request->url.href);
     add_id(recorder, S("WARC-Concurrent-To"), response_id);
     http_head_of_request(&recorder->head, request, response);

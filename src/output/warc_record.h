@@ -15,9 +15,12 @@ struct recorder;
 struct recorder *recorder_new(const EVP_MD *sha256, const char *spool);
 void recorder_free(struct recorder *recorder);
 
-/* Both append to `out`. After a failure the recorder can only be freed. */
+/* All append to `out`. After a failure the recorder can only be freed. */
 bool recorder_add_info(struct recorder *recorder, const char *file_name, str fields, struct body *out,
                        struct error *error);
+/* Says that the response of `date` still held at `revisit_date`. Both are spelled as in WARC-Date. */
+bool recorder_add_revisit(struct recorder *recorder, str url, str date, str payload_digest, str revisit_date,
+                          struct body *out, struct error *error);
 /* A response record and its request record; for FTP and gopher, a resource record. */
 bool recorder_add_exchange(struct recorder *recorder, const struct request *request,
                            const struct response *response, str content_type, str title, struct body *out,

@@ -179,20 +179,6 @@ static bool mask_body(const struct masker *masker, struct body **body, str type,
 
 /* --- Answers, for the archive. --- */
 
-static const struct response *with_body(const struct masker *masker, const struct response *response,
-                                        const struct body *body)
-{
-    struct arena *arena = &masker->masked->arena;
-    struct response *copy = ARENA_NEW(arena, struct response);
-    *copy = *response;
-    copy->body = *body;
-    copy->headers = (header_list){0};
-    VEC_EACH (header, &response->headers)
-        if (!str_is_one_of(header->name, "Content-Encoding Content-MD5 Digest Content-Digest Repr-Digest"))
-            VEC_PUSH_IN(arena, &copy->headers, *header);
-    return copy;
-}
-
 /* The original stays as it is, since the browser may still be reading it. */
 static bool mask_response(const struct masker *masker, const struct response **response)
 {
@@ -205,7 +191,7 @@ static bool mask_response(const struct masker *masker, const struct response **r
     if (!mask_body(masker, &body, type, NULL))
         return false;
     if (body != decoded)
-        *response = with_body(masker, *response, body);
+        *response = response_with_decoded_body(&masker->masked->arena, *response, body);
     body_release(decoded);
     return true;
 }
@@ -254,7 +240,7 @@ bool capture_mask(struct capture *capture, struct page *page, const struct netwo
     if (!page_succeeded(page) || capture->is_rendered || !url_is_http(&capture->request->url))
         return mask_response(&masker, &capture->response);
     if (capture->content != page->content)
-        capture->response = with_body(&masker, capture->response, capture->content);
+        capture->response = response_with_decoded_body(&masked->arena, capture->response, capture->content);
     return true;
 }
 

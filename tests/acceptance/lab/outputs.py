@@ -69,7 +69,7 @@ def _records(records):
 def _package(path):
     with zipfile.ZipFile(path) as package:
         archives = [package.read(name) for name in package.namelist() if name.startswith("archive/")]
-        index = sorted(line.split()[0] for line in package.read("indexes/index.cdxj").splitlines())
+        index = sorted(line.split()[0] for line in package.read("indexes/index.cdx").splitlines())
     return _records(record for archive in archives for record in warc.read(archive)), index
 
 

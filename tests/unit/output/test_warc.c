@@ -2,9 +2,9 @@
 
 #include "base/secret.h"
 #include "fixture.h"
-#include "output/cdxj.h"
 #include "output/digest.h"
 #include "output/http_head.h"
+#include "output/surt.h"
 
 static bool list_record(void *list, const struct scanned_record *record, struct error *error)
 {
@@ -105,8 +105,19 @@ static void an_index_key_is_what_replayers_search_for(void **state)
 {
     (void)state;
     struct buf key = {0};
-    cdxj_add_key(&key, S("https://www2.example.org:8443/A?b=2&a=9&a=1"));
-    assert_string_equal(buf_cstr(&key), "org,example:8443)/a?a=9&a=1&b=2");
+    static const char *const cases[][2] = {
+        {"https://www2.example.org:8443/A?b=2&a=9&a=1", "org,example:8443)/a?a=1&a=9&b=2"},
+        {"http://example.org/", "org,example)/"},
+        {"http://example.org./docs//a/?", "org,example)/docs/a"},
+        {"http://example.org/%7Eann/%2541%20%C3%A9%23%", "org,example)/~ann/a%20%c3%a9%23%25"},
+        {"http://example.org/?q=b%26a&a-b=1&a=2", "org,example)/?a&a=2&a-b=1&q=b"},
+        {"http://example.org/?PHPSESSID=0123456789abcdef0123456789abcdef&p=1", "org,example)/?p=1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        key.len = 0;
+        surt_add(&key, str_of(cases[i][0]));
+        assert_string_equal(buf_cstr(&key), cases[i][1]);
+    }
     buf_release(&key);
 }
 
