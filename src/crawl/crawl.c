@@ -262,6 +262,7 @@ static void connect_parts(struct crawl *c)
                                       .committed = pipeline_committed,
                                       .thread = pool_new(&c->network.loop, 1)};
     c->pipeline = (struct pipeline){.network = &c->network,
+                                    .parts = c->state.folder.parts,
                                     .sessions = c->sessions,
                                     .render = c->render,
                                     .batcher = &c->batcher,
@@ -324,6 +325,8 @@ static bool finish(struct crawl *crawl, struct error *error)
     /* Cookies that opened nothing must not replace a file of good ones. */
     bool has_saved =
         !cookie_file || fault == FAULT_LOGIN || sessions_save_cookies(crawl->sessions, cookie_file, error);
+    if (fault == FAULT_NONE)
+        parts_remove_unused(crawl->state.folder.parts);
     /* An interrupted crawl has no time for a report, and one with a local fault has no means. */
     if (fault >= FAULT_LOCAL)
         return has_saved;

@@ -87,6 +87,7 @@ bool folder_init(struct folder *folder, const struct settings *settings, struct 
         return false;
     if (settings->has_credentials && !guard_folders(folder, output, error))
         return false;
+    folder->parts = parts_open(arena_printf(&folder->arena, "%s/parts", folder->state));
     file_remove_tree(folder->spool);
     return file_make_folder(folder->spool, 0700, error);
 }
@@ -95,6 +96,7 @@ void folder_release(struct folder *folder)
 {
     if (folder->state && folder->lock >= 0)
         close(folder->lock);
+    parts_free(folder->parts);
     arena_release(&folder->arena);
 }
 

@@ -1,12 +1,14 @@
 /* DIR and its state folder, held by one process at a time. */
 #pragma once
 
+#include "fetch/parts.h"
 #include "frontier/frontier.h"
 #include "output/output.h"
 
 struct folder {
     const char *state; /* DIR/.hallpass */
     const char *spool;
+    struct parts *parts;
     int lock;
     struct arena arena;
 };

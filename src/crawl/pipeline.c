@@ -155,6 +155,7 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
     page_request_prepare(task, pipeline->network->settings, pipeline->sessions);
     if (task->origin->session)
         session_begin_visit(task->origin->session, &task->attempt->visit);
+    task_page(task)->call.parts = pipeline->parts;
     task_page(task)->call.done = fetched;
     page_send(task_page(task), pipeline->network);
     return WAIT;

@@ -7,6 +7,7 @@
 
 struct pipeline {
     struct network *network;
+    struct parts *parts;
     struct sessions *sessions;
     struct render_context *render; /* NULL without --render */
     struct batcher *batcher;

@@ -45,6 +45,7 @@ static void deliver(struct handle *handle)
     struct transfer *transfer = handle->transfer;
     struct response *response = transfer->response;
     fetcher->bytes_in_memory -= handle->progress.bytes_in_memory;
+    resume_finish(handle);
     if (response->result == TRANSFER_OK)
         body_seal(&response->body);
     else
@@ -252,6 +253,7 @@ void fetcher_start(struct fetcher *fetcher, struct transfer *transfer)
     handle->ftp_step = handle->issuer_fetches = 0;
     handle->is_repeated = false;
     transfer->connection_lost = transfer->proxy_refused = false;
+    transfer->has_advanced = transfer->refuses_ranges = false;
     transfer->channel_binding = (str){0};
     launch(handle);
 }

@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "fetch/jar.h"
+#include "fetch/parts.h"
 #include "model/exchange.h"
 #include "model/settings.h"
 
@@ -34,6 +35,7 @@ struct transfer {
     str proxy_authorization;
     const struct password_rule *ftp_login;         /* NULL for anonymous */
     bool public_only, pages_only, is_never_stored; /* as in a `struct call` */
+    struct parts *parts;                           /* as in a `struct call` */
     bool headers_only;
     bool new_connection;
 
@@ -43,6 +45,8 @@ struct transfer {
 
     /* Results, beside the response. */
     bool connection_lost; /* `same_connection` could not be kept */
+    bool has_advanced;    /* it was cut, but has added to an earlier part of the download */
+    bool refuses_ranges;  /* the answer did not continue that part, which is now removed */
     bool proxy_refused;   /* the status is 407, and it came from the proxy */
     str channel_binding;  /* of a 401 over TLS, by RFC 5929; in the response's arena */
 };

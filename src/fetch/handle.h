@@ -51,6 +51,14 @@ struct applied_options {
     bool has_method, is_http1, avoids_dhe, is_tunnelled, new_connection;
 };
 
+struct resume {
+    struct part part;          /* that the request asks to continue; empty if none */
+    uint64_t range_end, total; /* of the 206 that continues it; else 0 */
+    int status;                /* as received, even if the transfer then fails */
+    bool is_considered;        /* for a new part */
+    bool is_in_part;           /* the body's file is the part's */
+};
+
 /* Of one try of one transfer. */
 struct transfer_progress {
     uint64_t received_at;                /* by poller_clock() */
@@ -66,6 +74,7 @@ struct transfer_progress {
     bool tried_public_address;
     str missing_issuer; /* the URL of a certificate that the server should have sent */
     int socket_error;   /* errno */
+    struct resume resume;
 };
 
 struct handle {
@@ -141,6 +150,16 @@ void receive_set_callbacks(struct handle *handle);
 void receive_add_header(struct response *response, str name, str value);
 /* Forgets what has arrived so far. */
 void receive_reset(struct handle *handle);
+
+/* resume.c */
+/* The headers that ask for the rest of the URL's part, if it has one. */
+header_list resume_prepare(struct handle *handle);
+/* Joins a 206 to the part. One that does not fit fails the transfer. */
+void resume_take_headers(struct handle *handle);
+/* Makes the body a part, if it could be continued. */
+void resume_begin_part(struct handle *handle);
+/* Keeps, completes or removes the part, by how the transfer has ended. */
+void resume_finish(struct handle *handle);
 
 /* outcome.c. The first failure that is recorded stands. */
 PRINTF_LIKE(3, 4)

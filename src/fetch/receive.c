@@ -124,6 +124,8 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     }
     bool stored = store(handle, (str){bytes, size * count}, &error);
     count_memory(handle);
+    if (stored && handle->transfer->response->body.path)
+        resume_begin_part(handle); /* at once, so that it outlasts a kill */
     if (stored)
         return size * count;
     outcome_fail(handle, TRANSFER_LOCAL_FAULT, "%s", error.text);
@@ -160,6 +162,7 @@ static void end_headers(struct handle *handle)
         return;
     }
     handle->progress.has_headers = true;
+    resume_take_headers(handle);
     if (handle->kind == HANDLE_TUNNEL && response->status < 300) {
         connection_keep_as_tunnel(handle);
         handle->progress.has_enough = true;
@@ -208,7 +211,7 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *context)
         ftp_handle_reply(handle, line);
     else if (handle->kind != HANDLE_GOPHER || is_from_proxy)
         take_http_line(handle, line);
-    return progress->has_enough ? CURL_WRITEFUNC_ERROR : line.len;
+    return progress->has_enough || transfer->refuses_ranges ? CURL_WRITEFUNC_ERROR : line.len;
 }
 
 void receive_set_callbacks(struct handle *handle)

@@ -89,6 +89,10 @@ static void add_site_headers(struct handle *handle)
         record(response, arena_str(&response->arena, header->name),
                arena_str(&response->arena, header->value));
     }
+    /* These are not recorded, since the response that is passed on is the whole one. */
+    header_list range = resume_prepare(handle);
+    VEC_EACH (header, &range)
+        add_line(handle, header->name, header->value);
     VEC_EACH (header, &transfer->private_headers)
         add_line(handle, header->name, header->value);
     if (handle->cookie_header.len)

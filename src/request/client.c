@@ -74,6 +74,7 @@ struct call_state *call_prepare(struct client *client, struct call *call)
     transfer->request = &call->request;
     transfer->response = &call->response;
     transfer->jar = jar_hold(call->jar);
+    transfer->parts = call->refuses_ranges ? NULL : call->parts;
     transfer->pages_only = call->pages_only;
     transfer->is_never_stored = call->is_never_stored;
     transfer->public_only = call->public_only && !state->site->is_named;
@@ -111,6 +112,8 @@ void call_finish(struct call_state *state)
     struct call *call = state->call;
     if (call->access == ACCESS_OPEN && state->with_site.is_granted && call->response.result == TRANSFER_OK)
         call->access = ACCESS_GRANTED;
+    call->refuses_ranges |= state->transfer.refuses_ranges;
+    call->is_retry_free = state->transfer.has_advanced || state->transfer.refuses_ranges;
     pin_return(state);
     auth_exchange_release(&state->with_site);
     auth_exchange_release(&state->with_proxy);

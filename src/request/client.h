@@ -7,6 +7,7 @@
 
 #include "base/pool.h"
 #include "fetch/jar.h"
+#include "fetch/parts.h"
 #include "model/exchange.h"
 #include "model/settings.h"
 
@@ -30,6 +31,7 @@ struct call {
     bool public_only;     /* refuse addresses that are not public, unless the user named the origin */
     bool pages_only;      /* only the status and the headers matter, unless the body is HTML or plain text */
     bool is_never_stored; /* so a small --max-size does not hold for it */
+    struct parts *parts;  /* where a cut download is kept, and continued from; or NULL */
     /* If set, it is asked before each further round of a challenge, and returns the milliseconds to wait. */
     uint64_t (*pace)(struct call *call);
     void (*done)(struct call *call); /* never called from inside client_send() */
@@ -37,10 +39,11 @@ struct call {
     /* The answer. The caller releases `response`, which must be empty when the call is sent. */
     struct response response;
     enum access access;
-    str denial;         /* DENIED and LOCKED: the cause and the way out; in the response's arena */
-    unsigned rounds;    /* the requests that it took */
-    bool is_retry_free; /* it failed, but not in a way that counts against --retries */
-    unsigned outages;   /* of its origin, that it has met in all its tries */
+    str denial;          /* DENIED and LOCKED: the cause and the way out; in the response's arena */
+    unsigned rounds;     /* the requests that it took */
+    bool is_retry_free;  /* it failed, but not in a way that counts against --retries */
+    bool refuses_ranges; /* a try has shown that, so later ones fetch the whole */
+    unsigned outages;    /* of its origin, that it has met in all its tries */
 
     struct call_state *state; /* the client's */
 };
