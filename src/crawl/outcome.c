@@ -155,7 +155,7 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
                         : 0;
     /* A page that differs only in a token or a date would be archived whole every night. */
     if (says_the_same && !entry->version.file_owner)
-        kept |= entry->version.formats & (FORMAT_WARC | FORMAT_WACZ);
+        kept |= entry->version.formats & FORMAT_WARC;
     attempt->formats = outcomes->linker->formats & ~kept;
     version.formats |= kept;
     if (kept & ~outcomes->linker->formats & (FORMAT_JSONL | FORMAT_SOIF))

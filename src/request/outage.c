@@ -46,6 +46,13 @@ str outage_verdict(const struct origin_queue *queue)
     return queue->outage ? queue->outage->verdict : (str){0};
 }
 
+/* Some sites answer 500 to a session that has ended, and that is for the session to mend. */
+static bool is_unavailable(const struct page *page)
+{
+    const struct response *response = &page->call.response;
+    return response_is_worth_retrying(response) && !(page->login && response->status == 500);
+}
+
 static void deliver_held(struct outage *outage, bool was_down)
 {
     struct list held = list_take(&outage->held);
@@ -90,7 +97,7 @@ static void probe_answered(struct call *call)
 {
     struct outage *outage = CONTAINER_OF(page_arrived(call), struct outage, probe);
     double waited = (double)(uv_now(&outage->network->loop) - outage->began_at) / 1000;
-    bool is_down = response_is_worth_retrying(&call->response);
+    bool is_down = is_unavailable(&outage->probe);
     struct buf cause = {0};
     page_describe_failure(&outage->probe, &cause);
     bool has_stopped = network_stops_at(outage->network, call);
@@ -111,7 +118,9 @@ static void probe_answered(struct call *call)
 static void send_probe(struct job *job)
 {
     struct outage *outage = CONTAINER_OF(job, struct outage, job);
-    const struct call *failed = &CONTAINER_OF(outage->held.first, struct page, among_held)->call;
+    const struct page *first = CONTAINER_OF(outage->held.first, struct page, among_held);
+    const struct call *failed = &first->call;
+    outage->probe.login = first->login;
     outage->probe.queue = outage->queue;
     outage->probe.call = (struct call){.request.url = outage->good_url,
                                        .jar = failed->jar,
@@ -139,7 +148,7 @@ bool outage_holds(struct page *page)
     const struct call *call = &page->call;
     if (!outage || page == &outage->probe || outage->verdict.len || network_is_stopping(outage->network))
         return false;
-    if (!response_is_worth_retrying(&call->response) || call->is_retry_free) {
+    if (!is_unavailable(page) || call->is_retry_free) {
         outage->failures_in_a_row = 0;
         return false;
     }
