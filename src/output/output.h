@@ -71,9 +71,7 @@ struct side_exchange {
 struct capture {
     const struct entry *entry;             /* as it will be completed; only a 2xx has content to store */
     const struct stored_version *previous; /* the version that it replaces */
-    unsigned formats;     /* the sinks that lack this content; WARC gets redirects and errors besides */
-    bool changes_nothing; /* a redirect or an error that is as in the last run, or that leaves a good copy in
-                             place */
+    unsigned formats; /* the sinks that lack this content; WARC gets redirects and errors besides */
     const struct request *request;
     const struct response *response;
     struct body *content;            /* decoded, or the response's own body; a sink may move its file away */
@@ -83,6 +81,8 @@ struct capture {
     bool is_rendered;          /* `content` is the page after its scripts ran, which must not run again */
     const struct side_exchange *side_exchanges; /* for the WARC */
     size_t side_exchange_count;
+    /* A redirect or an error that is as in the last run, or that leaves a good copy in place. */
+    bool changes_nothing;
 };
 
 /* Any thread. `*pending` may be left NULL. Nothing of the capture is used after this returns. */

@@ -28,6 +28,7 @@ struct warc {
     const char *series_path;
     uint64_t series; /* 0 while none is open */
     bool has_earlier_records;
+    bool is_lost; /* all that was written is gone from warc/, and there is no package */
     uint64_t file_number;
     struct outfile file;
     EVP_MD *sha256;
@@ -156,6 +157,7 @@ static bool look_for_earlier_records(struct warc *warc, struct error *error)
     warc->has_earlier_records =
         files.count > warc->file_number ||
         access(arena_printf(&warc->arena, "%s/crawl.wacz", warc->dirs->dir), F_OK) == 0;
+    warc->is_lost = warc->checkpoint->series && !files.count && !warc->has_earlier_records;
     return ok;
 }
 
@@ -188,6 +190,14 @@ static void *open_warc(const struct output_dirs *dirs, struct sink_checkpoint *c
         return warc;
     close_warc(warc);
     return NULL;
+}
+
+/* WARC files may be taken away as they are finished, but a package has to be whole. */
+static bool has_lost(const void *self, const struct entry *entry)
+{
+    (void)entry;
+    const struct warc *warc = self;
+    return warc->is_lost && warc->dirs->options.settings->formats & FORMAT_WACZ;
 }
 
 /* Redirects and errors. A page that has not changed is in the archive already. */
@@ -260,6 +270,7 @@ const struct sink_type warc_sink = {
     .format = FORMAT_WARC,
     .open = open_warc,
     .close = close_warc,
+    .has_lost = has_lost,
     .also_takes = also_takes,
     .prepare = prepare,
     .discard = discard,

@@ -12,15 +12,10 @@ import zlib
 import pytest
 
 from lab import warc
-from lab.outputs import with_validator
+from lab.outputs import with_validator, zstd_frame
 from lab.site import Response, page, redirect, tree
 
 REPLAYABLE = (None, "gzip", "br")  # all that ReplayWeb.page decodes
-
-
-def zstd_frame(data):
-    """One raw block (RFC 8878), for under 256 bytes."""
-    return b"\x28\xb5\x2f\xfd\x20" + bytes([len(data)]) + (len(data) << 3 | 1).to_bytes(3, "little") + data
 
 
 def package(result):
@@ -99,6 +94,13 @@ def test_an_update_keeps_the_records_that_only_the_package_has(hallpass, serve):
     lines = index(hallpass.crawl(site.url(), "--format", "wacz"))
     assert [fields["url"] for _, _, fields in lines if fields["mime"] == "text/html"] == [
         site.url(), site.url("/news.html"), site.url("/news.html")]
+
+
+def test_an_archive_that_was_removed_altogether_is_made_anew(hallpass, serve):
+    site = serve({"/": with_validator(page("start"))})
+    shutil.rmtree(hallpass.crawl(site.url(), "--format", "wacz").output / "warc")
+    (hallpass.output / "crawl.wacz").unlink()
+    assert [fields["url"] for _, _, fields in index(hallpass.crawl(site.url(), "--format", "wacz"))] == [site.url()]
 
 
 def test_a_new_redirect_target_is_archived_and_a_passing_error_is_not(hallpass, serve):

@@ -104,3 +104,8 @@ def assert_same(result, expected):
     assert result.code == 0, result.stderr
     for name, found in everything(result).items():
         assert found == expected[name], f"{name} differs from an unbroken run's: {_difference(found, expected[name])}"
+
+
+def zstd_frame(data):
+    """One raw block (RFC 8878), for under 256 bytes."""
+    return b"\x28\xb5\x2f\xfd\x20" + bytes([len(data)]) + (len(data) << 3 | 1).to_bytes(3, "little") + data

@@ -5,6 +5,7 @@
 #include "output/digest.h"
 #include "output/http_head.h"
 #include "output/surt.h"
+#include "output/warc_scan.h"
 
 static bool list_record(void *list, const struct scanned_record *record, struct error *error)
 {
