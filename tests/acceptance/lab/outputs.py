@@ -63,13 +63,15 @@ def _lines(path, *left_out):
 
 def _records(records):
     return sorted((record.url, record.type, record.fields["WARC-Payload-Digest"] or "") for record in records
-                  if record.type != "warcinfo")
+                  if record.type not in ("warcinfo", "revisit"))
 
 
 def _package(path):
+    """Without revisits, which a page needs only if the update came in a later second."""
     with zipfile.ZipFile(path) as package:
         archives = [package.read(name) for name in package.namelist() if name.startswith("archive/")]
-        index = sorted(line.split()[0] for line in package.read("indexes/index.cdx").splitlines())
+        index = sorted(line.split()[0] for line in package.read("indexes/index.cdx").splitlines()
+                       if b'"warc/revisit"' not in line)
     return _records(record for archive in archives for record in warc.read(archive)), index
 
 
