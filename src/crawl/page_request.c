@@ -62,6 +62,16 @@ static void choose_server(struct task *task, struct sessions *sessions)
         add_referrer(task);
 }
 
+/* The query of an address in storage holds a signature, which is new each time. */
+static str part_key(struct task *task)
+{
+    const struct url *storage = &task_page(task)->storage_url;
+    if (!storage->href.len)
+        return task->entry.url.href;
+    return str_of(arena_printf(&task->arena, "%s %.*s%.*s", task->entry.url.href.ptr,
+                               STR_ARG(url_origin(storage)), STR_ARG(url_path(storage))));
+}
+
 void page_request_prepare(struct task *task, const struct settings *settings, struct sessions *sessions)
 {
     struct page *page = task_page(task);
@@ -70,6 +80,7 @@ void page_request_prepare(struct task *task, const struct settings *settings, st
     add_conditions(task, settings);
     choose_server(task, sessions);
     page->call.origin_crawled = task->origin->has_pages;
+    page->call.part_key = part_key(task);
     page->queue = task->origin->queue;
     page->is_sitemap = task->role == ROLE_SITEMAP;
     page->wants = (task->wants_fingerprint ? EXTRACT_FINGERPRINT : 0) |

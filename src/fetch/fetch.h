@@ -36,6 +36,7 @@ struct transfer {
     const struct password_rule *ftp_login;         /* NULL for anonymous */
     bool public_only, pages_only, is_never_stored; /* as in a `struct call` */
     struct parts *parts;                           /* as in a `struct call` */
+    str part_key;
     bool headers_only;
     bool new_connection;
 

@@ -46,12 +46,12 @@ static struct part_files *files_named(struct parts *parts, str name)
     return slot->value;
 }
 
-/* NULL for a URL that has never had a part, unless it `adds` one. */
-static struct part_files *files_of(struct parts *parts, const struct url *url, bool adds)
+/* NULL for a key that has never had a part, unless it `adds` one. */
+static struct part_files *files_of(struct parts *parts, str key, bool adds)
 {
     if (!adds && !parts->files.count)
         return NULL;
-    struct hash128 hash = hash128(url->href, 0);
+    struct hash128 hash = hash128(key, 0);
     char name[2 * sizeof hash + 1];
     snprintf(name, sizeof name, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
     return adds ? files_named(parts, str_of(name)) : map_get(&parts->files, str_of(name));
@@ -158,9 +158,9 @@ static bool note_synced_size(const struct parts *parts, const struct part_files 
 
 /* --- Parts. --- */
 
-bool parts_find(struct parts *parts, const struct url *url, struct arena *arena, struct part *part)
+bool parts_find(struct parts *parts, str key, struct arena *arena, struct part *part)
 {
-    struct part_files *files = files_of(parts, url, false);
+    struct part_files *files = files_of(parts, key, false);
     struct note note;
     struct stat status;
     if (!files || !files->exists || !read_note(parts, files, arena, &note) ||
@@ -172,9 +172,9 @@ bool parts_find(struct parts *parts, const struct url *url, struct arena *arena,
     return part->size > 0;
 }
 
-bool parts_begin(struct parts *parts, const struct url *url, const header_list *headers, struct body *body)
+bool parts_begin(struct parts *parts, str key, const header_list *headers, struct body *body)
 {
-    struct part_files *files = files_of(parts, url, true);
+    struct part_files *files = files_of(parts, key, true);
     struct error ignored;
     remove_files(files);
     if (!file_make_folder(parts->folder, 0700, &ignored) || rename(body->path, files->bytes) != 0)
@@ -185,9 +185,9 @@ bool parts_begin(struct parts *parts, const struct url *url, const header_list *
     return write_note(parts, files, &(struct part){.headers = *headers});
 }
 
-bool parts_continue(struct parts *parts, const struct url *url, uint64_t size, struct body *body)
+bool parts_continue(struct parts *parts, str key, uint64_t size, struct body *body)
 {
-    struct part_files *files = files_of(parts, url, true);
+    struct part_files *files = files_of(parts, key, true);
     if (truncate(files->bytes, (off_t)size) != 0 || !note_synced_size(parts, files, size, false))
         return false;
     int fd = open(files->bytes, O_WRONLY | O_APPEND | O_CLOEXEC);
@@ -198,25 +198,25 @@ bool parts_continue(struct parts *parts, const struct url *url, uint64_t size, s
     return fd >= 0;
 }
 
-void parts_keep(struct parts *parts, const struct url *url, struct body *body, bool syncs)
+void parts_keep(struct parts *parts, str key, struct body *body, bool syncs)
 {
     if (syncs && fdatasync(body->fd) == 0)
-        note_synced_size(parts, files_of(parts, url, true), body->size, true);
+        note_synced_size(parts, files_of(parts, key, true), body->size, true);
     free(body->path);
     body->path = NULL;
     body_release(body);
 }
 
-void parts_complete(struct parts *parts, const struct url *url)
+void parts_complete(struct parts *parts, str key)
 {
-    struct part_files *files = files_of(parts, url, true);
+    struct part_files *files = files_of(parts, key, true);
     unlink(files->note);
     files->exists = false;
 }
 
-void parts_remove(struct parts *parts, const struct url *url)
+void parts_remove(struct parts *parts, str key)
 {
-    struct part_files *files = files_of(parts, url, false);
+    struct part_files *files = files_of(parts, key, false);
     if (files && files->exists)
         remove_files(files);
 }

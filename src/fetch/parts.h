@@ -21,15 +21,15 @@ void parts_remove_unused(struct parts *parts);
 /* It takes NULL. */
 void parts_free(struct parts *parts);
 
-/* False if the URL has none. The part's text is put in `arena`. */
-bool parts_find(struct parts *parts, const struct url *url, struct arena *arena, struct part *part);
-/* Makes the spooled body's file the URL's part. The body goes on writing to it. */
-bool parts_begin(struct parts *parts, const struct url *url, const header_list *headers, struct body *body);
+/* False if the key has none. The part's text is put in `arena`. */
+bool parts_find(struct parts *parts, str key, struct arena *arena, struct part *part);
+/* Makes the spooled body's file the key's part. The body goes on writing to it. */
+bool parts_begin(struct parts *parts, str key, const header_list *headers, struct body *body);
 /* Makes the empty body the part's first `size` bytes. */
-bool parts_continue(struct parts *parts, const struct url *url, uint64_t size, struct body *body);
+bool parts_continue(struct parts *parts, str key, uint64_t size, struct body *body);
 /* Takes the part's file from the body, which is left empty. Only a synced part outlasts a restart of the
  * machine. */
-void parts_keep(struct parts *parts, const struct url *url, struct body *body, bool syncs);
+void parts_keep(struct parts *parts, str key, struct body *body, bool syncs);
 /* The body is whole, and keeps the file as its own. */
-void parts_complete(struct parts *parts, const struct url *url);
-void parts_remove(struct parts *parts, const struct url *url);
+void parts_complete(struct parts *parts, str key);
+void parts_remove(struct parts *parts, str key);

@@ -40,11 +40,6 @@ static uint64_t announced_size(const header_list *headers)
     return str_to_u64(headers_get(headers, S("Content-Length")), &size) ? size : 0;
 }
 
-static const struct url *url_of(const struct handle *handle)
-{
-    return &handle->transfer->request->url;
-}
-
 /* --- Asking. --- */
 
 header_list resume_prepare(struct handle *handle)
@@ -52,7 +47,8 @@ header_list resume_prepare(struct handle *handle)
     struct part *part = &handle->progress.resume.part;
     struct arena *arena = &handle->scratch;
     header_list headers = {0};
-    if (!handle->transfer->parts || !parts_find(handle->transfer->parts, url_of(handle), arena, part))
+    if (!handle->transfer->parts ||
+        !parts_find(handle->transfer->parts, handle->transfer->part_key, arena, part))
         return headers;
     /* A range cannot be empty, so a part that was whole when the program died gives up a byte. */
     if (part->size == announced_size(&part->headers))
@@ -130,8 +126,8 @@ void resume_take_headers(struct handle *handle)
     if (!resume->part.size || (response->status != 206 && response->status != 416))
         return;
     if (!continues_part(response, &resume->part, &range) ||
-        !parts_continue(transfer->parts, url_of(handle), range.first, &response->body)) {
-        parts_remove(transfer->parts, url_of(handle));
+        !parts_continue(transfer->parts, transfer->part_key, range.first, &response->body)) {
+        parts_remove(transfer->parts, transfer->part_key);
         outcome_fail(handle, TRANSFER_FAILED, "the server's answer does not continue the download");
         transfer->refuses_ranges = true;
         return;
@@ -160,7 +156,7 @@ void resume_begin_part(struct handle *handle)
     VEC_EACH (header, &response->headers)
         if (str_is_one_of(header->name, KEPT_HEADERS))
             VEC_PUSH_IN(&handle->scratch, &kept, *header);
-    resume->is_in_part = parts_begin(transfer->parts, url_of(handle), &kept, &response->body);
+    resume->is_in_part = parts_begin(transfer->parts, transfer->part_key, &kept, &response->body);
 }
 
 static void check_size(struct handle *handle)
@@ -199,10 +195,11 @@ void resume_finish(struct handle *handle)
         resume_begin_part(handle);
     if (resume->is_in_part && is_cut && !transfer->refuses_ranges) {
         transfer->has_advanced = resume->total && response->body.size >= resume->part.size + MIN_PART_SIZE;
-        parts_keep(transfer->parts, url_of(handle), &response->body, response->result == TRANSFER_CANCELLED);
+        parts_keep(transfer->parts, transfer->part_key, &response->body,
+                   response->result == TRANSFER_CANCELLED);
     } else if (resume->is_in_part && response->result == TRANSFER_OK) {
-        parts_complete(transfer->parts, url_of(handle));
+        parts_complete(transfer->parts, transfer->part_key);
     } else if (resume->is_in_part || outdates_part(response)) {
-        parts_remove(transfer->parts, url_of(handle));
+        parts_remove(transfer->parts, transfer->part_key);
     }
 }

@@ -75,6 +75,7 @@ struct call_state *call_prepare(struct client *client, struct call *call)
     transfer->response = &call->response;
     transfer->jar = jar_hold(call->jar);
     transfer->parts = call->refuses_ranges ? NULL : call->parts;
+    transfer->part_key = call->part_key;
     transfer->pages_only = call->pages_only;
     transfer->is_never_stored = call->is_never_stored;
     transfer->public_only = call->public_only && !state->site->is_named;

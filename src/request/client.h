@@ -32,6 +32,7 @@ struct call {
     bool pages_only;      /* only the status and the headers matter, unless the body is HTML or plain text */
     bool is_never_stored; /* so a small --max-size does not hold for it */
     struct parts *parts;  /* where a cut download is kept, and continued from; or NULL */
+    str part_key;         /* names the download there, from run to run */
     /* If set, it is asked before each further round of a challenge, and returns the milliseconds to wait. */
     uint64_t (*pace)(struct call *call);
     void (*done)(struct call *call); /* never called from inside client_send() */

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from lab import warc
-from lab.site import Response, page
+from lab.site import Response, page, redirect
 from lab.waiting import wait_until
 
 MIB = 1 << 20
@@ -112,6 +112,14 @@ def test_a_server_that_ignores_ranges_and_always_cuts_is_given_up(hallpass, serv
     site = download_site(serve, cut, lambda first: cut)
     assert hallpass.crawl(site.url(), "--retries", 1).code == 1
     assert len(offsets(site)) == 2
+
+
+def test_a_download_from_storage_goes_on_under_a_new_signature(hallpass, serve):
+    storage = download_site(serve, whole(OLD, ETAG, cut=100_000), lambda first: ranged(OLD, first, ETAG), whole(OLD))
+    site = serve({"/": page("home", "/disk.iso"),
+                  "/disk.iso": lambda request: redirect(storage.url(f"/disk.iso?Signature={len(site.requests)}"))})
+    assert copy_of(hallpass.crawl(site.url()), site) == OLD
+    assert offsets(storage) == [0, 100_000]
 
 
 def stopped_download(hallpass, serve, data, signal_number):
