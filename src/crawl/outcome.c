@@ -153,6 +153,7 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
                         ? version_fresh_formats(&entry->version, &outcomes->settings->output) &
                               ~(task->lacks_file ? FORMAT_MIRROR : 0U)
                         : 0;
+    bool says_the_same = was_current && version.text_hash && version.text_hash == entry->version.text_hash;
     /* A page that differs only in a token or a date would be archived whole every night. */
     if (says_the_same && !entry->version.file_owner)
         kept |= entry->version.formats & FORMAT_WARC;
