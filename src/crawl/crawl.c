@@ -32,6 +32,7 @@ struct crawl {
     struct budget budget;
     struct refill refill;
     struct admission admission;
+    struct variants variants;
     struct linker linker;
     struct learned learned;
     struct committer committer;
@@ -249,7 +250,9 @@ static void connect_parts(struct crawl *c)
                                 &c->refill,
                                 settings_version_formats(settings),
                                 settings->output.no_rewrite};
-    c->learned = (struct learned){.batcher = &c->batcher,
+    c->variants.refill = &c->refill;
+    c->learned = (struct learned){.variants = &c->variants,
+                                  .batcher = &c->batcher,
                                   .sessions = c->sessions,
                                   .traps = c->traps,
                                   .roots = &c->roots,
@@ -269,6 +272,7 @@ static void connect_parts(struct crawl *c)
                                     .budget = &c->budget,
                                     .refill = &c->refill,
                                     .admission = &c->admission,
+                                    .variants = &c->variants,
                                     .parser = {&c->network, &c->linker, &c->budget},
                                     .outcomes = {settings, &c->linker, &c->roots, c->traps, &c->budget,
                                                  &c->network.vault, .summary = &c->summary},
@@ -336,7 +340,7 @@ static bool finish(struct crawl *crawl, struct error *error)
                             .is_complete = fault == FAULT_NONE};
     return (!crawl->cluster || cluster_leave(crawl->cluster, error)) &&
            finish_run(&(struct finish){crawl->settings, &crawl->state, &crawl->roots, crawl->sessions,
-                                       &crawl->summary, info},
+                                       &crawl->summary, .info = info},
                       error) &&
            has_saved;
 }
@@ -368,6 +372,7 @@ static void stop_services(struct crawl *crawl)
     pipeline_release(&crawl->pipeline);
     origins_release(&crawl->origins);
     admission_release(&crawl->admission);
+    variants_release(&crawl->variants);
     refill_release(&crawl->refill);
     committer_release(&crawl->committer);
     uv_close((uv_handle_t *)&crawl->loop.ticker, NULL);

@@ -34,10 +34,32 @@ static bool count_entry(void *context, const struct entry *entry, struct error *
     return !is_leftover || output_remove_file(output, entry, error);
 }
 
-static bool scan_entries(void *frontier, bool with_links, entry_visitor *visit, void *context,
+struct catalog_scan {
+    const struct finish *finish;
+    entry_visitor *visit;
+    void *context;
+    struct buf aliases;
+};
+
+static bool visit_with_aliases(void *context, const struct entry *entry, struct error *error)
+{
+    struct catalog_scan *scan = context;
+    struct entry whole = *entry;
+    scan->aliases.len = 0;
+    if (!aliases_list(&scan->finish->aliases, scan->finish->state->frontier, entry->id, &scan->aliases,
+                      error))
+        return false;
+    whole.aliases = buf_str(&scan->aliases);
+    return scan->visit(scan->context, &whole, error);
+}
+
+static bool scan_entries(void *self, bool with_links, entry_visitor *visit, void *context,
                          struct error *error)
 {
-    return frontier_scan(frontier, with_links, visit, context, error);
+    struct catalog_scan scan = {.finish = self, .visit = visit, .context = context};
+    bool ok = frontier_scan(scan.finish->state->frontier, with_links, visit_with_aliases, &scan, error);
+    buf_release(&scan.aliases);
+    return ok;
 }
 
 static bool prune_file(struct mirror_pass *pass, url_id id, struct error *error)
@@ -129,7 +151,7 @@ static bool publish(struct finish *finish, struct error *error)
     if (starts->reason.text.len && starts->reason.code != REASON_NO_LOGIN)
         summary->start_problem = str_of(arena_printf(&summary->stats.arena, "%s: %.*s", starts->url.href.ptr,
                                                      STR_ARG(starts->reason.text)));
-    struct catalog catalog = {.self = finish->state->frontier, .scan = scan_entries};
+    struct catalog catalog = {.self = finish, .scan = scan_entries};
     finish->info.stats = &summary->stats;
     finish->info.starts = starts;
     finish->info.start_count = count;
@@ -142,11 +164,14 @@ bool finish_run(struct finish *finish, struct error *error)
     struct mirror_pass pass = {.finish = finish};
     bool ok =
         file_owners_load(&pass.file_owners, finish->state->frontier, &finish->settings->output, error) &&
+        (!is_complete || aliases_merge(&finish->aliases, finish->state, &pass.file_owners, error)) &&
         tidy_mirror(&pass, error);
+    finish->summary->tally = finish->state->tally;
     file_owners_release(&pass.file_owners);
     link_targets_release(&pass.link_targets);
     VEC_RELEASE(&pass.gone_files);
-    return ok && publish(finish, error) &&
-           (!is_complete || (frontier_end_run(finish->state->frontier, error) &&
-                             frontier_commit(finish->state->frontier, error)));
+    ok = ok && publish(finish, error);
+    aliases_release(&finish->aliases);
+    return ok && (!is_complete || (frontier_end_run(finish->state->frontier, error) &&
+                                   frontier_commit(finish->state->frontier, error)));
 }

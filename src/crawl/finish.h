@@ -1,6 +1,7 @@
 /* After the last URL: count, prune, fix links, and write what is made of the whole crawl. */
 #pragma once
 
+#include "crawl/aliases.h"
 #include "crawl/roots.h"
 #include "crawl/state.h"
 #include "crawl/summary.h"
@@ -13,6 +14,7 @@ struct finish {
     const struct sessions *sessions;
     struct summary *summary; /* to which it adds */
     struct run_info info;    /* but for its starts and statistics */
+    struct aliases aliases;  /* empty */
 };
 
 bool finish_run(struct finish *finish, struct error *error);

@@ -7,12 +7,15 @@ enum {
 
 bool learned_load(struct learned *learned, struct crawl_state *state, struct error *error)
 {
-    str logins, cuts, moves, quota;
-    if (!state_read_metadata(state, META_LOGINS, &logins, error) ||
+    str logins, cuts, moves, quota, verdicts;
+    if (!state_read_metadata(state, META_VARIANTS, &verdicts, error) ||
+        !state_read_metadata(state, META_LOGINS, &logins, error) ||
         !state_read_metadata(state, META_TRAPS, &cuts, error) ||
         !state_read_metadata(state, META_MOVES, &moves, error) ||
         !state_read_metadata(state, META_QUOTA, &quota, error))
         return false;
+    variants_merge(learned->variants, verdicts);
+    learned->verdicts_saved = learned->variants->verdicts.len;
     sessions_merge(learned->sessions, logins);
     roots_repeat_moves(learned->roots, moves);
     learned->moves_published = learned->roots->moves.len;
@@ -28,10 +31,22 @@ bool learned_load(struct learned *learned, struct crawl_state *state, struct err
     return true;
 }
 
+static void save_verdicts(struct learned *learned)
+{
+    str verdicts = buf_str(&learned->variants->verdicts), news = str_skip(verdicts, learned->verdicts_saved);
+    if (!news.len)
+        return;
+    learned->verdicts_saved = verdicts.len;
+    batcher_write_metadata(learned->batcher, META_VARIANTS, verdicts);
+    if (frontier_is_shared(learned->batcher->frontier))
+        batcher_publish(learned->batcher, (struct message){.topic = S(META_VARIANTS), .body = news});
+}
+
 void learned_save(struct learned *learned)
 {
     struct batcher *batcher = learned->batcher;
     struct buf value = {0};
+    save_verdicts(learned);
     if (sessions_save(learned->sessions, &value)) {
         batcher_write_metadata(batcher, META_LOGINS, buf_str(&value));
         if (frontier_is_shared(batcher->frontier))
@@ -81,6 +96,8 @@ bool learned_receive(void *context, const struct message *message)
         roots_repeat_moves(learned->roots, message->body);
         if (has_published_all)
             learned->moves_published = learned->roots->moves.len;
+    } else if (str_eq(message->topic, S(META_VARIANTS))) {
+        variants_merge(learned->variants, message->body);
     } else if (str_eq(message->topic, S(META_LOGINS))) {
         sessions_merge(learned->sessions, message->body);
     } else if (learned->traps && str_eq(message->topic, S(META_TRAPS))) {

@@ -7,6 +7,7 @@
 #include "crawl/budget.h"
 #include "crawl/roots.h"
 #include "crawl/state.h"
+#include "crawl/variants.h"
 #include "frontier/batcher.h"
 #include "scope/traps.h"
 
@@ -16,8 +17,9 @@ struct learned {
     struct traps *traps; /* or NULL */
     struct roots *roots;
     struct budget *budget;
+    struct variants *variants;
 
-    size_t trap_cuts_saved, moves_saved;
+    size_t trap_cuts_saved, moves_saved, verdicts_saved;
     /* In a shared job. */
     struct buf *trap_journal;
     size_t trap_bytes_published, moves_published;

@@ -3,6 +3,7 @@
 #include "auth/indicators.h"
 #include "base/log.h"
 #include "crawl/own_content.h"
+#include "crawl/page_identity.h"
 #include "crawl/page_request.h"
 #include "crawl/redirects.h"
 #include "keywords/login.h"
@@ -89,6 +90,13 @@ static str keep_header(struct task *task, str name)
     return value.len <= MAX_VALIDATOR_LENGTH ? keep_masked(task, value) : (str){0};
 }
 
+static bool obeys_noindex(const struct outcomes *outcomes, const struct task *task)
+{
+    return outcomes->linker->formats & ~(unsigned)(FORMAT_MIRROR | FORMAT_WARC) &&
+           !outcomes->settings->has_credentials && scope_obeys_robots(outcomes->roots->scope, task->root) &&
+           page_says_noindex(task_page(task));
+}
+
 static bool obeys_nofollow(const struct outcomes *outcomes, const struct task *task)
 {
     return task_page(task)->document.nofollow && !outcomes->settings->has_credentials &&
@@ -107,12 +115,15 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .hash = page->hash,
         .text_hash = page->document.text.markdown.len ? page_text_hash(&page->document.text) : 0,
         .extractor = outcomes->settings->output.extractor,
+        .gist = task->attempt->gist,
+        .canonical = arena_str(&task->arena, task->attempt->canonical),
+        .is_noindex = obeys_noindex(outcomes, task),
         .is_anonymous = !outcomes->settings->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
     /* A later run needs the page again for the links that this one does not follow, or for their secrets. */
-    if (!obeys_nofollow(outcomes, task) && !page->is_rendered && !page->document.is_shell &&
-        !page->findings.has_secret_links) {
+    if (!obeys_nofollow(outcomes, task) && !version.is_noindex && !page->is_rendered &&
+        !page->document.is_shell && !page->findings.has_secret_links) {
         version.etag = keep_header(task, S("ETag"));
         version.last_modified = keep_header(task, S("Last-Modified"));
     }
@@ -169,6 +180,8 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
     set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page));
     if (entry->reason.code == REASON_INCOMPLETE)
         log_warning("%s: %s", entry->url.href.ptr, entry->reason.text.ptr);
+    if (!entry->reason.code && version.is_noindex)
+        entry->reason = REASON_OF(REASON_NOINDEX, "it is marked noindex; to have its text, use --no-robots");
     if (!task->origin->session && attempt->visit.page.indicators & INDICATOR_LOGIN_FORM)
         log_warning("%s has a login form, and was fetched logged out; -u NAME logs in", entry->url.href.ptr);
     if (task->is_trap_judged)
@@ -323,6 +336,14 @@ enum task_state outcome_replace(struct outcomes *outcomes, struct task *task, co
     struct link *link = ARENA_NEW(&task_page(task)->arena, struct link);
     link->url = *url;
     return lead_on(outcomes, task, link);
+}
+
+enum task_state outcome_alias(struct outcomes *outcomes, struct task *task, const struct url *page)
+{
+    struct url own_copy = url_copy(&task->arena, page);
+    enum task_state next = outcome_replace(outcomes, task, &own_copy);
+    task->entry.reason = ALIAS_REASON;
+    return next;
 }
 
 /* A start URL that shows the login to logged-in users too stands for the page that the login led to. */

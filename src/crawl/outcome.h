@@ -28,3 +28,5 @@ enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, e
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task);
 /* Records the task as a redirect to `url`, which stands for it and must outlast it. */
 enum task_state outcome_replace(struct outcomes *outcomes, struct task *task, const struct url *url);
+/* For a task that is not requested, since it is a variant of `page`. */
+enum task_state outcome_alias(struct outcomes *outcomes, struct task *task, const struct url *page);

@@ -1,8 +1,10 @@
 #include "crawl/page_request.h"
 
 #include "crawl/own_content.h"
+#include "crawl/page_identity.h"
 #include "extract/extract.h"
 #include "model/media.h"
+#include "model/variant.h"
 #include "request/secrets/capture.h"
 
 /* Only a version that every sink has may be kept for a 304. */
@@ -72,6 +74,12 @@ static str part_key(struct task *task)
                                STR_ARG(url_origin(storage)), STR_ARG(url_path(storage))));
 }
 
+/* Variants of a page may echo their parameters, and are then compared by their text. */
+static bool may_have_variants(const struct task *task, const struct settings *settings)
+{
+    return settings->has_credentials || url_before_fields(&task->entry.url).len < task->entry.url.href.len;
+}
+
 void page_request_prepare(struct task *task, const struct settings *settings, struct sessions *sessions)
 {
     struct page *page = task_page(task);
@@ -88,7 +96,19 @@ void page_request_prepare(struct task *task, const struct settings *settings, st
                   (formats & FORMAT_WARC ? EXTRACT_HEAD : 0) |
                   (formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT | EXTRACT_CONTENT : 0);
     page->selectors = settings->output.selectors;
+    if (may_have_variants(task, settings))
+        page->wants |= EXTRACT_FINGERPRINT;
     task->attempt->visit.is_page = task->role == ROLE_START || task->role == ROLE_PAGE;
+}
+
+static void read_identity(struct task *task, const struct settings *settings)
+{
+    struct page *page = task_page(task);
+    if (!settings->has_credentials)
+        page_drop_session_ids(page);
+    const struct link *canonical = page_follow_canonical(page);
+    task->attempt->canonical = canonical ? canonical->url.href : S("");
+    task->attempt->gist = document_gist(&page->document);
 }
 
 void parse_take_document(const struct parser *parser, struct task *task)
@@ -99,6 +119,7 @@ void parse_take_document(const struct parser *parser, struct task *task)
                         page->document.links.count);
     secrets_read_page(page, settings, task->role == ROLE_START && settings->scope.roots.count == 1);
     page_mask_text(page, settings);
+    read_identity(task, settings);
     if (page_succeeded(page))
         links_prepare(parser->linker, task, page->document.links.items, page->document.links.count);
 }

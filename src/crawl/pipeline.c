@@ -152,12 +152,23 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
     struct first_request request = {&task->entry.url, task->root, task->entry.discovery.from_public};
     origins_refresh_robots(pipeline->refill->origins, task->origin, &request,
                            uv_now(&pipeline->network->loop));
+    const struct url *page = NULL;
+    enum variant_step step = variants_judge(pipeline->variants, task, &page);
+    if (step != VARIANT_REQUEST)
+        return step == VARIANT_WAIT ? TASK_WAIT_VARIANT : outcome_alias(&pipeline->outcomes, task, page);
     page_request_prepare(task, pipeline->network->settings, pipeline->sessions);
     if (task->origin->session)
         session_begin_visit(task->origin->session, &task->attempt->visit);
     task_page(task)->call.parts = pipeline->parts;
     task_page(task)->call.done = fetched;
     page_send(task_page(task), pipeline->network);
+    return WAIT;
+}
+
+/* variants_judge() has put it on a list, and commit() takes it off. */
+static enum task_state wait_variant(struct pipeline *pipeline, struct task *task)
+{
+    (void)pipeline, (void)task;
     return WAIT;
 }
 
@@ -358,6 +369,9 @@ static enum task_state write_output(struct pipeline *pipeline, struct task *task
 static enum task_state commit(struct pipeline *pipeline, struct task *task)
 {
     if (task->entry.pending == PENDING_FETCH) {
+        struct list waiting = variants_conclude(pipeline->variants, task);
+        for (struct list_node *node; (node = list_shift(&waiting));)
+            run(CONTAINER_OF(node, struct task, job.node), TASK_QUEUED);
         links_note_finished(pipeline->linker, &task->entry);
         pipeline->latest_url.len = 0;
         buf_add(&pipeline->latest_url, task->entry.url.href);
@@ -401,9 +415,10 @@ static const struct {
     [TASK_WAIT_ORIGIN] = {wait_origin,           "its origin's login or robots.txt",  TO(ADMIT)},
     [TASK_WAIT_FILTER] = {wait_filter,           "the filter command",                TO(ADMIT)},
     [TASK_WAIT_LIMIT]  = {wait_limit,            "a place under the limits",          TO(ADMIT)},
+    [TASK_WAIT_VARIANT] = {wait_variant,         "the answer to a variant of its URL", TO(QUEUED)},
     [TASK_QUEUED]      = {queued,                "a connection, a delay or a login",  TO(FETCH)},
     [TASK_RETRY_WAIT]  = {retry_wait,            "its next try",                      TO(QUEUED)},
-    [TASK_FETCH]       = {fetch,                 "the server",                        TO(PARSE) | TO(LINKS) | TO(COMMIT)},
+    [TASK_FETCH]       = {fetch,                 "the server",                        TO(PARSE) | TO(WAIT_VARIANT) | TO(LINKS) | TO(COMMIT)},
     [TASK_PARSE]       = {parse,                 "the parser",                        TO(WAIT_MEMORY) | TO(RENDER) | TO(CONFIRM)},
     [TASK_WAIT_MEMORY] = {wait_memory,           "memory to be parsed in",            TO(PARSE_ALONE)},
     [TASK_PARSE_ALONE] = {parse_with_all_memory, "the parser, as a large page",       TO(RENDER) | TO(CONFIRM)},

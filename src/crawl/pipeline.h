@@ -4,6 +4,7 @@
 #include "crawl/commit.h"
 #include "crawl/outcome.h"
 #include "crawl/page_request.h"
+#include "crawl/variants.h"
 
 struct pipeline {
     struct network *network;
@@ -14,6 +15,7 @@ struct pipeline {
     struct budget *budget;
     struct refill *refill;
     struct admission *admission;
+    struct variants *variants;
     struct parser parser;
     struct outcomes outcomes;
     struct linker *linker;

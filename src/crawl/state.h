@@ -10,6 +10,7 @@
 #define META_TRAPS "trap-cuts"
 #define META_MOVES "moved-roots"
 #define META_TEMPLATE "template" /* and an origin */
+#define META_VARIANTS "volatile-parameters"
 #define META_SCOPE "scope"
 #define META_QUOTA "quota-used"
 

@@ -38,6 +38,8 @@ struct attempt {
     unsigned storage_redirects;
     bool is_storage_public; /* it must not be at a private address */
     struct stored_version previous;
+    uint64_t gist;
+    str canonical;         /* in the page's memory */
     unsigned formats;      /* the sinks that lack its content */
     bool needs_memory;     /* it has to be parsed alone */
     bool is_captured;      /* there is a response for the sinks */
@@ -62,6 +64,7 @@ struct task {
 
     unsigned retries;
     bool is_trap_judged, wants_fingerprint;
+    bool is_scout;   /* variants of its URL may be waiting for its outcome */
     bool lacks_file; /* its stored version is missing from the mirror */
     struct arena arena;
 

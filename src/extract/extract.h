@@ -55,3 +55,6 @@ bool extract_transcode(const struct extract_input *input, struct buf *out);
 
 /* Appends an HTML page with the links of a DOCUMENT_LISTING, which is what the mirror stores for it. */
 void extract_listing_page(const struct extract_input *input, struct buf *out);
+
+/* Whether the content of a robots meta element has one of the space-separated words. */
+bool extract_robots_forbid(str directives, const char *words_that_do);

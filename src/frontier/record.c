@@ -21,6 +21,7 @@ enum {
     VERSION_WITHDRAWN = 1 << 0,
     VERSION_ANONYMOUS = 1 << 1,
     VERSION_VIEW = 1 << 2,
+    VERSION_NOINDEX = 1 << 3,
 };
 
 /* Remembers damage, so that a run of reads needs one check. */
@@ -130,10 +131,12 @@ static void add_version(struct buf *out, const struct stored_version *version)
     add_text(out, version->last_modified);
     varint_add(out, (version->is_withdrawn ? VERSION_WITHDRAWN : 0) |
                         (version->is_anonymous ? VERSION_ANONYMOUS : 0) |
-                        (version->is_view ? VERSION_VIEW : 0));
+                        (version->is_view ? VERSION_VIEW : 0) | (version->is_noindex ? VERSION_NOINDEX : 0));
     varint_add(out, version->text_hash);
     add_text(out, version->name);
     varint_add(out, version->extractor);
+    varint_add(out, version->gist);
+    add_text(out, version->canonical);
 }
 
 static void take_version(struct reader *reader, struct stored_version *version)
@@ -146,13 +149,17 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->content_type = take_text(reader);
     version->etag = take_text(reader);
     version->last_modified = take_text(reader);
-    uint64_t flags = take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS | VERSION_VIEW);
+    uint64_t flags =
+        take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS | VERSION_VIEW | VERSION_NOINDEX);
+    version->is_noindex = flags & VERSION_NOINDEX;
     version->is_view = flags & VERSION_VIEW;
     version->is_withdrawn = flags & VERSION_WITHDRAWN;
     version->is_anonymous = flags & VERSION_ANONYMOUS;
     version->text_hash = take_optional(reader, UINT64_MAX);
     version->name = reader->rest.len ? take_text(reader) : (str){0};
     version->extractor = (uint32_t)take_optional(reader, UINT32_MAX);
+    version->gist = take_optional(reader, UINT64_MAX);
+    version->canonical = take_bytes(reader, take_optional(reader, SIZE_MAX));
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)

@@ -1,5 +1,6 @@
 #include "keywords/parameters.h"
 
+#include "keywords/forms.h"
 #include "keywords/phrase.h"
 #include "keywords/words.h"
 
@@ -40,6 +41,22 @@ bool parameter_names_token(str name)
         return false;
     str before = str_head(name, str_find_nocase(name, S("token")));
     return !(phrase_of(before).all & KEYWORD_CURSOR) && !str_ends_nocase(before, S("page"));
+}
+
+bool parameter_tracks(str name)
+{
+    return text_matches(name, WORDS_TRACKING, str_eq_nocase) ||
+           text_matches(name, WORDS_TRACKING_START, str_starts_nocase);
+}
+
+bool parameter_names_signature(str name)
+{
+    return text_matches(name, WORDS_SIGNATURE, str_eq_nocase);
+}
+
+bool parameter_goes_with_signature(str name)
+{
+    return text_matches(name, WORDS_WITH_SIGNATURE, str_eq_nocase);
 }
 
 bool parameter_names_command(str name)

@@ -40,6 +40,7 @@ enum link_flag {
     LINK_VOUCHED = 1 << 6,      /* known to read, whatever doubt its address raises; never from `extract` */
     LINK_SUBMITS_FORM = 1 << 7, /* a form's action, or a button's own */
     LINK_SAME_ORIGIN = 1 << 8,  /* a script loads it into the page; on another origin it is a ROLE_MENTION */
+    LINK_CANONICAL = 1 << 9,
 };
 
 enum cue_kind {
@@ -156,7 +157,7 @@ struct document {
     bool has_too_much_text;  /* so its end is missing from `text` */
     bool is_damaged;         /* a sitemap whose XML or gzip is faulty; it has the links before the fault */
     bool has_scripted_pager; /* its list goes on, in pages that only a script or a POST reaches */
-    bool nofollow;           /* by a robots meta element */
+    bool nofollow, noindex;  /* by a robots meta element */
     bool is_shell;           /* it has a script and no text or link, and does not merely redirect */
     bool looks_empty;        /* it has scripts, and next to no text without them */
 

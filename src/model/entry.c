@@ -18,7 +18,7 @@ struct entry entry_copy(struct arena *arena, const struct entry *entry)
     own.url = url_copy(arena, &entry->url);
     str *texts[] = {&own.reason.text,           &own.version.content_type, &own.version.etag,
                     &own.version.last_modified, &own.version.name,         &own.links,
-                    &own.discovery.label};
+                    &own.discovery.label,       &own.version.canonical};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = texts[i]->len ? arena_str(arena, *texts[i]) : (str){0};
     return own;

@@ -71,11 +71,14 @@ struct stored_version {
     struct hash128 hash; /* of the decoded body */
     uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
     uint32_t extractor;  /* that made its text; see `struct output_settings` */
+    uint64_t gist;       /* see document_gist() */
+    str canonical;       /* the other address on its origin that it calls so; or empty */
     str content_type, etag, last_modified;
     str name;            /* of a download; may be empty */
     bool is_anonymous;   /* fetched by a crawl without credentials */
     bool is_withdrawn;   /* its URL was gone or refused since, and failing now does not bring it back */
     bool is_view;        /* it shows other pages' content or none, and so stays out of the text outputs */
+    bool is_noindex;     /* the site asks to keep it out of the text outputs, and is obeyed */
     uint32_t file_owner; /* the worker of a shared job that has it, if that is another; otherwise 0 */
 };
 
@@ -90,7 +93,8 @@ struct entry {
     struct reason reason;
     url_id redirect;
     struct stored_version version;
-    str links; /* see link_list.h; read only when asked for */
+    str links;   /* see link_list.h; read only when asked for */
+    str aliases; /* its other addresses, a space after each; not stored, and only in a `struct catalog` */
 };
 
 /* By its Last-Modified; 0 if the server names none. */
@@ -124,6 +128,11 @@ static inline bool entry_is_named(const struct entry *entry)
 static inline bool entry_is_view(const struct entry *entry)
 {
     return entry->version.formats ? entry->version.is_view : entry->discovery.standing >= STANDING_VIEW;
+}
+
+static inline bool entry_is_alias(const struct entry *entry)
+{
+    return entry->state == STATE_REDIRECT && entry->reason.code == REASON_ALIAS;
 }
 
 static inline bool entry_ends_session(const struct entry *entry)

@@ -38,7 +38,9 @@ enum reason_code {
     REASON_NEEDS_SCRIPTS,   /* it is stored as served, and a script makes its content */
     REASON_REQUEST_REFUSED, /* it is rendered, without the answer to a request that may only have read */
     REASON_UNEXPLORED,      /* it is rendered, and some of its controls were left unused */
-    REASON_SCRIPTED_PAGER, /* it is stored, but the further pages of its list are out of reach */
+    REASON_SCRIPTED_PAGER,  /* it is stored, but the further pages of its list are out of reach */
+    REASON_ALIAS,           /* it is another address of the page that it redirects to */
+    REASON_NOINDEX,         /* it is stored, and kept out of the text outputs */
     REASON_COUNT,
 };
 
@@ -48,4 +50,5 @@ struct reason {
 };
 
 #define REASON_OF(code, literal) ((struct reason){code, S(literal)})
+#define ALIAS_REASON REASON_OF(REASON_ALIAS, "it is another address of a stored page")
 #define NO_REASON REASON_OF(REASON_NONE, "")

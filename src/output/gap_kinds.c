@@ -179,6 +179,8 @@ static const struct gap_kind kinds[] = {
     {REASON_REQUEST_REFUSED, .reason = "a request of the page's script was not sent",
      .add_options = allow_request},
     {REASON_UNEXPLORED, .reason = "controls that may show more were left unused; 'hallpass list' names them"},
+    {REASON_NOINDEX, is_content, .reason = "marked noindex, and so left out of the text outputs",
+     .option = "--no-robots"},
     {REASON_INCOMPLETE, .reason = "too large or damaged, so some links or text were left out"},
     {REASON_NO_LOGIN, .reason = "no login was found, so only what anonymous visitors see is stored; "
                                 "--login-url URL names its page"},

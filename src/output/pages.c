@@ -62,6 +62,15 @@ static bool merge(void *self, struct entry *entry, struct error *error)
     return page_lines_next(&((struct pages *)self)->lines, entry, error);
 }
 
+static void add_aliases(struct buf *out, str aliases)
+{
+    buf_add(out, S(",\"aliases\":["));
+    while (aliases.len) {
+        json_add_string(out, str_next(&aliases, ' '));
+        buf_add_char(out, aliases.len ? ',' : ']');
+    }
+}
+
 static bool add_page(struct pages *pages, const struct entry *entry, const struct page_line *line,
                      struct error *error)
 {
@@ -78,6 +87,8 @@ static bool add_page(struct pages *pages, const struct entry *entry, const struc
         json_add_member(out, "comments", line->comments);
     if (!outfile_add(&pages->pages, line->members, error))
         return false;
+    if (entry->aliases.len)
+        add_aliases(out, entry->aliases);
     if (entry->version.formats & FORMAT_MIRROR) {
         pages->scratch.len = 0;
         output_dirs_add_path(pages->dirs, entry, &pages->scratch);

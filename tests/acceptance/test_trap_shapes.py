@@ -20,7 +20,8 @@ def assert_cut_off(hallpass, site, max_requests=MAX_REQUESTS):
     result = hallpass.crawl(site.url())
     assert result.code == 0
     assert caught(site) <= max_requests
-    assert all("--no-trap-limits" in row["reason"] for row in cut_offs(result)) and cut_offs(result)
+    assert all("--no-trap-limits" in row["reason"] for row in cut_offs(result))
+    assert cut_offs(result) or any("another address" in row.get("reason", "") for row in result.listing().values())
     return result
 
 

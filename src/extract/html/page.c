@@ -72,14 +72,14 @@ static void keep_first(struct page_reader *page, str *field, str raw, enum text_
         *field = source_keep_line(page->source, source_decode(page->source, raw, context), SUMMARY_LIMIT);
 }
 
-static bool forbids_following(str directives)
+bool extract_robots_forbid(str directives, const char *words_that_do)
 {
     while (directives.len) {
         for (str words = str_next(&directives, ','); words.len;) {
             str word = str_next_word(&words);
             if (str_ends(word, S(":"))) /* the rest is its value, as in "max-image-preview: none" */
                 break;
-            if (str_is_one_of(word, "nofollow none"))
+            if (str_is_one_of(word, words_that_do))
                 return true;
         }
     }
@@ -94,9 +94,10 @@ static void read_meta(struct page_reader *page, const struct token *tag)
     /* A policy names the site's origins, and no file on disk has one. */
     if (token_has_word(tag, ATTRIBUTE_HTTP_EQUIV, "content-security-policy"))
         remove_attributes(page, tag, HAS(HTTP_EQUIV));
-    if (str_eq_nocase(name, S("robots")) || str_eq_nocase(name, S("hallpass")))
-        document->nofollow |= forbids_following(content);
-    else if (str_eq_nocase(name, S("description")) || str_eq_nocase(name, S("og:description")))
+    if (str_eq_nocase(name, S("robots")) || str_eq_nocase(name, S("hallpass"))) {
+        document->nofollow |= extract_robots_forbid(content, "nofollow none");
+        document->noindex |= extract_robots_forbid(content, "noindex none");
+    } else if (str_eq_nocase(name, S("description")) || str_eq_nocase(name, S("og:description")))
         keep_first(page, &document->text.description, content, IN_ATTRIBUTE);
     else if (str_eq_nocase(name, S("keywords")))
         keep_first(page, &document->text.keywords, content, IN_ATTRIBUTE);

@@ -78,12 +78,14 @@ static bool describe_link_element(const struct token *tag, struct reference *ref
 {
     static const struct {
         const char *relations;
-        uint8_t role, flags;
+        uint8_t role;
+        uint16_t flags;
     } kinds[] = {
         {"stylesheet", ROLE_ASSET, LINK_STYLE_SHEET},
         {"icon apple-touch-icon apple-touch-icon-precomposed apple-touch-startup-image mask-icon image_src",
          ROLE_IMAGE, 0},
         {"modulepreload", ROLE_ASSET, LINK_SCRIPT},
+        {"canonical", ROLE_MENTION, LINK_CANONICAL},
         {"preload manifest", ROLE_ASSET, 0},
         {"next prev previous first last up start top home index contents toc chapter section subsection "
          "appendix glossary help alternate",

@@ -103,7 +103,9 @@ void secrets_read_page(struct page *page, const struct settings *settings, bool 
         return;
     find_secrets(page, is_start ? OCCASION_START : OCCASION_PAGE, &page->call.request.url);
     VEC_EACH (link, &page->document.links) {
+        struct url served = link->url;
         secrets_mask_address(page, settings, &link->url);
+        signatures_mask_link(page, &served, link);
         if (link->fragment.len > MIN_MASKED_LENGTH && !settings->output.keep_secrets)
             mask_fragment(page, &link->fragment);
     }

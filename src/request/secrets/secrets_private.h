@@ -27,3 +27,6 @@ void addresses_find_secrets(struct page *page, enum occasion occasion, const str
 void assignments_find_secrets(struct page *page);
 /* Whether the body is text, which alone is searched and masked. */
 bool content_is_text(str content_type, str start);
+
+/* signatures.c. `served` is the link's URL before any placeholder was put into it. */
+void signatures_mask_link(struct page *page, const struct url *served, struct link *link);
