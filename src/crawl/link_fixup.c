@@ -4,7 +4,9 @@
 
 #include "base/log.h"
 #include "extract/extract.h"
+#include "extract/inlining.h"
 #include "model/link_list.h"
+#include "model/media.h"
 #include "request/network.h"
 
 enum {
@@ -32,6 +34,8 @@ struct patch {
     struct entry entry; /* with its links as they will be */
     size_t link_count;
     struct link_target *targets;
+    struct link_target *images; /* of a file that needs inlining: the copy of each link that is an image */
+    bool has_wrong_guess;
     struct pending_write *pending_write;
     bool is_applied;
     struct error *failure;
@@ -108,8 +112,53 @@ static bool has_wrong_guess(const struct link_targets *link_targets, str links)
     return false;
 }
 
-static bool correct_file(struct patch *patch, str content, struct arena *arena, struct error *error)
+struct image_reader {
+    const struct patch *patch;
+    struct arena *arena;
+    struct map files; /* by URL */
+};
+
+static struct inlined_file read_image(void *context, size_t index)
 {
+    struct image_reader *reader = context;
+    const struct link_target *image = &reader->patch->images[index];
+    if (!image->url)
+        return (struct inlined_file){0};
+    struct map_slot *slot = map_put(&reader->files, image->url->href);
+    if (!slot->value) {
+        struct inlined_file *file = slot->value = ARENA_NEW(reader->arena, struct inlined_file);
+        struct entry entry = {.url = *image->url, .version.suffix = image->suffix};
+        struct buf content = {0};
+        struct error missing;
+        if (reader->arena->size < MAX_BATCH_MEMORY &&
+            output_read_file(reader->patch->fixer->output, &entry, &content, &missing) &&
+            content.len <= MAX_INLINED_FILE_SIZE)
+            *file = (struct inlined_file){arena_str(reader->arena, buf_str(&content)),
+                                          media_type_of_file(image->url, image->suffix)};
+        buf_release(&content);
+    }
+    return *(struct inlined_file *)slot->value;
+}
+
+static str with_images(const struct patch *patch, str content, struct document *document, struct arena *arena)
+{
+    struct image_reader reader = {.patch = patch, .arena = arena};
+    struct buf inlined = {0};
+    inlining_apply(&inlined, content, document, read_image, &reader);
+    map_release(&reader.files);
+    return arena_take_buf(arena, &inlined);
+}
+
+static str without_images(str content, struct arena *arena)
+{
+    struct buf plain = {0};
+    inlining_undo(&plain, content);
+    return arena_take_buf(arena, &plain);
+}
+
+static bool correct_file(struct patch *patch, str stored, struct arena *arena, struct error *error)
+{
+    str content = patch->images ? without_images(stored, arena) : stored;
     const struct entry *entry = &patch->entry;
     struct extract_input input = {.url = &entry->url,
                                   .content_type = entry->version.content_type,
@@ -123,6 +172,10 @@ static bool correct_file(struct patch *patch, str content, struct arena *arena, 
                     entry->url.href.ptr);
         return true;
     }
+    if (patch->images)
+        content = with_images(patch, content, &document, arena);
+    if (!patch->has_wrong_guess && str_eq(content, stored))
+        return true;
     patch->is_applied = true;
     return output_prepare_link_fix(patch->fixer->output, entry, content, &document, patch->targets,
                                    &patch->pending_write, error);
@@ -233,6 +286,8 @@ static struct patch *plan_patch(struct fixer *fixer, const struct entry *entry)
     for (str rest = entry->links; link_list_next(&rest, &item);)
         patch->link_count++;
     patch->targets = arena_zeroed(&fixer->arena, patch->link_count, sizeof *patch->targets);
+    if (entry->version.needs_inlining)
+        patch->images = arena_zeroed(&fixer->arena, patch->link_count, sizeof *patch->images);
     fixer->list.len = 0;
     struct link_target *target = patch->targets;
     for (str rest = entry->links; link_list_next(&rest, &item); target++) {
@@ -241,7 +296,11 @@ static struct patch *plan_patch(struct fixer *fixer, const struct entry *entry)
             *target = (struct link_target){url_to_come(fixer, right.id ? right.id : item.id), right.id != 0,
                                            right.suffix, right.notice};
             item.written = right;
+            patch->has_wrong_guess = true;
         }
+        if (patch->images && item.role == ROLE_IMAGE && right.id && destination_eq(item.written, right))
+            patch->images[target - patch->targets] =
+                (struct link_target){.url = url_to_come(fixer, right.id), .suffix = right.suffix};
         link_list_add(&fixer->list, &item);
     }
     patch->entry.links = arena_str(&fixer->arena, buf_str(&fixer->list));
@@ -253,7 +312,8 @@ static bool fix_alone(struct fixer *fixer, const struct entry *entry, struct err
     struct entry rest = *entry;
     struct buf links = {0};
     bool ok = fix_batch(fixer, error);
-    while (ok && has_wrong_guess(fixer->link_targets, rest.links)) {
+    for (bool is_first = true; ok && (is_first || has_wrong_guess(fixer->link_targets, rest.links));
+         is_first = false) {
         VEC_PUSH(&fixer->patches, plan_patch(fixer, &rest));
         links.len = 0;
         buf_add(&links, buf_str(&fixer->list));
@@ -270,7 +330,7 @@ static bool consider(void *context, const struct entry *entry, struct error *err
     bool has_file = target_state_of(entry->state, PENDING_NONE, entry->version.formats) == TARGET_MIRRORED &&
                     file_owners_is_ours(fixer->file_owners, entry);
     if (!has_file || entry->discovery.role == ROLE_SITEMAP ||
-        !has_wrong_guess(fixer->link_targets, entry->links))
+        !(entry->version.needs_inlining || has_wrong_guess(fixer->link_targets, entry->links)))
         return true;
     if (entry->version.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST)
         return fix_alone(fixer, entry, error);

@@ -118,6 +118,7 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .gist = task->attempt->gist,
         .canonical = arena_str(&task->arena, task->attempt->canonical),
         .is_noindex = obeys_noindex(outcomes, task),
+        .needs_inlining = page->document.needs_inlining,
         .is_anonymous = !outcomes->settings->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };

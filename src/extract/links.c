@@ -3,6 +3,10 @@
 #include "extract/css.h"
 #include "extract/script/lexer.h"
 
+enum {
+    MAX_DECLARATION_LENGTH = 200
+};
+
 static bool afford_link(struct source *source, size_t count)
 {
     bool fits = count < source_share(source, EXTRACT_LINK_LIMIT);
@@ -18,12 +22,28 @@ bool afford_url(struct source *source, const struct url *url)
     return fits;
 }
 
+/* A custom property is taken for a mask if it holds an SVG, since that is how icon sets use them. */
+static bool is_mask(const struct source *source, str url)
+{
+    const char *start = url.ptr;
+    while (start > source->body.ptr && url.ptr - start < MAX_DECLARATION_LENGTH &&
+           !ascii_is_among(start[-1], "{;="))
+        start--;
+    str declaration = str_between(start, url.ptr), property = str_next(&declaration, ':');
+    if (str_find(property, S("--")) != STR_NONE)
+        return str_find_nocase(url, S(".svg")) != STR_NONE;
+    return str_find_nocase(property, S("mask")) != STR_NONE;
+}
+
 bool references_add(struct references *references, struct reference reference)
 {
     if (reference.syntax == SYNTAX_ATTRIBUTE)
         reference.text = trimmed(reference.text);
     if (reference.text.len == 0 || !afford_link(references->source, references->list.count))
         return false;
+    bool is_css = reference.syntax == SYNTAX_CSS || reference.syntax == SYNTAX_CSS_ATTRIBUTE;
+    if (is_css && reference.role == ROLE_IMAGE && is_mask(references->source, reference.text))
+        reference.flags |= LINK_NEEDS_ORIGIN;
     struct link link = {
         .url.href = reference.address,
         .label = reference.label,
@@ -169,6 +189,8 @@ void references_resolve(struct references *references)
         if (!(source->wants_no_urls ? resolve_place(source, link) : resolve(source, link, source->arena)))
             continue;
         links[count++] = *link;
+        if (link->flags & LINK_NEEDS_ORIGIN)
+            source->document->needs_inlining = true;
         if (!afford_url(source, &link->url))
             break;
     }

@@ -22,6 +22,7 @@ enum {
     VERSION_ANONYMOUS = 1 << 1,
     VERSION_VIEW = 1 << 2,
     VERSION_NOINDEX = 1 << 3,
+    VERSION_INLINING = 1 << 4,
 };
 
 /* Remembers damage, so that a run of reads needs one check. */
@@ -131,6 +132,7 @@ static void add_version(struct buf *out, const struct stored_version *version)
     add_text(out, version->last_modified);
     varint_add(out, (version->is_withdrawn ? VERSION_WITHDRAWN : 0) |
                         (version->is_anonymous ? VERSION_ANONYMOUS : 0) |
+                        (version->needs_inlining ? VERSION_INLINING : 0) |
                         (version->is_view ? VERSION_VIEW : 0) | (version->is_noindex ? VERSION_NOINDEX : 0));
     varint_add(out, version->text_hash);
     add_text(out, version->name);
@@ -149,11 +151,12 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->content_type = take_text(reader);
     version->etag = take_text(reader);
     version->last_modified = take_text(reader);
-    uint64_t flags =
-        take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS | VERSION_VIEW | VERSION_NOINDEX);
+    uint64_t flags = take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS | VERSION_VIEW |
+                                               VERSION_NOINDEX | VERSION_INLINING);
     version->is_noindex = flags & VERSION_NOINDEX;
     version->is_view = flags & VERSION_VIEW;
     version->is_withdrawn = flags & VERSION_WITHDRAWN;
+    version->needs_inlining = flags & VERSION_INLINING;
     version->is_anonymous = flags & VERSION_ANONYMOUS;
     version->text_hash = take_optional(reader, UINT64_MAX);
     version->name = reader->rest.len ? take_text(reader) : (str){0};

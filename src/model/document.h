@@ -41,6 +41,7 @@ enum link_flag {
     LINK_SUBMITS_FORM = 1 << 7, /* a form's action, or a button's own */
     LINK_SAME_ORIGIN = 1 << 8,  /* a script loads it into the page; on another origin it is a ROLE_MENTION */
     LINK_CANONICAL = 1 << 9,
+    LINK_NEEDS_ORIGIN = 1 << 10, /* a sprite or a mask, which no browser loads from disk */
 };
 
 enum cue_kind {
@@ -164,6 +165,7 @@ struct document {
     /* What rewriting changes besides links. */
     /* Whole attributes to cut, by offset: <base>'s href, and those that block files from disk. */
     VEC(struct span) base_attributes;
+    bool needs_inlining;     /* it has a LINK_NEEDS_ORIGIN */
     bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
     uint64_t refresh_delay;  /* of a SYNTAX_REFRESH_HEADER link, in seconds */

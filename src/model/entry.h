@@ -75,6 +75,7 @@ struct stored_version {
     str canonical;       /* the other address on its origin that it calls so; or empty */
     str content_type, etag, last_modified;
     str name;            /* of a download; may be empty */
+    bool needs_inlining; /* as its document */
     bool is_anonymous;   /* fetched by a crawl without credentials */
     bool is_withdrawn;   /* its URL was gone or refused since, and failing now does not bring it back */
     bool is_view;        /* it shows other pages' content or none, and so stays out of the text outputs */

@@ -320,6 +320,12 @@ str media_type_of_url(const struct url *url)
     return str_of(own ? own->type : NULL);
 }
 
+str media_type_of_file(const struct url *url, uint8_t suffix)
+{
+    const struct extension *added = find_extension(media_suffix_extension(suffix));
+    return added ? str_of(added->type) : media_type_of_url(url);
+}
+
 uint8_t media_suffix(const struct url *url, str content_type)
 {
     uint8_t suffix = suffix_of_type(content_type);

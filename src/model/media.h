@@ -12,6 +12,9 @@ str media_essence(str content_type);
 /* The type that the URL's extension suggests; empty if it suggests none. */
 str media_type_of_url(const struct url *url);
 
+/* The type that the name of a mirrored file suggests. */
+str media_type_of_file(const struct url *url, uint8_t suffix);
+
 uint8_t media_suffix(const struct url *url, str content_type);
 /* The same, but with the extension of the file's own name, where that has this type. */
 uint8_t media_download_suffix(const struct url *url, str content_type, str name);

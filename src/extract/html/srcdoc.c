@@ -28,7 +28,8 @@ static void add_inner(struct references *outer, struct compound *value, struct r
         .address = references_address(inner, link),
         .role = link->role,
         .syntax = outer_syntax(link->syntax),
-        .flags = link->flags & (uint16_t)~LINK_OPENS_PAGE, /* it would move only the frame */
+        .flags =
+            link->flags & (uint16_t) ~(LINK_OPENS_PAGE | LINK_NEEDS_ORIGIN), /* they hold only in the frame */
     };
     if (reference.address.len && reference.address.ptr[0] != '#' && compound_add(outer, value, reference))
         keep_label(outer->source->arena, VEC_LAST(&outer->list), link);

@@ -108,8 +108,9 @@ static bool describe_href(const struct token *tag, struct reference *reference)
         return describe_link_element(tag, reference);
     case TAG_IMAGE:
     case TAG_FEIMAGE:
-    case TAG_USE:
         return described(reference, ROLE_IMAGE, 0);
+    case TAG_USE:
+        return described(reference, ROLE_IMAGE, LINK_NEEDS_ORIGIN);
     default:
         return tag->tag == TAG_SCRIPT && described(reference, ROLE_ASSET, LINK_SCRIPT);
     }

@@ -57,7 +57,7 @@ static void each_kind_of_reference_has_its_role(void **state)
         {"<object data=x>", ROLE_ASSET, 0},
         {"<iframe src=x>", ROLE_FRAME, 0},
         {"<td background=x>", ROLE_IMAGE, 0},
-        {"<svg><title/><style/><use xlink:href=x#a />", ROLE_IMAGE, 0},
+        {"<svg><title/><style/><use xlink:href=x#a />", ROLE_IMAGE, LINK_NEEDS_ORIGIN},
         {"<form action=x>", ROLE_MENTION, LINK_SUBMITS_FORM},
         {"<meta content='0;x' http-equiv=REFRESH>", ROLE_PAGE, LINK_OPENS_PAGE},
         {"<style>@import 'x';</style>", ROLE_ASSET, LINK_STYLE_SHEET},

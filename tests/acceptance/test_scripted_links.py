@@ -1,0 +1,121 @@
+"""Ways from one page to the next that are not a plain anchor."""
+
+import re
+
+from lab.site import Response, page
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+
+
+def test_a_start_page_that_only_redirects_by_script_leads_to_the_site(hallpass, serve):
+    site = serve({
+        "/": document('<script>window.location.href = "/portal/home.html";</script>'),
+        "/portal/home.html": page("portalhome", "news.html"),
+        "/portal/news.html": page("portalnews"),
+    })
+    result = hallpass.crawl(site.url())
+    assert result.missing(["portalhome", "portalnews"]) == []
+    assert result.code == 0
+
+
+def test_addresses_spelt_out_in_click_handlers_are_followed_but_actions_are_not(hallpass, serve):
+    body = f"""{LOGOUT_LINK}<table><tr onclick="location.href='/minutes/march.html'"><td>March</td></tr></table>
+        <a href="javascript:window.open('/help/terms.html','help','width=400')">Terms</a>
+        <input type="button" value="Rota" onclick="window.location='rota.html'">
+        <button onclick="if (confirm('Sure?')) location.href='/x?f=7'">Tidy up</button>
+        <button onclick="location.href='/item/3/delete'">Delete</button>"""
+    app = WebApp(serve, {
+        "/": document(body),
+        "/minutes/march.html": document(f"{LOGOUT_LINK}<p>marchminutes</p>"),
+        "/help/terms.html": document(f"{LOGOUT_LINK}<p>termsofuse</p>"),
+        "/rota.html": document(f"{LOGOUT_LINK}<p>weekendrota</p>"),
+    })
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert not app.site.hits("/x") and not app.site.hits("/item/3/delete")
+    assert result.missing(["marchminutes", "termsofuse", "weekendrota"]) == []
+
+
+def test_a_list_whose_next_page_is_named_only_in_a_click_handler_is_followed_to_its_end(hallpass, serve):
+    def listing(request):
+        first = int(request.query.get("PageFirstRow", 1))
+        target = f"?Paged=TRUE&amp;p_ID={first + 29}&amp;PageFirstRow={first + 30}"
+        onward = f'<a href="javascript:" onclick="RefreshPageTo(event, &quot;{target}&quot;);return false;">Next</a>'
+        return document(f"<p>rowsfrom{first}end</p>{onward if first < 61 else ''}")
+
+    site = serve({"/Lists/Notices/AllItems.aspx": listing})
+    result = hallpass.crawl(site.url("/Lists/Notices/AllItems.aspx"))
+    assert result.missing(["rowsfrom1end", "rowsfrom31end", "rowsfrom61end"]) == []
+
+
+def test_pages_that_only_a_jump_menu_names_are_fetched(hallpass, serve):
+    menu = """<select onchange="location.href = this.value"><option value="">Choose a year
+        <option value="/reports/2023.html">2023<option value="/reports/2024.html">2024</select>"""
+    site = serve({"/": document(menu), "/reports/2023.html": page("earlier"), "/reports/2024.html": page("latest")})
+    assert hallpass.crawl(site.url()).missing(["<p>earlier", "<p>latest"]) == []
+
+
+def test_paging_by_postback_is_not_posted_and_the_user_is_told_of_the_gap(hallpass, serve):
+    pager = "".join(f"""<a href="javascript:__doPostBack('grid','Page${n}')">{n}</a> """ for n in (2, 3, 4))
+    form = f"""<form method="post" action="./Staff.aspx"><input type="hidden" name="__VIEWSTATE" value="dDwtMTA=">
+        <input type="hidden" name="__EVENTTARGET"><input type="hidden" name="__EVENTARGUMENT">
+        <table><tr><td>The first twenty of eighty people</td></tr><tr><td>1 {pager}</td></tr></table></form>"""
+    site = serve({"/Staff.aspx": document(form)})
+    result = hallpass.crawl(site.url("/Staff.aspx"))
+    assert {request.method for request in site.requests} == {"GET"}
+    assert re.search("post ?back|script", result.stderr.replace(str(hallpass.folder), ""), re.IGNORECASE)
+
+
+def test_a_refresh_header_is_followed_like_a_meta_refresh(hallpass, serve):
+    site = serve({
+        "/": page("home", "/journal/"),
+        "/journal/": Response("<p>One moment</p>", headers=[("Refresh", "0; url=/journal/issue12.html")]),
+        "/journal/issue12.html": page("twelfthissue"),
+    })
+    assert hallpass.crawl(site.url()).holds("twelfthissue")
+
+
+def test_links_and_images_inside_a_srcdoc_frame_are_fetched(hallpass, serve):
+    inner = "<img src='/media/plan.png'><a href='/rooms.html'>Rooms</a>"
+    site = serve({
+        "/": document(f'<iframe srcdoc="{inner}"></iframe>'),
+        "/media/plan.png": Response("floorplanbytes", content_type="image/png"),
+        "/rooms.html": page("roomlist"),
+    })
+    assert hallpass.crawl(site.url()).missing(["floorplanbytes", "roomlist"]) == []
+
+
+def test_modules_that_a_module_imports_are_fetched(hallpass, serve):
+    scripts = {
+        "/js/main.js": 'import {draw} from "./chart.js";\ndraw();',
+        "/js/chart.js": 'import "../vendor/colours.js";\nexport function draw() { return "chartcode"; }',
+        "/vendor/colours.js": 'export const name = "colourcode";',
+    }
+    site = serve({
+        "/": document('<script type="module" src="/js/main.js"></script>'),
+        **{path: Response(code, content_type="text/javascript") for path, code in scripts.items()},
+    })
+    assert hallpass.crawl(site.url(), "--no-render").missing(["chartcode", "colourcode"]) == []
+
+
+def test_a_video_given_as_a_playlist_is_stored_with_its_segments(hallpass, serve):
+    playlist = "application/vnd.apple.mpegurl"
+    parts = "#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6,\npart0.ts\n#EXTINF:6,\npart1.ts\n#EXT-X-ENDLIST\n"
+    site = serve({
+        "/": document(f'<video controls><source src="/talk/all.m3u8" type="{playlist}"></video>'),
+        "/talk/all.m3u8": Response("#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=800000\nsd/list.m3u8\n", 200, [], playlist),
+        "/talk/sd/list.m3u8": Response(parts, content_type=playlist),
+        "/talk/sd/part0.ts": Response("firstsegment", content_type="video/mp2t"),
+        "/talk/sd/part1.ts": Response("secondsegment", content_type="video/mp2t"),
+    })
+    assert hallpass.crawl(site.url()).missing(["firstsegment", "secondsegment"]) == []
+
+
+def test_what_a_script_only_posts_to_or_might_call_is_never_requested(hallpass, serve):
+    body = f"""{LOGOUT_LINK}<p>A ticket with enough words to be a page of its own.</p>
+        <button onclick="location='/k/1'">Delete</button>
+        <b onclick="openIt('/k/2')">Tidy</b><b onclick="run('/k/3')">Tidy</b>
+        <iframe srcdoc="<a href=/k/4>Delete</a>"></iframe>
+        <script>function openIt(to) {{ fetch(to, {{method: 'POST'}}) }} function later() {{ location = '/k/5' }}
+        if (late) location = '/k/6'</script><script>$(function () {{ $('#h').load('/history?id=1') }})</script>"""
+    app = WebApp(serve, {"/": document(body), "/history": Response("<p>tickethistory</p>")})
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).holds("tickethistory")
+    assert not [request.target for request in app.site.requests if request.target.startswith("/k/")]
