@@ -13,6 +13,7 @@ enum fault {
     FAULT_USAGE = 2,
     FAULT_LOGIN = 3,
     FAULT_LOCAL = 4,
+    FAULT_SITE = 5, /* the site is not itself */
     FAULT_INTERRUPTED = 130,
     FAULT_TERMINATED = 143,
 };

@@ -70,7 +70,7 @@ static enum fault report_stop(const struct error *error)
     if (error->fault == FAULT_USAGE)
         return report_error(error);
     log_error("%s", error->text);
-    log_info("Nothing is lost: the same command resumes.");
+    log_info("Nothing is lost: the same command %s.", error->fault == FAULT_SITE ? "tries again" : "resumes");
     return error->fault;
 }
 

@@ -134,6 +134,7 @@ static void fill_output(struct loader *loader)
         .keep_secrets = values_flag(values, OPTION_KEEP_SECRETS),
         .no_rewrite = values_flag(values, OPTION_NO_REWRITE),
         .prune = values_flag(values, OPTION_PRUNE) || values_flag(values, OPTION_FORCE_PRUNE),
+        .accept_changes = values_flag(values, OPTION_ACCEPT_CHANGES),
         .force_prune = values_flag(values, OPTION_FORCE_PRUNE),
     };
 }

@@ -42,6 +42,7 @@ static const struct term exit_codes[] = {
     {"2", "A bad option or configuration. Nothing was requested or changed."},
     {"3", "No login was possible, or a lost session could not be renewed. The same command resumes."},
     {"4", "A local fault, such as a full disk. The same command resumes."},
+    {"5", "The site is not itself, as during maintenance. The copy is kept. The same command tries again."},
     {"130, 143", "Interrupted. The same command resumes."},
 };
 

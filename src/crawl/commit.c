@@ -96,8 +96,13 @@ static void output_synced(struct job *job)
         scheduler_request_poll(&committer->network->scheduler);
         return;
     }
-    LIST_EACH (node, &committer->committing)
+    LIST_EACH (node, &committer->committing) {
         BATCH_ADD(&batcher->next, completions, &task_at(node)->entry);
+        if (committer->accounts.len && task_at(node)->entry.state == STATE_STORED) {
+            batcher_write_metadata(batcher, META_ACCOUNTS, committer->accounts);
+            committer->accounts.len = 0;
+        }
+    }
     batcher_write_own_metadata(batcher, META_CHECKPOINT, buf_str(&committer->checkpoint));
     learned_save(committer->learned);
     batcher->next.commits = true;

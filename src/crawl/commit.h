@@ -10,6 +10,7 @@ struct committer {
     struct batcher *batcher;
     struct budget *budget;
     struct learned *learned;
+    str accounts; /* for the state, with the first page that is stored; see copy_owner_check() */
     void (*committed)(struct task *task);
 
     struct pool *thread;

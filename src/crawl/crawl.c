@@ -110,6 +110,19 @@ static void take_lease(void *context, struct batch *batch, const struct entry *e
     pipeline_lease(&((struct crawl *)context)->pipeline, entry, &batch->leased);
 }
 
+/* Those that move on by themselves. */
+static size_t active_tasks(const struct crawl *crawl)
+{
+    return crawl->pipeline.tasks.count - crawl->budget.tasks.in[TASK_QUARANTINE];
+}
+
+static void look_for_end(struct crawl *crawl, const struct batch *batch)
+{
+    if (!batch->origins.count && !active_tasks(crawl) && !network_is_stopping(&crawl->network))
+        quarantine_decide(&crawl->pipeline.quarantine);
+    crawl->network.is_finished = batch->tally.pending == 0 && !crawl->pipeline.tasks.count;
+}
+
 static void batch_served(void *context, struct batch *batch)
 {
     struct crawl *crawl = context;
@@ -125,7 +138,7 @@ static void batch_served(void *context, struct batch *batch)
         crawl->state.tally = batch->tally;
     /* Work that other workers hold shows no sooner by asking again at once, so that waits for a tick. */
     if (batch->lists_origins)
-        crawl->network.is_finished = batch->tally.pending == 0 && !crawl->pipeline.tasks.count;
+        look_for_end(crawl, batch);
     else if (batch->completions.count || batch->requeued.count)
         crawl->loop.may_look_for_work = true;
 }
@@ -157,7 +170,7 @@ static void work(void *context)
         refill_request_leases(&crawl->refill);
     bool is_idle = batcher_is_idle(&crawl->batcher) && !budget_working_tasks(&crawl->budget);
     sessions_poll(crawl->sessions, is_idle);
-    size_t tasks = crawl->pipeline.tasks.count;
+    size_t tasks = active_tasks(crawl);
     crawl->committer.is_due |= is_idle && tasks && tasks == crawl->budget.tasks.in[TASK_COMMIT];
     committer_poll(&crawl->committer);
     if (is_idle && !tasks && crawl->loop.may_look_for_work) {
@@ -166,7 +179,7 @@ static void work(void *context)
         refill_request_origins(&crawl->refill);
     }
     if (crawl->cluster)
-        cluster_poll(crawl->cluster, tasks > 0);
+        cluster_poll(crawl->cluster, crawl->pipeline.tasks.count > 0);
     batcher_serve(&crawl->batcher);
 }
 
@@ -262,6 +275,7 @@ static void connect_parts(struct crawl *c)
                                       .batcher = &c->batcher,
                                       .budget = &c->budget,
                                       .learned = &c->learned,
+                                      .accounts = c->state.accounts,
                                       .committed = pipeline_committed,
                                       .thread = pool_new(&c->network.loop, 1)};
     c->pipeline = (struct pipeline){.network = &c->network,
@@ -278,6 +292,11 @@ static void connect_parts(struct crawl *c)
                                                  &c->network.vault, .summary = &c->summary},
                                     .linker = &c->linker,
                                     .committer = &c->committer};
+    c->pipeline.quarantine = (struct quarantine){.network = &c->network,
+                                                 .budget = &c->budget,
+                                                 .state = &c->state,
+                                                 .drop_response = pipeline_drop_response,
+                                                 .release = pipeline_resume_quarantined};
 }
 
 static bool begin_run(struct crawl *crawl, struct error *error)
@@ -286,6 +305,7 @@ static bool begin_run(struct crawl *crawl, struct error *error)
     bool has_redirects = state_resumes_alone(state) && state->tally.states[STATE_REDIRECT];
     if (!roots_add_to_frontier(&crawl->roots, state->frontier, error) ||
         !learned_load(&crawl->learned, state, error) ||
+        !quarantine_resume(&crawl->pipeline.quarantine, error) ||
         (has_redirects && !redirects_load(&crawl->seen, &crawl->refill, state->frontier, error)) ||
         !frontier_commit(state->frontier, error))
         return false;
@@ -331,6 +351,8 @@ static bool finish(struct crawl *crawl, struct error *error)
         !cookie_file || fault == FAULT_LOGIN || sessions_save_cookies(crawl->sessions, cookie_file, error);
     if (fault == FAULT_NONE)
         parts_remove_unused(crawl->state.folder.parts);
+    if (fault == FAULT_SITE)
+        return state_restart_run(&crawl->state, error) && has_saved;
     /* An interrupted crawl has no time for a report, and one with a local fault has no means. */
     if (fault >= FAULT_LOCAL)
         return has_saved;

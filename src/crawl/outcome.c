@@ -6,6 +6,7 @@
 #include "crawl/page_identity.h"
 #include "crawl/page_request.h"
 #include "crawl/redirects.h"
+#include "crawl/revision.h"
 #include "keywords/login.h"
 #include "model/media.h"
 #include "model/route.h"
@@ -70,7 +71,23 @@ enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, e
     set_state(task, state, reason);
     if (state == STATE_FAILED && is_first_failure_of_route(outcomes, &task->entry))
         log_error("%s: %.*s", task->entry.url.href.ptr, STR_ARG(reason.text));
+    /* In the archive, the error would hide the copy that is kept. */
+    if (task->attempt && entry_is_current(&task->entry))
+        task->attempt->is_captured = false;
     return task->attempt && task->attempt->is_captured ? TASK_WRITE : TASK_COMMIT;
+}
+
+enum task_state outcome_leave_unchecked(struct outcomes *outcomes, struct task *task, struct reason reason)
+{
+    if (reason.code != REASON_QUOTA)
+        return TASK_COMMIT;
+    if (!outcomes->has_told_of_quota)
+        log_warning("the quota is used up, so the remaining copies are kept unchecked; a larger --quota "
+                    "would recheck them");
+    outcomes->has_told_of_quota = true;
+    if (!task->entry.reason.code)
+        task->entry.reason = REASON_OF(REASON_QUOTA, "not rechecked, since the quota was used up");
+    return TASK_COMMIT;
 }
 
 static enum task_state conclude_by_status(struct outcomes *outcomes, struct task *task, enum state state)
@@ -203,9 +220,21 @@ static enum task_state keep_version(struct task *task)
 {
     bool was_stored = task->entry.state == STATE_STORED;
     int status = was_stored ? task->entry.status : 200;
-    set_state(task, STATE_STORED, was_stored ? task->entry.reason : NO_REASON);
+    set_state(task, STATE_STORED,
+              was_stored && task->entry.reason.code != REASON_QUOTA ? task->entry.reason : NO_REASON);
     task->entry.status = status;
     return TASK_WRITE;
+}
+
+static enum task_state keep_copy(struct outcomes *outcomes, struct task *task)
+{
+    task->attempt->is_captured = false;
+    return outcome_conclude(
+        outcomes, task, STATE_FAILED,
+        task->revision->kind == REVISION_EMPTY
+            ? REASON_OF(REASON_NOT_ITSELF, "it is empty now, so its copy is kept; --accept-changes takes it")
+            : REASON_OF(REASON_NOT_ITSELF,
+                        "it shows an error message, so its copy is kept; --accept-changes takes it"));
 }
 
 static enum task_state lock_out(struct outcomes *outcomes, struct task *task, str reason)
@@ -219,6 +248,10 @@ static enum task_state lock_out(struct outcomes *outcomes, struct task *task, st
 static enum task_state lead_on(struct outcomes *outcomes, struct task *task, struct link *link)
 {
     bool stays_start = is_start(task) && redirects_move_start(outcomes->roots, task, &link->url);
+    /* In an update, any page may be the first to tell that the site has moved. */
+    if (!is_start(task) && entry_is_current(&task->entry) &&
+        str_eq(url_path(&task->entry.url), url_path(&link->url)))
+        roots_move(outcomes->roots, task->root, &task->entry.url, &link->url);
     link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
     set_state(task, STATE_REDIRECT, NO_REASON);
     link->flags = task->entry.discovery.is_vouched ? LINK_VOUCHED : 0;
@@ -321,6 +354,8 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
     if (response->result != TRANSFER_OK)
         return conclude_by_status(outcomes, task,
                                   response->result == TRANSFER_OFF_LIMITS ? STATE_SKIPPED : STATE_FAILED);
+    if (page_succeeded(page) && task->keeps_copy)
+        return keep_copy(outcomes, task);
     if (page_succeeded(page) && is_foreign_page(page))
         return lead_to_foreign_page(outcomes, task);
     if (page_succeeded(page) && response->status != 206)

@@ -19,11 +19,14 @@ struct outcomes {
 
     size_t failures_logged;
     uint64_t failures[MAX_LOGGED_FAILURES]; /* a hash of the route and the reason of each */
+    bool has_told_of_quota;
 };
 
 /* For a task that ends with no version to store. */
 enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, enum state state,
                                  struct reason reason);
+/* For a task that keeps its copy without a request. */
+enum task_state outcome_leave_unchecked(struct outcomes *outcomes, struct task *task, struct reason reason);
 /* For a task whose session has judged its response. */
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task);
 /* Records the task as a redirect to `url`, which stands for it and must outlast it. */

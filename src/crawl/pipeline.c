@@ -70,6 +70,9 @@ static enum task_state admit(struct pipeline *pipeline, struct task *task)
     case ADMISSION_NEEDS_LIMIT:
         return TASK_WAIT_LIMIT;
     case ADMISSION_REFUSED:
+        if (task->ticket.verdict.reason.code == REASON_ROBOTS &&
+            quarantine_examine(&pipeline->quarantine, task) == QUARANTINE_WAITS)
+            return TASK_QUARANTINE;
         if (task->entry.discovery.role == ROLE_START)
             log_error("%s is not fetched: %.*s", task->entry.url.href.ptr,
                       STR_ARG(task->ticket.verdict.reason.text));
@@ -143,7 +146,7 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
 {
     struct withholding withholding = admission_check_last(pipeline->admission, task);
     if (withholding.keeps_version && entry_is_current(&task->entry))
-        return TASK_COMMIT;
+        return outcome_leave_unchecked(&pipeline->outcomes, task, withholding.reason);
     if (withholding.reason.code)
         return outcome_conclude(&pipeline->outcomes, task, STATE_SKIPPED, withholding.reason);
     const struct url *stand_in = own_content_stand_in(pipeline->outcomes.roots->scope, task);
@@ -198,9 +201,20 @@ static enum task_state after_parse(const struct pipeline *pipeline, const struct
     return render_wants(pipeline->render, task_page(task)) ? TASK_RENDER : TASK_CONFIRM;
 }
 
+/* On any thread, once the page is parsed. */
+static void compare_with_copy(struct task *task)
+{
+    const struct pipeline *pipeline = task->pipeline;
+    bool is_wanted = !task->is_examined && !pipeline->network->settings->output.accept_changes &&
+                     !task->attempt->needs_memory && page_succeeded(task_page(task));
+    if (is_wanted)
+        task->revision = revision_of_content(task, pipeline->committer->output);
+}
+
 static void parse_in_pool(struct job *job)
 {
     parse_beside_others(&task_of(job)->pipeline->parser, task_of(job));
+    compare_with_copy(task_of(job));
 }
 
 static void parsed(struct job *job)
@@ -215,6 +229,7 @@ static enum task_state parse(struct pipeline *pipeline, struct task *task)
         return WAIT;
     }
     parse_alone(&pipeline->parser, task); /* there is too little to be worth a trip to the pool */
+    compare_with_copy(task);
     return after_parse(pipeline, task);
 }
 
@@ -226,6 +241,7 @@ static enum task_state wait_memory(struct pipeline *pipeline, struct task *task)
 
 void pipeline_poll(struct pipeline *pipeline)
 {
+    quarantine_poll(&pipeline->quarantine);
     struct list_node *first = pipeline->waiting_for_memory.first;
     struct task *task = first ? CONTAINER_OF(first, struct task, job.node) : NULL;
     if (budget_grant_parse_alone(pipeline->budget, task)) {
@@ -237,6 +253,7 @@ void pipeline_poll(struct pipeline *pipeline)
 static void parse_alone_in_pool(struct job *job)
 {
     parse_alone(&task_of(job)->pipeline->parser, task_of(job));
+    compare_with_copy(task_of(job));
 }
 
 static void parsed_alone(struct job *job)
@@ -261,6 +278,7 @@ static void rendered(struct job *job)
     if (task->origin->session) /* the page's own requests are part of its response */
         session_note_answer(task->origin->session, &task->attempt->visit);
     parse_take_document(&task->pipeline->parser, task);
+    compare_with_copy(task);
     run(task, TASK_CONFIRM);
 }
 
@@ -295,8 +313,26 @@ void pipeline_confirmed(struct visit *visit, enum visit_result result)
 
 static enum task_state judge(struct pipeline *pipeline, struct task *task)
 {
+    enum visit_result confirmation = task->attempt->confirmation;
+    bool is_final = confirmation == VISIT_CONFIRMED || confirmation == VISIT_LOGIN_PAGE;
+    enum quarantine_result result =
+        is_final ? quarantine_examine(&pipeline->quarantine, task) : QUARANTINE_PASSED;
+    if (result == QUARANTINE_WAITS)
+        return TASK_QUARANTINE;
     budget_count_unsettled(pipeline->budget, task, 0);
-    return outcome_judge(&pipeline->outcomes, task);
+    return result == QUARANTINE_ASK_AGAIN ? TASK_QUEUED : outcome_judge(&pipeline->outcomes, task);
+}
+
+void pipeline_drop_response(struct task *task)
+{
+    if (task->attempt)
+        budget_count_unsettled(task->pipeline->budget, task, 0);
+    end_attempt(task->pipeline, task);
+}
+
+void pipeline_resume_quarantined(struct task *task)
+{
+    run(task, task->attempt ? TASK_JUDGE : TASK_ADMIT);
 }
 
 /* --- Links. --- */
@@ -372,6 +408,7 @@ static enum task_state commit(struct pipeline *pipeline, struct task *task)
         struct list waiting = variants_conclude(pipeline->variants, task);
         for (struct list_node *node; (node = list_shift(&waiting));)
             run(CONTAINER_OF(node, struct task, job.node), TASK_QUEUED);
+        quarantine_note_outcome(&pipeline->quarantine, task);
         links_note_finished(pipeline->linker, &task->entry);
         pipeline->latest_url.len = 0;
         buf_add(&pipeline->latest_url, task->entry.url.href);
@@ -405,13 +442,14 @@ void pipeline_committed(struct task *task)
 #define TO(state) (1U << TASK_##state)
 
 static const struct {
-    enum task_state (*enter)(struct pipeline *pipeline, struct task *task); /* NULL for a final state */
-    const char *waits_for; /* NULL if a task never stays in it */
+    enum task_state (*enter)(struct pipeline *pipeline,
+                             struct task *task); /* NULL if there is nothing to do */
+    const char *waits_for;                       /* NULL if a task never stays in it */
     unsigned next;
 } states[TASK_STATE_COUNT] = {
     /* clang-format off */
     [TASK_LEASED]      = {leased,                NULL,                                TO(ADMIT) | TO(RELINK) | TO(STOPPED)},
-    [TASK_ADMIT]       = {admit,                 NULL,                                TO(WAIT_ORIGIN) | TO(WAIT_FILTER) | TO(WAIT_LIMIT) | TO(QUEUED) | TO(COMMIT)},
+    [TASK_ADMIT]       = {admit,                 NULL,                                TO(WAIT_ORIGIN) | TO(WAIT_FILTER) | TO(WAIT_LIMIT) | TO(QUEUED) | TO(QUARANTINE) | TO(COMMIT)},
     [TASK_WAIT_ORIGIN] = {wait_origin,           "its origin's login or robots.txt",  TO(ADMIT)},
     [TASK_WAIT_FILTER] = {wait_filter,           "the filter command",                TO(ADMIT)},
     [TASK_WAIT_LIMIT]  = {wait_limit,            "a place under the limits",          TO(ADMIT)},
@@ -424,7 +462,8 @@ static const struct {
     [TASK_PARSE_ALONE] = {parse_with_all_memory, "the parser, as a large page",       TO(RENDER) | TO(CONFIRM)},
     [TASK_RENDER]      = {render,                "the browser",                       TO(CONFIRM)},
     [TASK_CONFIRM]     = {confirm,               "proof that the login still holds",  TO(JUDGE) | TO(STOPPED)},
-    [TASK_JUDGE]       = {judge,                 NULL,                                TO(QUEUED) | TO(RETRY_WAIT) | TO(LINKS) | TO(WRITE) | TO(COMMIT)},
+    [TASK_JUDGE]       = {judge,                 NULL,                                TO(QUEUED) | TO(RETRY_WAIT) | TO(QUARANTINE) | TO(LINKS) | TO(WRITE) | TO(COMMIT)},
+    [TASK_QUARANTINE]  = {NULL,                  "proof that the site is itself",     TO(JUDGE) | TO(ADMIT)},
     [TASK_RELINK]      = {relink,                "the state, for its stored links",   TO(LINKS)},
     [TASK_LINKS]       = {follow_links,          NULL,                                TO(WAIT_IDS) | TO(WRITE) | TO(COMMIT)},
     [TASK_WAIT_IDS]    = {wait_ids,              "the state, to add its links",       TO(LINKS)},
@@ -478,6 +517,9 @@ void pipeline_start(struct pipeline *pipeline, struct list *leased_tasks)
         if (!origin || !str_eq(origin->name, url_origin(&task->entry.url)))
             origin = origins_get(pipeline->refill->origins, url_origin(&task->entry.url));
         task->origin = origin;
+        task->is_copied_page = task->entry.pending == PENDING_FETCH && quarantine_counts(&task->entry);
+        if (task->is_copied_page)
+            pipeline->quarantine.pages++;
         list_append(&pipeline->tasks, &task->among_all);
         budget_add_task(pipeline->budget, task);
         admission_init_ticket(pipeline->admission, task, admission_resumed);
@@ -507,5 +549,6 @@ void pipeline_release(struct pipeline *pipeline)
 {
     for (struct list_node *node; (node = list_shift(&pipeline->tasks));)
         free_task(CONTAINER_OF(node, struct task, among_all));
+    quarantine_release(&pipeline->quarantine);
     buf_release(&pipeline->latest_url);
 }

@@ -4,6 +4,7 @@
 #include "crawl/commit.h"
 #include "crawl/outcome.h"
 #include "crawl/page_request.h"
+#include "crawl/quarantine.h"
 #include "crawl/variants.h"
 
 struct pipeline {
@@ -20,6 +21,7 @@ struct pipeline {
     struct outcomes outcomes;
     struct linker *linker;
     struct committer *committer;
+    struct quarantine quarantine;
 
     struct list tasks;
     struct list waiting_for_memory;
@@ -38,7 +40,9 @@ void pipeline_poll(struct pipeline *pipeline);
 /* Logs what each unfinished task waits for. */
 void pipeline_log_tasks(const struct pipeline *pipeline);
 
-/* The hooks of the scheduler, the sessions and the committer. */
+/* The hooks of the scheduler, the sessions, the committer and the quarantine. */
 bool pipeline_send_next(struct origin_queue *queue);
 void pipeline_confirmed(struct visit *visit, enum visit_result result);
 void pipeline_committed(struct task *task);
+void pipeline_drop_response(struct task *task);
+void pipeline_resume_quarantined(struct task *task);

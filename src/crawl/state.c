@@ -2,10 +2,11 @@
 
 #include "base/codec.h"
 #include "cluster/cluster.h"
+#include "crawl/copy_owner.h"
 #include "crawl/learned.h"
 
 struct requeued {
-    bool for_skipped;
+    bool for_skipped, for_all;
     VEC(url_id) ids;
 };
 
@@ -68,7 +69,8 @@ static bool collect_unfinished(void *context, const struct entry *entry, struct 
     (void)error;
     struct requeued *requeued = context;
     if (entry->pending == PENDING_NONE &&
-        (entry->state == STATE_FAILED || (entry->state == STATE_SKIPPED && requeued->for_skipped)))
+        (entry->state == STATE_FAILED || (entry->state == STATE_SKIPPED && requeued->for_skipped) ||
+         (entry->state != STATE_MENTIONED && requeued->for_all)))
         VEC_PUSH(&requeued->ids, entry->id);
     return true;
 }
@@ -90,16 +92,26 @@ static bool save_scope(struct crawl_state *state, const struct settings *setting
     return ok;
 }
 
-/* Whatever stopped the crawl may have failed some URLs first, and other options may admit skipped ones. */
-static bool requeue_unfinished(struct crawl_state *state, bool has_scope_changed, struct error *error)
+static bool requeue(struct crawl_state *state, struct requeued requeued, struct error *error)
 {
-    struct requeued requeued = {.for_skipped = has_scope_changed};
-    if (!state_resumes_alone(state) || !(has_scope_changed || state->tally.states[STATE_FAILED]))
-        return true;
     bool ok = frontier_scan(state->frontier, false, collect_unfinished, &requeued, error) &&
               frontier_requeue(state->frontier, requeued.ids.items, requeued.ids.count, error);
     VEC_RELEASE(&requeued.ids);
     return ok;
+}
+
+bool state_restart_run(struct crawl_state *state, struct error *error)
+{
+    return requeue(state, (struct requeued){.for_all = true}, error) &&
+           frontier_write_metadata(state->frontier, S(META_QUOTA), S(""), error) &&
+           frontier_commit(state->frontier, error);
+}
+
+/* Whatever stopped the crawl may have failed some URLs first, and other options may admit skipped ones. */
+static bool requeue_unfinished(struct crawl_state *state, bool has_scope_changed, struct error *error)
+{
+    return !state_resumes_alone(state) || !(has_scope_changed || state->tally.states[STATE_FAILED]) ||
+           requeue(state, (struct requeued){.for_skipped = has_scope_changed}, error);
 }
 
 bool state_open(struct crawl_state *state, const struct settings *settings, const struct scope *scope,
@@ -111,8 +123,8 @@ bool state_open(struct crawl_state *state, const struct settings *settings, cons
                           ? cluster_join(settings, scope, state->folder.state, error)
                           : frontier_open(&settings->state, state->folder.state, FRONTIER_WRITE, error);
     bool has_scope_changed = false;
-    return state->frontier && frontier_begin_run(state->frontier, &state->run, error) &&
-           open_output(state, settings, error) &&
+    return state->frontier && copy_owner_check(state, settings, &state->accounts, error) &&
+           frontier_begin_run(state->frontier, &state->run, error) && open_output(state, settings, error) &&
            save_scope(state, settings, scope, &has_scope_changed, error) &&
            frontier_tally(state->frontier, &state->tally, error) &&
            requeue_unfinished(state, has_scope_changed, error);

@@ -12,6 +12,7 @@
 #define META_TEMPLATE "template" /* and an origin */
 #define META_VARIANTS "volatile-parameters"
 #define META_SCOPE "scope"
+#define META_ACCOUNTS "accounts"
 #define META_QUOTA "quota-used"
 
 struct crawl_state {
@@ -20,6 +21,7 @@ struct crawl_state {
     struct output *output;
     struct run run;
     struct tally tally; /* as of the last commit */
+    str accounts;       /* see copy_owner_check() */
     struct arena arena;
 };
 
@@ -27,6 +29,8 @@ struct crawl_state {
 bool state_open(struct crawl_state *state, const struct settings *settings, const struct scope *scope,
                 struct error *error);
 void state_close(struct crawl_state *state);
+/* Leaves the unfinished run with every URL to fetch again. */
+bool state_restart_run(struct crawl_state *state, struct error *error);
 
 /* The value lasts as long as the state. */
 bool state_read_metadata(struct crawl_state *state, const char *name, str *value, struct error *error);

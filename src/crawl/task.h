@@ -62,6 +62,12 @@ struct task {
     struct pending_write *pending_write;
     size_t parsed_memory; /* as the budget has counted it */
 
+    /* For the quarantine. */
+    struct revision *revision; /* of the latest answer; NULL if that leaves the copy as it is */
+    struct revision *probed;   /* of the first, while it is asked for again */
+    bool is_copied_page, has_answered, is_examined;
+    bool keeps_copy; /* a success is no version of the page */
+
     unsigned retries;
     bool is_trap_judged, wants_fingerprint;
     bool is_scout;   /* variants of its URL may be waiting for its outcome */

@@ -58,6 +58,9 @@ typedef uint64_t keyword_flags;
 #define KEYWORD_TOKEN KEYWORD_FLAG(35)         /* it guards against forged requests */
 #define KEYWORD_TOKEN_STEM KEYWORD_FLAG(36)
 
+/* Phrases in a page's text. */
+#define KEYWORD_FAULT KEYWORD_FLAG(63) /* database error: a server says that it cannot show the page now */
+
 #define KEYWORD_ANY_VERB (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_HOMONYM)
 
 /* Of all of the UTF-8 `text`; 0 if it is no keyword. */

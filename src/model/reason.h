@@ -41,6 +41,7 @@ enum reason_code {
     REASON_SCRIPTED_PAGER,  /* it is stored, but the further pages of its list are out of reach */
     REASON_ALIAS,           /* it is another address of the page that it redirects to */
     REASON_NOINDEX,         /* it is stored, and kept out of the text outputs */
+    REASON_NOT_ITSELF,      /* an empty answer or an error message stands where the copy has content */
     REASON_COUNT,
 };
 

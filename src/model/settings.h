@@ -30,6 +30,7 @@ struct output_settings {
     bool no_rewrite;
     bool keep_secrets; /* in bodies */
     bool prune, force_prune;
+    bool accept_changes;
     struct content_selectors selectors;
     uint32_t extractor; /* a hash of the extractor's version and the selectors */
 };

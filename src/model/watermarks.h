@@ -24,6 +24,9 @@ enum {
     MAX_HELD = 128,
     MAX_HELD_MEMORY = 16 << 20,
 
+    /* Responses that would replace a copy, and wait to be compared (crawl/quarantine.c). */
+    MAX_QUARANTINED_MEMORY = 16 << 20,
+
     /* Output that waits for a commit. One starts at the first, and no page is requested at the second. */
     COMMIT_AT_MEMORY = 4 << 20,
     MAX_UNCOMMITTED_MEMORY = 12 << 20,

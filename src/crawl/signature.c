@@ -1,0 +1,74 @@
+#include "crawl/signature.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+enum {
+    MIN_RANDOM_LENGTH = 8,
+    TIMESTAMP_DIGITS = 10,
+    MAX_CLOCK_SKEW = 24 * 3600,
+};
+
+static bool is_clock(str word, int64_t now)
+{
+    size_t digits = 0;
+    for (size_t i = 0; i < word.len; i++) {
+        if (digits && word.ptr[i] == ':' && i + 1 < word.len && ascii_is_digit(word.ptr[i + 1]))
+            return true;
+        digits = ascii_is_digit(word.ptr[i]) ? digits + 1 : 0;
+        uint64_t seconds = 0;
+        if (digits == TIMESTAMP_DIGITS &&
+            str_to_u64(str_skip(str_head(word, i + 1), i + 1 - digits), &seconds) &&
+            llabs((int64_t)seconds - now) < MAX_CLOCK_SKEW)
+            return true;
+    }
+    return false;
+}
+
+static bool is_value(str word)
+{
+    bool is_hex = true, has_inner_capital = false;
+    for (size_t i = 0; i < word.len; i++) {
+        char c = word.ptr[i];
+        if (ascii_is_digit(c))
+            return true;
+        is_hex &= !ascii_is_alpha(c) || ascii_hex_value(c) >= 0;
+        has_inner_capital |= i > 0 && ascii_lower(c) != c;
+    }
+    return word.len >= MIN_RANDOM_LENGTH && (has_inner_capital || (is_hex && ascii_is_alpha(word.ptr[0])));
+}
+
+void signature_add_words(struct signature *signature, str text, int64_t now)
+{
+    size_t count = 0;
+    for (str phrase; (phrase = str_next_word(&text)).len;) {
+        while (phrase.len) {
+            str word = str_next(&phrase, '&');
+            if (is_value(word) && is_clock(word, now))
+                continue;
+            if (count < MAX_SIGNATURE_VALUES && is_value(word)) {
+                signature->values[count++] = (uint32_t)hash64(word, 0);
+                word = S("");
+            }
+            signature->shape = hash64(word, signature->shape);
+        }
+    }
+}
+
+value_set signature_differences(const struct signature *a, const struct signature *b)
+{
+    value_set differences = 0;
+    for (unsigned i = 0; i < MAX_SIGNATURE_VALUES; i++)
+        if (a->values[i] != b->values[i])
+            differences |= 1U << i;
+    return differences;
+}
+
+uint64_t signature_hash(const struct signature *signature, value_set ignored)
+{
+    uint32_t values[MAX_SIGNATURE_VALUES];
+    for (unsigned i = 0; i < MAX_SIGNATURE_VALUES; i++)
+        values[i] = ignored & 1U << i ? 0 : signature->values[i];
+    return hash64((str){(const char *)values, sizeof values}, signature->shape);
+}
