@@ -51,6 +51,9 @@ void committer_prepare_output(const struct committer *committer, struct task *ta
 void committer_add(struct committer *committer, struct task *task)
 {
     assert(!task->attempt);
+    const struct entry *entry = &task->entry;
+    if (task->is_copied_page && entry->version.file_owner && !entry_is_current(entry))
+        output_prepare_withdrawal(committer->output, entry, &task->pending_write);
     list_append(&committer->gathering, &task->job.node);
     budget_count_parsed(committer->budget, task, output_pending_write_size(task->pending_write));
     committer->budget->gathered_memory += sizeof *task + task->arena.size + task->parsed_memory;

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "output/foreign_files.h"
 
 #define SHAPE_NOTE S("mirror")
 
@@ -79,8 +80,8 @@ bool folder_init(struct folder *folder, const struct settings *settings, struct 
     *folder = (struct folder){.lock = -1};
     folder->state = folder_state_path(&folder->arena, output->dir);
     folder->spool = arena_printf(&folder->arena, "%s/spool", folder->state);
-    if (!file_make_folder(output->dir, mode, error) || !file_make_folder(folder->state, mode, error) ||
-        !take_lock(folder, output->dir, error))
+    if (!foreign_files_check(output, error) || !file_make_folder(output->dir, mode, error) ||
+        !file_make_folder(folder->state, mode, error) || !take_lock(folder, output->dir, error))
         return false;
     if (output->mirror_dir && (output->formats & FORMAT_MIRROR) &&
         !file_make_folder(output->mirror_dir, mode, error))

@@ -308,6 +308,10 @@ static enum task_state judge_error(struct outcomes *outcomes, struct task *task)
     if (status == 404 || status == 410 ||
         (status == 400 && !is_start(task) && !entry_is_current(&task->entry)))
         return conclude_by_status(outcomes, task, STATE_GONE);
+    /* Over FTP a 403 is a matter of the file's mode, and not of the login. */
+    if (status == 403 && !url_is_http(&task->entry.url))
+        return conclude_by_status(outcomes, task,
+                                  entry_is_current(&task->entry) ? STATE_FAILED : STATE_FORBIDDEN);
     if (status == 403 && !is_logged_in && is_start(task) && outcomes->settings->has_credentials)
         return lock_out(outcomes, task, S("the server answered 403, and took none of the credentials"));
     if (status == 403 && is_logged_in)

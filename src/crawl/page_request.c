@@ -31,6 +31,9 @@ static void add_conditions(struct task *task, const struct settings *settings)
         return;
     if (version->etag.len)
         headers->items[headers->count++] = (struct header){S("If-None-Match"), version->etag};
+    else if (version->last_modified.len && !url_is_http(&task->entry.url))
+        headers->items[headers->count++] = (struct header){
+            FTP_KNOWN_SIZE, str_of(arena_printf(&task->arena, "%llu", (unsigned long long)version->size))};
     if (version->last_modified.len)
         headers->items[headers->count++] = (struct header){S("If-Modified-Since"), version->last_modified};
 }

@@ -5,6 +5,7 @@
 enum {
     SMALL_COPY = 20, /* pages; it takes all of them to make a bad night */
     MIN_COPY = 3,
+    MAX_SAMPLES = 16,
     WINDOW = 64, /* an answer is one of its own if this many pages have answered since, and none alike */
 };
 
@@ -66,14 +67,14 @@ static bool is_site_itself(const struct quarantine *quarantine)
            (most <= SMALL_COPY ? quarantine->sound_pages > 0 : 2 * quarantine->sound_pages >= most);
 }
 
-static void count_in(struct answer_group *group, const struct task *task, bool keeps_size)
+static void count_in(struct answer_group *group, const struct task *task, bool may_be_unchanged)
 {
     const struct entry *entry = &task->entry;
     group->answers++;
     group->has_start |= entry->discovery.depth == 1 && (task->role == ROLE_START || task->role == ROLE_PAGE);
     if (!task->is_copied_page)
         return;
-    if (!keeps_size && (!group->pages || entry->version.hash.low != group->first_hash))
+    if (!may_be_unchanged && (!group->pages || entry->version.hash.low != group->first_hash))
         group->turned++;
     if (!group->pages++)
         group->first_hash = entry->version.hash.low;
@@ -117,7 +118,7 @@ static void join_group(struct quarantine *quarantine, struct task *task)
         slot->value = ARENA_NEW(&quarantine->arena, struct answer_group);
     revision->group = slot->value;
     revision->group->family = family;
-    count_in(revision->group, task, revision->keeps_size);
+    count_in(revision->group, task, revision->may_be_unchanged);
 }
 
 static void regroup(struct quarantine *quarantine, const struct list *tasks,
@@ -302,6 +303,23 @@ static bool is_answer_of_most(const struct quarantine *quarantine, const struct 
     return size > SMALL_COPY ? 2 * group->pages > pages : is_success && group->pages == pages;
 }
 
+/* Pages may always have had one text, as where scripts build them, and differ only in tokens. */
+static bool was_always_so(const struct quarantine *quarantine, const struct answer_group *group)
+{
+    const struct list *lists[] = {&quarantine->recent, &quarantine->alike, &quarantine->dropped};
+    unsigned samples = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        LIST_EACH (node, lists[i]) {
+            if (task_at(node)->revision->group != group || samples == MAX_SAMPLES)
+                continue;
+            if (!revision_is_like_copy(task_at(node), quarantine->state->output))
+                return false;
+            samples++;
+        }
+    }
+    return true;
+}
+
 static void refuse(struct quarantine *quarantine, const struct answer_group *group, const char *answer)
 {
     network_stop_with(quarantine->network, FAULT_SITE,
@@ -323,7 +341,7 @@ void quarantine_decide(struct quarantine *quarantine)
     for (struct map_slot *slot = NULL; (slot = map_next(&quarantine->groups, slot));) {
         const struct answer_group *group = slot->value;
         bool is_success = group->family->kind == REVISION_CONTENT;
-        if (is_answer_of_most(quarantine, group, is_success))
+        if (is_answer_of_most(quarantine, group, is_success) && !was_always_so(quarantine, group))
             refuse(quarantine, group, is_success ? "show one same notice" : "redirect to one page");
     }
     if (network_is_stopping(quarantine->network))

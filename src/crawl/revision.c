@@ -27,22 +27,42 @@ static bool mentions_fault(const struct page_text *text)
            (keyword_flags_within(text->title) | keyword_flags_within(text->plain)) & KEYWORD_FAULT;
 }
 
-/* A page about an error is no error. Without a mirror, only its size shows whether it was one before. */
-static bool copy_mentions_fault(const struct task *task, struct output *output, struct arena *arena)
+static bool has_readable_copy(const struct entry *entry)
 {
-    const struct entry *entry = &task->entry;
-    if (!media_type_is_html(entry->version.content_type))
-        return false;
-    if (!(entry->version.formats & FORMAT_MIRROR) || entry->version.size > MIB)
-        return task->revision->keeps_size;
+    return entry->version.formats & FORMAT_MIRROR && entry->version.size <= MIB;
+}
+
+/* Empty if the file is missing. */
+static struct page_text read_copy(struct arena *arena, const struct entry *entry, struct output *output)
+{
     struct buf copy = {0};
     struct error ignored;
-    struct page_text text = {0};
-    if (output_read_file(output, entry, &copy, &ignored))
-        text = read_text(arena, &entry->url, entry->version.content_type, buf_str(&copy));
-    bool mentions = mentions_fault(&text);
-    buf_release(&copy);
-    return mentions;
+    if (!output_read_file(output, entry, &copy, &ignored))
+        copy.len = 0;
+    return read_text(arena, &entry->url, entry->version.content_type, arena_take_buf(arena, &copy));
+}
+
+/* A page about an error is no error. */
+static bool copy_mentions_fault(const struct task *task, struct output *output, struct arena *arena)
+{
+    if (!media_type_is_html(task->entry.version.content_type))
+        return false;
+    if (!has_readable_copy(&task->entry))
+        return task->revision->may_be_unchanged;
+    struct page_text text = read_copy(arena, &task->entry, output);
+    return mentions_fault(&text);
+}
+
+bool revision_is_like_copy(const struct task *task, struct output *output)
+{
+    if (task->revision->kind != REVISION_CONTENT || !has_readable_copy(&task->entry))
+        return false;
+    struct arena arena = {0};
+    struct signature signature = {0};
+    signature_add_words(&signature, read_copy(&arena, &task->entry, output).plain,
+                        task->entry.version.fetched_at);
+    arena_release(&arena);
+    return signature.shape == task->revision->signature.shape;
 }
 
 static void read_page(struct task *task, struct output *output)
@@ -95,7 +115,8 @@ struct revision *revision_of_content(struct task *task, struct output *output)
         return NULL;
     task->revision = ARENA_NEW(&task->arena, struct revision);
     task->revision->signature.shape = page->hash.low;
-    task->revision->keeps_size = page->content->size == entry->version.size;
+    task->revision->may_be_unchanged =
+        page->content->size == entry->version.size && !has_readable_copy(entry) && !entry->version.text_hash;
     if (is_emptied(task))
         task->revision->kind = REVISION_EMPTY;
     else if (page->content->size <= MIB && page->is_parsed &&

@@ -18,7 +18,8 @@ struct revision {
     enum revision_kind kind;
     struct signature signature;
     bool mentions_fault; /* and the copy does not */
-    bool keeps_size;     /* as a page does in which only a token is fresh */
+    bool
+        may_be_unchanged; /* it has the size of a copy whose text is unknown, as when only a token is fresh */
 
     /* For the quarantine. */
     struct answer_group *group;
@@ -28,5 +29,7 @@ struct revision {
 /* Any thread. For a parsed success; NULL if the copy is unchanged, or there is none. It is in the task's
  * arena. */
 struct revision *revision_of_content(struct task *task, struct output *output);
+/* Whether the copy in the mirror has the same words. It reads the file. */
+bool revision_is_like_copy(const struct task *task, struct output *output);
 /* For a task that has no such success: it got another status, or was refused without a request. */
 struct revision *revision_of_withdrawal(struct task *task);

@@ -251,6 +251,7 @@ void fetcher_start(struct fetcher *fetcher, struct transfer *transfer)
     struct handle *handle = idle ? CONTAINER_OF(idle, struct handle, node) : handle_new(fetcher, kind);
     handle->transfer = transfer;
     handle->ftp_step = handle->issuer_fetches = 0;
+    handle->ftp_exists = false;
     handle->is_repeated = false;
     transfer->connection_lost = transfer->proxy_refused = false;
     transfer->has_advanced = transfer->refuses_ranges = false;

@@ -4,6 +4,7 @@
 
 enum step {
     STEP_UNSET,
+    STEP_COMPARE, /* is the file as the copy has it? */
     STEP_RETRIEVE,
     STEP_ENTER, /* there is no such file: is it a folder? */
     /* The ways to list a folder, best first. */
@@ -46,16 +47,11 @@ static void set_url(struct handle *handle, const struct ftp_server *server)
                             STR_ARG(url_path(url)), handle->ftp_step == STEP_ENTER ? "/" : ""));
 }
 
-static void set_condition(struct handle *handle)
+static enum step first_step(const struct request *request, const struct ftp_server *server)
 {
-    str since = headers_get(&handle->transfer->request->headers, S("If-Modified-Since"));
-    bool is_file = handle->ftp_step == STEP_RETRIEVE;
-    int64_t date = 0;
-    bool is_conditional = is_file && http_date_parse(since, &date) && date > 0;
-    HANDLE_SET(handle, CURLOPT_FILETIME, (long)is_file);
-    HANDLE_SET(handle, CURLOPT_TIMECONDITION,
-               (long)(is_conditional ? CURL_TIMECOND_IFMODSINCE : CURL_TIMECOND_NONE));
-    HANDLE_SET(handle, CURLOPT_TIMEVALUE_LARGE, (curl_off_t)MAX(date, 0));
+    if (str_ends(url_path(&request->url), S("/")))
+        return server->listing;
+    return headers_get(&request->headers, S("If-Modified-Since")).len ? STEP_COMPARE : STEP_RETRIEVE;
 }
 
 void ftp_prepare(struct handle *handle)
@@ -63,17 +59,27 @@ void ftp_prepare(struct handle *handle)
     static const char *const commands[STEP_LIST + 1] = {[STEP_MLSD] = "MLSD", [STEP_LIST_ALL] = "LIST -a"};
     const struct ftp_server *server = server_of(handle);
     if (handle->ftp_step == STEP_UNSET)
-        handle->ftp_step =
-            str_ends(url_path(&handle->transfer->request->url), S("/")) ? server->listing : STEP_RETRIEVE;
+        handle->ftp_step = first_step(handle->transfer->request, server);
     set_url(handle, server);
-    set_condition(handle);
+    HANDLE_SET(handle, CURLOPT_FILETIME, (long)(handle->ftp_step <= STEP_RETRIEVE));
     HANDLE_SET(handle, CURLOPT_CUSTOMREQUEST, commands[handle->ftp_step]);
-    HANDLE_SET(handle, CURLOPT_NOBODY, (long)(handle->ftp_step == STEP_ENTER));
+    HANDLE_SET(handle, CURLOPT_NOBODY,
+               (long)(handle->ftp_step == STEP_ENTER || handle->ftp_step == STEP_COMPARE));
     /* Else libcurl sends plain HTTP, password included, for an ftps URL that starts without TLS. */
     HANDLE_SET(handle, CURLOPT_HTTPPROXYTUNNEL, 1L);
     HANDLE_SET(handle, CURLOPT_FTP_FILEMETHOD, (long)CURLFTPMETHOD_SINGLECWD);
     /* libcurl blocks while it waits for the reply that ends a transfer. */
     HANDLE_SET(handle, CURLOPT_SERVER_RESPONSE_TIMEOUT, (long)handle->fetcher->settings->timeout + 1);
+}
+
+/* A 550 may mean either that there is no such file, or that it may not be read. */
+static bool shows_existence(str reply)
+{
+    bool names_absence = str_find_nocase(reply, S("no such")) != STR_NONE ||
+                         str_find_nocase(reply, S("not found")) != STR_NONE ||
+                         str_find_nocase(reply, S("not exist")) != STR_NONE;
+    return str_starts(reply, S("213")) || /* to MDTM or SIZE */
+           (str_starts(reply, S("550")) && str_find_nocase(reply, S("denied")) != STR_NONE && !names_absence);
 }
 
 /* Some servers turn away one connection too many with the code of a wrong password. */
@@ -83,6 +89,7 @@ void ftp_handle_reply(struct handle *handle, str line)
         str_find_nocase(line, S("maximum")) != STR_NONE || str_find_nocase(line, S("too many")) != STR_NONE;
     if (str_starts(line, S("421")) || (str_starts(line, S("530")) && is_crowded))
         handle->progress.is_busy = true;
+    handle->ftp_exists |= shows_existence(line);
     if (str_starts(line, S("227")) || str_starts(line, S("229"))) { /* the data connection comes next */
         handle->progress.needs_nudges = true;
         fetcher_nudge_soon(handle->fetcher);
@@ -111,10 +118,23 @@ static int status_of_success(struct handle *handle)
         receive_add_header(transfer->response, S("Location"), str_of(folder));
         return 301;
     }
-    long is_unchanged = 0;
-    curl_easy_getinfo(handle->easy, CURLINFO_CONDITION_UNMET, &is_unchanged);
     add_last_modified(handle);
-    return is_unchanged && handle->ftp_step == STEP_RETRIEVE ? 304 : 200;
+    return handle->ftp_step == STEP_COMPARE ? 304 : 200;
+}
+
+/* A file that was put back from a backup is older than the copy, and one may change within a second. */
+static bool is_unchanged(struct handle *handle)
+{
+    const header_list *conditions = &handle->transfer->request->headers;
+    curl_off_t date = -1, size = -1;
+    int64_t known_date = 0;
+    uint64_t known_size = 0;
+    curl_easy_getinfo(handle->easy, CURLINFO_FILETIME_T, &date);
+    curl_easy_getinfo(handle->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+    return http_date_parse(headers_get(conditions, S("If-Modified-Since")), &known_date) &&
+           date == known_date &&
+           (size < 0 || !str_to_u64(headers_get(conditions, FTP_KNOWN_SIZE), &known_size) ||
+            (uint64_t)size == known_size);
 }
 
 /* The step to try after this one ended so, or STEP_UNSET. */
@@ -123,6 +143,8 @@ static enum step next_step(struct handle *handle, CURLcode code, long reply)
     bool is_refused =
         (code == CURLE_FTP_COULDNT_RETR_FILE || code == CURLE_REMOTE_FILE_NOT_FOUND) && reply >= 500;
     bool is_unknown_command = reply >= 500 && reply <= 504;
+    if (handle->ftp_step == STEP_COMPARE)
+        return is_refused || (code == CURLE_OK && !is_unchanged(handle)) ? STEP_RETRIEVE : STEP_UNSET;
     if (handle->ftp_step == STEP_RETRIEVE)
         return is_refused ? STEP_ENTER : STEP_UNSET;
     if (handle->ftp_step == STEP_MLSD && is_refused) {
@@ -149,7 +171,9 @@ static int status_of(struct handle *handle, CURLcode code, long reply)
         return 503;
     if (code == CURLE_LOGIN_DENIED)
         return reply >= 400 && reply < 500 ? 503 : 401;
-    return reply == 550 ? 404 : 0;
+    if (reply != 550)
+        return 0;
+    return handle->ftp_exists ? 403 : 404;
 }
 
 bool ftp_finish(struct handle *handle, CURLcode code)

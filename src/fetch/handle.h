@@ -99,6 +99,7 @@ struct handle {
     unsigned issuer_fetches;
     unsigned ftp_step;
     bool ftp_starts_with_tls;
+    bool ftp_exists; /* some reply has shown it, though the file may be unreadable */
 };
 
 #define HANDLE_SET(handle, option, value) \

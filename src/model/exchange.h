@@ -19,6 +19,9 @@ struct request {
     str body; /* never logged or stored */
 };
 
+/* A condition beside If-Modified-Since, for FTP, which has no ETag: the size of the copy. */
+#define FTP_KNOWN_SIZE S("Known-Size")
+
 enum transfer_result {
     TRANSFER_OK,
     TRANSFER_FAILED,            /* a reset, a timeout, a cut body: another try may work */

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "output/leftovers.h"
 #include "output/notice.h"
 #include "output/rewrite.h"
 
@@ -17,6 +18,7 @@ struct mirror {
     const struct output_dirs *dirs;
     int folder;
     struct buf drafts; /* the folder's path */
+    struct leftovers leftovers;
     atomic_ulong draft_count;
     atomic_bool has_notice[NOTICE_COUNT]; /* written in this run */
 };
@@ -158,6 +160,8 @@ static bool store(struct writing *writing, const struct body *content)
 {
     struct mirror *mirror = writing->mirror;
     struct error *error = writing->error;
+    if (!writing->is_trusted && !leftovers_note(&mirror->leftovers, &writing->name, error))
+        return false;
     enum create_result result =
         writing->is_trusted ? CREATE_EXISTS : create_file(content, mirror->folder, &writing->name, error);
     if (result == CREATE_EXISTS) {
@@ -309,6 +313,16 @@ static void choose_drafts(struct mirror *mirror)
     buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, dirs->mirror_dir, owner);
 }
 
+static void close_mirror(void *self)
+{
+    struct mirror *mirror = self;
+    file_remove_tree(mirror->drafts.data);
+    buf_release(&mirror->drafts);
+    leftovers_release(&mirror->leftovers);
+    close(mirror->folder);
+    free(mirror);
+}
+
 static void *open_mirror(const struct output_dirs *dirs, struct sink_checkpoint *checkpoint,
                          struct error *error)
 {
@@ -329,16 +343,23 @@ static void *open_mirror(const struct output_dirs *dirs, struct sink_checkpoint 
     mirror->folder = folder;
     choose_drafts(mirror);
     file_remove_tree(buf_cstr(&mirror->drafts));
-    return mirror;
+    if (leftovers_init(&mirror->leftovers, dirs, error))
+        return mirror;
+    close_mirror(mirror);
+    return NULL;
 }
 
-static void close_mirror(void *self)
+static bool visit(void *self, const struct entry *entry, struct error *error)
 {
-    struct mirror *mirror = self;
-    file_remove_tree(mirror->drafts.data);
-    buf_release(&mirror->drafts);
-    close(mirror->folder);
-    free(mirror);
+    (void)error;
+    leftovers_claim(&((struct mirror *)self)->leftovers, entry);
+    return true;
+}
+
+static bool finish(void *self, const struct run_info *info, struct error *error)
+{
+    (void)info;
+    return leftovers_remove(&((struct mirror *)self)->leftovers, error);
 }
 
 const struct sink_type mirror_sink = {
@@ -348,6 +369,8 @@ const struct sink_type mirror_sink = {
     .prepare = prepare,
     .discard = discard,
     .settle = settle,
+    .visit = visit,
+    .finish = finish,
 };
 
 /* --- Updates, link fixing and pruning. --- */
@@ -369,15 +392,21 @@ bool mirror_read_file(const struct output_dirs *dirs, const struct entry *entry,
     return ok;
 }
 
+bool mirror_remove_path(const struct output_dirs *dirs, struct buf *path, struct error *error)
+{
+    bool ok =
+        unlink(buf_cstr(path)) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", path->data);
+    do
+        path->len = str_find_last(buf_str(path), '/');
+    while (path->len > strlen(dirs->mirror_dir) && rmdir(buf_cstr(path)) == 0);
+    return ok;
+}
+
 bool mirror_remove_file(const struct output_dirs *dirs, const struct entry *entry, struct error *error)
 {
     struct buf path = {0};
-    bool ok = unlink(add_path(dirs, entry, &path)) == 0 || errno == ENOENT ||
-              fail_errno(error, "cannot remove %s", path.data);
-    /* And the folders that this has emptied. */
-    do
-        path.len = str_find_last(buf_str(&path), '/');
-    while (path.len > strlen(dirs->mirror_dir) && rmdir(buf_cstr(&path)) == 0);
+    add_path(dirs, entry, &path);
+    bool ok = mirror_remove_path(dirs, &path, error);
     buf_release(&path);
     return ok;
 }

@@ -9,6 +9,7 @@
 
 #include "base/codec.h"
 #include "output/mirror.h"
+#include "output/warc_restore.h"
 
 /* In the order that they work in. The mirror comes after all that read the content, which it may move. */
 enum {
@@ -32,6 +33,7 @@ struct output {
     struct sink_checkpoint checkpoints[SINK_COUNT]; /* kept for formats that are off, too */
     int disks[2]; /* a folder on each file system that is written to, or -1 */
     atomic_bool needs_sync;
+    bool has_lost_archive;
     struct error failure; /* a failed commit is final: the checkpoints are ahead of the state */
 };
 
@@ -98,13 +100,19 @@ static bool open_sinks(struct output *output, struct error *error)
     return true;
 }
 
+/* Without a WACZ, WARC files may be shipped elsewhere, and later runs only add to them. */
+static bool check_archive(struct output *output, struct error *error)
+{
+    return !output->sinks[SINK_WACZ] || warc_restore(&output->dirs, &output->has_lost_archive, error);
+}
+
 struct output *output_open(const struct output_options *options, struct error *error)
 {
     struct output *output = mem_zeroed(1, sizeof *output);
     output->disks[0] = output->disks[1] = -1;
     if (output_dirs_init(&output->dirs, options, error) &&
         read_checkpoints(output, options->checkpoint, error) && open_sinks(output, error) &&
-        open_disks(output, error))
+        check_archive(output, error) && open_disks(output, error))
         return output;
     output_close(output);
     return NULL;
@@ -126,7 +134,7 @@ void output_close(struct output *output)
 
 unsigned output_lost_formats(const struct output *output, const struct entry *entry)
 {
-    unsigned formats = 0;
+    unsigned formats = output->has_lost_archive ? FORMAT_WARC : 0;
     for (size_t i = 0; i < SINK_COUNT; i++)
         if (output->sinks[i] && types[i]->has_lost && types[i]->has_lost(output->sinks[i], entry))
             formats |= types[i]->format;
@@ -174,6 +182,17 @@ bool output_prepare(struct output *output, const struct capture *capture, struct
         }
     }
     return wrap(ok, &writes, pending);
+}
+
+void output_prepare_withdrawal(struct output *output, const struct entry *entry,
+                               struct pending_write **pending)
+{
+    if (!*pending)
+        *pending = mem_zeroed(1, sizeof **pending);
+    for (size_t i = 0; i < SINK_COUNT; i++)
+        if (output->sinks[i] && types[i]->withdraw && entry->version.formats & types[i]->format &&
+            !(*pending)->writes[i])
+            (*pending)->writes[i] = types[i]->withdraw(entry);
 }
 
 size_t output_pending_write_size(const struct pending_write *pending)
@@ -322,5 +341,5 @@ bool output_finish(struct output *output, const struct catalog *catalog, const s
     for (size_t i = 0; i < SINK_COUNT; i++)
         if (finishers.sinks[i] && types[i]->finish && !types[i]->finish(finishers.sinks[i], info, error))
             return false;
-    return true;
+    return !finishers.sinks[SINK_WACZ] || warc_note_files(&output->dirs, error);
 }

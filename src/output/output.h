@@ -88,6 +88,10 @@ struct capture {
 /* Any thread. `*pending` may be left NULL. Nothing of the capture is used after this returns. */
 bool output_prepare(struct output *output, const struct capture *capture, struct pending_write **pending,
                     struct error *error);
+/* Adds to `*pending` that a page which another worker has published is gone. That worker may never be back.
+ */
+void output_prepare_withdrawal(struct output *output, const struct entry *entry,
+                               struct pending_write **pending);
 /* The memory that it holds. */
 size_t output_pending_write_size(const struct pending_write *pending);
 /* Drops a write that will not be committed. */

@@ -1,5 +1,7 @@
 /* report.html: what was stored, changed, skipped and failed, and why. */
+#include "base/log.h"
 #include "output/chart.h"
+#include "output/foreign_files.h"
 #include "output/report_private.h"
 
 enum {
@@ -180,11 +182,21 @@ static void close_report(void *self)
     free(report);
 }
 
+static bool is_taken(const struct report *report, const char *name)
+{
+    bool exists = foreign_page_exists(report->dirs->dir, name);
+    if (exists)
+        log_warning("%s/%s is not the page that hallpass wrote, so it is left as it is", report->dirs->dir,
+                    name);
+    return exists;
+}
+
 static bool finish(void *self, const struct run_info *info, struct error *error)
 {
     struct report *report = self;
     report->info = info;
-    return write_report(report, error) && report_write_index(report, error);
+    return (is_taken(report, "report.html") || write_report(report, error)) &&
+           (is_taken(report, "index.html") || report_write_index(report, error));
 }
 
 const struct sink_type report_sink = {

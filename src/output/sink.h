@@ -28,6 +28,7 @@ struct sink_type {
     /* Any thread. `*write` may be left NULL; if not, it is discarded in the end, whatever is returned. */
     bool (*prepare)(void *self, const struct capture *capture, struct sink_write **write,
                     struct error *error);
+    struct sink_write *(*withdraw)(const struct entry *entry); /* see output_prepare_withdrawal() */
     void (*discard)(struct sink_write *write);
 
     /* A commit is `append` for each write, `flush`, a sync, then `settle` for each write and another sync. */

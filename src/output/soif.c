@@ -176,6 +176,7 @@ const struct sink_type soif_sink = {
     .close = close_soif,
     .has_lost = text_store_has_lost,
     .prepare = prepare,
+    .withdraw = text_write_withdrawal,
     .discard = text_write_free,
     .append = text_store_append,
     .flush = text_store_flush,

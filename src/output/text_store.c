@@ -232,6 +232,13 @@ struct sink_write *text_write_finish(struct text_write *write)
     return &write->write;
 }
 
+struct sink_write *text_write_withdrawal(const struct entry *entry)
+{
+    struct text_write *write = text_write_new(entry);
+    write->was_published = true;
+    return text_write_finish(write);
+}
+
 void text_write_free(struct sink_write *write)
 {
     struct text_write *whole = CONTAINER_OF(write, struct text_write, write);
@@ -244,7 +251,8 @@ bool text_store_append(void *sink, struct sink_write *write, struct error *error
     struct text_store *store = *(struct text_store **)sink;
     const struct text_write *whole = CONTAINER_OF(write, struct text_write, write);
     struct text_record record = {whole->id, whole->url_hash, whole->content_hash,
-                                 .change_hash = whole->change_hash | 1};
+                                 .change_hash = whole->change_hash | 1,
+                                 .published_before = whole->was_published ? 1 : 0};
     return text_record_write(&store->log, record, buf_str(&whole->text), error);
 }
 
@@ -380,8 +388,8 @@ bool text_store_merge(struct text_store *store, struct entry *entry, struct text
     if (store->feeds_journal && record.published && record.published_before && entry->change != CHANGE_NEW)
         entry->change = line->change;
     /* A run that is finished twice has told the journal of its first changes already. */
-    enum change untold =
-        change_between(earlier.url_hash == record.url_hash ? earlier.published : 0, record.published);
+    enum change untold = change_between(
+        earlier.url_hash == record.url_hash ? earlier.published : record.published_before, record.published);
     if (store->feeds_journal && untold != CHANGE_NONE && !journal_add(&store->journal, entry, untold, error))
         return false;
     /* A page that is gone may return unchanged, and is then not captured again. */

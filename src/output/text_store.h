@@ -22,6 +22,7 @@ struct text_write {
     struct sink_write write;
     struct buf text;
     uint64_t change_hash; /* the text counts as changed if this differs */
+    bool was_published;   /* by another worker */
     url_id id;
     uint64_t url_hash, content_hash;
 };
@@ -29,6 +30,7 @@ struct text_write {
 struct text_write *text_write_new(const struct entry *entry);
 /* Call it once the text is whole. */
 struct sink_write *text_write_finish(struct text_write *write);
+struct sink_write *text_write_withdrawal(const struct entry *entry);
 void text_write_free(struct sink_write *write);
 
 /* These serve as the functions of any sink whose first member points to its text store. */

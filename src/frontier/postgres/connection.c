@@ -8,7 +8,6 @@
 enum {
     TICK_MS = 50,
     TICKS_AFTER_INTERRUPT = 10,
-    TICKS_TO_CONNECT = 200,
     TICKS_BETWEEN_TRIES = 4,
     MAX_OUTAGE_MINUTES = 30,
 };
@@ -83,15 +82,15 @@ static bool fail_lost(struct connection *connection, const char *message, struct
     return false;
 }
 
-/* `max_ticks` may be 0 for no limit: TCP's keep-alives notice a server that has vanished. */
-static bool await(struct connection *connection, short events, unsigned max_ticks, struct error *error)
+/* There is no time limit, since TCP's keep-alives notice a server that has vanished. */
+static bool await(struct connection *connection, short events, struct error *error)
 {
     struct pollfd socket = {.fd = PQsocket(connection->handle), .events = events};
     unsigned interrupted_ticks = 0;
-    for (unsigned ticks = 1; poll(&socket, 1, TICK_MS) <= 0; ticks++) {
+    while (poll(&socket, 1, TICK_MS) <= 0) {
         if (atomic_load(&connection->server->is_interrupted))
             interrupted_ticks++;
-        if (ticks == max_ticks || interrupted_ticks == TICKS_AFTER_INTERRUPT)
+        if (interrupted_ticks == TICKS_AFTER_INTERRUPT)
             return fail_lost(connection, "it does not answer", error);
     }
     return true;
@@ -101,7 +100,7 @@ static bool await_result(struct connection *connection, struct error *error)
 {
     PGconn *handle = connection->handle;
     for (int unsent; (unsent = PQflush(handle)) || PQisBusy(handle);) {
-        if (unsent >= 0 && !await(connection, unsent ? POLLIN | POLLOUT : POLLIN, 0, error))
+        if (unsent >= 0 && !await(connection, unsent ? POLLIN | POLLOUT : POLLIN, error))
             return false;
         if (unsent < 0 || !PQconsumeInput(handle))
             return fail_lost(connection, PQerrorMessage(handle), error);
@@ -205,23 +204,22 @@ static bool configure(struct connection *connection, struct error *error)
     return ok;
 }
 
+/* Only a blocking connect gives up on a silent host and goes on to the next. */
 static bool connect_to_server(struct connection *connection, struct error *error)
 {
+    const struct server *server = connection->server;
     /* The address overrides what stands before it. */
-    const char *const names[] = {"keepalives_idle", "keepalives_interval", "tcp_user_timeout",
-                                 "dbname",          "client_encoding",     NULL};
-    const char *const values[] = {"5",    "5", "20000", secret_reveal(connection->server->address).ptr,
-                                  "UTF8", NULL};
-    connection->handle = mem_checked(PQconnectStartParams(names, values, true));
+    const char *const names[] = {"keepalives_idle",      "keepalives_interval",
+                                 "tcp_user_timeout",     "connect_timeout",
+                                 "target_session_attrs", "dbname",
+                                 "client_encoding",      NULL};
+    const char *const values[] = {
+        "5",    "5", "20000", "10", server->writes ? "read-write" : "any", secret_reveal(server->address).ptr,
+        "UTF8", NULL};
+    connection->handle = mem_checked(PQconnectdbParams(names, values, true));
     PQsetNoticeProcessor(connection->handle, ignore_notice, NULL);
-    PostgresPollingStatusType step =
-        PQstatus(connection->handle) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
-    for (; step != PGRES_POLLING_OK; step = PQconnectPoll(connection->handle)) {
-        if (step == PGRES_POLLING_FAILED)
-            return fail_lost(connection, PQerrorMessage(connection->handle), error);
-        if (!await(connection, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, TICKS_TO_CONNECT, error))
-            return false;
-    }
+    if (PQstatus(connection->handle) != CONNECTION_OK)
+        return fail_lost(connection, PQerrorMessage(connection->handle), error);
     if (configure(connection, error))
         return true;
     disconnect(connection);

@@ -13,6 +13,7 @@ struct server {
     const struct secret *address;
     const char *schema;
     const char *label;          /* their application_name */
+    bool writes;                /* so a standby among its hosts is passed over */
     atomic_bool is_interrupted; /* waits end soon */
 };
 

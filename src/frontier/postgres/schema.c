@@ -50,14 +50,17 @@ static const char tables[] =
     "CREATE INDEX ON news (topic) WHERE expires_at IS NULL;"
     "CREATE INDEX ON news (expires_at)";
 
-static bool create(struct connection *connection, struct error *error)
+static bool create(struct connection *connection, bool has_schema, struct error *error)
 {
     const char *schema = connection->server->schema;
     char *quoted = PQescapeIdentifier(connection->handle, schema, strlen(schema));
     if (!quoted)
         return fail_with(error, FAULT_USAGE, "--job must be valid UTF-8");
     struct buf script = {0};
-    buf_printf(&script, "CREATE SCHEMA IF NOT EXISTS %s; %s", quoted, tables);
+    /* Even with IF NOT EXISTS, this takes a right on the database that the schema's owner may lack. */
+    if (!has_schema)
+        buf_printf(&script, "CREATE SCHEMA %s;", quoted);
+    buf_add(&script, str_of(tables));
     PQfreemem(quoted);
 
     char salt[SALT_SIZE];
@@ -81,14 +84,17 @@ bool schema_ensure(struct connection *connection, bool may_create, struct error 
     bool ok =
         connection_script(connection, "BEGIN", error) &&
         connection_query(connection, "SELECT pg_advisory_xact_lock(hashtext($1::text), 0)", &name, error) &&
-        connection_query(connection,
-                         "SELECT FROM pg_tables WHERE schemaname = $1::text AND tablename = 'job'", &name,
-                         error);
+        connection_query(
+            connection,
+            "SELECT (SELECT count(*) FROM pg_tables WHERE schemaname = nspname AND tablename = 'job') "
+            "FROM pg_namespace WHERE nspname = $1::text",
+            &name, error);
     parameters_release(&name);
-    if (!ok || PQntuples(connection->rows))
+    bool has_schema = ok && PQntuples(connection->rows);
+    if (!ok || (has_schema && cell_number(connection->rows, 0, 0)))
         return ok;
     if (may_create)
-        return create(connection, error);
+        return create(connection, has_schema, error);
     return fail_with(error, FAULT_USAGE, "the database has no job named \"%s\"; check --job and --state",
                      schema + strlen(SCHEMA_PREFIX));
 }

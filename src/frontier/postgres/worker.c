@@ -97,7 +97,7 @@ struct frontier *postgres_frontier_open(const struct state_settings *settings, c
     worker->heartbeat.connection =
         (struct connection){.server = &worker->server, .is_quiet = true, .has_worked = true};
 
-    bool writes = access == FRONTIER_WRITE;
+    bool writes = worker->server.writes = access == FRONTIER_WRITE;
     if (check_name(worker, error) && server_check_address(&worker->server, error) &&
         connection_persist(&worker->connection, writes ? make_schema : find_schema, &worker->connection,
                            error) &&

@@ -182,6 +182,33 @@ static bool open_file(struct tables *tables, bool writes, struct error *error)
     return connect_to(tables, tables->path, writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, error);
 }
 
+static bool lacks_shared_memory(struct tables *tables)
+{
+    if (sqlite3_exec(tables->database, "PRAGMA user_version", NULL, NULL, NULL) == SQLITE_OK)
+        return false;
+    int code = sqlite3_extended_errcode(tables->database);
+    return code == SQLITE_IOERR_SHMOPEN || code == SQLITE_IOERR_SHMMAP || code == SQLITE_IOERR_SHMSIZE ||
+           code == SQLITE_IOERR_SHMLOCK;
+}
+
+/*
+ * A write-ahead log needs memory that is mapped from a file, which some shared folders cannot give. An
+ * exclusive connection does without, and leaves the file with a rollback journal, beside which readers can
+ * work again.
+ */
+static bool suit_file_system(struct tables *tables, struct error *error)
+{
+    if (!lacks_shared_memory(tables))
+        return true;
+    sqlite3_close(tables->database);
+    return connect_to(tables, tables->path, SQLITE_OPEN_READWRITE, error) &&
+           execute(
+               tables,
+               "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; "
+               "PRAGMA user_version",
+               error);
+}
+
 static bool check_format(struct tables *tables, struct error *error)
 {
     int application = 0;
@@ -215,8 +242,8 @@ struct tables *tables_open(const char *folder, enum frontier_access access, stru
     tables->folder = arena_cstr(&tables->arena, str_of(folder));
     tables->path = arena_printf(&tables->arena, "%s/" STATE_FILE, folder);
     bool writes = tables->writes = access == FRONTIER_WRITE;
-    if (open_file(tables, writes, error) && check_format(tables, error) && execute(tables, tuning, error) &&
-        prepare_statements(tables, error))
+    if (open_file(tables, writes, error) && suit_file_system(tables, error) && check_format(tables, error) &&
+        execute(tables, tuning, error) && prepare_statements(tables, error))
         return tables;
     tables_close(tables);
     return NULL;
