@@ -249,7 +249,7 @@ static enum task_state lead_on(struct outcomes *outcomes, struct task *task, str
 {
     bool stays_start = is_start(task) && redirects_move_start(outcomes->roots, task, &link->url);
     /* In an update, any page may be the first to tell that the site has moved. */
-    if (!is_start(task) && entry_is_current(&task->entry) &&
+    if (!is_start(task) && entry_is_current(&task->entry) && !url_same_origin(&task->entry.url, &link->url) &&
         str_eq(url_path(&task->entry.url), url_path(&link->url)))
         roots_move(outcomes->roots, task->root, &task->entry.url, &link->url);
     link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);

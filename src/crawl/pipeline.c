@@ -205,9 +205,8 @@ static enum task_state after_parse(const struct pipeline *pipeline, const struct
 static void compare_with_copy(struct task *task)
 {
     const struct pipeline *pipeline = task->pipeline;
-    bool is_wanted = !task->is_examined && !pipeline->network->settings->output.accept_changes &&
-                     !task->attempt->needs_memory && page_succeeded(task_page(task));
-    if (is_wanted)
+    if (quarantine_applies(&pipeline->quarantine, task) && !task->attempt->needs_memory &&
+        page_succeeded(task_page(task)))
         task->revision = revision_of_content(task, pipeline->committer->output);
 }
 

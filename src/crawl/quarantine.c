@@ -67,6 +67,13 @@ static bool is_site_itself(const struct quarantine *quarantine)
            (most <= SMALL_COPY ? quarantine->sound_pages > 0 : 2 * quarantine->sound_pages >= most);
 }
 
+bool quarantine_applies(const struct quarantine *quarantine, const struct task *task)
+{
+    const struct settings *settings = quarantine->network->settings;
+    bool is_logged_out_on_purpose = settings->auth.no_login_check && !task->entry.version.is_anonymous;
+    return !task->is_examined && !settings->output.accept_changes && !is_logged_out_on_purpose;
+}
+
 static void count_in(struct answer_group *group, const struct task *task, bool may_be_unchanged)
 {
     const struct entry *entry = &task->entry;
@@ -84,7 +91,7 @@ static void count_in(struct answer_group *group, const struct task *task, bool m
 void quarantine_note_outcome(struct quarantine *quarantine, const struct task *task)
 {
     const struct entry *entry = &task->entry;
-    if (task->is_examined || quarantine->network->settings->output.accept_changes)
+    if (!quarantine_applies(quarantine, task))
         return;
     if (entry->state == STATE_FAILED &&
         (entry->reason.code == REASON_HTTP_STATUS || entry->reason.code == REASON_ROBOTS))
@@ -216,7 +223,7 @@ static enum quarantine_result take_in(struct quarantine *quarantine, struct task
 
 enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct task *task)
 {
-    if (task->is_examined || quarantine->network->settings->output.accept_changes)
+    if (!quarantine_applies(quarantine, task))
         return QUARANTINE_PASSED;
     find_revision(task);
     if (task->probed)
@@ -330,8 +337,6 @@ static void refuse(struct quarantine *quarantine, const struct answer_group *gro
 
 void quarantine_decide(struct quarantine *quarantine)
 {
-    if (quarantine->network->settings->output.accept_changes)
-        return;
     if (is_answer_of_most(quarantine, &quarantine->faults, true))
         refuse(quarantine, &quarantine->faults, "are empty or show an error message");
     /* Only one of a job's workers has the start page. */

@@ -51,6 +51,8 @@ void quarantine_release(struct quarantine *quarantine);
 
 /* Whether the entry counts as one of the copy's pages. */
 bool quarantine_counts(const struct entry *entry);
+/* Any thread. False once the task has been through it, or where the user has asked for the change. */
+bool quarantine_applies(const struct quarantine *quarantine, const struct task *task);
 /* For a task with a final answer, or that robots.txt refuses. One that waits is later given to `release`. */
 enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct task *task);
 /* For each task, once its entry is final. */

@@ -141,7 +141,7 @@ static bool read_through(struct text_store *store, struct text_reader *reader, u
     return false;
 }
 
-/* Notices damage. Once that is known, it notes the records that are left. */
+/* Notices damage, and once that is known, notes the records that are left. A cut base may lack any share. */
 static bool check_records(struct text_store *store, struct error *error)
 {
     struct text_reader base = {0}, log = {0};
@@ -149,7 +149,8 @@ static bool check_records(struct text_store *store, struct error *error)
     bool ok = open_base(store, &base, error) && read_through(store, &base, &last_in_base, error) &&
               read_log(store, &log, error) && read_through(store, &log, &last_in_log, error);
     bool is_cut = base.file.path && !base.unchecked_end && last_in_base != LAST_ID;
-    store->is_damaged = base.is_damaged || log.is_damaged || is_cut;
+    store->is_damaged = base.is_damaged || log.is_damaged;
+    ok = ok && (!is_cut || fail_base(store, error));
     infile_close(&base.file);
     infile_close(&log.file);
     return ok;

@@ -1,4 +1,5 @@
-"""Every release opens the DIRs that earlier ones left. Each in saved/ was interrupted in its first update.
+"""Every release opens the DIRs that earlier ones left. Each in saved/ was finished, or was interrupted or killed
+in its first update.
 Those in saved/jobs/ are a shared job's worker, and hold a dump of its database.
 
 For a new state format, add one with `HALLPASS_SAVE=format-N pytest test_saved_state.py`, and keep the others.
@@ -69,7 +70,7 @@ def test_a_saved_folder_resumes_and_updates(hallpass, serve, archive):
     with tarfile.open(archive) as saved:
         saved.extractall(hallpass.output)
     check_listing(hallpass.run("list", hallpass.output))
-    check_resume_and_update(hallpass, SavedSite(hallpass, serve))
+    check_resume_and_update(hallpass, SavedSite(hallpass, serve), archive)
 
 
 @pytest.mark.parametrize("archive", sorted(SAVED.glob("jobs/*.tar.xz")), ids=lambda path: path.name)
@@ -79,7 +80,7 @@ def test_a_saved_job_lists_resumes_and_updates(hallpass, serve, server, archive)
     server.execute((hallpass.output / "job.sql").read_text())
     job = ("--state", server.url, "--job", "saved")
     check_listing(hallpass.run("list", *job))
-    check_resume_and_update(hallpass, SavedSite(hallpass, serve, *job))
+    check_resume_and_update(hallpass, SavedSite(hallpass, serve, *job), archive)
     server.execute("SELECT 1 / count(*) FROM hallpass_saved.job WHERE format >= 2")
 
 
@@ -89,22 +90,27 @@ def check_listing(result):
     assert any(row.get("reason", "").startswith("action link: ") for row in listed.values())
 
 
-def check_resume_and_update(hallpass, saved):
+def check_resume_and_update(hallpass, saved, archive):
     saved.revise()
     titles = {"/": "home", "/same.html": "same", "/early.html": "early again", "/late.html": "late again",
               "/new.html": "new", "/manual.pdf": None}
 
     result = hallpass.run(*saved.command)
-    assert (result.code, saved.site.hits("/manual.pdf")) == (0, [])
+    rechecks = [request.status for request in saved.site.hits("/manual.pdf")]
+    assert (result.code, rechecks) == (0, [304] if "finished" in archive.name else [])
+    assert "damaged" not in result.stderr
     assert rows(result.output / "pages.jsonl", "title") == titles
     assert rows(result.output / "changes.jsonl", "change") == {
         "/early.html": "changed", "/late.html": "changed", "/new.html": "new", "/gone.html": "gone"}
 
+    saved.site.requests.clear()
     saved.routes["/new.html"] = member_page("newer")
     result = hallpass.run(*saved.command)
     assert (result.code, [request.status for request in saved.site.hits("/manual.pdf")]) == (0, [304])
     assert rows(result.output / "pages.jsonl", "title") == {**titles, "/new.html": "newer"}
     assert rows(result.output / "changes.jsonl", "change") == {"/new.html": "changed"}
+    assert [(row["seq"], row["run"]) for row in map(json.loads, (result.output / "journal.jsonl").open())] == [
+        (1, 2), (2, 2), (3, 2), (4, 2), (5, 3)]
     assert set(warc.read_soif((result.output / "objects.soif").read_bytes())) == {ORIGIN + path for path in titles}
     assert len(warc.captures(warc.read_all(result.output))) == 10
     assert result.holds("newer") and result.holds('href="new.html"')
@@ -115,26 +121,33 @@ def without_owner(member):
     return member
 
 
-@pytest.mark.skipif("HALLPASS_SAVE" not in os.environ, reason="makes a saved folder")
-@pytest.mark.parametrize("is_job", [False, True])
-def test_an_interrupted_update_is_saved(hallpass, serve, server, is_job):
+def stop_an_update(hallpass, saved, job, stop):
     def stalling():
         threading.Event().wait(30)
         yield b"too late"
 
-    job = ("--state", server.url, "--job", "saved") if is_job else ()
-    saved = SavedSite(hallpass, serve, *job)
-    assert hallpass.run(*saved.command).code == 0
     saved.revise()
     saved.routes["/late.html"] = lambda request: Response(stalling())
     process = hallpass.start(*saved.command)
     wait_until(lambda: any(row["url"] == f"{ORIGIN}/new.html" and row["state"] == "stored" for row in
                            map(json.loads, hallpass.run("list", *(job or [hallpass.output])).stdout.splitlines())))
-    process.send_signal(signal.SIGINT)
-    assert hallpass.finish(process).code == 130
+    process.send_signal(stop)
+    assert hallpass.finish(process).code in (130, -signal.SIGKILL)
+
+
+@pytest.mark.skipif("HALLPASS_SAVE" not in os.environ, reason="makes a saved folder")
+@pytest.mark.parametrize("is_job", [False, True])
+@pytest.mark.parametrize("suffix, stop", [("", signal.SIGINT), ("-killed", signal.SIGKILL), ("-finished", None)])
+def test_a_folder_is_saved(hallpass, serve, server, is_job, suffix, stop):
+    job = ("--state", server.url, "--job", "saved") if is_job else ()
+    saved = SavedSite(hallpass, serve, *job)
+    assert hallpass.run(*saved.command).code == 0
+    if stop:
+        stop_an_update(hallpass, saved, job, stop)
     if is_job:
-        server.execute("UPDATE hallpass_saved.workers SET host = 'host', dir = 'dir'")
+        server.execute("UPDATE hallpass_saved.workers SET host = 'host', dir = 'dir', "
+                       "seen_at = seen_at - interval '1 day'")
         (hallpass.output / "job.sql").write_text(server.dump())
     folder = SAVED / "jobs" if is_job else SAVED
-    with tarfile.open(folder / f"{os.environ['HALLPASS_SAVE']}.tar.xz", "x:xz") as archive:
+    with tarfile.open(folder / f"{os.environ['HALLPASS_SAVE']}{suffix}.tar.xz", "x:xz") as archive:
         archive.add(hallpass.output, ".", filter=without_owner)

@@ -320,7 +320,7 @@ def test_a_link_that_spells_a_placeholder_does_not_get_the_live_value(hallpass, 
     app = app_with_session_in_links(serve, "?sid={}")
     placeholder = indexed(hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT))[-1].partition("=")[2]
     app.site.gate = lambda request: app(request) or page("a comment", "/logout", f"/echo?text={placeholder}")
-    hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+    hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT, "--accept-changes")
     assert {request.query["text"] for request in app.site.requests if request.path == "/echo"} == {placeholder}
 
 
