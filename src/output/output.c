@@ -9,7 +9,7 @@
 
 #include "base/codec.h"
 #include "output/mirror.h"
-#include "output/warc_restore.h"
+#include "output/warc_inventory.h"
 
 /* In the order that they work in. The mirror comes after all that read the content, which it may move. */
 enum {
@@ -103,7 +103,7 @@ static bool open_sinks(struct output *output, struct error *error)
 /* Without a WACZ, WARC files may be shipped elsewhere, and later runs only add to them. */
 static bool check_archive(struct output *output, struct error *error)
 {
-    return !output->sinks[SINK_WACZ] || warc_restore(&output->dirs, &output->has_lost_archive, error);
+    return !output->sinks[SINK_WACZ] || warc_inventory_check(&output->dirs, &output->has_lost_archive, error);
 }
 
 struct output *output_open(const struct output_options *options, struct error *error)
@@ -341,5 +341,5 @@ bool output_finish(struct output *output, const struct catalog *catalog, const s
     for (size_t i = 0; i < SINK_COUNT; i++)
         if (finishers.sinks[i] && types[i]->finish && !types[i]->finish(finishers.sinks[i], info, error))
             return false;
-    return !finishers.sinks[SINK_WACZ] || warc_note_files(&output->dirs, error);
+    return !finishers.sinks[SINK_WACZ] || warc_inventory_save(&output->dirs, error);
 }
