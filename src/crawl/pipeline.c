@@ -322,6 +322,19 @@ static enum task_state judge(struct pipeline *pipeline, struct task *task)
     return result == QUARANTINE_ASK_AGAIN ? TASK_QUEUED : outcome_judge(&pipeline->outcomes, task);
 }
 
+static void queue_all(struct list tasks)
+{
+    for (struct list_node *node; (node = list_shift(&tasks));)
+        run(CONTAINER_OF(node, struct task, job.node), TASK_QUEUED);
+}
+
+/* It may stay until all other tasks are done, so none may wait for it. */
+static enum task_state wait_in_quarantine(struct pipeline *pipeline, struct task *task)
+{
+    queue_all(variants_stop_waiting_for(pipeline->variants, task));
+    return WAIT;
+}
+
 void pipeline_drop_response(struct task *task)
 {
     if (task->attempt)
@@ -404,9 +417,7 @@ static enum task_state write_output(struct pipeline *pipeline, struct task *task
 static enum task_state commit(struct pipeline *pipeline, struct task *task)
 {
     if (task->entry.pending == PENDING_FETCH) {
-        struct list waiting = variants_conclude(pipeline->variants, task);
-        for (struct list_node *node; (node = list_shift(&waiting));)
-            run(CONTAINER_OF(node, struct task, job.node), TASK_QUEUED);
+        queue_all(variants_conclude(pipeline->variants, task));
         quarantine_note_outcome(&pipeline->quarantine, task);
         links_note_finished(pipeline->linker, &task->entry);
         pipeline->latest_url.len = 0;
@@ -441,9 +452,8 @@ void pipeline_committed(struct task *task)
 #define TO(state) (1U << TASK_##state)
 
 static const struct {
-    enum task_state (*enter)(struct pipeline *pipeline,
-                             struct task *task); /* NULL if there is nothing to do */
-    const char *waits_for;                       /* NULL if a task never stays in it */
+    enum task_state (*enter)(struct pipeline *pipeline, struct task *task); /* NULL for a final state */
+    const char *waits_for; /* NULL if a task never stays in it */
     unsigned next;
 } states[TASK_STATE_COUNT] = {
     /* clang-format off */
@@ -462,7 +472,7 @@ static const struct {
     [TASK_RENDER]      = {render,                "the browser",                       TO(CONFIRM)},
     [TASK_CONFIRM]     = {confirm,               "proof that the login still holds",  TO(JUDGE) | TO(STOPPED)},
     [TASK_JUDGE]       = {judge,                 NULL,                                TO(QUEUED) | TO(RETRY_WAIT) | TO(QUARANTINE) | TO(LINKS) | TO(WRITE) | TO(COMMIT)},
-    [TASK_QUARANTINE]  = {NULL,                  "proof that the site is itself",     TO(JUDGE) | TO(ADMIT)},
+    [TASK_QUARANTINE]  = {wait_in_quarantine,    "proof that the site is itself",     TO(JUDGE) | TO(ADMIT)},
     [TASK_RELINK]      = {relink,                "the state, for its stored links",   TO(LINKS)},
     [TASK_LINKS]       = {follow_links,          NULL,                                TO(WAIT_IDS) | TO(WRITE) | TO(COMMIT)},
     [TASK_WAIT_IDS]    = {wait_ids,              "the state, to add its links",       TO(LINKS)},

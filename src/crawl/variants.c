@@ -240,13 +240,20 @@ static struct list dismiss_scout(struct variants *variants, struct task *task)
     return (struct list){0};
 }
 
+struct list variants_stop_waiting_for(struct variants *variants, struct task *task)
+{
+    struct list waiting = task->is_scout ? dismiss_scout(variants, task) : (struct list){0};
+    task->is_scout = false;
+    return waiting;
+}
+
 struct list variants_conclude(struct variants *variants, struct task *task)
 {
     struct place place;
     bool was_requested = task->attempt && task->attempt->is_captured;
     if (was_requested && find_place(variants, &task->entry, &place))
         learn(variants, &task->entry, place);
-    return task->is_scout ? dismiss_scout(variants, task) : (struct list){0};
+    return variants_stop_waiting_for(variants, task);
 }
 
 /* --- Sparing requests. --- */

@@ -28,6 +28,8 @@ enum variant_step {
 enum variant_step variants_judge(struct variants *variants, struct task *task, const struct url **page);
 /* For a task that has its outcome. Returns the tasks that waited for it. */
 struct list variants_conclude(struct variants *variants, struct task *task);
+/* For a task whose outcome may come only after all others. Returns the tasks that waited for it. */
+struct list variants_stop_waiting_for(struct variants *variants, struct task *task);
 
 /* Takes the `verdicts` of an earlier run or of another worker. */
 void variants_merge(struct variants *variants, str verdicts);
