@@ -49,6 +49,8 @@ void outcome_fail(struct handle *handle, enum transfer_result result, const char
 static void fail_by_code(struct handle *handle, CURLcode code)
 {
     struct failure failure = {.result = TRANSFER_FAILED};
+    if (strstr(handle->error_text, "private key file")) /* libcurl 8 has another code for it */
+        code = CURLE_SSL_CERTPROBLEM;
     for (size_t i = 0; i < COUNT_OF(failures); i++)
         if (failures[i].code == code)
             failure = failures[i];

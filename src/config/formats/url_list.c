@@ -123,8 +123,13 @@ struct url_list url_list_of(struct source source)
     return list;
 }
 
-static bool is_heading(const struct row *row)
+static bool is_heading(const struct url_list *list, const struct row *row, str line)
 {
+    if (!list->has_addresses)
+        return str_is_one_of(row->url, "url urls");
+    if (str_starts_nocase(line, S("sep=")) ||
+        (list->separator && str_find_char(line, list->separator) != STR_NONE))
+        return true;
     for (str rest = row->url, word; (word = word_next(&rest)).len;)
         if (str_is_one_of(word, HEADER_WORDS))
             return true;
@@ -159,7 +164,7 @@ bool url_list_next(struct loader *loader, struct url_list *list, str *url, struc
         if (!row.cells || row.url.ptr[0] == '#')
             continue;
         bool has_url = is_address(row.url) || str_find(line, S("://")) != STR_NONE;
-        if (!list->is_past_header && list->has_addresses && !has_url && is_heading(&row))
+        if (!list->is_past_header && !has_url && is_heading(list, &row, line))
             continue;
         list->is_past_header = true;
         const char *doubt = doubt_about(list, &row, line);
