@@ -93,7 +93,8 @@ static void fill_login(struct loader *loader, struct login_settings *login, cons
     login->logged_in_text = values_regex(values, OPTION_LOGGED_IN_TEXT);
     login->password_in_url = values_flag(values, OPTION_PASSWORD_IN_URL);
     login->every_request = values_flag(values, OPTION_LOGIN_EVERY_REQUEST);
-    login->in_browser = values_flag(values, OPTION_BROWSER);
+    login->profile = values_text(values, OPTION_PROFILE);
+    login->in_browser = values_flag(values, OPTION_BROWSER) || login->profile;
 }
 
 static bool check_dependencies(struct loader *loader, const struct values *values)

@@ -67,6 +67,7 @@ struct login_settings {
     bool password_in_url;
     bool every_request;
     bool in_browser;
+    const char *profile; /* the folder in which the login browser's is kept; or NULL */
 };
 
 /* All that the command line, one `sites` entry or one Nutch form gives to a set of origins. */

@@ -116,12 +116,25 @@ static void put_field(struct writer *writer, str name, str value)
     }
 }
 
+/* The URL's, and that of a route in its fragment. Gives the query of the last. */
+static str put_paths(struct writer *writer, const struct url *url, uint32_t blanks)
+{
+    put_path(writer, url_path(url), blanks);
+    str fragment = url_route(url);
+    if (!fragment.len)
+        return url_query(url);
+    str path = str_next(&fragment, '?');
+    size_t slash = str_find_char(path, '/');
+    put_without_numbers(writer, str_head(path, slash));
+    put_path(writer, str_skip(path, slash), 0);
+    return fragment;
+}
+
 void route_pattern(struct buf *out, const struct url *url, uint32_t blanks)
 {
     struct writer writer = {.text = out};
-    put_path(&writer, url_path(url), blanks);
-    str separator = S("?"), name, value;
-    for (str rest = url_query(url); url_query_next(&rest, &name, &value); separator = S("&")) {
+    str query = put_paths(&writer, url, blanks), separator = S("?"), name, value;
+    for (str rest = query; url_query_next(&rest, &name, &value); separator = S("&")) {
         put(&writer, separator);
         put_field(&writer, name, value);
     }
@@ -130,10 +143,10 @@ void route_pattern(struct buf *out, const struct url *url, uint32_t blanks)
 uint64_t route_hash(const struct url *url, uint32_t blanks)
 {
     struct writer path = {.hash = hash64(url_origin(url), 0)};
-    put_path(&path, url_path(url), blanks);
+    str query = put_paths(&path, url, blanks);
     uint64_t hash = hash_join(path.hash, 0);
     str name, value;
-    for (str rest = url_query(url); url_query_next(&rest, &name, &value);) {
+    for (str rest = query; url_query_next(&rest, &name, &value);) {
         struct writer field = {.hash = path.hash};
         put_field(&field, name, value);
         hash += hash_join(field.hash, 1);

@@ -209,7 +209,7 @@ static struct jar *lend_jar(struct rendering *rendering)
     return sessions_jar(render_job->context->crawl.sessions, &rendering->url);
 }
 
-static str lend_storage(struct rendering *rendering)
+static struct web_storage lend_storage(struct rendering *rendering)
 {
     const struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
     return sessions_web_storage(render_job->context->crawl.sessions, &rendering->url);

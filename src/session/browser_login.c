@@ -4,6 +4,7 @@
 #include "auth/form_choice.h"
 #include "auth/totp.h"
 #include "extract/extract.h"
+#include "fetch/browser/locate.h"
 #include "fetch/browser/window.h"
 #include "keywords/posts.h"
 #include "request/rendered_sites.h"
@@ -152,8 +153,8 @@ static void keep_browser_state(struct browser_login *login, const struct url *st
     struct map_slot *slot = map_put(&login->storages, url_origin(is_on_site ? page : start));
     free(slot->value);
     struct buf storage = {0};
-    if (outcome->storage.len)
-        buf_printf(&storage, "%.*s, %u", STR_ARG(outcome->storage), ++login->count);
+    buf_add(&storage, outcome->storage);
+    login->count++;
     slot->value = (char *)buf_cstr(&storage);
 }
 
@@ -164,7 +165,7 @@ static void window_closed(void *context, const struct window_outcome *outcome)
     const struct login_progress *progress = &outcome->progress;
     login->sent_password = progress->sent_password;
     login->met_login = progress->sent_password || progress->start_is_private ||
-                       progress->login_page.href.len || !login->is_headless;
+                       progress->login_page.href.len || !login->is_headless || signin->plan.identity->login.profile;
     login->has_cookies = outcome->cookies.count > 0;
     keep_browser_state(login, &signin->plan.start, outcome);
     login->step.start_is_private = progress->start_is_private;
@@ -290,7 +291,7 @@ static struct browser_login *browser_login_new(const struct signin *signin)
         .loop = &signin->internal.network->loop,
         .settings = signin->internal.network->settings,
         .identity = identity,
-        .is_headless = signin->uses_browser || signin->internal.network->settings->browser.headless,
+        .is_headless = signin->uses_browser || signin->internal.network->settings->browser.headless || !browser_has_display(),
         .context = login,
         .decide = decide,
         .visit_succeeded = browser_visit_succeeded,
@@ -317,9 +318,9 @@ void browser_login_start(struct signin *signin)
         start_next(account->browser);
 }
 
-str browser_login_storage(const struct browser_login *login, const struct url *url)
+struct web_storage browser_login_storage(const struct browser_login *login, const struct url *url)
 {
-    return str_of(login ? map_get(&login->storages, url_origin(url)) : NULL);
+    return login ? (struct web_storage){str_of(map_get(&login->storages, url_origin(url))), login->count} : (struct web_storage){0};
 }
 
 bool browser_login_renews_by(const struct browser_login *login, const struct request *request)

@@ -310,7 +310,7 @@ static void signed_in_shared(struct signin *signin, const struct login_step *ste
     const struct login_method *method = &session->sessions->login_method;
     bool is_reusable =
         step && step->outcome == LOGIN_WORKED && !session_login_settings(session)->every_request &&
-        !sessions_web_storage(session->sessions, &session->start).len; /* only cookies are shared */
+        !sessions_web_storage(session->sessions, &session->start).json.len; /* only cookies are shared */
     signed_in(signin, step);
     method->signed_in(method->context, session, is_reusable);
 }

@@ -1,6 +1,7 @@
 /* Keeps each site logged in, and passes on only the responses that were given while it was. */
 #pragma once
 
+#include "model/web_storage.h"
 #include "request/page.h"
 #include "session/confirmer.h"
 
@@ -59,7 +60,7 @@ const struct session *sessions_find(const struct sessions *sessions, const struc
 /* The cookies that a request to `url` gets. */
 struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
 /* What a login in the browser has left in the storage of that origin, for the renderer; or nothing. */
-str sessions_web_storage(const struct sessions *sessions, const struct url *url);
+struct web_storage sessions_web_storage(const struct sessions *sessions, const struct url *url);
 /* Whether this POST of a page renews the token of its login. */
 bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page,
                              const struct request *request);

@@ -149,7 +149,7 @@ static const struct browser_login *browser_of(const struct session *session)
     return session && session->signin.account ? session->signin.account->browser : NULL;
 }
 
-str sessions_web_storage(const struct sessions *sessions, const struct url *url)
+struct web_storage sessions_web_storage(const struct sessions *sessions, const struct url *url)
 {
     return browser_login_storage(browser_of(map_get(&sessions->by_origin, url_origin(url))), url);
 }

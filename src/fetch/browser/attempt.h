@@ -15,6 +15,7 @@ struct login_attempt {
     json_t *cookies;    /* the browser's, a moment ago */
     struct buf storage; /* the site's, likewise */
     bool is_reading_storage, drops_storage;
+    bool tries_saved_login; /* of an earlier run */
     bool is_closed; /* the window; the browser then drops its session cookies */
 
     struct window_outcome outcome;

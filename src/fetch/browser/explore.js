@@ -33,11 +33,11 @@
         const isRepeated = element.matches(ROW)
             || [element.previousElementSibling, element.nextElementSibling].map(shapeOf).includes(shapeOf(element));
         return isRepeated && (element.onclick || showsHand(element) && !showsHand(element.parentElement))
-            && !element.closest(`${BUTTON}, thead`) && !element.querySelector("a[href], th") && cellOf(element);
+            && !element.closest(`${BUTTON}, thead`) && cellOf(element);
     }
 
     // Where a reader would click a row: on its first words that are no control of their own.
-    const cellOf = row => [row, ...row.querySelectorAll("*")].find(each => !each.closest(BUTTON)
+    const cellOf = row => [row, ...row.querySelectorAll("*")].find(each => !each.closest(`a, ${BUTTON}`)
         && [...each.childNodes].some(node => node instanceof Text && node.data.trim()));
 
     function kindOf(element) {
@@ -45,7 +45,11 @@
             return;
         if (element.matches(BUTTON))
             return element.form && element.type !== "button" ? undefined : element.role === "tab" ? "tab" : "button";
-        return isRow(element) ? "row" : undefined;
+        if (isRow(element))
+            return "row";
+        const isWords = !element.children.length && element.textContent.length < 40 && element.textContent.trim();
+        return isWords && (element.onclick || showsHand(element) && !showsHand(element.parentElement))
+            && !element.closest(BUTTON) ? "button" : undefined;
     }
 
     // An anchor that says all that the control does. A row's address is a record's, and a button's is a command's.
@@ -104,18 +108,24 @@
         return !hasMoved && copy.extend();
     }
 
+    const keyOf = ({element}) => textOf(element);
+    const isUnusedRow = control => control.kind === "row" && !used.has(keyOf(control));
+
     function* openRows() {
-        for (let row; row = (yield* findControls()).find(each => each.kind === "row" && !used.has(keyOf(each)));) {
+        for (let rows = [], row; ;) {
+            if (!rows[0]?.element.isConnected)
+                rows = (yield* findControls()).filter(isUnusedRow);
+            if (!(row = rows.shift()))
+                return;
             if (rowCount++ >= MAX_ROWS)
                 return void unused.add(`the rows after ${MAX_ROWS}`);
             used.add(keyOf(row));
-            const cell = cellOf(row.element);
+            const cell = cellOf(row.element) ?? row.element;
             yield* use(cell, cell.textContent.trim());
             if (!row.element.isConnected)
                 yield* returnToPage();
         }
     }
-    const keyOf = ({element}) => textOf(element);
 
     // No frame is drawn, so no scroll is reported unless it is done here.
     function* scrollThrough(box) {
@@ -163,9 +173,9 @@
 
     // An application that was taken back to its list starts at the first page.
     function* returnToPage() {
-        const showsUnusedRow = controls => controls.some(each => each.kind === "row" && !used.has(keyOf(each)));
-        for (let number = 1, controls; number < pageNumber && !showsUnusedRow(controls = yield* findControls()); number++) {
-            const pager = findPager(controls, number);
+        for (let number = 1; number < pageNumber; number++) {
+            const controls = yield* findControls();
+            const pager = controls.some(isUnusedRow) ? undefined : findPager(controls, number);
             if (!pager)
                 return;
             press(pager.element);
@@ -194,6 +204,8 @@
 
     function* explore() {
         const first = yield* findControls();
+        if (!first.length && !moves.watchesScrolling())
+            return;
         for (const {element, kind, use, outline} of first) {
             if (kind === "tab" && element.ariaSelected === "true")
                 used.add(outline);

@@ -142,6 +142,8 @@ void intercept_request(struct tab *tab, json_t *params)
     bool is_unneeded = str_is_one_of(type, UNNEEDED_TYPES) ||
                        str_eq(json_text_at(headers, "Accept"), S("text/event-stream"));
 
+    if (!is_live && !is_unneeded && !is_main)
+        tab->mover.place = 0; /* the application may show that this has failed */
     if (is_main && tab->state == TAB_LEAVING)
         serve_page(tab, id.ptr);
     else if (is_main || !is_live || is_unneeded)

@@ -102,22 +102,23 @@ bool browser_snap_folder(const struct browser_settings *settings, struct buf *fo
     return folder->len;
 }
 
-static bool logs_in_by_browser(const struct auth_settings *auth)
+/* A kept profile may well need no window. */
+static bool logs_in_by_browser(const struct auth_settings *auth, bool counts_profiles)
 {
     VEC_EACH (identity, &auth->identities)
-        if ((*identity)->login.in_browser)
+        if ((*identity)->login.in_browser && (counts_profiles || !(*identity)->login.profile))
             return true;
     return false;
 }
 
-static bool has_display(void)
+bool browser_has_display(void)
 {
     return str_of(getenv("DISPLAY")).len || str_of(getenv("WAYLAND_DISPLAY")).len;
 }
 
 bool browser_check(const struct settings *settings, struct error *error)
 {
-    bool logs_in = logs_in_by_browser(&settings->auth);
+    bool logs_in = logs_in_by_browser(&settings->auth, true);
     if (!logs_in && !settings->browser.render)
         return true;
     struct buf path = {0};
@@ -125,7 +126,7 @@ bool browser_check(const struct settings *settings, struct error *error)
     buf_release(&path);
     if (!found)
         return false;
-    if (logs_in && !settings->browser.headless && !has_display())
+    if (logs_in_by_browser(&settings->auth, false) && !settings->browser.headless && !browser_has_display())
         return fail_with(
             error, FAULT_USAGE,
             "--browser opens a window, and there is no display. Add --headless and -u NAME, or run "

@@ -2,6 +2,8 @@
 #include "fetch/browser/locate.h"
 
 #include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 
@@ -10,6 +12,7 @@ struct profile {
     uv_process_t cleaner;
     uv_pipe_t lifeline;
     unsigned open_handles;
+    bool is_kept;
 };
 
 /* A process that was just killed may still finish making a file, hence the second try. */
@@ -18,13 +21,15 @@ static const char CLEANER[] =
     "group=0\n"
     "while read -r line; do group=$line; done\n"
     "[ \"$group\" = 0 ] || kill -s KILL -- \"-$group\"\n"
+    "[ -n \"$1\" ] || exit\n"
     "command -p rm -rf -- \"$1\" || { command -p sleep 1; command -p rm -rf -- \"$1\"; }\n";
 
 static void handle_closed(uv_handle_t *handle)
 {
     struct profile *profile = handle->data;
     if (--profile->open_handles == 0) {
-        file_remove_tree(profile->folder); /* in case someone killed the cleaner */
+        if (!profile->is_kept)
+            file_remove_tree(profile->folder); /* in case someone killed the cleaner */
         free(profile);
     }
 }
@@ -37,7 +42,7 @@ static void cleaner_ended(uv_process_t *cleaner, int64_t status, int signal_numb
 
 static int start_cleaner(struct profile *profile, uv_loop_t *loop)
 {
-    char *arguments[] = {"sh", "-c", (char *)CLEANER, "hallpass-cleaner", profile->folder, NULL};
+    char *arguments[] = {"sh", "-c", (char *)CLEANER, "hallpass-cleaner", profile->is_kept ? "" : profile->folder, NULL};
     char *environment[] = {NULL};
     uv_stdio_container_t input = {UV_CREATE_PIPE | UV_READABLE_PIPE,
                                   {.stream = (uv_stream_t *)&profile->lifeline}};
@@ -68,13 +73,8 @@ static bool make_folder(struct profile *profile, const struct browser_settings *
     return ok;
 }
 
-struct profile *profile_new(uv_loop_t *loop, const struct browser_settings *settings, struct error *error)
+static struct profile *start_profile(struct profile *profile, uv_loop_t *loop, struct error *error)
 {
-    struct profile *profile = mem_zeroed(1, sizeof *profile);
-    if (!make_folder(profile, settings, error)) {
-        free(profile);
-        return NULL;
-    }
     int result = start_cleaner(profile, loop);
     if (result < 0) {
         error_format(error, FAULT_LOCAL, "cannot start /bin/sh for the browser: %s", uv_strerror(result));
@@ -84,6 +84,49 @@ struct profile *profile_new(uv_loop_t *loop, const struct browser_settings *sett
     }
     uv_unref((uv_handle_t *)&profile->cleaner);
     return profile;
+}
+
+struct profile *profile_new(uv_loop_t *loop, const struct browser_settings *settings, struct error *error)
+{
+    struct profile *profile = mem_zeroed(1, sizeof *profile);
+    if (make_folder(profile, settings, error))
+        return start_profile(profile, loop, error);
+    free(profile);
+    return NULL;
+}
+
+static bool has_entries(const char *folder)
+{
+    uv_fs_t request;
+    int count = uv_fs_scandir(NULL, &request, folder, 0, NULL);
+    uv_fs_req_cleanup(&request);
+    return count > 0;
+}
+
+/* Its preferences are overwritten and its mode is changed, so it must be nobody else's folder. */
+static bool claim_folder(const char *folder, struct error *error)
+{
+    struct arena arena = {0};
+    const char *mark = arena_printf(&arena, "%s/" PROFILE_LOGIN_FILE, folder);
+    bool is_own = access(mark, F_OK) == 0;
+    bool ok = is_own || !has_entries(folder) ||
+              fail_with(error, FAULT_USAGE, "--profile: %s is not a profile that hallpass made; name a new or empty folder", folder);
+    ok = ok && file_make_folder(folder, 0700, error) &&
+         (chmod(folder, 0700) == 0 || fail_errno(error, "cannot make %s private", folder)) &&
+         (is_own || file_replace(mark, S(""), 0600, error));
+    arena_release(&arena);
+    return ok;
+}
+
+struct profile *profile_open(uv_loop_t *loop, const char *folder, struct error *error)
+{
+    struct profile *profile = mem_zeroed(1, sizeof *profile);
+    profile->is_kept = true;
+    if (claim_folder(folder, error) &&
+        (realpath(folder, profile->folder) || fail_errno(error, "cannot open %s", folder)))
+        return start_profile(profile, loop, error);
+    free(profile);
+    return NULL;
 }
 
 void profile_free(struct profile *profile)

@@ -244,6 +244,7 @@ void renderer_free(struct renderer *renderer)
     for (struct list_node *node; (node = list_shift(&renderer->tabs));)
         tab_free(tab_of(node));
     stop_browser(renderer);
+    map_release(&renderer->host.trials.by_place);
     uv_close((uv_handle_t *)&renderer->timer, free_handle_data);
 }
 

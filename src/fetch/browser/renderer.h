@@ -10,6 +10,7 @@
 #include "fetch/jar.h"
 #include "model/exchange.h"
 #include "model/settings.h"
+#include "model/web_storage.h"
 
 enum {
     RENDER_SIZE_LIMIT = 64 << 20 /* of a page or an answer; the browser takes no larger message */
@@ -48,8 +49,7 @@ struct rendering {
     bool is_anonymous;          /* it gets no cookies, and shares no storage or cache with any other page */
     /* Asked when the page begins to run. Scripts may read the cookies that are not HttpOnly. */
     struct jar *(*jar)(struct rendering *rendering);
-    /* Asked then too: what storage_restore() takes, or nothing. */
-    str (*storage)(struct rendering *rendering);
+    struct web_storage (*storage)(struct rendering *rendering); /* asked then too */
     /* Appends a letter for each anchor of `outline`, as explore.js asks. NULL leaves the page unexplored. */
     void (*judge_controls)(struct rendering *rendering, str outline, struct buf *verdicts);
     bool is_shell;   /* so an address that it gives itself is one that the server answers too */

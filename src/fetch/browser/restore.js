@@ -13,7 +13,8 @@
         for (const [name, value] of entries)
             if (isNew || area.getItem(name) === null)
                 area.setItem(name, value);
-        area.setItem(MARK, login);
+        if (isNew)
+            area.setItem(MARK, login);
         return isNew;
     }
 

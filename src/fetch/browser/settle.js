@@ -156,7 +156,7 @@
             destinations.set(url, destinations.get(url) ?? moves.words);
     });
     const replaceState = history.replaceState.bind(history);
-    const firstAddress = location.href;
+    let firstAddress = location.href;
 
     // The path and the route in the fragment, if there is one.
     function pageOf(address) {
@@ -170,6 +170,12 @@
         return Reflect.apply(original, self, args);
     });
 
+    function announceAddress(oldURL) {
+        dispatchEvent(new PopStateEvent("popstate", {state: history.state}));
+        if (location.hash || oldURL.includes("#") || oldURL === location.href)
+            dispatchEvent(new HashChangeEvent("hashchange", {oldURL, newURL: location.href}));
+    }
+
     // What explore.js must know of the page's life.
     let changeSeenAt = 0;
     const moves = {
@@ -180,10 +186,7 @@
             || [...document.querySelectorAll("*")].some(element => element.onscroll),
         // Since this was last asked.
         hasChanged: () => [lastChange >= changeSeenAt, changeSeenAt = now()][0],
-        announceReturn() {
-            dispatchEvent(new PopStateEvent("popstate", {state: history.state}));
-            dispatchEvent(new HashChangeEvent("hashchange", {oldURL: location.href, newURL: location.href}));
-        },
+        announceReturn: () => announceAddress(location.href),
     };
 
     function isBusy(since, lastCheck) {
@@ -257,18 +260,35 @@
     }
 
     // Ends the page's life, so that it takes no time from the next one.
-    function snapshot() {
+    function leave() {
+        isFinished = true;
         changes.disconnect();
         for (const id of [...timers.keys()])
             cancel(id);
+        replaceState(null, "", `${location.origin}/.hallpass`); // or a next page that differs by its route would not load
+    }
+
+    function snapshot(livesOn) {
         takeFirstCopy();
         if (arrival.address)
             destinations.set(arrival.address);
         const html = copy.serialize({places: destinations, ...arrival});
-        isFinished = true;
-        replaceState(null, "", `${location.origin}/.hallpass`); // or a next page that differs by its route would not load
-        return {html, isBlank: arrival.isBlank, unused: exploration?.describeUnused(isExplored) ?? ""};
+        const unused = exploration?.describeUnused(isExplored) ?? "";
+        if (!livesOn)
+            leave();
+        return {html, unused, isBlank: arrival.isBlank, words: livesOn ? copy.words() : ""};
     }
 
-    Object.defineProperty(window, "__hallpass", {value: {settle, explore, snapshot}});
+    // Goes to another page of the application, as the browser's "forward" button would.
+    function move(address) {
+        const oldURL = location.href;
+        copy = exploration = arrival = outline = undefined;
+        destinations.clear();
+        delay = 0;
+        replaceState(null, "", firstAddress = address);
+        scrollTo(0, 0);
+        announceAddress(oldURL);
+    }
+
+    Object.defineProperty(window, "__hallpass", {value: {settle, explore, snapshot, move, leave}});
 }

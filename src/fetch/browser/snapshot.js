@@ -134,6 +134,8 @@
             return true;
         },
 
+        words: () => `${find(page, "title")?.textContent} ${wordsOf(body)}`.replace(/\s+/g, " ").toWellFormed(),
+
         // `places` are the addresses that the page would have gone to, each with the words of its row, if any.
         serialize({places, redirect, address}) {
             // A script may have changed the address that relative links are read against.

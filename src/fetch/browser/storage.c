@@ -47,9 +47,9 @@ void storage_take(json_t *result, const struct url *site, struct buf *storage)
     buf_add(storage, json_text_at(value, "storage"));
 }
 
-void storage_restore(struct devtools *devtools, const char *session, str storage)
+void storage_restore(struct devtools *devtools, const char *session, str storage, unsigned login)
 {
-    json_t *source = json_sprintf("(%.*s)(%.*s)", STR_ARG(RESTORE_JS), STR_ARG(storage));
+    json_t *source = json_sprintf("(%.*s)(%.*s, %u)", STR_ARG(RESTORE_JS), STR_ARG(storage), login);
     devtools_send(devtools, session, "Page.addScriptToEvaluateOnNewDocument",
                   json_pack("{so}", "source", source));
 }

@@ -18,6 +18,7 @@ enum {
 };
 
 static void time_ran_out(uv_timer_t *timer);
+static void load_page(struct tab *tab);
 
 static uint64_t time_limit(const struct tab *tab)
 {
@@ -35,11 +36,10 @@ static void forget_settling(struct tab *tab)
     uv_timer_stop(&tab->unread);
 }
 
-static struct rendering *drop_page(struct tab *tab)
+static void reset_page(struct tab *tab)
 {
-    struct rendering *rendering = tab->rendering;
-    tab->rendering = NULL;
     tab->state = TAB_IDLE;
+    tab->explore_until = 0;
     uv_timer_stop(&tab->limit);
     devtools_forget(tab->host->devtools, tab);
     forget_settling(tab);
@@ -47,6 +47,14 @@ static struct rendering *drop_page(struct tab *tab)
     json_object_clear(tab->loads);
     map_release(&tab->paths);
     tab->paths = (struct map){0};
+}
+
+static struct rendering *drop_page(struct tab *tab)
+{
+    struct rendering *rendering = tab->rendering;
+    tab->rendering = NULL;
+    reset_page(tab);
+    mover_end(&tab->mover);
     return rendering;
 }
 
@@ -73,6 +81,11 @@ static void captured(void *context, json_t *result)
         fail_page(tab, "the rendered page could not be read from the browser");
         return;
     }
+    if (!mover_accept(&tab->mover, hash64(json_text_at(snapshot, "words"), 0), tab->rendering->result == RENDERING_SETTLED)) {
+        reset_page(tab);
+        load_page(tab);
+        return;
+    }
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
     buf_add(&tab->rendering->unused, json_text_at(snapshot, "unused"));
     tab->rendering->is_blank = json_true_at(snapshot, "isBlank");
@@ -90,7 +103,9 @@ static void capture(struct tab *tab, enum rendering_result result)
     uint64_t limit = result == RENDERING_SETTLED ? time_limit(tab) : MIN(time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
     storage_mask_tokens(tab->host->devtools, tab->session);
-    devtools_evaluate(tab->host->devtools, tab->session, S("__hallpass.snapshot()"), captured, tab);
+    tab->holds_application = tab->mover.has_moved || tab->mover.place;
+    str script = tab->holds_application ? S("__hallpass.snapshot(true)") : S("__hallpass.snapshot(false)");
+    devtools_evaluate(tab->host->devtools, tab->session, script, captured, tab);
 }
 
 static void explain_timeout(struct tab *tab)
@@ -267,33 +282,69 @@ static void navigated(void *context, json_t *result)
         fail_page(context, "the browser would not open the page");
 }
 
-static void give_storage(struct tab *tab, str storage)
+static void navigate(void *context, json_t *result)
 {
-    uint64_t hash = hash64(storage, 0);
-    if (storage.len && hash != tab->storage_hash)
-        storage_restore(tab->host->devtools, tab->session, storage);
+    (void)result;
+    struct tab *tab = context;
+    tab->holds_application = false;
+    json_t *params = json_pack("{ss}", "url", tab->rendering->url.href.ptr);
+    devtools_call(tab->host->devtools, tab->session, "Page.navigate", params, navigated, tab);
+}
+
+static void load_page(struct tab *tab)
+{
+    tab->state = TAB_LEAVING;
+    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
+    if (tab->holds_application)
+        devtools_evaluate(tab->host->devtools, tab->session, S("__hallpass.leave()"), navigate, tab);
+    else
+        navigate(tab, NULL);
+}
+
+static void move_to_page(struct tab *tab)
+{
+    tab->state = TAB_RUNNING;
+    tab->has_new_requests = true;
+    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
+    call_page(tab, "move", json_from_text(tab->rendering->url.href), NULL);
+    tab_note_traffic(tab);
+}
+
+/* These two tell whether the tab has got something new. */
+static bool give_cookies(struct tab *tab, struct jar *jar)
+{
+    json_t *cookies = cookies_for_scripts(jar);
+    bool are_new = !json_equal(cookies, tab->cookies);
+    json_decref(tab->cookies);
+    tab->cookies = cookies;
+    if (are_new)
+        command(tab, "Network.setCookies", json_pack("{sO}", "cookies", cookies));
+    return are_new;
+}
+
+static bool give_storage(struct tab *tab, struct web_storage storage)
+{
+    uint64_t hash = hash64(storage.json, storage.login);
+    bool is_new = storage.json.len && hash != tab->storage_hash;
+    if (is_new)
+        storage_restore(tab->host->devtools, tab->session, storage.json, storage.login);
     tab->storage_hash = hash;
+    return is_new;
 }
 
 void tab_render(struct tab *tab, struct rendering *rendering)
 {
     tab->rendering = rendering;
-    tab->state = TAB_LEAVING;
     tab->pages++;
-    tab->explore_until = 0;
-    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
-    json_t *cookies = rendering->is_anonymous ? json_array() : cookies_for_scripts(rendering->jar(rendering));
-    if (json_equal(cookies, tab->cookies)) {
-        json_decref(cookies);
-    } else {
-        json_decref(tab->cookies);
-        tab->cookies = cookies;
-        command(tab, "Network.setCookies", json_pack("{sO}", "cookies", cookies));
-    }
-    if (!rendering->is_anonymous)
-        give_storage(tab, rendering->storage(rendering));
-    json_t *params = json_pack("{ss}", "url", rendering->url.href.ptr);
-    devtools_call(tab->host->devtools, tab->session, "Page.navigate", params, navigated, tab);
+    if (!rendering->is_anonymous && give_cookies(tab, rendering->jar(rendering)))
+        tab->mover.place = 0;
+    if (!rendering->is_anonymous && give_storage(tab, rendering->storage(rendering)))
+        tab->mover.place = 0;
+    bool may_move = rendering->is_shell && rendering->judge_controls && !rendering->is_patient;
+    if (mover_begin(&tab->mover, &tab->host->trials, may_move ? move_place_of(&rendering->url, rendering->content) : 0))
+        move_to_page(tab);
+    else
+        load_page(tab);
 }
 
 static void prepared(void *context, json_t *result)

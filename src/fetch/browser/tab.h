@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "fetch/browser/devtools.h"
+#include "fetch/browser/moves.h"
 #include "fetch/browser/renderer.h"
 
 enum tab_state {
@@ -27,6 +28,7 @@ struct tab_host {
     const struct settings *settings;
     struct devtools *devtools;
     char browser_context[DEVTOOLS_ID_SIZE];
+    struct move_trials trials;
     /* The tab has opened or broken, or it is through with `rendering`, which is otherwise NULL. */
     void (*report)(struct tab_host *host, struct tab *tab, enum tab_outcome outcome,
                    struct rendering *rendering);
@@ -42,6 +44,9 @@ struct tab {
     uv_timer_t limit, unread;
     json_t *cookies;       /* that it was last given */
     uint64_t storage_hash; /* likewise */
+
+    struct mover mover;
+    bool holds_application; /* the last page is still alive, in case the next is one of its own */
 
     struct rendering *rendering;
     struct list requests;   /* that the caller has yet to answer */

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/uv_close.h"
 #include "fetch/browser/attempt.h"
+#include "fetch/browser/saved_login.h"
 #include "fetch/browser/storage.h"
 
 enum {
@@ -25,6 +26,7 @@ struct window {
     json_t *cookies;    /* from the last attempt: the profile drops session cookies when the browser quits */
     struct buf storage; /* the site's, likewise */
     bool login_uses_sockets;
+    bool has_saved_login; /* from --profile, that has yet to be tried */
 
     struct login_attempt attempt;
     uint64_t began_at;
@@ -52,6 +54,14 @@ static void fail(struct window *window, const struct error *problem)
     attempt_conclude(&window->attempt, LOGIN_END_FAILED);
 }
 
+static void save_login(const struct window *window, struct window_outcome *outcome)
+{
+    const char *profile = window->options.identity->login.profile;
+    if (profile && outcome->result == LOGIN_END_LOGGED_IN &&
+        !saved_login_write(profile, window->cookies, buf_str(&window->storage), &outcome->problem))
+        outcome->result = LOGIN_END_FAILED;
+}
+
 static void end_attempt(struct window *window)
 {
     struct login_attempt ended = window->attempt;
@@ -64,9 +74,12 @@ static void end_attempt(struct window *window)
     window->storage.len = 0;
     buf_add(&window->storage, buf_str(&ended.storage));
     window->login_uses_sockets = ended.guard.login_uses_sockets;
-    if (ended.outcome.result == LOGIN_END_ASK_PERSON) {
+    bool has_expired = ended.tries_saved_login && ended.outcome.result != LOGIN_END_LOGGED_IN &&
+                       ended.outcome.problem.fault != FAULT_LOCAL && !ended.outcome.progress.sent_password;
+    if (ended.outcome.result == LOGIN_END_ASK_PERSON || (has_expired && !window->options.is_headless)) {
         begin_attempt(window, &ended.start, ATTENDED);
     } else {
+        save_login(window, &ended.outcome);
         cookies_from_browser(&ended.arena, ended.cookies, window->options.identity, &ended.outcome.cookies);
         ended.outcome.storage = buf_str(&ended.storage);
         ended.outcome.page = ended.page;
@@ -246,6 +259,8 @@ static void attached(void *context, json_t *result)
         devtools_send(attempt->devtools, attempt->session, "Storage.clearDataForOrigin",
                       json_pack("{so ss}", "origin", json_from_text(url_origin(&attempt->start)),
                                 "storageTypes", "local_storage,indexeddb"));
+    if (attempt->storage.len)
+        storage_restore(attempt->devtools, attempt->session, buf_str(&attempt->storage), 0);
     traffic_watch(attempt);
     guard_start(attempt);
     devtools_call(attempt->devtools, attempt->session, "Page.navigate",
@@ -263,7 +278,10 @@ static bool launch(struct window *window, struct error *error)
 {
     struct login_attempt *attempt = &window->attempt;
     flag_list flags = {0};
-    if (!window->profile)
+    const char *kept = window->options.identity->login.profile;
+    if (!window->profile && kept)
+        window->profile = profile_open(window->options.loop, kept, error);
+    else if (!window->profile)
         window->profile = profile_new(window->options.loop, &window->options.settings->browser, error);
     if (!window->profile || !traffic_configure(attempt, profile_folder(window->profile), &flags, error))
         return false;
@@ -305,10 +323,12 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
         .outcome.progress = {.was_anonymous = window->cookies && attendance != ATTENDED},
     };
     /* With the token that has expired, an application may go on looking logged in. */
-    bool drops_storage = window->storage.len && attendance != SILENT;
+    bool drops_storage = window->storage.len && attendance != SILENT && !window->has_saved_login;
     if (!drops_storage)
         buf_add(&attempt->storage, buf_str(&window->storage));
-    attempt->outcome.progress.anonymous_cookie_hash = attempt_state_hash(attempt);
+    attempt->outcome.progress.anonymous_cookie_hash = window->has_saved_login ? 0 : attempt_state_hash(attempt);
+    attempt->tries_saved_login = window->has_saved_login;
+    window->has_saved_login = false;
     attempt->drops_storage = drops_storage;
     attempt->start = url_copy(&attempt->arena, start);
     window->began_at = uv_now(window->options.loop);
@@ -332,7 +352,7 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
 
 void window_log_in(struct window *window, const struct url *start)
 {
-    bool is_headless = window->options.is_headless;
+    bool is_headless = window->options.is_headless || window->has_saved_login;
     begin_attempt(window, start, is_headless ? UNATTENDED : window->cookies ? SILENT : ATTENDED);
 }
 
@@ -342,6 +362,9 @@ struct window *window_new(const struct window_options *options)
     window->options = *options;
     uv_timer_init(options->loop, &window->ticker);
     window->ticker.data = window;
+    if (options->identity->login.profile)
+        window->cookies = saved_login_read(options->identity->login.profile, &window->storage);
+    window->has_saved_login = window->cookies != NULL;
     return window;
 }
 

@@ -252,7 +252,7 @@ static void read_query(struct address *address, str query, struct path_context c
     buf_release(&decoded_value);
 }
 
-struct address address_of(const struct url *url, bool is_embedded)
+static struct address read_address(const struct url *url, bool is_embedded)
 {
     struct address address = {0};
     str query = url_query(url), type = media_type_of_url(url);
@@ -280,5 +280,14 @@ struct address address_of(const struct url *url, bool is_embedded)
     /* Every reader's browser requests what a page embeds, so that is known to read. */
     if (is_embedded && address.command == COMMAND_UNKNOWN)
         address.suspicion = SUSPICION_NONE;
+    return address;
+}
+
+struct address address_of(const struct url *url, bool is_embedded)
+{
+    struct arena arena = {0};
+    struct url flat = url_route_as_path(&arena, url);
+    struct address address = read_address(&flat, is_embedded);
+    arena_release(&arena);
     return address;
 }

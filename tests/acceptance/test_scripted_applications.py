@@ -1,0 +1,178 @@
+"""Applications that scripts build: where they keep a login, what they may send, and how they are explored."""
+
+import json
+import secrets
+import stat
+
+import pytest
+
+from lab.chromium import markdown_by_url
+from lab.results import TEXT, rows
+from lab.site import Response
+from lab.webapp import ACCOUNT, PASSWORD, USER
+
+SHELL = Response('<!doctype html><title>App</title><div id="app"></div><script src="/app.js"></script>')
+real = pytest.mark.real
+
+
+def as_json(value, status=200):
+    return Response(json.dumps(value), status, content_type="application/json")
+
+
+def application(serve, script, routes=None):
+    return serve({"/": SHELL, "/app.js": Response(script, content_type="text/javascript"), **(routes or {})})
+
+
+def copy(hallpass, site, chromium, *options):
+    return hallpass.crawl(site.url(), *TEXT, *chromium[1:], *options, timeout=240)
+
+
+def gaps(hallpass, result):
+    return json.loads(hallpass.run("status", result.output, "--json").stdout)["gaps"]
+
+
+def test_without_a_browser_or_credentials_a_shell_is_a_failure(hallpass, serve, tmp_path):
+    result = hallpass.crawl(application(serve, "").url(), env={"PATH": str(tmp_path)})
+    assert result.code == 1
+    assert "apt install chromium" in result.stderr
+
+
+def test_with_no_render_a_shell_is_stored_as_a_gap(hallpass, serve):
+    result = hallpass.crawl(application(serve, "").url(), "--no-render")
+    assert result.code == 0
+    assert [gap["options"] for gap in gaps(hallpass, result)] == [["--render"]]
+
+
+KEEPERS = {
+    "sessionStorage": "const keep = async t => sessionStorage.token = t, kept = async () => sessionStorage.token;",
+    "IndexedDB": """
+        const done = request => new Promise(resolve => request.onsuccess = () => resolve(request.result));
+        const store = async () => {
+            const request = indexedDB.open("app", 3);
+            request.onupgradeneeded = () => request.result.createObjectStore("things");
+            return (await done(request)).transaction("things", "readwrite").objectStore("things");
+        };
+        const keep = async t => done((await store()).put(t, "token")), kept = async () => done((await store()).get("token"));""",
+}
+# It trades the token that it keeps for one that it does not.
+LOGIN = """
+const post = (path, body) => fetch(path, {method: "POST", body: JSON.stringify(body)}).then(answer => answer.json());
+async function show() {
+    const {access} = await post("/auth/refresh", {token: await kept()});
+    if (access)
+        return app.textContent = await (await fetch("/data", {headers: {"X-Access-Token": access}})).text();
+    app.innerHTML = '<input id=u placeholder="User name"><input id=p type=password><button id=go>Sign in</button>';
+    go.onclick = async () => { await keep((await post("/in", {user: u.value, password: p.value})).token); show(); };
+}
+show();"""
+
+
+class Vault:
+    def __init__(self, serve, keeper):
+        self.token, self.access = secrets.token_hex(20), secrets.token_hex(20)
+        self.site = application(serve, KEEPERS[keeper] + LOGIN, {
+            "/in": lambda request: as_json(
+                {"token": self.token} if json.loads(request.body) == {"user": USER, "password": PASSWORD} else {}),
+            "/auth/refresh": lambda request: as_json(
+                {"access": self.access} if json.loads(request.body).get("token") == self.token else {}),
+            "/data": lambda request: Response("the private text", content_type="text/plain")
+            if request.headers.get("X-Access-Token") == self.access else as_json({}, 401)})
+
+
+@real
+@pytest.mark.parametrize("keeper", KEEPERS)
+def test_a_login_in_any_storage_serves_the_crawl_and_may_renew_its_token(hallpass, serve, chromium, keeper):
+    vault = Vault(serve, keeper)
+    result = copy(hallpass, vault.site, chromium, "-u", ACCOUNT, "--format", "mirror,jsonl,warc")
+    assert (result.code, result.missing(["the private text"])) == (0, [])
+    assert result.leaks(vault.token) + result.leaks(vault.access) == []
+
+
+@real
+def test_a_profile_lets_one_login_serve_a_later_run(hallpass, serve, chromium, tmp_path):
+    vault, profile = Vault(serve, "sessionStorage"), tmp_path / "profile"
+    assert hallpass.run("login", vault.site.url(), "-u", ACCOUNT, "--profile", profile, *chromium, timeout=240).code == 0
+    result = copy(hallpass, vault.site, chromium, "--profile", profile)
+    assert (result.code, result.missing(["the private text"])) == (0, [])
+    assert len(vault.site.hits("/in")) == 1
+    assert stat.S_IMODE(profile.stat().st_mode) == 0o700
+
+
+@real
+def test_a_refused_post_is_a_gap_whose_option_sends_it(hallpass, serve, chromium):
+    script = 'fetch("/rpc?m=list", {method: "POST"}).then(r => r.text()).then(text => app.textContent = text)'
+    site = application(serve, script, {"/rpc?m=list": Response("the answer", content_type="text/plain")})
+    result = copy(hallpass, site, chromium)
+    assert site.url("/rpc?m=list") in result.stderr and not site.hits("/rpc?m=list")
+    [gap] = gaps(hallpass, result)
+    assert copy(hallpass, site, chromium, *gap["options"]).missing(["the answer"]) == []
+
+
+EXPLORED = {
+    "virtual": """
+        app.innerHTML = '<div id=box style="height:200px;overflow:auto"><div id=list style="height:1200px;position:relative">';
+        const draw = () => list.innerHTML = [0, 1, 2, 3, 4, 5].map(n => n + Math.floor(box.scrollTop / 40) + 1)
+            .filter(n => n <= 30).map(n => `<div style="position:absolute;top:${n * 40 - 40}px">record ${n}.</div>`).join("");
+        box.addEventListener("scroll", draw);
+        draw();""",
+    "more": """
+        app.innerHTML = '<ul id=list></ul><button id=more>Load more</button><button id=wipe>Delete all</button>';
+        (more.onclick = () => {
+            for (let i = 0; i < 10; i++) list.innerHTML += `<li>record ${list.children.length + 1}.`;
+            more.hidden = list.children.length == 30;
+        })();
+        wipe.onclick = () => fetch("/x1");""",
+    "numbers": """
+        const show = page => app.innerHTML = `<table>${[...Array(10).keys()].map(n => `<tr><td>record ${page * 10 + n - 9}.`)
+            .join("")}</table>` + [1, 2, 3].map(n => `<button onclick="show(${n})">${n}</button>`).join("");
+        show(1);""",
+    "tabs": """
+        const show = tab => app.innerHTML = ["Open", "Closed", "Others"].map((name, n) =>
+            `<button role=tab aria-selected=${n == tab} onclick="show(${n})">${name}</button>`).join("")
+            + `<p>${[...Array(10).keys()].map(n => `record ${tab * 10 + n + 1}.`).join(" ")}</p>`;
+        show(0);""",
+}
+
+
+@real
+@pytest.mark.parametrize("kind", EXPLORED)
+def test_a_list_is_stored_with_each_of_its_rows_once(hallpass, serve, chromium, kind):
+    site = application(serve, EXPLORED[kind])
+    result = copy(hallpass, site, chromium)
+    text = markdown_by_url(result)[site.url()]
+    assert [n for n in range(1, 31) if text.count(f"record {n}.") != 1] == []
+    assert (site.hits("/x1"), gaps(hallpass, result)) == ([], [])
+
+
+@real
+def test_an_endless_feed_costs_one_page_and_is_a_gap(hallpass, serve, chromium):
+    script = """app.innerHTML = '<ul id=list></ul><button id=more>More</button>';
+        more.onclick = () => list.innerHTML += `<li>entry ${list.children.length}`;"""
+    result = copy(hallpass, application(serve, script), chromium)
+    assert (result.code, len(gaps(hallpass, result))) == (0, 1)
+
+
+# Its rows push their addresses, and it draws the record at once. `FOLLOWS` says whether it also heeds the history.
+ROUTER = """
+function show(path) {
+    const id = path.match(/\\d+/);
+    app.innerHTML = id ? `<h1>Record</h1><p>text of record ${id}.</p>`
+        : [...Array(8).keys()].map(n => `<div class=row style="cursor:pointer">Record ${n + 1}</div>`).join("");
+    app.querySelectorAll(".row").forEach((row, n) => row.onclick = () => {
+        history.pushState(null, "", `/records/${n + 1}`);
+        show(`/records/${n + 1}`);
+    });
+}
+onpopstate = () => (FOLLOWS || location.pathname == "/") && show(location.pathname);
+fetch("/boot").then(() => show(location.pathname));"""
+
+
+@real
+@pytest.mark.parametrize("follows", [True, False])
+def test_pushed_addresses_are_pages_and_the_application_is_loaded_again_only_if_need_be(hallpass, serve, chromium, follows):
+    records = {f"/records/{n}": SHELL for n in range(1, 9)}
+    site = application(serve, f"const FOLLOWS = {json.dumps(follows)};{ROUTER}", {"/boot": as_json({}), **records})
+    result = copy(hallpass, site, chromium, "--tabs", "1")
+    pages = {row["url"]: row["markdown"] for row in rows(result, "pages.jsonl")}
+    assert [n for n in range(1, 9) if f"text of record {n}." not in pages.get(site.url(f"/records/{n}"), "")] == []
+    assert len(site.hits("/boot")) == (3 if follows else 9)
