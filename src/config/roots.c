@@ -37,8 +37,11 @@ static bool adopt_userinfo(struct loader *loader, const struct value *start)
 
 static bool add_root(struct loader *loader, const struct value *start, size_t chain)
 {
+    struct url url = loader->settings->browser.no_render
+                         ? start->url
+                         : url_with_route(loader->arena, &start->url, start->extras.fragment);
     /* Not in the arena, which would keep every smaller copy of a long list. */
-    VEC_PUSH(&loader->settings->scope.roots, (struct root){start->url, chain, start->written.location});
+    VEC_PUSH(&loader->settings->scope.roots, (struct root){url, chain, start->written.location});
     loader_name_origin(loader, &start->url, false);
     if (set_add(&loader->started, url_origin(&start->url)))
         VEC_PUSH_IN(loader->arena, &loader->start_origins, (struct origin_pattern){.origin = start->url});

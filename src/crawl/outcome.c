@@ -153,7 +153,7 @@ static struct reason shortfall_of(const struct page *page)
     const struct document *document = &page->document;
     if (page->shortfall.code)
         return page->shortfall;
-    if (document->is_shell && !page->is_rendered)
+    if ((document->is_shell || document->loads_body) && !page->is_rendered)
         return REASON_OF(REASON_NEEDS_SCRIPTS, "a script makes its content; --render runs it");
     if (document->has_too_many_links)
         return REASON_OF(REASON_INCOMPLETE,

@@ -160,6 +160,7 @@ struct document {
     bool has_scripted_pager; /* its list goes on, in pages that only a script or a POST reaches */
     bool nofollow, noindex;  /* by a robots meta element */
     bool is_shell;           /* it has a script and no text or link, and does not merely redirect */
+    bool loads_body;         /* a script fills an empty place in it */
     bool looks_empty;        /* it has scripts, and next to no text without them */
 
     /* What rewriting changes besides links. */

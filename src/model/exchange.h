@@ -16,7 +16,7 @@ struct request {
     const char *method; /* NULL for GET */
     struct url url;
     header_list headers;
-    str body; /* never logged or stored */
+    str body; /* never logged; only a rendered page's are archived, masked */
 };
 
 /* A condition beside If-Modified-Since, for FTP, which has no ETag: the size of the copy. */

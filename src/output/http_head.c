@@ -77,6 +77,8 @@ void http_head_of_request(struct buf *out, const struct request *request, const 
     buf_add(out, url_target(&request->url));
     buf_add(out, S(" HTTP/1.1\r\n"));
     add_headers(out, &response->sent);
+    if (request->body.len)
+        buf_printf(out, "Content-Length: %zu\r\n", request->body.len);
     buf_add(out, S("\r\n"));
 }
 

@@ -147,7 +147,7 @@ static bool index_record(void *context, const struct scanned_record *record, str
     package->line.len = 0;
     cdxj_add_line(&package->line, record, package->warc_name);
     return sorter_add(package->index_lines, buf_str(&package->line), error) &&
-           (str_eq(record->type, S("revisit")) ||
+           (str_eq(record->type, S("revisit")) || record->method.len ||
             newest_pages_add(package->newest_pages, record, package->warc_name, error));
 }
 

@@ -7,12 +7,14 @@
 #include "base/codec.h"
 #include "output/digest.h"
 #include "output/http_head.h"
+#include "output/post_query.h"
 #include "output/text.h"
 
 enum {
     /* Level 1 builds Huffman tables for each member, which costs more than compressing a small one. */
     MIN_FOR_LEVEL_1 = 8192,
     UUID_SIZE = 16,
+    MAX_REQUEST_FIELD = 64 << 10, /* the scanner reads twice that of a record */
 };
 
 struct recorder {
@@ -198,6 +200,15 @@ bool recorder_add_revisit(struct recorder *recorder, str url, str date, str payl
     return end_record(recorder, NULL, error);
 }
 
+static void add_request_field(struct buf *fields, const struct request *request)
+{
+    size_t start = fields->len;
+    buf_printf(fields, WARC_REQUEST_FIELD ": %s ", request->method);
+    post_query_add(fields, headers_get(&request->headers, S("Content-Type")), request->body);
+    fields->len = MIN(fields->len, start + MAX_REQUEST_FIELD);
+    buf_add(fields, S("\r\n"));
+}
+
 bool recorder_add_exchange(struct recorder *recorder, const struct request *request,
                            const struct response *response, str content_type, str title, struct body *out,
                            struct error *error)
@@ -218,6 +229,8 @@ bool recorder_add_exchange(struct recorder *recorder, const struct request *requ
         url_percent_encode(&recorder->fields, title, " ");
         buf_add(&recorder->fields, S("\r\n"));
     }
+    if (request->method)
+        add_request_field(&recorder->fields, request);
     http_head_of_response(&recorder->head, response);
     if (!end_record(recorder, &response->body, error))
         return false;
@@ -227,5 +240,6 @@ bool recorder_add_exchange(struct recorder *recorder, const struct request *requ
     add_field(&recorder->fields, S("WARC-Target-URI"), request->url.href);
     add_id(recorder, S("WARC-Concurrent-To"), response_id);
     http_head_of_request(&recorder->head, request, response);
+    buf_add(&recorder->head, request->body);
     return end_record(recorder, NULL, error);
 }

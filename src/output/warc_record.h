@@ -7,6 +7,8 @@
 
 /* Our own field of a response record: its page's title, percent-encoded, for the WACZ's list of pages. */
 #define WARC_TITLE_FIELD "Hallpass-Page-Title"
+/* Another, unless the request was a GET: its method, a space, and its body as post_query.h spells it. */
+#define WARC_REQUEST_FIELD "Hallpass-Request"
 
 /* Holds a compressor and digests, which are expensive to set up. One thread at a time may use it. */
 struct recorder;

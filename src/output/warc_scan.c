@@ -83,9 +83,12 @@ static void parse(str rest, struct scanned_record *record)
             record->payload_digest = value;
         else if (str_eq_nocase(name, S(WARC_TITLE_FIELD)))
             record->title = value;
+        else if (str_eq_nocase(name, S(WARC_REQUEST_FIELD)))
+            record->body = value;
         else if (str_eq_nocase(name, S("Content-Type")))
             record->content_type = value;
     }
+    record->method = str_next(&record->body, ' ');
     if (!str_eq(record->type, S("response")))
         return;
     str status_line = str_next(&rest, '\n');

@@ -11,6 +11,7 @@ struct scanned_record {
     str type, url, date, payload_digest;
     str content_type; /* the payload's */
     str title;        /* percent-encoded */
+    str method, body; /* of a request that was no GET; the body as a query */
     str status;       /* empty unless it is an HTTP response */
 };
 

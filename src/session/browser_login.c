@@ -165,7 +165,8 @@ static void window_closed(void *context, const struct window_outcome *outcome)
     const struct login_progress *progress = &outcome->progress;
     login->sent_password = progress->sent_password;
     login->met_login = progress->sent_password || progress->start_is_private ||
-                       progress->login_page.href.len || !login->is_headless || signin->plan.identity->login.profile;
+                       progress->login_page.href.len || !login->is_headless ||
+                       signin->plan.identity->login.profile;
     login->has_cookies = outcome->cookies.count > 0;
     keep_browser_state(login, &signin->plan.start, outcome);
     login->step.start_is_private = progress->start_is_private;
@@ -291,7 +292,8 @@ static struct browser_login *browser_login_new(const struct signin *signin)
         .loop = &signin->internal.network->loop,
         .settings = signin->internal.network->settings,
         .identity = identity,
-        .is_headless = signin->uses_browser || signin->internal.network->settings->browser.headless || !browser_has_display(),
+        .is_headless = signin->uses_browser || signin->internal.network->settings->browser.headless ||
+                       !browser_has_display(),
         .context = login,
         .decide = decide,
         .visit_succeeded = browser_visit_succeeded,
@@ -320,7 +322,8 @@ void browser_login_start(struct signin *signin)
 
 struct web_storage browser_login_storage(const struct browser_login *login, const struct url *url)
 {
-    return login ? (struct web_storage){str_of(map_get(&login->storages, url_origin(url))), login->count} : (struct web_storage){0};
+    return login ? (struct web_storage){str_of(map_get(&login->storages, url_origin(url))), login->count}
+                 : (struct web_storage){0};
 }
 
 bool browser_login_renews_by(const struct browser_login *login, const struct request *request)

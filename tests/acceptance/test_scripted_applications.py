@@ -3,6 +3,7 @@
 import json
 import secrets
 import stat
+import zipfile
 
 import pytest
 
@@ -176,3 +177,29 @@ def test_pushed_addresses_are_pages_and_the_application_is_loaded_again_only_if_
     pages = {row["url"]: row["markdown"] for row in rows(result, "pages.jsonl")}
     assert [n for n in range(1, 9) if f"text of record {n}." not in pages.get(site.url(f"/records/{n}"), "")] == []
     assert len(site.hits("/boot")) == (3 if follows else 9)
+
+
+@pytest.mark.parametrize("script, options", [
+    ('fetch("/body").then(r => r.text()).then(text => document.getElementById("mails").innerHTML = text)', [["--render"]]),
+    ('q.onkeyup = () => fetch("/hints").then(r => r.text()).then(text => mails.innerHTML = text)', []),
+])
+def test_a_body_that_a_script_loads_into_a_served_page_is_a_gap(hallpass, serve, script, options):
+    site = serve({"/": Response(f'<h1>Ticket 7</h1><div id="mails">Loading...</div><script>{script}</script>')})
+    assert [gap["options"] for gap in gaps(hallpass, hallpass.crawl(site.url()))] == options
+
+
+@real
+def test_queries_are_sent_and_indexed_by_their_bodies_and_no_batch_hides_a_mutation(hallpass, serve, chromium):
+    script = """
+        const ask = body => fetch("/graphql", {method: "POST", body: JSON.stringify(body),
+            headers: {"Content-Type": "application/json"}}).then(answer => answer.text());
+        ask([{query: "{ a }"}, {query: "mutation { b }"}]).catch(() => {});
+        for (const id of [1, 2])
+            ask({query: "{ a }", variables: {id, also: {id: "x"}}}).then(text => app.append(text));"""
+    site = application(serve, script, {"/graphql": as_json("answer")})
+    result = hallpass.crawl(site.url(), "--format", "wacz", *chromium[1:], timeout=240)
+    with zipfile.ZipFile(result.output / "crawl.wacz") as package:
+        lines = [json.loads(line.split(" ", 2)[2]) for line in package.read("indexes/index.cdx").decode().splitlines()]
+    assert sorted((line["method"], line["requestBody"]) for line in lines if "method" in line) == [
+        ("POST", f"query=%7B+a+%7D&id={n}&id.2_=x") for n in (1, 2)]
+    assert len(site.hits("/graphql")) == 2

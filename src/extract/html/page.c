@@ -29,6 +29,7 @@ struct page_reader {
     struct form_reader forms;
     struct fingerprinter fingerprinter;
     struct shell_reader shell;
+    struct slot_reader slots;
     bool has_base, has_scripts, is_in_noscript;
     size_t visible_characters; /* counted up to ENOUGH_TEXT */
 };
@@ -214,13 +215,19 @@ static void fingerprint_token(struct page_reader *page, const struct token *toke
         fingerprint_add_text(&page->fingerprinter, source_decode(page->source, token->content, IN_TEXT));
 }
 
+static bool starts_script(const struct token *token)
+{
+    return token->tag == TAG_SCRIPT && token->kind == TOKEN_START_TAG && is_executable(token);
+}
+
 static void read_token(struct page_reader *page, const struct token *token)
 {
     if (page->visible_characters < ENOUGH_TEXT)
         count_visible_text(page, token);
     if (!page->shell.has_content)
-        shell_read(&page->shell, token,
-                   token->tag == TAG_SCRIPT && token->kind == TOKEN_START_TAG && is_executable(token));
+        shell_read(&page->shell, token, starts_script(token));
+    if (slots_want(&page->slots, token))
+        slots_read(&page->slots, token, starts_script(token));
     if (page->wants & EXTRACT_FINGERPRINT)
         fingerprint_token(page, token);
     if (page->wants & EXTRACT_LABELS) {
@@ -260,6 +267,7 @@ struct references read_page(struct source *source, unsigned wants)
     if (!source->is_nested)
         references_resolve(&page.references);
     forms_finish(&page.forms);
+    source->document->loads_body = slots_are_loaded(&page.slots);
     source->document->is_shell = shell_is_found(&page.shell);
     source->document->looks_empty = page.has_scripts && page.visible_characters < ENOUGH_TEXT;
     return page.references;

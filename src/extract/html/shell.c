@@ -5,6 +5,7 @@
 enum {
     MAX_PLACEHOLDER_LENGTH = 60,
     MAX_REDIRECT_LENGTH = 400,
+    MAX_LOADER_LENGTH = 4000,
 };
 
 /* "Loading, please wait", and in any language "Chargement…". */
@@ -38,4 +39,51 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
     if (token->tag == TAG_NOSCRIPT)
         reader->is_in_noscript = is_start;
     reader->has_program |= is_script && !merely_redirects(token);
+}
+
+static bool has_any(str text, const char *parts)
+{
+    for (str rest = str_of(parts), part; (part = str_next_word(&rest)).len;)
+        if (str_find(text, part) != STR_NONE)
+            return true;
+    return false;
+}
+
+/* One that waits for a reader, as a search box does, loads no body. */
+static bool is_loader(str script)
+{
+    return script.len <= MAX_LOADER_LENGTH && has_any(script, "fetch( XMLHttpRequest .load( .ajax( $.get") &&
+           !has_any(script, "click submit keyup keydown 'input' \"input\" change");
+}
+
+static void close_slot(struct slot_reader *reader, str text)
+{
+    if (text.len && !is_placeholder(text))
+        return;
+    reader->has_plain_slot |= reader->open_tag == TAG_MAIN;
+    if (reader->open_id.len && reader->id_count < MAX_SLOTS)
+        reader->ids[reader->id_count++] = reader->open_id;
+}
+
+void slots_read(struct slot_reader *reader, const struct token *token, bool is_script)
+{
+    enum tag tag = token->tag;
+    if (reader->is_open && token->kind == TOKEN_END_TAG && tag == reader->open_tag)
+        close_slot(reader, str_trim(token->text));
+    reader->is_open =
+        token->kind == TOKEN_START_TAG && token->traits & TRAIT_BLOCK && !token_is_invisible(token);
+    reader->open_tag = tag;
+    reader->open_id = reader->is_open ? token_value(token, ATTRIBUTE_ID) : S("");
+    reader->has_scripts |= is_script;
+    if (is_script && reader->loader_count < MAX_LOADERS && is_loader(token->content))
+        reader->loaders[reader->loader_count++] = token->content;
+}
+
+bool slots_are_loaded(const struct slot_reader *reader)
+{
+    for (size_t i = 0; i < reader->loader_count; i++)
+        for (size_t k = 0; k < reader->id_count; k++)
+            if (str_find(reader->loaders[i], reader->ids[k]) != STR_NONE)
+                return true;
+    return reader->has_plain_slot && reader->has_scripts;
 }

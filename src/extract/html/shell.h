@@ -1,9 +1,9 @@
-/* Tells a shell: a page that has a script and no text or link, and does not merely redirect. */
+/* Tells the pages whose content a script makes. */
 #pragma once
 
 #include "extract/html/tokenizer.h"
 
-/* Zeroed, it is ready. */
+/* For a shell: it has a script and no text or link, and does not merely redirect. Zeroed, it is ready. */
 struct shell_reader {
     bool has_program, has_content, is_in_noscript;
 };
@@ -14,4 +14,28 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
 static inline bool shell_is_found(const struct shell_reader *reader)
 {
     return reader->has_program && !reader->has_content;
+}
+
+enum {
+    MAX_SLOTS = 16,
+    MAX_LOADERS = 4,
+};
+
+/* For a page that is served with its frame, and an empty place that a script fills. Zeroed, it is ready. */
+struct slot_reader {
+    str open_id; /* of the element that the last token began, if that can hold a page's body */
+    enum tag open_tag;
+    bool is_open, has_scripts, has_plain_slot;
+    str ids[MAX_SLOTS];       /* of such elements that are empty */
+    str loaders[MAX_LOADERS]; /* inline scripts that ask for something unbidden */
+    size_t id_count, loader_count;
+};
+
+void slots_read(struct slot_reader *reader, const struct token *token, bool is_script);
+bool slots_are_loaded(const struct slot_reader *reader);
+
+static inline bool slots_want(const struct slot_reader *reader, const struct token *token)
+{
+    return reader->is_open || token->attributes & HAS(ID) || token->tag == TAG_SCRIPT ||
+           token->tag == TAG_MAIN;
 }

@@ -16,7 +16,7 @@ struct login_attempt {
     struct buf storage; /* the site's, likewise */
     bool is_reading_storage, drops_storage;
     bool tries_saved_login; /* of an earlier run */
-    bool is_closed; /* the window; the browser then drops its session cookies */
+    bool is_closed;         /* the window; the browser then drops its session cookies */
 
     struct window_outcome outcome;
 

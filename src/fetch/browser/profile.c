@@ -42,7 +42,8 @@ static void cleaner_ended(uv_process_t *cleaner, int64_t status, int signal_numb
 
 static int start_cleaner(struct profile *profile, uv_loop_t *loop)
 {
-    char *arguments[] = {"sh", "-c", (char *)CLEANER, "hallpass-cleaner", profile->is_kept ? "" : profile->folder, NULL};
+    char *arguments[] = {
+        "sh", "-c", (char *)CLEANER, "hallpass-cleaner", profile->is_kept ? "" : profile->folder, NULL};
     char *environment[] = {NULL};
     uv_stdio_container_t input = {UV_CREATE_PIPE | UV_READABLE_PIPE,
                                   {.stream = (uv_stream_t *)&profile->lifeline}};
@@ -109,8 +110,10 @@ static bool claim_folder(const char *folder, struct error *error)
     struct arena arena = {0};
     const char *mark = arena_printf(&arena, "%s/" PROFILE_LOGIN_FILE, folder);
     bool is_own = access(mark, F_OK) == 0;
-    bool ok = is_own || !has_entries(folder) ||
-              fail_with(error, FAULT_USAGE, "--profile: %s is not a profile that hallpass made; name a new or empty folder", folder);
+    bool ok =
+        is_own || !has_entries(folder) ||
+        fail_with(error, FAULT_USAGE,
+                  "--profile: %s is not a profile that hallpass made; name a new or empty folder", folder);
     ok = ok && file_make_folder(folder, 0700, error) &&
          (chmod(folder, 0700) == 0 || fail_errno(error, "cannot make %s private", folder)) &&
          (is_own || file_replace(mark, S(""), 0600, error));

@@ -1,4 +1,5 @@
-/* What a kept profile would lose when its browser quits: the session cookies, and the site's sessionStorage. */
+/* What a kept profile would lose when its browser quits: the session cookies, and the site's sessionStorage.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -13,6 +13,7 @@ void storage_read(struct devtools *devtools, const char *session, devtools_reply
  * nothing. */
 void storage_take(json_t *result, const struct url *site, struct buf *storage);
 
-/* Gives it to the tab's later pages on its origin. A higher `login` replaces what is there, and 0 only adds to it.
+/* Gives it to the tab's later pages on its origin. A higher `login` replaces what is there, and 0 only adds
+ * to it.
  */
 void storage_restore(struct devtools *devtools, const char *session, str storage, unsigned login);

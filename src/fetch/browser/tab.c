@@ -81,7 +81,8 @@ static void captured(void *context, json_t *result)
         fail_page(tab, "the rendered page could not be read from the browser");
         return;
     }
-    if (!mover_accept(&tab->mover, hash64(json_text_at(snapshot, "words"), 0), tab->rendering->result == RENDERING_SETTLED)) {
+    if (!mover_accept(&tab->mover, hash64(json_text_at(snapshot, "words"), 0),
+                      tab->rendering->result == RENDERING_SETTLED)) {
         reset_page(tab);
         load_page(tab);
         return;
@@ -341,7 +342,8 @@ void tab_render(struct tab *tab, struct rendering *rendering)
     if (!rendering->is_anonymous && give_storage(tab, rendering->storage(rendering)))
         tab->mover.place = 0;
     bool may_move = rendering->is_shell && rendering->judge_controls && !rendering->is_patient;
-    if (mover_begin(&tab->mover, &tab->host->trials, may_move ? move_place_of(&rendering->url, rendering->content) : 0))
+    if (mover_begin(&tab->mover, &tab->host->trials,
+                    may_move ? move_place_of(&rendering->url, rendering->content) : 0))
         move_to_page(tab);
     else
         load_page(tab);

@@ -326,7 +326,8 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
     bool drops_storage = window->storage.len && attendance != SILENT && !window->has_saved_login;
     if (!drops_storage)
         buf_add(&attempt->storage, buf_str(&window->storage));
-    attempt->outcome.progress.anonymous_cookie_hash = window->has_saved_login ? 0 : attempt_state_hash(attempt);
+    attempt->outcome.progress.anonymous_cookie_hash =
+        window->has_saved_login ? 0 : attempt_state_hash(attempt);
     attempt->tries_saved_login = window->has_saved_login;
     window->has_saved_login = false;
     attempt->drops_storage = drops_storage;

@@ -202,6 +202,7 @@ static const struct request *masked_request(const struct masker *masker, struct 
     struct request *copy = ARENA_NEW(&masker->masked->arena, struct request);
     *copy = *request;
     secrets_mask_address(page, settings, &copy->url);
+    mask_in(&masker->masked->arena, &copy->body);
     return copy;
 }
 

@@ -1,0 +1,85 @@
+#include "keywords/posts.h"
+#include "support/testing.h"
+
+static struct url url_at(const char *href)
+{
+    struct url url;
+    assert_true(url_from_href(str_of(href), &url));
+    return url;
+}
+
+static void assert_kinds(const char *type, const char *const *bodies, size_t count, enum post_kind kind)
+{
+    struct url url = url_at("http://h/graphql");
+    for (size_t i = 0; i < count; i++)
+        if (post_kind_of(&url, str_of(type), str_of(bodies[i])) != kind)
+            fail_msg("%s is not of kind %d", bodies[i], kind);
+}
+
+static void reads_documents_by_their_grammar(void **state)
+{
+    (void)state;
+    static const char *const queries[] = {
+        "{ a }",
+        "query mutation { mutation }",
+        "# mutation\nquery A($b: C = {d: [1]}) { e(f: \"} mutation {\") { ...G } } fragment G on H { i }",
+        "{ a(b: \"\"\" \\\"\"\" } mutation { \"\"\") }",
+    };
+    static const char *const mutations[] = {
+        "mutation{a}",
+        "query A { a } mutation B { b }",
+        "{ a(b: \"\\\\\") } mutation { c }",
+        "# query\rmutation { a }",
+        "fragment A on B { c },mutation { d }",
+        "subscription { a }",
+    };
+    static const char *const others[] = {"",        "DELETE FROM a",  "query { a",
+                                         "{ a } }", "{\"match\": 1}", "fragment A on B { c }"};
+    assert_kinds("application/graphql", queries, COUNT_OF(queries), POST_QUERY);
+    assert_kinds("application/graphql", mutations, COUNT_OF(mutations), POST_MUTATION);
+    assert_kinds("application/graphql", others, COUNT_OF(others), POST_UNKNOWN);
+}
+
+static void takes_a_batch_for_the_worst_of_its_requests(void **state)
+{
+    (void)state;
+    static const char *const queries[] = {"{\"query\": \"{a}\", \"variables\": {\"b\": \"mutation\"}}",
+                                          "[{\"query\": \"{a}\"}, {\"query\": \"{b}\"}]"};
+    static const char *const mutations[] = {"[{\"query\": \"{a}\"}, {}, {\"query\": \"\\u006dutation{b}\"}]"};
+    static const char *const others[] = {"", "[]", "[{\"query\": \"{a}\"}, {\"id\": 7}]",
+                                         "{\"query\": \"{a}\", \"id\": 7}",
+                                         "{\"query\": \"mutation{a}\", \"query\": \"{a}\"}"};
+    assert_kinds("application/json", queries, COUNT_OF(queries), POST_QUERY);
+    assert_kinds("application/json", mutations, COUNT_OF(mutations), POST_MUTATION);
+    assert_kinds("application/json", others, COUNT_OF(others), POST_UNKNOWN);
+}
+
+static void tells_the_renewal_of_a_token_from_that_of_a_record(void **state)
+{
+    (void)state;
+    static const char *const logins[] = {"http://h/refresh", "http://h/api/v1/auth/refresh",
+                                         "http://h/realms/a/protocol/openid-connect/token",
+                                         "http://h/users/refresh-token"};
+    static const char *const others[] = {"http://h/feeds/3/refresh", "http://h/subscription/renew",
+                                         "http://h/api/tokens"};
+    for (size_t i = 0; i < COUNT_OF(logins); i++) {
+        struct url url = url_at(logins[i]);
+        assert_true(url_names_token_renewal(&url));
+    }
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        struct url url = url_at(others[i]);
+        assert_false(url_names_token_renewal(&url));
+    }
+    assert_true(post_has_refresh_grant(S("a=b&grant_type=refresh_token")));
+    assert_false(post_has_refresh_grant(S("{\"grant_type\": \"password\"}")));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_documents_by_their_grammar),
+        cmocka_unit_test(takes_a_batch_for_the_worst_of_its_requests),
+        cmocka_unit_test(tells_the_renewal_of_a_token_from_that_of_a_record),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
