@@ -42,7 +42,8 @@ def test_an_archive_that_is_partly_lost_is_fetched_again(hallpass, serve):
     assert len(replayable(hallpass.crawl(site.url(), "--format", "wacz"))) == 40
 
 
-@pytest.mark.parametrize("damage", [lambda data: data.replace(b"contentx7end", b"contentx7enD"), lambda data: data[:3000] + data[3100:]],
+@pytest.mark.parametrize("damage", [lambda data: data.replace(b"contentx7end", b"contentx7enD"),
+                                    lambda data: data[:3000] + data[3100:]],
                          ids=["one letter", "missing stretch"])
 @pytest.mark.parametrize("formats", ["jsonl", "mirror,jsonl"])
 def test_only_the_damaged_text_is_fetched_again(hallpass, serve, damage, formats):
