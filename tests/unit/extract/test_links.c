@@ -47,7 +47,7 @@ static void each_kind_of_reference_has_its_role(void **state)
         {"<link rel='shortcut icon' href=x>", ROLE_IMAGE, 0},
         {"<link rel=manifest href=x>", ROLE_ASSET, 0},
         {"<link rel=next href=x>", ROLE_PAGE, 0},
-        {"<link rel=canonical href=x>", ROLE_MENTION, 0},
+        {"<link rel=canonical href=x>", ROLE_MENTION, LINK_CANONICAL},
         {"<script src=x></script>", ROLE_ASSET, LINK_SCRIPT},
         {"<noscript><img src=x></noscript>", ROLE_IMAGE, 0},
         {"<div data-src=x.jpg>", ROLE_IMAGE, 0},
