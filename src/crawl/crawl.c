@@ -290,6 +290,7 @@ static void connect_parts(struct crawl *c)
                                     .parser = {&c->network, &c->linker, &c->budget},
                                     .outcomes = {settings, &c->linker, &c->roots, c->traps, &c->budget,
                                                  &c->network.vault, .summary = &c->summary},
+                                    .missing = {.admission = &c->admission, .resume = pipeline_judge},
                                     .linker = &c->linker,
                                     .committer = &c->committer};
     c->pipeline.quarantine = (struct quarantine){.network = &c->network,

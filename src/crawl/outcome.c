@@ -136,6 +136,7 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .canonical = arena_str(&task->arena, task->attempt->canonical),
         .is_noindex = obeys_noindex(outcomes, task),
         .needs_inlining = page->document.needs_inlining,
+        .wording = task->attempt->wording.hash,
         .is_anonymous = !outcomes->settings->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
@@ -214,6 +215,15 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
         redirects_settle_start(outcomes->roots, outcomes->linker->refill, task);
     attempt->outlinks.is_nofollow = obeys_nofollow(outcomes, task);
     return TASK_LINKS;
+}
+
+static enum task_state conclude_missing(struct outcomes *outcomes, struct task *task)
+{
+    task->entry.version.wording = task->attempt->wording.hash | WORDING_MISSING;
+    task->attempt->is_captured = false;
+    return outcome_conclude(
+        outcomes, task, STATE_GONE,
+        REASON_OF(REASON_SAYS_MISSING, "it says what the site says of a page that does not exist"));
 }
 
 static enum task_state keep_version(struct task *task)
@@ -363,7 +373,7 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
     if (page_succeeded(page) && is_foreign_page(page))
         return lead_to_foreign_page(outcomes, task);
     if (page_succeeded(page) && response->status != 206)
-        return store_content(outcomes, task);
+        return task->attempt->is_missing ? conclude_missing(outcomes, task) : store_content(outcomes, task);
     if (response->status == 304 && is_conditional(&page->call.request))
         return keep_version(task);
     if (response_is_redirect(response))

@@ -114,6 +114,16 @@ static void read_identity(struct task *task, const struct settings *settings)
     task->attempt->gist = document_gist(&page->document);
 }
 
+static void read_wording(struct task *task)
+{
+    const struct page *page = task_page(task);
+    const struct page_text *text = &page->document.text;
+    if (page_succeeded(page) && text->tree.nodes.count && page->wants & EXTRACT_CONTENT)
+        task->attempt->wording = wording_may_be_notice(text->markdown)
+                                     ? wording_of(text->tree.markdown, &task->entry.url)
+                                     : (struct wording){.hash = WORDING_UNFIT};
+}
+
 void parse_take_document(const struct parser *parser, struct task *task)
 {
     const struct settings *settings = parser->network->settings;
@@ -123,6 +133,7 @@ void parse_take_document(const struct parser *parser, struct task *task)
     secrets_read_page(page, settings, task->role == ROLE_START && settings->scope.roots.count == 1);
     page_mask_text(page, settings);
     read_identity(task, settings);
+    read_wording(task);
     if (page_succeeded(page))
         links_prepare(parser->linker, task, page->document.links.items, page->document.links.count);
 }

@@ -38,6 +38,8 @@ static void forget_response(struct pipeline *pipeline, struct task *task)
     buf_release(&attempt->outlinks.list);
     attempt->render_job = NULL;
     attempt->outlinks = (struct outlinks){0};
+    attempt->wording = (struct wording){0};
+    attempt->is_missing = false;
     attempt->visit.blocks_others = attempt->is_captured = false;
 }
 
@@ -241,6 +243,7 @@ static enum task_state wait_memory(struct pipeline *pipeline, struct task *task)
 void pipeline_poll(struct pipeline *pipeline)
 {
     quarantine_poll(&pipeline->quarantine);
+    missing_pages_poll(&pipeline->missing);
     struct list_node *first = pipeline->waiting_for_memory.first;
     struct task *task = first ? CONTAINER_OF(first, struct task, job.node) : NULL;
     if (budget_grant_parse_alone(pipeline->budget, task)) {
@@ -291,6 +294,23 @@ static enum task_state render(struct pipeline *pipeline, struct task *task)
     return WAIT;
 }
 
+static enum task_state after_confirm(struct pipeline *pipeline, struct task *task)
+{
+    bool is_confirmed = task->attempt->confirmation == VISIT_CONFIRMED;
+    return is_confirmed && missing_pages_suspect(&pipeline->missing, task) ? TASK_WAIT_NOTICE : TASK_JUDGE;
+}
+
+static enum task_state wait_notice(struct pipeline *pipeline, struct task *task)
+{
+    missing_pages_wait(&pipeline->missing, task);
+    return WAIT;
+}
+
+void pipeline_judge(struct task *task)
+{
+    run(task, TASK_JUDGE);
+}
+
 static enum task_state confirm(struct pipeline *pipeline, struct task *task)
 {
     struct visit *visit = &task->attempt->visit;
@@ -298,7 +318,7 @@ static enum task_state confirm(struct pipeline *pipeline, struct task *task)
         return TASK_STOPPED;
     task->attempt->confirmation = VISIT_CONFIRMED;
     if (!task->origin->session)
-        return TASK_JUDGE;
+        return after_confirm(pipeline, task);
     session_confirm(task->origin->session, visit);
     return WAIT;
 }
@@ -307,7 +327,7 @@ void pipeline_confirmed(struct visit *visit, enum visit_result result)
 {
     struct attempt *attempt = CONTAINER_OF(visit, struct attempt, visit);
     attempt->confirmation = result;
-    run(attempt->task, TASK_JUDGE);
+    run(attempt->task, after_confirm(attempt->task->pipeline, attempt->task));
 }
 
 static enum task_state judge(struct pipeline *pipeline, struct task *task)
@@ -470,7 +490,8 @@ static const struct {
     [TASK_WAIT_MEMORY] = {wait_memory,           "memory to be parsed in",            TO(PARSE_ALONE)},
     [TASK_PARSE_ALONE] = {parse_with_all_memory, "the parser, as a large page",       TO(RENDER) | TO(CONFIRM)},
     [TASK_RENDER]      = {render,                "the browser",                       TO(CONFIRM)},
-    [TASK_CONFIRM]     = {confirm,               "proof that the login still holds",  TO(JUDGE) | TO(STOPPED)},
+    [TASK_CONFIRM]     = {confirm,               "proof that the login still holds",  TO(JUDGE) | TO(WAIT_NOTICE) | TO(STOPPED)},
+    [TASK_WAIT_NOTICE] = {wait_notice,           "what a missing page says",          TO(JUDGE)},
     [TASK_JUDGE]       = {judge,                 NULL,                                TO(QUEUED) | TO(RETRY_WAIT) | TO(QUARANTINE) | TO(LINKS) | TO(WRITE) | TO(COMMIT)},
     [TASK_QUARANTINE]  = {wait_in_quarantine,    "proof that the site is itself",     TO(JUDGE) | TO(ADMIT)},
     [TASK_RELINK]      = {relink,                "the state, for its stored links",   TO(LINKS)},
@@ -559,5 +580,6 @@ void pipeline_release(struct pipeline *pipeline)
     for (struct list_node *node; (node = list_shift(&pipeline->tasks));)
         free_task(CONTAINER_OF(node, struct task, among_all));
     quarantine_release(&pipeline->quarantine);
+    missing_pages_release(&pipeline->missing);
     buf_release(&pipeline->latest_url);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "crawl/commit.h"
+#include "crawl/missing_pages.h"
 #include "crawl/outcome.h"
 #include "crawl/page_request.h"
 #include "crawl/quarantine.h"
@@ -19,6 +20,7 @@ struct pipeline {
     struct variants *variants;
     struct parser parser;
     struct outcomes outcomes;
+    struct missing_pages missing;
     struct linker *linker;
     struct committer *committer;
     struct quarantine quarantine;
@@ -43,6 +45,7 @@ void pipeline_log_tasks(const struct pipeline *pipeline);
 /* The hooks of the scheduler, the sessions, the committer and the quarantine. */
 bool pipeline_send_next(struct origin_queue *queue);
 void pipeline_confirmed(struct visit *visit, enum visit_result result);
+void pipeline_judge(struct task *task);
 void pipeline_committed(struct task *task);
 void pipeline_drop_response(struct task *task);
 void pipeline_resume_quarantined(struct task *task);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "crawl/ticket.h"
+#include "crawl/wording.h"
 #include "model/link_list.h"
 #include "output/output.h"
 #include "scope/actions.h"
@@ -39,12 +40,14 @@ struct attempt {
     bool is_storage_public; /* it must not be at a private address */
     struct stored_version previous;
     uint64_t gist;
-    str canonical;         /* in the page's memory */
-    unsigned formats;      /* the sinks that lack its content */
-    bool needs_memory;     /* it has to be parsed alone */
-    bool is_captured;      /* there is a response for the sinks */
-    struct error *failure; /* of a write */
-    size_t working_memory; /* these two as the budget has counted them */
+    str canonical;          /* in the page's memory */
+    struct wording wording; /* zeroed unless it is a page with text */
+    bool is_missing;        /* it says what a missing page says */
+    unsigned formats;       /* the sinks that lack its content */
+    bool needs_memory;      /* it has to be parsed alone */
+    bool is_captured;       /* there is a response for the sinks */
+    struct error *failure;  /* of a write */
+    size_t working_memory;  /* these two as the budget has counted them */
     uint64_t unsettled_bytes;
 };
 

@@ -24,8 +24,9 @@ enum task_state {
     TASK_WAIT_IDS,
     TASK_WRITE,
     TASK_COMMIT,
-    TASK_QUARANTINE, /* out of order, since it is no work: it may wait for all other URLs */
-    TASK_STOPPED,    /* the run is ending, and leaves the URL to the next */
+    TASK_QUARANTINE,  /* out of order, since it is no work: it may wait for all other URLs */
+    TASK_WAIT_NOTICE, /* likewise */
+    TASK_STOPPED,     /* the run is ending, and leaves the URL to the next */
     TASK_STATE_COUNT,
 };
 

@@ -139,6 +139,7 @@ static void add_version(struct buf *out, const struct stored_version *version)
     varint_add(out, version->extractor);
     varint_add(out, version->gist);
     add_text(out, version->canonical);
+    varint_add(out, version->wording);
 }
 
 static void take_version(struct reader *reader, struct stored_version *version)
@@ -163,6 +164,7 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->extractor = (uint32_t)take_optional(reader, UINT32_MAX);
     version->gist = take_optional(reader, UINT64_MAX);
     version->canonical = take_bytes(reader, take_optional(reader, SIZE_MAX));
+    version->wording = (uint32_t)take_optional(reader, UINT32_MAX);
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)

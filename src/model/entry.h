@@ -70,6 +70,7 @@ struct stored_version {
     int64_t fetched_at;
     struct hash128 hash; /* of the decoded body */
     uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
+    uint32_t wording;    /* see crawl/wording.h; 0 unless it is a page with text */
     uint32_t extractor;  /* that made its text; see `struct output_settings` */
     uint64_t gist;       /* see document_gist() */
     str canonical;       /* the other address on its origin that it calls so; or empty */

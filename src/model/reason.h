@@ -42,6 +42,7 @@ enum reason_code {
     REASON_ALIAS,           /* it is another address of the page that it redirects to */
     REASON_NOINDEX,         /* it is stored, and kept out of the text outputs */
     REASON_NOT_ITSELF,      /* an empty answer or an error message stands where the copy has content */
+    REASON_SAYS_MISSING,    /* it is gone, though its status is a success */
     REASON_COUNT,
 };
 

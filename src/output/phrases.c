@@ -149,6 +149,8 @@ static void count_phrase(const struct phrase_index *index, const struct phrase *
         counts->constant_links++;
     if (!phrase->is_link && !is_constant)
         counts->varying++;
+    if (!phrase->is_link && is_constant && is_own)
+        counts->numbers++;
 }
 
 static void add_counts(struct phrase_counts *sum, const struct phrase_counts *part)
@@ -157,6 +159,7 @@ static void add_counts(struct phrase_counts *sum, const struct phrase_counts *pa
     sum->size += part->size;
     sum->varying += part->varying;
     sum->constant_links += part->constant_links;
+    sum->numbers += part->numbers;
     sum->links += part->links;
 }
 

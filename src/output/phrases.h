@@ -9,6 +9,7 @@ struct phrase_counts {
     uint32_t own_size; /* bytes that few other pages have; links count less */
     uint32_t size;     /* all bytes */
     uint32_t varying;  /* phrases outside links that are not the same, digits aside, on most pages */
+    uint32_t numbers;  /* those that differ in their digits alone */
     uint32_t constant_links;
     uint32_t links;
 };

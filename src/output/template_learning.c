@@ -8,6 +8,7 @@
 enum {
     MIN_VOTES = 3,
     PROSE_MARGIN = 200,
+    MAX_CLOCKS = 3, /* more numbers in one element are a record's figures */
 };
 
 enum place {
@@ -138,7 +139,11 @@ static bool looks_like_template(const struct ballot *ballot, size_t index)
 {
     const struct phrase_counts *counts = &ballot->counts[index];
     if ((ballot->title && holds(&ballot->nodes[index], &ballot->nodes[ballot->title])) ||
-        counts->varying > counts->constant_links)
+        2 * counts->varying > counts->constant_links + 1 ||
+        counts->numbers > MAX_CLOCKS + counts->constant_links)
+        return false;
+    /* A page may be a list of links, some of which other such pages have too. */
+    if (2 * counts->size > ballot->counts[0].size && 10 * counts->constant_links < 9 * counts->links)
         return false;
     if (ballot->places[index] == PLACE_BESIDE)
         return true;

@@ -2,6 +2,7 @@
 
 enum {
     MIN_SENTENCE = 60, /* bytes; a shorter block is as likely to be a label */
+    MIN_TEASER = 25,   /* a link that stands alone, and is this long, is the headline of another article */
     MIN_ARTICLE = 300,
     MIN_BODY = 200,
     NAMED_AS_NO_TEXT = REGION_NAVIGATION | REGION_ACCESSORY | REGION_ASIDE | REGION_HIDDEN,
@@ -87,7 +88,8 @@ static struct finder finder_of(struct tree_builder *builder)
 
 static int64_t score(const struct finder *finder, uint32_t index)
 {
-    return finder->weights[index].text - finder->weights[index].noise;
+    int64_t text = finder->weights[index].text;
+    return (finder->measures[index].regions & REGION_STORY ? 2 * text : text) - finder->weights[index].noise;
 }
 
 /* Of equal ones, the innermost. */
@@ -122,7 +124,7 @@ static bool interrupts_article(const struct finder *finder, uint32_t index)
     if (is_accessory(finder, index))
         return true;
     if (node->kind == NODE_PARAGRAPH || node_is_heading(node))
-        return false;
+        return !node->prose && finder->measures[index].links >= MIN_TEASER;
     return is_mostly_links(finder, index);
 }
 

@@ -60,8 +60,7 @@ static bool read_meta(struct source *source, const struct token *tag, str attrib
         keep_first(source, &page->language, str_next(&content, ','), MAX_LANGUAGE_LENGTH);
     else if (str_is_one_of(name, "article:modified_time og:updated_time dcterms.modified dateModified"))
         keep_date(source, content);
-    return str_is_one_of(name, "article:published_time datePublished") ||
-           (str_eq_nocase(name, S("og:type")) && str_is_one_of(content, "article blog"));
+    return str_is_one_of(name, "article:published_time datePublished og:title og:type");
 }
 
 /* The first string that JSON-LD gives the property, or nothing. */

@@ -23,6 +23,8 @@ static const struct {
      "gallery slideshow carousel teaser copyright disclaimer"},
     {REGION_COMMENTS, "comment comments commentlist replies"},
     {REGION_CONSENT, "cookie cookies cookiebar cookienotice cookieconsent consent gdpr"},
+    {REGION_STORY, "article entry post story news"},
+    {REGION_TEXT, "body content text"},
     {REGION_EDITING, "edit editsection"},
 };
 
@@ -77,7 +79,8 @@ static unsigned regions_of_name(str name)
     unsigned regions = 0;
     while (name.len)
         regions |= slot_of(take_word(&name))->region;
-    return regions;
+    return regions & REGION_STORY && regions & REGION_TEXT ? regions
+                                                           : regions & ~(REGION_STORY | REGION_TEXT);
 }
 
 unsigned regions_named(const struct token *tag)

@@ -17,8 +17,10 @@ enum region {
     REGION_ACCESSORY = 1 << 9, /* what publishers put around an article */
     REGION_CONSENT = 1 << 10,
     REGION_EDITING = 1 << 11,
+    REGION_STORY = 1 << 12, /* a name with words of both of these marks an article's body */
+    REGION_TEXT = 1 << 13,
     /* By the user's selectors. */
-    REGION_SELECTED = 1 << 12,
+    REGION_SELECTED = 1 << 14,
 };
 
 enum {

@@ -106,7 +106,7 @@ static str as_inline(str line)
 {
     if (str_starts(line, S("#")))
         str_next(&line, ' ');
-    if (!str_starts(line, S("|")))
+    if (!str_starts(line, S("|")) || !str_ends(line, S(" |")))
         return line;
     for (size_t i = 0; i < line.len; i++)
         if (!ascii_is_among(line.ptr[i], "| -"))

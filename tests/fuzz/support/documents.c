@@ -36,7 +36,7 @@ static void require_valid_text(const struct document *document)
     const struct page_text *text = &document->text;
     REQUIRE(utf8_is_valid(text->title) && utf8_is_valid(text->description) && utf8_is_valid(text->keywords));
     REQUIRE(fuzz_is_one_line(text->title));
-    REQUIRE(utf8_is_valid(text->markdown));
+    REQUIRE(utf8_is_valid(text->markdown) && utf8_is_valid(text->comments));
     REQUIRE(utf8_is_valid(text->plain));
     VEC_EACH (alert, &document->alerts)
         REQUIRE(utf8_is_valid(*alert));

@@ -30,7 +30,7 @@ void fuzz(struct arena *arena, str input)
     struct url url = fuzz_url(arena, S("https://wiki.example.org/docs/page?id=1"));
     struct extract_input page = {.url = &url, .content_type = str_next(&input, '\n')};
     page.body = input;
-    page.wants = EXTRACT_FORMS | EXTRACT_FINGERPRINT | EXTRACT_TEXT;
+    page.wants = EXTRACT_FORMS | EXTRACT_FINGERPRINT | EXTRACT_TEXT | (input.len % 2 ? EXTRACT_CONTENT : 0);
     struct document document = extract_checked(arena, &page);
     VEC_EACH (form, &document.forms)
         require_sound_form(arena, form);

@@ -3,6 +3,18 @@
 
 #define assert_markdown(markup, expected) assert_str_equal(page_of(markup).text.markdown, expected)
 
+static struct page_text content_of(const char *markup)
+{
+    struct extract_input input = input_at(PAGE_URL, "text/html; charset=utf-8", str_of(markup));
+    input.wants = EXTRACT_TEXT | EXTRACT_CONTENT;
+    return extracted(input).text;
+}
+
+#define assert_content(markup, expected) assert_str_equal(content_of(markup).markdown, expected)
+#define SENTENCE "The committee met on Tuesday, and agreed to rebuild the old bridge before the winter."
+#define PARAGRAPHS "<p>" SENTENCE "<p>" SENTENCE "<p>" SENTENCE "<p>" SENTENCE "</p>"
+#define PARAGRAPHS_TEXT SENTENCE "\n\n" SENTENCE "\n\n" SENTENCE "\n\n" SENTENCE
+
 static void blocks_are_set_apart(void **state)
 {
     (void)state;
@@ -95,6 +107,71 @@ static void what_is_not_seen_is_left_out(void **state)
         "abc");
 }
 
+static void a_table_with_headers_stays_one_whatever_it_holds(void **state)
+{
+    (void)state;
+    assert_markdown("<table><tr><th>a<tr><td>b<tr><td>c</table>", "| a |\n| --- |\n| b |\n| c |");
+    assert_markdown(
+        "<table><tr><th>a<th>b<tr><td><h3>c</h3><pre>d|*\ne</pre><td><table><td>f<td>g</table></table>",
+        "| a | b |\n| --- | --- |\n| c<br>`d\\|*`<br>`e` | f \\| g |");
+}
+
+static void fields_are_content_but_for_secrets(void **state)
+{
+    (void)state;
+    assert_content(
+        "a<input value='b &amp;'><select><option>x<option selected>c</select><textarea>d\ne</textarea>"
+        "<input type=checkbox checked><input type=hidden value=x><input type=PASSWORD value=x>"
+        "<input name=db_password value=x><textarea name=api_token>x</textarea><input type=submit value=x>",
+        "a b & c d  \ne [x]");
+    assert_markdown("a<input value=x>", "a");
+}
+
+static void what_a_script_can_reveal_is_content(void **state)
+{
+    (void)state;
+    assert_content("<p>a<span id=more hidden> b</span><span hidden>x</span><div hidden><p>The answer</div>"
+                   "<div hidden class=error>It went wrong</div><div hidden role=dialog>Are you sure?</div>",
+                   "a b\n\nThe answer");
+}
+
+static void furniture_is_dropped_unless_it_holds_the_page(void **state)
+{
+    (void)state;
+    assert_content("<nav>x</nav>a<hr><footer>x</footer>", "a");
+    assert_content("<nav><a href=/>x</a><h1>a</h1><p>b", "[x](http://site.test/)\n\n# a\n\nb");
+    assert_content("<h1>a</h1><aside>x</aside><aside><dl><dt>b<dd>c</dl></aside>", "# a\n\n**b**\n\nc");
+    assert_content("<h1>a</h1><section id=cookies><p>A cookie is <a href=/>b</a></section>",
+                   "# a\n\nA cookie is [b](http://site.test/)");
+    assert_content("<h2>a<span class=editsection>[<a href=/>edit</a>]</span></h2>", "## a");
+}
+
+static void an_article_loses_what_stands_around_it(void **state)
+{
+    (void)state;
+    const char *body =
+        "<div><a href=/>Home</a></div><div>" PARAGRAPHS "<div class=shareBar>Share</div></div><div>Tip</div>";
+    assert_content(arena_printf(test_arena(), "<meta property=og:type content=article>%s", body),
+                   PARAGRAPHS_TEXT);
+    assert_content(body, PARAGRAPHS_TEXT "\n\nShare\n\nTip");
+}
+
+static void headings_keep_their_anchors(void **state)
+{
+    (void)state;
+    struct page_text text = content_of("<nav><h2 id=x>x</h2></nav><section id=a><h1>A</h1><p id=x>x"
+                                       "<h2><a name=b></a>B</h2><h2>C</h2><h2 id='d&amp;'>D</h2>");
+    struct tree_cut cut = {0};
+    tree_cut(&text.tree, &cut);
+    const char *found = "";
+    VEC_EACH (anchor, &cut.anchors) {
+        str rest = str_skip(buf_str(&cut.markdown), anchor->offset), line = str_next(&rest, '\n');
+        found = arena_printf(test_arena(), "%s%.*s=%.*s,", found, STR_ARG(line), STR_ARG(anchor->name));
+    }
+    assert_string_equal(found, "# A=a,## B=b,## D=d&,");
+    tree_cut_release(&cut);
+}
+
 static void a_page_is_summed_up(void **state)
 {
     (void)state;
@@ -130,7 +207,8 @@ static void deep_nesting_gives_linear_output(void **state)
 {
     (void)state;
     for (str pieces =
-             S("<div>a <ul><li>a <blockquote>a <table><td>a<td>a <b><i>a <x-y>a</z> <article>a <dl><dd>a");
+             S("<div>a <ul><li>a <blockquote>a <table><td>a<td>a <b><i>a <x-y>a</z> <article>a <dl><dd>a "
+               "<table><th>a<tr><td>a");
          pieces.len;) {
         str body = repeated(test_cstr(str_next_word(&pieces)), 200000);
         assert_in_range(extracted(input_at(PAGE_URL, "text/html", body)).text.markdown.len, 200000,
@@ -144,7 +222,7 @@ static const char jumble_pieces[] =
     "<blockquote>@<div class=table-header>@<span id=content role=article>@</span>@<br>@<hr>@<svg>@"
     "<template>@<img srcset='a, b&amp;'>@<p style='url(&#39;a@'>@<style>@url(\\@<!--@-->@<@&@\xC2@"
     "\xC3\xA9@`@*@|@]@ @\n@word@1.@<form>@<select>@<option>@<button>@<input>@<nav>@<p class=error>@"
-    "<sup>@<caption>@";
+    "<sup>@<caption>@<div class=comment>@<x-y class=menu>@<meta name=og:type>@<div hidden>@<textarea>@<th>@";
 
 /* Each body is allocated to the byte, so that a sanitizer sees any read past its end. */
 static void any_jumble_of_markup_gives_valid_text_and_ordered_links(void **state)
@@ -162,7 +240,9 @@ static void any_jumble_of_markup_gives_valid_text_and_ordered_links(void **state
         for (int count = 1 + rand_r(&seed) % 40; count > 0; count--)
             buf_add(&body, pieces[rand_r(&seed) % piece_count]);
         body.data = mem_resize(body.data, body.len, 1);
-        struct document document = extracted(input_at(PAGE_URL, "text/html;charset=utf-8", buf_str(&body)));
+        struct extract_input input = input_at(PAGE_URL, "text/html;charset=utf-8", buf_str(&body));
+        input.wants |= round % 2 ? EXTRACT_CONTENT : 0;
+        struct document document = extracted(input);
         if (!utf8_is_valid(document.text.markdown) || !utf8_is_valid(document.text.plain))
             fail_msg("%.*s", STR_ARG(buf_str(&body)));
         size_t end = 0;
@@ -186,6 +266,12 @@ int main(void)
         cmocka_unit_test(only_what_would_be_misread_is_escaped),
         cmocka_unit_test(the_main_content_is_kept_where_it_is_marked),
         cmocka_unit_test(what_is_not_seen_is_left_out),
+        cmocka_unit_test(a_table_with_headers_stays_one_whatever_it_holds),
+        cmocka_unit_test(fields_are_content_but_for_secrets),
+        cmocka_unit_test(what_a_script_can_reveal_is_content),
+        cmocka_unit_test(furniture_is_dropped_unless_it_holds_the_page),
+        cmocka_unit_test(an_article_loses_what_stands_around_it),
+        cmocka_unit_test(headings_keep_their_anchors),
         cmocka_unit_test(a_page_is_summed_up),
         cmocka_unit_test(fingerprints_tell_words_from_numbers),
         cmocka_unit_test(deep_nesting_gives_linear_output),

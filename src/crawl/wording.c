@@ -1,0 +1,82 @@
+#include "crawl/wording.h"
+
+#include "base/hash.h"
+
+enum {
+    MIN_WORDS = 2,
+    MAX_NOTICE_PROSE = 1200, /* bytes of Markdown outside links */
+    MAX_LETTERS = 4000,
+};
+
+static bool is_in_word(char c)
+{
+    return ascii_is_alnum(c) || (uint8_t)c >= 0x80;
+}
+
+/* Empty at the end, and for a word with a digit. */
+static str take_word(str *text)
+{
+    size_t start = 0;
+    while (start < text->len && !is_in_word(text->ptr[start]))
+        start++;
+    size_t end = start;
+    bool has_digit = false;
+    for (; end < text->len && is_in_word(text->ptr[end]); end++)
+        has_digit |= ascii_is_digit(text->ptr[end]);
+    str word = str_skip(str_head(*text, end), has_digit ? end : start);
+    *text = str_skip(*text, end);
+    return word;
+}
+
+static bool has_word(str text, str word)
+{
+    while (text.len)
+        if (str_eq_nocase(take_word(&text), word))
+            return true;
+    return false;
+}
+
+/* Takes the text before the next link, and that link. */
+static str take_prose(str *markdown, uint32_t *links)
+{
+    size_t label_end = str_find(*markdown, S("]("));
+    str prose = str_head(*markdown, label_end);
+    *markdown = str_skip(*markdown, label_end);
+    if (label_end == STR_NONE)
+        return prose;
+    str_next(markdown, ')');
+    ++*links;
+    return str_head(prose, str_find_last(prose, '['));
+}
+
+bool wording_may_be_notice(str content)
+{
+    uint32_t links = 0;
+    size_t size = 0;
+    while (content.len && size <= MAX_NOTICE_PROSE)
+        size += take_prose(&content, &links).len + 1;
+    return size <= MAX_NOTICE_PROSE;
+}
+
+struct wording wording_of(str markdown, const struct url *url)
+{
+    struct buf address = {0};
+    url_percent_decode(&address, str_skip(url->href, url_origin(url).len));
+    uint64_t hash = 0;
+    uint32_t links = 0;
+    size_t words = 0, letters = 0;
+    while (markdown.len && letters <= MAX_LETTERS) {
+        for (str prose = take_prose(&markdown, &links); prose.len && letters <= MAX_LETTERS;) {
+            str word = take_word(&prose);
+            letters += word.len;
+            if (word.len && !has_word(buf_str(&address), word)) {
+                hash = hash64(word, hash);
+                words++;
+            }
+        }
+    }
+    buf_release(&address);
+    bool is_fit = words >= MIN_WORDS && letters <= MAX_LETTERS;
+    return (struct wording){
+        is_fit ? MAX((uint32_t)(hash % WORDING_MISSING), WORDING_UNFIT + 1) : WORDING_UNFIT, links};
+}

@@ -1,0 +1,230 @@
+"""What counts as a page's content, what the page says of itself, and when it has changed or is gone."""
+
+import itertools
+import random
+import re
+import signal
+import threading
+
+import pytest
+
+from lab.results import changes, rows
+from lab.site import Response
+from lab.waiting import wait_until
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+
+TEXT = ("--format", "jsonl")
+WORDS = "amber basil cedar delta ember fjord gorse heron inlet juniper kelp larch maple nettle osier pine".split()
+
+
+def prose(seed, count=30):
+    return " ".join(random.Random(seed).choices(WORDS, k=count)) + "."
+
+
+def by_path(result, site):
+    return {row["url"].removeprefix(site.url().rstrip("/")): row for row in rows(result, "pages.jsonl")}
+
+
+def only_row(hallpass, serve, markup, *options):
+    [row] = rows(hallpass.crawl(serve({"/": Response(markup)}).url(), *TEXT, "--depth", "1", *options), "pages.jsonl")
+    return row
+
+
+def handbook(count=12, beside=lambda number: "", motto="Served with care by the office"):
+    """Pages with neither landmarks nor names, so that only repetition shows their template."""
+    def view(number):
+        index = "".join(f'<li><a href="/n{n}">{WORDS[n % 16]} {n}</a>' for n in range(1, count)) * (number == 0)
+        return document(f'<div><a href="/">Front page</a> {motto}</div><div><h1>{prose(-number, 3)}</h1>'
+                        f"<p>{prose(number)}</p><ul>{index}</ul></div>{beside(number)}<div>All rights reserved</div>")
+
+    return {f"/n{number}" if number else "/": view(number) for number in range(count)}
+
+
+def test_a_line_has_an_id_and_what_the_page_says_of_itself(hallpass, serve):
+    row = only_row(hallpass, serve, """<html lang="de"><title>Urlaub</title><meta name="description" content="So">
+        <meta name="author" content="Personal"><meta property="article:modified_time" content="2026-03-04T06:06:07+01:00">
+        <p>Anträge gehen an das Büro.""")
+    assert re.fullmatch("[0-9a-f]{32}", row["id"])
+    assert row.items() >= {"language": "de", "description": "So", "author": "Personal",
+                           "modified_at": "2026-03-04T05:06:07Z"}.items()
+
+
+def test_headers_state_what_the_page_does_not(hallpass, serve):
+    headers = [("Content-Language", "fr, en"), ("Last-Modified", "Wed, 01 Jan 2020 00:00:00 GMT")]
+    [row] = rows(hallpass.crawl(serve({"/": Response("<p>Bonjour", headers=headers)}).url(), *TEXT), "pages.jsonl")
+    assert (row["language"], row["modified_at"]) == ("fr", "2020-01-01T00:00:00Z")
+    assert not row.keys() & {"author", "description", "comments"}
+
+
+@pytest.mark.parametrize("options, expected", [
+    (("--content", "div#text", "--drop", ".ad"), ["Kept", "Also kept"]),
+    (("--content", "body > main", "--content", "[lang|=en]"), ["Weather", "Also kept"]),
+    (("--content", "body", "--drop", "main, #text > p.note"), ["Kept", "Also kept", "Imprint"]),
+    (("--content", ".absent"), ["Weather"]),
+])
+def test_selectors_choose_the_content_and_what_to_drop_from_it(hallpass, serve, options, expected):
+    body = ('<main><p>Weather</p></main><div id="text"><p>Kept</p><p class="ad note">Buy</p>'
+            '<p lang="en-GB">Also kept</p></div><footer>Imprint</footer>')
+    assert only_row(hallpass, serve, body, *options)["markdown"].split("\n\n") == expected
+
+
+@pytest.mark.parametrize("selector, complaint", [
+    ("li:first-child", ":first-child"), ("h1 + p", r"\+ p"), ("div >", "at its end"), ("[a='b]", "closing quote")])
+def test_a_bad_selector_is_refused_with_its_fault(hallpass, serve, selector, complaint):
+    site = serve({"/": document("text")})
+    result = hallpass.crawl(site.url(), *TEXT, "--drop", selector)
+    assert (result.code, site.hits("/")) == (2, [])
+    assert "--drop" in result.stderr and re.search(complaint, result.stderr)
+
+
+def test_other_selectors_make_the_text_anew_once(hallpass, serve):
+    def view(request):
+        is_known = request.headers.get("If-None-Match") == '"1"'
+        return Response("" if is_known else "<p>Rule<p class=ad>Buy", 304 if is_known else 200, [("ETag", '"1"')])
+
+    site = serve({"/": view})
+    hallpass.crawl(site.url(), *TEXT)
+    result = hallpass.crawl(site.url(), *TEXT, "--drop", ".ad")
+    assert (rows(result, "pages.jsonl")[0]["markdown"], changes(result)) == ("Rule", {site.url(): "changed"})
+    assert "1 changed" in result.stdout + result.stderr
+    assert changes(hallpass.crawl(site.url(), *TEXT, "--drop", ".ad")) == {}
+    assert [request.status for request in site.hits("/")] == [200, 200, 304]
+
+
+def test_content_that_a_script_reveals_and_the_values_of_a_form_are_text(hallpass, serve):
+    markdown = only_row(hallpass, serve, """<nav><a href="/">Home</a></nav><main style="display:none"><h1>Switch 7</h1>
+        <form method="post"><label>Room <input name="room" value="B204"></label><textarea name="notes">Loud</textarea>
+        <input type="password" name="key" value="not-for-the-index"></form></main>""")["markdown"]
+    assert markdown == "# Switch 7\n\nRoom B204 Loud"
+
+
+def test_a_cookie_banner_is_not_part_of_the_text_of_a_page_without_a_main_element(hallpass, serve):
+    markup = """<div id="cookie-banner"><p>This site stores cookies to count its visitors.</p><button>Accept</button>
+        </div><div><h1>Parking</h1><p>Permits are issued at the front desk.</p></div>"""
+    assert only_row(hallpass, serve, markup)["markdown"] == "# Parking\n\nPermits are issued at the front desk."
+
+
+def test_a_new_comment_is_kept_apart_and_is_a_change(hallpass, serve):
+    def ticket(*comments):
+        thread = "".join(f'<div class="comment"><p>{text}</p></div>' for text in comments)
+        return document(f"<main><h1>Printer</h1><p>It jams.</p></main>{thread}")
+
+    site = serve({"/": ticket("Try tray two.")})
+    hallpass.crawl(site.url(), *TEXT)
+    site.routes["/"] = ticket("Try tray two.", "That worked.")
+    result = hallpass.crawl(site.url(), *TEXT)
+    [row] = rows(result, "pages.jsonl")
+    assert (row["markdown"], row["comments"]) == ("# Printer\n\nIt jams.", "Try tray two.\n\nThat worked.")
+    assert changes(result) == {site.url(): "changed"}
+
+
+def test_the_template_is_left_out_of_every_page_even_the_first(hallpass, serve):
+    site = serve(handbook())
+    pages = by_path(hallpass.crawl(site.url(), *TEXT), site)
+    assert [pages[f"/n{n}"]["markdown"] for n in range(1, 12)] == [
+        f"# {prose(-n, 3)}\n\n{prose(n)}" for n in range(1, 12)]
+    assert pages["/"]["markdown"].startswith("# ") and pages["/"]["markdown"].endswith(f"]({site.url('/n11')})")
+
+
+@pytest.mark.parametrize("fields", [
+    lambda n: f'<div><dl><dt>Owner<dd>{WORDS[n]}<dt>Place<dd>{WORDS[-n]} hall</dl><a href="/">Back</a></div>',
+    lambda n: f"<div><table><tr><th>Net<td>{n}00<tr><th>Tax<td>{n}9<tr><th>Due<td>{n}.5.<tr><th>Lot<td>7{n}</table></div>",
+], ids=["words", "figures"])
+def test_the_fields_of_a_record_beside_its_text_are_no_template(hallpass, serve, fields):
+    site = serve(handbook(beside=fields))
+    markdown = by_path(hallpass.crawl(site.url(), *TEXT), site)["/n3"]["markdown"]
+    assert re.search(r"delta\b.* hall|300.*39", markdown.split(prose(3))[1], re.DOTALL)
+    assert "rights reserved" not in markdown
+
+
+def test_a_killed_crawl_gives_the_same_text(hallpass, serve):
+    def stalling(request):
+        release.wait(30)
+        return pages["/n11"]
+
+    release, pages = threading.Event(), handbook()
+    site = serve({**pages, "/n11": stalling})
+    process = hallpass.start("crawl", "-o", hallpass.output, site.url(), *TEXT)
+    wait_until(lambda: re.search('/n1".*"stored"', hallpass.run("list", hallpass.output).stdout))
+    process.send_signal(signal.SIGKILL)
+    hallpass.finish(process)
+    release.set()
+    result = hallpass.crawl(site.url(), *TEXT)
+    assert by_path(result, site)["/n1"]["markdown"] == f"# {prose(-1, 3)}\n\n{prose(1)}"
+    assert len(site.hits("/n1")) == 1
+
+
+def test_a_change_in_the_template_is_none_of_the_pages(hallpass, serve):
+    site = serve(handbook())
+    hallpass.crawl(site.url(), *TEXT)
+    site.routes.update(handbook(motto="Closed on Friday"))
+    site.routes["/n2"].body = site.routes["/n2"].body.replace(prose(2), prose(99))
+    result = hallpass.crawl(site.url(), *TEXT)
+    assert changes(result) == {site.url("/n2"): "changed"}
+    assert "0 new, 1 changed, 0 gone" in result.stdout + result.stderr
+
+
+def test_the_template_of_a_redesigned_site_is_learned_anew(hallpass, serve):
+    site = serve(handbook())
+    hallpass.crawl(site.url(), *TEXT)
+    for response in site.routes.values():
+        response.body = response.body.replace("<div>", '<div class="new">')
+    assert changes(hallpass.crawl(site.url(), *TEXT)) == {}
+
+
+def test_pages_that_differ_only_in_the_time_and_the_trail_of_visits_have_not_changed(hallpass, serve):
+    def view(request):
+        visited.append(request.path)
+        trail = " > ".join(f'<a href="{path}">{path}</a>' for path in visited[-4:])
+        links = "".join(f'<a href="/n{n}">{prose(-n, 2)}</a>' for n in range(30)) * (request.path == "/")
+        return document(f"<nav>{LOGOUT_LINK}</nav><div>You were at: {trail}</div><div><h1>{request.path}</h1>"
+                        f"<p>{prose(request.path)}</p>{links}</div><div>Built in 0.{len(visited):03} s</div>")
+
+    visited = []
+    app = WebApp(serve, {})
+    app.site.gate = lambda request: app(request) or view(request)
+    for _ in range(2):
+        result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+    assert changes(result) == {}
+
+
+def wiki(serve, texts, address="/?id={}"):
+    def view(request):
+        title = request.query.get("id") or request.path.rpartition("/")[2] or "start"
+        links = "".join(f'<a href="{address.format(other)}">{other}</a> ' for other in names)
+        text = texts.get(title, "This topic does not exist yet. You may create it.")
+        return document(f"<nav>{links}</nav><h1>{title}</h1><p>{text}</p><p>{next(clock)} ms</p>", title=title)
+
+    names, clock = [name for name in texts if name != "start"], itertools.count()
+    return serve(gate=lambda request: Response("", 404) if request.path == "/robots.txt" else view(request))
+
+
+def questions(site):
+    return [request for request in site.requests if "918273645" in request.target]
+
+
+@pytest.mark.parametrize("address, names", [("/?id={}", ("rota", "fees", "keys")), ("/note/{}", ("1", "2", "3"))])
+def test_a_page_that_now_says_what_a_missing_page_says_is_gone(hallpass, serve, address, names):
+    texts = {"start": "Welcome to us", **dict(zip(names, ("Who works when", "What it costs", "Who has a key")))}
+    site = wiki(serve, texts, address)
+    url = site.url(address.format(names[0]))
+    command = (site.url(), *TEXT, "--connections", "1")
+    for _ in range(2):
+        hallpass.crawl(*command)
+    assert questions(site) == []
+    del texts[names[0]]
+    assert changes(hallpass.crawl(*command)).get(url) == "gone"
+    assert url not in changes(hallpass.crawl(*command))
+    assert len(questions(site)) == 1
+    texts[names[0]] = "Back by request"
+    assert changes(hallpass.crawl(*command)).get(url) == "new"
+
+
+def test_a_route_that_says_the_same_for_any_id_has_no_missing_pages(hallpass, serve):
+    def view(request):
+        return document(f"<p>{status}</p>" if request.query else '<a href="/?lang=en">Status</a>')
+
+    status, site = "All systems work", serve({"/": view})
+    hallpass.crawl(site.url(), *TEXT)
+    status = "The lift is out of order"
+    assert changes(hallpass.crawl(site.url(), *TEXT)) == {site.url("/?lang=en"): "changed"}
