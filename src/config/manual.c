@@ -36,8 +36,8 @@ static const struct term variables[] = {
 };
 
 static const struct term exit_codes[] = {
-    {"0",
-     "Complete. Broken links, forbidden pages, skipped URLs and a limit that was reached are no failures."},
+    {"0", "Finished. Gaps, broken links, forbidden pages, skipped URLs and a limit that was reached are no "
+          "failures."},
     {"1", "Finished, but some URL failed, or nothing could be stored. For explain: refused."},
     {"2", "A bad option or configuration. Nothing was requested or changed."},
     {"3", "No login was possible, or a lost session could not be renewed. The same command resumes."},
