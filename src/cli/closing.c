@@ -41,7 +41,9 @@ static void log_totals(struct buf *line, const struct summary *summary, bool is_
     buf_add(line, S(": "));
     buf_add_count(line, states[STATE_STORED]);
     buf_add(line, S(" stored"));
-    add_item(line, states[STATE_REDIRECT], "redirect", "redirects");
+    uint64_t aliases = MIN(summary->stats.aliases, states[STATE_REDIRECT]);
+    add_item(line, aliases, "alias", "aliases");
+    add_item(line, states[STATE_REDIRECT] - aliases, "redirect", "redirects");
     add_item(line, states[STATE_GONE], "broken link", "broken links");
     add_item(line, states[STATE_FORBIDDEN], "forbidden", "forbidden");
     add_item(line, states[STATE_SKIPPED], "skipped", "skipped");

@@ -49,6 +49,8 @@ static void write_columns(struct buf *out, const struct route_row *row)
     if (row->label.len)
         buf_printf(out, "  \"%s\"", row->label.ptr);
     buf_add_char(out, '\n');
+    if (row->aliases)
+        buf_printf(out, "%30saliases of stored pages: %llu\n", "", (unsigned long long)row->aliases);
     if (row->skipped)
         buf_printf(out, "%30s%.*s\n", "", STR_ARG(route_row_cause(row)));
     if (row->left_out.options.count) {

@@ -20,7 +20,7 @@ static const char *const style[] = {
     ".kind{margin:0;font-size:.75rem;font-weight:600;letter-spacing:.08em;text-transform:uppercase}",
     ".good{color:var(--good)}.warn{color:var(--warn)}.bad{color:var(--bad)}.faint{color:var(--faint)}",
     ".card,.tiles>a{background:var(--card);border:1px solid var(--line);border-radius:10px;overflow:hidden}",
-    (".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(8.5rem,1fr));gap:.75rem;margin:1.5rem "
+    (".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(7.5rem,1fr));gap:.75rem;margin:1.5rem "
      "0}"),
     ".tiles>a{padding:.8rem 1rem;color:var(--faint)}",
     ".tiles>a[href]:hover{border-color:var(--accent);text-decoration:none}",

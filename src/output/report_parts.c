@@ -114,6 +114,8 @@ void report_add_totals(struct report *report)
     buf_add_size(&report->scratch, stats->stored.bytes);
     buf_add(report->out, S("<div class=\"tiles\">\n"));
     add_tile(report, stats->stored.count, buf_cstr(&report->scratch), "stored", "good");
+    if (stats->aliases)
+        add_tile(report, stats->aliases, "aliases", "routes", "plain");
     add_tile(report, stats->redirects, "redirected", NULL, "plain");
     add_tile(report, stats->skipped.count, "skipped", "skipped", "plain");
     add_tile(report, stats->broken.count, "broken", "broken", "warn");

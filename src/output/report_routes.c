@@ -79,6 +79,9 @@ static void add_route(struct report *report, const struct route_row *row)
         html_add_text(out, row->label);
         buf_add(out, S("</q>"));
     }
+    if (row->aliases)
+        buf_printf(out, "<div class=\"faint\">aliases of stored pages: %llu</div>",
+                   (unsigned long long)row->aliases);
     if (row->skipped)
         add_left_out(report, row);
     buf_add(out, S("</td></tr>\n"));

@@ -59,6 +59,8 @@ void route_table_add(struct route_table *table, const struct entry *entry)
     row->known++;
     if (entry->state == STATE_STORED)
         row->stored++;
+    else if (entry_is_alias(entry))
+        row->aliases++;
     else if (entry->state == STATE_SKIPPED)
         add_skipped(table, row, entry);
 }

@@ -8,7 +8,7 @@ struct route_row {
     str route;
     enum route_kind kind; /* of most of its URLs */
     str example, label;   /* of the first URL of that kind */
-    uint64_t known, stored, skipped;
+    uint64_t known, stored, skipped, aliases;
 
     /* The skipped URLs that have the reason of the first, and the options that fetch them. */
     struct gap left_out;

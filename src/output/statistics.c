@@ -89,6 +89,8 @@ void statistics_add(struct statistics *stats, const struct entry *entry)
         add_to_breakdown(stats, &stats->forbidden, reason_of(stats, entry), entry);
     else if (entry->state == STATE_GONE)
         add_to_group(stats, &stats->broken, entry);
+    else if (entry_is_alias(entry))
+        stats->aliases++;
     else if (entry->state == STATE_REDIRECT)
         stats->redirects++;
     else if (entry->state == STATE_QUEUED)

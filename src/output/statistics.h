@@ -40,7 +40,7 @@ struct statistics {
     struct breakdown forbidden, skipped; /* by reason */
     struct sampled_group changes[CHANGE_GONE + 1];
     struct sampled_group broken;
-    uint64_t redirects, queued;
+    uint64_t redirects, aliases, queued;
     struct route_table routes;
     struct gaps gaps;
     bool has_content; /* more than sitemaps is stored */

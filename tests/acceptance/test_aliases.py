@@ -86,7 +86,7 @@ def lines(result):
 
 def test_links_to_an_alias_open_the_one_file_in_this_run_and_the_next(hallpass, serve):
     def offer(request):
-        return Response(f'<title>Offer</title><link rel="canonical" href="/offer"><p>Cycle</p><!-- {request.target} -->')
+        return Response(f'<title>Offer</title><link rel="canonical" href="/offer"><p>Cycle<!-- {request.target} -->')
 
     variants = ["/offer?utm_source=banner", "/deals/7"]
     site = serve({"/": page("home", *variants), "/offer": offer, "/deals/7": offer})

@@ -1,0 +1,98 @@
+"""The summary, the report, `status` and `routes` tell by route what a copy lacks, and how to fetch it."""
+
+import html
+import json
+import random
+import shlex
+import string
+
+import pytest
+
+from lab.site import Response, markers, page, tree
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+
+
+def name(number):
+    chance = random.Random(number)
+    return " ".join("".join(chance.choices(string.ascii_lowercase, k=7)) for _ in range(3)).capitalize()
+
+
+def gaps(hallpass):
+    return json.loads(hallpass.run("status", hallpass.output, "--json").stdout)["gaps"]
+
+
+def routes(hallpass):
+    lines = hallpass.run("routes", hallpass.output, "--json").stdout.splitlines()
+    return {row["route"]: row for row in map(json.loads, lines)}
+
+
+def says_complete(result):
+    return "Complete" in result.stderr, "Complete" in (result.output / "report.html").read_text()
+
+
+def application(serve, row, view=lambda request: "<p>A page</p>"):
+    """The start page has a table of 20 rows."""
+    def gate(request):
+        table = "<table>" + "".join(f"<tr>{row(n)}" for n in range(20)) + "</table>"
+        content = app(request) or (table if request.path == "/" else view(request))
+        return content if isinstance(content, Response) else document(f"<nav>{LOGOUT_LINK}</nav>{content}")
+
+    app = WebApp(serve, {})
+    app.site.gate = gate
+    return app
+
+
+def record(request):
+    return f"<h1>{name(int(request.query['id']))}</h1><p>record{request.query['id']}text</p>"
+
+
+def test_ordinary_actions_and_other_sites_are_no_gap(hallpass, serve):
+    app = application(serve, lambda n: f'<td><a href="/item?id={n}">{name(n)}</a>'
+                                       f'<td><a href="/delete?id={n}">Delete</a>'
+                                       f'<td><a href="http://elsewhere.test/{n}">{name(-n - 99)}</a>', record)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (gaps(hallpass), says_complete(result)) == ([], (True, True))
+    assert "20  /delete?id=*" in result.stderr and "20  http://elsewhere.test/*" in result.stderr
+    table = routes(hallpass)
+    assert [table["/item?id=*"][key] for key in ("kind", "known", "stored", "options")] == ["content", 20, 20, []]
+    assert [table["/delete?id=*"][key] for key in ("kind", "known", "stored")] == ["action", 20, 0]
+    assert "/delete?id=*" in hallpass.run("routes", hallpass.output).stdout
+    assert "/delete?id=*" in (result.output / "report.html").read_text().partition('id="routes"')[2]
+
+
+@pytest.mark.parametrize("limit", [("--depth", 2), ("--url-limit", 5), ("--quota", 300)], ids=lambda limit: limit[0])
+def test_what_lies_past_a_limit_is_a_gap_that_its_options_close(hallpass, serve, limit):
+    site = serve(tree(13))
+    result = hallpass.crawl(site.url(), *limit)
+    assert (result.code, says_complete(result)) == (0, (False, False))
+    for _ in range(3):
+        if options := [word for gap in gaps(hallpass) for word in gap["options"]]:
+            result = hallpass.crawl(site.url(), *limit, *options)
+    assert (result.missing(markers(13)), gaps(hallpass), says_complete(result)) == ([], [], (True, True))
+
+
+def test_the_failures_of_one_route_are_one_message(hallpass, serve):
+    site = serve({"/": page("home", *(f"/report?id={n}" for n in range(30))), "/report": Response("", 451)})
+    result = hallpass.crawl(site.url())
+    assert (result.code, result.stderr.count("/report?id=")) == (1, 2)
+    assert "30  /report?id=*: the server answered 451" in result.stderr
+
+
+def test_links_that_a_live_session_may_not_use_or_that_are_malformed_are_no_failure(hallpass, serve):
+    answers = {"/api": Response('{"code": "needs_nonce"}', 401, content_type="application/json"),
+               "/chart": Response("Bad request", 400)}
+    app = application(serve, lambda n: '<td><a href="/api">JSON</a><a href="/chart">Chart</a>' * (n == 0),
+                      lambda request: answers.get(request.path, Response("", 404)))
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (result.code, [result.listing()[app.url(path)]["state"] for path in answers]) == (0, ["forbidden", "gone"])
+
+
+def test_the_options_of_a_route_are_printed_so_that_a_shell_passes_them_on_unchanged(hallpass, serve):
+    path = "/it's;$(id)/delete"
+    app = application(serve, lambda n: f'<td><a href="{html.escape(path)}?id={n}">Delete</a>')
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    [row] = [row for row in routes(hallpass).values() if row["known"] == 20]
+    printed = next(line for line in result.stderr.splitlines() if "to fetch:" in line).partition("to fetch:")[2]
+    assert shlex.split(printed) == row["options"]
+    hallpass.crawl(app.url(), "-u", ACCOUNT, *row["options"])
+    assert len(app.site.hits(path)) == 20
