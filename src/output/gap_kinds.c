@@ -1,4 +1,5 @@
 /* Which entries are signs of a gap, and what closes each kind. */
+#include "keywords/phrase.h"
 #include "model/route.h"
 #include "output/gaps.h"
 
@@ -16,6 +17,18 @@ static bool is_content(const struct entry *entry)
 static bool is_wanted(const struct entry *entry)
 {
     return is_content(entry) || entry_route_kind(entry) == ROUTE_ASSET;
+}
+
+/* The headings of a table have names too. */
+static bool is_named_record(const struct entry *entry)
+{
+    if (!entry_is_named(entry))
+        return false;
+    str rest = url_query(&entry->url), name, value;
+    bool only_sorts = rest.len > 0;
+    while (only_sorts && url_query_next(&rest, &name, &value))
+        only_sorts = (keyword_flags_within(name) & KEYWORD_SORTING) != 0;
+    return !only_sorts;
 }
 
 static bool is_named_error(const struct entry *entry)
@@ -153,7 +166,7 @@ static void allow_request(struct gaps *gaps, struct gap *gap)
 
 /* A row without a reason is no gap, and only gives the table of routes its options. */
 static const struct gap_kind kinds[] = {
-    {REASON_ACTION, entry_is_named, .reason = "linked by name, but the address looks like an action",
+    {REASON_ACTION, is_named_record, .reason = "linked by name, but the address looks like an action",
      .add_options = allow_route, .holds = lacks_names},
     {REASON_CONTROL, .reason = "these records' only link is a control that is not known to read",
      .add_options = allow_route, .holds = lacks_records},

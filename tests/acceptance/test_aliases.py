@@ -107,16 +107,17 @@ def test_an_alias_that_has_become_a_page_of_its_own_is_stored(hallpass, serve):
 
 
 def test_only_equal_pages_under_related_addresses_are_merged(hallpass, serve):
-    def listing(request):
+    def rows(request):
         return Response(f'<link rel="canonical" href="/list"><p>Rows of page {request.query.get("page")}</p>')
 
     def photo(request):
         return Response(f'<p>A photo</p><img src="/img?of={request.query["return"][-1]}">')
 
     paths = ["/a", "/b", "/empty?id=1", "/empty?id=2", "/list", "/list?page=2", "/photo?return=/x", "/photo?return=/y"]
-    site = serve({"/": page("home", *paths), "/list": listing, "/photo": photo,
+    site = serve({"/": page("home", *paths), "/list": rows, "/photo": photo,
                   **dict.fromkeys(["/a", "/b", "/empty"], page("same"))})
-    assert set(indexed(hallpass.crawl(site.url(), *TEXT))) == set(map(site.url, ["/", *paths]))
+    listing = hallpass.crawl(site.url(), *TEXT).listing()
+    assert {path: listing[site.url(path)]["state"] for path in paths} == dict.fromkeys(paths, "stored")
 
 
 def test_a_return_address_is_learned_and_kept_for_the_next_run(hallpass, serve):

@@ -89,7 +89,7 @@ def test_links_that_a_live_session_may_not_use_or_that_are_malformed_are_no_fail
 
 def test_the_options_of_a_route_are_printed_so_that_a_shell_passes_them_on_unchanged(hallpass, serve):
     path = "/it's;$(id)/delete"
-    app = application(serve, lambda n: f'<td><a href="{html.escape(path)}?id={n}">Delete</a>')
+    app = application(serve, lambda n: f'<td><a href="{html.escape(path)}?id={n}">Delete</a>', record)
     result = hallpass.crawl(app.url(), "-u", ACCOUNT)
     [row] = [row for row in routes(hallpass).values() if row["known"] == 20]
     printed = next(line for line in result.stderr.splitlines() if "to fetch:" in line).partition("to fetch:")[2]
