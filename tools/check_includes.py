@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = [
-    ["base"], ["url"], ["keywords"], ["model"], ["frontier", "scope", "auth", "fetch", "extract", "output"],
+    ["base"], ["url"], ["keywords"], ["model"], ["frontier", "scope", "routes", "auth", "fetch", "extract", "output"],
     ["request"], ["session"], ["cluster", "render"], ["crawl"], ["config"], ["cli"],
 ]
 RANKS = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}

@@ -1,10 +1,12 @@
-/* `hallpass crawl`, and the signals that stop it. */
+/* `hallpass crawl` and `hallpass preview`, and the signals that stop them. */
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/closing.h"
 #include "cli/commands.h"
 #include "cli/display.h"
@@ -74,21 +76,31 @@ static enum fault report_stop(const struct error *error)
     return error->fault;
 }
 
-enum fault command_crawl(const struct config *config)
+/* False if it could not begin. `*is_complete` is what crawl_run() returns. */
+static bool run_crawl(const struct settings *settings, struct summary *summary, bool *is_complete,
+                      struct error *error)
 {
     struct display display;
-    struct summary summary = {0};
-    struct error error;
     display_init(&display);
     catch_signals();
-    struct crawl *crawl = crawl_new(&config->settings, display_show, &display, &error);
+    struct crawl *crawl = crawl_new(settings, display_show, &display, error);
     if (!crawl)
-        return report_error(&error);
+        return false;
     running = crawl;
-    bool is_complete = crawl_run(crawl, &summary, &error);
+    *is_complete = crawl_run(crawl, summary, error);
     running = NULL;
     crawl_free(crawl);
     display_release(&display);
+    return true;
+}
+
+enum fault command_crawl(const struct config *config)
+{
+    struct summary summary = {0};
+    struct error error;
+    bool is_complete = false;
+    if (!run_crawl(&config->settings, &summary, &is_complete, &error))
+        return report_error(&error);
     log_summary(&config->settings, &summary, is_complete);
     enum fault fault = is_complete ? judge_result(&summary) : report_stop(&error);
     if (summary.without_login.len)
@@ -96,5 +108,40 @@ enum fault command_crawl(const struct config *config)
                     "login's page with --login-url, or log in with --browser",
                     summary.without_login.ptr);
     statistics_release(&summary.stats);
+    return fault;
+}
+
+/* A crawl of samples into `folder`, whatever outputs and state the options name. */
+static struct config preview_config(const struct config *config, const char *folder)
+{
+    struct config preview = *config;
+    preview.settings.output = (struct output_settings){.dir = folder, .formats = FORMAT_JSONL};
+    preview.settings.state = (struct state_settings){0};
+    preview.settings.scope.is_preview = true;
+    return preview;
+}
+
+static enum fault preview_in(const struct config *config)
+{
+    struct summary summary = {0};
+    struct error error;
+    bool is_complete = false;
+    run_crawl(&config->settings, &summary, &is_complete, &error);
+    enum fault fault = is_complete ? FAULT_NONE : report_error(&error);
+    if (is_complete && (summary.starts_locked_out || !summary.stats.has_content))
+        fault = judge_result(&summary);
+    statistics_release(&summary.stats);
+    return fault ? fault : command_routes(config);
+}
+
+enum fault command_preview(const struct config *config)
+{
+    char folder[PATH_MAX];
+    struct error error;
+    if (!file_make_temporary_folder(folder, sizeof folder, "hallpass-preview", &error))
+        return report_error(&error);
+    struct config preview = preview_config(config, folder);
+    enum fault fault = preview_in(&preview);
+    file_remove_tree(folder);
     return fault;
 }

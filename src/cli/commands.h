@@ -4,6 +4,7 @@
 #include "config/config.h"
 
 enum fault command_crawl(const struct config *config);
+enum fault command_preview(const struct config *config);
 enum fault command_login(const struct config *config);
 enum fault command_explain(const struct config *config);
 enum fault command_status(const struct config *config);

@@ -25,14 +25,15 @@ int main(int argc, char **argv)
         [COMMAND_CRAWL] = command_crawl,     [COMMAND_LOGIN] = command_login,
         [COMMAND_EXPLAIN] = command_explain, [COMMAND_STATUS] = command_status,
         [COMMAND_LIST] = command_list,       [COMMAND_ROUTES] = command_routes,
-        [COMMAND_PRINT] = command_print,
+        [COMMAND_PREVIEW] = command_preview, [COMMAND_PRINT] = command_print,
     };
     struct error error;
     occupy_standard_descriptors();
     struct config *config = config_new(argc, argv, &error);
     if (!config)
         return report_error(&error);
-    if (config->command == COMMAND_CRAWL || config->command == COMMAND_LOGIN) {
+    if (config->command == COMMAND_CRAWL || config->command == COMMAND_PREVIEW ||
+        config->command == COMMAND_LOGIN) {
         /* A closed connection and a file at its size limit are errors to report, and no reason to die. */
         signal(SIGPIPE, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);

@@ -2,6 +2,11 @@
 
 #include "config/roots.h"
 
+enum views_choice {
+    VIEWS_KEEP,
+    VIEWS_SKIP,
+};
+
 enum assets_choice {
     ASSETS_SAME_ORIGIN,
     ASSETS_ALL,
@@ -220,5 +225,10 @@ void chains_complete(struct loader *loader)
     VALUE_EACH (action, &loader->values, OPTION_ALLOW_ACTION)
         VEC_PUSH_IN(loader->arena, &scope->allowed_actions, action->regex);
     scope->no_robots = values_flag(&loader->values, OPTION_NO_ROBOTS);
+    uint64_t formats = values_number(&loader->values, OPTION_FORMAT);
+    bool has_copy = formats & (FORMAT_MIRROR | FORMAT_WARC | FORMAT_WACZ);
+    const struct value *views = values_get(&loader->values, OPTION_VIEWS);
+    scope->skips_views = views ? views->number == VIEWS_SKIP : !has_copy;
+    scope->skips_assets = !has_copy && !(formats & FORMAT_SOIF) && scope->skips_views;
     scope->no_trap_limits = values_flag(&loader->values, OPTION_NO_TRAP_LIMITS);
 }

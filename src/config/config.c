@@ -49,7 +49,7 @@ static bool set_operands(struct loader *loader, const struct arguments *argument
 {
     enum command command = loader->config->command;
     bool takes_folder = command_reads_state(command);
-    if ((command != COMMAND_CRAWL && arguments->operands.count > 1) ||
+    if ((command != COMMAND_CRAWL && command != COMMAND_PREVIEW && arguments->operands.count > 1) ||
         (command == COMMAND_EXPLAIN && !arguments->operands.count))
         return refuse(loader, "expected one %s: hallpass %s %s", takes_folder ? "folder" : "URL",
                       arguments->command->name, arguments->command->operands);

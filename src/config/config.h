@@ -6,6 +6,7 @@
 
 enum command {
     COMMAND_CRAWL,
+    COMMAND_PREVIEW,
     COMMAND_LOGIN, /* its URL is the only root */
     COMMAND_EXPLAIN,
     COMMAND_STATUS, /* these three have DIR as `settings.output.dir`, which is NULL for a shared job */

@@ -35,6 +35,9 @@ const struct command_word command_words[COMMAND_WORD_COUNT] = {
      "Crawl; the word may be left out. The same command again resumes an unfinished crawl, or updates a "
      "finished one.",
      COMMAND_CRAWL},
+    {"preview", "URL...",
+     "Log in, sample each shape of address that is safe, show them as `routes` does, and keep nothing.",
+     COMMAND_PREVIEW},
     {"login", "URL", "Log in only, and show each step and why it worked or failed.", COMMAND_LOGIN},
     {"explain", "URL --root START",
      "Name the rule that admits or refuses URL, and the credentials that it would get. Sends nothing.",

@@ -82,7 +82,7 @@ struct command_word {
 };
 
 enum {
-    COMMAND_WORD_COUNT = 7
+    COMMAND_WORD_COUNT = 8
 };
 
 extern const struct option options[OPTION_COUNT];

@@ -1,1 +1,1 @@
-hallpass_module(crawl USES render cluster PACKAGES jansson)
+hallpass_module(crawl USES render cluster routes PACKAGES jansson)

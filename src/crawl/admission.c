@@ -22,6 +22,13 @@ static bool is_vouched(const struct entry *entry)
     return entry->discovery.is_vouched || entry->version.etag.len || entry->version.last_modified.len;
 }
 
+static struct reason judge_safety(const struct admission *admission, const struct entry *entry)
+{
+    struct reason reason =
+        entry_ends_session(entry) ? entry->reason : routes_judge_safety(admission->routes, entry);
+    return reason.code && scope_allows_action(admission->scope, &entry->url) ? NO_REASON : reason;
+}
+
 void admission_init_ticket(struct admission *admission, struct task *task, void (*resume)(struct ticket *))
 {
     const struct entry *entry = &task->entry;
@@ -41,8 +48,10 @@ void admission_init_ticket(struct admission *admission, struct task *task, void 
         .arena = &task->arena,
         .resume = resume,
     };
-    if (entry_ends_session(entry) && !scope_allows_action(admission->scope, &entry->url))
-        ticket_refuse(&task->ticket, entry->reason);
+    /* One that has a copy, or is a redirect, keeps that; so it is left to admission_check_last(). */
+    struct reason reason = judge_safety(admission, entry);
+    if (reason.code && !entry_is_current(entry) && entry->state != STATE_REDIRECT)
+        ticket_refuse(&task->ticket, reason);
 }
 
 /* A script's request is not counted against the limits, and must not add an origin to them. */
@@ -258,6 +267,8 @@ static bool postpone(struct admission *admission, const struct entry *entry)
 
 void admission_repeat_postponed(struct admission *admission)
 {
+    for (url_id id; (id = routes_take_reopened(admission->routes));)
+        refill_repeat(admission->limits.refill, id);
     for (struct map_slot *slot = NULL; (slot = map_next(&admission->postponed, slot));) {
         struct postponed *postponed = slot->value;
         struct url url;
@@ -279,12 +290,15 @@ struct withholding admission_check_last(struct admission *admission, struct task
         return (struct withholding){
             REASON_OF(REASON_SECRET_EXPIRED, "its address held a secret, which no page shows any more"),
             true};
-    if (!admission->traps || task->is_trap_judged)
+    if (task->is_judged)
         return (struct withholding){0};
-    struct trap_verdict verdict = traps_judge(admission->traps, &task->entry);
+    struct reason danger = judge_safety(admission, &task->entry);
+    if (danger.code)
+        return (struct withholding){danger, true};
+    struct route_verdict verdict = routes_judge_worth(admission->routes, &task->entry);
     task->wants_fingerprint = verdict.wants_fingerprint;
-    task->is_trap_judged = verdict.reason.len == 0;
-    return (struct withholding){.reason = {task->is_trap_judged ? REASON_NONE : REASON_TRAP, verdict.reason}};
+    task->is_judged = true;
+    return (struct withholding){.reason = verdict.reason};
 }
 
 void admission_release(struct admission *admission)

@@ -1,5 +1,5 @@
 /*
- * Decides whether a URL is requested: scope, robots.txt, filter commands, limits, the quota and traps.
+ * Decides whether a URL is requested: scope, robots.txt, filter commands, limits, the quota and routes.
  *
  * A link is judged by the scope when it is found, so that it can be rewritten and its refusal listed. Its URL
  * is judged in full when it is leased, so that updates obey today's rules and no pending verdict needs
@@ -9,12 +9,12 @@
 
 #include "crawl/limits.h"
 #include "render/render.h"
-#include "scope/traps.h"
+#include "routes/routes.h"
 
 struct admission {
     struct network *network;
     struct scope *scope;
-    struct traps *traps; /* NULL without trap limits */
+    struct routes *routes;
     struct origins *origins;
     const struct budget *budget;
     struct limits limits;
@@ -55,5 +55,5 @@ struct withholding {
 /* For the moment of sending, when the most is known of the pages before. */
 struct withholding admission_check_last(struct admission *admission, struct task *task);
 /* When all else is done: has the URLs that lacked a secret tried again, or else the pages that linked to
- * them. */
+ * them; and so those that were left out of a route that has since brought content. */
 void admission_repeat_postponed(struct admission *admission);

@@ -10,11 +10,22 @@ static bool is_working(enum task_state state)
     return state >= TASK_PARSE && state <= TASK_WRITE && state != TASK_CONFIRM;
 }
 
+static void count_priority(const struct task *task, int step)
+{
+    struct task_counts *counts = &task->origin->tasks;
+    enum priority priority = entry_priority(&task->entry);
+    if (task->state <= TASK_QUEUED)
+        counts->prefetched[priority] += step;
+    if (task->state <= TASK_WAIT_IDS && task->state != TASK_RETRY_WAIT)
+        counts->unfinished[priority] += step;
+}
+
 void budget_remove_task(struct budget *budget, struct task *task)
 {
     assert(budget->tasks.in[task->state] && task->origin->tasks.in[task->state]);
     budget->tasks.in[task->state]--;
     task->origin->tasks.in[task->state]--;
+    count_priority(task, -1);
     if (task->attempt) {
         budget->working_memory -= task->attempt->working_memory;
         task->attempt->working_memory = 0;
@@ -25,6 +36,7 @@ void budget_add_task(struct budget *budget, struct task *task)
 {
     budget->tasks.in[task->state]++;
     task->origin->tasks.in[task->state]++;
+    count_priority(task, 1);
     if (task->attempt && is_working(task->state)) {
         task->attempt->working_memory = page_memory(task_page(task));
         budget->working_memory += task->attempt->working_memory;

@@ -17,7 +17,7 @@ enum {
 struct crawl {
     const struct settings *settings;
     struct scope *scope;
-    struct traps *traps; /* NULL without trap limits */
+    struct routes *routes;
     struct crawl_state state;
     struct roots roots;
     struct seen_cache seen;
@@ -157,7 +157,7 @@ static void found_sitemap(void *context, const struct first_request *sitemap)
     *request = roots_sitemap_request(&crawl->roots, sitemap->root, &url);
     request->discovery.from_public = sitemap->from_public;
     BATCH_ADD(batch, additions, request);
-    refill_expect_work(&crawl->refill, origins_get(&crawl->origins, url_origin(&url)));
+    refill_expect_work(&crawl->refill, origins_get(&crawl->origins, url_origin(&url)), PRIORITY_CONTENT);
 }
 
 static void work(void *context)
@@ -253,11 +253,12 @@ static void connect_parts(struct crawl *c)
     c->admission =
         (struct admission){.network = &c->network,
                            .scope = c->scope,
-                           .traps = c->traps,
+                           .routes = c->routes,
                            .origins = &c->origins,
                            .budget = &c->budget,
                            .limits = {.roots = &c->roots, .refill = &c->refill, .batcher = &c->batcher}};
     c->linker = (struct linker){&c->admission,
+                                c->routes,
                                 &c->roots,
                                 &c->seen,
                                 &c->refill,
@@ -267,7 +268,7 @@ static void connect_parts(struct crawl *c)
     c->learned = (struct learned){.variants = &c->variants,
                                   .batcher = &c->batcher,
                                   .sessions = c->sessions,
-                                  .traps = c->traps,
+                                  .routes = c->routes,
                                   .roots = &c->roots,
                                   .budget = &c->budget};
     c->committer = (struct committer){.network = &c->network,
@@ -278,21 +279,21 @@ static void connect_parts(struct crawl *c)
                                       .accounts = c->state.accounts,
                                       .committed = pipeline_committed,
                                       .thread = pool_new(&c->network.loop, 1)};
-    c->pipeline = (struct pipeline){.network = &c->network,
-                                    .parts = c->state.folder.parts,
-                                    .sessions = c->sessions,
-                                    .render = c->render,
-                                    .batcher = &c->batcher,
-                                    .budget = &c->budget,
-                                    .refill = &c->refill,
-                                    .admission = &c->admission,
-                                    .variants = &c->variants,
-                                    .parser = {&c->network, &c->linker, &c->budget},
-                                    .outcomes = {settings, &c->linker, &c->roots, c->traps, &c->budget,
-                                                 &c->network.vault, .summary = &c->summary},
-                                    .missing = {.admission = &c->admission, .resume = pipeline_judge},
-                                    .linker = &c->linker,
-                                    .committer = &c->committer};
+    c->pipeline = (struct pipeline){
+        .network = &c->network,
+        .parts = c->state.folder.parts,
+        .sessions = c->sessions,
+        .render = c->render,
+        .batcher = &c->batcher,
+        .budget = &c->budget,
+        .refill = &c->refill,
+        .admission = &c->admission,
+        .variants = &c->variants,
+        .parser = {&c->network, &c->linker, &c->budget},
+        .outcomes = {settings, &c->linker, &c->roots, &c->budget, &c->network.vault, .summary = &c->summary},
+        .missing = {.admission = &c->admission, .resume = pipeline_judge},
+        .linker = &c->linker,
+        .committer = &c->committer};
     c->pipeline.quarantine = (struct quarantine){.network = &c->network,
                                                  .budget = &c->budget,
                                                  .state = &c->state,
@@ -325,7 +326,11 @@ struct crawl *crawl_new(const struct settings *settings, progress_observer *obse
     crawl->progress.observe = observe;
     crawl->progress.context = context;
     crawl->scope = scope_new(&settings->scope, settings->has_credentials);
-    crawl->traps = settings->scope.no_trap_limits ? NULL : traps_new();
+    crawl->routes = routes_new((struct routes_options){.guards_actions = settings->has_credentials,
+                                                       .limits_traps = !settings->scope.no_trap_limits,
+                                                       .skips_views = settings->scope.skips_views,
+                                                       .skips_assets = settings->scope.skips_assets,
+                                                       .is_preview = settings->scope.is_preview});
     crawl->roots = (struct roots){.settings = &settings->scope, .scope = crawl->scope};
     seen_init(&crawl->seen);
     if (browser_check(settings, error) && state_open(&crawl->state, settings, crawl->scope, error) &&
@@ -413,8 +418,7 @@ void crawl_free(struct crawl *crawl)
         stop_services(crawl);
     network_release(&crawl->network);
     state_close(&crawl->state);
-    if (crawl->traps)
-        traps_free(crawl->traps);
+    routes_free(crawl->routes);
     roots_release(&crawl->roots);
     scope_free(crawl->scope);
     seen_release(&crawl->seen);

@@ -1,16 +1,16 @@
 #include "crawl/learned.h"
 
 enum {
-    /* A lone worker publishes traps only at first, when others are likely to be starting too. */
+    /* A lone worker publishes routes only at first, when others are likely to be starting too. */
     MAX_PUBLISHED_ALONE = 256 << 10
 };
 
 bool learned_load(struct learned *learned, struct crawl_state *state, struct error *error)
 {
-    str logins, cuts, moves, quota, verdicts;
+    str logins, routes, moves, quota, verdicts;
     if (!state_read_metadata(state, META_VARIANTS, &verdicts, error) ||
         !state_read_metadata(state, META_LOGINS, &logins, error) ||
-        !state_read_metadata(state, META_TRAPS, &cuts, error) ||
+        !state_read_metadata(state, META_ROUTES, &routes, error) ||
         !state_read_metadata(state, META_MOVES, &moves, error) ||
         !state_read_metadata(state, META_QUOTA, &quota, error))
         return false;
@@ -19,12 +19,10 @@ bool learned_load(struct learned *learned, struct crawl_state *state, struct err
     sessions_merge(learned->sessions, logins);
     roots_repeat_moves(learned->roots, moves);
     learned->moves_published = learned->roots->moves.len;
-    if (learned->traps) {
-        traps_load_cuts(learned->traps, cuts);
-        learned->trap_cuts_saved = traps_cut_count(learned->traps);
-        learned->trap_journal =
-            frontier_is_shared(state->frontier) ? traps_keep_journal(learned->traps) : NULL;
-    }
+    routes_load_verdicts(learned->routes, routes);
+    learned->route_verdicts_saved = routes_verdict_count(learned->routes);
+    learned->route_journal =
+        frontier_is_shared(state->frontier) ? routes_keep_journal(learned->routes) : NULL;
     if (!state->run.is_resumed)
         return frontier_write_metadata(state->frontier, S(META_QUOTA), S(""), error);
     str_to_u64(quota, &learned->budget->quota_used);
@@ -52,11 +50,11 @@ void learned_save(struct learned *learned)
         if (frontier_is_shared(batcher->frontier))
             batcher_publish(batcher, (struct message){.topic = S(META_LOGINS), .body = buf_str(&value)});
     }
-    if (learned->traps && traps_cut_count(learned->traps) != learned->trap_cuts_saved) {
-        learned->trap_cuts_saved = traps_cut_count(learned->traps);
+    if (routes_verdict_count(learned->routes) != learned->route_verdicts_saved) {
+        learned->route_verdicts_saved = routes_verdict_count(learned->routes);
         value.len = 0;
-        traps_save_cuts(learned->traps, &value);
-        batcher_write_metadata(batcher, META_TRAPS, buf_str(&value));
+        routes_save_verdicts(learned->routes, &value);
+        batcher_write_metadata(batcher, META_ROUTES, buf_str(&value));
     }
     if (learned->roots->moves.len != learned->moves_saved) {
         learned->moves_saved = learned->roots->moves.len;
@@ -79,12 +77,13 @@ void learned_publish(void *context, unsigned workers)
         batcher_publish(learned->batcher, (struct message){.topic = S(META_MOVES), .body = moves});
     learned->moves_published = learned->roots->moves.len;
 
-    struct buf *journal = learned->trap_journal;
+    struct buf *journal = learned->route_journal;
     if (!journal || !journal->len)
         return;
-    if (workers > 1 || learned->trap_bytes_published < MAX_PUBLISHED_ALONE)
-        batcher_publish(learned->batcher, (struct message){.topic = S(META_TRAPS), .body = buf_str(journal)});
-    learned->trap_bytes_published += journal->len;
+    if (workers > 1 || learned->route_bytes_published < MAX_PUBLISHED_ALONE)
+        batcher_publish(learned->batcher,
+                        (struct message){.topic = S(META_ROUTES), .body = buf_str(journal)});
+    learned->route_bytes_published += journal->len;
     journal->len = 0;
 }
 
@@ -100,8 +99,8 @@ bool learned_receive(void *context, const struct message *message)
         variants_merge(learned->variants, message->body);
     } else if (str_eq(message->topic, S(META_LOGINS))) {
         sessions_merge(learned->sessions, message->body);
-    } else if (learned->traps && str_eq(message->topic, S(META_TRAPS))) {
-        traps_replay(learned->traps, message->body);
+    } else if (str_eq(message->topic, S(META_ROUTES))) {
+        routes_replay(learned->routes, message->body);
     } else {
         return false;
     }

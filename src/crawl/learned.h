@@ -1,6 +1,7 @@
 /*
- * What a crawl learns along the way: how logins show, traps, moved roots and the quota used. It is saved with
- * the pages that it was learned from, loaded by later runs, and passed among the workers of a shared job.
+ * What a crawl learns along the way: how logins show, routes, moved roots and the quota used. It is saved
+ * with the pages that it was learned from, loaded by later runs, and passed among the workers of a shared
+ * job.
  */
 #pragma once
 
@@ -9,20 +10,20 @@
 #include "crawl/state.h"
 #include "crawl/variants.h"
 #include "frontier/batcher.h"
-#include "scope/traps.h"
+#include "routes/routes.h"
 
 struct learned {
     struct batcher *batcher;
     struct sessions *sessions;
-    struct traps *traps; /* or NULL */
+    struct routes *routes;
     struct roots *roots;
     struct budget *budget;
     struct variants *variants;
 
-    size_t trap_cuts_saved, moves_saved, verdicts_saved;
+    size_t route_verdicts_saved, moves_saved, verdicts_saved;
     /* In a shared job. */
-    struct buf *trap_journal;
-    size_t trap_bytes_published, moves_published;
+    struct buf *route_journal;
+    size_t route_bytes_published, moves_published;
 };
 
 bool learned_load(struct learned *learned, struct crawl_state *state, struct error *error);

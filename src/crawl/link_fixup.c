@@ -64,7 +64,7 @@ void link_targets_add(struct link_targets *link_targets, const struct entry *ent
                         : target_state_of(entry->state, PENDING_NONE, entry->version.formats);
     bool is_action =
         target_state != TARGET_MIRRORED &&
-        (entry_ends_session(entry) || scope_is_action(scope, &entry->url, entry->discovery.role));
+        (entry_was_found_to_act(entry) || scope_is_action(scope, &entry->url, entry->discovery.role));
     link_targets->by_id.items[entry->id] =
         (struct target_row){target_state & 3, is_action, entry->version.suffix};
     if (target_state == TARGET_REDIRECT)

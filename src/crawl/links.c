@@ -1,5 +1,7 @@
 #include "crawl/links.h"
 
+#include "base/mask.h"
+#include "base/utf8.h"
 #include "crawl/redirects.h"
 #include "model/media.h"
 
@@ -7,6 +9,7 @@ enum {
     WINDOW = 4096, /* links that are followed at once */
     PREFETCH_DISTANCE = 8,
     MAX_HOPS = 8,
+    MAX_LABEL_LENGTH = 48,
 };
 
 static bool is_rewritable(enum document_kind kind)
@@ -115,7 +118,7 @@ static struct discovery discovery_of(const struct linker *linker, const struct t
         .referrer = task->entry.id,
         .depth = is_level ? own->depth : scope_link_depth(linker->roots->scope, task->root, own->depth, role),
         .role = (uint8_t)role,
-        .standing = STANDING_ONWARD,
+        .standing = STANDING_CONTROL, /* which improves on none */
         .redirects = is_redirect ? own->redirects + 1 : 0,
         .from_public = task->attempt->outlinks.from_public,
     };
@@ -128,7 +131,8 @@ static bool is_known(const struct linker *linker, const struct cached_url *found
         return found != NULL;
     bool may_take_over =
         found->is_skipped && linker->roots->differ && found->root != (uint32_t)discovery->root;
-    return discovery->depth >= found->depth && discovery->role >= found->role && !may_take_over;
+    return discovery->depth >= found->depth && discovery->role >= found->role &&
+           discovery->standing >= found->standing && !may_take_over;
 }
 
 static void make_addition(struct linker *linker, struct task *task, size_t index,
@@ -152,22 +156,86 @@ static void make_addition(struct linker *linker, struct task *task, size_t index
         addition.discovery.is_foreign =
             !is_same_origin || (task->entry.state == STATE_REDIRECT && task->entry.discovery.is_foreign);
         if (addition.state == STATE_QUEUED)
-            refill_expect_work(linker->refill, is_same_origin
-                                                   ? task->origin
-                                                   : origins_get(linker->refill->origins, url_origin(url)));
+            refill_expect_work(linker->refill,
+                               is_same_origin ? task->origin
+                                              : origins_get(linker->refill->origins, url_origin(url)),
+                               priority_of(discovery->role, discovery->standing));
     }
     VEC_PUSH_IN(&task_page(task)->arena, &out->additions, (struct link_addition){addition, index});
 }
 
-static void judge_purpose(struct linker *linker, struct task *task, size_t index, struct discovery *discovery)
+static void judge_purpose(struct task *task, size_t index, struct discovery *discovery)
 {
     /* What a site lists in its sitemap is a page. */
     enum link_purpose purpose = task->role == ROLE_SITEMAP
                                     ? PURPOSE_VOUCHED
                                     : actions_judge_link(&task->attempt->outlinks.page, index);
     if (purpose == PURPOSE_ACTION && discovery->role == ROLE_PAGE)
-        *discovery = discovery_of(linker, task, ROLE_ACTION);
+        discovery->role = ROLE_ACTION;
     discovery->is_vouched = purpose == PURPOSE_VOUCHED;
+}
+
+static bool is_new(const struct cached_url *found)
+{
+    return !found || found->role == ROLE_MENTION;
+}
+
+static void survey_window(struct linker *linker, struct outlinks *out)
+{
+    out->survey.readings.count = out->next_reading = 0;
+    for (size_t i = 0, size = out->is_nofollow ? 0 : window_size(out); i < size; i++) {
+        seen_prefetch(linker->seen, out->keys[MIN(i + PREFETCH_DISTANCE, size - 1)]);
+        const struct cached_url *found = seen_get(linker->seen, out->keys[i]);
+        bool may_improve = is_new(found) || found->standing > STANDING_ONWARD;
+        if (may_improve && out->page.links[out->done + i].url.href.len)
+            routes_note_link(linker->routes, &out->survey, out->done + i, is_new(found));
+    }
+    routes_compare_links(linker->routes, &out->survey);
+}
+
+void links_observe_page(struct linker *linker, struct task *task)
+{
+    struct attempt *attempt = task->attempt;
+    struct outlinks *out = &attempt->outlinks;
+    struct page *page = task_page(task);
+    out->survey = (struct survey){
+        .arena = &page->arena, .page = &task->entry, .links = out->page.links, .link_count = out->page.count};
+    if (page->document.kind == DOCUMENT_HTML)
+        survey_window(linker, out);
+    routes_observe(linker->routes, &out->survey, &task->entry.version, &attempt->previous, &page->document,
+                   task->wants_fingerprint);
+}
+
+static str keep_label(struct arena *arena, str label)
+{
+    struct buf masked = {0}, kept = {0};
+    mask_text(&masked, label, MASK_TOKEN);
+    utf8_add_repaired(&kept, str_head(buf_str(&masked), MAX_LABEL_LENGTH));
+    buf_release(&masked);
+    return arena_take_buf(arena, &kept);
+}
+
+static const struct link_reading *take_reading(struct outlinks *out, size_t index)
+{
+    bool is_next = out->next_reading < out->survey.readings.count &&
+                   out->survey.readings.items[out->next_reading].index == index;
+    return is_next ? &out->survey.readings.items[out->next_reading++] : NULL;
+}
+
+/* Gives the discovery the link's standing, wherever that may be news. */
+static void describe_link(const struct linker *linker, struct task *task, size_t index,
+                          const struct cached_url *found, struct discovery *discovery)
+{
+    struct outlinks *out = &task->attempt->outlinks;
+    const struct link *link = &out->page.links[index];
+    const struct link_reading *reading = take_reading(out, index);
+    discovery->standing = STANDING_CONTROL;
+    if (task->entry.state == STATE_REDIRECT && task->entry.pending != PENDING_RELINK) {
+        routes_describe_redirect(&task->entry, &link->url, discovery);
+    } else if (out->survey.page && (reading || is_new(found) || found->standing == STANDING_SERIES)) {
+        routes_describe_link(linker->routes, &out->survey, link, reading, discovery);
+        discovery->label = link->label.len ? keep_label(out->page.arena, link->label) : (str){0};
+    }
 }
 
 static void follow_link(struct linker *linker, struct task *task, size_t index, struct discovery *discovery)
@@ -179,10 +247,11 @@ static void follow_link(struct linker *linker, struct task *task, size_t index, 
         *discovery = discovery_of(linker, task, role);
     const struct cached_url *found = seen_get(linker->seen, out->keys[index % WINDOW]);
     discovery->is_vouched = false;
+    describe_link(linker, task, index, found, discovery);
     /* Judging a link is left until it can matter, which for most links is never. */
     if (scope_guards_actions(linker->roots->scope) && role != ROLE_MENTION &&
         !is_known(linker, found, discovery))
-        judge_purpose(linker, task, index, discovery);
+        judge_purpose(task, index, discovery);
     out->items[index % WINDOW].role = discovery->role;
     if (is_known(linker, found, discovery))
         record(linker, task, index, found);
@@ -200,6 +269,7 @@ void links_take_ids(struct linker *linker, struct task *task)
         slot->root = (uint32_t)addition->seen.root;
         slot->depth = addition->seen.state == STATE_MENTIONED ? UINT32_MAX : addition->seen.depth;
         slot->role = addition->seen.role & 7;
+        slot->standing = addition->seen.standing & 7;
         /* The frontier learns of a finished task only with the next commit. */
         if (!slot->is_settled || addition->novelty == ADD_IMPROVED)
             seen_set_target(slot, addition->seen.state, addition->seen.pending, addition->seen.formats,
@@ -210,7 +280,8 @@ void links_take_ids(struct linker *linker, struct task *task)
             slot->is_action |= scope_is_action(linker->roots->scope, &addition->url, addition->seen.role);
         if (addition->novelty == ADD_IMPROVED && addition->seen.pending != PENDING_NONE)
             refill_expect_work(linker->refill,
-                               origins_get(linker->refill->origins, url_origin(&addition->url)));
+                               origins_get(linker->refill->origins, url_origin(&addition->url)),
+                               priority_of(addition->seen.role, addition->seen.standing));
         if (task->role == ROLE_SITEMAP && addition->reason.code == REASON_DIRECTORY)
             redirects_note_outsider(linker->roots, linker->refill, addition->seen.id);
         record(linker, task, made->link, slot);
@@ -225,6 +296,8 @@ static void follow_window(struct linker *linker, struct task *task)
     if (out->done) {
         pack_window(out);
         make_keys(linker->seen, out);
+        if (out->survey.page && task_page(task)->document.kind == DOCUMENT_HTML)
+            survey_window(linker, out);
     }
     for (size_t i = 0, size = window_size(out); i < size; i++) {
         size_t index = out->done++;
@@ -300,6 +373,6 @@ void links_note_finished(struct linker *linker, const struct entry *entry)
     if (slot) {
         seen_set_target(slot, entry->state, PENDING_NONE, entry->version.formats, entry->version.suffix);
         slot->is_settled = true;
-        slot->is_action |= entry_ends_session(entry);
+        slot->is_action |= entry_was_found_to_act(entry);
     }
 }

@@ -6,6 +6,7 @@
 
 struct linker {
     const struct admission *admission;
+    struct routes *routes;
     struct roots *roots;
     struct seen_cache *seen;
     struct refill *refill;
@@ -15,6 +16,8 @@ struct linker {
 
 /* On any thread. `links` are in the arena of the task's page. */
 void links_prepare(const struct linker *linker, struct task *task, const struct link *links, size_t count);
+/* For a page whose entry has its new version: has the model learn from it, and say whether it is a view. */
+void links_observe_page(struct linker *linker, struct task *task);
 /* Follows links until all are done, or until some need ids. Then it adds those to `batch`, and returns false.
  */
 bool links_follow(struct linker *linker, struct task *task, struct batch *batch);

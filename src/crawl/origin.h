@@ -31,9 +31,13 @@ struct origin {
     struct case_probe *case_probe;
 
     /* For refill.c. */
-    bool may_have_work; /* in the frontier */
+    bool may_have_work;          /* in the frontier */
+    enum priority next_priority; /* that work has no better one */
     bool is_low, is_active;
     struct list_node among_low;
+    /* For trial.c. */
+    const struct task *trial;
+    bool awaits_quiet;
     /* For limits.c: the assets that were refused before a page gave it a place under the host limit. */
     VEC(url_id) early_assets;
 };

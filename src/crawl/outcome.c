@@ -7,6 +7,7 @@
 #include "crawl/page_request.h"
 #include "crawl/redirects.h"
 #include "crawl/revision.h"
+#include "crawl/trial.h"
 #include "keywords/login.h"
 #include "model/media.h"
 #include "model/route.h"
@@ -203,8 +204,6 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
         entry->reason = REASON_OF(REASON_NOINDEX, "it is marked noindex; to have its text, use --no-robots");
     if (!task->origin->session && attempt->visit.page.indicators & INDICATOR_LOGIN_FORM)
         log_warning("%s has a login form, and was fetched logged out; -u NAME logs in", entry->url.href.ptr);
-    if (task->is_trap_judged)
-        traps_observe(outcomes->traps, entry, &attempt->visit.page.document);
     struct examples *with_keys = &outcomes->summary->pages_with_keys;
     if (attempt->visit.page.findings.shows_key && with_keys->count++ < MAX_EXAMPLES)
         with_keys->urls[with_keys->count - 1] = arena_str(&outcomes->summary->stats.arena, entry->url.href);
@@ -214,6 +213,7 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
     if (is_start(task))
         redirects_settle_start(outcomes->roots, outcomes->linker->refill, task);
     attempt->outlinks.is_nofollow = obeys_nofollow(outcomes, task);
+    links_observe_page(outcomes->linker, task);
     return TASK_LINKS;
 }
 
@@ -376,6 +376,7 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
         return task->attempt->is_missing ? conclude_missing(outcomes, task) : store_content(outcomes, task);
     if (response->status == 304 && is_conditional(&page->call.request))
         return keep_version(task);
+    routes_observe_nothing(outcomes->linker->routes, &task->entry);
     if (response_is_redirect(response))
         return follow_redirect(outcomes, task);
     return judge_error(outcomes, task);
@@ -414,6 +415,16 @@ static enum task_state judge_login_page(struct outcomes *outcomes, struct task *
         REASON_OF(REASON_LOGIN_PAGE, "it is a login page, or what the site shows to strangers"));
 }
 
+/* One that redirects stays a redirect, so that its link in the mirror leads where it does on the site. */
+static enum task_state judge_switch(struct outcomes *outcomes, struct task *task, struct reason reason)
+{
+    if (!response_is_redirect(response_of(task)))
+        return outcome_conclude(outcomes, task, STATE_SKIPPED, reason);
+    enum task_state next = judge(outcomes, task);
+    task->entry.reason = reason;
+    return next;
+}
+
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task)
 {
     switch (task->attempt->confirmation) {
@@ -430,5 +441,6 @@ enum task_state outcome_judge(struct outcomes *outcomes, struct task *task)
     case VISIT_CONFIRMED:
         break;
     }
-    return judge(outcomes, task);
+    struct reason switched = trial_conclude(outcomes->linker->routes, task);
+    return switched.code ? judge_switch(outcomes, task, switched) : judge(outcomes, task);
 }

@@ -12,7 +12,6 @@ struct outcomes {
     const struct settings *settings;
     struct linker *linker;
     struct roots *roots;
-    struct traps *traps; /* or NULL */
     struct budget *budget;
     struct vault *vault;
     struct summary *summary; /* which it counts in */

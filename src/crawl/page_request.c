@@ -94,8 +94,7 @@ void page_request_prepare(struct task *task, const struct settings *settings, st
     page->call.part_key = part_key(task);
     page->queue = task->origin->queue;
     page->is_sitemap = task->role == ROLE_SITEMAP;
-    page->wants = (task->wants_fingerprint ? EXTRACT_FINGERPRINT : 0) |
-                  (settings->has_credentials ? EXTRACT_LABELS : 0) |
+    page->wants = (task->wants_fingerprint ? EXTRACT_FINGERPRINT : 0) | EXTRACT_LABELS |
                   (formats & FORMAT_WARC ? EXTRACT_HEAD : 0) |
                   (formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT | EXTRACT_CONTENT : 0);
     page->selectors = settings->output.selectors;

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "crawl/own_content.h"
+#include "crawl/trial.h"
 #include "model/watermarks.h"
 #include "request/outage.h"
 #include "request/retry.h"
@@ -112,13 +113,23 @@ static void admission_resumed(struct ticket *ticket)
 
 /* --- The request. --- */
 
+static struct list_node *place_in_line(const struct list *pages, const struct task *task)
+{
+    struct list_node *earlier = pages->last;
+    while (earlier && entry_priority(&CONTAINER_OF(earlier, struct task, job.node)->entry) >
+                          entry_priority(&task->entry))
+        earlier = earlier->previous;
+    return earlier;
+}
+
 /* A task that has been sent before goes to the front. */
 static enum task_state queued(struct pipeline *pipeline, struct task *task)
 {
     struct origin_queue *queue = task->origin->queue;
     if (task->attempt)
         forget_response(pipeline, task);
-    (task->attempt ? list_prepend : list_append)(&queue->pages, &task->job.node);
+    list_insert_after(&queue->pages, task->attempt ? NULL : place_in_line(&queue->pages, task),
+                      &task->job.node);
     scheduler_wake(queue);
     return WAIT;
 }
@@ -126,6 +137,8 @@ static enum task_state queued(struct pipeline *pipeline, struct task *task)
 bool pipeline_send_next(struct origin_queue *queue)
 {
     struct task *task = CONTAINER_OF(queue->pages.first, struct task, job.node);
+    if (!trial_allows(task->pipeline->admission->routes, task))
+        return false;
     begin_attempt(task);
     if (task->origin->session && !session_try_admit(task->origin->session, &task->attempt->visit))
         return false;
@@ -147,6 +160,8 @@ static void fetched(struct call *call)
 static enum task_state fetch(struct pipeline *pipeline, struct task *task)
 {
     struct withholding withholding = admission_check_last(pipeline->admission, task);
+    if (withholding.reason.code == REASON_SWITCH && task->entry.state == STATE_REDIRECT)
+        return TASK_COMMIT;
     if (withholding.keeps_version && entry_is_current(&task->entry))
         return outcome_leave_unchecked(&pipeline->outcomes, task, withholding.reason);
     if (withholding.reason.code)
@@ -162,6 +177,7 @@ static enum task_state fetch(struct pipeline *pipeline, struct task *task)
     if (step != VARIANT_REQUEST)
         return step == VARIANT_WAIT ? TASK_WAIT_VARIANT : outcome_alias(&pipeline->outcomes, task, page);
     page_request_prepare(task, pipeline->network->settings, pipeline->sessions);
+    trial_begin(pipeline->admission->routes, task);
     if (task->origin->session)
         session_begin_visit(task->origin->session, &task->attempt->visit);
     task_page(task)->call.parts = pipeline->parts;
@@ -316,6 +332,7 @@ static enum task_state confirm(struct pipeline *pipeline, struct task *task)
     struct visit *visit = &task->attempt->visit;
     if (network_stops_at(pipeline->network, &visit->page.call) && !page_succeeded(&visit->page))
         return TASK_STOPPED;
+    trial_read_answer(pipeline->linker, task);
     task->attempt->confirmation = VISIT_CONFIRMED;
     if (!task->origin->session)
         return after_confirm(pipeline, task);
@@ -510,7 +527,7 @@ static void change_state(struct pipeline *pipeline, struct task *task, enum task
     budget_remove_task(pipeline->budget, task);
     task->state = state;
     budget_add_task(pipeline->budget, task);
-    if (was_at_hand && state >= TASK_QUEUED)
+    if ((was_at_hand && state >= TASK_QUEUED) || state == TASK_RETRY_WAIT || state >= TASK_WRITE)
         refill_check(pipeline->refill, task->origin);
 }
 

@@ -16,6 +16,33 @@ static size_t prefetch_size(const struct refill *refill, const struct origin *or
     return MAX(MIN(wanted, SHARED_PREFETCH / MAX(refill->active_origins, 1)), MIN_PREFETCH);
 }
 
+/*
+ * Views wait while content is still being found, so that their routes are known before the first is
+ * requested. In a logged-in crawl, so do the links that may yet turn out to be controls.
+ */
+static enum priority last_allowed(const struct origin *origin)
+{
+    const unsigned *unfinished = origin->tasks.unfinished;
+    if (unfinished[PRIORITY_CONTENT] && origin->session)
+        return PRIORITY_CONTENT;
+    return unfinished[PRIORITY_CONTENT] || unfinished[PRIORITY_UNSURE] ? PRIORITY_ASSET : PRIORITY_VIEW;
+}
+
+/* The URLs at hand that a new one of this priority would have to wait for. */
+static size_t prefetched_until(const struct origin *origin, enum priority last)
+{
+    size_t count = 0;
+    for (enum priority priority = 0; priority <= last; priority++)
+        count += origin->tasks.prefetched[priority];
+    return count;
+}
+
+static bool has_room_for(const struct refill *refill, const struct origin *origin, enum priority priority)
+{
+    return priority <= last_allowed(origin) &&
+           prefetched_until(origin, priority) <= prefetch_size(refill, origin) / 2;
+}
+
 void refill_check(struct refill *refill, struct origin *origin)
 {
     size_t prefetched = tasks_prefetched(&origin->tasks);
@@ -25,7 +52,7 @@ void refill_check(struct refill *refill, struct origin *origin)
     else if (!is_active && origin->is_active)
         refill->active_origins--;
     origin->is_active = is_active;
-    if (origin->may_have_work && !origin->is_low && prefetched <= prefetch_size(refill, origin) / 2 &&
+    if (origin->may_have_work && !origin->is_low && has_room_for(refill, origin, origin->next_priority) &&
         origin->tasks.in[TASK_RETRY_WAIT] < MAX_RETRYING_PER_ORIGIN) {
         origin->is_low = true;
         list_append(&refill->low, &origin->among_low);
@@ -33,8 +60,9 @@ void refill_check(struct refill *refill, struct origin *origin)
     }
 }
 
-void refill_expect_work(struct refill *refill, struct origin *origin)
+void refill_expect_work(struct refill *refill, struct origin *origin, enum priority priority)
 {
+    origin->next_priority = origin->may_have_work ? MIN(origin->next_priority, priority) : priority;
     origin->may_have_work = true;
     refill_check(refill, origin);
 }
@@ -48,11 +76,14 @@ void refill_request_leases(struct refill *refill)
 {
     for (size_t room = budget_lease_room(refill->budget); refill->low.first && room;) {
         struct origin *origin = CONTAINER_OF(list_shift(&refill->low), struct origin, among_low);
-        size_t prefetched = tasks_prefetched(&origin->tasks);
+        enum priority last = PRIORITY_VIEW;
+        while (last > PRIORITY_CONTENT && !has_room_for(refill, origin, last))
+            last--;
+        size_t prefetched = prefetched_until(origin, last);
         size_t wanted = MAX(prefetch_size(refill, origin), prefetched + 1) - prefetched;
         origin->is_low = origin->may_have_work = false;
         BATCH_ADD(&refill->batcher->next, lease_requests,
-                  (struct lease_request){.origin = origin->name, .max_count = wanted});
+                  (struct lease_request){.origin = origin->name, .max_count = wanted, .max_priority = last});
         room -= MIN(wanted, room);
     }
 }
@@ -69,11 +100,15 @@ void refill_batch_served(struct refill *refill, const struct batch *batch)
 {
     VEC_EACH (request, &batch->lease_requests) {
         struct origin *origin = origins_get(refill->origins, request->origin);
-        origin->may_have_work |= request->leased == request->max_count;
-        refill_check(refill, origin);
+        enum priority served = request->leased ? request->priority : request->max_priority;
+        enum priority next = request->leased == request->max_count ? served : served + 1;
+        if (next < PRIORITY_COUNT)
+            refill_expect_work(refill, origin, next);
+        else
+            refill_check(refill, origin);
     }
     VEC_EACH (name, &batch->origins)
-        refill_expect_work(refill, origins_get(refill->origins, *name));
+        refill_expect_work(refill, origins_get(refill->origins, *name), PRIORITY_CONTENT);
 }
 
 void refill_release(struct refill *refill)

@@ -17,9 +17,9 @@ struct refill {
 
 void refill_release(struct refill *refill);
 
-/* The frontier may have new work for the origin. */
-void refill_expect_work(struct refill *refill, struct origin *origin);
-/* Some of the origin's URLs at hand have been used. */
+/* The frontier may have new work of this priority for the origin, or of a later one. */
+void refill_expect_work(struct refill *refill, struct origin *origin, enum priority priority);
+/* Some of the origin's URLs at hand have been requested, or have brought their links. */
 void refill_check(struct refill *refill, struct origin *origin);
 /* Has a finished URL fetched again, once all other work is done. */
 void refill_repeat(struct refill *refill, url_id id);

@@ -15,11 +15,12 @@ enum target_state {
     TARGET_REDIRECT, /* whatever its destination's target_state is */
 };
 
-#define SEEN_ID_MASK ((UINT64_C(1) << 48) - 1)
+#define SEEN_ID_MASK ((UINT64_C(1) << 45) - 1)
 
 struct cached_url {
     struct hash128 key;
-    uint64_t id : 48, suffix : 8, role : 3, target_state : 2, is_skipped : 1, is_settled : 1, is_action : 1;
+    uint64_t id : 45, standing : 3, suffix : 8, role : 3, target_state : 2, is_skipped : 1, is_settled : 1,
+        is_action : 1;
     uint32_t depth;
     uint32_t root; /* the low bits of its id */
 };

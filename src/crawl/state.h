@@ -7,7 +7,7 @@
 /* The names of the frontier's metadata. */
 #define META_CHECKPOINT "output-mark"
 #define META_LOGINS "logins"
-#define META_TRAPS "trap-cuts"
+#define META_ROUTES "routes"
 #define META_MOVES "moved-roots"
 #define META_TEMPLATE "template" /* and an origin */
 #define META_VARIANTS "volatile-parameters"

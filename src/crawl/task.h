@@ -5,6 +5,7 @@
 #include "crawl/wording.h"
 #include "model/link_list.h"
 #include "output/output.h"
+#include "routes/routes.h"
 #include "scope/actions.h"
 
 struct link_addition {
@@ -16,6 +17,8 @@ struct link_addition {
 struct outlinks {
     struct page_links page;
     size_t done;
+    struct survey survey; /* of one window; it has no `page` unless these are a page's own links */
+    size_t next_reading;
     /* These two cover one window of links. The items of earlier windows are packed in `list`. */
     struct hash128 *keys;
     struct link_item *items;
@@ -42,6 +45,7 @@ struct attempt {
     uint64_t gist;
     str canonical;          /* in the page's memory */
     struct wording wording; /* zeroed unless it is a page with text */
+    bool is_switch;         /* see trial.h */
     bool is_missing;        /* it says what a missing page says */
     unsigned formats;       /* the sinks that lack its content */
     bool needs_memory;      /* it has to be parsed alone */
@@ -72,7 +76,7 @@ struct task {
     bool keeps_copy; /* a success is no version of the page */
 
     unsigned retries;
-    bool is_trap_judged, wants_fingerprint;
+    bool is_judged, wants_fingerprint;
     bool is_scout;   /* variants of its URL may be waiting for its outcome */
     bool lacks_file; /* its stored version is missing from the mirror */
     struct arena arena;

@@ -1,7 +1,7 @@
 /* Where a leased URL is on its way. pipeline.c has the transitions. */
 #pragma once
 
-#include <stddef.h>
+#include "model/entry.h"
 
 enum task_state {
     TASK_LEASED,
@@ -33,6 +33,8 @@ enum task_state {
 /* How many tasks are in each state. */
 struct task_counts {
     unsigned in[TASK_STATE_COUNT];
+    /* Of an origin only: those that have yet to be requested, and those that may soon bring links. */
+    unsigned prefetched[PRIORITY_COUNT], unfinished[PRIORITY_COUNT];
 };
 
 static inline size_t tasks_between(const struct task_counts *counts, enum task_state first,

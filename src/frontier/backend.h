@@ -6,6 +6,12 @@
 
 typedef VEC(struct entry) entry_list;
 
+/* A back end serves only these, each with URLs of just its `priority`. */
+static inline bool lease_request_is_open(const struct lease_request *request)
+{
+    return !request->leased && request->priority <= request->max_priority;
+}
+
 struct backend {
     void (*close)(struct frontier *frontier);
     void (*interrupt)(struct frontier *frontier); /* NULL if no call ever waits */

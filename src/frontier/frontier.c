@@ -97,7 +97,17 @@ bool frontier_lease(struct frontier *frontier, struct lease_request *requests, s
 {
     for (size_t i = 0; i < count; i++)
         requests[i].leased = 0;
-    return !count || frontier->backend->lease(frontier, requests, count, take, context, error);
+    bool ok = true;
+    for (enum priority priority = 0; ok && priority < PRIORITY_COUNT; priority++) {
+        bool is_wanted = false;
+        for (size_t i = 0; i < count; i++) {
+            if (!requests[i].leased)
+                requests[i].priority = priority;
+            is_wanted |= lease_request_is_open(&requests[i]);
+        }
+        ok = !is_wanted || frontier->backend->lease(frontier, requests, count, take, context, error);
+    }
+    return ok;
 }
 
 bool frontier_check_limits(struct frontier *frontier, struct limit_check *const *checks, size_t count,

@@ -52,8 +52,9 @@ enum add_result {
 
 /*
  * A new URL is added in `state`: queued (with PENDING_FETCH), skipped or mentioned. A `discovery.root` of 0
- * means the URL itself. A URL that was seen before is improved by a discovery with a lower depth or role (a
- * mention's depth does not count): it keeps the lower of each, and takes the rest of the new discovery. Then
+ * means the URL itself. A URL that was seen before is improved by a discovery with a lower depth, role or
+ * standing (a mention's do not count): it keeps the lower of each, with the label and the trail of that
+ * standing, and takes the rest of the new discovery. Then
  *  - if it was skipped or mentioned, and the request is to queue it, it is queued with PENDING_FETCH; such a
  *    request with `other_rules` and another root improves a skipped URL too;
  *  - if it was mentioned, and the request is to skip it, it takes that state and reason;
@@ -75,6 +76,7 @@ struct add_request {
         url_id id, root, redirect;
         uint32_t depth;
         enum role role;
+        enum standing standing;
         enum state state;
         enum pending_work pending;
         unsigned formats;
@@ -98,12 +100,17 @@ bool frontier_list_origins(struct frontier *frontier, origin_visitor *visit, voi
 struct lease_request {
     str origin;
     size_t max_count;
-    size_t leased; /* the answer */
+    enum priority max_priority;
+
+    /* The answer. */
+    size_t leased;
+    enum priority priority; /* of all that were leased */
 };
 
 /*
- * Leases URLs with pending work, oldest first, to `take`, which must not call the frontier. Entries come with
- * their links for PENDING_RELINK only. A lease lasts until it is completed, or its worker falls silent.
+ * Leases URLs with pending work to `take`: of the best priority that has any, the oldest first. `take` must
+ * not call the frontier. Entries come with their links for PENDING_RELINK only. A lease lasts until it is
+ * completed, or its worker falls silent.
  */
 typedef void lease_visitor(void *context, size_t request_index, const struct entry *entry);
 bool frontier_lease(struct frontier *frontier, struct lease_request *requests, size_t count,

@@ -12,6 +12,13 @@ enum {
 };
 
 enum {
+    TRAIL_ECHO = 1 << 0,
+    TRAIL_LISTED = 1 << 1,
+    TRAIL_NEW_VALUE = 1 << 2,
+    TRAIL_READS = 1 << 3,
+};
+
+enum {
     OUTCOME_HAS_LINKS = 1 << 0,
     OUTCOME_HAS_CODE = 1 << 1, /* in every outcome since format 2 */
     OUTCOME_HAS_VERSION = 1 << 2,
@@ -80,6 +87,28 @@ static struct hash128 take_hash(struct reader *reader)
     return (struct hash128){le64toh(halves[0]), le64toh(halves[1])};
 }
 
+static void add_trail(struct buf *out, const struct trail *trail)
+{
+    varint_add(out, trail->label_key);
+    varint_add(out, trail->chain);
+    varint_add(out, trail->growth);
+    varint_add(out, (trail->is_echo ? TRAIL_ECHO : 0) | (trail->is_listed ? TRAIL_LISTED : 0) |
+                        (trail->has_new_value ? TRAIL_NEW_VALUE : 0) |
+                        (trail->is_known_to_read ? TRAIL_READS : 0));
+}
+
+static void take_trail(struct reader *reader, struct trail *trail)
+{
+    trail->label_key = (uint32_t)take_optional(reader, UINT32_MAX);
+    trail->chain = (uint32_t)take_optional(reader, UINT32_MAX);
+    trail->growth = (uint8_t)take_optional(reader, UINT8_MAX);
+    uint64_t flags = reader->rest.len ? take_number(reader, UINT8_MAX) : TRAIL_READS;
+    trail->is_echo = flags & TRAIL_ECHO;
+    trail->is_listed = flags & TRAIL_LISTED;
+    trail->has_new_value = flags & TRAIL_NEW_VALUE;
+    trail->is_known_to_read = flags & TRAIL_READS;
+}
+
 void record_pack_discovery(struct buf *out, const struct discovery *discovery)
 {
     varint_add(out, discovery->root);
@@ -93,6 +122,7 @@ void record_pack_discovery(struct buf *out, const struct discovery *discovery)
     varint_add(out, discovery->standing);
     varint_add(out, discovery->blanks);
     add_text(out, discovery->label);
+    add_trail(out, &discovery->trail);
 }
 
 static bool unpack_discovery(str bytes, struct discovery *discovery)
@@ -110,6 +140,7 @@ static bool unpack_discovery(str bytes, struct discovery *discovery)
     discovery->standing = reader.rest.len ? (uint8_t)take_number(&reader, STANDING_CONTROL) : STANDING_ONWARD;
     discovery->blanks = (uint32_t)take_optional(&reader, UINT32_MAX);
     discovery->label = take_bytes(&reader, take_optional(&reader, SIZE_MAX));
+    take_trail(&reader, &discovery->trail);
     return !reader.is_damaged;
 }
 

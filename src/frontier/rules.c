@@ -12,6 +12,7 @@ struct seen_url seen_from_entry(const struct entry *entry)
         .redirect = entry->redirect,
         .depth = entry->discovery.depth,
         .role = entry->discovery.role,
+        .standing = entry->discovery.standing,
         .state = entry->state,
         .pending = entry->pending,
         .formats = entry->version.formats,
@@ -48,7 +49,7 @@ static bool improves(const struct add_request *addition, const struct seen_url *
     if (addition->discovery.role == ROLE_MENTION)
         return false;
     if (addition->is_repeat || addition->discovery.is_vouched || addition->discovery.depth < seen->depth ||
-        addition->discovery.role < seen->role)
+        addition->discovery.role < seen->role || addition->discovery.standing < seen->standing)
         return true;
     return addition->other_rules && addition->state == STATE_QUEUED && seen->state == STATE_SKIPPED &&
            root_of(addition, seen->id) != seen->root;
@@ -72,6 +73,16 @@ static void pass_depth_on(struct record *record, uint32_t former_depth)
         entry->pending = PENDING_RELINK;
 }
 
+static void keep_better_link(struct discovery *discovery, const struct discovery *former)
+{
+    if (former->role == ROLE_MENTION || discovery->standing < former->standing)
+        return;
+    discovery->standing = former->standing;
+    discovery->blanks = former->blanks;
+    discovery->trail = former->trail;
+    discovery->label = former->label;
+}
+
 void rules_improve(struct add_request *addition, struct record *record)
 {
     struct entry *entry = &record->entry;
@@ -80,14 +91,17 @@ void rules_improve(struct add_request *addition, struct record *record)
     entry->discovery.root = root_of(addition, entry->id);
     entry->discovery.is_vouched |= former.is_vouched;
     entry->discovery.role = MIN(former.role, addition->discovery.role);
+    keep_better_link(&entry->discovery, &former);
     if (former.role != ROLE_MENTION)
         entry->discovery.depth = MIN(former.depth, addition->discovery.depth);
 
     /* A better discovery can lift a rule's refusal, but not change what a request was seen to do. */
-    bool is_readmitted =
-        entry->state == STATE_SKIPPED && addition->state == STATE_QUEUED && !entry_ends_session(entry);
+    bool is_readmitted = entry->state == STATE_SKIPPED && addition->state == STATE_QUEUED &&
+                         !entry_ends_session(entry) && entry->reason.code != REASON_SWITCH;
     if (entry->state == STATE_MENTIONED || is_readmitted)
         take_added_state(entry, addition);
+    if (entry->discovery.standing < former.standing && entry_priority(entry) == PRIORITY_CONTENT)
+        entry->version.is_view = false;
     /* What was stored as a file has not been read as a sitemap. */
     bool is_unread =
         entry->discovery.role == ROLE_SITEMAP && former.role != ROLE_SITEMAP && entry->version.formats;
@@ -117,7 +131,7 @@ void rules_amend(struct record *record, const struct entry *done)
 static bool is_better(const struct discovery *now, const struct discovery *leased)
 {
     return now->depth < leased->depth || now->role < leased->role || now->root != leased->root ||
-           (now->is_vouched && !leased->is_vouched);
+           now->standing < leased->standing || (now->is_vouched && !leased->is_vouched);
 }
 
 void rules_complete(struct record *record, const struct entry *done)

@@ -29,6 +29,10 @@ typedef uint64_t keyword_flags;
 #define KEYWORD_CHOICE KEYWORD_FLAG(12)  /* a value of a setting: Deutsch, dark */
 #define KEYWORD_ICON KEYWORD_FLAG(13)    /* the name of a picture that stands for a command: pencil */
 
+/* Labels that are known to read. */
+#define KEYWORD_ONWARD KEYWORD_FLAG(38) /* next, more */
+#define KEYWORD_PART KEYWORD_FLAG(39)   /* a part of a record: comments, attachments */
+
 /* Parts of a path. */
 #define KEYWORD_LIBRARY \
     KEYWORD_FLAG(14) /* a folder whose entries are named after their subject: wiki, tag \

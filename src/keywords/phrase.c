@@ -125,6 +125,14 @@ bool phrase_reads(struct phrase phrase)
            !(phrase.all & KEYWORD_ERASING && phrase.all & KEYWORD_COMMAND);
 }
 
+bool phrase_names_view(struct phrase phrase)
+{
+    if (phrase_reads(phrase))
+        return !phrase_may_end_in_verb(phrase);
+    return !(phrase.all & (KEYWORD_ANY_VERB | KEYWORD_LOGOUT)) &&
+           (phrase.last & KEYWORD_READING || phrase.all & KEYWORD_PART);
+}
+
 bool phrase_may_end_in_verb(struct phrase phrase)
 {
     return phrase_reads(phrase) && phrase.last & KEYWORD_VERB && !(phrase.last & KEYWORD_OBJECT);

@@ -22,6 +22,9 @@ struct phrase phrase_of(str text);
 /* Whether it starts with a verb that reads. In "list_delete" and "Liste löschen" that is the object. */
 bool phrase_reads(struct phrase phrase);
 
+/* Whether it names a way to look at something, and nothing to do: "Print", "Old revisions", "3 comments". */
+bool phrase_names_view(struct phrase phrase);
+
 /* Whether it seems to read, but may as well be an object and its verb: "log_clear", "calendar.update". */
 bool phrase_may_end_in_verb(struct phrase phrase);
 

@@ -41,10 +41,31 @@ enum change {
 enum standing {
     STANDING_NAME,    /* a record's name: its label is its own */
     STANDING_ONWARD,  /* it only leads on, as "next" does; also whatever is not known to be anything else */
+    STANDING_SERIES,  /* the same, on a page that brought nothing */
+    STANDING_LONE,    /* there was nothing to compare it with: a menu's item, or the first of its kind */
     STANDING_VIEW,    /* a control that is known to read */
-    STANDING_TOOL,    /* a control in the template that is not */
     STANDING_SORTING, /* a sort order */
     STANDING_CONTROL, /* a control on a record that is not known to read */
+};
+
+/* The order of fetching. The numbers are stored. */
+enum priority {
+    PRIORITY_CONTENT,
+    PRIORITY_UNSURE,
+    PRIORITY_ASSET,
+    PRIORITY_VIEW,
+    PRIORITY_COUNT,
+};
+
+/* What the model of the site keeps with a link, to judge its URL by later; see docs/internals/routes.md. */
+struct trail {
+    uint32_t label_key;
+    uint32_t chain;     /* of the pages without news that led here; 0 if the last one brought some */
+    uint8_t growth;     /* links in a row, each to a longer URL */
+    bool is_echo;       /* its page repeats one above it */
+    bool is_listed;     /* its page is an index of another route */
+    bool has_new_value; /* one of its parameters has a value that no link had before */
+    bool is_known_to_read;
 };
 
 /* The best way in which a URL was found: the lowest depth, role and standing. */
@@ -59,7 +80,8 @@ struct discovery {
     bool is_vouched;   /* a link to it showed that it only reads, though its address is suspect */
     uint8_t standing;  /* enum standing */
     uint32_t blanks;   /* see route_pattern() */
-    str label;         /* the start of what its link says, masked; may be empty */
+    struct trail trail;
+    str label; /* the start of what its link says, masked; may be empty */
 };
 
 /* The last good answer, which outlives later failures. */
@@ -119,6 +141,20 @@ static inline bool entry_is_current(const struct entry *entry)
            (entry->state == STATE_STORED || entry->state == STATE_FAILED);
 }
 
+static inline enum priority priority_of(enum role role, enum standing standing)
+{
+    if (role == ROLE_ASSET || role == ROLE_IMAGE)
+        return PRIORITY_ASSET;
+    if (standing <= STANDING_ONWARD)
+        return PRIORITY_CONTENT;
+    return standing <= STANDING_LONE ? PRIORITY_UNSURE : PRIORITY_VIEW;
+}
+
+static inline enum priority entry_priority(const struct entry *entry)
+{
+    return priority_of(entry->discovery.role, entry->discovery.standing);
+}
+
 /* Whether a page lists it by name, so that it is probably a record. */
 static inline bool entry_is_named(const struct entry *entry)
 {
@@ -140,6 +176,14 @@ static inline bool entry_is_alias(const struct entry *entry)
 static inline bool entry_ends_session(const struct entry *entry)
 {
     return entry->state == STATE_SKIPPED && entry->reason.code == REASON_ENDS_SESSION;
+}
+
+/* Whether the crawl has found it to be an action, whatever its address says. */
+static inline bool entry_was_found_to_act(const struct entry *entry)
+{
+    enum reason_code code = entry->state == STATE_SKIPPED ? entry->reason.code : REASON_NONE;
+    return code == REASON_ENDS_SESSION || code == REASON_CONTROL || code == REASON_SORT_ORDER ||
+           code == REASON_SWITCH;
 }
 
 /* An entry is valid during the call only. Returning false, with `error` set, ends the scan. */

@@ -43,6 +43,7 @@ enum reason_code {
     REASON_NOINDEX,         /* it is stored, and kept out of the text outputs */
     REASON_NOT_ITSELF,      /* an empty answer or an error message stands where the copy has content */
     REASON_SAYS_MISSING,    /* it is gone, though its status is a success */
+    REASON_PREVIEW,         /* past the samples that `hallpass preview` takes */
     REASON_COUNT,
 };
 

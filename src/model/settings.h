@@ -41,6 +41,9 @@ struct scope_settings {
     VEC(struct url) sitemaps;
     VEC(const struct regex *) allowed_actions;
     bool no_trap_limits;
+    bool skips_views;
+    bool skips_assets; /* no output would hold them */
+    bool is_preview;
     bool no_robots;
 };
 

@@ -380,7 +380,8 @@ bool text_store_merge(struct text_store *store, struct entry *entry, struct text
     if (earlier.url_hash == record.url_hash)
         record.published_before =
             store->head.run == store->dirs->options.run ? earlier.published_before : earlier.published;
-    bool is_published = text.len && entry_is_current(entry) && !entry->version.is_noindex;
+    bool is_published =
+        text.len && entry_is_current(entry) && !entry->version.is_noindex && !entry->version.is_view;
     if (is_published && line->publish && !line->publish(line->context, text, &record.change_hash, error))
         return false;
     record.published = is_published ? record.change_hash | 1 : 0;

@@ -59,6 +59,7 @@ void confirmer_renew(struct confirmer *confirmer, enum session_command command)
 {
     confirmer_enter(confirmer, SESSION_RENEWING);
     confirmer->generation++;
+    confirmer->is_spoiled = false;
     confirmer->actions.command = command;
     confirmer->actions.ends_exclusive_access = true; /* another worker may be the one to log in */
 }

@@ -97,6 +97,7 @@ struct confirmer {
     unsigned generation;            /* rises with each renewal */
     unsigned fruitless_logins;      /* in a row, with no page gained */
     bool is_fresh;                  /* no page has been sent since the login */
+    bool is_spoiled;                /* a request has switched something in it */
     bool is_stalled;                /* a visit was told to wait */
     uint64_t active_at, held_since; /* milliseconds */
 

@@ -3,6 +3,8 @@
 
 static bool needs_planned_login(const struct confirmer *confirmer, const struct session_facts *facts)
 {
+    if (confirmer->is_spoiled)
+        return true;
     if (!plans_logins(facts) || confirmer->is_fresh)
         return false;
     double idle_seconds = (double)(facts->now - confirmer->active_at) / 1000;

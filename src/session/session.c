@@ -348,6 +348,26 @@ void session_log_in(struct session *session, const struct url *page)
     sign_in(session, page);
 }
 
+void session_remember_cookies(struct session *session)
+{
+    session->remembered_cookies.len = 0;
+    /* Without given cookies, all that the site has set can go. */
+    if (session_jar(session) && session->identity &&
+        (session->identity->cookies.count || session->by_form || session->lender))
+        jar_save(session_jar(session), &session->remembered_cookies);
+}
+
+void session_discard(struct session *session)
+{
+    if (session->by_form && session_can_log_in(session)) {
+        session->confirmer.is_spoiled = true;
+    } else if (session->jar) {
+        jar_free(session->jar);
+        session->jar = jar_new();
+        jar_load(session->jar, buf_str(&session->remembered_cookies));
+    }
+}
+
 void session_start(struct session *session, bool is_start_site)
 {
     /* Any other origin is logged in to when one of its pages asks for that. */

@@ -92,6 +92,12 @@ void session_sign_in(struct session *session);
 void session_export_login(const struct session *session, struct buf *out);
 bool session_import_login(struct session *session, str exported);
 
+/* Before a request that may switch something in the session. */
+void session_remember_cookies(struct session *session);
+/* It has. No page is sent until there is a fresh login or, where none can be made, the cookies are as they
+ * were. */
+void session_discard(struct session *session);
+
 /* Starts any login or probe that must come first. False if the visit must wait until its queue is woken. */
 bool session_try_admit(struct session *session, const struct visit *visit);
 /* Every visit that is sent goes through these three, and comes out by `resolved`. */

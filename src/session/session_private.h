@@ -32,6 +32,7 @@ struct session {
     VEC(struct origin_queue *) queues; /* its origin's, and that of the upgrade to https */
     struct session *lender;            /* whose jar it uses while it has no login of its own; or NULL */
     struct jar *jar;                   /* see session_jar() */
+    struct buf remembered_cookies;
     struct arena arena;
 
     struct confirmer confirmer;

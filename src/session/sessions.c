@@ -26,6 +26,7 @@ static void session_free(struct session *session)
     signin_release(&session->signin);
     internal_request_release(&session->probe.internal);
     fingerprint_release(&session->fingerprint);
+    buf_release(&session->remembered_cookies);
     if (session->jar)
         jar_free(session->jar);
     arena_release(&session->arena);

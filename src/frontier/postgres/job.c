@@ -80,8 +80,8 @@ static bool queue_everything(struct worker *worker, struct error *error)
                              error) &&
            connection_query_numbers(
                connection,
-               "INSERT INTO queue (id, holder, origin) "
-               "SELECT id, holder, split_part(href, '/', 1) || '//' || split_part(href, '/', 3) "
+               "INSERT INTO queue (id, holder, priority, origin) "
+               "SELECT id, holder, priority, split_part(href, '/', 1) || '//' || split_part(href, '/', 3) "
                "FROM urls WHERE state <> $1::int8",
                error, STATE_MENTIONED) &&
            job_save_tally(worker, error);

@@ -5,12 +5,12 @@
  * Until the next vacuum, leased URLs leave dead entries at the old end of the index. So a lease goes on where
  * the last one ended, and starts over only now and then.
  */
-static url_id *bookmark_of(struct worker *worker, str origin)
+static url_id *bookmark_of(struct worker *worker, const struct lease_request *request)
 {
-    struct map_slot *slot = map_put(&worker->bookmarks, origin);
+    struct map_slot *slot = map_put(&worker->bookmarks, request->origin);
     if (!slot->value)
-        slot->value = ARENA_NEW(&worker->bookmarks.keys, url_id);
-    return slot->value;
+        slot->value = arena_zeroed(&worker->bookmarks.keys, PRIORITY_COUNT, sizeof(url_id));
+    return (url_id *)slot->value + request->priority;
 }
 
 void leases_rewind(struct worker *worker)
@@ -97,10 +97,11 @@ static bool lease_rows(void *context, struct error *error)
     /* Its own URLs go first. A worker whose run is over gets none of the next. */
     static const char sql[] =
         "WITH wanted AS MATERIALIZED (SELECT id, position"
-        "  FROM unnest($3::text[], $4::int8[], $5::int8[]) WITH ORDINALITY"
-        "  request (origin, max_count, after, position),"
+        "  FROM unnest($3::text[], $4::int8[], $5::int8[], $6::int8[]) WITH ORDINALITY"
+        "  request (origin, max_count, after, priority, position),"
         "  LATERAL (SELECT id FROM unnest(ARRAY[$1::int8, 0]) kept_for, LATERAL (SELECT id FROM queue"
-        "    WHERE worker = 0 AND origin = request.origin AND holder = kept_for AND id + 0 > after"
+        "    WHERE worker = 0 AND origin = request.origin AND holder = kept_for"
+        "    AND priority = request.priority AND id + 0 > after"
         "    ORDER BY id + 0 LIMIT max_count FOR UPDATE SKIP LOCKED) free LIMIT max_count) oldest"
         "  WHERE $2::int8 = (SELECT max(run) FROM parts)), "
         "leased AS (UPDATE queue SET worker = $1 WHERE id = ANY (ARRAY(SELECT id FROM wanted))) "
@@ -120,12 +121,16 @@ bool leases_take(struct frontier *frontier, struct lease_request *requests, size
     struct buf *origins = parameters_add_array(&leasing.parameters, OF_TEXT);
     struct buf *amounts = parameters_add_array(&leasing.parameters, OF_INT8);
     struct buf *bookmarks = parameters_add_array(&leasing.parameters, OF_INT8);
+    struct buf *priorities = parameters_add_array(&leasing.parameters, OF_INT8);
     for (size_t i = 0; i < count; i++) {
+        bool is_open = lease_request_is_open(&requests[i]);
+        url_id *bookmark = bookmark_of(worker, &requests[i]);
         array_add_bytes(origins, requests[i].origin);
-        array_add_number(amounts, MIN(requests[i].max_count, INT32_MAX));
-        url_id *bookmark = bookmark_of(worker, requests[i].origin);
+        array_add_number(amounts, is_open ? MIN(requests[i].max_count, INT32_MAX) : 0);
         array_add_number(bookmarks, *bookmark);
-        *bookmark = 0;
+        array_add_number(priorities, requests[i].priority);
+        if (is_open)
+            *bookmark = 0;
     }
     bool ok = sweep(worker, error) && connection_persist(&worker->connection, lease_rows, &leasing, error);
     for (int i = 0; ok && i < PQntuples(worker->connection.rows); i++) {
@@ -139,7 +144,7 @@ bool leases_take(struct frontier *frontier, struct lease_request *requests, size
             entry->links = (str){0};
         size_t position = cell_number(worker->connection.rows, i, ROW_EXTRA_COLUMN) - 1;
         if (++requests[position].leased == requests[position].max_count)
-            *bookmark_of(worker, requests[position].origin) = entry->id;
+            *bookmark_of(worker, &requests[position]) = entry->id;
         take(context, position, entry);
     }
     parameters_release(&leasing.parameters);

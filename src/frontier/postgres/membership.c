@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "frontier/postgres/schema.h"
 #include "frontier/postgres/worker.h"
 
 enum {
@@ -163,7 +164,7 @@ static bool upgrade_format(struct worker *worker, struct error *error)
         return fail_with(error, FAULT_USAGE,
                          "an older release of hallpass is working on the job \"%s\"; stop its workers first",
                          worker->job);
-    return ok;
+    return ok && (!PQntuples(worker->connection.rows) || schema_upgrade(&worker->connection, error));
 }
 
 static bool join_job(void *context, struct error *error)

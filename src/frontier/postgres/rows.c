@@ -23,6 +23,7 @@ bool rows_read(struct worker *worker, int index, uint32_t run, struct arena *are
         return job_fail_damaged(worker, error);
     row->record.entry.version.file_owner = row->file_owner == worker->id ? 0 : row->file_owner;
     row->stored_state = row->record.entry.state;
+    row->stored_priority = entry_priority(&row->record.entry);
     row->stored_pending = row->record.entry.pending;
     return true;
 }
@@ -31,10 +32,10 @@ static bool write_urls(struct worker *worker, const row_list *rows, struct error
 {
     static const char sql[] =
         "INSERT INTO urls SELECT * FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::text[],"
-        "  $6::bytea[], $7::bytea[], $8::bytea[]) "
+        "  $6::bytea[], $7::bytea[], $8::bytea[], $9::int8[]) "
         "ON CONFLICT (id) DO UPDATE SET holder = excluded.holder, state = excluded.state,"
         "  formats = excluded.formats, claim = excluded.claim, outcome = excluded.outcome,"
-        "  links = coalesce(excluded.links, urls.links)";
+        "  links = coalesce(excluded.links, urls.links), priority = excluded.priority";
     struct parameters parameters = {0};
     struct buf *ids = parameters_add_array(&parameters, OF_INT8);
     struct buf *owners = parameters_add_array(&parameters, OF_INT8);
@@ -44,6 +45,7 @@ static bool write_urls(struct worker *worker, const row_list *rows, struct error
     struct buf *discoveries = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *outcomes = parameters_add_array(&parameters, OF_BYTEA);
     struct buf *links = parameters_add_array(&parameters, OF_BYTEA);
+    struct buf *priorities = parameters_add_array(&parameters, OF_INT8);
     struct buf packed = {0};
     VEC_EACH (each, rows) {
         const struct row *row = *each;
@@ -62,6 +64,7 @@ static bool write_urls(struct worker *worker, const row_list *rows, struct error
         array_add_bytes(outcomes, buf_str(&packed));
         array_add_bytes(hrefs, row->is_new ? entry->url.href : S(""));
         array_add_bytes(links, entry->links);
+        array_add_number(priorities, entry_priority(entry));
     }
     bool ok = !array_count(ids) || connection_query(&worker->connection, sql, &parameters, error);
     buf_release(&packed);
@@ -76,24 +79,31 @@ static bool write_queue(struct worker *worker, const row_list *rows, struct erro
     struct buf *origins = parameters_add_array(&parameters, OF_TEXT);
     struct buf *done = parameters_add_array(&parameters, OF_INT8);
     struct buf *due_again = parameters_add_array(&parameters, OF_INT8);
-    VEC_EACH (row, rows) {
-        const struct entry *entry = &(*row)->record.entry;
-        if (entry->pending && !(*row)->is_new && ((*row)->ends_lease || !(*row)->stored_pending))
+    struct buf *priorities = parameters_add_array(&parameters, OF_INT8);
+    VEC_EACH (each, rows) {
+        const struct row *row = *each;
+        const struct entry *entry = &row->record.entry;
+        bool is_due =
+            entry->pending && (!row->stored_pending || entry_priority(entry) != row->stored_priority);
+        if (!row->is_new && (is_due || (entry->pending && row->ends_lease)))
             leases_rewind(worker);
-        if ((*row)->ends_lease) {
+        if (row->ends_lease) {
             array_add_number(entry->pending ? due_again : done, entry->id);
-        } else if (entry->pending && !(*row)->stored_pending) {
+        } else if (is_due) {
             array_add_number(due, entry->id);
             array_add_bytes(origins, url_origin(&entry->url));
+            array_add_number(priorities, entry_priority(entry));
         }
     }
-    bool ok = !(array_count(due) + array_count(done) + array_count(due_again)) ||
-              connection_query(
-                  &worker->connection,
-                  "WITH done AS (DELETE FROM queue WHERE id = ANY ($3::int8[])),"
-                  "  again AS (UPDATE queue SET worker = 0, holder = 0 WHERE id = ANY ($4::int8[])) "
-                  "INSERT INTO queue (id, origin, holder) SELECT *, 0 FROM unnest($1::int8[], $2::text[])",
-                  &parameters, error);
+    bool ok =
+        !(array_count(due) + array_count(done) + array_count(due_again)) ||
+        connection_query(&worker->connection,
+                         "WITH done AS (DELETE FROM queue WHERE id = ANY ($3::int8[])),"
+                         "  again AS (UPDATE queue SET worker = 0, holder = 0 WHERE id = ANY ($4::int8[])) "
+                         "INSERT INTO queue (id, origin, priority, holder)"
+                         "  SELECT *, 0 FROM unnest($1::int8[], $2::text[], $5::int8[])"
+                         "  ON CONFLICT (id) DO UPDATE SET priority = excluded.priority",
+                         &parameters, error);
     parameters_release(&parameters);
     return ok;
 }

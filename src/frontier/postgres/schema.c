@@ -11,6 +11,9 @@ enum {
     SALT_SIZE = 16
 };
 
+/* Adding 0 keeps the planner from taking the primary key for this order. */
+#define QUEUE_INDEX "CREATE INDEX ON queue (origin, holder, priority, (id + 0)) WHERE worker = 0"
+
 static const char tables[] =
     /* One row. A shift is a stretch of time in which some worker is there, or has only just left. */
     "CREATE TABLE job (format int NOT NULL, salt bytea NOT NULL, terms bytea,"
@@ -26,16 +29,15 @@ static const char tables[] =
 
     /* `holder` is the worker whose DIR has the files. `state` and `formats` repeat what `outcome` says. */
     "CREATE TABLE urls (id int8 PRIMARY KEY, holder int NOT NULL, state int2 NOT NULL, formats int2 NOT NULL,"
-    "  href text NOT NULL, claim bytea NOT NULL, outcome bytea NOT NULL, links bytea);"
+    "  href text NOT NULL, claim bytea NOT NULL, outcome bytea NOT NULL, links bytea,"
+    "  priority int2 NOT NULL DEFAULT 0);"
     /* Apart from `urls`, so that rewriting a URL's row leaves this index, with its random order, alone. */
     "CREATE TABLE keys (key bytea PRIMARY KEY, id int8 NOT NULL);"
 
     /* The URLs with pending work. One is kept for its `holder`, and leased to its `worker`; 0 is nobody. */
     "CREATE TABLE queue (id int8 PRIMARY KEY, holder int NOT NULL, worker int NOT NULL DEFAULT 0,"
-    "  origin text COLLATE \"C\" NOT NULL)"
-    "  WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_truncate = false);"
-    /* Adding 0 keeps the planner from taking the primary key for this order. */
-    "CREATE INDEX ON queue (origin, holder, (id + 0)) WHERE worker = 0;"
+    "  origin text COLLATE \"C\" NOT NULL, priority int2 NOT NULL DEFAULT 0)"
+    "  WITH (autovacuum_vacuum_scale_factor = 0.01, vacuum_truncate = false);" QUEUE_INDEX ";"
     "CREATE INDEX ON queue (worker) WHERE worker > 0;"
 
     /* Limit counters, metadata, slot requests and messages. */
@@ -74,6 +76,15 @@ static bool create(struct connection *connection, bool has_schema, struct error 
     parameters_release(&parameters);
     buf_release(&script);
     return ok;
+}
+
+bool schema_upgrade(struct connection *connection, struct error *error)
+{
+    return connection_script(connection,
+                             "ALTER TABLE urls ADD IF NOT EXISTS priority int2 NOT NULL DEFAULT 0;"
+                             "ALTER TABLE queue ADD IF NOT EXISTS priority int2 NOT NULL DEFAULT 0;"
+                             "DROP INDEX IF EXISTS queue_origin_holder_expr_idx;" QUEUE_INDEX,
+                             error);
 }
 
 bool schema_ensure(struct connection *connection, bool may_create, struct error *error)

@@ -12,3 +12,5 @@ bool schema_ensure(struct connection *connection, bool may_create, struct error 
 #define SILENCE_LIMIT "interval '10 s'"
 #define IS_SILENT "(greatest(seen_at, pg_postmaster_start_time()) < now() - " SILENCE_LIMIT ")"
 #define IS_WORKING "(is_running AND NOT " IS_SILENT ")"
+/* Brings the tables of format 1 up to date, within the caller's transaction. */
+bool schema_upgrade(struct connection *connection, struct error *error);

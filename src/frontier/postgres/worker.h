@@ -107,7 +107,8 @@ struct row {
     uint32_t file_owner;
     bool is_new, is_changed;
     bool ends_lease;
-    enum state stored_state; /* these two as the table has them, for the tally and the queue */
+    enum state stored_state; /* these three as the table has them, for the tally and the queue */
+    enum priority stored_priority;
     enum pending_work stored_pending;
 };
 

@@ -218,10 +218,12 @@ static bool store_lease(struct frontier *frontier, struct lease_request *request
 {
     struct sqlite_store *store = store_of(frontier);
     for (size_t i = 0; i < count; i++) {
+        if (!lease_request_is_open(&requests[i]))
+            continue;
         struct leasing leasing = {store, take, context, i};
         url_id id = 0;
         while (requests[i].leased < requests[i].max_count &&
-               (id = url_index_lease(&store->index, requests[i].origin))) {
+               (id = url_index_lease(&store->index, requests[i].origin, requests[i].priority))) {
             bool with_links = url_index_seen(&store->index, id).pending == PENDING_RELINK;
             if (!tables_read_urls(store->tables, id, id, with_links, lease_row, &leasing, error))
                 return false;

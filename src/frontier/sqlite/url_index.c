@@ -15,17 +15,20 @@ struct indexed_url {
         uint32_t next;  /* while it is queued */
         uint32_t queue; /* otherwise: the index of its origin's */
     };
-    unsigned formats : 8, suffix : 8, role : 3, state : 3, pending : 2;
+    unsigned formats : 8, suffix : 8, role : 3, standing : 3, state : 3, pending : 2;
     unsigned has_links : 1, is_queued : 1, is_leased : 1;
 };
 
 static_assert(sizeof(struct indexed_url) == 32, "two items fill a cache line");
-static_assert(STATE_COUNT <= 8 && ROLE_MENTION < 8, "the bit fields are wide enough");
+static_assert(STATE_COUNT <= 8 && ROLE_MENTION < 8 && STANDING_CONTROL < 8, "the bit fields are wide enough");
 
 struct origin_queue {
     str origin;
     uint32_t index;
-    uint32_t first, last;
+    struct line {
+        uint32_t first, last;
+        VEC(uint32_t) promoted; /* these stand in a later line too, since a list cannot give up its middle */
+    } lines[PRIORITY_COUNT];
 };
 
 static struct indexed_url *item_of(const struct url_index *index, url_id id)
@@ -72,6 +75,9 @@ void url_index_init(struct url_index *index, size_t expected)
 void url_index_release(struct url_index *index)
 {
     VEC_RELEASE(&index->urls);
+    VEC_EACH (queue, &index->queues)
+        for (size_t i = 0; i < PRIORITY_COUNT; i++)
+            VEC_RELEASE(&(*queue)->lines[i].promoted);
     VEC_RELEASE(&index->queues);
     free(index->slots);
     map_release(&index->queues_by_origin);
@@ -111,6 +117,7 @@ struct seen_url url_index_seen(const struct url_index *index, url_id id)
         .redirect = item->redirect,
         .depth = item->depth,
         .role = item->role,
+        .standing = item->standing,
         .state = item->state,
         .pending = item->pending,
         .formats = item->formats,
@@ -121,7 +128,8 @@ struct seen_url url_index_seen(const struct url_index *index, url_id id)
 struct record url_index_outline(const struct url_index *index, url_id id)
 {
     const struct indexed_url *item = item_of(index, id);
-    struct discovery discovery = {.root = item->root, .depth = item->depth, .role = item->role};
+    struct discovery discovery = {
+        .root = item->root, .depth = item->depth, .role = item->role, .standing = item->standing};
     return (struct record){{.id = id, .discovery = discovery, .pending = item->pending}, item->has_links};
 }
 
@@ -142,18 +150,18 @@ static void queue_if_due(struct url_index *index, uint32_t id)
     struct indexed_url *item = item_of(index, id);
     if (!item->pending || item->is_queued || item->is_leased)
         return;
-    struct origin_queue *queue = index->queues.items[item->queue];
-    *(queue->first ? &item_of(index, queue->last)->next : &queue->first) = id;
-    queue->last = id;
+    struct line *line = &index->queues.items[item->queue]->lines[priority_of(item->role, item->standing)];
+    *(line->first ? &item_of(index, line->last)->next : &line->first) = id;
+    line->last = id;
     item->next = 0;
     item->is_queued = true;
 }
 
-static uint32_t dequeue(struct url_index *index, struct origin_queue *queue)
+static uint32_t dequeue(struct url_index *index, const struct origin_queue *queue, struct line *line)
 {
-    uint32_t id = queue->first;
+    uint32_t id = line->first;
     struct indexed_url *item = item_of(index, id);
-    queue->first = item->next;
+    line->first = item->next;
     item->queue = queue->index;
     item->is_queued = false;
     return id;
@@ -169,6 +177,7 @@ static void fill_in(struct url_index *index, const struct record *record)
     item->formats = (uint8_t)entry->version.formats;
     item->suffix = entry->version.suffix;
     item->role = entry->discovery.role & 7U;
+    item->standing = entry->discovery.standing & 7U;
     item->state = entry->state & 7U;
     item->pending = entry->pending & 3U;
     item->has_links = record->has_links;
@@ -189,6 +198,10 @@ void url_index_append(struct url_index *index, struct url_key key, const struct 
 void url_index_update(struct url_index *index, const struct record *record)
 {
     const struct indexed_url *item = item_of(index, record->entry.id);
+    const struct entry *entry = &record->entry;
+    if (item->is_queued && entry_priority(entry) < priority_of(item->role, item->standing))
+        VEC_PUSH(&queue_of(index, url_origin(&entry->url))->lines[entry_priority(entry)].promoted,
+                 (uint32_t)entry->id);
     tally_count(&index->tally, item->state, item->pending, -1);
     fill_in(index, record);
 }
@@ -196,8 +209,9 @@ void url_index_update(struct url_index *index, const struct record *record)
 void url_index_requeue_all(struct url_index *index)
 {
     VEC_EACH (queue, &index->queues)
-        while ((*queue)->first)
-            dequeue(index, *queue);
+        for (struct line *line = (*queue)->lines; line < (*queue)->lines + PRIORITY_COUNT; line++)
+            while (line->first)
+                dequeue(index, *queue, line);
     for (uint32_t id = 1; id <= index->urls.count; id++) {
         struct indexed_url *item = item_of(index, id);
         item->pending = pending_in_new_run(item->state) & 3U;
@@ -206,21 +220,35 @@ void url_index_requeue_all(struct url_index *index)
     }
 }
 
+static bool has_urls(const struct origin_queue *queue)
+{
+    for (size_t i = 0; i < PRIORITY_COUNT; i++)
+        if (queue->lines[i].first)
+            return true;
+    return false;
+}
+
 void url_index_list_origins(const struct url_index *index, origin_visitor *visit, void *context)
 {
     VEC_EACH (queue, &index->queues)
-        if ((*queue)->first)
+        if (has_urls(*queue))
             visit(context, (*queue)->origin);
 }
 
-url_id url_index_lease(struct url_index *index, str origin)
+url_id url_index_lease(struct url_index *index, str origin, enum priority priority)
 {
     struct origin_queue *queue = map_get(&index->queues_by_origin, origin);
-    if (!queue || !queue->first)
-        return 0;
-    url_id id = dequeue(index, queue);
-    item_of(index, id)->is_leased = true;
-    return id;
+    struct line *line = queue ? &queue->lines[priority] : NULL;
+    while (line && (line->promoted.count || line->first)) {
+        uint32_t id =
+            line->promoted.count ? line->promoted.items[--line->promoted.count] : dequeue(index, queue, line);
+        struct indexed_url *item = item_of(index, id);
+        if (item->pending && !item->is_leased) {
+            item->is_leased = true;
+            return id;
+        }
+    }
+    return 0;
 }
 
 bool url_index_is_leased(const struct url_index *index, url_id id)

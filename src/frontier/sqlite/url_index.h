@@ -44,8 +44,8 @@ void url_index_update(struct url_index *index, const struct record *record);
 void url_index_requeue_all(struct url_index *index);
 
 void url_index_list_origins(const struct url_index *index, origin_visitor *visit, void *context);
-/* The oldest URL of the origin, or 0. */
-url_id url_index_lease(struct url_index *index, str origin);
+/* The oldest URL of the origin that has this priority, or 0. */
+url_id url_index_lease(struct url_index *index, str origin, enum priority priority);
 bool url_index_is_leased(const struct url_index *index, url_id id);
 /* Ends the lease of the record's URL, and updates it. */
 void url_index_complete(struct url_index *index, const struct record *record);

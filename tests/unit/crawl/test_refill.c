@@ -9,7 +9,7 @@ enum {
 static void expect_work(struct refill *refill, unsigned number)
 {
     str name = str_of(arena_printf(test_arena(), "http://host%u.example", number));
-    refill_expect_work(refill, origins_get(refill->origins, name));
+    refill_expect_work(refill, origins_get(refill->origins, name), PRIORITY_CONTENT);
 }
 
 /* Answers every request for leases with no URL. Returns how many the first asked for. */

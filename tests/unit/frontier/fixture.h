@@ -151,7 +151,8 @@ static inline void keep_lease(void *context, size_t request_index, const struct 
 static inline struct leases lease(struct frontier *frontier, const char *origin, size_t max_count)
 {
     struct leases leases = {0};
-    struct lease_request lease_request = {.origin = str_of(origin), .max_count = max_count};
+    struct lease_request lease_request = {
+        .origin = str_of(origin), .max_count = max_count, .max_priority = PRIORITY_VIEW};
     assert_works(frontier_lease(frontier, &lease_request, 1, keep_lease, &leases, &error));
     assert_int_equal(lease_request.leased, leases.count);
     return leases;

@@ -1,0 +1,1 @@
+hallpass_module(routes USES model)

@@ -1,0 +1,338 @@
+#include "routes/address.h"
+
+#include "keywords/parameters.h"
+#include "keywords/phrase.h"
+#include "keywords/words.h"
+#include "model/media.h"
+#include "model/route.h"
+
+enum {
+    MAX_RECORD_ID = 7, /* in digits; counters stay below it, and random numbers seldom do */
+    MIN_RANDOM_NUMBER = 9,
+    MAX_DATE_GAP = 3,
+};
+
+#define EACH_FIELD(name, value, url) \
+    for (str rest_ = url_query(url), name, value; url_query_next(&rest_, &(name), &(value));)
+
+/* Takes the next segment of a path, without its parameters. */
+static bool next_segment(str *path, str *segment)
+{
+    if (!str_take(path, S("/")) || !path->len)
+        return false;
+    str whole = str_head(*path, str_find_char(*path, '/'));
+    *path = str_skip(*path, whole.len);
+    *segment = str_next(&whole, ';');
+    return true;
+}
+
+static bool has_digit(str text)
+{
+    for (size_t i = 0; i < text.len; i += text.ptr[i] == '%' ? 3 : 1)
+        if (ascii_is_digit(text.ptr[i]))
+            return true;
+    return false;
+}
+
+bool address_is_plain(const struct url *url)
+{
+    str path = url_path(url);
+    for (size_t i = 0; i < path.len; i++)
+        if (path.ptr[i] == ';' || (path.ptr[i] == '/' && word_is_year(str_head(str_skip(path, i + 1), 4))))
+            return false;
+    return url->query_start == url->href.len;
+}
+
+static str take_while(str *rest, bool digits)
+{
+    size_t end = 0;
+    while (end < rest->len && ascii_is_digit(rest->ptr[end]) == digits)
+        end += rest->ptr[end] == '%' ? 3 : 1;
+    str taken = str_head(*rest, end);
+    *rest = str_skip(*rest, end);
+    return taken;
+}
+
+static bool is_between(str digits, uint64_t least, uint64_t most)
+{
+    uint64_t number = 0;
+    return digits.len <= 2 && str_to_u64(digits, &number) && number >= least && number <= most;
+}
+
+/* 2024/05, 2024-W07, 05-2024 or 20240503. */
+static bool holds_date(str text)
+{
+    for (str previous = S(""); text.len;) {
+        str gap = take_while(&text, false), digits = take_while(&text, true);
+        bool is_pair = (word_is_year(previous) && is_between(digits, 1, 53)) ||
+                       (previous.len == 2 && is_between(previous, 1, 31) && word_is_year(digits));
+        if ((is_pair && gap.len <= MAX_DATE_GAP) || (digits.len == 8 && word_is_year(str_head(digits, 4)) &&
+                                                     is_between(str_head(str_skip(digits, 4), 2), 1, 12)))
+            return true;
+        previous = digits;
+    }
+    return false;
+}
+
+/* Seconds or milliseconds since 1970, from 2001 to 2033. */
+static bool is_timestamp(str text)
+{
+    return (text.len == 10 || text.len == 13) && text.ptr[0] == '1' && word_is_number(text);
+}
+
+static bool names_id(str name)
+{
+    return str_ends_nocase(name, S("id"));
+}
+
+bool address_is_dated(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (phrase_of(name).all & KEYWORD_DATE ||
+        (!names_id(name) && !word_is_random(value) && (holds_date(value) || is_timestamp(value))))
+        return true;
+    bool is_random = false;
+    for (str path = url_path(url), segment; next_segment(&path, &segment);) {
+        if (keyword_flags_of(segment) & KEYWORD_DATE)
+            return true;
+        is_random |= word_is_random(segment);
+    }
+    return !is_random && holds_date(url_path(url));
+}
+
+static bool is_program(const struct url *url)
+{
+    return keyword_flags_of(url_extension(url)) & KEYWORD_SCRIPT;
+}
+
+bool address_is_static(const struct url *url)
+{
+    return !url_query(url).len && !is_program(url) && media_type_of_url(url).len;
+}
+
+static bool is_page_number(str name, str value)
+{
+    return word_is_number(value) && phrase_of(name).last & KEYWORD_PAGING;
+}
+
+static bool may_be_command(str name, str value)
+{
+    return !has_digit(value) && !value_is_token(value) &&
+           !(phrase_of(name).all & (KEYWORD_SUBJECT | KEYWORD_SORTING | KEYWORD_FILTER | KEYWORD_PAGING));
+}
+
+static bool words_read(str text)
+{
+    return phrase_names_view(phrase_of(text));
+}
+
+static bool path_reads(const struct url *url)
+{
+    bool reads = false;
+    for (str path = url_path(url), segment; next_segment(&path, &segment);) {
+        str name = str_next(&segment, '.');
+        if (keyword_flags_of(name) & (KEYWORD_LIBRARY | KEYWORD_SOURCE) && !url_query(url).len &&
+            !has_digit(url_path(url)))
+            return true;
+        if (!has_digit(name) || phrase_of(name).count)
+            reads = words_read(name) && !(url_query(url).len && str_eq_nocase(name, S("index")));
+    }
+    return reads;
+}
+
+bool address_reads(const struct url *url)
+{
+    bool has_reading_command = false, has_other_words = false;
+    EACH_FIELD(name, value, url)
+    {
+        keyword_flags last = phrase_of(name).last;
+        bool is_command = route_keeps_value(name, value);
+        if ((is_command && (words_read(value) || last & KEYWORD_VIEW)) ||
+            (phrase_of(name).count == 1 && last & KEYWORD_READING && !(last & KEYWORD_OBJECT)) ||
+            last & KEYWORD_PART)
+            has_reading_command = true;
+        else if (parameter_names_command(name))
+            return false;
+        else
+            has_other_words |= is_command || may_be_command(name, value);
+    }
+    return has_reading_command || (!has_other_words && path_reads(url));
+}
+
+bool address_has_record_id(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
+        return true;
+    return false;
+}
+
+bool address_has_page_number(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (is_page_number(name, value))
+        return true;
+    for (str path = url_path(url), previous = S(""), segment; next_segment(&path, &segment);
+         previous = segment)
+        if (is_page_number(previous, segment))
+            return true;
+    return false;
+}
+
+static bool is_absolute(str value)
+{
+    return str_starts(value, S("http")) && (str_find(str_head(value, 8), S(":")) != STR_NONE ||
+                                            str_find_nocase(str_head(value, 8), S("%3A")) != STR_NONE);
+}
+
+bool value_is_token(str value)
+{
+    return word_is_random(value) || (word_is_number(value) && value.len >= MIN_RANDOM_NUMBER) ||
+           str_starts(value, S("/")) || str_starts_nocase(value, S("%2F")) || is_absolute(value);
+}
+
+bool address_has_token(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (value_is_token(value))
+        return true;
+    for (str path = url_path(url), segment; next_segment(&path, &segment);)
+        if (word_is_random(segment))
+            return true;
+    return false;
+}
+
+bool address_leads_away(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (is_absolute(value) && parameter_names_way_back(name))
+        return true;
+    return false;
+}
+
+uint64_t address_wording(const struct url *url)
+{
+    uint64_t hash = 0;
+    EACH_FIELD(name, value, url)
+    if (may_be_command(name, value))
+        hash += hash64(value, 0);
+    return hash;
+}
+
+uint32_t address_last_blank(const struct url *url)
+{
+    uint32_t last = 0, bit = 1;
+    for (str path = url_path(url), segment; next_segment(&path, &segment); bit <<= 1)
+        last = bit;
+    return is_program(url) ? 0 : last;
+}
+
+str address_last_segment(const struct url *url)
+{
+    str last = S("");
+    for (str path = url_path(url); next_segment(&path, &last);)
+        continue;
+    return last;
+}
+
+static bool has_field(const struct url *url, str wanted_name, str wanted_value)
+{
+    EACH_FIELD(name, value, url)
+    if (str_eq(name, wanted_name) && str_eq(value, wanted_value))
+        return true;
+    return false;
+}
+
+bool address_turns_page(const struct url *url, const struct url *page)
+{
+    if (!address_has_same_path(url, page))
+        return false;
+    bool turns = false;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (!is_page_number(name, value))
+            return false;
+        turns = true;
+    }
+    return turns;
+}
+
+static bool is_sort_order(str name, str value)
+{
+    return phrase_of(name).all & KEYWORD_SORTING || str_is_one_of(value, "asc desc") ||
+           (str_eq_nocase(name, S("order")) && !has_digit(value));
+}
+
+bool address_sorts_page(const struct url *url, const struct url *page)
+{
+    if (!address_has_same_path(url, page))
+        return false;
+    bool sorts = false;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (is_sort_order(name, value))
+            sorts = true;
+        else if (value.len && (names_id(name) || keyword_flags_of(name) & KEYWORD_SUBJECT) &&
+                 url_query(page).len)
+            return false; /* another list, which comes in an order of its own */
+    }
+    return sorts;
+}
+
+uint64_t value_hash(str value)
+{
+    uint64_t hash = 0;
+    while (value.len) {
+        int escaped = str_escaped_byte(value), byte = escaped < 0 ? (uint8_t)value.ptr[0] : escaped;
+        hash = hash_join(hash, byte == '+' || byte == '_' ? ' ' : (uint64_t)byte);
+        value = str_skip(value, escaped < 0 ? 1 : 3);
+    }
+    return hash;
+}
+
+static bool is_key_of(str part, const struct url *page, uint32_t blanks)
+{
+    if (!part.len)
+        return false;
+    uint64_t hash = value_hash(part);
+    for (str path = url_path(page), segment; next_segment(&path, &segment); blanks >>= 1)
+        if (value_hash(segment) == hash)
+            return blanks & 1 || has_digit(part);
+    EACH_FIELD(name, value, page)
+    if (value_hash(value) == hash && !route_keeps_value(name, value) && !is_page_number(name, value) &&
+        !is_sort_order(name, value) && !(keyword_flags_of(name) & KEYWORD_SESSION))
+        return true;
+    return false;
+}
+
+/* /issues/17 on /issues is a record of its own. */
+static bool is_numbered_child(const struct url *url, const struct url *page)
+{
+    str rest = url->href;
+    if (!str_take(&rest, url_without_query(page)) || url_query(url).len)
+        return false;
+    str_take(&rest, S("/"));
+    return has_digit(str_next(&rest, '/')) && !rest.len;
+}
+
+bool address_is_about_page(const struct url *url, const struct url *page, uint32_t page_blanks,
+                           uint32_t *blanks)
+{
+    if (is_numbered_child(url, page))
+        return false;
+    bool is_about_page = false;
+    uint32_t bit = 1;
+    for (str path = url_path(url), segment; next_segment(&path, &segment); bit <<= 1) {
+        if (is_key_of(segment, page, page_blanks)) {
+            is_about_page = true;
+            *blanks |= bit;
+        }
+    }
+    EACH_FIELD(name, value, url)
+    is_about_page = is_about_page || is_key_of(value, page, page_blanks);
+    return is_about_page;
+}

@@ -1,0 +1,43 @@
+/* What the parts of an address say, alone or beside the address of the page that links to it. */
+#pragma once
+
+#include "url/url.h"
+
+/* Without parameters, and without a segment that may start a date. */
+bool address_is_plain(const struct url *url);
+bool address_is_dated(const struct url *url);
+/* A file that a server hands out as it is: a known extension, and no query. */
+bool address_is_static(const struct url *url);
+/* Whether the last thing that it names is known to read, or is a part of a record. */
+bool address_reads(const struct url *url);
+/* A parameter such as pageId=17. */
+bool address_has_record_id(const struct url *url);
+/* A parameter such as page=2, or segments such as /page/2. */
+bool address_has_page_number(const struct url *url);
+/* The same for every way in which sites escape it. */
+uint64_t value_hash(str value);
+/* A value that looks made up for the occasion, or a return address. */
+bool value_is_token(str value);
+bool address_has_token(const struct url *url);
+/* A parameter that names a whole URL to go on to. */
+bool address_leads_away(const struct url *url);
+/* A hash of the values that are words and name no subject, and so may be commands. */
+uint64_t address_wording(const struct url *url);
+
+/* The bit of the path's last segment as a blank; 0 if that is a program's name. */
+uint32_t address_last_blank(const struct url *url);
+/* Percent-encoded, and without a slash after it. */
+str address_last_segment(const struct url *url);
+
+static inline bool address_has_same_path(const struct url *url, const struct url *page)
+{
+    return str_eq(url_without_query(url), url_without_query(page));
+}
+
+/* The page itself under another page number. */
+bool address_turns_page(const struct url *url, const struct url *page);
+/* The page itself in another order. */
+bool address_sorts_page(const struct url *url, const struct url *page);
+/* Whether it holds what names the page: its id, or its title. Adds the segments that do so to `*blanks`. */
+bool address_is_about_page(const struct url *url, const struct url *page, uint32_t page_blanks,
+                           uint32_t *blanks);

@@ -1,0 +1,232 @@
+/* What a page brought, what that says of its route and its chain, and what its links inherit from it. */
+#include "routes/address.h"
+#include "routes/label.h"
+#include "routes/routes_private.h"
+
+enum {
+    MAX_WORDS_OF_EXIT = 60,
+    DEEPEST_TREE = 30, /* numbered pages that lie deeper are a chain */
+    MIN_COMBINED_FIELDS = 3,
+};
+
+/* "You are leaving this site": all that is new on it is the address that it was given. */
+static bool is_exit(const struct url *url, const struct document *page)
+{
+    if (page->fingerprint.words.count > MAX_WORDS_OF_EXIT || !address_leads_away(url))
+        return false;
+    VEC_EACH (link, &page->links)
+        if (link->role == ROLE_PAGE && link->url.href.len && !url_same_origin(&link->url, url))
+            return true;
+    return false;
+}
+
+static enum yield yield_of(struct routes *routes, const struct survey *survey,
+                           const struct document *document)
+{
+    const struct entry *page = survey->page;
+    if (document->kind != DOCUMENT_HTML && !document->fingerprint.blocks.count)
+        return yield_of_file(routes, page);
+    count_fact(routes, FACT_PAGE_READ, page->id);
+    enum yield yield = yield_of_text(routes, &page->url, &document->fingerprint);
+    if (is_exit(&page->url, document))
+        return YIELD_NOTHING;
+    if (survey->new_names)
+        return YIELD_CONTENT;
+    return survey->new_embedded ? MAX(yield, YIELD_WORDS) : yield;
+}
+
+/* Records are many and alike too, but an index lists them, or they form a shallow tree. */
+static uint32_t cost_of(const struct entry *page, enum yield yield, bool is_view)
+{
+    bool is_named = page->discovery.standing == STANDING_NAME;
+    if (is_view)
+        return ONE_IN(150);
+    if (yield == YIELD_NOTHING)
+        return ONE_IN(400);
+    if (address_is_dated(&page->url))
+        return is_named ? ONE_IN(5000) : ONE_IN(500);
+    bool is_in_tree =
+        (is_named || address_has_record_id(&page->url)) && page->discovery.depth <= DEEPEST_TREE;
+    return page->discovery.trail.is_listed || is_in_tree ? ONE_IN(60000) : ONE_IN(1500);
+}
+
+/* It is named after its first page's route, and one of made-up names has a route for each. */
+static uint32_t new_chain(const struct entry *page)
+{
+    uint32_t last = address_last_blank(&page->url);
+    return (uint32_t)route_hash(&page->url, page->discovery.blanks | (last > 1 ? last : 0)) | 1;
+}
+
+static void settle_chain(struct routes *routes, struct survey *survey, enum yield yield, bool is_view)
+{
+    const struct entry *page = survey->page;
+    uint64_t chain = chain_of(page);
+    if (yield >= (is_view ? YIELD_CONTENT : YIELD_WORDS)) {
+        if (chain)
+            refund_chain(routes, chain, ONE_IN(100));
+        return;
+    }
+    if (chain)
+        charge_chain(routes, chain, cost_of(page, yield, is_view));
+    survey->chain = chain ? page->discovery.trail.chain : new_chain(page);
+    watch_site(routes, &page->url);
+}
+
+/* A view looks new if the page that it shows was not read, as after a 304. Its earlier verdict stands then.
+ */
+static bool can_be_compared(const struct routes *routes, const struct entry *page,
+                            const struct stored_version *previous)
+{
+    return !previous->formats || (!hash128_eq(previous->hash, page->version.hash) &&
+                                  fact_count(routes, FACT_PAGE_READ, page->discovery.referrer));
+}
+
+/* The first answer of any route brings that route's own headings and help, so it proves nothing. */
+static void settle_route(struct routes *routes, const struct survey *survey, enum yield yield, uint64_t text,
+                         bool may_reopen)
+{
+    uint64_t route = entry_route_hash(survey->page);
+    const struct account *account = account_of(routes, route);
+    bool is_proof = yield == YIELD_CONTENT && (account->answers || survey->new_names) && may_reopen;
+    if (is_proof && (account->left_out || survey->page->discovery.standing >= STANDING_LONE))
+        reopen_route(routes, route);
+    record_answer(routes, route, yield, (uint32_t)text);
+}
+
+/* A known page under other parameters, none of which is new. */
+static bool is_copy(struct routes *routes, const struct entry *page, uint64_t content)
+{
+    return !learn_text(routes, TABLE_BLOCKS, hash64(url_without_query(&page->url), content)) &&
+           url_query(&page->url).len && page->discovery.role == ROLE_PAGE &&
+           !page->discovery.trail.has_new_value && !entry_is_named(page);
+}
+
+static bool turns_out_view(const struct routes *routes, const struct survey *survey, enum yield yield,
+                           bool is_noindex)
+{
+    const struct entry *page = survey->page;
+    if (page->discovery.standing < STANDING_LONE || survey->new_names)
+        return false;
+    /* Some sites put noindex on all their machinery, and others on every fresh page. */
+    bool is_fruitful = has_verdict(routes, FINDING_FRUITFUL, entry_route_hash(page));
+    if (is_noindex && !is_fruitful && (is_likely_view(routes, page) || is_in_template(routes, page)))
+        return true;
+    if (is_likely_view(routes, page))
+        return yield < (is_fruitful ? YIELD_WORDS : YIELD_CONTENT);
+    return yield == YIELD_NOTHING;
+}
+
+void routes_observe(struct routes *routes, struct survey *survey, struct stored_version *version,
+                    const struct stored_version *previous, const struct document *document,
+                    bool has_fingerprint)
+{
+    const struct entry *page = survey->page;
+    survey->echo = growth_find_echo(routes, page, document);
+    if (survey->has_views)
+        watch_site(routes, &page->url);
+    if (role_is_embedded(page->discovery.role)) {
+        record_answer(routes, route_hash(&page->url, 0), yield_of_file(routes, page), 0);
+        return;
+    }
+    if (!has_fingerprint)
+        return;
+    enum yield yield = yield_of(routes, survey, document);
+    bool is_compared = can_be_compared(routes, page, previous);
+    uint64_t content = document->fingerprint.blocks.count ? text_hash(&page->url, &document->fingerprint)
+                                                          : page->version.hash.low;
+    settle_route(routes, survey, yield, content, is_compared);
+    bool is_view = (is_copy(routes, page, content) && !survey->new_embedded) ||
+                   turns_out_view(routes, survey, yield, document->noindex);
+    if (previous->formats && !entry_is_named(page)) {
+        bool is_proved = is_compared && has_verdict(routes, FINDING_FRUITFUL, entry_route_hash(page));
+        is_view = previous->is_view && (is_view || (!is_proved && page->discovery.standing >= STANDING_LONE));
+    }
+    settle_chain(routes, survey, yield, is_view);
+    version->is_view = is_view;
+}
+
+void routes_observe_nothing(struct routes *routes, const struct entry *entry)
+{
+    if (is_likely_view(routes, entry))
+        record_answer(routes, entry_route_hash(entry), YIELD_NOTHING, (uint32_t)entry->id);
+}
+
+/* --- What links inherit. --- */
+
+static unsigned count_fields(const struct url *url)
+{
+    unsigned count = 0;
+    for (str rest = url_query(url), name, value; url_query_next(&rest, &name, &value);)
+        count++;
+    return count;
+}
+
+/* The same page under known values, put together in another way. */
+static bool is_combination(const struct entry *page, const struct url *url,
+                           const struct link_reading *reading)
+{
+    if (address_sorts_page(url, &page->url) && !address_has_page_number(url))
+        return true;
+    return address_has_same_path(url, &page->url) && url_query(url).len && !reading->has_new_value &&
+           !address_has_token(url) && !address_has_page_number(url) && !address_is_dated(url) &&
+           (reading->route != entry_route_hash(page) || count_fields(url) >= MIN_COMBINED_FIELDS);
+}
+
+/* On a page that brought nothing. */
+static enum standing standing_in_chain(const struct routes *routes, const struct survey *survey,
+                                       const struct link *link, const struct link_reading *reading)
+{
+    const struct entry *page = survey->page;
+    if (!reading)
+        return STANDING_SERIES;
+    if (reading->standing == STANDING_NAME && page->version.is_view && label_is_dated(link))
+        return STANDING_VIEW; /* a revision in a history */
+    if (reading->standing == STANDING_NAME)
+        return has_verdict(routes, FINDING_CUT, survey->chain) ? STANDING_SERIES : STANDING_NAME;
+    if (reading->standing != STANDING_ONWARD)
+        return reading->standing;
+    bool varies_view = page->version.is_view && address_has_same_path(&link->url, &page->url);
+    return varies_view || is_combination(page, &link->url, reading) ? STANDING_VIEW : STANDING_SERIES;
+}
+
+static bool is_listed(const struct entry *page, const struct url *url)
+{
+    return !page->discovery.trail.is_listed && route_hash(url, 0) != route_hash(&page->url, 0) &&
+           (!address_has_same_path(url, &page->url) || address_has_record_id(url)) && !address_is_dated(url);
+}
+
+void routes_describe_link(const struct routes *routes, const struct survey *survey, const struct link *link,
+                          const struct link_reading *reading, struct discovery *discovery)
+{
+    struct trail *trail = &discovery->trail;
+    *trail = (struct trail){0};
+    discovery->standing = reading ? reading->standing : STANDING_ONWARD;
+    discovery->blanks = reading ? reading->blanks : 0;
+    if (role_is_embedded(link->role) && address_is_static(&link->url))
+        discovery->blanks = address_last_blank(&link->url);
+    if (reading)
+        *trail = (struct trail){.label_key = reading->label_key,
+                                .has_new_value = reading->has_new_value,
+                                .is_known_to_read = reading->is_known_to_read};
+    if (discovery->standing == STANDING_ONWARD)
+        trail->is_known_to_read = true;
+    if (survey->chain && !role_is_embedded(link->role)) {
+        discovery->standing = (uint8_t)standing_in_chain(routes, survey, link, reading);
+        trail->chain = survey->chain;
+        trail->is_listed = discovery->standing < STANDING_LONE && is_listed(survey->page, &link->url);
+    }
+    growth_describe_link(survey, &link->url, trail);
+}
+
+void routes_describe_redirect(const struct entry *from, const struct url *target, struct discovery *discovery)
+{
+    bool is_renamed = !address_has_same_path(target, &from->url);
+    discovery->standing = from->discovery.standing;
+    discovery->blanks = is_renamed ? 0 : from->discovery.blanks;
+    discovery->label = from->discovery.label;
+    discovery->trail = from->discovery.trail;
+    /* The site itself sends its visitor there. */
+    discovery->trail.is_known_to_read = true;
+    if (discovery->standing > STANDING_VIEW)
+        discovery->standing = STANDING_VIEW;
+}

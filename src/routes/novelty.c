@@ -1,0 +1,102 @@
+/* How much a page's text, or a file, adds to what the crawl has read on its origin. */
+#include "model/media.h"
+#include "routes/routes_private.h"
+
+enum {
+    /* One new word may be a nonce, or an echo of the URL. Runs of three tell new prose in known words. */
+    MIN_PHRASE_WORDS = 2,
+    MIN_TEXT_WORDS = 10,
+    MIN_TEXT_RUNS = 24,
+    MIN_FIGURES = 2,
+
+    PREFETCH_DISTANCE = 16,
+    /* Learning costs a cache miss a word. The rest of a long page is still known by its blocks. */
+    MAX_RUNS_LEARNED = 512,
+};
+
+struct news {
+    size_t blocks, figures, runs, words;
+};
+
+/* The word at `index`, with the two before it in its block. */
+static uint64_t run_at(const uint64_t *words, size_t index, uint64_t salt)
+{
+    for (size_t i = index - MIN(index, 2); i <= index; i++)
+        salt = hash_join(salt, words[i]);
+    return salt;
+}
+
+static void read_words(struct routes *routes, const uint64_t *words, size_t count, uint64_t salt,
+                       struct news *news)
+{
+    for (size_t i = 0; i < count && news->runs < MAX_RUNS_LEARNED; i++) {
+        tally_prefetch(&routes->tables[TABLE_WORDS],
+                       run_at(words, MIN(i + PREFETCH_DISTANCE, count - 1), salt));
+        if (!learn_text(routes, TABLE_WORDS, run_at(words, i, salt)))
+            continue;
+        news->runs++;
+        if (learn_text(routes, TABLE_WORDS, hash_join(~salt, words[i])))
+            news->words++;
+    }
+}
+
+uint64_t text_hash(const struct url *url, const struct text_fingerprint *print)
+{
+    uint64_t hash = ~origin_hash(url);
+    VEC_EACH (block, &print->blocks)
+        hash = hash_join(hash, *block);
+    return hash;
+}
+
+enum yield yield_of_text(struct routes *routes, const struct url *url, const struct text_fingerprint *print)
+{
+    uint64_t salt = origin_hash(url);
+    struct news news = {0};
+    learn_text(routes, TABLE_BLOCKS, text_hash(url, print));
+    for (size_t i = 0, start = 0; i < print->blocks.count; start = print->block_ends.items[i++]) {
+        size_t count = print->block_ends.items[i] - start;
+        if (!learn_text(routes, TABLE_BLOCKS, hash_join(salt, print->blocks.items[i])))
+            continue;
+        news.blocks++;
+        if (count)
+            read_words(routes, print->words.items + start, count, salt, &news);
+        else if (i > 0) /* the first is the title */
+            news.figures++;
+    }
+    if (news.words >= MIN_TEXT_WORDS || news.runs >= MIN_TEXT_RUNS || news.figures >= MIN_FIGURES)
+        return YIELD_CONTENT;
+    if (news.words >= MIN_PHRASE_WORDS)
+        return YIELD_WORDS;
+    return news.blocks ? YIELD_NUMBERS : YIELD_NOTHING;
+}
+
+enum text_news routes_peek_text(const struct routes *routes, const struct url *url,
+                                const struct document *page)
+{
+    const struct text_fingerprint *print = &page->fingerprint;
+    if (tally_get(&routes->tables[TABLE_BLOCKS], text_hash(url, print)))
+        return TEXT_KNOWN;
+    size_t longest = 0;
+    for (size_t i = 0, start = 0; i < print->blocks.count; start = print->block_ends.items[i++]) {
+        if (tally_get(&routes->tables[TABLE_BLOCKS], hash_join(origin_hash(url), print->blocks.items[i])))
+            continue;
+        longest = MAX(longest, print->block_ends.items[i] - start);
+    }
+    return longest < MIN_TEXT_RUNS ? TEXT_AMENDED : TEXT_NEW;
+}
+
+/* Feeds and the like say in another form what pages say. */
+static bool is_for_programs(str content_type)
+{
+    str type = media_essence(content_type);
+    return !media_type_is_document(type) &&
+           (str_ends_nocase(type, S("xml")) || str_ends_nocase(type, S("json")) ||
+            str_ends_nocase(type, S("script")) || str_ends_nocase(type, S("calendar")));
+}
+
+enum yield yield_of_file(struct routes *routes, const struct entry *entry)
+{
+    if (!learn_text(routes, TABLE_BLOCKS, hash_join(origin_hash(&entry->url), entry->version.hash.low)))
+        return YIELD_NOTHING;
+    return is_for_programs(entry->version.content_type) ? YIELD_WORDS : YIELD_CONTENT;
+}

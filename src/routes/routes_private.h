@@ -1,0 +1,160 @@
+/* What the model knows. All of it has a fixed size, and changes only through knowledge.c's events. */
+#pragma once
+
+#include "base/map.h"
+#include "routes/routes.h"
+#include "routes/tally.h"
+
+enum {
+    ACCOUNT_BUCKETS = 1 << 14,
+    ACCOUNT_WAYS = 4,
+    SITE_COUNT = 1 << 12,
+    MAX_VERDICTS = 1 << 15,
+    MAX_LEFT_OUT = 1 << 18,
+
+    CREDIT = 60000,  /* the debt at which a chain is cut off */
+    MIN_REPEATS = 3, /* URLs under one label, or pages with one link */
+};
+
+/* The cost of a page of which a chain can afford this many. */
+#define ONE_IN(count) (CREDIT / (count))
+
+/* How much a page adds to what the crawl has read. */
+enum yield {
+    YIELD_NOTHING,
+    YIELD_NUMBERS, /* a known text but for a number, a word or the order of a few */
+    YIELD_WORDS,   /* a phrase */
+    YIELD_CONTENT, /* a text, figures, a file or a name */
+};
+
+enum table {
+    TABLE_FACTS,
+    TABLE_BLOCKS, /* apart from the words, which are many more and would crowd them out */
+    TABLE_WORDS,
+    TABLE_COUNT,
+};
+
+/* What is counted in TABLE_FACTS. */
+enum fact {
+    FACT_LINK,        /* pages with this URL under this label */
+    FACT_LABEL,       /* URLs under this label */
+    FACT_LABEL_WORDS, /* the same without its digits */
+    FACT_CONTROL,     /* records' URLs under this label on this route */
+    FACT_ON_PAGE,
+    FACT_NAMES, /* labels on this route */
+    FACT_ROUTE,
+    FACT_FAMILY, /* routes that differ in their last segment alone */
+    FACT_LISTED, /* a name or a pager leads to addresses that are worded like this */
+    FACT_VALUE,
+    FACT_FOLDER,
+    FACT_PAGE_READ,
+    FACT_COOKIE,
+    FACT_CLEARED, /* a doubtful request on this route did nothing */
+    FACT_SWITCHES,
+};
+
+/* What outlasts the run. The numbers are stored. */
+enum route_finding {
+    FINDING_CONTROL,
+    FINDING_SWITCH,
+    FINDING_FRUITFUL,
+    FINDING_CUT,
+};
+
+/* Of a route, or of a chain. */
+struct account {
+    uint64_t key;
+    uint32_t debt;
+    uint32_t last_text;
+    uint32_t sent, left_out; /* by this worker */
+    uint8_t answers;
+    uint8_t without_content, without_news, identical; /* the latest answers in a row */
+};
+
+/* Origins that share one only shift each other's samples. */
+struct site {
+    uint16_t plain_pages, pages_since_sign, trials;
+};
+
+struct left_out {
+    url_id id;
+    uint64_t route;
+};
+
+struct routes {
+    struct routes_options options;
+    struct tally_table tables[TABLE_COUNT];
+    struct account accounts[ACCOUNT_BUCKETS][ACCOUNT_WAYS];
+    struct site sites[SITE_COUNT];
+    struct map verdicts;
+    VEC(struct left_out) left_out;
+    VEC(url_id) reopened;
+    struct buf journal;
+    bool keeps_journal;
+};
+
+static inline uint64_t origin_hash(const struct url *url)
+{
+    return hash64(url_origin(url), 0);
+}
+
+static inline uint64_t entry_route_hash(const struct entry *entry)
+{
+    return route_hash(&entry->url, entry->discovery.blanks);
+}
+
+static inline bool role_is_embedded(enum role role)
+{
+    return role == ROLE_ASSET || role == ROLE_IMAGE;
+}
+
+/* --- knowledge.c --- */
+
+/* True if it is new. */
+bool learn_text(struct routes *routes, enum table table, uint64_t hash);
+/* Returns the count before this one. */
+unsigned count_fact(struct routes *routes, enum fact fact, uint64_t key);
+unsigned fact_count(const struct routes *routes, enum fact fact, uint64_t key);
+
+void add_verdict(struct routes *routes, enum route_finding finding, uint64_t key);
+bool has_verdict(const struct routes *routes, enum route_finding finding, uint64_t key);
+
+/* Valid until the next call. The least used accounts make room for new ones. */
+struct account *account_of(struct routes *routes, uint64_t key);
+void record_answer(struct routes *routes, uint64_t route, enum yield yield, uint32_t text);
+void charge_chain(struct routes *routes, uint64_t chain, uint32_t cost);
+void refund_chain(struct routes *routes, uint64_t chain, uint32_t amount);
+
+/* --- standing.c --- */
+
+/* Whether its label stands on several records' URLs of its route. */
+bool is_control(const struct routes *routes, const struct entry *entry);
+bool is_in_template(const struct routes *routes, const struct entry *entry);
+/* Whether names or pagers lead to addresses like it, so that it shows a record or a list. */
+bool is_worded_like_names(const struct routes *routes, const struct url *url, uint32_t blanks);
+
+/* --- novelty.c --- */
+
+/* Of all of its blocks, in order. */
+uint64_t text_hash(const struct url *url, const struct text_fingerprint *print);
+enum yield yield_of_text(struct routes *routes, const struct url *url, const struct text_fingerprint *print);
+enum yield yield_of_file(struct routes *routes, const struct entry *entry);
+
+/* --- growth.c --- */
+
+/* If the page repeats one above it, as under a relative link that never fails: a key for that. Otherwise 0.
+ */
+uint32_t growth_find_echo(struct routes *routes, const struct entry *page, const struct document *document);
+void growth_describe_link(const struct survey *survey, const struct url *url, struct trail *trail);
+bool growth_is_cut(struct routes *routes, const struct trail *trail);
+
+/* --- worth.c --- */
+
+/* Whether it is taken for a view until it brings content. */
+bool is_likely_view(const struct routes *routes, const struct entry *entry);
+/* The account that it is charged to; 0 if it is in no chain. */
+uint64_t chain_of(const struct entry *entry);
+/* Has the origin's next pages read, whatever their addresses. */
+void watch_site(struct routes *routes, const struct url *url);
+/* The route brings content after all. */
+void reopen_route(struct routes *routes, uint64_t route);

@@ -1,0 +1,175 @@
+"""hallpass learns a site's routes: it takes the records first, spares the server, and tells what the copy lacks."""
+
+import json
+import random
+import string
+
+from lab.results import TEXT, indexed
+from lab.site import Response, redirect
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+
+
+def prose(seed, words=40):
+    chance = random.Random(seed)
+    return " ".join("".join(chance.choices(string.ascii_lowercase, k=chance.randint(3, 9))) for _ in range(words))
+
+
+def name(number):
+    return prose(f"name {number}", 3).capitalize()
+
+
+def application(serve, view, menu=""):
+    """`view` gives the content for a request, or a whole Response."""
+    def gate(request):
+        content = app(request) or view(request)
+        return content if isinstance(content, Response) else document(f"<nav>{LOGOUT_LINK}{menu}</nav>{content}")
+
+    app = WebApp(serve, {})
+    app.site.gate = gate
+    return app
+
+
+def tracker(serve, count):
+    """Cases at 25 a page. Each has views of itself, the list has sort orders, and the menu has 30 tools."""
+    def listing(page, order):
+        numbers = sorted(range(1, count + 1), key=lambda n: random.Random(f"{order}{n}").random() if order else n)
+        rows = "".join(f'<tr><td><a href="/case/{n}">{name(n)}</a>' for n in numbers[25 * page - 25:25 * page])
+        heads = "".join(f'<th><a href="/?sort={key}">{key}</a>' for key in ("age", "owner", "state", "title"))
+        query = f"sort={order}&amp;" * bool(order)
+        onward = f'<a href="/?{query}page={page + 1}">Next</a>' * (25 * page < count)
+        return f"<h1>Cases</h1><table><tr>{heads}{rows}</table>{onward}"
+
+    def view(request):
+        _, section, *rest = request.path.split("/")
+        if section == "case":
+            number = int(rest[0])
+            views = {"print": "Print", "links": "What links here", "info": "Information", "related": "Related changes"}
+            tabs = "".join(f'<a href="/case/{number}/{path}">{label}</a>' for path, label in views.items())
+            text = f"<p>{prose(number)}</p>" if rest[1:] in ([], ["print"]) else "<p>There is nothing to show.</p>"
+            return f"<div>{tabs}</div><h1>{name(number)}</h1>{text}"
+        if section == "tool":
+            return f"<h1>Tool {rest[0]}</h1><form method=post><input name=q><button>Go</button></form>"
+        return listing(int(request.query.get("page", 1)), request.query.get("sort", ""))
+
+    return application(serve, view, "".join(f'<a href="/tool/{n}">Tool {n}</a>' for n in range(30)))
+
+
+def cases(app, count):
+    return {app.url(f"/case/{n}") for n in range(1, count + 1)}
+
+
+def test_the_records_come_before_their_views_and_the_tools(hallpass, serve):
+    app = tracker(serve, 200)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).code == 0
+    early = {app.url(request.target) for request in app.site.requests[:280]}
+    assert cases(app, 200) <= early
+
+
+def test_a_mirror_keeps_the_views_of_each_record(hallpass, serve):
+    app = tracker(serve, 50)
+    listing = hallpass.crawl(app.url(), "-u", ACCOUNT).listing()
+    assert {listing[f"{url}/print"]["state"] for url in cases(app, 50)} == {"stored"}
+
+
+def test_a_crawl_for_text_costs_little_more_than_one_request_a_record(hallpass, serve):
+    app = tracker(serve, 400)
+    urls = indexed(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl"))
+    assert {url for url in urls if "/case/" in url} == cases(app, 400)
+    assert len(app.site.requests) <= 550
+
+
+def test_routes_lists_each_shape_of_address_once(hallpass, serve):
+    app = tracker(serve, 50)
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    routes = [json.loads(line) for line in hallpass.run("routes", hallpass.output, "--json").stdout.splitlines()]
+    [records] = [route for route in routes if route["example"] in cases(app, 50)]
+    assert (records["kind"], records["known"], records["stored"]) == ("content", 50, 50)
+    assert [route["kind"] for route in routes if route["example"].endswith("/print")] == ["view"]
+    assert [route["kind"] for route in routes if route["example"].endswith("/logout")] == ["action"]
+    assert len(routes) <= 20
+
+
+def test_a_preview_shows_the_routes_from_a_few_requests_and_keeps_nothing(hallpass, serve):
+    app = tracker(serve, 400)
+    result = hallpass.run("preview", app.url(), "-u", ACCOUNT)
+    assert result.code == 0
+    assert "/case/" in result.stdout and "/logout" in result.stdout
+    assert len(app.site.requests) <= 80
+    assert [path.name for path in hallpass.folder.iterdir()] == ["home"]
+
+
+def test_a_control_that_every_record_has_is_not_requested_unless_it_is_known_to_read(hallpass, serve):
+    """No list of words can hold every language and every application's verbs."""
+    def view(request):
+        if request.path == "/v.png":
+            return Response(b"\x89PNG", content_type="image/png")
+        if request.path == "/":
+            return "<table>" + "".join(f'<tr><td><a href="/r?n={n}">{name(n)}</a><td><a href="/zb?n={n}">Zorbl</a>'
+                                       f'<td><a href="/r?n={n}&amp;k=vex"><img src="/v.png"></a>' for n in range(20))
+        number = request.query.get("n")
+        return f'<h1>{name(number)}</h1><p>{prose(number)}</p><a href="/q/{number}/wump">Wump</a>'
+
+    app = application(serve, view)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert result.missing([prose(str(n)) for n in range(20)]) == []
+    assert [target for target in app.site.fetched() if any(word in target for word in ("zb", "vex", "wump"))] == []
+    assert "/zb?n=" in result.stderr
+
+
+def test_a_logged_in_crawl_does_not_click_sort_orders_which_a_site_may_remember(hallpass, serve):
+    app = tracker(serve, 50)
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert [target for target in app.site.fetched() if "sort=" in target] == []
+
+
+def test_records_that_only_an_edit_form_shows_are_a_gap_with_the_option_that_closes_it(hallpass, serve):
+    def view(request):
+        if "id" in request.query:
+            return f"<h1>{name(request.query['id'])}</h1><textarea>{prose(request.query['id'])}</textarea>"
+        return "<table>" + "".join(
+            f'<tr><td><a href="/device.php?action=edit&amp;id={n}">{name(n)}</a>'
+            f'<td><a href="/device.php?action=delete&amp;id={n}">Delete</a>' for n in range(30)) + "</table>"
+
+    app = application(serve, view)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert not app.site.hits("/device.php")
+    assert "device.php?action=edit" in result.stderr
+    [gap] = json.loads(hallpass.run("status", hallpass.output, "--json").stdout)["gaps"]
+    assert gap["count"] == 30
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *gap["options"])
+    assert result.missing([prose(str(n)) for n in range(30)]) == []
+    assert {request.query["action"] for request in app.site.hits("/device.php")} == {"edit"}
+    assert json.loads(hallpass.run("status", hallpass.output, "--json").stdout)["gaps"] == []
+
+
+def test_a_link_that_sets_a_filter_in_the_session_spoils_no_other_page(hallpass, serve):
+    def view(request):
+        session = request.cookies["sid"]
+        if request.path == "/scope/9":
+            narrowed.add(session)
+            return redirect("/")
+        page = int(request.query.get("page", 1))
+        notes = "<p>Nothing found.</p>" if session in narrowed else f"<p>{prose(page)}</p>"
+        return notes + f'<a href="/?page={page + 1}">Older</a>' * (page < 12)
+
+    narrowed = set()
+    app = application(serve, view, '<a href="/scope/9">Public</a>')
+    for _ in range(2):
+        result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+        assert result.missing([prose(page) for page in range(1, 13)]) == []
+    assert len(app.site.hits("/scope/9")) <= 1
+
+
+def test_a_route_that_always_gives_one_notice_is_sampled_and_kept_out_of_the_text(hallpass, serve):
+    def view(request):
+        if request.path == "/export":
+            return "<h1>Not available</h1><p>This function has been turned off.</p>"
+        number = int(request.query.get("id", 0))
+        links = "".join(f'<a href="/?id={n}">{name(n)}</a>' for n in range(5 * number + 1, min(5 * number + 6, 150)))
+        return f'<p>{prose(number)}</p>{links}<a href="/export?id={number}">Spreadsheet</a>'
+
+    app = application(serve, view)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+    assert result.missing(map(prose, range(150))) == []
+    assert len(app.site.hits("/export")) <= 25
+    assert len([url for url in indexed(result) if "/export" in url]) <= 1
