@@ -50,7 +50,9 @@ static enum control_use use_of(struct page_links *page, size_t index)
         return USE_MORE;
     if (points_right(link, &label))
         return USE_ARROW;
-    if (phrase_reads(label.words))
+    if (text_mentions(link->label, WORDS_MAKES_FILE))
+        return USE_DOUBTFUL;
+    if (label.has_text && phrase_reads(label.words))
         return USE_READS;
     return label.order || label.words.first & KEYWORD_ANY_VERB ? USE_DOUBTFUL : USE_UNKNOWN;
 }

@@ -15,7 +15,7 @@
     const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
 
     const verdicts = new Map(); // by a control's outline
-    const used = new Set(); // likewise
+    const used = new Set(); // the names of controls
     const unused = new Set(); // in words
     let steps = 0, rowCount = 0, buttonCount = 0;
 
@@ -64,6 +64,8 @@
             escape(wrapper?.getAttribute?.("class") ?? "")}">${text}</a>`.toWellFormed();
     }
 
+    const nameOf = ({element, kind, outline}) => kind + (textOf(element) || outline);
+
     function* findControls() {
         const controls = findAll().map(element => ({element, kind: kindOf(element)}))
             .filter(({element, kind}) => kind && !element.closest(INERT) && element.checkVisibility())
@@ -73,7 +75,7 @@
                 `<p><a href="/${kind === "button" ? "x?id=" : "item/"}${index + 1}" ${outline}`).join("");
             controls.forEach(({outline}, index) => verdicts.set(outline, letters[index] ?? ACTION));
         }
-        return controls.map(control => ({...control, use: verdicts.get(control.outline)}))
+        return controls.map(control => ({...control, use: verdicts.get(control.outline), name: nameOf(control)}))
             .filter(({use}) => use !== ACTION);
     }
 
@@ -108,8 +110,7 @@
         return !hasMoved && copy.extend();
     }
 
-    const keyOf = ({element}) => textOf(element);
-    const isUnusedRow = control => control.kind === "row" && !used.has(keyOf(control));
+    const isUnusedRow = control => control.kind === "row" && !used.has(control.name);
 
     function* openRows() {
         for (let rows = [], row; ;) {
@@ -119,7 +120,7 @@
                 return;
             if (rowCount++ >= MAX_ROWS)
                 return void unused.add(`the rows after ${MAX_ROWS}`);
-            used.add(keyOf(row));
+            used.add(row.name);
             const cell = cellOf(row.element) ?? row.element;
             yield* use(cell, cell.textContent.trim());
             if (!row.element.isConnected)
@@ -166,7 +167,7 @@
         const pager = buttons.find(({use}) => use === NEXT)
             ?? (number > 1 || numbered(1) || numbered(3) || numbered(2)?.element.closest(PAGER) ? numbered(number + 1) : null)
             ?? buttons.find(each => each.use === ARROW && inPager(each));
-        return pager ?? buttons.find(({use, outline}) => use === MORE && !used.has(outline));
+        return pager ?? buttons.find(({use, name}) => use === MORE && !used.has(name));
     }
 
     let pageNumber = 1;
@@ -191,14 +192,14 @@
                 pageNumber++;
                 yield* readAll();
             } else if (pager.use === MORE) {
-                used.add(pager.outline);
+                used.add(pager.name);
             } else {
                 return;
             }
         }
     }
 
-    const opensMore = ({element, kind, use, outline}) => !used.has(outline)
+    const opensMore = ({element, kind, use, name}) => !used.has(name)
         && (kind === "tab" ? element.ariaSelected !== "true"
             : kind === "button" && (use === READS || element.ariaExpanded === "false" && textOf(element)));
 
@@ -206,9 +207,9 @@
         const first = yield* findControls();
         if (!first.length && !moves.watchesScrolling())
             return;
-        for (const {element, kind, use, outline} of first) {
+        for (const {element, kind, use, name} of first) {
             if (kind === "tab" && element.ariaSelected === "true")
-                used.add(outline);
+                used.add(name);
             else if (kind === "button" && use === UNKNOWN && /^\D*\p{L}\D*$/u.test(textOf(element))
                 && !element.ariaExpanded && !element.closest(FRAME))
                 unused.add(`"${textOf(element).slice(0, 40)}"`);
@@ -217,7 +218,7 @@
         for (let control; control = (yield* findControls()).find(opensMore);) {
             if (buttonCount++ >= MAX_BUTTONS)
                 return void unused.add(`the tabs and buttons after ${MAX_BUTTONS}`);
-            used.add(control.outline);
+            used.add(control.name);
             if (yield* use(control.element))
                 yield* turnPages();
         }

@@ -1,6 +1,7 @@
 #include "fetch/browser/moves.h"
 
 #include "base/hash.h"
+#include "model/route.h"
 
 enum {
     MOVES_PER_TRIAL = 25, /* of one tab */
@@ -22,7 +23,9 @@ uint64_t move_place_of(const struct url *url, str shell)
 {
     struct arena arena = {0};
     struct url flat = url_route_as_path(&arena, url);
-    uint64_t place = hash64(url_directory(&flat), hash64(url_origin(url), hash64(shell, 0)));
+    flat.query_start = (uint16_t)(flat.path_start + url_directory(&flat).len);
+    flat.href.len = flat.query_start;
+    uint64_t place = hash64(shell, route_hash(&flat, 0));
     arena_release(&arena);
     return place;
 }

@@ -9,6 +9,7 @@
     const QUIET = 15; // after the last sign of work
     const LONG_QUIET = 500; // the same, where work may be going on out of sight
     const FRAME = 4;
+    const LONG_TIMER = 1000;
 
     const now = performance.now.bind(performance);
     const startTimer = setTimeout.bind(window);
@@ -17,6 +18,9 @@
     const turns = new MessageChannel();
     const askForTurn = turns.port1.postMessage.bind(turns.port1, null);
     const timers = new Map(); // id -> when it is due; Infinity for an interval whose last run changed nothing
+    const longTimers = new Map(); // id -> what it runs
+    let skipped = 0; // the time by which the timer that is running is early
+    let restedAt = 0;
     let lastWork = 0;
     let lastMessage = 0;
     let lastChange = 0;
@@ -46,7 +50,8 @@
     function watchTimers(name, repeats) {
         wrap(window, name, (original, self, [handler, delay, ...rest]) => {
             const due = () => now() + (Number(delay) || 0);
-            const id = original(() => {
+            const run = () => {
+                longTimers.delete(id);
                 if (!repeats)
                     timers.delete(id);
                 try {
@@ -60,8 +65,11 @@
                     if (timers.has(id))
                         timers.set(id, changed ? due() : Infinity);
                 }
-            }, delay);
-            timers.set(id, due());
+            };
+            const id = original(run, delay);
+            timers.set(id, due() + skipped);
+            if (!repeats && !skipped && delay >= LONG_TIMER)
+                longTimers.set(id, run);
             return id;
         });
     }
@@ -69,7 +77,7 @@
     watchTimers("setTimeout", false);
     watchTimers("setInterval", true);
     for (const name of ["clearTimeout", "clearInterval"])
-        wrap(window, name, (original, self, [id]) => (timers.delete(Number(id)), original(id)));
+        wrap(window, name, (original, self, [id]) => (timers.delete(Number(id)), longTimers.delete(Number(id)), original(id)));
     notice(MessagePort.prototype, ["postMessage"], noteMessage);
     notice(window.Scheduler?.prototype, ["postTask", "yield"], noteMessage);
 
@@ -198,7 +206,24 @@
         const isBlank = !destinations.size && !hasText();
         const quiet = worksOutOfSight && !exploration || isBlank ? LONG_QUIET : QUIET;
         return lastWork >= lastCheck || now() < Math.max(since, lastWork) + quiet
-            || [...timers.values()].some(due => due <= deadline) || endAnimations();
+            || awaitedTimers().some(([id]) => !maySkip(id)) || endAnimations();
+    }
+
+    const awaitedTimers = () => [...timers].filter(([, due]) => due <= deadline && now() <= deadline + QUIET);
+    const maySkip = id => isShell && !worksOutOfSight && longTimers.has(id);
+
+    // An application with nothing else to do need not sit out a long timer. tab.c knows that no request is under way.
+    function skipToTimer() {
+        const [id, due] = awaitedTimers().sort((one, other) => one[1] - other[1])[0] ?? [];
+        if (lastWork > restedAt || !maySkip(id))
+            return;
+        stopTimer(id);
+        skipped = Math.max(due - now(), 1);
+        try {
+            longTimers.get(id)();
+        } finally {
+            skipped = 0;
+        }
     }
 
     function hasText() {
@@ -209,7 +234,8 @@
         return [...document.querySelectorAll("body *")].some(element => element.shadowRoot);
     }
 
-    // Resolves when the page is at rest. A later call takes over from an earlier one, which never resolves.
+    // Resolves when the page is at rest, and tells whether long timers remain. A later call takes over from an earlier
+    // one, which never resolves.
     function settle(orders) {
         const since = now(), {hasNewRequests, patience} = orders;
         isShell = orders.isShell;
@@ -228,7 +254,8 @@
                 const lateness = Math.min(Math.max(now() - lastCheck - 2 * QUIET, 0), MAX_DELAY - delay);
                 delay += lateness;
                 deadline += lateness;
-                isBusy(since, lastCheck) ? checkLater() : resolve();
+                restedAt = now();
+                isBusy(since, lastCheck) ? checkLater() : resolve(awaitedTimers().length > 0);
             };
             checkLater();
         });
@@ -290,5 +317,5 @@
         announceAddress(oldURL);
     }
 
-    Object.defineProperty(window, "__hallpass", {value: {settle, explore, snapshot, move, leave}});
+    Object.defineProperty(window, "__hallpass", {value: {settle, skipToTimer, explore, snapshot, move, leave}});
 }

@@ -148,6 +148,7 @@ void tab_hold_clock(struct tab *tab, bool is_held)
 }
 
 static void stepped(void *loads, json_t *result);
+static void await_rest(struct tab *tab);
 
 static void call_page(struct tab *tab, const char *method, json_t *argument, devtools_reply *reply)
 {
@@ -162,8 +163,13 @@ static void call_page(struct tab *tab, const char *method, json_t *argument, dev
 
 static void settled(void *loads, json_t *result)
 {
-    (void)result; /* a page that cannot be asked cannot be captured either, which is reported then */
     struct tab *tab = CONTAINER_OF(loads, struct tab, loads);
+    /* A page that cannot be asked cannot be captured either, which is reported then. */
+    if (json_is_true(devtools_value(result))) {
+        call_page(tab, "skipToTimer", json_null(), NULL);
+        await_rest(tab);
+        return;
+    }
     uint64_t now = uv_now(tab->host->loop);
     if (!tab->explore_until)
         tab->explore_until = now + EXPLORE_FACTOR * time_limit(tab);
