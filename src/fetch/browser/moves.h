@@ -1,6 +1,6 @@
 /*
- * When a tab may move inside an application, and need not load it again: between pages of like folders that are
- * served the same shell, once a page of such a folder has come out the same both ways. Pure.
+ * When a tab may move inside an application, and need not load it again: between pages of like folders that
+ * are served the same shell, once a page of such a folder has come out the same both ways. Pure.
  */
 #pragma once
 

@@ -6,35 +6,24 @@
         link[rel~=preload i][as=script i], meta[charset], meta[http-equiv=content-type i],
         meta[http-equiv^=content-security-policy i]`;
     const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
-    const TEXT_FIELD = /^(textarea|text|email|url|tel|number|date|time|datetime-local|month|week)$/;
-    const FIELD_STYLE = ["font", "color", "background-color", "border", "border-radius", "padding", "margin"];
 
     const rulesOf = sheet => [...sheet.cssRules].map(rule => rule.cssText).join("\n").replaceAll("</", "<\\/");
     const create = (near, name, properties) =>
         Object.assign((near.ownerDocument ?? near).createElement(name), properties);
 
-    // As text, a value is seen whole and is found by a search. A login form stays a form.
-    function showValue(field, copy) {
-        if (field.form?.querySelector("[type=password]") || !field.checkVisibility())
-            return;
-        const style = getComputedStyle(field);
-        const text = create(copy, "span", {textContent: field.value, className: field.className, id: field.id});
-        text.setAttribute("style", FIELD_STYLE.map(name => `${name}:${style.getPropertyValue(name)};`).join("")
-            + `display:inline-block;box-sizing:border-box;white-space:pre-wrap;min-width:${field.offsetWidth}px`);
-        copy.replaceWith(" ", text, " ");
-    }
-
     // What scripts set as properties, which HTML would not show.
     function keepState(element, copy) {
-        const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+        const isInput = element instanceof HTMLInputElement;
         if (element instanceof HTMLStyleElement && element.sheet && !element.textContent.trim())
             copy.textContent = rulesOf(element.sheet);
         else if (element instanceof HTMLOptionElement && element.selected && element.index > 0)
             copy.setAttribute("selected", "");
-        else if (isField && /checkbox|radio/.test(element.type))
+        else if (isInput && /checkbox|radio/.test(element.type))
             copy.toggleAttribute("checked", element.checked);
-        else if (isField && TEXT_FIELD.test(element.type) && element.value)
-            showValue(element, copy);
+        else if (isInput && !/password|hidden|file/.test(element.type) && element.value !== element.defaultValue)
+            copy.setAttribute("value", element.value);
+        else if (element instanceof HTMLTextAreaElement)
+            copy.textContent = element.value;
     }
 
     // A route in the fragment gets its whole address, unless it only names a place on this page: #/intro?id=setup.
@@ -89,7 +78,7 @@
 
     const inside = element => element instanceof HTMLTemplateElement ? element.content : element;
     const shapeOf = element => `${element.localName} ${element.getAttribute("class")?.split(" ")[0] ?? ""}`;
-    const wordsOf = element => element.outerHTML.replace(/<(?:a [^>]*?(href="[^"]*"))?[^>]*>/g, "$1").trim();
+    const wordsOf = element => element.outerHTML.replace(/<(?:(?:a|input) [^>]*?((?:href|value)="[^"]*"))?[^>]*>/g, "$1").trim();
     const differInNumbers = (one, other) => wordsOf(one).replace(/\d+/g, "") === wordsOf(other).replace(/\d+/g, "");
 
     // Rows go after the last of their kind. Any other part is looked into, or else goes after the one it replaced.
