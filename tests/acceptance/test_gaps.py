@@ -96,3 +96,48 @@ def test_the_options_of_a_route_are_printed_so_that_a_shell_passes_them_on_uncha
     assert shlex.split(printed) == row["options"]
     hallpass.crawl(app.url(), "-u", ACCOUNT, *row["options"])
     assert len(app.site.hits(path)) == 20
+
+
+def test_records_that_only_an_edit_form_shows_are_a_gap_with_the_option_that_closes_it(hallpass, serve):
+    app = application(serve, lambda n: f'<td><a href="/device.php?action=edit&amp;id={n}">{name(n)}</a>'
+                                       f'<td><a href="/device.php?action=delete&amp;id={n}">Delete</a>', record)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    [gap] = gaps(hallpass)
+    assert (gap["route"], gap["count"], result.code) == ("/device.php?action=edit&id=*", 20, 0)
+    assert shlex.join(gap["options"]) in result.stderr
+    assert shlex.join(gap["options"]) in html.unescape((result.output / "report.html").read_text())
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *gap["options"])
+    assert (result.missing([f"record{n}text" for n in range(20)]), gaps(hallpass)) == ([], [])
+    assert {request.query["action"] for request in app.site.hits("/device.php")} == {"edit"}
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_an_unknown_control_is_a_gap_where_it_is_the_only_link_of_its_row(hallpass, serve, is_named):
+    def row(n):
+        title = f'<a href="/item?id={n}">{name(n)}</a>' if is_named else name(n)
+        return f'<td>{title}<td><a href="/zb?id={n}">Zorbl</a>'
+
+    hallpass.crawl(application(serve, row, record).url(), "-u", ACCOUNT)
+    assert [(gap["route"], gap["count"]) for gap in gaps(hallpass)] == ([] if is_named else [("/zb?id=*", 20)])
+
+
+def test_names_outside_the_directory_are_a_gap_whose_options_take_that_route_alone(hallpass, serve):
+    links = "".join(f'<li><a href="/people/{n}">{name(n)}</a>' for n in range(5))
+    site = serve({"/docs/": Response(f'<h1>Team</h1><ul>{links}</ul><a href="/docs/a">Next</a>'),
+                  "/docs/a": page("second"), "/shop": page("shop"),
+                  **{f"/people/{n}": page(f"person{n}", "/shop") for n in range(5)}})
+    hallpass.crawl(site.url("/docs/"))
+    [gap] = gaps(hallpass)
+    result = hallpass.crawl(site.url("/docs/"), *gap["options"])
+    assert (result.missing([f"person{n}" for n in range(5)]), site.hits("/shop"), gaps(hallpass)) == ([], [], [])
+    assert result.listing()[site.url("/docs/a")]["state"] == "stored"
+
+
+@pytest.mark.parametrize("working, expected", [(0, [20]), (10, [])])
+def test_names_that_all_give_errors_are_a_gap(hallpass, serve, working, expected):
+    def view(request):
+        return record(request) if int(request.query.get("id", 99)) < working else Response("", 404)
+
+    app = application(serve, lambda n: f'<td><a href="/item?id={n}">{name(n)}</a>', view)
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert [gap["count"] for gap in gaps(hallpass)] == expected
