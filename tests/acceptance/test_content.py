@@ -1,6 +1,7 @@
 """What counts as a page's content, what the page says of itself, and when it has changed or is gone."""
 
 import itertools
+import json
 import random
 import re
 import signal
@@ -8,6 +9,7 @@ import threading
 
 import pytest
 
+from lab import postgres
 from lab.results import changes, rows
 from lab.site import Response
 from lab.waiting import wait_until
@@ -42,7 +44,8 @@ def handbook(count=12, beside=lambda number: "", motto="Served with care by the 
 
 def test_a_line_has_an_id_and_what_the_page_says_of_itself(hallpass, serve):
     row = only_row(hallpass, serve, """<html lang="de"><title>Urlaub</title><meta name="description" content="So">
-        <meta name="author" content="Personal"><meta property="article:modified_time" content="2026-03-04T06:06:07+01:00">
+        <meta name="author" content="Personal">
+        <meta property="article:modified_time" content="2026-03-04T06:06:07+01:00">
         <p>Anträge gehen an das Büro.""")
     assert re.fullmatch("[0-9a-f]{32}", row["id"])
     assert row.items() >= {"language": "de", "description": "So", "author": "Personal",
@@ -61,10 +64,11 @@ def test_headers_state_what_the_page_does_not(hallpass, serve):
     (("--content", "body > main", "--content", "[lang|=en]"), ["Weather", "Also kept"]),
     (("--content", "body", "--drop", "main, #text > p.note"), ["Kept", "Also kept", "Imprint"]),
     (("--content", ".absent"), ["Weather"]),
+    (("--content", "#text *"), ["Kept", "Buy", "Also kept"]),
 ])
 def test_selectors_choose_the_content_and_what_to_drop_from_it(hallpass, serve, options, expected):
     body = ('<main><p>Weather</p></main><div id="text"><p>Kept</p><p class="ad note">Buy</p>'
-            '<p lang="en-GB">Also kept</p></div><footer>Imprint</footer>')
+            '<p lang="en-GB">Also kept</p><select><option>None</select></div><footer>Imprint</footer>')
     assert only_row(hallpass, serve, body, *options)["markdown"].split("\n\n") == expected
 
 
@@ -128,7 +132,8 @@ def test_the_template_is_left_out_of_every_page_even_the_first(hallpass, serve):
 
 @pytest.mark.parametrize("fields", [
     lambda n: f'<div><dl><dt>Owner<dd>{WORDS[n]}<dt>Place<dd>{WORDS[-n]} hall</dl><a href="/">Back</a></div>',
-    lambda n: f"<div><table><tr><th>Net<td>{n}00<tr><th>Tax<td>{n}9<tr><th>Due<td>{n}.5.<tr><th>Lot<td>7{n}</table></div>",
+    lambda n: f"<div><table><tr><th>Net<td>{n}00<tr><th>Tax<td>{n}9<tr><th>Due<td>{n}.5."
+              f"<tr><th>Lot<td>7{n}</table></div>",
 ], ids=["words", "figures"])
 def test_the_fields_of_a_record_beside_its_text_are_no_template(hallpass, serve, fields):
     site = serve(handbook(beside=fields))
@@ -152,6 +157,20 @@ def test_a_killed_crawl_gives_the_same_text(hallpass, serve):
     result = hallpass.crawl(site.url(), *TEXT)
     assert by_path(result, site)["/n1"]["markdown"] == f"# {prose(-1, 3)}\n\n{prose(1)}"
     assert len(site.hits("/n1")) == 1
+
+
+@pytest.mark.real
+@pytest.mark.skipif(not postgres.INSTALLED, reason="needs Debian's postgresql package")
+def test_a_shared_job_has_one_template_for_all_its_workers(hallpass, serve, tmp_path):
+    site = serve(handbook())
+    with postgres.running("-F") as server:
+        job = ("--state", server.url, "--job", "handbook", *TEXT)
+        hallpass.crawl(site.url(), *job)
+        site.routes = {path: site.routes[path] for path in ("/", "/n1")}  # too few to learn from
+        for _ in range(2):  # a late worker first finishes the run that it has missed
+            hallpass.run("crawl", "-o", tmp_path / "other", site.url(), *job, "--accept-changes")
+    texts = [json.loads(line)["markdown"] for line in (tmp_path / "other/pages.jsonl").read_text().splitlines()]
+    assert f"# {prose(-1, 3)}\n\n{prose(1)}" in texts
 
 
 def test_a_change_in_the_template_is_none_of_the_pages(hallpass, serve):

@@ -1,23 +1,19 @@
 #include "extract/text/text.h"
 
-#include "extract/html/selector.h"
 #include "extract/text/alerts.h"
 #include "extract/text/blocks.h"
 #include "extract/text/fields.h"
 #include "extract/text/metadata.h"
+#include "extract/text/overrides.h"
 #include "extract/text/selection.h"
 #include "extract/text/targets.h"
-
-struct selection_state {
-    struct selector_state content, drop;
-};
 
 /* What an open element has started, and its end must finish. */
 struct effects {
     enum checkpoint mark; /* MARK_COUNT for none */
     bool is_block, has_node, is_unseen, is_comments;
     struct shaped shaped;
-    struct selection_state selection;
+    struct override_state overrides;
 };
 
 struct reader {
@@ -27,7 +23,7 @@ struct reader {
     struct nesting nesting;
     VEC(struct effects) effects; /* of each element in `nesting` */
     size_t unseen_depth, comments_depth;
-    struct selection_state html_selection, body_selection;
+    struct override_state html_overrides, body_overrides;
     bool is_article;
 
     struct writer writer;
@@ -84,7 +80,7 @@ static void finish_effects(struct reader *reader, struct effects *effects)
     if (reader->wants_alerts)
         alerts_close(&reader->alerts, reader->source, effects - reader->effects.items + 1,
                      buf_str(&reader->writer.plain));
-    *effects = (struct effects){.mark = MARK_COUNT, .selection = effects->selection};
+    *effects = (struct effects){.mark = MARK_COUNT, .overrides = effects->overrides};
 }
 
 static void close_down_to(struct reader *reader, size_t depth)
@@ -190,28 +186,6 @@ static str attributes_of(const struct reader *reader, const struct token *tag)
     return str_between(end_of(tag->name), reader->tokenizer.at);
 }
 
-static struct selection_state step_selectors(const struct reader *reader, struct selection_state parent,
-                                             str name, str attributes)
-{
-    const struct content_selectors *selectors = &reader->source->selectors;
-    if (selectors->content)
-        parent.content = selector_step(selectors->content, parent.content, name, attributes);
-    if (selectors->drop)
-        parent.drop = selector_step(selectors->drop, parent.drop, name, attributes);
-    return parent;
-}
-
-/* What the user's selectors make of the regions that an element has by itself. */
-static unsigned apply_selectors(const struct reader *reader, struct selection_state state, unsigned regions)
-{
-    const struct content_selectors *selectors = &reader->source->selectors;
-    if (selectors->drop && selector_matches(selectors->drop, state.drop))
-        return REGION_UNSEEN;
-    if (!selectors->content || !(state.content.inherited & selectors->content->last))
-        return regions;
-    return selector_matches(selectors->content, state.content) ? REGION_SELECTED : regions & REGION_UNSEEN;
-}
-
 /* Where Markdown is indented or set in cells, nothing can be cut from it later. */
 static bool can_cut_later(const struct reader *reader, const struct token *tag)
 {
@@ -251,13 +225,18 @@ static void write_field(struct reader *reader, const struct token *tag)
 }
 
 /* Also sets `*state`. */
-static unsigned judge_element(struct reader *reader, const struct token *tag, struct selection_state *state)
+static unsigned judge_element(struct reader *reader, const struct token *tag, struct override_state *state)
 {
-    *state = step_selectors(reader, *state, tag->name, attributes_of(reader, tag));
+    *state = overrides_step(&reader->source->selectors, *state, tag->name, attributes_of(reader, tag));
     bool is_field = tag->tag == TAG_INPUT || tag->tag == TAG_TEXTAREA || tag->tag == TAG_SELECT;
-    if (is_field && reader->wants_content && apply_selectors(reader, *state, 0) != REGION_UNSEEN)
+    if (is_field && reader->wants_content &&
+        overrides_apply(&reader->source->selectors, *state, 0) != REGION_UNSEEN)
         write_field(reader, tag);
-    return apply_selectors(reader, *state, regions_here(reader, tag));
+    unsigned regions = regions_here(reader, tag);
+    if (regions & REGION_UNSEEN &&
+        tag->traits & TRAIT_UNSEEN) /* no selector makes a script or a secret text */
+        return regions;
+    return overrides_apply(&reader->source->selectors, *state, regions);
 }
 
 static bool needs_node(const struct reader *reader, const struct token *tag, unsigned regions)
@@ -270,7 +249,7 @@ static bool needs_node(const struct reader *reader, const struct token *tag, uns
 
 static void start_effects(struct reader *reader, const struct token *tag, struct effects *effects)
 {
-    unsigned regions = judge_element(reader, tag, &effects->selection);
+    unsigned regions = judge_element(reader, tag, &effects->overrides);
     effects->is_unseen = regions & REGION_UNSEEN;
     if (effects->is_unseen) {
         reader->unseen_depth++;
@@ -296,16 +275,16 @@ static void start_effects(struct reader *reader, const struct token *tag, struct
         effects->mark = start_inline(reader, tag);
 }
 
-static struct selection_state selection_here(const struct reader *reader)
+static struct override_state overrides_here(const struct reader *reader)
 {
-    return reader->effects.count ? VEC_LAST(&reader->effects)->selection : reader->body_selection;
+    return reader->effects.count ? VEC_LAST(&reader->effects)->overrides : reader->body_overrides;
 }
 
 /* A tag that opens no element. */
 static void write_leaf(struct reader *reader, const struct token *tag)
 {
-    struct selection_state selection = selection_here(reader);
-    if (is_unseen(reader) || judge_element(reader, tag, &selection) & REGION_UNSEEN)
+    struct override_state overrides = overrides_here(reader);
+    if (is_unseen(reader) || judge_element(reader, tag, &overrides) & REGION_UNSEEN)
         return;
     builder_note_tag(&reader->builder, tag);
     if (tag->tag == TAG_BR)
@@ -322,9 +301,10 @@ static void write_leaf(struct reader *reader, const struct token *tag)
 static void select_root(struct reader *reader, enum tag tag, str attributes)
 {
     if (tag == TAG_HTML)
-        reader->html_selection = step_selectors(reader, (struct selection_state){0}, S("html"), attributes);
-    reader->body_selection =
-        step_selectors(reader, reader->html_selection, S("body"), tag == TAG_BODY ? attributes : S(""));
+        reader->html_overrides =
+            overrides_step(&reader->source->selectors, (struct override_state){0}, S("html"), attributes);
+    reader->body_overrides = overrides_step(&reader->source->selectors, reader->html_overrides, S("body"),
+                                            tag == TAG_BODY ? attributes : S(""));
 }
 
 static void read_head(struct reader *reader, const struct token *tag)
@@ -358,7 +338,7 @@ static void start_element(struct reader *reader, const struct token *tag)
         write_leaf(reader, tag);
         return;
     }
-    struct effects effects = {.mark = MARK_COUNT, .selection = selection_here(reader)};
+    struct effects effects = {.mark = MARK_COUNT, .overrides = overrides_here(reader)};
     VEC_PUSH(&reader->effects, effects);
     if (tag->tag == TAG_SELECT)
         reader->fields.shows_options = false;
@@ -409,7 +389,9 @@ void read_page_text(struct source *source, unsigned wants)
     builder_begin(&reader.builder);
     read_tokens(&reader);
     builder_end(&reader.builder);
-    if (reader.wants_content)
+    if (overrides_apply(&source->selectors, reader.body_overrides, 0) & REGION_SELECTED)
+        builder_node(&reader.builder, 0)->flags = NODE_MAIN | NODE_SELECTED;
+    else if (reader.wants_content)
         select_content(&reader.builder, reader.is_article);
     else
         select_marked_content(&reader.builder);
