@@ -91,13 +91,16 @@ static bool names_gzip_file(str type, str extension)
             (is_generic(type) || str_eq_nocase(type, S("application/x-tar"))));
 }
 
-struct download download_of(struct response *response, const struct url *url)
+struct download download_of(struct response *response, const struct url *url, const struct url *storage)
 {
     str disposition = headers_get(&response->headers, S("Content-Disposition"));
     struct download download = {.type = headers_get(&response->headers, S("Content-Type"))};
     if (disposition.len)
         download.name = disposition_file_name(&response->arena, disposition);
     str extension = media_extension_of_name(download.name);
+    /* Storage often knows no type, and the site's address has no extension to tell it. */
+    if (!download.name.len && storage->href.len)
+        extension = url_extension(storage);
     str named_type = media_passive_type_of_extension(extension), type = media_essence(download.type);
     /* A program that names an attachment often leaves the type at its default, which is HTML. */
     bool is_attachment = str_starts_nocase(disposition, S("attachment"));

@@ -9,7 +9,7 @@ struct download {
     bool stays_packed; /* its content coding is part of the file, as that of a .tar.gz */
 };
 
-/* Its text lives in the response's arena. */
-struct download download_of(struct response *response, const struct url *url);
+/* `storage` is empty unless it has answered in the place of `url`. The text lives in the response's arena. */
+struct download download_of(struct response *response, const struct url *url, const struct url *storage);
 /* RFC 6266 */
 str disposition_file_name(struct arena *arena, str header);

@@ -55,10 +55,6 @@ struct page *page_arrived(struct call *call)
     call->request.url = page->masked_url;
     page->content = &call->response.body;
     page->content_type = headers_get(&call->response.headers, S("Content-Type"));
-    /* Storage often knows no type, and the site's address has no extension to tell it. */
-    if (page->storage_url.href.len && media_type_of_url(&page->storage_url).len &&
-        (!page->content_type.len || str_ends_nocase(page->content_type, S("/octet-stream"))))
-        page->content_type = media_type_of_url(&page->storage_url);
     return page;
 }
 
@@ -84,7 +80,7 @@ void page_decode(struct page *page, const struct network *network)
         return;
     struct download download = {.type = page->content_type};
     if (page_succeeded(page))
-        download = download_of(&page->call.response, &page->call.request.url);
+        download = download_of(&page->call.response, &page->call.request.url, &page->storage_url);
     page->file_name = download.name;
     page->content_type = download.type;
     if (decode_is_needed(response) && !download.stays_packed) {
