@@ -269,14 +269,30 @@ static enum task_state lead_on(struct outcomes *outcomes, struct task *task, str
     return TASK_LINKS;
 }
 
+static const struct url *asked_url(const struct task *task)
+{
+    const struct page *page = task_page(task);
+    return page->storage_url.href.len ? &page->storage_url : &task->entry.url;
+}
+
+bool outcome_follow_to_storage(struct outcomes *outcomes, struct task *task)
+{
+    struct page *page = task_page(task);
+    struct url location;
+    if (response_of(task)->result != TRANSFER_OK || !response_is_redirect(response_of(task)) ||
+        response_location(response_of(task), asked_url(task), &page->arena, &location) != URL_OK ||
+        !own_content_follow(outcomes->roots->scope, task, &location))
+        return false;
+    vault_add(outcomes->vault, &page->findings);
+    return true;
+}
+
 static enum task_state follow_redirect(struct outcomes *outcomes, struct task *task)
 {
     struct page *page = task_page(task);
     struct link *link = ARENA_NEW(&page->arena, struct link);
-    const struct url *asked = page->storage_url.href.len ? &page->storage_url : &task->entry.url;
+    const struct url *asked = asked_url(task);
     enum url_result result = response_location(response_of(task), asked, &page->arena, &link->url);
-    if (result == URL_OK && own_content_follow(outcomes->roots->scope, task, &link->url))
-        return TASK_QUEUED;
     /* A site that sends a page to itself over http does not serve it over https. */
     if (result == URL_OK && !str_eq(url_target(&link->url), url_target(asked)))
         own_content_upgrade(outcomes->roots->scope, task, link, 1);
@@ -306,6 +322,9 @@ static enum task_state judge_error(struct outcomes *outcomes, struct task *task)
     int status = call->response.status;
     bool has_session = session_status(task->origin->session).is_logged_in;
     bool is_logged_in = call->access == ACCESS_GRANTED || has_session;
+    /* The site still offers the file, so the storage's refusal does not withdraw it. */
+    if (task_page(task)->storage_url.href.len && entry_is_current(&task->entry))
+        return conclude_by_status(outcomes, task, STATE_FAILED);
     if (status == 401 && has_session && !is_start(task) &&
         !headers_get(&call->response.headers, S("WWW-Authenticate")).ptr)
         return conclude_by_status(outcomes, task, STATE_FORBIDDEN);
@@ -344,8 +363,15 @@ static enum task_state lead_to_foreign_page(struct outcomes *outcomes, struct ta
 {
     struct page *page = task_page(task);
     struct url url = page->storage_url;
-    secrets_mask_redirect(page, outcomes->settings, &url);
     task->attempt->is_captured = false;
+    if (entry_is_current(&task->entry) && !media_type_is_html(task->entry.version.content_type) &&
+        !outcomes->settings->output.accept_changes)
+        return outcome_conclude(
+            outcomes, task, STATE_FAILED,
+            REASON_OF(
+                REASON_NOT_ITSELF,
+                "its storage shows a page in its place, so its copy is kept; --accept-changes takes it"));
+    secrets_mask_redirect(page, outcomes->settings, &url);
     return outcome_replace(outcomes, task, &url);
 }
 

@@ -28,6 +28,9 @@ enum task_state outcome_conclude(struct outcomes *outcomes, struct task *task, e
 enum task_state outcome_leave_unchecked(struct outcomes *outcomes, struct task *task, struct reason reason);
 /* For a task whose session has judged its response. */
 enum task_state outcome_judge(struct outcomes *outcomes, struct task *task);
+/* Whether its response is a redirect to one of the site's files in storage. Its next request then goes there.
+ */
+bool outcome_follow_to_storage(struct outcomes *outcomes, struct task *task);
 /* Records the task as a redirect to `url`, which stands for it and must outlast it. */
 enum task_state outcome_replace(struct outcomes *outcomes, struct task *task, const struct url *url);
 /* For a task that is not requested, since it is a variant of `page`. */

@@ -316,8 +316,16 @@ static enum task_state after_confirm(struct pipeline *pipeline, struct task *tas
     return is_confirmed && missing_pages_suspect(&pipeline->missing, task) ? TASK_WAIT_NOTICE : TASK_JUDGE;
 }
 
+static void queue_all(struct list tasks)
+{
+    for (struct list_node *node; (node = list_shift(&tasks));)
+        run(CONTAINER_OF(node, struct task, job.node), TASK_QUEUED);
+}
+
+/* It may wait for the other pages of its route, so none of them may wait for it. */
 static enum task_state wait_notice(struct pipeline *pipeline, struct task *task)
 {
+    queue_all(variants_stop_waiting_for(pipeline->variants, task));
     missing_pages_wait(&pipeline->missing, task);
     return WAIT;
 }
@@ -350,6 +358,9 @@ void pipeline_confirmed(struct visit *visit, enum visit_result result)
 static enum task_state judge(struct pipeline *pipeline, struct task *task)
 {
     enum visit_result confirmation = task->attempt->confirmation;
+    /* That is no answer yet, and a signed address would expire in quarantine. */
+    if (confirmation == VISIT_CONFIRMED && outcome_follow_to_storage(&pipeline->outcomes, task))
+        return TASK_QUEUED;
     bool is_final = confirmation == VISIT_CONFIRMED || confirmation == VISIT_LOGIN_PAGE;
     enum quarantine_result result =
         is_final ? quarantine_examine(&pipeline->quarantine, task) : QUARANTINE_PASSED;
@@ -357,12 +368,6 @@ static enum task_state judge(struct pipeline *pipeline, struct task *task)
         return TASK_QUARANTINE;
     budget_count_unsettled(pipeline->budget, task, 0);
     return result == QUARANTINE_ASK_AGAIN ? TASK_QUEUED : outcome_judge(&pipeline->outcomes, task);
-}
-
-static void queue_all(struct list tasks)
-{
-    for (struct list_node *node; (node = list_shift(&tasks));)
-        run(CONTAINER_OF(node, struct task, job.node), TASK_QUEUED);
 }
 
 /* It may stay until all other tasks are done, so none may wait for it. */

@@ -65,6 +65,24 @@ bool revision_is_like_copy(const struct task *task, struct output *output)
     return signature.shape == task->revision->signature.shape;
 }
 
+static str without_address(struct arena *arena, str text, const struct url *url)
+{
+    struct buf rest = {0};
+    signature_drop_address(&rest, text, url);
+    return arena_take_buf(arena, &rest);
+}
+
+/* A notice may name the address that was asked for. Where the copy names it too, that is the site's way. */
+static str own_words(const struct task *task, str text, struct output *output, struct arena *arena)
+{
+    const struct entry *entry = &task->entry;
+    str rest = text.len <= MAX_MESSAGE_PAGE ? without_address(arena, text, &entry->url) : text;
+    if (rest.len == text.len || !has_readable_copy(entry))
+        return rest;
+    str copy = read_copy(arena, entry, output).plain;
+    return without_address(arena, copy, &entry->url).len < copy.len ? text : rest;
+}
+
 static void read_page(struct task *task, struct output *output)
 {
     const struct page *page = task_page(task);
@@ -76,7 +94,8 @@ static void read_page(struct task *task, struct output *output)
             : read_text(&arena, &task->entry.url, page->content_type, buf_str(&page->content->memory));
     if (str_trim(text.plain).len) {
         revision->signature.shape = 0;
-        signature_add_words(&revision->signature, text.plain, page->call.response.time);
+        signature_add_words(&revision->signature, own_words(task, text.plain, output, &arena),
+                            page->call.response.time);
     }
     revision->mentions_fault =
         task->entry.version.formats && mentions_fault(&text) && !copy_mentions_fault(task, output, &arena);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "model/variant.h"
 
 enum {
     MIN_RANDOM_LENGTH = 8,
@@ -54,6 +55,42 @@ void signature_add_words(struct signature *signature, str text, int64_t now)
             signature->shape = hash64(word, signature->shape);
         }
     }
+}
+
+static bool continues_path(str text, size_t at)
+{
+    return at < text.len && (ascii_is_alnum(text.ptr[at]) || text.ptr[at] == '/');
+}
+
+/* The length of the first of the spellings that stands at `at` as a whole; 0 if none does. */
+static size_t quoted_length(str text, size_t at, const str *spellings, size_t count)
+{
+    if (at > 0 && continues_path(text, at - 1))
+        return 0;
+    for (const str *spelling = spellings; spelling < spellings + count; spelling++)
+        if (str_starts(str_skip(text, at), *spelling) && !continues_path(text, at + spelling->len))
+            return spelling->len;
+    return 0;
+}
+
+void signature_drop_address(struct buf *out, str text, const struct url *url)
+{
+    const str parts[] = {url->href, url_before_fields(url), url_target(url), url_path(url)};
+    str spellings[2 * COUNT_OF(parts)];
+    struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct buf decoded = {0};
+        url_percent_decode(&decoded, parts[i]);
+        spellings[2 * i] = parts[i];
+        spellings[2 * i + 1] = arena_take_buf(&arena, &decoded);
+    }
+    for (size_t at = 0; at < text.len;) {
+        size_t length = quoted_length(text, at, spellings, COUNT_OF(spellings));
+        if (!length)
+            buf_add_char(out, text.ptr[at]);
+        at += MAX(length, 1);
+    }
+    arena_release(&arena);
 }
 
 value_set signature_differences(const struct signature *a, const struct signature *b)

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/str.h"
+#include "url/url.h"
 
 enum {
     MAX_SIGNATURE_VALUES = 16 /* those after them count as words */
@@ -23,5 +23,7 @@ typedef uint32_t value_set;
 /* Adds the words of `text`, which white space and '&' separate. Times of day, and `now` in digits, are left
  * out. */
 void signature_add_words(struct signature *signature, str text, int64_t now);
+/* Appends `text` without the places where it quotes `url`, whole or from its path on, escaped or not. */
+void signature_drop_address(struct buf *out, str text, const struct url *url);
 value_set signature_differences(const struct signature *a, const struct signature *b);
 uint64_t signature_hash(const struct signature *signature, value_set ignored);
