@@ -6,11 +6,11 @@
 static void require_faithful_answer(struct arena *arena, const struct challenge *challenge)
 {
     struct password_rule login = {.user = S("al\"ice"), .password = secret_new(S("wonderland"))};
-    nonce_ledger ledger = {0};
+    nonce_counts counts = {0};
     struct buf answer = {0};
     digest_answer(&answer, challenge, &login, &(struct digest_request){S("GET"), S("/a?b"), S("")},
-                  nonce_ledger_use(&ledger, challenge->nonce));
-    VEC_RELEASE(&ledger);
+                  nonce_counts_use(&counts, challenge->nonce));
+    VEC_RELEASE(&counts);
     secrets_wipe();
 
     str header = fuzz_keep(arena, &answer);
@@ -31,7 +31,7 @@ void fuzz(struct arena *arena, str input)
                          &challenges); /* libcurl refuses NUL */
         REQUIRE(auth_parameter(arena, line, S("nextnonce")).len <= line.len);
     }
-    REQUIRE(challenges.count <= CHALLENGE_LIMIT);
+    REQUIRE(challenges.count <= MAX_CHALLENGES);
     VEC_EACH (challenge, &challenges) {
         REQUIRE(challenge->name.len);
         REQUIRE(!challenge->scheme ||

@@ -31,7 +31,8 @@ static void each_suffix_is_that_of_its_own_type(void **state)
 {
     (void)state;
     struct url bare = url_at("/a");
-    for (uint8_t suffix = 1; media_suffix_extension(suffix).len; suffix++) {
+    /* From "apk" on, only a download's name gives a suffix. */
+    for (uint8_t suffix = 1; !str_eq(media_suffix_extension(suffix), S("apk")); suffix++) {
         struct url url = url_at(arena_printf(test_arena(), "/a.%s", media_suffix_extension(suffix).ptr));
         assert_int_equal(media_suffix(&bare, media_type_of_url(&url)), suffix);
         assert_int_equal(media_suffix(&url, media_type_of_url(&url)), 0);
