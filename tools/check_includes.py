@@ -12,7 +12,10 @@ LAYERS = [
     ["request"], ["session"], ["cluster", "render"], ["crawl"], ["config"], ["cli"],
 ]
 RANKS = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
-OWNERS = {"curl/": "fetch", "sqlite3": "frontier", "libpq": "frontier", "gssapi": "auth", "yaml": "config"}
+OWNERS = {
+    "curl/": ["fetch"], "sqlite3": ["frontier", "output"], "libpq": ["frontier"], "gssapi": ["auth"],
+    "yaml": ["config"],
+}
 
 
 def faults_of(path: Path, module: str) -> Iterator[str]:
@@ -22,9 +25,9 @@ def faults_of(path: Path, module: str) -> Iterator[str]:
                 yield f"{path}:{number}: {module} must not include {own[1]}"
             elif own[1] != module and '_private.h"' in line:
                 yield f"{path}:{number}: {module} must not include a private header of {own[1]}"
-        for library, owner in OWNERS.items():
-            if line.startswith(f"#include <{library}") and module != owner:
-                yield f"{path}:{number}: only {owner} may use {library.rstrip('/')}"
+        for library, owners in OWNERS.items():
+            if line.startswith(f"#include <{library}") and module not in owners:
+                yield f"{path}:{number}: only {' and '.join(owners)} may use {library.rstrip('/')}"
 
 
 def main(source: Path) -> int:

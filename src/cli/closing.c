@@ -171,9 +171,9 @@ static void log_outputs(const struct output_settings *output)
         enum format format;
         const char *what, *name;
     } outputs[] = {
-        {FORMAT_WARC, "Archive:", "warc/"},     {FORMAT_WACZ, "Replay:", "crawl.wacz"},
-        {FORMAT_JSONL, "Text:", "pages.jsonl"}, {FORMAT_SOIF, "Summaries:", "objects.soif"},
-        {FORMAT_MIRROR, "Open:", "index.html"},
+        {FORMAT_WARC, "Archive:", "warc/"},         {FORMAT_WACZ, "Replay:", "crawl.wacz"},
+        {FORMAT_JSONL, "Text:", "pages.jsonl"},     {FORMAT_SOIF, "Summaries:", "objects.soif"},
+        {FORMAT_CHUNKS, "Chunks:", "chunks.jsonl"}, {FORMAT_MIRROR, "Open:", "index.html"},
     };
     str dir = str_of(output->dir);
     if (dir.len > 1 && str_ends(dir, S("/")))
@@ -182,6 +182,8 @@ static void log_outputs(const struct output_settings *output)
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (output->formats & outputs[i].format)
             log_info("%-10s %.*s/%s", outputs[i].what, STR_ARG(dir), outputs[i].name);
+    if (output->formats & FORMAT_SEARCH)
+        log_info("%-10s hallpass search %.*s QUERY", "Search:", STR_ARG(dir));
 }
 
 void log_summary(const struct settings *settings, const struct summary *summary, bool is_complete)

@@ -9,6 +9,7 @@ enum fault command_login(const struct config *config);
 enum fault command_explain(const struct config *config);
 enum fault command_status(const struct config *config);
 enum fault command_list(const struct config *config);
+enum fault command_search(const struct config *config);
 enum fault command_routes(const struct config *config);
 
 /* Writes lines of results to stdout, made harmless for a terminal. */

@@ -25,7 +25,8 @@ int main(int argc, char **argv)
         [COMMAND_CRAWL] = command_crawl,     [COMMAND_LOGIN] = command_login,
         [COMMAND_EXPLAIN] = command_explain, [COMMAND_STATUS] = command_status,
         [COMMAND_LIST] = command_list,       [COMMAND_ROUTES] = command_routes,
-        [COMMAND_PREVIEW] = command_preview, [COMMAND_PRINT] = command_print,
+        [COMMAND_PREVIEW] = command_preview, [COMMAND_SEARCH] = command_search,
+        [COMMAND_PRINT] = command_print,
     };
     struct error error;
     occupy_standard_descriptors();

@@ -116,6 +116,8 @@ static bool check_options_fit(struct loader *loader, enum command command)
             continue;
         if ((option->traits & EXPLAIN_ONLY) && command != COMMAND_EXPLAIN)
             return refuse(loader, "%s belongs to hallpass explain; leave it out here", option->long_form);
+        if ((option->traits & SEARCH_ONLY) && command != COMMAND_SEARCH)
+            return refuse(loader, "%s belongs to hallpass search; leave it out here", option->long_form);
         if ((option->traits & STATUS_ONLY) && !command_reads_state(command))
             return refuse(loader, "%s belongs to hallpass status; leave it out here", option->long_form);
     }

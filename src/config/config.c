@@ -45,9 +45,24 @@ static bool print_reference(struct loader *loader, const struct arguments *argum
     return refuse(loader, "hallpass reference needs one of: " REFERENCE_FORMATS);
 }
 
+/* The query may be one operand or several. */
+static bool set_search_operands(struct loader *loader, const struct arguments *arguments)
+{
+    struct buf query = {0};
+    if (arguments->operands.count < 2)
+        return refuse(loader, "expected a folder and a query: hallpass search DIR QUERY");
+    for (size_t i = 1; i < arguments->operands.count; i++)
+        buf_printf(&query, "%s%s", i > 1 ? " " : "", arguments->operands.items[i].ptr);
+    loader->config->text = arena_take_buf(loader->arena, &query);
+    return values_set(loader, &loader->values, OPTION_OUTPUT,
+                      (struct written){LAYER_COMMAND_LINE, {0}, "DIR", arguments->operands.items[0]});
+}
+
 static bool set_operands(struct loader *loader, const struct arguments *arguments)
 {
     enum command command = loader->config->command;
+    if (command == COMMAND_SEARCH)
+        return set_search_operands(loader, arguments);
     bool takes_folder = command_reads_state(command);
     if ((command != COMMAND_CRAWL && command != COMMAND_PREVIEW && arguments->operands.count > 1) ||
         (command == COMMAND_EXPLAIN && !arguments->operands.count))
@@ -126,11 +141,14 @@ static void fill_output(struct loader *loader)
 {
     const struct values *values = &loader->values;
     unsigned formats = (unsigned)values_number(values, OPTION_FORMAT);
+    if (formats & (FORMAT_CHUNKS | FORMAT_SEARCH))
+        formats |= FORMAT_JSONL;
     loader->settings->output = (struct output_settings){
         .dir = folder_for(loader, &loader->settings->scope.roots.items[0].url),
         .mirror_dir = values_text(values, OPTION_MIRROR_DIR),
         .formats = formats & FORMAT_WACZ ? formats | FORMAT_WARC : formats,
         .layout = (enum layout)values_number(values, OPTION_LAYOUT),
+        .chunk_size = values_number(values, OPTION_CHUNK_SIZE),
         .keep_secrets = values_flag(values, OPTION_KEEP_SECRETS),
         .no_rewrite = values_flag(values, OPTION_NO_REWRITE),
         .prune = values_flag(values, OPTION_PRUNE) || values_flag(values, OPTION_FORCE_PRUNE),
@@ -200,7 +218,8 @@ static bool load_report(struct loader *loader, const struct arguments *arguments
 {
     const struct value *first_start = loader->values.of[OPTION_URLS].all.items;
     loader->config->json = values_flag(&loader->values, OPTION_JSON);
-    if (loader->settings->state.database)
+    loader->config->max_hits = values_number(&loader->values, OPTION_HITS);
+    if (loader->settings->state.database && loader->config->command != COMMAND_SEARCH)
         return true;
     loader->settings->output.dir = folder_for(loader, first_start ? &first_start->url : NULL);
     return loader->settings->output.dir ||

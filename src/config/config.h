@@ -12,12 +12,14 @@ enum command {
     COMMAND_STATUS, /* these three have DIR as `settings.output.dir`, which is NULL for a shared job */
     COMMAND_LIST,
     COMMAND_ROUTES,
-    COMMAND_PRINT, /* --help, --version and the generated references: `text` is the whole result */
+    COMMAND_SEARCH, /* it has DIR too, and the query as `text` */
+    COMMAND_PRINT,  /* --help, --version and the generated references: `text` is the whole result */
 };
 
 static inline bool command_reads_state(enum command command)
 {
-    return command == COMMAND_STATUS || command == COMMAND_LIST || command == COMMAND_ROUTES;
+    return command == COMMAND_STATUS || command == COMMAND_LIST || command == COMMAND_ROUTES ||
+           command == COMMAND_SEARCH;
 }
 
 struct config {
@@ -28,6 +30,7 @@ struct config {
     uint32_t subject_depth;
     size_t given_root_count; /* the first roots, which no list and no older tool's file gave */
     bool json;
+    size_t max_hits;
     str text;
 };
 

@@ -46,6 +46,8 @@ const struct command_word command_words[COMMAND_WORD_COUNT] = {
     {"list", "DIR", "Print a line of JSON for each known URL.", COMMAND_LIST},
     {"routes", "DIR", "Show the shapes of address that the crawl met, and what became of each.",
      COMMAND_ROUTES},
+    {"search", "DIR QUERY", "Find words and quoted phrases in a crawl that was made with --format search.",
+     COMMAND_SEARCH},
     {"reference", "FORMAT", "Print the manual (man, markdown) or a shell's completions (bash, zsh, fish).",
      COMMAND_PRINT},
 };

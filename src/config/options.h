@@ -59,6 +59,7 @@ enum option_trait {
     COMMAND_LINE_ONLY = 1 << 10,
     EXPLAIN_ONLY = 1 << 11,
     STATUS_ONLY = 1 << 12,
+    SEARCH_ONLY = 1 << 13,
 };
 
 struct option {
@@ -82,7 +83,7 @@ struct command_word {
 };
 
 enum {
-    COMMAND_WORD_COUNT = 8
+    COMMAND_WORD_COUNT = 9
 };
 
 extern const struct option options[OPTION_COUNT];

@@ -13,6 +13,8 @@ enum format {
     FORMAT_WACZ = 1 << 2,
     FORMAT_JSONL = 1 << 3,
     FORMAT_SOIF = 1 << 4,
+    FORMAT_CHUNKS = 1 << 5, /* these two are made of the same text as FORMAT_JSONL, which is set with them */
+    FORMAT_SEARCH = 1 << 6,
 };
 
 enum layout {
@@ -27,6 +29,7 @@ struct output_settings {
     const char *mirror_dir; /* NULL for the folder "mirror" in `dir` */
     unsigned formats;       /* enum format */
     enum layout layout;
+    size_t chunk_size; /* in characters */
     bool no_rewrite;
     bool keep_secrets; /* in bodies */
     bool prune, force_prune;
@@ -98,8 +101,8 @@ struct settings {
     bool has_credentials; /* of any kind, for some site; a proxy's do not count */
 };
 
-/* The formats that each stored version must be in. A WACZ is made of the WARC files. */
+/* The formats that each stored version must be in. The others are made of these at the finish. */
 static inline unsigned settings_version_formats(const struct settings *settings)
 {
-    return settings->output.formats & ~(unsigned)FORMAT_WACZ;
+    return settings->output.formats & ~(unsigned)(FORMAT_WACZ | FORMAT_CHUNKS | FORMAT_SEARCH);
 }

@@ -1,1 +1,1 @@
-hallpass_module(output USES model PACKAGES libisal libzip jansson)
+hallpass_module(output USES model PACKAGES libisal libzip jansson sqlite3>=3.24)

@@ -47,6 +47,7 @@ bool foreign_files_check(const struct output_settings *settings, struct error *e
         {"crawl.wacz", FORMAT_WACZ},
         {"pages.jsonl", FORMAT_JSONL},
         {"changes.jsonl", FORMAT_JSONL},
+        {"chunks.jsonl", FORMAT_CHUNKS},
         {"journal.jsonl", FORMAT_JSONL | FORMAT_SOIF},
         {"objects.soif", FORMAT_SOIF},
     };

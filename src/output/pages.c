@@ -1,9 +1,11 @@
-/* pages.jsonl and changes.jsonl: text for a search index. */
+/* pages.jsonl, changes.jsonl, and what is made of the same text: chunks.jsonl and the search index. */
 #include <openssl/evp.h>
 
 #include "output/changes.h"
+#include "output/chunks.h"
 #include "output/digest.h"
 #include "output/page_lines.h"
+#include "output/search/index.h"
 #include "output/text.h"
 
 struct pages {
@@ -12,6 +14,8 @@ struct pages {
     EVP_MD *sha256;
     struct page_lines lines;
     struct outfile pages, changes;
+    struct outfile chunks;       /* closed if that format is off */
+    struct search_index *search; /* or NULL */
     struct buf scratch;
 };
 
@@ -23,6 +27,8 @@ static void close_pages(void *self)
     EVP_MD_free(pages->sha256);
     outfile_release(&pages->pages);
     outfile_release(&pages->changes);
+    outfile_release(&pages->chunks);
+    search_index_free(pages->search);
     buf_release(&pages->scratch);
     free(pages);
 }
@@ -49,12 +55,38 @@ static bool prepare(void *self, const struct capture *capture, struct sink_write
     return ok;
 }
 
+static bool begin_derived(struct pages *pages, struct error *error)
+{
+    unsigned formats = pages->dirs->options.settings->formats;
+    search_index_free(pages->search);
+    pages->search = NULL;
+    if (formats & FORMAT_SEARCH && !(pages->search = search_index_begin(pages->dirs, error)))
+        return false;
+    return !(formats & FORMAT_CHUNKS) ||
+           output_dirs_open_draft(pages->dirs, "chunks.jsonl", &pages->chunks, error);
+}
+
+static bool add_derived(struct pages *pages, const struct entry *entry, const struct page_line *line,
+                        struct error *error)
+{
+    size_t size = pages->dirs->options.settings->chunk_size;
+    return (!pages->chunks.path ||
+            chunks_write(&pages->chunks, &entry->url, line, size, pages->sha256, error)) &&
+           (!pages->search || search_index_add(pages->search, entry, line, error));
+}
+
+static bool finish_derived(struct pages *pages, struct error *error)
+{
+    return (!pages->chunks.path || output_dirs_publish(pages->dirs, &pages->chunks, error)) &&
+           (!pages->search || search_index_commit(pages->search, error));
+}
+
 static bool begin(void *self, struct error *error)
 {
     struct pages *pages = self;
     return output_dirs_open_draft(pages->dirs, "pages.jsonl", &pages->pages, error) &&
            output_dirs_open_draft(pages->dirs, "changes.jsonl", &pages->changes, error) &&
-           page_lines_begin(&pages->lines, pages->dirs, pages->store, error);
+           begin_derived(pages, error) && page_lines_begin(&pages->lines, pages->dirs, pages->store, error);
 }
 
 static bool merge(void *self, struct entry *entry, struct error *error)
@@ -101,7 +133,8 @@ static bool visit(void *self, const struct entry *entry, struct error *error)
 {
     struct pages *pages = self;
     const struct page_line *line = &pages->lines.line;
-    if (line->is_published && !add_page(pages, entry, line, error))
+    if (line->is_published &&
+        !(add_page(pages, entry, line, error) && add_derived(pages, entry, line, error)))
         return false;
     if (line->change != CHANGE_NONE) {
         buf_add_char(&pages->changes.pending, '{');
@@ -115,7 +148,7 @@ static bool finish(void *self, const struct run_info *info, struct error *error)
     (void)info;
     struct pages *pages = self;
     return outfile_flush(&pages->changes, error) && output_dirs_publish(pages->dirs, &pages->pages, error) &&
-           output_dirs_publish(pages->dirs, &pages->changes, error) &&
+           output_dirs_publish(pages->dirs, &pages->changes, error) && finish_derived(pages, error) &&
            text_store_end_merge(pages->store, error);
 }
 

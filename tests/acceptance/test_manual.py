@@ -64,6 +64,8 @@ def shell(hallpass, serve):
 def test_an_example_runs(shell, command):
     if folder := re.match(r"hallpass (?:status|list) (\w+)", command):
         assert shell(f"hallpass -u alice https://example.org/ -o {folder[1]}").returncode == 0
+    if folder := re.match(r"hallpass search (\w+)", command):
+        assert shell(f"hallpass -u alice --format search https://example.org/ -o {folder[1]}").returncode == 0
     result = shell(command)
     assert result.returncode == int(result.stdout.startswith("refused")), result.stderr
 
