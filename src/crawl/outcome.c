@@ -244,7 +244,7 @@ static enum task_state keep_copy(struct outcomes *outcomes, struct task *task)
         task->revision->kind == REVISION_EMPTY
             ? REASON_OF(REASON_NOT_ITSELF, "it is empty now, so its copy is kept; --accept-changes takes it")
             : REASON_OF(REASON_NOT_ITSELF,
-                        "it shows an error message, so its copy is kept; --accept-changes takes it"));
+                        "it shows an error or a notice, so its copy is kept; --accept-changes takes it"));
 }
 
 static enum task_state lock_out(struct outcomes *outcomes, struct task *task, str reason)

@@ -196,6 +196,12 @@ static size_t memory_of(const struct task *task)
     return task->attempt ? sizeof *task->attempt + page_memory(task_page(task)) : 0;
 }
 
+/* Such an answer needs only a few like it, so it is compared even where most of the site is sound. */
+static bool is_suspect(const struct revision *revision)
+{
+    return revision->mentions_fault || revision->replaces_file;
+}
+
 static enum quarantine_result take_in(struct quarantine *quarantine, struct task *task)
 {
     struct revision *revision = task->revision;
@@ -204,7 +210,7 @@ static enum quarantine_result take_in(struct quarantine *quarantine, struct task
         count_in(&quarantine->faults, task, false);
         return QUARANTINE_PASSED;
     }
-    if (is_site_itself(quarantine) && !revision->mentions_fault)
+    if (is_site_itself(quarantine) && !is_suspect(revision))
         return QUARANTINE_PASSED;
     if (revision->kind == REVISION_REFUSAL) {
         revision->group = &quarantine->refusals;
@@ -242,11 +248,13 @@ static bool may_have_like(const struct revision *revision)
     return group->answers > 1 || !group->family || group->family->probe == PROBE_SENT;
 }
 
-/* One error message on several pages is no revision of them, however long the page around it is. */
+/* One error message on several pages is no revision of them, nor is one page in the place of several files.
+ */
 static void let_go(struct quarantine *quarantine, struct task *task)
 {
     const struct revision *revision = task->revision;
-    task->keeps_copy = revision->mentions_fault && revision->group->turned > 1;
+    task->keeps_copy = (revision->mentions_fault && revision->group->turned > 1) ||
+                       (revision->replaces_file && revision->group->answers > 1);
     quarantine->memory -= memory_of(task);
     quarantine->release(task);
 }
@@ -275,7 +283,7 @@ static bool is_full(const struct quarantine *quarantine)
 static bool is_due(const struct quarantine *quarantine, const struct revision *revision)
 {
     return quarantine->arrivals - revision->arrival >= WINDOW || is_full(quarantine) ||
-           (is_site_itself(quarantine) && !revision->mentions_fault);
+           (is_site_itself(quarantine) && !is_suspect(revision));
 }
 
 void quarantine_poll(struct quarantine *quarantine)

@@ -136,6 +136,8 @@ struct revision *revision_of_content(struct task *task, struct output *output)
     task->revision->signature.shape = page->hash.low;
     task->revision->may_be_unchanged =
         page->content->size == entry->version.size && !has_readable_copy(entry) && !entry->version.text_hash;
+    task->revision->replaces_file = entry_is_current(entry) && media_type_is_html(page->content_type) &&
+                                    !media_type_is_html(entry->version.content_type);
     if (is_emptied(task))
         task->revision->kind = REVISION_EMPTY;
     else if (page->content->size <= MIB && page->is_parsed &&

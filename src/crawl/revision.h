@@ -18,6 +18,7 @@ struct revision {
     enum revision_kind kind;
     struct signature signature;
     bool mentions_fault; /* and the copy does not */
+    bool replaces_file;  /* it is a page, and the copy is none */
     bool
         may_be_unchanged; /* it has the size of a copy whose text is unknown, as when only a token is fresh */
 
