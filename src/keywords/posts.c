@@ -102,19 +102,31 @@ static enum post_kind kind_of_batch(const json_t *batch)
     return kind;
 }
 
-/* Some servers prefer the address's parameter to the body's. */
-static bool has_query_parameter(const struct url *url)
+static bool find_query_parameter(const struct url *url, str *value)
 {
-    str name, value;
-    for (str rest = url_query(url); url_query_next(&rest, &name, &value);)
+    str name;
+    for (str rest = url_query(url); url_query_next(&rest, &name, value);)
         if (str_eq(name, S("query")))
             return true;
     return false;
 }
 
+bool url_holds_mutation(const struct url *url)
+{
+    struct buf document = {0};
+    str value;
+    if (find_query_parameter(url, &value))
+        url_form_decode(&document, value);
+    /* A search for the word has no selection. */
+    bool holds = str_find_char(buf_str(&document), '{') != STR_NONE && kind_of_document(buf_str(&document)) == POST_MUTATION;
+    buf_release(&document);
+    return holds;
+}
+
 enum post_kind post_kind_of(const struct url *url, str content_type, str body)
 {
-    if (has_query_parameter(url))
+    str parameter; /* which some servers prefer to the body */
+    if (find_query_parameter(url, &parameter))
         return POST_UNKNOWN;
     if (str_eq_nocase(str_trim(str_next(&content_type, ';')), S("application/graphql")))
         return kind_of_document(body);

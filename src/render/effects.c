@@ -11,7 +11,7 @@ enum request_effect effect_of(const struct render_job *render_job, const struct 
 {
     str method = str_of(request->method);
     if (!method.len || str_eq(method, S("HEAD")))
-        return EFFECT_READS;
+        return url_holds_mutation(&request->url) ? EFFECT_WRITES : EFFECT_READS;
     if (!str_eq(method, S("POST")))
         return EFFECT_WRITES;
     enum post_kind kind =

@@ -113,3 +113,21 @@ def test_a_first_crawl_and_an_update_replay_as_the_site_was(hallpass, serve, rep
     site.requests.clear()
     assert replay(update, site.url()) == [*unchanged, "new news", "added"]
     assert site.requests == []
+
+
+# It asks for two records at one address, and shows nothing until it has both.
+QUERIES = """<script>
+const ask = id => fetch("/graphql", {method: "POST", headers: {"Content-Type": "application/json"},
+    body: JSON.stringify({variables: {id}, query: "query Note($id: Int) {\\n note(id: $id) { text } }"})});
+Promise.all([1, 2].map(id => ask(id).then(answer => answer.json())))
+    .then(texts => document.documentElement.innerHTML = `<p>${texts.join(" and ")}`);
+</script>"""
+
+
+def test_a_graphql_application_replays(hallpass, serve, chromium, replay):
+    def answer(request):
+        return Response(json.dumps(f"note {json.loads(request.body)['variables']['id']}"), content_type="text/json")
+
+    site = serve({"/": Response(QUERIES), "/graphql": answer})
+    result = hallpass.crawl(site.url(), "--format", "wacz", *chromium, timeout=120)
+    assert replay(result, site.url()) == ["note 1 and note 2"]

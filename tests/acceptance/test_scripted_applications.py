@@ -53,7 +53,8 @@ KEEPERS = {
             request.onupgradeneeded = () => request.result.createObjectStore("things");
             return (await done(request)).transaction("things", "readwrite").objectStore("things");
         };
-        const keep = async t => done((await store()).put(t, "token")), kept = async () => done((await store()).get("token"));""",
+        const keep = async t => done((await store()).put(t, "token"));
+        const kept = async () => done((await store()).get("token"));""",
 }
 # It trades the token that it keeps for one that it does not.
 LOGIN = """
@@ -92,7 +93,8 @@ def test_a_login_in_any_storage_serves_the_crawl_and_may_renew_its_token(hallpas
 @real
 def test_a_profile_lets_one_login_serve_a_later_run(hallpass, serve, chromium, tmp_path):
     vault, profile = Vault(serve, "sessionStorage"), tmp_path / "profile"
-    assert hallpass.run("login", vault.site.url(), "-u", ACCOUNT, "--profile", profile, *chromium, timeout=240).code == 0
+    login = hallpass.run("login", vault.site.url(), "-u", ACCOUNT, "--profile", profile, *chromium, timeout=240)
+    assert login.code == 0
     result = copy(hallpass, vault.site, chromium, "--profile", profile)
     assert (result.code, result.missing(["the private text"])) == (0, [])
     assert len(vault.site.hits("/in")) == 1
@@ -111,9 +113,11 @@ def test_a_refused_post_is_a_gap_whose_option_sends_it(hallpass, serve, chromium
 
 EXPLORED = {
     "virtual": """
-        app.innerHTML = '<div id=box style="height:200px;overflow:auto"><div id=list style="height:1200px;position:relative">';
+        app.innerHTML = '<div id=box style="height:200px;overflow:auto">'
+            + '<div id=list style="height:1200px;position:relative">';
         const draw = () => list.innerHTML = [0, 1, 2, 3, 4, 5].map(n => n + Math.floor(box.scrollTop / 40) + 1)
-            .filter(n => n <= 30).map(n => `<div style="position:absolute;top:${n * 40 - 40}px">record ${n}.</div>`).join("");
+            .filter(n => n <= 30)
+            .map(n => `<div style="position:absolute;top:${n * 40 - 40}px">record ${n}.</div>`).join("");
         box.addEventListener("scroll", draw);
         draw();""",
     "more": """
@@ -124,7 +128,8 @@ EXPLORED = {
         })();
         wipe.onclick = () => fetch("/x1");""",
     "numbers": """
-        const show = page => app.innerHTML = `<table>${[...Array(10).keys()].map(n => `<tr><td>record ${page * 10 + n - 9}.`)
+        const show = page => app.innerHTML = `<table>${[...Array(10).keys()]
+            .map(n => `<tr><td>record ${page * 10 + n - 9}.`)
             .join("")}</table>` + [1, 2, 3].map(n => `<button onclick="show(${n})">${n}</button>`).join("");
         show(1);""",
     "tabs": """
@@ -170,7 +175,7 @@ fetch("/boot").then(() => show(location.pathname));"""
 
 @real
 @pytest.mark.parametrize("follows", [True, False])
-def test_pushed_addresses_are_pages_and_the_application_is_loaded_again_only_if_need_be(hallpass, serve, chromium, follows):
+def test_pushed_addresses_are_pages_reached_by_moves_where_those_work(hallpass, serve, chromium, follows):
     records = {f"/records/{n}": SHELL for n in range(1, 9)}
     site = application(serve, f"const FOLLOWS = {json.dumps(follows)};{ROUTER}", {"/boot": as_json({}), **records})
     result = copy(hallpass, site, chromium, "--tabs", "1")
@@ -180,7 +185,7 @@ def test_pushed_addresses_are_pages_and_the_application_is_loaded_again_only_if_
 
 
 @pytest.mark.parametrize("script, options", [
-    ('fetch("/body").then(r => r.text()).then(text => document.getElementById("mails").innerHTML = text)', [["--render"]]),
+    ('fetch("/body").then(r => r.text()).then(t => document.getElementById("mails").innerHTML = t)', [["--render"]]),
     ('q.onkeyup = () => fetch("/hints").then(r => r.text()).then(text => mails.innerHTML = text)', []),
 ])
 def test_a_body_that_a_script_loads_into_a_served_page_is_a_gap(hallpass, serve, script, options):

@@ -22,7 +22,7 @@
     // --- Finding controls. ---
 
     const findAll = (root = document) => [...root.querySelectorAll("*")]
-        .flatMap(element => element.shadowRoot instanceof ShadowRoot ? [element, ...findAll(element.shadowRoot)] : element);
+        .flatMap(each => each.shadowRoot instanceof ShadowRoot ? [each, ...findAll(each.shadowRoot)] : each);
     const textOf = element => (element.textContent || element.value || "").replace(/\s+/g, " ").trim();
     const escape = text => text.slice(0, 200).replace(/[&<"]/g, character => `&#${character.charCodeAt(0)};`);
     const showsHand = element => element instanceof Element && getComputedStyle(element).cursor === "pointer";
@@ -83,7 +83,7 @@
 
     function press(element) {
         for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
-            element.dispatchEvent(new PointerEvent(type, {bubbles: true, composed: true, cancelable: true, view: window}));
+            element.dispatchEvent(new PointerEvent(type, {bubbles: true, composed: true, cancelable: true}));
         element.click();
     }
 
@@ -164,8 +164,9 @@
         const buttons = controls.filter(({kind, element}) => kind === "button" || element.closest(PAGER));
         const numbered = text => buttons.find(({element}) => textOf(element) === String(text));
         const inPager = ({element}) => element.closest(PAGER) || textOf(element);
+        const isNumbered = number > 1 || numbered(1) || numbered(3) || numbered(2)?.element.closest(PAGER);
         const pager = buttons.find(({use}) => use === NEXT)
-            ?? (number > 1 || numbered(1) || numbered(3) || numbered(2)?.element.closest(PAGER) ? numbered(number + 1) : null)
+            ?? (isNumbered ? numbered(number + 1) : undefined)
             ?? buttons.find(each => each.use === ARROW && inPager(each));
         return pager ?? buttons.find(({use, name}) => use === MORE && !used.has(name));
     }

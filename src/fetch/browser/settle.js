@@ -77,7 +77,11 @@
     watchTimers("setTimeout", false);
     watchTimers("setInterval", true);
     for (const name of ["clearTimeout", "clearInterval"])
-        wrap(window, name, (original, self, [id]) => (timers.delete(Number(id)), longTimers.delete(Number(id)), original(id)));
+        wrap(window, name, (original, self, [id]) => {
+            timers.delete(Number(id));
+            longTimers.delete(Number(id));
+            original(id);
+        });
     notice(MessagePort.prototype, ["postMessage"], noteMessage);
     notice(window.Scheduler?.prototype, ["postTask", "yield"], noteMessage);
 
@@ -292,7 +296,8 @@
         changes.disconnect();
         for (const id of [...timers.keys()])
             cancel(id);
-        replaceState(null, "", `${location.origin}/.hallpass`); // or a next page that differs by its route would not load
+        // Else a next page that differs only in its fragment would not be loaded.
+        replaceState(null, "", `${location.origin}/.hallpass`);
     }
 
     function snapshot(livesOn) {

@@ -5,6 +5,7 @@
     const LIVE = `script:not([type="application/ld+json" i]), noscript, link[rel~=modulepreload i],
         link[rel~=preload i][as=script i], meta[charset], meta[http-equiv=content-type i],
         meta[http-equiv^=content-security-policy i]`;
+    const COUNTER = "nav, button, [class*=pagin i]"; // where "2 of 5" replaces "1 of 5"
     const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
 
     const rulesOf = sheet => [...sheet.cssRules].map(rule => rule.cssText).join("\n").replaceAll("</", "<\\/");
@@ -78,7 +79,8 @@
 
     const inside = element => element instanceof HTMLTemplateElement ? element.content : element;
     const shapeOf = element => `${element.localName} ${element.getAttribute("class")?.split(" ")[0] ?? ""}`;
-    const wordsOf = element => element.outerHTML.replace(/<(?:(?:a|input) [^>]*?((?:href|value)="[^"]*"))?[^>]*>/g, "$1").trim();
+    const wordsOf = element =>
+        element.outerHTML.replace(/<(?:(?:a|input) [^>]*?((?:href|value)="[^"]*"))?[^>]*>/g, "$1").trim();
     const differInNumbers = (one, other) => wordsOf(one).replace(/\d+/g, "") === wordsOf(other).replace(/\d+/g, "");
 
     // Rows go after the last of their kind. Any other part is looked into, or else goes after the one it replaced.
@@ -95,7 +97,7 @@
                 || (child.hasAttribute("class") || child.hasAttribute("style")) && old.filter(isAlike).length > 2;
             if (twin && !isRow && inside(child).children.length && inside(twin).children.length) {
                 added += merge(twin, child);
-            } else if (isRow || !twin || !child.closest("nav, button, [class*=pagin i]") || !differInNumbers(child, twin)) {
+            } else if (isRow || !twin || !child.closest(COUNTER) || !differInNumbers(child, twin)) {
                 const copy = kept.ownerDocument.importNode(child, true);
                 (lastOfShape.get(shape) ?? old.at(-1))?.after(copy);
                 if (!old.length)

@@ -5,14 +5,13 @@
 #include "fetch/browser/browser.h"
 #include "fetch/browser/cookies.h"
 #include "fetch/browser/intercept.h"
+#include "fetch/browser/rest.h"
 #include "fetch/browser/scripts.h"
 #include "fetch/browser/storage.h"
 
 enum {
     PAGES_PER_TAB = 250, /* then its process is replaced, with whatever the pages have leaked */
     CAPTURE_LIMIT_MS = 5000,
-    UNREAD_LIMIT_MS = 1000, /* for a page to read answers that it has been given */
-    EXPLORE_FACTOR = 4,     /* times the page's time limit, for all its exploring */
     WINDOW_WIDTH = 1280,
     WINDOW_HEIGHT = 1024,
 };
@@ -20,20 +19,19 @@ enum {
 static void time_ran_out(uv_timer_t *timer);
 static void load_page(struct tab *tab);
 
-static uint64_t time_limit(const struct tab *tab)
+uint64_t tab_time_limit(const struct tab *tab)
 {
     return (uint64_t)(tab->host->settings->browser.render_timeout * 1000);
+}
+
+void tab_restart_clock(struct tab *tab)
+{
+    uv_timer_start(&tab->limit, time_ran_out,  tab_time_limit(tab), 0);
 }
 
 static void command(struct tab *tab, const char *method, json_t *params)
 {
     devtools_send(tab->host->devtools, tab->session, method, params);
-}
-
-static void forget_settling(struct tab *tab)
-{
-    devtools_forget(tab->host->devtools, &tab->loads);
-    uv_timer_stop(&tab->unread);
 }
 
 static void reset_page(struct tab *tab)
@@ -42,7 +40,7 @@ static void reset_page(struct tab *tab)
     tab->explore_until = 0;
     uv_timer_stop(&tab->limit);
     devtools_forget(tab->host->devtools, tab);
-    forget_settling(tab);
+    rest_forget(tab);
     intercept_abandon(tab);
     json_object_clear(tab->loads);
     map_release(&tab->paths);
@@ -95,13 +93,13 @@ static void captured(void *context, json_t *result)
     report(tab, is_reusable ? TAB_READY : TAB_SPENT);
 }
 
-static void capture(struct tab *tab, enum rendering_result result)
+void tab_capture(struct tab *tab, enum rendering_result result)
 {
     tab->state = TAB_CAPTURING;
     tab->rendering->result = result;
-    forget_settling(tab);
+    rest_forget(tab);
     /* A page that never became idle most likely hangs; one that did may be large, and slow to write out. */
-    uint64_t limit = result == RENDERING_SETTLED ? time_limit(tab) : MIN(time_limit(tab), CAPTURE_LIMIT_MS);
+    uint64_t limit = result == RENDERING_SETTLED ? tab_time_limit(tab) : MIN(tab_time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
     storage_mask_tokens(tab->host->devtools, tab->session);
     tab->holds_application = tab->mover.has_moved || tab->mover.place;
@@ -128,7 +126,7 @@ static void time_ran_out(uv_timer_t *timer)
     struct tab *tab = timer->data;
     if (tab->state == TAB_RUNNING) {
         explain_timeout(tab);
-        capture(tab, RENDERING_TIMED_OUT);
+        tab_capture(tab, RENDERING_TIMED_OUT);
     } else {
         fail_page(tab, "the page hangs in the browser; --render-timeout allows it longer");
     }
@@ -145,101 +143,6 @@ void tab_hold_clock(struct tab *tab, bool is_held)
     } else if (tab->held == 0) {
         uv_timer_start(&tab->limit, time_ran_out, tab->time_left, 0);
     }
-}
-
-static void stepped(void *loads, json_t *result);
-static void await_rest(struct tab *tab);
-
-static void call_page(struct tab *tab, const char *method, json_t *argument, devtools_reply *reply)
-{
-    struct buf script = {0};
-    buf_printf(&script, "__hallpass.%s(", method);
-    json_append(&script, argument);
-    buf_add_char(&script, ')');
-    devtools_evaluate(tab->host->devtools, tab->session, buf_str(&script), reply, &tab->loads);
-    buf_release(&script);
-    json_decref(argument);
-}
-
-static void settled(void *loads, json_t *result)
-{
-    struct tab *tab = CONTAINER_OF(loads, struct tab, loads);
-    /* A page that cannot be asked cannot be captured either, which is reported then. */
-    if (json_is_true(devtools_value(result))) {
-        call_page(tab, "skipToTimer", json_null(), NULL);
-        await_rest(tab);
-        return;
-    }
-    uint64_t now = uv_now(tab->host->loop);
-    if (!tab->explore_until)
-        tab->explore_until = now + EXPLORE_FACTOR * time_limit(tab);
-    if (!tab->rendering->judge_controls || now > tab->explore_until) {
-        capture(tab, RENDERING_SETTLED);
-        return;
-    }
-    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0); /* each step has its own */
-    call_page(tab, "explore", json_string(""), stepped);
-}
-
-static void await_rest(struct tab *tab)
-{
-    json_int_t patience = tab->rendering->is_patient ? (json_int_t)time_limit(tab) / 2 : 0;
-    json_t *orders = json_pack("{sb sI sb}", "hasNewRequests", tab->has_new_requests, "patience", patience,
-                               "isShell", tab->rendering->is_shell);
-    tab->has_new_requests = false;
-    call_page(tab, "settle", orders, settled);
-}
-
-/* The answer is an outline of controls to judge, or true after a click or a scroll. */
-static void stepped(void *loads, json_t *result)
-{
-    struct tab *tab = CONTAINER_OF(loads, struct tab, loads);
-    const json_t *answer = devtools_value(result);
-    if (json_is_string(answer)) {
-        struct buf verdicts = {0};
-        tab->rendering->judge_controls(tab->rendering, str_of(json_string_value(answer)), &verdicts);
-        call_page(tab, "explore", json_from_text(verdicts.len ? buf_str(&verdicts) : S("a")), stepped);
-        buf_release(&verdicts);
-    } else if (json_is_true(answer)) {
-        await_rest(tab);
-    } else {
-        capture(tab, RENDERING_SETTLED);
-    }
-}
-
-static void give_up_on_loads(uv_timer_t *timer)
-{
-    struct tab *tab = timer->data;
-    json_object_clear(tab->loads);
-    tab_note_traffic(tab);
-}
-
-/* The page reports its loads on the same channel as its being idle, so none can begin unnoticed. */
-void tab_note_traffic(struct tab *tab)
-{
-    forget_settling(tab);
-    if (tab->state != TAB_RUNNING || tab->requests.count)
-        return;
-    if (json_object_size(tab->loads)) {
-        uv_timer_start(&tab->unread, give_up_on_loads, UNREAD_LIMIT_MS, 0);
-        return;
-    }
-    await_rest(tab);
-}
-
-static void load_began(struct tab *tab, json_t *params)
-{
-    /* A worker's script has no loader, and its end is reported to the worker. */
-    if (tab->state != TAB_RUNNING || !json_text_at(params, "loaderId").len)
-        return;
-    json_object_set_new(tab->loads, json_text_at(params, "requestId").ptr, json_null());
-    tab_note_traffic(tab);
-}
-
-static void load_ended(struct tab *tab, json_t *params)
-{
-    if (json_object_del(tab->loads, json_text_at(params, "requestId").ptr) == 0)
-        tab_note_traffic(tab);
 }
 
 static void frame_navigated(struct tab *tab, json_t *params)
@@ -270,9 +173,9 @@ void tab_handle_event(struct tab *tab, str method, json_t *params)
         void (*handle)(struct tab *tab, json_t *params);
     } handlers[] = {
         {S_INIT("Fetch.requestPaused"), intercept_request},
-        {S_INIT("Network.requestWillBeSent"), load_began},
-        {S_INIT("Network.loadingFinished"), load_ended},
-        {S_INIT("Network.loadingFailed"), load_ended},
+        {S_INIT("Network.requestWillBeSent"), rest_load_began},
+        {S_INIT("Network.loadingFinished"), rest_load_ended},
+        {S_INIT("Network.loadingFailed"), rest_load_ended},
         {S_INIT("Page.frameNavigated"), frame_navigated},
         {S_INIT("Page.javascriptDialogOpening"), dialog_opened},
         {S_INIT("Inspector.targetCrashed"), crashed},
@@ -301,7 +204,7 @@ static void navigate(void *context, json_t *result)
 static void load_page(struct tab *tab)
 {
     tab->state = TAB_LEAVING;
-    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
+    tab_restart_clock(tab);
     if (tab->holds_application)
         devtools_evaluate(tab->host->devtools, tab->session, S("__hallpass.leave()"), navigate, tab);
     else
@@ -312,8 +215,8 @@ static void move_to_page(struct tab *tab)
 {
     tab->state = TAB_RUNNING;
     tab->has_new_requests = true;
-    uv_timer_start(&tab->limit, time_ran_out, time_limit(tab), 0);
-    call_page(tab, "move", json_from_text(tab->rendering->url.href), NULL);
+    tab_restart_clock(tab);
+    rest_call_page(tab, "move", json_from_text(tab->rendering->url.href), NULL);
     tab_note_traffic(tab);
 }
 

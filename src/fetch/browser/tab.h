@@ -69,5 +69,9 @@ void tab_handle_event(struct tab *tab, str method, json_t *params);
 
 /* A request began or ended, so the page's report of being idle no longer counts. */
 void tab_note_traffic(struct tab *tab);
+/* In milliseconds. */
+uint64_t tab_time_limit(const struct tab *tab);
+void tab_restart_clock(struct tab *tab);
+void tab_capture(struct tab *tab, enum rendering_result result);
 /* Stops the time limit until each such call has been undone. */
 void tab_hold_clock(struct tab *tab, bool is_held);

@@ -74,11 +74,20 @@ static void tells_the_renewal_of_a_token_from_that_of_a_record(void **state)
     assert_false(post_has_refresh_grant(S("{\"grant_type\": \"password\"}")));
 }
 
+static void finds_a_mutation_in_an_address(void **state)
+{
+    (void)state;
+    struct url mutation = url_at("http://h/graphql?query=mutation+%7Ba%7D"), search = url_at("http://h/find?query=mutation");
+    assert_true(url_holds_mutation(&mutation));
+    assert_false(url_holds_mutation(&search));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_documents_by_their_grammar),
         cmocka_unit_test(takes_a_batch_for_the_worst_of_its_requests),
+        cmocka_unit_test(finds_a_mutation_in_an_address),
         cmocka_unit_test(tells_the_renewal_of_a_token_from_that_of_a_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
