@@ -265,7 +265,8 @@ static void connect_parts(struct crawl *c)
                                 settings_version_formats(settings),
                                 settings->output.no_rewrite};
     c->variants.refill = &c->refill;
-    c->learned = (struct learned){.variants = &c->variants,
+    c->learned = (struct learned){.network = &c->network,
+                                  .variants = &c->variants,
                                   .batcher = &c->batcher,
                                   .sessions = c->sessions,
                                   .routes = c->routes,

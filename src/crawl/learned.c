@@ -1,5 +1,7 @@
 #include "crawl/learned.h"
 
+#include "request/rendered_sites.h"
+
 enum {
     /* A lone worker publishes routes only at first, when others are likely to be starting too. */
     MAX_PUBLISHED_ALONE = 256 << 10
@@ -7,13 +9,16 @@ enum {
 
 bool learned_load(struct learned *learned, struct crawl_state *state, struct error *error)
 {
-    str logins, routes, moves, quota, verdicts;
-    if (!state_read_metadata(state, META_VARIANTS, &verdicts, error) ||
+    str logins, routes, moves, quota, verdicts, applications;
+    if (!state_read_metadata(state, META_APPLICATIONS, &applications, error) ||
+        !state_read_metadata(state, META_VARIANTS, &verdicts, error) ||
         !state_read_metadata(state, META_LOGINS, &logins, error) ||
         !state_read_metadata(state, META_ROUTES, &routes, error) ||
         !state_read_metadata(state, META_MOVES, &moves, error) ||
         !state_read_metadata(state, META_QUOTA, &quota, error))
         return false;
+    applications_merge(learned->network, applications);
+    learned->applications_saved = learned->network->applications.len;
     variants_merge(learned->variants, verdicts);
     learned->verdicts_saved = learned->variants->verdicts.len;
     sessions_merge(learned->sessions, logins);
@@ -40,11 +45,23 @@ static void save_verdicts(struct learned *learned)
         batcher_publish(learned->batcher, (struct message){.topic = S(META_VARIANTS), .body = news});
 }
 
+static void save_applications(struct learned *learned)
+{
+    str lines = buf_str(&learned->network->applications);
+    if (lines.len == learned->applications_saved)
+        return;
+    learned->applications_saved = lines.len;
+    batcher_write_metadata(learned->batcher, META_APPLICATIONS, lines);
+    if (frontier_is_shared(learned->batcher->frontier))
+        batcher_publish(learned->batcher, (struct message){.topic = S(META_APPLICATIONS), .body = lines});
+}
+
 void learned_save(struct learned *learned)
 {
     struct batcher *batcher = learned->batcher;
     struct buf value = {0};
     save_verdicts(learned);
+    save_applications(learned);
     if (sessions_save(learned->sessions, &value)) {
         batcher_write_metadata(batcher, META_LOGINS, buf_str(&value));
         if (frontier_is_shared(batcher->frontier))
@@ -97,6 +114,8 @@ bool learned_receive(void *context, const struct message *message)
             learned->moves_published = learned->roots->moves.len;
     } else if (str_eq(message->topic, S(META_VARIANTS))) {
         variants_merge(learned->variants, message->body);
+    } else if (str_eq(message->topic, S(META_APPLICATIONS))) {
+        applications_merge(learned->network, message->body);
     } else if (str_eq(message->topic, S(META_LOGINS))) {
         sessions_merge(learned->sessions, message->body);
     } else if (str_eq(message->topic, S(META_ROUTES))) {

@@ -13,6 +13,7 @@
 #include "routes/routes.h"
 
 struct learned {
+    struct network *network;
     struct batcher *batcher;
     struct sessions *sessions;
     struct routes *routes;
@@ -20,7 +21,7 @@ struct learned {
     struct budget *budget;
     struct variants *variants;
 
-    size_t route_verdicts_saved, moves_saved, verdicts_saved;
+    size_t route_verdicts_saved, moves_saved, verdicts_saved, applications_saved;
     /* In a shared job. */
     struct buf *route_journal;
     size_t route_bytes_published, moves_published;

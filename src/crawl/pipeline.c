@@ -11,6 +11,7 @@
 #include "crawl/trial.h"
 #include "model/watermarks.h"
 #include "request/outage.h"
+#include "request/rendered_sites.h"
 #include "request/retry.h"
 
 #define WAIT TASK_STATE_COUNT
@@ -210,11 +211,19 @@ static enum task_state retry_wait(struct pipeline *pipeline, struct task *task)
 
 /* --- The response. --- */
 
+static bool starts_application(const struct pipeline *pipeline, const struct task *task)
+{
+    const struct discovery *discovery = &task->entry.discovery;
+    return task->role == ROLE_START ||
+           (task->role == ROLE_PAGE && discovery->depth == 1 && discovery->redirects) ||
+           site_is_application(pipeline->network, &task->entry.url);
+}
+
 static enum task_state after_parse(const struct pipeline *pipeline, const struct task *task)
 {
     if (task->attempt->needs_memory)
         return TASK_WAIT_MEMORY;
-    if (task->entry.discovery.depth == 1 && task->attempt->visit.is_page)
+    if (task_page(task)->document.is_shell && starts_application(pipeline, task))
         render_note_start(pipeline->render, task_page(task));
     return render_wants(pipeline->render, task_page(task)) ? TASK_RENDER : TASK_CONFIRM;
 }

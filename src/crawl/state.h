@@ -11,6 +11,7 @@
 #define META_MOVES "moved-roots"
 #define META_TEMPLATE "template" /* and an origin */
 #define META_VARIANTS "volatile-parameters"
+#define META_APPLICATIONS "applications"
 #define META_SCOPE "scope"
 #define META_ACCOUNTS "accounts"
 #define META_QUOTA "quota-used"

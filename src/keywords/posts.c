@@ -118,7 +118,8 @@ bool url_holds_mutation(const struct url *url)
     if (find_query_parameter(url, &value))
         url_form_decode(&document, value);
     /* A search for the word has no selection. */
-    bool holds = str_find_char(buf_str(&document), '{') != STR_NONE && kind_of_document(buf_str(&document)) == POST_MUTATION;
+    bool holds = str_find_char(buf_str(&document), '{') != STR_NONE &&
+                 kind_of_document(buf_str(&document)) == POST_MUTATION;
     buf_release(&document);
     return holds;
 }

@@ -58,6 +58,7 @@ void network_release(struct network *network)
         client_free(network->client);
     }
     map_release(&network->rendered_origins);
+    buf_release(&network->applications);
     outages_release(network);
     vault_release(&network->vault);
     scheduler_release(&network->scheduler);

@@ -34,8 +34,9 @@ struct network {
     VEC(struct outage *) outages; /* one for each origin that has worked */
     struct vault vault;
     struct render_hook render_hook;
-    struct map rendered_origins; /* see rendered_sites.h */
-    struct jar *public_jar;      /* for the origins that no identity covers */
+    struct map rendered_origins; /* these two: see rendered_sites.h */
+    struct buf applications;
+    struct jar *public_jar; /* for the origins that no identity covers */
 
     bool is_finished;     /* its user has no more work */
     struct error failure; /* why all work is to stop; its fault is FAULT_NONE until then */

@@ -9,6 +9,26 @@ bool site_is_rendered(const struct network *network, const struct url *url)
            (network->rendered_origins.count && map_get(&network->rendered_origins, url_origin(url)));
 }
 
+static bool has_line(str lines, str wanted)
+{
+    for (str line; str_next_line(&lines, &line);)
+        if (str_eq(line, wanted))
+            return true;
+    return false;
+}
+
+bool site_is_application(const struct network *network, const struct url *url)
+{
+    return has_line(buf_str(&network->applications), url_origin(url));
+}
+
+void applications_merge(struct network *network, str lines)
+{
+    for (str line; str_next_line(&lines, &line);)
+        if (!has_line(buf_str(&network->applications), line))
+            buf_printf(&network->applications, "%.*s\n", STR_ARG(line));
+}
+
 bool shell_find_browser(const struct settings *settings, const struct url *url, struct error *error)
 {
     struct buf path = {0};
@@ -34,5 +54,6 @@ bool site_render_if_shell(struct network *network, const struct page *start, str
     log_info("%.*s is an application that scripts build, so its pages are rendered in a headless browser.",
              STR_ARG(url_without_query(url)));
     map_put(&network->rendered_origins, url_origin(url))->value = network;
+    applications_merge(network, url_origin(url));
     return true;
 }

@@ -6,6 +6,13 @@
 bool site_is_rendered(const struct network *network, const struct url *url);
 
 /*
+ * The network's `applications` has a line for each origin that has started with a shell, in any run or
+ * worker. There any page counts as a start page, since the real one may not be fetched first, or at all.
+ */
+bool site_is_application(const struct network *network, const struct url *url);
+void applications_merge(struct network *network, str lines);
+
+/*
  * Has the site of a start page rendered from now on, if that page is a shell and --no-render allows it. Fails
  * if that needs a browser and there is none.
  */

@@ -208,3 +208,12 @@ def test_queries_are_sent_and_indexed_by_their_bodies_and_no_batch_hides_a_mutat
     assert sorted((line["method"], line["requestBody"]) for line in lines if "method" in line) == [
         ("POST", f"query=%7B+a+%7D&id={n}&id.2_=x") for n in (1, 2)]
     assert len(site.hits("/graphql")) == 2
+
+
+@real
+def test_a_later_run_renders_an_application_whose_start_page_does_not_come_first(hallpass, serve, chromium):
+    script = """app.innerHTML = location.pathname == "/" ? '<a href="/a">A</a>' : "<p>text of the record</p>";"""
+    site = application(serve, script, {"/a": SHELL})
+    copy(hallpass, site, chromium)
+    site.routes["/"] = Response("", 403)
+    assert copy(hallpass, site, chromium).missing(["text of the record"]) == []

@@ -1,9 +1,11 @@
-/* Waits for a tab's page to come to rest, and has it take each step of exploring. It ends in tab_capture(). */
+/* Waits for a tab's page to come to rest, and has it take each step of exploring. It ends in tab_capture().
+ */
 #pragma once
 
 #include "fetch/browser/tab.h"
 
-/* Calls a method of settle.js, and takes `argument` over. The reply, if any, is dropped when a request begins. */
+/* Calls a method of settle.js, and takes `argument` over. The reply, if any, is dropped when a request
+ * begins. */
 void rest_call_page(struct tab *tab, const char *method, json_t *argument, devtools_reply *reply);
 void rest_forget(struct tab *tab);
 

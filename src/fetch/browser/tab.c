@@ -26,7 +26,7 @@ uint64_t tab_time_limit(const struct tab *tab)
 
 void tab_restart_clock(struct tab *tab)
 {
-    uv_timer_start(&tab->limit, time_ran_out,  tab_time_limit(tab), 0);
+    uv_timer_start(&tab->limit, time_ran_out, tab_time_limit(tab), 0);
 }
 
 static void command(struct tab *tab, const char *method, json_t *params)
@@ -99,7 +99,8 @@ void tab_capture(struct tab *tab, enum rendering_result result)
     tab->rendering->result = result;
     rest_forget(tab);
     /* A page that never became idle most likely hangs; one that did may be large, and slow to write out. */
-    uint64_t limit = result == RENDERING_SETTLED ? tab_time_limit(tab) : MIN(tab_time_limit(tab), CAPTURE_LIMIT_MS);
+    uint64_t limit =
+        result == RENDERING_SETTLED ? tab_time_limit(tab) : MIN(tab_time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
     storage_mask_tokens(tab->host->devtools, tab->session);
     tab->holds_application = tab->mover.has_moved || tab->mover.place;

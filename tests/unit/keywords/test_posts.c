@@ -77,7 +77,8 @@ static void tells_the_renewal_of_a_token_from_that_of_a_record(void **state)
 static void finds_a_mutation_in_an_address(void **state)
 {
     (void)state;
-    struct url mutation = url_at("http://h/graphql?query=mutation+%7Ba%7D"), search = url_at("http://h/find?query=mutation");
+    struct url mutation = url_at("http://h/graphql?query=mutation+%7Ba%7D"),
+               search = url_at("http://h/find?query=mutation");
     assert_true(url_holds_mutation(&mutation));
     assert_false(url_holds_mutation(&search));
 }
