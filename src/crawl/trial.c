@@ -91,7 +91,8 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
     if (document->kind != DOCUMENT_HTML || has_new_links(linker->seen, document))
         return false;
     enum text_news news = routes_peek_text(linker->routes, &task->entry.url, document);
-    return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry)) ||
+    return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry) &&
+            !task->entry.discovery.trail.is_known_to_read) ||
            (news < TEXT_NEW && (sets_cookie || document->alerts.count));
 }
 

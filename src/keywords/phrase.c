@@ -130,7 +130,8 @@ bool phrase_names_view(struct phrase phrase)
     if (phrase_reads(phrase))
         return !phrase_may_end_in_verb(phrase);
     return !(phrase.all & (KEYWORD_ANY_VERB | KEYWORD_LOGOUT)) &&
-           (phrase.last & KEYWORD_READING || phrase.all & KEYWORD_PART);
+           (phrase.last & KEYWORD_READING ||
+            (phrase.all & KEYWORD_PART && (phrase.count <= 2 || phrase.last & KEYWORD_FILLER)));
 }
 
 bool phrase_may_end_in_verb(struct phrase phrase)

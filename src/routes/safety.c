@@ -31,10 +31,10 @@ struct reason routes_judge_safety(const struct routes *routes, const struct entr
         return SWITCH;
     if (discovery->standing == STANDING_SORTING)
         return ACTION(REASON_SORT_ORDER, "action link: it sorts a list, which a site may remember");
+    if (discovery->standing >= STANDING_LONE && is_on_switch_route(routes, entry))
+        return SWITCH;
     if (discovery->standing < STANDING_LONE || discovery->trail.is_known_to_read)
         return NO_REASON;
-    if (is_on_switch_route(routes, entry))
-        return SWITCH;
     bool leads_to_record =
         discovery->standing == STANDING_LONE && is_worded_like_names(routes, &entry->url, discovery->blanks);
     if (!leads_to_record && (entry->reason.code == REASON_CONTROL || is_control(routes, entry)))
@@ -45,7 +45,9 @@ struct reason routes_judge_safety(const struct routes *routes, const struct entr
 
 bool routes_is_doubtful(const struct routes *routes, const struct entry *entry)
 {
-    if (!is_guarded(routes, entry) || entry->discovery.trail.is_known_to_read || entry->version.formats)
+    /* "Show only mine" reads, and is a switch all the same. */
+    bool is_trusted = entry->discovery.trail.is_known_to_read && entry->discovery.standing != STANDING_LONE;
+    if (!is_guarded(routes, entry) || is_trusted || entry->version.formats)
         return false;
     uint64_t route = entry_route_hash(entry);
     if (fact_count(routes, FACT_CLEARED, route) || fact_count(routes, FACT_SWITCHES, route) >= MAX_SWITCHES)
