@@ -55,7 +55,8 @@ bench: all
 
 bench-apps: all
 	for app in $(filter verdaccio docsify vendure,$(APPS)); do tests/realsites/install-apps $$app || exit; done
-	status=0; for app in $(APPS); do bench/apps $$app --hallpass $(BUILD)/hallpass || status=1; done; exit $$status
+	status=0; for app in $(APPS); do bench/apps $$app --hallpass $(BUILD)/hallpass || status=1; done; \
+		HALLPASS=$(BUILD)/hallpass $(PYTHON) -m pytest -q tests/acceptance/real_engines.py && exit $$status
 
 demo: all
 	$(PYTHON) examples/demo.py $(BUILD)/hallpass

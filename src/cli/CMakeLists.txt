@@ -1,4 +1,4 @@
-hallpass_module(cli USES config crawl PACKAGES jansson EXCEPT "/main\\.c$")
+hallpass_module(cli USES config crawl push PACKAGES jansson EXCEPT "/main\\.c$")
 
 add_executable(hallpass main.c)
 target_link_libraries(hallpass PRIVATE hallpass_cli)

@@ -10,6 +10,7 @@
 #include "cli/closing.h"
 #include "cli/commands.h"
 #include "cli/display.h"
+#include "push/push.h"
 
 enum {
     GRACE_MICROSECONDS = 700 * 1000 /* and the rest of a second to leave */
@@ -76,22 +77,31 @@ static enum fault report_stop(const struct error *error)
     return error->fault;
 }
 
-/* False if it could not begin. `*is_complete` is what crawl_run() returns. */
-static bool run_crawl(const struct settings *settings, struct summary *summary, bool *is_complete,
-                      struct error *error)
+/* NULL if it could not begin. Freeing it unlocks the folder. `*is_complete` is what crawl_run() returns. */
+static struct crawl *run_crawl(const struct settings *settings, struct summary *summary, bool *is_complete,
+                               struct error *error)
 {
     struct display display;
     display_init(&display);
     catch_signals();
     struct crawl *crawl = crawl_new(settings, display_show, &display, error);
     if (!crawl)
-        return false;
+        return NULL;
     running = crawl;
     *is_complete = crawl_run(crawl, summary, error);
     running = NULL;
-    crawl_free(crawl);
     display_release(&display);
-    return true;
+    return crawl;
+}
+
+static enum fault push_text(const struct settings *settings)
+{
+    struct error error;
+    if (!settings->push.engine_url || push_run(settings, &error))
+        return FAULT_NONE;
+    log_error("%s", error.text);
+    log_info("The copy is kept, and the next run makes up for this push.");
+    return error.fault;
 }
 
 enum fault command_crawl(const struct config *config)
@@ -99,7 +109,8 @@ enum fault command_crawl(const struct config *config)
     struct summary summary = {0};
     struct error error;
     bool is_complete = false;
-    if (!run_crawl(&config->settings, &summary, &is_complete, &error))
+    struct crawl *crawl = run_crawl(&config->settings, &summary, &is_complete, &error);
+    if (!crawl)
         return report_error(&error);
     log_summary(&config->settings, &summary, is_complete);
     enum fault fault = is_complete ? judge_result(&summary) : report_stop(&error);
@@ -107,8 +118,10 @@ enum fault command_crawl(const struct config *config)
         log_warning("no login was found at %s, so the copy holds only what anonymous visitors see; name the "
                     "login's page with --login-url, or log in with --browser",
                     summary.without_login.ptr);
+    enum fault push_fault = is_complete ? push_text(&config->settings) : FAULT_NONE;
+    crawl_free(crawl);
     statistics_release(&summary.stats);
-    return fault;
+    return fault ? fault : push_fault;
 }
 
 /* A crawl of samples into `folder`, whatever outputs and state the options name. */
@@ -126,7 +139,7 @@ static enum fault preview_in(const struct config *config)
     struct summary summary = {0};
     struct error error;
     bool is_complete = false;
-    run_crawl(&config->settings, &summary, &is_complete, &error);
+    crawl_free(run_crawl(&config->settings, &summary, &is_complete, &error));
     enum fault fault = is_complete ? FAULT_NONE : report_error(&error);
     if (is_complete && (summary.starts_locked_out || !summary.stats.has_content))
         fault = judge_result(&summary);

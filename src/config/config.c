@@ -10,6 +10,7 @@
 #include "config/formats/yaml.h"
 #include "config/passwords.h"
 #include "config/proxies.h"
+#include "config/push_target.h"
 #include "config/reference.h"
 #include "config/roots.h"
 #include "config/selectors.h"
@@ -274,8 +275,8 @@ static bool load_crawl(struct loader *loader)
     chains_complete(loader);
     if (loader->config->command == COMMAND_LOGIN)
         scope->roots.count = 1;
-    return selectors_complete(loader) && proxies_complete(loader) && credentials_complete(loader) &&
-           check_browser_use(loader);
+    return selectors_complete(loader) && push_target_complete(loader) && proxies_complete(loader) &&
+           credentials_complete(loader) && check_browser_use(loader);
 }
 
 static bool load(struct loader *loader, int argc, char **argv)

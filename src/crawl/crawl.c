@@ -415,6 +415,8 @@ static void stop_services(struct crawl *crawl)
 
 void crawl_free(struct crawl *crawl)
 {
+    if (!crawl)
+        return;
     if (crawl->sessions)
         stop_services(crawl);
     network_release(&crawl->network);

@@ -91,6 +91,18 @@ struct state_settings {
     const char *job;
 };
 
+enum push_engine {
+    PUSH_OPENSEARCH, /* or Elasticsearch */
+    PUSH_MEILISEARCH,
+};
+
+struct push_settings {
+    const char *engine_url; /* ends in '/'; NULL for no push */
+    const char *index;
+    enum push_engine engine;
+    const struct secret *authorization; /* the header's value, or NULL */
+};
+
 struct settings {
     struct output_settings output;
     struct scope_settings scope;
@@ -98,6 +110,7 @@ struct settings {
     struct network_settings network;
     struct browser_settings browser;
     struct state_settings state;
+    struct push_settings push;
     bool has_credentials; /* of any kind, for some site; a proxy's do not count */
 };
 

@@ -1,0 +1,1 @@
+hallpass_module(push USES request PACKAGES jansson)
