@@ -380,7 +380,7 @@ void read_page_text(struct source *source, unsigned wants)
         .wants_content = wants & EXTRACT_CONTENT,
         .wants_alerts = wants & EXTRACT_FORMS,
         .tokenizer = tokenizer_of(source->content, source->is_xhtml),
-        .builder = {source, &reader.writer, &source->document->text.tree},
+        .builder = {.source = source, .writer = &reader.writer, .tree = &source->document->text.tree},
         .blocks = {.writer = &reader.writer, .nesting = &reader.nesting},
         .targets = {.source = source, .writer = &reader.writer},
         .fields = {.source = source, .writer = &reader.writer},
