@@ -105,6 +105,10 @@ static bool turns_out_view(const struct routes *routes, const struct survey *sur
                            bool is_noindex)
 {
     const struct entry *page = survey->page;
+    /* A long list that is paged in two directions gives each row again at other offsets. */
+    if (is_noindex && yield == YIELD_NOTHING && !entry_is_named(page) && url_query(&page->url).len &&
+        page->discovery.role == ROLE_PAGE)
+        return true;
     if (page->discovery.standing < STANDING_LONE || survey->new_names)
         return false;
     /* Some sites put noindex on all their machinery, and others on every fresh page. */
