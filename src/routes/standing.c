@@ -216,6 +216,8 @@ static void read_link(struct routes *routes, const struct survey *survey, struct
 static bool is_new_file(struct routes *routes, const struct entry *page, const struct url *url)
 {
     uint32_t blanks = 0;
+    if (url_query(url).len && (routes->options.skips_assets || is_likely_view(routes, page)))
+        return false;
     if (account_of(routes, route_hash(url, 0))->without_news >= MIN_REPEATS)
         return false;
     return !url_query(url).len || !address_is_dated(&page->url) ||
