@@ -14,7 +14,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Modules.cmake)
 
 # From the bottom layer up; ARCHITECTURE.md says which may include which.
-foreach(module base url keywords model frontier scope routes auth fetch extract output request session render cluster push crawl config cli)
+foreach(module base url keywords model frontier scope routes auth fetch extract output documents request session render cluster push crawl config cli)
     add_subdirectory(src/${module})
 endforeach()
 

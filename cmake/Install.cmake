@@ -29,6 +29,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION web)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, libcurl4 (>= 7.87)") # its options are not symbols
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gss-ntlmssp)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "antiword, catdoc, gss-ntlmssp, poppler-utils")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "chromium, krb5-user")
 include(CPack)

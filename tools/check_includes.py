@@ -9,7 +9,7 @@ from pathlib import Path
 
 LAYERS = [
     ["base"], ["url"], ["keywords"], ["model"], ["frontier", "scope", "routes", "auth", "fetch", "extract", "output"],
-    ["request"], ["session"], ["cluster", "push", "render"], ["crawl"], ["config"], ["cli"],
+    ["documents"], ["request"], ["session"], ["cluster", "push", "render"], ["crawl"], ["config"], ["cli"],
 ]
 RANKS = {module: rank for rank, layer in enumerate(LAYERS) for module in layer}
 OWNERS = {

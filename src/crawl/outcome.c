@@ -121,6 +121,14 @@ static bool obeys_nofollow(const struct outcomes *outcomes, const struct task *t
            scope_obeys_robots(outcomes->roots->scope, task->root);
 }
 
+/* Text that a later run may yet get is marked as another extractor's. */
+static uint32_t extractor_of(const struct page *page, uint32_t extractor)
+{
+    if (page->conversion.result == CONVERSION_LACKS_TOOL)
+        return documents_toolless_extractor(extractor);
+    return page->conversion.result == CONVERSION_INTERRUPTED ? ~extractor : extractor;
+}
+
 static struct stored_version version_of(const struct outcomes *outcomes, struct task *task)
 {
     const struct page *page = task_page(task);
@@ -132,7 +140,7 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
         .fetched_at = response_of(task)->time,
         .hash = page->hash,
         .text_hash = page->document.text.markdown.len ? page_text_hash(&page->document.text) : 0,
-        .extractor = outcomes->settings->output.extractor,
+        .extractor = extractor_of(page, outcomes->settings->output.extractor),
         .gist = task->attempt->gist,
         .canonical = arena_str(&task->arena, task->attempt->canonical),
         .is_noindex = obeys_noindex(outcomes, task),
@@ -153,6 +161,8 @@ static struct stored_version version_of(const struct outcomes *outcomes, struct 
 static struct reason shortfall_of(const struct page *page)
 {
     const struct document *document = &page->document;
+    if (page->conversion.problem.len)
+        return (struct reason){REASON_NO_TEXT, page->conversion.problem};
     if (page->shortfall.code)
         return page->shortfall;
     if ((document->is_shell || document->loads_body) && !page->is_rendered)

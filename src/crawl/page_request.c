@@ -154,7 +154,8 @@ static void parse(const struct parser *parser, struct task *task, bool is_memory
     page->is_memory_limited = is_memory_limited;
     page_parse(page, parser->network);
     page->is_memory_limited = false;
-    task->attempt->needs_memory = is_memory_limited && page->document.has_too_many_links;
+    task->attempt->needs_memory = is_memory_limited && (page->document.has_too_many_links ||
+                                                        page->conversion.result == CONVERSION_NEEDS_MEMORY);
     if (task->attempt->needs_memory) {
         page_forget_document(page);
         return;

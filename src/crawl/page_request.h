@@ -8,8 +8,10 @@
 static inline unsigned version_fresh_formats(const struct stored_version *version,
                                              const struct output_settings *settings)
 {
-    bool has_text = media_type_is_html(version->content_type) || version->text_hash;
-    bool is_stale = has_text && version->extractor != settings->extractor;
+    bool has_text = media_type_is_html(version->content_type) || version->text_hash ||
+                    documents_may_convert(version->content_type, version->size);
+    bool is_stale = has_text && version->extractor != settings->extractor &&
+                    version->extractor != documents_toolless_extractor(settings->extractor);
     return version->formats & ~(is_stale ? settings->formats & (FORMAT_JSONL | FORMAT_SOIF) : 0U);
 }
 

@@ -117,6 +117,7 @@ static void read_source(struct source *source, unsigned wants)
     case DOCUMENT_SITEMAP:
         read_sitemap(source);
         break;
+    case DOCUMENT_CONVERTED:
     case DOCUMENT_OTHER:
         break;
     }

@@ -125,6 +125,7 @@ enum document_kind {
     DOCUMENT_SITEMAP,
     DOCUMENT_SCRIPT,
     DOCUMENT_PLAYLIST,
+    DOCUMENT_CONVERTED, /* a PDF, an office file or the like; only from `documents` */
 };
 
 /* The visible text as hashes, by which traps and logged-out answers are told from real pages. */

@@ -44,6 +44,7 @@ enum reason_code {
     REASON_NOT_ITSELF,      /* an empty answer or an error message stands where the copy has content */
     REASON_SAYS_MISSING,    /* it is gone, though its status is a success */
     REASON_PREVIEW,         /* past the samples that `hallpass preview` takes */
+    REASON_NO_TEXT,         /* it is a stored document whose text could not be read */
     REASON_COUNT,
 };
 

@@ -195,6 +195,7 @@ static const struct gap_kind kinds[] = {
     {REASON_NOINDEX, is_content, .reason = "marked noindex, and so left out of the text outputs",
      .option = "--no-robots"},
     {REASON_INCOMPLETE, .reason = "too large or damaged, so some links or text were left out"},
+    {REASON_NO_TEXT, .reason = "documents whose text could not be read; 'hallpass list' says why"},
     {REASON_NO_LOGIN, .reason = "no login was found, so only what anonymous visitors see is stored; "
                                 "--login-url URL names its page"},
     {REASON_SCRIPTED_PAGER, .reason = "the list's further pages need a script or a postback"},

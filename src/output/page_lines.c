@@ -20,7 +20,8 @@ void page_add_id(struct buf *out, const EVP_MD *sha256, str url)
 
 static bool has_text(const struct document *document)
 {
-    return document && (document->kind == DOCUMENT_HTML || document->kind == DOCUMENT_TEXT);
+    return document && (document->kind == DOCUMENT_HTML || document->kind == DOCUMENT_TEXT ||
+                        document->kind == DOCUMENT_CONVERTED);
 }
 
 /* Servers often give documents a generic type, and a page may be too large to be parsed. */
@@ -29,7 +30,7 @@ static bool is_listed_without_text(const struct entry *entry)
     str type = entry->version.content_type;
     if (entry->discovery.role == ROLE_SITEMAP)
         return false;
-    return media_type_is_document(type) || media_type_is_html(type) ||
+    return entry->reason.code == REASON_NO_TEXT || media_type_is_document(type) || media_type_is_html(type) ||
            str_eq_nocase(media_essence(type), S("text/plain")) ||
            (!entry->version.suffix && media_type_is_document(media_type_of_url(&entry->url)));
 }

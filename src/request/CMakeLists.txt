@@ -1,1 +1,1 @@
-hallpass_module(request USES auth fetch extract output)
+hallpass_module(request USES auth documents fetch extract output)

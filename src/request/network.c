@@ -1,5 +1,6 @@
 #include "request/network.h"
 
+#include "documents/documents.h"
 #include "request/outage.h"
 
 enum {
@@ -69,6 +70,7 @@ void network_release(struct network *network)
 
 void network_stop(struct network *network, const struct error *cause)
 {
+    documents_interrupt();
     if (network_is_stopping(network))
         return;
     network->failure = *cause;

@@ -72,6 +72,12 @@ static bool content_matters(const struct page *page)
            (page->call.response.result == TRANSFER_OK && (page->login || page->reads_errors));
 }
 
+static struct file file_of(const struct page *page)
+{
+    return (struct file){&page->call.request.url, page->content_type, page->file_name, page->content,
+                         page->is_memory_limited};
+}
+
 void page_decode(struct page *page, const struct network *network)
 {
     const struct response *response = &page->call.response;
@@ -94,6 +100,9 @@ void page_decode(struct page *page, const struct network *network)
     }
     if (!body_hash(page->content, &page->hash, &error))
         fail_response(page, &error);
+    struct file file = file_of(page);
+    if (page->wants & EXTRACT_CONTENT && page_succeeded(page) && !page->is_sitemap)
+        page->file_kind = documents_sniff(&file);
 }
 
 static struct extract_input input_of(const struct page *page)
@@ -112,7 +121,7 @@ static struct extract_input input_of(const struct page *page)
 
 static enum document_kind kind_to_parse(const struct page *page)
 {
-    if (!content_matters(page) || page->content->size > EXTRACT_SIZE_LIMIT)
+    if (!content_matters(page) || page->file_kind || page->content->size > EXTRACT_SIZE_LIMIT)
         return DOCUMENT_OTHER;
     struct extract_input input = input_of(page);
     return extract_kind(&input);
@@ -120,7 +129,7 @@ static enum document_kind kind_to_parse(const struct page *page)
 
 bool page_is_large(const struct page *page)
 {
-    return page->content->path && kind_to_parse(page) != DOCUMENT_OTHER;
+    return page->content->path && (page->file_kind || kind_to_parse(page) != DOCUMENT_OTHER);
 }
 
 void page_replace_content(struct page *page, struct buf *bytes)
@@ -151,6 +160,13 @@ static void parse(struct page *page, enum document_kind kind, bool will_rewrite)
     page->is_parsed = true;
 }
 
+static void convert(struct page *page)
+{
+    struct file file = file_of(page);
+    page->conversion = documents_convert(&page->arena, &file, page->file_kind, &page->document);
+    page->is_parsed = page->conversion.result == CONVERSION_DONE;
+}
+
 void page_parse(struct page *page, const struct network *network)
 {
     enum document_kind kind = kind_to_parse(page);
@@ -159,6 +175,8 @@ void page_parse(struct page *page, const struct network *network)
         fail_response(page, &error);
     else if (kind != DOCUMENT_OTHER)
         parse(page, kind, !network->settings->output.no_rewrite);
+    else if (page->file_kind)
+        convert(page);
     if (!page->content_type.len)
         page->content_type =
             kind == DOCUMENT_HTML ? S("text/html") : media_type_of_url(&page->call.request.url);
@@ -175,6 +193,7 @@ void page_forget_document(struct page *page)
     arena_release(&page->arena);
     page->document = (struct document){0};
     page->is_parsed = false;
+    page->conversion = (struct conversion){0};
     page->indicators = 0;
     page->shortfall = NO_REASON;
 }
@@ -204,6 +223,7 @@ void page_release(struct page *page)
     page_forget_document(page);
     findings_release(&page->findings);
     page->content = NULL;
+    page->file_kind = FILE_OTHER;
     page->is_rendered = false;
     page->scripts = SCRIPTS_SILENT;
 }

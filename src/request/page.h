@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "documents/documents.h"
 #include "model/document.h"
 #include "model/reason.h"
 #include "request/network.h"
@@ -39,6 +40,8 @@ struct page {
     struct hash128 hash;      /* of the content as served */
     struct document document; /* zeroed unless `is_parsed` */
     bool is_parsed;
+    enum file_kind file_kind; /* told only if the content is wanted as text */
+    struct conversion conversion;
     unsigned indicators; /* enum indicator */
     struct findings findings;
 

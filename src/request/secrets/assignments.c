@@ -194,7 +194,8 @@ void assignments_find_secrets(struct page *page)
     str body = buf_str(&page->content->memory);
     if (!content_is_text(page->content_type, body))
         return;
-    bool is_for_readers = page->document.kind == DOCUMENT_HTML || page->document.kind == DOCUMENT_TEXT;
+    bool is_for_readers = page->document.kind == DOCUMENT_HTML || page->document.kind == DOCUMENT_TEXT ||
+                          page->document.kind == DOCUMENT_CONVERTED;
     find_in_forms(page);
     size_t end = 0;
     for (str value; (value = next_value(body, end)).len;) {

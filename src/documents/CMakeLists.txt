@@ -1,0 +1,1 @@
+hallpass_module(documents USES model extract PACKAGES expat libzip)
