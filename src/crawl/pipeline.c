@@ -347,7 +347,8 @@ void pipeline_judge(struct task *task)
 static enum task_state confirm(struct pipeline *pipeline, struct task *task)
 {
     struct visit *visit = &task->attempt->visit;
-    if (network_stops_at(pipeline->network, &visit->page.call) && !page_succeeded(&visit->page))
+    bool is_whole = page_succeeded(&visit->page) && visit->page.conversion.result != CONVERSION_INTERRUPTED;
+    if (network_stops_at(pipeline->network, &visit->page.call) && !is_whole)
         return TASK_STOPPED;
     trial_read_answer(pipeline->linker, task);
     task->attempt->confirmation = VISIT_CONFIRMED;

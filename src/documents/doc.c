@@ -94,7 +94,7 @@ static bool read_body(struct compound *compound, bool with_notes)
     bool ok = tool_run(compound->draft, TOOL_ANTIWORD, compound->body, &output) &&
               parse(&(struct xml_reader){0}, buf_str(&output)) && parse(&book.xml, buf_str(&output));
     buf_release(&output);
-    return ok;
+    return ok && compound->draft->html.len > 0;
 }
 
 /* --- Stories, which follow each other in one text that is made of pieces. --- */

@@ -70,10 +70,10 @@ void network_release(struct network *network)
 
 void network_stop(struct network *network, const struct error *cause)
 {
-    documents_interrupt();
     if (network_is_stopping(network))
         return;
     network->failure = *cause;
+    documents_interrupt();
     client_cancel_all(network->client);
     scheduler_request_poll(&network->scheduler);
 }

@@ -2,7 +2,7 @@
 # otherwise it is a test that replays corpus/NAME.
 add_library(fuzz_support STATIC support/fuzz.c support/documents.c support/loading.c)
 target_include_directories(fuzz_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fuzz_support PUBLIC hallpass_auth hallpass_config hallpass_extract hallpass_output hallpass_request hallpass_scope)
+target_link_libraries(fuzz_support PUBLIC hallpass_auth hallpass_config hallpass_documents hallpass_extract hallpass_output hallpass_request hallpass_scope)
 
 # Both are always compiled, so that neither rots and the linters see them.
 foreach(driver explore replay)
