@@ -227,10 +227,13 @@ void draft_page(struct draft *draft, str content_type, str page)
     draft_reserve(draft, page.len);
 }
 
-static str one_line(struct arena *arena, str text)
+static str one_line(struct arena *arena, struct buf *bytes)
 {
     struct buf line = {0};
-    text = str_head(text, MAX_TITLE_LENGTH);
+    str text = str_head(buf_str(bytes), MAX_TITLE_LENGTH);
+    for (size_t i = 0; i < text.len; i++)
+        if ((uint8_t)bytes->data[i] < ' ')
+            bytes->data[i] = ' ';
     for (str word; (word = str_next_word(&text)).len;) {
         buf_add(&line, line.len ? S(" ") : S(""));
         utf8_add_repaired(&line, word);
@@ -249,8 +252,8 @@ void draft_finish(struct draft *draft, struct document *document)
         buf_add(&draft->title, buf_str(&draft->first_line));
     *document = (struct document){
         .kind = DOCUMENT_CONVERTED, .charset = charset_utf8->name, .has_too_much_text = draft->is_full};
-    document->text.title = one_line(draft->arena, buf_str(&draft->title));
-    document->text.author = one_line(draft->arena, buf_str(&draft->author));
+    document->text.title = one_line(draft->arena, &draft->title);
+    document->text.author = one_line(draft->arena, &draft->author);
     document->text.markdown = arena_take_buf(draft->arena, &draft->markdown);
     document->text.plain = arena_take_buf(draft->arena, &draft->plain);
 }
