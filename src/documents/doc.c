@@ -5,6 +5,7 @@
 #include "documents/compound_private.h"
 #include "documents/tool_private.h"
 #include "documents/xml_private.h"
+#include "extract/extract.h"
 
 enum {
     VERSION_AT = 0x02,
@@ -93,6 +94,9 @@ static bool read_body(struct compound *compound, bool with_notes)
     struct buf output = {0};
     bool ok = tool_run(compound->draft, TOOL_ANTIWORD, compound->body, &output) &&
               parse(&(struct xml_reader){0}, buf_str(&output)) && parse(&book.xml, buf_str(&output));
+    /* Output that was cut is no XML. With more room it may be whole. */
+    if (output.len > compound->draft->room && !ok && compound->draft->room < EXTRACT_TEXT_LIMIT / 2)
+        compound->draft->is_full = true;
     buf_release(&output);
     return ok && compound->draft->html.len > 0;
 }

@@ -28,9 +28,11 @@ static void read_output(struct draft *draft, str output)
 void read_pdf(struct draft *draft, const struct body *body)
 {
     struct buf output = {0};
+    size_t room = draft->room;
     if (tool_run(draft, TOOL_PDFTOTEXT, body, &output))
         read_output(draft, buf_str(&output));
     else
         draft_refuse(draft, is_encrypted(buf_str(&body->memory)) ? ENCRYPTED : DAMAGED);
+    draft->is_full |= output.len > room;
     buf_release(&output);
 }

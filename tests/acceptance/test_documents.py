@@ -17,7 +17,7 @@ from lab.site import Response, page
 TEXT = ("--format", "jsonl")
 BOX = paragraph("Boxed")
 WORD = docx(
-    paragraph("Goals", '<w:pPr><w:pStyle w:val="berschrift2"/></w:pPr>')
+    paragraph("Goals", '<w:pPr><w:pStyle w:val="Kop2"/></w:pPr>')
     + f'<w:p><w:t>Sp</w:t><mc:Choice>{BOX}</mc:Choice><mc:Fallback>{BOX}</mc:Fallback><w:del><w:t>x</w:t></w:del>'
     + '<w:t>end &lt;b&gt;</w:t><w:footnoteReference w:id="1"/></w:p><w:tbl>'
     + "".join(f"<w:tr><w:tc>{paragraph(a)}</w:tc><w:tc>{paragraph(b)}</w:tc></w:tr>" for a, b in ["ab", "cd"])
@@ -94,7 +94,8 @@ def test_each_format_becomes_markdown_whatever_its_type(hallpass, serve, content
     result = hallpass.crawl(site.url(), *TEXT)
     found = rows(result)
     for name, (_, title, markdown) in READABLE.items():
-        assert (found[site.url(f"/{name}")]["title"], tidy(found[site.url(f"/{name}")]["markdown"])) == (title, markdown)
+        row = found[site.url(f"/{name}")]
+        assert (row["title"], tidy(row["markdown"])) == (title, markdown)
     assert result.code == 0
 
 

@@ -97,7 +97,8 @@ def check_resume_and_update(hallpass, saved, archive):
 
     result = hallpass.run(*saved.command)
     rechecks = [request.status for request in saved.site.hits("/manual.pdf")]
-    assert (result.code, rechecks) == (0, [304] if "finished" in archive.name else [])
+    # The first update fetches a document whole, since its text was never tried. Later ones only ask.
+    assert (result.code, rechecks) == (0, [200] if "finished" in archive.name else [])
     assert "damaged" not in result.stderr
     assert rows(result.output / "pages.jsonl", "title") == titles
     assert rows(result.output / "changes.jsonl", "change") == {
@@ -106,7 +107,8 @@ def check_resume_and_update(hallpass, saved, archive):
     saved.site.requests.clear()
     saved.routes["/new.html"] = member_page("newer")
     result = hallpass.run(*saved.command)
-    assert (result.code, [request.status for request in saved.site.hits("/manual.pdf")]) == (0, [304])
+    rechecks = [request.status for request in saved.site.hits("/manual.pdf")]
+    assert (result.code, rechecks) == (0, [304] if "finished" in archive.name else [200])
     assert rows(result.output / "pages.jsonl", "title") == {**titles, "/new.html": "newer"}
     assert rows(result.output / "changes.jsonl", "change") == {"/new.html": "changed"}
     assert [(row["seq"], row["run"]) for row in map(json.loads, (result.output / "journal.jsonl").open())] == [

@@ -36,7 +36,7 @@ def docx(body, title="Plan"):
     return office("word/main.xml", {
         "word/main.xml": f"<w:document><w:body>{body}</w:body></w:document>",
         "word/_rels/main.xml.rels": relationships(("styles", "styles.xml"), ("footnotes", "../notes.xml")),
-        "word/styles.xml": '<w:styles><w:style w:styleId="berschrift2"><w:name w:val="heading 2"/></w:style></w:styles>',
+        "word/styles.xml": '<w:styles><w:style w:styleId="Kop2"><w:name w:val="heading 2"/></w:style></w:styles>',
         "notes.xml": '<w:footnote w:id="1">%s</w:footnote>' % paragraph(" A note", "<w:footnoteRef/>"),
     }, title)
 
