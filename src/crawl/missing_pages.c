@@ -157,7 +157,9 @@ static bool decide(struct missing_pages *missing, struct task *task)
     struct wording own = task->attempt->wording;
     bool says_the_same = own.hash == notice.hash && own.links <= notice.links + MAX_MORE_LINKS;
     task->attempt->is_missing = says_the_same && route->tells_apart;
+    /* A page that holds the memory for parsing must not wait for pages that need it. */
     return !says_the_same || route->tells_apart || missing->waiting.count >= MAX_WAITING ||
+           task->attempt->visit.blocks_others ||
            !(task->origin->may_have_work || task->origin->is_low ||
              tasks_between(&task->origin->tasks, TASK_LEASED, TASK_CONFIRM));
 }

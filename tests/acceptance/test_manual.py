@@ -62,7 +62,7 @@ def shell(hallpass, serve):
 
 @pytest.mark.parametrize("command", examples())
 def test_an_example_runs(shell, command):
-    if folder := re.match(r"hallpass (?:status|list) (\w+)", command):
+    if folder := re.match(r"hallpass (?:status|list|routes) (\w+)", command):
         assert shell(f"hallpass -u alice https://example.org/ -o {folder[1]}").returncode == 0
     if folder := re.match(r"hallpass search (\w+)", command):
         assert shell(f"hallpass -u alice --format search https://example.org/ -o {folder[1]}").returncode == 0
