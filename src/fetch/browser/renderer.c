@@ -145,6 +145,7 @@ static struct browser *launch(struct renderer *renderer)
         "--blink-settings=imagesEnabled=false,lazyLoadEnabled=false",
         "--disable-remote-fonts",
         "--disable-gpu",
+        "--js-flags=--optimize-for-size", /* collects what earlier pages have left sooner */
         "--mute-audio",
         "--disable-background-timer-throttling",
         "--disable-renderer-backgrounding",
