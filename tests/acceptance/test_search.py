@@ -67,6 +67,13 @@ def test_a_title_ranks_first_and_the_snippet_shows_the_match(hallpass, indexed):
     assert hit["title"] == "Minutes" and (hallpass.output / hit["path"]).is_file()
 
 
+def test_a_short_page_and_a_rare_word_count_for_more(hallpass, indexed):
+    texts = {"long": "bus " + "other " * 200, "short": "bus stop", "usual": "bus bus bus tram",
+             "rare": "bus tram tram tram"}
+    indexed({name: document(f"<p>{text}</p>") for name, text in texts.items()})
+    assert found(hallpass, "bus")[-1] == "long" and found(hallpass, "bus tram") == ["rare", "usual"]
+
+
 def test_a_pages_text_cannot_control_the_terminal(hallpass, indexed):
     indexed({"a": Response("alarm \x1b[2J \x9b2J \x07", content_type="text/plain; charset=utf-8")})
     for options in ([], ["--json"]):

@@ -7,17 +7,18 @@
 #include "base/hash.h"
 #include "output/markdown.h"
 #include "output/search/database.h"
+#include "output/search/relevance.h"
 #include "output/search/terms.h"
 
 enum {
-    INDEX_VERSION = 1, /* raise it with any change to the tables or the terms */
+    INDEX_VERSION = 2, /* raise it with any change to the tables or the terms */
     MAX_BODY = 256 << 20,
 };
 
 static const char schema[] =
     "CREATE TABLE pages(id INTEGER PRIMARY KEY, hash INTEGER, title_hash INTEGER, url TEXT, path TEXT);"
     "CREATE INDEX pages_by_title ON pages(title_hash);"
-    "CREATE VIRTUAL TABLE texts USING fts5(title, body, tokenize=terms);";
+    "CREATE VIRTUAL TABLE texts USING fts5(title, body, tokenize=terms, columnsize=0);";
 
 enum statement {
     INSERT_PAGE,
@@ -37,7 +38,7 @@ static const char *const sql[STATEMENT_COUNT] = {
 };
 
 struct indexed_page {
-    int64_t id, hash;
+    int64_t row_id, hash;
 };
 
 struct search_index {
@@ -160,8 +161,9 @@ static bool run(struct search_index *index, enum statement which, int64_t id)
 
 static bool remove_old_through(struct search_index *index, int64_t last_id)
 {
-    while (index->next_old < index->old.count && index->old.items[index->next_old].id <= last_id) {
-        int64_t id = index->old.items[index->next_old++].id;
+    while (index->next_old < index->old.count &&
+           relevance_page_id(index->old.items[index->next_old].row_id) <= last_id) {
+        int64_t id = index->old.items[index->next_old++].row_id;
         if (!run(index, DELETE_PAGE, id) || !run(index, DELETE_TEXT, id))
             return false;
     }
@@ -199,7 +201,8 @@ static bool insert(struct search_index *index, const struct entry *entry, const 
     search_database_bind(page, 5, buf_str(&index->file));
     search_database_bind(text, 2, title);
     search_database_bind(text, 3, str_head(buf_str(&index->body), MAX_BODY));
-    return run(index, INSERT_PAGE, (int64_t)entry->id) && run(index, INSERT_TEXT, (int64_t)entry->id);
+    int64_t row_id = relevance_row_id((int64_t)entry->id, index->body.len);
+    return run(index, INSERT_PAGE, row_id) && run(index, INSERT_TEXT, row_id);
 }
 
 bool search_index_add(struct search_index *index, const struct entry *entry, const struct page_line *line,
@@ -218,7 +221,7 @@ bool search_index_add(struct search_index *index, const struct entry *entry, con
         return fail_index(index, error);
     const struct indexed_page *old =
         index->next_old < index->old.count ? &index->old.items[index->next_old] : NULL;
-    if (old && old->id == id && old->hash == (int64_t)hash) {
+    if (old && relevance_page_id(old->row_id) == id && old->hash == (int64_t)hash) {
         index->next_old++;
         return true;
     }

@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "base/utf8.h"
+#include "output/search/relevance.h"
 #include "output/search/snippet.h"
 #include "output/search/terms.h"
 
@@ -60,8 +61,9 @@ static str expression_of(struct arena *arena, str query)
 /* The pages with that very title, then those with all of it in their title, then the others. */
 static const char *const rankings[] = {
     "SELECT id FROM pages WHERE title_hash = ?3 ORDER BY length(url), id LIMIT ?2",
-    "SELECT rowid FROM texts WHERE texts MATCH 'title: (' || ?1 || ')' ORDER BY bm25(texts), rowid LIMIT ?2",
-    "SELECT rowid FROM texts WHERE texts MATCH ?1 ORDER BY bm25(texts, 10, 1), rowid LIMIT ?2",
+    "SELECT rowid FROM texts WHERE texts MATCH 'title: (' || ?1 || ')' ORDER BY " RELEVANCE_SQL
+    " DESC, rowid LIMIT ?2",
+    "SELECT rowid FROM texts WHERE texts MATCH ?1 ORDER BY " RELEVANCE_SQL " DESC, rowid LIMIT ?2",
 };
 
 static const char details_sql[] = "SELECT url, title, passage(texts), path FROM texts, pages "
@@ -117,6 +119,7 @@ static bool run(struct search *search, const char *path)
     fts5_api *fts5 = NULL;
     bool ok = search_database_open(path, false, &search->db, &fts5) &&
               fts5->xCreateFunction(fts5, "passage", NULL, snippet_function, NULL) == SQLITE_OK &&
+              fts5->xCreateFunction(fts5, "relevance", NULL, relevance_function, NULL) == SQLITE_OK &&
               sqlite3_exec(search->db, "BEGIN", NULL, NULL, NULL) == SQLITE_OK &&
               search_database_prepare(search->db, details_sql, &search->details);
     for (size_t i = 0; ok && search->expression.len && i < COUNT_OF(rankings); i++)
