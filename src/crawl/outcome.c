@@ -385,6 +385,15 @@ static enum task_state lead_to_foreign_page(struct outcomes *outcomes, struct ta
     return outcome_replace(outcomes, task, &url);
 }
 
+/* RFC 9110, 15.3.3: a 202 tells how the request is getting on, and is not what was asked for. */
+static bool is_pending(const struct outcomes *outcomes, const struct task *task)
+{
+    const struct page *page = task_page(task);
+    const struct stored_version *copy = &task->entry.version;
+    return page->call.response.status == 202 && copy->formats && !hash128_eq(page->hash, copy->hash) &&
+           !outcomes->settings->output.accept_changes;
+}
+
 static bool is_conditional(const struct request *request)
 {
     return headers_get(&request->headers, S("If-None-Match")).ptr ||
@@ -406,6 +415,11 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
                                   response->result == TRANSFER_OFF_LIMITS ? STATE_SKIPPED : STATE_FAILED);
     if (page_succeeded(page) && task->keeps_copy)
         return keep_copy(outcomes, task);
+    if (is_pending(outcomes, task))
+        return outcome_conclude(
+            outcomes, task, STATE_FAILED,
+            REASON_OF(REASON_NOT_ITSELF,
+                      "it is not ready (status 202), so its copy is kept; --accept-changes takes it"));
     if (page_succeeded(page) && is_foreign_page(page))
         return lead_to_foreign_page(outcomes, task);
     if (page_succeeded(page) && response->status != 206)

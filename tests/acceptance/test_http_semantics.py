@@ -56,3 +56,15 @@ def test_robots_txt_holds_for_the_agent_name_of_a_nutch_configuration(hallpass, 
     hallpass.crawl(site.url(), "--nutch-conf", conf)
     assert site.requests[0].headers["User-Agent"] == "acmebot"
     assert not site.hits("/closed.html")
+
+
+def test_an_answer_that_is_not_ready_replaces_no_copy_on_any_night(hallpass, serve):
+    site = serve({"/": page("start", "/a.html"), "/a.html": page("goodcontent")})
+    hallpass.crawl(site.url())
+    site.routes["/a.html"] = Response("Please wait.", 202)
+    for _ in range(2):
+        result = hallpass.crawl(site.url())
+        assert (result.code, result.holds("goodcontent"), result.holds("Please wait")) == (1, True, False)
+    site.routes["/a.html"] = page("revised")
+    result = hallpass.crawl(site.url())
+    assert (result.code, result.holds("revised")) == (0, True)
