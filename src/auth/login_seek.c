@@ -37,13 +37,20 @@ static bool is_at_login(const struct login *login, const struct answer *answer)
     return has_login_url(login) || login->was_sent_to_login || url_means_login(answer->url);
 }
 
+/* A mere doubt about a script yields to a link that says that it leads to the login. */
+static bool may_change_data(const struct link *link)
+{
+    return link->flags & LINK_SCRIPTED_METHOD &&
+           !(link->flags & LINK_UNPROVEN && (label_means_login(link->label) || url_means_login(&link->url)));
+}
+
 /* How likely a link is to lead to the site's own login. */
 static enum link_rank rank_link(const struct login *login, const struct answer *answer,
                                 const struct link *link)
 {
     const struct url *url = &link->url;
-    if (!url->href.len || !url_is_http(url) || (link->flags & LINK_SCRIPTED_METHOD) ||
-        url_means_logout(url) || str_eq(url->href, answer->url->href))
+    if (!url->href.len || !url_is_http(url) || may_change_data(link) || url_means_logout(url) ||
+        str_eq(url->href, answer->url->href))
         return RANK_NONE;
     bool is_covered = identity_covers(login->plan.identity, url);
     if (link->role == ROLE_FRAME && url_is_part_of_login(url))
@@ -197,11 +204,13 @@ static bool links_to_own_login(const struct login *login, const struct answer *a
     return false;
 }
 
-/* A form in every page's header that posts to that page may be read by a script, or by nothing. */
+/* A form in every page's header that posts to that page, or to none, may be read by a script or by nothing.
+ */
 static bool gives_way_to_link(struct login *login, const struct answer *answer,
                               const struct form_choice *choice)
 {
-    bool posts_to_page = str_eq(choice->form->action.href, answer->url->href) &&
+    str action = choice->form->action.href;
+    bool posts_to_page = (!action.len || str_eq(action, answer->url->href)) &&
                          !(choice->button && choice->button->form_action.len);
     if (login->has_deferred || !posts_to_page || login->has_followed_link || login->settings->form.len ||
         is_at_login(login, answer) || !links_to_own_login(login, answer))

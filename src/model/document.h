@@ -42,6 +42,8 @@ enum link_flag {
     LINK_SAME_ORIGIN = 1 << 8,  /* a script loads it into the page; on another origin it is a ROLE_MENTION */
     LINK_CANONICAL = 1 << 9,
     LINK_NEEDS_ORIGIN = 1 << 10, /* a sprite or a mask, which no browser loads from disk */
+    LINK_UNPROVEN =
+        1 << 11, /* its LINK_SCRIPTED_METHOD is only a doubt: nothing shows what the script does */
 };
 
 enum cue_kind {

@@ -27,6 +27,18 @@ def test_a_header_form_that_posts_nowhere_gives_way_to_the_login_link(hallpass, 
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
 
 
+@pytest.mark.parametrize("way_in", [
+    """<button onclick="enter('/login')">Sign in</button>""",
+    '<button data-href="/login">Sign in</button>',
+    "<p>The members' area of our society opens in a moment.</p><script>if (!member) location = '/login'</script>",
+    f'{LOGIN_LINK}<form action="javascript:void(0)">{FIELDS}</form>',
+], ids=["function", "data-href", "conditional redirect", "scripted header form"])
+def test_a_login_is_found_past_a_script_that_cannot_be_read(hallpass, serve, way_in):
+    app = WebApp(serve, anonymous=lambda app, request: document(f"<p>{OUTSIDE}</p>{way_in}"))
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT))
+    assert len(app.posts()) == 1
+
+
 def test_a_start_url_that_always_leads_to_a_login_page_that_logs_out_is_not_asked_again(hallpass, serve):
     class LoginPageLogsOut(WebApp):
         def __call__(self, request):

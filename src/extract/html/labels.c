@@ -1,6 +1,7 @@
 #include "extract/html/labels.h"
 
 #include "extract/html/tag_links.h"
+#include "keywords/forms.h"
 
 enum {
     MAX_CUES = 8 /* of one anchor */
@@ -107,8 +108,11 @@ static bool is_intercepted(str attributes)
 
 static void label_links(const struct label_reader *reader, struct references *references, str label)
 {
+    /* A button that says yes answers a dialog's question. */
+    bool confirms =
+        reader->element.len && (name_is_among(label, WORDS_YES) || str_eq_nocase(label, S("yes")));
     unsigned flags = LINK_IS_ANCHOR | (reader->text.len ? LINK_HAS_TEXT : 0) |
-                     (is_intercepted(reader->attributes) ? LINK_SCRIPTED_METHOD : 0);
+                     (confirms || is_intercepted(reader->attributes) ? LINK_SCRIPTED_METHOD : 0);
     for (size_t i = reader->index; i < reader->end; i++) {
         struct link *link = &references->list.items[i];
         if (link->role == ROLE_PAGE) {

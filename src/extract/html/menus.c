@@ -1,6 +1,9 @@
 #include "extract/html/menus.h"
 
 #include "extract/script/effects.h"
+#include "keywords/keywords.h"
+#include "keywords/words.h"
+#include "model/media.h"
 
 enum {
     MAX_MENU_HANDLER_SIZE = 512 /* each option repeats a part of it */
@@ -70,6 +73,49 @@ static void read_handler(struct menu_reader *menu, struct source *source, const 
     menu->is_doubtful = meaning != CALLEE_NAVIGATES;
 }
 
+static keyword_flags flags_of_words(str name)
+{
+    keyword_flags flags = 0;
+    for (str word; (word = word_next(&name)).len;)
+        flags |= keyword_flags_of(word);
+    return flags;
+}
+
+/* Whether what is chosen under this name is a page, a date or a shelf, and no value that the site keeps. */
+static bool names_place(str name)
+{
+    return flags_of_words(name) & (KEYWORD_READING | KEYWORD_PAGING | KEYWORD_DATE | KEYWORD_LIBRARY) ||
+           callee_meaning_of(name) == CALLEE_NAVIGATES;
+}
+
+/* "/ticket/7/owner/3", but neither "/ticket/7", "/2024/05/" nor "/list/7/page/2". */
+static bool path_goes_past_record(str path)
+{
+    for (bool follows_id = false; path.len;) {
+        str segment = str_next(&path, '/');
+        if (follows_id && segment.len && !word_is_number(segment) && !names_place(segment))
+            return true;
+        follows_id = word_is_number(segment) && !word_is_year(segment);
+    }
+    return false;
+}
+
+/* Whether the address does more than name a page or a record. */
+static bool passes_value(str address)
+{
+    str rest = str_next(&address, '#'), path = str_next(&rest, '?'), name, value;
+    str extension =
+        str_skip(path, str_find_last(path, '.') == STR_NONE ? path.len : str_find_last(path, '.') + 1);
+    if (!rest.len)
+        return path_goes_past_record(path) && !media_extension_is_document(extension) &&
+               !str_is_one_of(extension, "html htm");
+    unsigned others = 0;
+    while (url_query_next(&rest, &name, &value))
+        if (!names_place(name) && (++others > 1 || !word_is_number(value)))
+            return true;
+    return false;
+}
+
 void menu_read_select(struct menu_reader *menu, struct source *source, const struct token *tag,
                       str attributes)
 {
@@ -79,9 +125,14 @@ void menu_read_select(struct menu_reader *menu, struct source *source, const str
         return;
     struct outline outline;
     outline_init(&outline, source_keep(source, handler, IN_ATTRIBUTE));
-    /* One without a name is no field of a form, so a script listens to it. */
-    if ((handler.len || !(tag->attributes & HAS(NAME))) && !script_may_change_data(&outline))
+    str name = token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_ID);
+    /* One without a name is no field of a form, so a script listens to it. Others have a "Go" button. */
+    bool has_listener = !(tag->attributes & HAS(NAME)) || callee_meaning_of(name) == CALLEE_NAVIGATES;
+    if ((handler.len || has_listener) && !script_may_change_data(&outline))
         read_handler(menu, source, &outline);
+    if (flags_of_words(name) & KEYWORD_SETTING)
+        menu->is_doubtful = true;
+    menu->chooses_place = names_place(name);
     outline_release(&outline);
 }
 
@@ -106,12 +157,16 @@ static bool describe_option(const struct menu_reader *menu, struct source *sourc
 
 bool menu_read_option(const struct menu_reader *menu, struct script_reader *scripts, const struct token *tag)
 {
-    struct reference reference = {.text = trimmed(token_value(tag, ATTRIBUTE_VALUE)),
-                                  .role = ROLE_PAGE,
-                                  .flags = menu->is_doubtful ? LINK_SCRIPTED_METHOD : 0};
+    struct reference reference = {.text = trimmed(token_value(tag, ATTRIBUTE_VALUE)), .role = ROLE_PAGE};
     if (!menu->kind || !reference.text.len || tag->attributes & HAS(DISABLED) ||
-        !describe_option(menu, scripts->references->source, &reference) ||
-        !references_add(scripts->references, reference))
+        !describe_option(menu, scripts->references->source, &reference))
+        return false;
+    str address = reference.address.len
+                      ? reference.address
+                      : source_decode(scripts->references->source, reference.text, IN_ATTRIBUTE);
+    if (menu->is_doubtful || (!menu->chooses_place && passes_value(address)))
+        reference.flags = LINK_SCRIPTED_METHOD;
+    if (!references_add(scripts->references, reference))
         return false;
     if (menu->kind == MENU_OPAQUE && menu->callee.len)
         scripted_question_last(scripts, menu->callee);

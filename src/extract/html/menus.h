@@ -16,6 +16,7 @@ struct menu_reader {
     str prefix, suffix; /* of MENU_PATTERN */
     str callee;         /* of MENU_OPAQUE; may be empty */
     bool is_doubtful;
+    bool chooses_place; /* by its name */
 };
 
 /* For each <select> and its end tag. */

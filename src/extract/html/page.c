@@ -238,6 +238,8 @@ static void read_token(struct page_reader *page, const struct token *token)
         forms_read(&page->forms, token);
     if (page->forms.is_in_form && token->kind == TOKEN_START_TAG)
         forms_read_postback(&page->forms, token, attributes_of(page, token));
+    if (page->scripts.confirming_depth || token->attributes & HAS(HX_CONFIRM))
+        scripted_track_confirm(&page->scripts, token);
     if (page->pager.tokens_left)
         pager_read_label(&page->pager, page->source, token);
     size_t start = page->references.list.count;

@@ -15,6 +15,7 @@ struct code {
     enum text_context context;
     bool needs_click;
     bool may_change_data;
+    bool sets_state;
 };
 
 /* The functions that describe a reference are false if the address makes none. */
@@ -25,7 +26,10 @@ static bool describe_clicked(const struct code *code, const struct script_addres
         address->use == USE_ARGUMENT ? callee_meaning_of(address->callee) : CALLEE_NAVIGATES;
     bool changes = code->may_change_data || callee == CALLEE_CHANGES;
     reference->role = changes ? ROLE_MENTION : ROLE_PAGE;
-    reference->flags |= changes || callee == CALLEE_UNKNOWN ? LINK_SCRIPTED_METHOD : 0;
+    if (changes || code->sets_state)
+        reference->flags |= LINK_SCRIPTED_METHOD;
+    else if (callee == CALLEE_UNKNOWN)
+        reference->flags |= DOUBTFUL_LINK;
     return !changes || reference->syntax != SYNTAX_NONE;
 }
 
@@ -35,7 +39,7 @@ static bool describe_automatic(const struct code *code, const struct script_addr
     bool is_sure = address->timing == TIMING_ALWAYS;
     reference->role = is_sure && address->use == USE_CONTENT ? ROLE_FRAME : ROLE_PAGE;
     if (!is_sure)
-        reference->flags |= LINK_SCRIPTED_METHOD;
+        reference->flags |= DOUBTFUL_LINK;
     else if (address->use == USE_NAVIGATION)
         reference->flags |= LINK_OPENS_PAGE;
     return address->use != USE_ARGUMENT && (is_sure || !code->may_change_data);
@@ -106,11 +110,18 @@ void scripted_read_script(struct script_reader *reader, str code)
         read_code(reader, (struct code){.value = compound_of_raw_text(code), .context = IN_RAW_TEXT});
 }
 
+/* A click on such a control changes what it shows, and its address tells the server. */
+static bool holds_state(const struct token *tag)
+{
+    return (tag->tag == TAG_INPUT && token_has_word(tag, ATTRIBUTE_TYPE, "checkbox radio")) ||
+           token_has_word(tag, ATTRIBUTE_ROLE, "checkbox radio switch menuitemcheckbox menuitemradio");
+}
+
 static void read_handler(struct script_reader *reader, const struct token *tag, str raw, bool needs_click)
 {
     if (raw.len <= MAX_HANDLER_SIZE)
-        read_code(reader,
-                  (struct code){compound_of(raw), IN_ATTRIBUTE, needs_click, tag_has_scripted_method(tag)});
+        read_code(reader, (struct code){compound_of(raw), IN_ATTRIBUTE, needs_click,
+                                        tag_has_scripted_method(tag), holds_state(tag)});
 }
 
 /* An address that a script of the site, or htmx, takes from an attribute. */
@@ -118,11 +129,47 @@ static void add_declared(struct script_reader *reader, const struct token *tag, 
 {
     if (tag_has_scripted_method(tag) || !text_looks_like_address(trimmed(raw)))
         return;
+    if (holds_state(tag))
+        flags |= LINK_SCRIPTED_METHOD;
     references_add(reader->references,
                    (struct reference){.text = trimmed(raw), .role = ROLE_PAGE, .flags = (uint16_t)flags});
 }
 
-static void read_attribute(struct script_reader *reader, const struct token *tag,
+static bool is_htmx(str name, const char *own)
+{
+    return str_eq_nocase(str_starts_nocase(name, S("data-")) ? str_skip(name, strlen("data-")) : name,
+                         str_of(own));
+}
+
+/* A request whose answer is thrown away is made for its effect on the server. */
+static bool discards_answer(str attributes)
+{
+    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
+        if (is_htmx(attribute.name, "hx-swap"))
+            return str_is_one_of(str_next_word(&attribute.value), "none delete");
+    return false;
+}
+
+/* A row or a card opens its record. A button, or what opens a dialog, may do anything with its address. */
+static bool is_row(const struct token *tag, str attributes)
+{
+    if (!(tag->traits & TRAIT_BLOCK) || token_has_word(tag, ATTRIBUTE_ROLE, "button menuitem") ||
+        token_has_word(tag, ATTRIBUTE_CLASS, "btn button"))
+        return false;
+    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
+        if (str_ends_nocase(attribute.name, S("-toggle")) && str_eq_nocase(attribute.value, S("modal")))
+            return false;
+    return true;
+}
+
+static bool declares_address(const struct token *tag, str name)
+{
+    if (str_eq_nocase(name, S("data-href")))
+        return tag->tag != TAG_STYLE && tag->tag != TAG_LINK;
+    return tag->tag == TAG_TR && str_is_one_of(name, "data-url data-link");
+}
+
+static void read_attribute(struct script_reader *reader, const struct token *tag, str attributes,
                            const struct html_attribute *attribute)
 {
     str name = attribute->name, value = trimmed(attribute->value);
@@ -136,18 +183,37 @@ static void read_attribute(struct script_reader *reader, const struct token *tag
     else if (str_eq_nocase(name, S("onload")) &&
              (tag->tag == TAG_BODY || str_eq_nocase(tag->name, S("frameset"))))
         read_handler(reader, tag, value, false);
-    else if (str_eq_nocase(name, S("data-href")) && tag->tag != TAG_STYLE && tag->tag != TAG_LINK)
-        add_declared(reader, tag, value, tag->traits & TRAIT_BLOCK ? 0 : LINK_SCRIPTED_METHOD);
-    else if (str_eq_nocase(name, S("hx-get")) || str_eq_nocase(name, S("data-hx-get")))
-        add_declared(reader, tag, value, LINK_SAME_ORIGIN);
+    else if (declares_address(tag, name)) /* on a row, the other names often serve its delete button */
+        add_declared(reader, tag, value,
+                     is_row(tag, attributes) && str_ends_nocase(name, S("href")) ? 0 : DOUBTFUL_LINK);
+    else if (is_htmx(name, "hx-get"))
+        add_declared(reader, tag, value,
+                     reader->confirming_depth || discards_answer(attributes)
+                         ? LINK_SAME_ORIGIN | LINK_SCRIPTED_METHOD
+                         : LINK_SAME_ORIGIN);
 }
 
 bool scripted_read_attributes(struct script_reader *reader, const struct token *tag, str attributes)
 {
     size_t count = reader->references->list.count;
-    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
-        read_attribute(reader, tag, &attribute);
+    struct html_attribute attribute;
+    for (str rest = attributes; html_next_attribute(&rest, &attribute);)
+        read_attribute(reader, tag, attributes, &attribute);
     return reader->references->list.count > count && tag->tag != TAG_BODY;
+}
+
+void scripted_track_confirm(struct script_reader *reader, const struct token *token)
+{
+    if (!reader->confirming_depth) {
+        if (token->kind == TOKEN_START_TAG && !(token->traits & TRAIT_VOID)) {
+            reader->confirming_element = token->name;
+            reader->confirming_depth = 1;
+        }
+    } else if (token->kind == TOKEN_START_TAG && str_eq_nocase(token->name, reader->confirming_element)) {
+        reader->confirming_depth++;
+    } else if (token->kind == TOKEN_END_TAG && str_eq_nocase(token->name, reader->confirming_element)) {
+        reader->confirming_depth--;
+    }
 }
 
 static void find_changing_functions(const struct script_reader *reader, struct map *names)

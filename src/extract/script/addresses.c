@@ -199,12 +199,23 @@ static void add_timer_code(struct finder *finder, size_t bracket, enum timing ti
         finder->addresses->items[count].timing = MAX(finder->addresses->items[count].timing, timing);
 }
 
+/* Whether the call is a statement of its own with one argument, so that nothing gets its answer. */
+static bool discards_answer(const struct outline *outline, size_t index)
+{
+    size_t end = outline_partner(outline, index + 1);
+    size_t before = outline_is(outline, index - 1, ".") ? index - 3 : index - 1;
+    bool starts_statement = outline_at(outline, before)->kind == SCRIPT_END ||
+                            outline_is_one_of(outline, before, SCRIPT_SIGN, "; { } )");
+    return starts_statement && end == index + 3 && ends_expression(outline, end + 1);
+}
+
 static void read_call(struct finder *finder, size_t index, struct script_address address)
 {
     const struct outline *outline = finder->outline;
     size_t start = request_at(outline, index);
     address.use = USE_CONTENT;
-    if (start && (outline_is(outline, index, "load") || finder->writes_to_page))
+    if (start &&
+        (outline_is(outline, index, "load") || (finder->writes_to_page && !discards_answer(outline, index))))
         add_expression(finder, start, address);
     else if (outline_is(outline, index, "setTimeout"))
         add_timer_code(finder, index + 1, address.timing);

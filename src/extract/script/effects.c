@@ -8,11 +8,18 @@
     "open go goto nav navigate jump redirect visit show view display popup pop window win page load " \
     "download location href url link"
 
+/* In showPost the word is a noun. */
+static bool only_shows_post(str name)
+{
+    return str_is_one_of(word_next(&name), "show view display") &&
+           str_eq_nocase(word_next(&name), S("post")) && !word_next(&name).len;
+}
+
 static bool token_may_change_data(const struct script_token *token)
 {
     if (token->kind == SCRIPT_STRING)
         return str_is_one_of(token->text, "post put patch delete");
-    if (token->kind != SCRIPT_WORD)
+    if (token->kind != SCRIPT_WORD || only_shows_post(token->text))
         return false;
     for (str rest = token->text, word; (word = word_next(&rest)).len;)
         if (str_is_one_of(word, SENDING_WORDS))
@@ -58,6 +65,8 @@ bool script_writes_to_page(const struct outline *outline)
 
 enum callee_meaning callee_meaning_of(str name)
 {
+    if (only_shows_post(name))
+        return CALLEE_NAVIGATES;
     bool navigates = false, has_other_verb = false;
     for (str word; (word = word_next(&name)).len;) {
         bool is_navigating = str_is_one_of(word, NAVIGATING_WORDS);

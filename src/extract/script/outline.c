@@ -148,6 +148,7 @@ static size_t condition_end(const struct outline *outline, size_t index)
     if (opens_branch(outline, index))
         return statement_end(outline, outline_partner(outline, index + 1) + 1);
     bool is_branch = outline_is(outline, index, "else") || outline_is(outline, index, "?") ||
+                     (outline_is(outline, index, "catch") && outline_is(outline, index + 1, "{")) ||
                      outline_is(outline, index, "&&") || outline_is(outline, index, "||");
     return is_branch ? statement_end(outline, index + 1) : 0;
 }

@@ -111,6 +111,7 @@ static void a_click_handler_is_a_link_unless_it_may_change_something(void **stat
         {"<a onclick='RefreshPageTo(event, &quot;?p=2&quot;)' href=/y>", "links /docs/page?p=2, links /y"},
         {"<tr data-href=/x>A<b hx-get=/y>", "links /x, links /y"},
         {"<b onclick=\"run('/x')\">", "doubts /x"},
+        {"<b onclick=\"showPost('/x')\">A</b><b onclick=\"doPost('/y')\">", "links /x"},
         {"<b onclick=\"toggle('menu.open', 'a/b', 'Read /x')\">", ""},
         {"<b onclick=\"if (confirm('Sure?')) location='/x'\">", "never /x"},
         {"<b data-confirm=Sure onclick=\"location='/x'\">", "never /x"},
@@ -118,6 +119,32 @@ static void a_click_handler_is_a_link_unless_it_may_change_something(void **stat
         {"<b onclick=\"go('/x')\"></b><script>function go(u) { f.action = u; f.submit() }</script>",
          "never /x"},
         {"<b onclick=\"ask(function () { location='/x' })\">", ""},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void a_control_that_sets_something_is_doubted(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {"<input type=checkbox onclick=\"location='/x'\"><b role=switch hx-get=/y>", "doubts /x, doubts /y"},
+        {"<button onclick=\"location='/x'\">Yes</button><b hx-get=/y>OK</b>", "doubts /x, doubts /y"},
+        {"<b hx-get=/x hx-swap=none>A</b><b hx-get=/y hx-swap=outerHTML>B</b>", "doubts /x, links /y"},
+        {"<div hx-confirm=Sure><div></div><b hx-get=/x>A</b></div><b hx-get=/y>B", "doubts /x, links /y"},
+        {"<li data-href=/x data-toggle=modal>A</li><div class=btn data-href=/y>B", "doubts /x, doubts /y"},
+        {"<tr data-url=/x><td>A", "doubts /x"},
+        {SCRIPT("try { f() } catch { location = '/x' }"), "doubts /x"},
+        {SCRIPT("$.get('/x'); h.innerHTML = await fetch('/y')"), "embeds /y"},
+        {"<select name=language onchange='location = value'><option value=/de>", "doubts /de"},
+        {"<select onchange='location = value'><option value=/t?id=7&amp;s=1>A<option value=/t?id=7>B",
+         "doubts /t?id=7&s=1, links /t?id=7"},
+        {"<select onchange='location = value'><option value=/t/7/owner/3>A<option value=/t/7/page/2>B",
+         "doubts /t/7/owner/3, links /t/7/page/2"},
+        {"<select name=status onchange=\"location = '/me?s=' + value\"><option value=away>",
+         "doubts /me?s=away"},
+        {"<select name=jump onchange=\"location = '/d?s=' + value\"><option value=sales>",
+         "links /d?s=sales"},
+        {"<select name=jumpMenu><option value=/a>", "doubts /a"},
     };
     assert_samples(samples, COUNT_OF(samples));
 }
@@ -215,6 +242,7 @@ int main(void)
         cmocka_unit_test(what_may_never_run_is_no_redirect),
         cmocka_unit_test(what_a_script_loads_into_the_page_is_embedded),
         cmocka_unit_test(a_click_handler_is_a_link_unless_it_may_change_something),
+        cmocka_unit_test(a_control_that_sets_something_is_doubted),
         cmocka_unit_test(a_handler_has_the_label_of_its_element),
         cmocka_unit_test(a_jump_menu_links_to_its_options),
         cmocka_unit_test(modules_and_frames_within_the_page_are_read),
