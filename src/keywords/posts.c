@@ -102,39 +102,45 @@ static enum post_kind kind_of_batch(const json_t *batch)
     return kind;
 }
 
-static bool find_query_parameter(const struct url *url, str *value)
+static bool has_query_parameter(const struct url *url)
 {
-    str name;
-    for (str rest = url_query(url); url_query_next(&rest, &name, value);)
+    for (str rest = url_query(url), name, value; url_query_next(&rest, &name, &value);)
         if (str_eq(name, S("query")))
             return true;
     return false;
 }
 
+static enum post_kind kind_of_json(str text)
+{
+    json_t *sent = text.len ? json_loadb(text.ptr, text.len, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    enum post_kind kind = json_is_array(sent) ? kind_of_batch(sent) : kind_of_request(sent);
+    json_decref(sent);
+    return kind;
+}
+
+/* In any parameter, as a document, a request or a batch. A search for the word has no selection. */
 bool url_holds_mutation(const struct url *url)
 {
-    struct buf document = {0};
-    str value;
-    if (find_query_parameter(url, &value))
-        url_form_decode(&document, value);
-    /* A search for the word has no selection. */
-    bool holds = str_find_char(buf_str(&document), '{') != STR_NONE &&
-                 kind_of_document(buf_str(&document)) == POST_MUTATION;
-    buf_release(&document);
+    struct buf decoded = {0};
+    bool holds = false;
+    for (str rest = url_query(url), name, value; !holds && url_query_next(&rest, &name, &value);) {
+        decoded.len = 0;
+        url_form_decode(&decoded, value);
+        str text = buf_str(&decoded);
+        holds = str_find_char(text, '{') != STR_NONE &&
+                (kind_of_document(text) == POST_MUTATION || kind_of_json(text) == POST_MUTATION);
+    }
+    buf_release(&decoded);
     return holds;
 }
 
 enum post_kind post_kind_of(const struct url *url, str content_type, str body)
 {
-    str parameter; /* which some servers prefer to the body */
-    if (find_query_parameter(url, &parameter))
+    if (has_query_parameter(url)) /* which some servers prefer to the body */
         return POST_UNKNOWN;
     if (str_eq_nocase(str_trim(str_next(&content_type, ';')), S("application/graphql")))
         return kind_of_document(body);
-    json_t *sent = body.len ? json_loadb(body.ptr, body.len, JSON_REJECT_DUPLICATES, NULL) : NULL;
-    enum post_kind kind = json_is_array(sent) ? kind_of_batch(sent) : kind_of_request(sent);
-    json_decref(sent);
-    return kind;
+    return kind_of_json(body);
 }
 
 /* --- Tokens. --- */

@@ -79,7 +79,11 @@ static void finds_a_mutation_in_an_address(void **state)
     (void)state;
     struct url mutation = url_at("http://h/graphql?query=mutation+%7Ba%7D"),
                search = url_at("http://h/find?query=mutation");
+    struct url second = url_at("http://h/graphql?query=%7Ba%7D&q=mutation%7Ba%7D"),
+               batch = url_at("http://h/graphql?batch=[%7B%22query%22:%22mutation%7Ba%7D%22%7D]");
     assert_true(url_holds_mutation(&mutation));
+    assert_true(url_holds_mutation(&second));
+    assert_true(url_holds_mutation(&batch));
     assert_false(url_holds_mutation(&search));
 }
 
