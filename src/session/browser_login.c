@@ -6,6 +6,7 @@
 #include "extract/extract.h"
 #include "fetch/browser/locate.h"
 #include "fetch/browser/window.h"
+#include "keywords/login.h"
 #include "keywords/posts.h"
 #include "request/rendered_sites.h"
 #include "scope/scope.h"
@@ -78,6 +79,17 @@ static void fail_check(struct browser_login *login, const struct signin *signin)
                  start));
 }
 
+/* Little but a "Sign in with" button, which is no link and no form. */
+static bool only_offers_login(const struct page *page)
+{
+    if (indicators_show_authenticated(page->indicators) || !indicators_is_sparse(&page->document))
+        return false;
+    VEC_EACH (label, &page->document.commands)
+        if (label_means_login(*label) || label_offers_provider(*label))
+            return true;
+    return false;
+}
+
 static void start_fetched(struct internal_request *internal)
 {
     struct signin *signin = CONTAINER_OF(internal, struct signin, internal);
@@ -90,7 +102,8 @@ static void start_fetched(struct internal_request *internal)
     signin->was_granted = page->call.access == ACCESS_GRANTED;
     if (page->call.response.result != TRANSFER_OK) {
         finish(login, NULL);
-    } else if (is_asked && landing.href.len) { /* a start page may show its form to everybody */
+    } else if (landing.href.len && (is_asked || only_offers_login(page))) {
+        login->step.start_is_login = true; /* a start page may show its form to everybody */
         login->landing = (struct url){0};
         check_page(signin, &landing);
     } else if (is_asked) {
