@@ -17,6 +17,7 @@ enum control_use {
     USE_MORE = 'm',
     USE_READS = 'r',
     USE_DOUBTFUL = 'd', /* as a button it is a command, and as a row or a tab it is a name */
+    USE_VERB = 'v',     /* "Archive": a name only as a tab or in a table */
     USE_UNKNOWN = '?',
 };
 
@@ -38,12 +39,19 @@ static bool points_right(const struct link *link, const struct label *label)
     return str_is_one_of(link->label, "> › → ❯ ▶ » >>");
 }
 
+static enum control_use use_as_order(const struct label *label)
+{
+    return label->order && !label->words.unknown && !label->words.has_number ? USE_VERB : USE_DOUBTFUL;
+}
+
 static enum control_use use_of(struct page_links *page, size_t index)
 {
     const struct link *link = &page->links[index];
     struct label label = label_of(link);
     if (actions_judge_link(page, index) == PURPOSE_ACTION)
         return USE_ACTION;
+    if (label.order && label.words.count > 1 && is_plain_verb(label.words.first)) /* "Save and next" */
+        return use_as_order(&label);
     if (says(link, &label, WORDS_NEXT_PAGE))
         return USE_NEXT;
     if (label.has_text && says(link, &label, WORDS_MORE))
@@ -54,7 +62,7 @@ static enum control_use use_of(struct page_links *page, size_t index)
         return USE_DOUBTFUL;
     if (label.has_text && phrase_reads(label.words))
         return USE_READS;
-    return label.order || label.words.first & KEYWORD_ANY_VERB ? USE_DOUBTFUL : USE_UNKNOWN;
+    return label.order || label.words.first & KEYWORD_ANY_VERB ? use_as_order(&label) : USE_UNKNOWN;
 }
 
 void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts)

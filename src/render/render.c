@@ -147,12 +147,26 @@ static void hand_back(struct job *job)
     done(waiter);
 }
 
+/* Without its session it is expected to, and is fetched again after the login. */
+static bool has_shrunk(const struct render_job *render_job)
+{
+    uint64_t before = render_job->params.copy_size;
+    return !render_job->lost_access &&
+           render_job->rendering.html.len + MIN(COLLAPSE_SIZE, before / 10) < before;
+}
+
 static void take_rendered(struct render_job *render_job)
 {
     struct render_context *context = render_job->context;
     struct buf *defect = &render_job->defect;
     if (!defect->len && render_job->rendering.result == RENDERING_TIMED_OUT)
         buf_add(defect, str_of(render_job->rendering.problem.text));
+    if (!defect->len && has_shrunk(render_job) && render_job->page->scripts != SCRIPTS_REFUSED) {
+        if (render_job->lacks_site_data)
+            buf_add(defect, S("a request to another origin of its site failed, and it came out smaller"));
+        else if (render_job->rendering.is_blank)
+            buf_add(defect, S("its scripts left it blank"));
+    }
     if (defect->len && render_job->params.copy_size) {
         fail_page(render_job->page, buf_cstr(defect));
         hand_back(&render_job->reading);
@@ -167,9 +181,7 @@ static void take_rendered(struct render_job *render_job)
 static bool has_collapsed(const struct render_job *render_job)
 {
     const struct rendering *rendering = &render_job->rendering;
-    uint64_t before = render_job->params.copy_size;
-    return rendering->result == RENDERING_SETTLED && !rendering->is_patient && !render_job->lost_access &&
-           rendering->html.len + MIN(COLLAPSE_SIZE, before / 10) < before;
+    return rendering->result == RENDERING_SETTLED && !rendering->is_patient && has_shrunk(render_job);
 }
 
 static void render_again(struct render_job *render_job)
@@ -177,6 +189,7 @@ static void render_again(struct render_job *render_job)
     render_job->rendering.is_patient = true;
     render_job->rendering.html.len = render_job->rendering.unused.len = render_job->defect.len = 0;
     render_job->request_count = 0;
+    render_job->lacks_site_data = false;
     subrequests_release(&render_job->answers);
     renderer_submit(render_job->context->renderer, &render_job->rendering);
 }

@@ -40,6 +40,7 @@ struct render_job {
     struct buf refusal;      /* the first request that was not sent and may be missed, and why */
     bool is_refusal_telling; /* so it counts even if the page has text */
     struct buf defect;       /* the first request that failed, and why */
+    bool lacks_site_data;    /* a request to any origin of its site has failed */
     subrequest_list answers;
     size_t answer_memory;
     VEC(struct side_exchange) exchanges;

@@ -152,6 +152,9 @@ static void note_defect(struct render_job *render_job, const struct subrequest *
     const struct page *answer = &sub->internal.page;
     bool has_failed =
         answer->call.response.result != TRANSFER_OK || response_is_worth_retrying(&answer->call.response);
+    /* An application's data may come from another host of its site. */
+    render_job->lacks_site_data |= has_failed && str_eq(url_registrable_domain(subrequest_url(sub)),
+                                                        url_registrable_domain(&render_job->rendering.url));
     if (has_failed && !render_job->defect.len &&
         url_same_origin(subrequest_url(sub), &render_job->rendering.url)) {
         buf_printf(&render_job->defect,

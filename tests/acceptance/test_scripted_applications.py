@@ -217,3 +217,81 @@ def test_a_later_run_renders_an_application_whose_start_page_does_not_come_first
     copy(hallpass, site, chromium)
     site.routes["/"] = Response("", 403)
     assert copy(hallpass, site, chromium).missing(["text of the record"]) == []
+
+
+# Each control asks for an address that says nothing, so only the control itself can tell that it changes something.
+COMMANDS = """
+const hit = name => `onclick="fetch('/x/${name}')"`;
+const twice = make => make(1) + make(2);
+app.innerHTML = '<h1>Chores</h1><ul>'
+    + twice(n => `<li style="cursor:pointer"><label><input type=checkbox ${hit("a")}>Milk ${n}</label>`)
+    + twice(n => `<li style="cursor:pointer"><span role=switch ${hit("b")}>Lamp ${n}</span>`)
+    + twice(n => `<li title="Delete this tag" ${hit("c")}>Garden ${n}`)
+    + twice(n => `<li role=menuitemcheckbox ${hit("d")}>Colour ${n}`)
+    + twice(n => `<li ${hit("r")}>https://example.org/${n}`)
+    + `</ul><div><div class=b ${hit("e")}>Approve</div><div class=b ${hit("f")}>Reject</div></div>`
+    + `<div><span class=c ${hit("g")}>Archive</span><span class=c ${hit("h")}>Mark as read</span></div>`
+    + `<button ${hit("i")}>Add more</button><button ${hit("j")}>Save and next</button>`
+    + `<button aria-expanded=false ${hit("k")}>Publish</button>`;
+for (const name of ["query", "q"])
+    fetch(`/x/m?${name}=${encodeURIComponent("mutation { a }")}`);
+for (const path of ["/x/3/delete", "/x/3/toggle", "/x/3?_method=DELETE", "/x/api?action=remove&id=3", "/x/logout"])
+    fetch(path);
+navigator.sendBeacon("/x/n");
+new Worker(URL.createObjectURL(new Blob([`fetch("${origin}/x/o", {method: "POST"})`])));"""
+
+
+@real
+def test_no_control_that_gives_a_command_is_used(hallpass, serve, chromium):
+    site = application(serve, COMMANDS)
+    copy(hallpass, site, chromium, "--bearer", secrets.token_hex(20))
+    assert sorted({request.target for request in site.requests if request.path.startswith("/x/")}) == ["/x/r"]
+
+
+# The start URL shows a button to everybody, and nothing links to where the login lands.
+PORTAL = """
+if (location.pathname == "/home" && localStorage.token)
+    app.innerHTML = "<button>Sign out</button><p>the private text";
+else {
+    app.innerHTML = "<button id=sso>Sign in with Acme</button>";
+    sso.onclick = () => {
+        app.innerHTML = '<input id=u placeholder="User name"><input id=p type=password><button id=go>Sign in</button>';
+        go.onclick = () => { localStorage.token = "0f3a9c1e7b5d2468ace0"; location = "/home"; };
+    };
+}"""
+
+
+@real
+def test_a_lone_provider_button_is_pressed_and_the_crawl_starts_where_the_login_lands(hallpass, serve, chromium):
+    result = copy(hallpass, application(serve, PORTAL, {"/home": SHELL}), chromium, "-u", ACCOUNT)
+    assert (result.code, result.missing(["the private text"])) == (0, [])
+
+
+@real
+def test_a_start_url_may_name_a_route_in_its_fragment(hallpass, serve, chromium):
+    site = application(serve, 'app.textContent = location.hash == "#/notes/3" ? "the third note" : "the front page"')
+    result = hallpass.crawl(site.url("/#/notes/3"), *TEXT, *chromium[1:], timeout=240)
+    assert "the third note" in markdown_by_url(result)[site.url("/#/notes/3")]
+
+
+@real
+def test_a_page_that_stays_blank_does_not_replace_its_copy(hallpass, serve, chromium):
+    script = 'fetch("/data").then(answer => answer.json()).then(({text}) => app.textContent = text)'
+    site = application(serve, script)
+    for answer in ({"text": "the whole text " * 40}, {"errors": ["the database is away"]}):
+        site.routes["/data"] = as_json(answer)
+        result = hallpass.crawl(site.url(), *chromium[1:], timeout=240)
+        assert "the whole text" in result.file(site.url()).read_text()
+    assert result.code == 1
+
+
+@real
+def test_a_frame_whose_data_on_another_origin_fails_does_not_replace_its_copy(hallpass, serve, chromium):
+    api = serve({})
+    site = application(serve, f"""app.textContent = "Desk";
+        fetch("{api.url('/data')}").then(answer => answer.text()).then(text => app.append(text))""")
+    for text, status in (("the whole text " * 40, 200), ("", 502)):
+        api.routes["/data"] = Response(text, status, headers=[("Access-Control-Allow-Origin", "*")])
+        result = hallpass.crawl(site.url(), "--assets", "all", *chromium[1:], timeout=240)
+        assert "the whole text" in result.file(site.url()).read_text()
+    assert result.code == 1

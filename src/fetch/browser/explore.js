@@ -5,12 +5,13 @@
     "use strict";
     const MAX_STEPS = 200; // that show more of one page: an endless feed ends here
     const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5;
-    const [ACTION, NEXT, ARROW, MORE, READS, UNKNOWN] = "an>mr?";
+    const [ACTION, NEXT, ARROW, MORE, READS, VERB, UNKNOWN] = "an>mrv?";
     const BUTTON = `button, [role=button], [role=tab], [role=link], input[type=button], a:not([href]), a[href=""],
         a[href="#"], a[href^="javascript:" i]`;
     const ROW = "tr, li, article, [role=row], [role=listitem], [onclick]";
     const INERT = `:disabled, [aria-disabled=true], .disabled, [inert], [aria-haspopup]:not([aria-haspopup=false]),
-        [role=switch], [role=checkbox], [aria-pressed], [contenteditable=true], label, a[href]:not(${BUTTON})`;
+        [role=switch], [role*=checkbox], [role*=radio], [aria-checked], [aria-pressed],
+        [contenteditable=true], label, select, a[href]:not(${BUTTON})`;
     const FRAME = "header, footer, form, [role=banner], [role=toolbar], [class*=menu i], [class*=dropdown i]";
     const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
 
@@ -37,7 +38,7 @@
     }
 
     // Where a reader would click a row: on its first words that are no control of their own.
-    const cellOf = row => [row, ...row.querySelectorAll("*")].find(each => !each.closest(`a, ${BUTTON}`)
+    const cellOf = row => [row, ...row.querySelectorAll("*")].find(each => !each.closest(`a, ${BUTTON}, ${INERT}`)
         && [...each.childNodes].some(node => node instanceof Text && node.data.trim()));
 
     function kindOf(element) {
@@ -54,13 +55,14 @@
 
     // An anchor that says all that the control does. A row's address is a record's, and a button's is a command's.
     function outlineOf(element, kind) {
-        const parts = kind === "row" ? [] : [element, ...element.querySelectorAll("*")].slice(0, 4);
+        const parts = kind === "row" ? [...new Set([element, cellOf(element)])]
+            : [element, ...element.querySelectorAll("*")].slice(0, 4);
         const attribute = names => escape(parts.flatMap(part => names.map(name => part.getAttribute(name) ?? ""))
             .join(" ").trim());
         const text = escape(textOf(kind === "row" ? cellOf(element) : element));
         const wrapper = kind === "button" && element.parentElement?.children.length === 1 && element.parentElement;
         return `title="${attribute(["title"])}" aria-label="${attribute(["aria-label", "alt"])}" class="${
-            attribute(["rel", "data-icon", "data-testid", "shape", "class"])} ${
+            attribute(kind === "row" ? [] : ["rel", "data-icon", "data-testid", "shape", "class"])} ${
             escape(wrapper?.getAttribute?.("class") ?? "")}">${text}</a>`.toWellFormed();
     }
 
@@ -76,7 +78,8 @@
             controls.forEach(({outline}, index) => verdicts.set(outline, letters[index] ?? ACTION));
         }
         return controls.map(control => ({...control, use: verdicts.get(control.outline), name: nameOf(control)}))
-            .filter(({use}) => use !== ACTION);
+            .filter(({use, kind, element}) => use !== ACTION
+                && (use !== VERB || kind === "tab" || element.matches("tr, [role=row]")));
     }
 
     // --- Using them. ---

@@ -308,7 +308,8 @@
         const unused = exploration?.describeUnused(isExplored) ?? "";
         if (!livesOn)
             leave();
-        return {html, unused, isBlank: arrival.isBlank, words: livesOn ? copy.words() : ""};
+        return {html, unused, isBlank: arrival.isBlank && !arrival.redirect,
+            words: livesOn ? copy.words() : ""};
     }
 
     // Goes to another page of the application, as the browser's "forward" button would.
