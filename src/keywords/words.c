@@ -4,7 +4,8 @@
 #include "base/placeholder.h"
 
 enum {
-    MIN_RANDOM_LENGTH = 12
+    MIN_HEX_RUN = 24,
+    MIN_RANDOM_LENGTH = 12,
 };
 
 static bool is_in_word(char c)
@@ -45,6 +46,23 @@ str word_next(str *rest)
 }
 
 /* Names change between letters and digits once or twice; random text does so all the time. */
+/* Chance leaves one digest in a hundred with too few changes between letters and digits. */
+static bool holds_digest(str text)
+{
+    size_t run = 0, digits = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (ascii_hex_value(text.ptr[i]) < 0) {
+            run = digits = 0;
+            continue;
+        }
+        if (ascii_is_digit(text.ptr[i]))
+            digits++;
+        if (++run >= MIN_HEX_RUN && digits && digits < run)
+            return true;
+    }
+    return false;
+}
+
 bool word_is_random(str text)
 {
     if (text.len < MIN_RANDOM_LENGTH || str_find_char(text, '%') != STR_NONE)
@@ -58,7 +76,8 @@ bool word_is_random(str text)
         if (ascii_is_alnum(before) && ascii_is_alnum(c) && is_change)
             changes++;
     }
-    return changes >= 4 && 6 * changes >= text.len;
+    return (changes >= 4 && 6 * changes >= text.len) ||
+           (text.len <= 2 * (size_t)MIN_HEX_RUN && holds_digest(text));
 }
 
 bool word_is_number(str text)
