@@ -95,7 +95,8 @@ bool network_stops_at(struct network *network, const struct call *call)
     else if (call->access == ACCESS_LOCKED)
         network_stop_with(network, FAULT_LOGIN, "%s: %.*s", call->request.url.href.ptr,
                           STR_ARG(call->denial));
-    return network_is_stopping(network);
+    /* A login may still be under way when the work is finished, and it is no failure to cut that short. */
+    return network_is_stopping(network) || call->response.result == TRANSFER_CANCELLED;
 }
 
 bool network_is_quiet(const struct network *network)
