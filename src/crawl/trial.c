@@ -78,6 +78,14 @@ static bool has_new_links(const struct seen_cache *seen, const struct document *
     return false;
 }
 
+static bool has_new_image(const struct seen_cache *seen, const struct document *document)
+{
+    VEC_EACH (link, &document->links)
+        if (link->role == ROLE_IMAGE && link->url.href.len && !seen_get(seen, seen_key(seen, &link->url)))
+            return true;
+    return false;
+}
+
 static bool shows_switch(const struct linker *linker, const struct task *task, bool sets_cookie)
 {
     const struct page *page = task_page(task);
@@ -92,7 +100,7 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
         return false;
     enum text_news news = routes_peek_text(linker->routes, &task->entry.url, document);
     return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry) &&
-            !task->entry.discovery.trail.is_known_to_read) ||
+            !task->entry.discovery.trail.is_known_to_read && !has_new_image(linker->seen, document)) ||
            (news < TEXT_NEW && (sets_cookie || document->alerts.count));
 }
 

@@ -16,6 +16,7 @@ enum {
     TRAIL_LISTED = 1 << 1,
     TRAIL_NEW_VALUE = 1 << 2,
     TRAIL_READS = 1 << 3,
+    TRAIL_TOOL = 1 << 4, /* the unit of a count in two bits */
 };
 
 enum {
@@ -94,7 +95,7 @@ static void add_trail(struct buf *out, const struct trail *trail)
     varint_add(out, trail->growth);
     varint_add(out, (trail->is_echo ? TRAIL_ECHO : 0) | (trail->is_listed ? TRAIL_LISTED : 0) |
                         (trail->has_new_value ? TRAIL_NEW_VALUE : 0) |
-                        (trail->is_known_to_read ? TRAIL_READS : 0));
+                        (trail->is_known_to_read ? TRAIL_READS : 0) | trail->tools * TRAIL_TOOL);
 }
 
 static void take_trail(struct reader *reader, struct trail *trail)
@@ -107,6 +108,7 @@ static void take_trail(struct reader *reader, struct trail *trail)
     trail->is_listed = flags & TRAIL_LISTED;
     trail->has_new_value = flags & TRAIL_NEW_VALUE;
     trail->is_known_to_read = flags & TRAIL_READS;
+    trail->tools = (uint8_t)(flags / TRAIL_TOOL % (MAX_TOOLS + 1));
 }
 
 void record_pack_discovery(struct buf *out, const struct discovery *discovery)

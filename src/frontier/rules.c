@@ -100,7 +100,9 @@ void rules_improve(struct add_request *addition, struct record *record)
                          !entry_ends_session(entry) && entry->reason.code != REASON_SWITCH;
     if (entry->state == STATE_MENTIONED || is_readmitted)
         take_added_state(entry, addition);
-    if (entry->discovery.standing < former.standing && entry_priority(entry) == PRIORITY_CONTENT)
+    /* An update learns the standings anew and in another order, which says nothing about an old view. */
+    if (entry->discovery.standing < former.standing && entry_priority(entry) == PRIORITY_CONTENT &&
+        entry->change == CHANGE_NEW && !entry->discovery.trail.tools)
         entry->version.is_view = false;
     /* What was stored as a file has not been read as a sitemap. */
     bool is_unread =

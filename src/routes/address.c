@@ -159,6 +159,14 @@ bool address_reads(const struct url *url)
     return has_reading_command || (!has_other_words && path_reads(url));
 }
 
+bool address_has_verb(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (parameter_names_command(name) && phrase_of(value).all & KEYWORD_ANY_VERB && !words_read(value))
+        return true;
+    return false;
+}
+
 bool address_has_record_id(const struct url *url)
 {
     EACH_FIELD(name, value, url)

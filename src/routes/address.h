@@ -10,6 +10,8 @@ bool address_is_dated(const struct url *url);
 bool address_is_static(const struct url *url);
 /* Whether the last thing that it names is known to read, or is a part of a record. */
 bool address_reads(const struct url *url);
+/* A command such as action=edit. */
+bool address_has_verb(const struct url *url);
 /* A parameter such as pageId=17. */
 bool address_has_record_id(const struct url *url);
 /* A parameter such as page=2, or segments such as /page/2. */

@@ -30,8 +30,11 @@ static enum yield yield_of(struct routes *routes, const struct survey *survey,
     enum yield yield = yield_of_text(routes, &page->url, &document->fingerprint);
     if (is_exit(&page->url, document))
         return YIELD_NOTHING;
-    if (survey->new_names)
+    if (survey->is_tool ? survey->new_pages : survey->new_names)
         return YIELD_CONTENT;
+    /* A tool's text is the program's own. A list with numbered pages has an end, and may be the site's. */
+    if (survey->is_tool && !address_has_page_number(&page->url))
+        return entry_is_named(page) && has_prose(document) ? yield : MIN(yield, YIELD_WORDS);
     return survey->new_embedded ? MAX(yield, YIELD_WORDS) : yield;
 }
 
@@ -72,12 +75,18 @@ static void settle_chain(struct routes *routes, struct survey *survey, enum yiel
     watch_site(routes, &page->url);
 }
 
+static bool says_the_same(const struct stored_version *version, const struct stored_version *previous)
+{
+    return hash128_eq(previous->hash, version->hash) ||
+           (previous->text_hash && previous->text_hash == version->text_hash);
+}
+
 /* A view looks new if the page that it shows was not read, as after a 304. Its earlier verdict stands then.
  */
 static bool can_be_compared(const struct routes *routes, const struct entry *page,
                             const struct stored_version *previous)
 {
-    return !previous->formats || (!hash128_eq(previous->hash, page->version.hash) &&
+    return !previous->formats || (!says_the_same(&page->version, previous) &&
                                   fact_count(routes, FACT_PAGE_READ, page->discovery.referrer));
 }
 
@@ -102,9 +111,12 @@ static bool is_copy(struct routes *routes, const struct entry *page, uint64_t co
 }
 
 static bool turns_out_view(const struct routes *routes, const struct survey *survey, enum yield yield,
-                           bool is_noindex)
+                           const struct document *document)
 {
     const struct entry *page = survey->page;
+    if (survey->is_tool && (yield < YIELD_CONTENT || (survey->new_pages && !has_prose(document))))
+        return true;
+    bool is_noindex = document->noindex;
     /* A long list that is paged in two directions gives each row again at other offsets. */
     if (is_noindex && yield == YIELD_NOTHING && !entry_is_named(page) && url_query(&page->url).len &&
         page->discovery.role == ROLE_PAGE)
@@ -116,8 +128,21 @@ static bool turns_out_view(const struct routes *routes, const struct survey *sur
     if (is_noindex && !is_fruitful && (is_likely_view(routes, page) || is_in_template(routes, page)))
         return true;
     if (is_likely_view(routes, page))
-        return yield < (is_fruitful ? YIELD_WORDS : YIELD_CONTENT);
-    return yield == YIELD_NOTHING;
+        return yield < (is_fruitful || survey->new_embedded ? YIELD_WORDS : YIELD_CONTENT);
+    return yield == YIELD_NOTHING && !survey->has_new_image;
+}
+
+/* What was content stays so, and a view stays one until it says something else and that is content. */
+static bool stays_view(const struct routes *routes, const struct entry *page,
+                       const struct stored_version *previous, bool looks_like_view)
+{
+    if (!previous->is_view)
+        return false;
+    if (looks_like_view || says_the_same(&page->version, previous))
+        return true;
+    return page->discovery.standing >= STANDING_LONE &&
+           !(can_be_compared(routes, page, previous) &&
+             has_verdict(routes, FINDING_FRUITFUL, entry_route_hash(page)));
 }
 
 void routes_observe(struct routes *routes, struct survey *survey, struct stored_version *version,
@@ -132,19 +157,23 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
         record_answer(routes, route_hash(&page->url, 0), yield_of_file(routes, page), 0);
         return;
     }
-    if (!has_fingerprint)
+    tools_note_page(routes, page, document);
+    survey->is_tool = is_tool(routes, page, document);
+    survey->leads_to_tools =
+        survey->is_tool || (!page->discovery.trail.tools && may_lead_to_tools(page, document));
+    if (!has_fingerprint) {
+        version->is_view = previous->formats && stays_view(routes, page, previous, false);
         return;
+    }
     enum yield yield = yield_of(routes, survey, document);
     bool is_compared = can_be_compared(routes, page, previous);
     uint64_t content = document->fingerprint.blocks.count ? text_hash(&page->url, &document->fingerprint)
                                                           : page->version.hash.low;
     settle_route(routes, survey, yield, content, is_compared);
     bool is_view = (is_copy(routes, page, content) && !survey->new_embedded) ||
-                   turns_out_view(routes, survey, yield, document->noindex);
-    if (previous->formats && !entry_is_named(page)) {
-        bool is_proved = is_compared && has_verdict(routes, FINDING_FRUITFUL, entry_route_hash(page));
-        is_view = previous->is_view && (is_view || (!is_proved && page->discovery.standing >= STANDING_LONE));
-    }
+                   turns_out_view(routes, survey, yield, document);
+    if (previous->formats)
+        is_view = stays_view(routes, page, previous, is_view);
     settle_chain(routes, survey, yield, is_view);
     version->is_view = is_view;
 }
@@ -199,6 +228,16 @@ static bool is_listed(const struct entry *page, const struct url *url)
            (!address_has_same_path(url, &page->url) || address_has_record_id(url)) && !address_is_dated(url);
 }
 
+static void describe_link_on_tool(const struct routes *routes, const struct entry *tool,
+                                  const struct url *url, struct discovery *discovery)
+{
+    discovery->trail.tools = (uint8_t)MIN(tool->discovery.trail.tools + 1, MAX_TOOLS);
+    if (discovery->standing < STANDING_LONE && tools_lead_to_tool(routes, tool, url)) {
+        discovery->standing = STANDING_VIEW;
+        discovery->trail.is_known_to_read = true; /* as it was taken to be */
+    }
+}
+
 void routes_describe_link(const struct routes *routes, const struct survey *survey, const struct link *link,
                           const struct link_reading *reading, struct discovery *discovery)
 {
@@ -219,6 +258,8 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
         trail->chain = survey->chain;
         trail->is_listed = discovery->standing < STANDING_LONE && is_listed(survey->page, &link->url);
     }
+    if (survey->leads_to_tools && link->role == ROLE_PAGE)
+        describe_link_on_tool(routes, survey->page, &link->url, discovery);
     growth_describe_link(survey, &link->url, trail);
 }
 

@@ -57,9 +57,11 @@ struct survey {
 
     VEC(struct link_reading) readings; /* in the order of noting */
     unsigned new_names, new_embedded;
-    bool has_views;
+    unsigned new_pages; /* the new names that lead to no command */
+    bool has_views, has_new_image;
     /* What routes_observe() leaves for the page's links. */
     uint32_t chain, echo;
+    bool is_tool, leads_to_tools;
 };
 
 /* `is_new` if the crawl has not met its URL. A link that says nothing new gets no reading. */

@@ -51,6 +51,8 @@ enum fact {
     FACT_COOKIE,
     FACT_CLEARED, /* a doubtful request on this route did nothing */
     FACT_SWITCHES,
+    FACT_INDEXED,          /* pages for search engines in this folder, or of this program */
+    FACT_REPEATED_ON_PAGE, /* labels that earlier pages had on this route */
 };
 
 /* What outlasts the run. The numbers are stored. */
@@ -59,6 +61,8 @@ enum route_finding {
     FINDING_SWITCH,
     FINDING_FRUITFUL,
     FINDING_CUT,
+    FINDING_CHOICES,  /* the route is a record's own address and one of many values */
+    FINDING_CHILDREN, /* each record has other names on the route */
 };
 
 /* Of a route, or of a chain. */
@@ -139,6 +143,16 @@ bool is_worded_like_names(const struct routes *routes, const struct url *url, ui
 uint64_t text_hash(const struct url *url, const struct text_fingerprint *print);
 enum yield yield_of_text(struct routes *routes, const struct url *url, const struct text_fingerprint *print);
 enum yield yield_of_file(struct routes *routes, const struct entry *entry);
+
+/* --- tools.c --- */
+
+void tools_note_page(struct routes *routes, const struct entry *page, const struct document *document);
+bool may_lead_to_tools(const struct entry *page, const struct document *document);
+bool is_tool(const struct routes *routes, const struct entry *page, const struct document *document);
+/* Whether a link on a tool only leads to more machinery, whatever its label. */
+bool tools_lead_to_tool(const struct routes *routes, const struct entry *tool, const struct url *url);
+/* Whether it has a paragraph longer than a form's help. */
+bool has_prose(const struct document *document);
 
 /* --- growth.c --- */
 

@@ -35,6 +35,9 @@ struct reason routes_judge_safety(const struct routes *routes, const struct entr
         return SWITCH;
     if (discovery->standing < STANDING_LONE || discovery->trail.is_known_to_read)
         return NO_REASON;
+    uint64_t route = entry_route_hash(entry);
+    if (has_verdict(routes, FINDING_CHOICES, route) && !has_verdict(routes, FINDING_CHILDREN, route))
+        return ACTION(REASON_CONTROL, "action link: it is a choice on a record, and is not known to read");
     bool leads_to_record =
         discovery->standing == STANDING_LONE && is_worded_like_names(routes, &entry->url, discovery->blanks);
     if (!leads_to_record && (entry->reason.code == REASON_CONTROL || is_control(routes, entry)))

@@ -147,10 +147,14 @@ static void note_label(struct routes *routes, const struct survey *survey, struc
     bool is_new_on_route = address_is_static(&link->url) || note_control(routes, survey, reading);
     if (!may_be_name(reading))
         return;
-    if (reading->is_about_page)
-        count_fact(routes, FACT_ON_PAGE, on_page(survey, listed_key(&link->url, reading->blanks)));
-    else if (is_new_on_route)
+    if (reading->is_about_page) {
+        uint64_t key = on_page(survey, listed_key(&link->url, reading->blanks));
+        count_fact(routes, FACT_ON_PAGE, key);
+        if (!is_new_on_route)
+            count_fact(routes, FACT_REPEATED_ON_PAGE, key);
+    } else if (is_new_on_route) {
         count_fact(routes, FACT_NAMES, reading->route);
+    }
 }
 
 static uint64_t family_of(const struct url *url, uint32_t blanks)
@@ -227,6 +231,7 @@ static bool is_new_file(struct routes *routes, const struct entry *page, const s
 void routes_note_link(struct routes *routes, struct survey *survey, size_t index, bool is_new)
 {
     const struct link *link = &survey->links[index];
+    survey->has_new_image |= link->role == ROLE_IMAGE && is_new;
     if (link->role == ROLE_IMAGE && is_new && !survey->new_embedded &&
         is_new_file(routes, survey->page, &link->url))
         survey->new_embedded++;
@@ -274,6 +279,29 @@ static bool is_name(const struct routes *routes, const struct survey *survey, st
     if (reading->is_about_page)
         return fact_count(routes, FACT_ON_PAGE, on_page(survey, listed_key(url, reading->blanks))) >= MANY;
     return fact_count(routes, FACT_NAMES, reading->route) >= MIN_NAMES || joins_family(routes, url, reading);
+}
+
+/*
+ * Many links that add a value to their page's id are its children, or choices such as its owner. Only the
+ * next record tells: it has other children, but the same choices.
+ */
+static bool may_be_choice(struct routes *routes, const struct survey *survey,
+                          const struct link_reading *reading)
+{
+    const struct entry *page = survey->page;
+    const struct url *url = &survey->links[reading->index].url;
+    if (!routes->options.guards_actions || !reading->is_about_page || reading->is_known_to_read ||
+        !url_query(url).len)
+        return false;
+    uint64_t key = on_page(survey, listed_key(url, reading->blanks));
+    bool has_own_labels = fact_count(routes, FACT_REPEATED_ON_PAGE, key) < MIN_REPEATS;
+    if (has_own_labels && !note_value(routes, survey, ~reading->route))
+        add_verdict(routes, FINDING_CHILDREN, reading->route);
+    if (has_verdict(routes, FINDING_CHILDREN, reading->route))
+        return !has_own_labels;
+    if (address_has_same_path(url, &page->url) && address_has_record_id(&page->url))
+        add_verdict(routes, FINDING_CHOICES, reading->route);
+    return true;
 }
 
 /* What many pages call by the same name, such as a month's "17", is content, but may have no end. */
@@ -325,6 +353,8 @@ static enum standing standing_of(struct routes *routes, const struct survey *sur
     }
     bool is_repeated = find_control(routes, url, reading->label_key, &reading->blanks);
     if ((!is_repeated || reading->is_about_page) && is_name(routes, survey, reading)) {
+        if (may_be_choice(routes, survey, reading))
+            return STANDING_CONTROL;
         count_fact(routes, FACT_LISTED, listed_key(url, reading->blanks));
         reading->is_known_to_read |= !reading->has_new_value && !reading->has_new_label;
         return standing_of_name(routes, url, reading);
@@ -352,8 +382,11 @@ void routes_compare_links(struct routes *routes, struct survey *survey)
             if (pass == 0 || reading->standing >= STANDING_VIEW)
                 reading->standing = (uint8_t)standing_of(routes, survey, reading);
     VEC_EACH (reading, &survey->readings) {
-        if (is_news(survey, reading))
+        if (is_news(survey, reading)) {
             survey->new_names++;
+            if (!address_has_verb(&survey->links[reading->index].url))
+                survey->new_pages++;
+        }
         survey->has_views |= reading->standing >= STANDING_VIEW ||
                              address_has_same_path(&survey->links[reading->index].url, &survey->page->url);
     }

@@ -37,8 +37,8 @@ static bool wants_fingerprint(struct routes *routes, const struct entry *entry)
 {
     if (role_is_embedded(entry->discovery.role))
         return false;
-    if (entry->discovery.trail.chain || entry->discovery.standing > STANDING_ONWARD ||
-        !address_is_plain(&entry->url))
+    if (entry->discovery.trail.chain || entry->discovery.trail.tools ||
+        entry->discovery.standing > STANDING_ONWARD || !address_is_plain(&entry->url))
         return true;
     struct site *site = site_of(routes, &entry->url);
     if (site->pages_since_sign == WATCHED_PAGES)

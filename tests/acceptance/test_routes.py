@@ -4,6 +4,8 @@ import json
 import random
 import string
 
+import pytest
+
 from lab.results import TEXT, indexed
 from lab.site import Response, redirect
 from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
@@ -173,3 +175,72 @@ def test_a_route_that_always_gives_one_notice_is_sampled_and_kept_out_of_the_tex
     assert result.missing(map(prose, range(150))) == []
     assert len(app.site.hits("/export")) <= 25
     assert len([url for url in indexed(result) if "/export" in url]) <= 1
+
+
+@pytest.mark.parametrize("records", [1, 2, 12])
+def test_choices_on_a_record_are_not_taken_for_names(hallpass, serve, records):
+    def view(request):
+        if "id" not in request.query:
+            return "".join(f'<a href="/case?id={n}">{name(n)}</a>' for n in range(101, 101 + records))
+        number = request.query["id"]
+        return f"<p>{prose(number)}</p>" + "".join(
+            f'<a href="/case?id={number}&amp;owner={n}">{name(n)}</a>' for n in range(2, 12))
+
+    app = application(serve, view)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).code == 0
+    assert [request.target for request in app.site.requests if "owner" in request.query] == []
+    assert len({request.query["id"] for request in app.site.requests if "id" in request.query}) == records
+
+
+def test_children_that_hold_their_parents_id_are_all_fetched(hallpass, serve):
+    def view(request):
+        if "id" not in request.query:
+            return "".join(f'<a href="/board?id={n}">{name(n)}</a>' for n in range(101, 105))
+        number = request.query["id"]
+        return f"<p>{prose(request.target)}</p>" + "".join(
+            f'<a href="/board?id={number}&amp;thema={n}">{name(f"{number} {n}")}</a>'
+            for n in range(2, 12) if "thema" not in request.query)
+
+    app = application(serve, view)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).code == 0
+    assert len({request.target for request in app.site.requests if "thema" in request.query}) == 40
+
+
+def wiki_with_tools(serve):
+    """Ten articles, and a menu's index of tools. One tool lists an orphan, and one pages through texts for ever."""
+    def view(request):
+        title = request.query.get("title") or request.path.removeprefix("/index.php/")
+        if title == "/":
+            return "".join(f'<a href="/index.php/{name(n).replace(" ", "_")}">{name(n)}</a>' for n in range(10))
+        if not title.startswith("Tool:"):
+            return f"<h1>{title}</h1><p>{prose(title)}</p>"
+        tools = ["Messages", "Orphans", *(prose(n, 1) for n in range(10))]
+        onward = prose(request.target, 2).replace(" ", "-")
+        links = {"Tool:Index": "".join(f'<a href="/index.php/Tool:{tool}">{tool}</a>' for tool in tools),
+                 "Tool:Orphans": '<a href="/index.php/Orphan">Orphan</a>',
+                 "Tool:Messages": f'<a href="/index.php?title={title}&amp;offset={onward}">Next</a>'}
+        return f'<meta name="robots" content="noindex"><p>{prose(request.target)}</p>{links.get(title, "")}'
+
+    return application(serve, view, '<a href="/index.php/Tool:Index">Werkzeuge</a>')
+
+
+def test_a_wikis_tools_end_and_stay_out_of_the_text_in_every_run(hallpass, serve):
+    app = wiki_with_tools(serve)
+    for _ in range(2):
+        result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+        urls = [json.loads(line)["url"] for line in (result.output / "pages.jsonl").read_text().splitlines()]
+        assert [url for url in urls if "Tool:" in url and not url.endswith("Index")] == []
+        assert app.url("/index.php/Orphan") in urls and sum("Tool:" not in url for url in urls) == 12
+    assert sum("offset" in request.query for request in app.site.requests) < 40
+
+
+def test_a_page_that_differs_only_in_its_image_has_its_line(hallpass, serve):
+    def view(request):
+        if request.path == "/":
+            return '<a href="/east">East wing</a> <a href="/west">West wing</a>'
+        return f'<p>{prose("plan")}</p><img src="/plan?of={request.path[1:]}">'
+
+    app = application(serve, view)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+    urls = {json.loads(line)["url"] for line in (result.output / "pages.jsonl").read_text().splitlines()}
+    assert {app.url("/east"), app.url("/west")} <= urls
