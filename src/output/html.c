@@ -27,8 +27,8 @@ static const char *const style[] = {
     ".tiles b{display:block;font-size:1.6rem;line-height:1.3}.plain{color:var(--text)}",
     ".gap{display:flex;gap:1rem;padding:.8rem 1rem}.gap>b{flex:none;min-width:3rem;text-align:right}",
     ".gap p{margin:0}.gap>div>code:first-child{font-weight:600}",
-    ".options{display:inline-block;margin-top:.3rem;padding:.1rem "
-    ".4rem;border-radius:5px;background:var(--page);user-select:all}",
+    ".options{display:inline-block;margin-top:.3rem;padding:.1rem .4rem;border-radius:5px}",
+    ".options{background:var(--page);user-select:all}",
     ".gap+.gap,table+details,details+details,tr+tr,.way+.way{border-top:1px solid var(--line)}",
     "summary{display:flex;gap:.7rem;align-items:baseline;padding:.65rem 1rem;cursor:pointer}",
     "summary::before{content:'\\203A';flex:none;color:var(--faint)}",

@@ -4,11 +4,10 @@
 
 #include "output/notice.h"
 
-#define IN_HTML (1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER | 1 << SYNTAX_SRCDOC)
-#define IN_CSS (1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC)
-
 enum {
-    DRAIN_SIZE = 1 << 20
+    IN_HTML = 1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER | 1 << SYNTAX_SRCDOC,
+    IN_CSS = 1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC,
+    DRAIN_SIZE = 1 << 20,
 };
 
 /* For each byte, a bit for each syntax in which it must be escaped. */

@@ -27,7 +27,7 @@ static void add_inner(struct references *outer, struct compound *value, struct r
         .text = {value->text.ptr + link->offset, link->length},
         .address = references_address(inner, link),
         .role = link->role,
-        .syntax = outer_syntax(link->syntax),
+        .syntax = (uint8_t)outer_syntax(link->syntax),
         .flags =
             link->flags & (uint16_t) ~(LINK_OPENS_PAGE | LINK_NEEDS_ORIGIN), /* they hold only in the frame */
     };

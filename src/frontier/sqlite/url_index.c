@@ -199,9 +199,10 @@ void url_index_update(struct url_index *index, const struct record *record)
 {
     const struct indexed_url *item = item_of(index, record->entry.id);
     const struct entry *entry = &record->entry;
-    if (item->is_queued && entry_priority(entry) < priority_of(item->role, item->standing))
-        VEC_PUSH(&queue_of(index, url_origin(&entry->url))->lines[entry_priority(entry)].promoted,
-                 (uint32_t)entry->id);
+    if (item->is_queued && entry_priority(entry) < priority_of(item->role, item->standing)) {
+        struct line *line = &queue_of(index, url_origin(&entry->url))->lines[entry_priority(entry)];
+        VEC_PUSH(&line->promoted, (uint32_t)entry->id);
+    }
     tally_count(&index->tally, item->state, item->pending, -1);
     fill_in(index, record);
 }
