@@ -21,7 +21,7 @@ enum indicator {
     INDICATOR_TO_LOGIN = 1 << 4, /* a redirect to what looks like a login page or an identity provider */
     INDICATOR_SAID_IN = 1 << 5,  /* by --logged-in-text */
     INDICATOR_SAID_OUT = 1 << 6, /* by --logged-out-url, --logged-out-text, or no --logged-in-text */
-    INDICATOR_LET_IN = 1 << 12,  /* a rendered page's script was answered where strangers get 401 */
+    INDICATOR_LET_IN = 1 << 12,  /* a rendered page's script was answered where an anonymous one gets 401 */
 
     INDICATORS_OFFER_LOGIN = INDICATOR_LOGIN_LINK | INDICATOR_LOGIN_FORM | INDICATOR_HAND_OFF,
     INDICATORS_AUTHENTICATED = INDICATOR_LOGOUT_LINK | INDICATOR_SAID_IN | INDICATOR_LET_IN,

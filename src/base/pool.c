@@ -19,7 +19,7 @@ struct pool {
     uv_async_t has_finished;
     struct list submitted;
     size_t load;
-    unsigned most_threads;
+    unsigned max_threads;
     unsigned open_handles;
     VEC(pthread_t) threads;
 
@@ -66,11 +66,11 @@ static void start_threads(struct pool *pool)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (pool->threads.count < MIN(pool->most_threads, pool->load)) {
+    while (pool->threads.count < MIN(pool->max_threads, pool->load)) {
         pthread_t thread;
         if (pthread_create(&thread, NULL, serve, pool) != 0) {
             mem_checked(pool->threads.items); /* the pool can work with fewer threads, but needs one */
-            pool->most_threads = (unsigned)pool->threads.count;
+            pool->max_threads = (unsigned)pool->threads.count;
             break;
         }
         VEC_PUSH(&pool->threads, thread);
@@ -82,7 +82,7 @@ static void hand_over(uv_prepare_t *handle)
 {
     struct pool *pool = handle->data;
     uv_prepare_stop(handle);
-    if (pool->threads.count < MIN(pool->most_threads, pool->load))
+    if (pool->threads.count < MIN(pool->max_threads, pool->load))
         start_threads(pool);
     pthread_mutex_lock(&pool->lock);
     list_splice(&pool->waiting, &pool->submitted);
@@ -129,7 +129,7 @@ bool pool_init_loop(uv_loop_t *loop, struct error *error)
 struct pool *pool_new(uv_loop_t *loop, unsigned threads)
 {
     struct pool *pool = mem_zeroed(1, sizeof *pool);
-    pool->most_threads = threads;
+    pool->max_threads = threads;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->has_waiting, NULL);
     uv_prepare_init(loop, &pool->before_waiting);

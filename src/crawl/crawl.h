@@ -8,7 +8,7 @@ struct crawl;
 
 enum crawl_stage {
     STAGE_FETCHING,
-    STAGE_FINISHING, /* mending links, and writing what is made of the whole crawl */
+    STAGE_FINISHING, /* fixing links, and writing what is made of the whole crawl */
 };
 
 struct progress {

@@ -47,7 +47,9 @@ static void take_answer(struct filter_process *filter, str line)
     str word = str_next_word(&line);
     bool is_allowed = str_eq_nocase(word, S("allow"));
     if (!filter->asked.count || (!is_allowed && !str_eq_nocase(word, S("deny")))) {
-        give_up(filter, "must answer each line with one line, 'allow' or 'deny [reason]'; mend it");
+        give_up(
+            filter,
+            "must answer each line with one line, 'allow' or 'deny [reason]'; fix it and run hallpass again");
         return;
     }
     struct filter_question *question = CONTAINER_OF(list_shift(&filter->asked), struct filter_question, node);
@@ -66,7 +68,7 @@ static void receive(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
     struct filter_process *filter = stream->data;
     if (count < 0) {
         uv_read_stop(stream);
-        give_up(filter, "has ended; mend it");
+        give_up(filter, "has ended; fix it and run hallpass again");
         return;
     }
     filter->received.len += count;
@@ -75,7 +77,7 @@ static void receive(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
         take_answer(filter, str_next(&rest, '\n'));
     if (rest.len > MAX_ANSWER) {
         uv_read_stop(stream);
-        give_up(filter, "answers with a line that is too long; mend it");
+        give_up(filter, "answers with a line that is too long; fix it and run hallpass again");
     }
     memmove(filter->received.data, rest.ptr, rest.len);
     filter->received.len = rest.len;

@@ -27,7 +27,7 @@ struct subject {
     struct url url;
 };
 
-/* One page to mend. */
+/* One page to fix. */
 struct patch {
     struct fixer *fixer;
     struct job job;
@@ -242,9 +242,9 @@ static bool commit_patches(struct fixer *fixer, struct error *error)
         if (patch->is_applied)
             VEC_PUSH_IN(&fixer->arena, &entries, &patch->entry);
     }
-    struct buf mark = {0}; /* mending appends to nothing */
-    ok &= output_commit(fixer->output, pending_writes.items, pending_writes.count, &mark, error);
-    buf_release(&mark);
+    struct buf checkpoint = {0}; /* fixing links appends to nothing */
+    ok &= output_commit(fixer->output, pending_writes.items, pending_writes.count, &checkpoint, error);
+    buf_release(&checkpoint);
     return ok && frontier_amend(fixer->frontier, entries.items, entries.count, error) &&
            frontier_commit(fixer->frontier, error);
 }

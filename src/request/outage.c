@@ -46,7 +46,7 @@ str outage_verdict(const struct origin_queue *queue)
     return queue->outage ? queue->outage->verdict : (str){0};
 }
 
-/* Some sites answer 500 to a session that has ended, and that is for the session to mend. */
+/* Some sites answer 500 to a session that has ended, and that is for the session to handle. */
 static bool is_unavailable(const struct page *page)
 {
     const struct response *response = &page->call.response;
