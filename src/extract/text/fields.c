@@ -17,9 +17,8 @@ static bool holds_secret(const struct token *tag)
                           "current-password new-password one-time-code cc-number cc-csc");
 }
 
-static void write_value(struct fields *fields, str raw, enum text_context context)
+static void write_lines(struct fields *fields, str text)
 {
-    str text = source_limit_text(fields->source, source_decode(fields->source, raw, context));
     writer_gap(fields->writer, GAP_SPACE);
     for (str line; str_next_line(&text, &line);) {
         writer_text(fields->writer, line, end_of(line));
@@ -27,10 +26,16 @@ static void write_value(struct fields *fields, str raw, enum text_context contex
     }
 }
 
+/* `raw` must lie in the body. */
+static void write_value(struct fields *fields, str raw, enum text_context context)
+{
+    write_lines(fields, source_limit_text(fields->source, source_decode(fields->source, raw, context)));
+}
+
 static void write_input(struct fields *fields, const struct token *tag)
 {
     if (token_has_word(tag, ATTRIBUTE_TYPE, "checkbox radio"))
-        write_value(fields, tag->attributes & HAS(CHECKED) ? S("[x]") : S(""), IN_RAW_TEXT);
+        write_lines(fields, tag->attributes & HAS(CHECKED) ? S("[x]") : S(""));
     else if (!token_has_word(tag, ATTRIBUTE_TYPE, "password hidden submit button reset image file search"))
         write_value(fields, token_value(tag, ATTRIBUTE_VALUE), IN_ATTRIBUTE);
 }
