@@ -159,8 +159,7 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
     }
     tools_note_page(routes, page, document);
     survey->is_tool = is_tool(routes, page, document);
-    survey->leads_to_tools =
-        survey->is_tool || (!page->discovery.trail.tools && may_lead_to_tools(page, document));
+    survey->leads_to_tools = survey->is_tool || may_lead_to_tools(routes, page, document);
     if (!has_fingerprint) {
         version->is_view = previous->formats && stays_view(routes, page, previous, false);
         return;

@@ -57,7 +57,7 @@ struct survey {
 
     VEC(struct link_reading) readings; /* in the order of noting */
     unsigned new_names, new_embedded;
-    unsigned new_pages; /* the new names that lead to no command */
+    unsigned new_pages; /* the new names that lead to no command and no tool */
     bool has_views, has_new_image;
     /* What routes_observe() leaves for the page's links. */
     uint32_t chain, echo;

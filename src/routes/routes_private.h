@@ -51,7 +51,7 @@ enum fact {
     FACT_COOKIE,
     FACT_CLEARED, /* a doubtful request on this route did nothing */
     FACT_SWITCHES,
-    FACT_INDEXED,          /* pages for search engines in this folder, or of this program */
+    FACT_INDEXED,          /* pages for search engines in this folder, program or origin */
     FACT_REPEATED_ON_PAGE, /* labels that earlier pages had on this route */
 };
 
@@ -147,7 +147,8 @@ enum yield yield_of_file(struct routes *routes, const struct entry *entry);
 /* --- tools.c --- */
 
 void tools_note_page(struct routes *routes, const struct entry *page, const struct document *document);
-bool may_lead_to_tools(const struct entry *page, const struct document *document);
+bool may_lead_to_tools(const struct routes *routes, const struct entry *page,
+                       const struct document *document);
 bool is_tool(const struct routes *routes, const struct entry *page, const struct document *document);
 /* Whether a link on a tool only leads to more machinery, whatever its label. */
 bool tools_lead_to_tool(const struct routes *routes, const struct entry *tool, const struct url *url);

@@ -384,7 +384,8 @@ void routes_compare_links(struct routes *routes, struct survey *survey)
     VEC_EACH (reading, &survey->readings) {
         if (is_news(survey, reading)) {
             survey->new_names++;
-            if (!address_has_verb(&survey->links[reading->index].url))
+            const struct url *url = &survey->links[reading->index].url;
+            if (!address_has_verb(url) && !tools_lead_to_tool(routes, survey->page, url))
                 survey->new_pages++;
         }
         survey->has_views |= reading->standing >= STANDING_VIEW ||

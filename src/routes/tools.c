@@ -18,7 +18,7 @@ static uint64_t area_of(const struct url *url)
     str address = url_without_query(url), last = address_last_segment(url);
     if (address_last_blank(url))
         address.len = (size_t)(last.ptr - address.ptr) - 1;
-    return hash64(address, 0);
+    return hash64(address, 1); /* apart from the origin's own hash */
 }
 
 static bool is_beside_content(const struct routes *routes, const struct url *url)
@@ -39,8 +39,10 @@ static bool is_held_back(const struct url *url, const struct document *document)
 
 void tools_note_page(struct routes *routes, const struct entry *page, const struct document *document)
 {
-    if (document->kind == DOCUMENT_HTML && entry_is_named(page) && !is_held_back(&page->url, document))
-        count_fact(routes, FACT_INDEXED, area_of(&page->url));
+    if (document->kind != DOCUMENT_HTML || !entry_is_named(page) || is_held_back(&page->url, document))
+        return;
+    count_fact(routes, FACT_INDEXED, area_of(&page->url));
+    count_fact(routes, FACT_INDEXED, origin_hash(&page->url));
 }
 
 /* An id or a date in its address marks a record. */
@@ -59,10 +61,25 @@ static bool is_menu_item(const struct entry *page, const struct document *docume
     return false;
 }
 
-bool may_lead_to_tools(const struct entry *page, const struct document *document)
+/* Any number but a flag may be an id. */
+static bool has_number(const struct url *url)
 {
-    return page->discovery.role == ROLE_PAGE && is_held_back(&page->url, document) &&
-           !may_be_record(&page->url) && is_menu_item(page, document);
+    for (str rest = url_query(url), name, value; url_query_next(&rest, &name, &value);)
+        if (word_is_number(value) && !str_is_one_of(value, "0 1"))
+            return true;
+    return false;
+}
+
+bool may_lead_to_tools(const struct routes *routes, const struct entry *page, const struct document *document)
+{
+    const struct url *url = &page->url;
+    if (page->discovery.role != ROLE_PAGE || !is_held_back(url, document) || may_be_record(url))
+        return false;
+    if (!page->discovery.trail.tools)
+        return is_menu_item(page, document);
+    /* Another program, such as an API with its help, on a site whose content is not held back. */
+    return !address_last_blank(url) && !has_number(url) &&
+           fact_count(routes, FACT_INDEXED, origin_hash(url)) >= MIN_REPEATS;
 }
 
 bool is_tool(const struct routes *routes, const struct entry *page, const struct document *document)
@@ -82,7 +99,7 @@ bool is_tool(const struct routes *routes, const struct entry *page, const struct
 bool tools_lead_to_tool(const struct routes *routes, const struct entry *tool, const struct url *url)
 {
     return tool->discovery.trail.tools + 1 >= MAX_TOOLS && !is_beside_content(routes, url) &&
-           !may_be_record(url) && !address_is_static(url) && !media_url_is_document(url);
+           !may_be_record(url) && !has_number(url) && !address_is_static(url) && !media_url_is_document(url);
 }
 
 bool has_prose(const struct document *document)
