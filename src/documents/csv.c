@@ -72,6 +72,20 @@ static char commonest_delimiter(str text)
     return (char)(counts[(uint8_t)other] > counts[','] ? other : ',');
 }
 
+/* An export that is meant for Excel may name it in a first line, such as "sep=;". */
+static char take_delimiter(str *text)
+{
+    str rest = *text, line;
+    if (str_next_line(&rest, &line) && str_take(&line, S("sep=")) && line.len == 1) {
+        *text = rest;
+        return line.ptr[0];
+    }
+    char delimiter = csv_delimiter(*text);
+    if (!delimiter)
+        delimiter = commonest_delimiter(*text);
+    return delimiter;
+}
+
 void add_csv_table(struct draft *draft, str text, char delimiter)
 {
     struct buf field = {0};
@@ -94,10 +108,9 @@ void read_csv(struct draft *draft, str content_type, str bytes)
     const struct charset *charset = charset_take_bom(&bytes);
     str kept = str_head(bytes, draft->room);
     add_decoded(&text, charset ? charset : charset_of_content_type(content_type), kept);
-    char delimiter = csv_delimiter(buf_str(&text));
-    if (!delimiter)
-        delimiter = commonest_delimiter(buf_str(&text));
-    add_csv_table(draft, buf_str(&text), delimiter);
+    str rows = buf_str(&text);
+    char delimiter = take_delimiter(&rows);
+    add_csv_table(draft, rows, delimiter);
     draft->is_full |= kept.len < bytes.len;
     buf_release(&text);
 }

@@ -12,10 +12,6 @@ enum {
     MAX_FILE_SIZE = 256 << 20, /* of the kinds that are read in part, or by a tool */
 };
 
-#define GENERIC_TYPES \
-    "application/octet-stream binary/octet-stream application/binary application/unknown " \
-    "application/download application/x-download application/force-download"
-
 /* Maps a spooled body for the moment only, so that it never counts as memory that the crawl holds. */
 static bool open_view(const struct body *body, struct body *view)
 {
@@ -35,7 +31,7 @@ static void close_view(const struct body *body, const struct body *view)
 static str type_of(const struct file *file)
 {
     str type = media_essence(file->content_type);
-    return str_is_one_of(type, GENERIC_TYPES) ? S("") : type;
+    return media_type_is_generic(type) ? S("") : type;
 }
 
 static str extension_of(const struct file *file)

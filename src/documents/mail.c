@@ -60,10 +60,10 @@ bool looks_like_mail(str start)
 
 /* --- Encodings. --- */
 
-static void add_base64(struct buf *out, str text)
+static void add_base64_run(struct buf *out, str text)
 {
     struct buf digits = {0};
-    for (size_t i = 0; i < text.len && text.ptr[i] != '='; i++)
+    for (size_t i = 0; i < text.len; i++)
         if (ascii_is_alnum(text.ptr[i]) || ascii_is_among(text.ptr[i], "+/"))
             buf_add_char(&digits, text.ptr[i]);
     if (digits.len % BASE64_GROUP == 1)
@@ -72,6 +72,13 @@ static void add_base64(struct buf *out, str text)
         buf_add_char(&digits, '=');
     base64_decode(out, buf_str(&digits));
     buf_release(&digits);
+}
+
+/* Some mailers encode a body piece by piece, each with its own padding. */
+static void add_base64(struct buf *out, str text)
+{
+    while (text.len)
+        add_base64_run(out, str_next(&text, '='));
 }
 
 static void add_quoted_printable(struct buf *out, str text, bool is_word)

@@ -13,7 +13,7 @@ enum {
 
 #define UNSEEN_GROUPS \
     "colortbl pict objdata fldinst listtable listoverridetable revtbl shprslt nonesttables pntext listtext " \
-    "sn xe tc deleted"
+    "sn xe tc"
 /* Any other group that starts with \* is unseen too. */
 #define SEEN_OPTIONAL_GROUPS "shpinst footnote do ud annotation"
 #define NOTE_GROUPS "footnote annotation header headerl headerr headerf footer footerl footerr footerf"
@@ -34,7 +34,7 @@ struct group {
     const struct charset *charset; /* of its font; NULL for the document's */
     unsigned fallback_length;      /* of what follows a \u for older readers */
     struct style style;
-    bool is_in_table, is_aside, starts_aside;
+    bool is_in_table, is_aside, starts_aside, is_deleted;
 };
 
 struct font {
@@ -55,13 +55,14 @@ struct rtf {
     unsigned to_skip, notes;
     uint32_t high_surrogate;
     bool is_optional, has_table;
+    bool turns_off; /* the control word has the parameter 0, rather than none */
 };
 
 /* --- Text. --- */
 
 static void add_text(struct rtf *rtf, str text)
 {
-    enum destination to = rtf->group->destination;
+    enum destination to = rtf->group->is_deleted ? TO_NOWHERE : rtf->group->destination;
     if (to == TO_TEXT)
         draft_text(rtf->draft, text);
     else if ((to == TO_TITLE || to == TO_AUTHOR) && draft_reserve(rtf->draft, text.len))
@@ -176,6 +177,8 @@ static void read_style(struct rtf *rtf, str word, long number)
     if (str_eq(word, S("pard"))) {
         *style = (struct style){.is_note = style->is_note};
         rtf->group->is_in_table = false;
+    } else if (str_is_one_of(word, "deleted plain")) {
+        rtf->group->is_deleted = str_eq(word, S("deleted")) && !rtf->turns_off;
     } else if (str_eq(word, S("intbl"))) {
         rtf->group->is_in_table = true;
     } else if (str_eq(word, S("outlinelevel")) && number >= 0 && number < BODY_OUTLINE_LEVEL) {
@@ -269,9 +272,11 @@ static void take_word(struct rtf *rtf)
     str word = str_head(rtf->rest, length);
     rtf->rest = str_skip(rtf->rest, length);
     bool is_negative = rtf->rest.len > 1 && ascii_is_digit(rtf->rest.ptr[1]) && str_take(&rtf->rest, S("-"));
+    bool has_number = rtf->rest.len && ascii_is_digit(rtf->rest.ptr[0]);
     long number = 0;
     for (; rtf->rest.len && ascii_is_digit(rtf->rest.ptr[0]); rtf->rest = str_skip(rtf->rest, 1))
         number = MIN(number * 10 + rtf->rest.ptr[0] - '0', MAX_PARAMETER);
+    rtf->turns_off = has_number && number == 0;
     str_take(&rtf->rest, S(" "));
     flush(rtf);
     rtf->to_skip = 0;

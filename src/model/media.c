@@ -392,6 +392,14 @@ bool media_type_is_document(str content_type)
     return suffix && extension_of_suffix(suffix)->kind == KIND_PAPER;
 }
 
+bool media_type_is_generic(str content_type)
+{
+    str type = media_essence(content_type);
+    return !type.len || str_is_one_of(type, "application/octet-stream binary/octet-stream application/binary "
+                                            "application/unknown application/download application/x-download "
+                                            "application/force-download");
+}
+
 bool media_type_is_html(str content_type)
 {
     return suffix_of_type(content_type) == SUFFIX_HTML;

@@ -10,9 +10,6 @@ enum {
 
 #define GZIP_TYPES \
     "application/gzip application/x-gzip application/x-gunzip application/x-tgz application/x-gtar"
-#define GENERIC_TYPES \
-    "application/octet-stream binary/octet-stream application/binary application/unknown " \
-    "application/download application/x-download application/force-download"
 
 /* Takes a value and the ';' after it. Old servers quote a Windows path without escaping it. */
 static void take_value(str *rest, struct buf *value)
@@ -79,16 +76,11 @@ str disposition_file_name(struct arena *arena, str header)
     return name;
 }
 
-static bool is_generic(str type)
-{
-    return !type.len || str_is_one_of(type, GENERIC_TYPES);
-}
-
 static bool names_gzip_file(str type, str extension)
 {
     return str_is_one_of(type, GZIP_TYPES) ||
            (str_is_one_of(extension, "gz tgz") &&
-            (is_generic(type) || str_eq_nocase(type, S("application/x-tar"))));
+            (media_type_is_generic(type) || str_eq_nocase(type, S("application/x-tar"))));
 }
 
 struct download download_of(struct response *response, const struct url *url, const struct url *storage)
@@ -104,7 +96,7 @@ struct download download_of(struct response *response, const struct url *url, co
     str named_type = media_passive_type_of_extension(extension), type = media_essence(download.type);
     /* A program that names an attachment often leaves the type at its default, which is HTML. */
     bool is_attachment = str_starts_nocase(disposition, S("attachment"));
-    if (named_type.len && !str_eq_nocase(named_type, type) && (is_attachment || is_generic(type)))
+    if (named_type.len && !str_eq_nocase(named_type, type) && (is_attachment || media_type_is_generic(type)))
         download.type = type = named_type;
     download.stays_packed = names_gzip_file(type, extension.len ? extension : url_extension(url)) &&
                             decode_is_only_gzip_layer(response);

@@ -45,6 +45,9 @@ READABLE = {
     "pdf": (pdf("Spend <b> less"), "Plan", "Spend \\<b> less"),
     "spooled": (pdf("Spend less", padding=5 << 20), "Plan", "Spend less"),
     "rtf": (RTF, "Plan", f"# Café\n\nда ゾ[1]\n\n{TABLE}\n\nEnd\n\n[1] A note"),
+    "revised": (rb"{\rtf1 A {\deleted x}b \deleted y\deleted0 c \deleted z\plain d}", "A b c d", "A b c d"),
+    "padded": (b"From: a\nSubject: Plan\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\nQQ==\nQmM=\nZA==",
+               "Plan", "- Subject: Plan\n- From: a\n\nABcd"),
     "doc": (doc("Café \x13 LINK \x14shown\x15\r", "Boxed\r"), "Café shown", "Café shown\n\nBoxed"),
     "xls": (xls("Costs", "Item", "Due"), "Costs", "## Costs\n\n| Item | Due |\n|---|---|"),
     "ppt": (ppt("Goals", "Boxed"), "Goals", "## Goals\n\nBoxed"),
@@ -99,7 +102,8 @@ def test_each_format_becomes_markdown_whatever_its_type(hallpass, serve, content
     assert result.code == 0
 
 
-@pytest.mark.parametrize("file", [b'a,b\r\n"c",d\r\n', b"\xef\xbb\xbfa;b\nc;d", "a\tb\nc\td\n".encode("utf-16")])
+@pytest.mark.parametrize("file", [b'a,b\r\n"c",d\r\n', b"\xef\xbb\xbfa;b\nc;d", "a\tb\nc\td\n".encode("utf-16"),
+                                  b"sep=;\r\na;b\r\nc;d\r\n"])
 def test_csv_becomes_a_table(hallpass, serve, file):
     site = library(serve, {"export": file}, "text/csv")
     assert tidy(rows(hallpass.crawl(site.url(), *TEXT))[site.url("/export")]["markdown"]) == TABLE
