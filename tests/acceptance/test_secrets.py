@@ -381,6 +381,18 @@ def test_a_password_that_is_a_word_of_the_markup_spoils_no_page(hallpass, serve)
     assert hallpass.crawl(site.url(), "-u", "alice:password").holds("How to change your password")
 
 
+@pytest.mark.parametrize("password", ["two  Kq7-battery", " outer Kq7-battery ", r"bar|and\\Kq7-battery"])
+def test_a_password_is_masked_as_the_text_spells_it(hallpass, serve, password):
+    def gate(request):
+        return None if request.headers["Authorization"] else Response("", 401, [("WWW-Authenticate", "Basic realm=a")])
+
+    table = f"<table><tr><th>Name<th>Value<tr><td>Shown-as-is<td><code>{password}</code></table>"
+    site = serve({"/": document(f"<p>{password}</p>{table}")}, gate)
+    result = hallpass.crawl(site.url(), "-u", f"alice:{password}", "--format", "chunks,search,soif")
+    assert (result.code, result.leaks("Kq7-battery")) == (0, [])
+    assert result.leaks("Shown-as-is")
+
+
 def test_text_of_an_unknown_type_is_masked(hallpass, serve):
     def log(request):
         return Response(f"session {request.cookies['sid']} began\n", content_type="application/octet-stream")

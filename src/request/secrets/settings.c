@@ -5,12 +5,31 @@
 #include "request/secrets/secrets.h"
 
 /* Stars in place of a word such as "password" would break the markup, and give the password away. */
-static void add_password(str password)
+static void add_spelling(str password)
 {
     bool is_lower_case = true;
     for (size_t i = 0; i < password.len; i++)
         is_lower_case = is_lower_case && password.ptr[i] >= 'a' && password.ptr[i] <= 'z';
     mask_add(password, is_lower_case && keyword_flags_of(password) ? MASK_OPTION : MASK_PASSWORD);
+}
+
+/* A page's text squeezes white space, and in a table's code it escapes a bar but no backslash. */
+static void add_password(str password)
+{
+    struct buf squeezed = {0}, in_table = {0};
+    for (str rest = password, word; (word = str_next_word(&rest)).len;) {
+        buf_add(&squeezed, squeezed.len ? S(" ") : S(""));
+        buf_add(&squeezed, word);
+    }
+    for (size_t i = 0; i < squeezed.len; i++)
+        buf_add(&in_table, squeezed.data[i] == '|' ? S("\\|") : (str){&squeezed.data[i], 1});
+    add_spelling(password);
+    if (squeezed.len >= MIN_MASKED_LENGTH) {
+        add_spelling(buf_str(&squeezed));
+        add_spelling(buf_str(&in_table));
+    }
+    buf_release(&squeezed);
+    buf_release(&in_table);
 }
 
 static void add_value(str name, str value)
