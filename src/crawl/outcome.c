@@ -326,12 +326,25 @@ static enum task_state follow_redirect(struct outcomes *outcomes, struct task *t
     return lead_on(outcomes, task, link);
 }
 
+/* Assets go after the pages, and one may be signed for a session that has ended since. Its page has a new
+ * address. */
+static bool may_be_signed_for_old_session(const struct task *task)
+{
+    int status = response_of(task)->status;
+    return ticket_is_for_asset(&task->ticket) && url_query(&task->entry.url).len &&
+           task->entry.discovery.referrer &&
+           (status == 400 || status == 403 || status == 410 || status == 412) &&
+           session_status(task->origin->session).was_renewed;
+}
+
 static enum task_state judge_error(struct outcomes *outcomes, struct task *task)
 {
     const struct call *call = &task_page(task)->call;
     int status = call->response.status;
     bool has_session = session_status(task->origin->session).is_logged_in;
     bool is_logged_in = call->access == ACCESS_GRANTED || has_session;
+    if (may_be_signed_for_old_session(task))
+        refill_repeat_once(outcomes->linker->refill, task->entry.discovery.referrer);
     /* The site still offers the file, so the storage's refusal does not withdraw it. */
     if (task_page(task)->storage_url.href.len && entry_is_current(&task->entry))
         return conclude_by_status(outcomes, task, STATE_FAILED);

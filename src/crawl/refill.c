@@ -72,6 +72,14 @@ void refill_repeat(struct refill *refill, url_id id)
     VEC_PUSH(&refill->repeats, id);
 }
 
+void refill_repeat_once(struct refill *refill, url_id id)
+{
+    struct map_slot *slot = map_put(&refill->repeated_once, (str){(const char *)&id, sizeof id});
+    if (!slot->value)
+        refill_repeat(refill, id);
+    slot->value = refill;
+}
+
 void refill_request_leases(struct refill *refill)
 {
     for (size_t room = budget_lease_room(refill->budget); refill->low.first && room;) {
@@ -114,4 +122,5 @@ void refill_batch_served(struct refill *refill, const struct batch *batch)
 void refill_release(struct refill *refill)
 {
     VEC_RELEASE(&refill->repeats);
+    map_release(&refill->repeated_once);
 }

@@ -13,6 +13,7 @@ struct refill {
     struct list low;       /* origins that need more URLs */
     size_t active_origins; /* those that have URLs at hand, or expect some */
     VEC(url_id) repeats;
+    struct map repeated_once; /* by id */
 };
 
 void refill_release(struct refill *refill);
@@ -23,6 +24,8 @@ void refill_expect_work(struct refill *refill, struct origin *origin, enum prior
 void refill_check(struct refill *refill, struct origin *origin);
 /* Has a finished URL fetched again, once all other work is done. */
 void refill_repeat(struct refill *refill, url_id id);
+/* The same, but only the first time in a run that it is called for that URL. */
+void refill_repeat_once(struct refill *refill, url_id id);
 
 /* These two add to the next batch: requests for leases, or for the origins that still have work. */
 void refill_request_leases(struct refill *refill);

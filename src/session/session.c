@@ -32,6 +32,7 @@ struct session_status session_status(const struct session *session)
         .is_logged_in = session->by_form || session->by_challenge ||
                         (session->by_static_credentials && session->fingerprint.probe_url_count),
         .is_renewing = session->confirmer.state == SESSION_RENEWING,
+        .was_renewed = session->confirmer.generation > 0,
         .has_credentials = session_is_watched(session),
         .has_sent_login = session->has_sent_login,
         .lacks_login = session_can_log_in(session) && !session->by_challenge && !session_is_watched(session),

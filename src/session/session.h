@@ -74,6 +74,7 @@ struct session *session_open(struct sessions *sessions, struct origin_queue *que
 struct session_status {
     bool is_logged_in; /* the login is known to work, so a 403 means what it says */
     bool is_renewing;
+    bool was_renewed;     /* in this run */
     bool has_credentials; /* a form login, cookies, a token or a certificate: no site has to ask for them */
     bool has_sent_login;  /* its first login went through forms, and did not find the visitor in already */
     bool lacks_login;     /* it has an account, and found nothing to use it for */
