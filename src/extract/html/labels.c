@@ -90,10 +90,11 @@ static void add_tooltips(struct label_reader *reader, struct source *source)
 }
 
 /* Whether a script asks before it lets the click through, or sends a form in its place. */
-static bool is_intercepted(str attributes)
+static bool is_intercepted(const struct label_reader *reader)
 {
-    if (str_find(attributes, S("onfirm")) == STR_NONE && str_find(attributes, S("submit(")) == STR_NONE)
+    if (!reader->may_be_intercepted)
         return false;
+    str attributes = reader->attributes;
     struct html_attribute attribute;
     while (html_next_attribute(&attributes, &attribute)) {
         bool is_handler = str_starts_nocase(attribute.name, S("on"));
@@ -112,7 +113,7 @@ static void label_links(const struct label_reader *reader, struct references *re
     bool confirms =
         reader->element.len && (name_is_among(label, WORDS_YES) || str_eq_nocase(label, S("yes")));
     unsigned flags = LINK_IS_ANCHOR | (reader->text.len ? LINK_HAS_TEXT : 0) |
-                     (confirms || is_intercepted(reader->attributes) ? LINK_SCRIPTED_METHOD : 0);
+                     (confirms || is_intercepted(reader) ? LINK_SCRIPTED_METHOD : 0);
     for (size_t i = reader->index; i < reader->end; i++) {
         struct link *link = &references->list.items[i];
         if (link->role == ROLE_PAGE) {
@@ -153,6 +154,9 @@ void label_open(struct label_reader *reader, struct references *references, size
         .element = anchor->tag == TAG_A ? S("") : anchor->name,
         .depth = 1,
         .attributes = attributes,
+        .may_be_intercepted = anchor->attributes & (HAS(OTHER) | HAS(DATA_CONFIRM) | HAS(DATA_TURBO_CONFIRM) |
+                                                    HAS(HX_CONFIRM)) ||
+                              str_find(token_value(anchor, ATTRIBUTE_CLASS), S("onfirm")) != STR_NONE,
     };
     if (anchor->tag == TAG_INPUT)
         reader->text = label_of(references->source, token_value(anchor, ATTRIBUTE_VALUE), IN_ATTRIBUTE);

@@ -19,8 +19,9 @@ struct label_reader {
     str first_caption;
     const struct cue *cues;
     unsigned cue_count;
-    str attributes; /* the anchor's, as written */
-    str wrapper;    /* the undecoded caption of an element that was opened with no text since */
+    bool may_be_intercepted; /* few anchors have a handler, and the others need no search for one */
+    str attributes;          /* the anchor's, as written */
+    str wrapper;             /* the undecoded caption of an element that was opened with no text since */
 };
 
 /* Whether it leads nowhere, so that only a script can answer its click. */
