@@ -134,6 +134,19 @@ static void place_nodes(struct ballot *ballot)
     }
 }
 
+/* Records often agree in their fields, and in the text right under their titles. */
+static bool is_part_of_record(const struct ballot *ballot, size_t index)
+{
+    const struct tree_node *node = &ballot->nodes[index], *title = &ballot->nodes[ballot->title];
+    if (ballot->counts[index].links || !ballot->title)
+        return false;
+    for (size_t i = index; i < ballot->count && ballot->nodes[i].start < node->end; i++)
+        if (ballot->nodes[i].kind == NODE_DATA)
+            return true;
+    return !ballot->counts[index].numbers && node->start >= title->end &&
+           node->start - title->end <= S("\n\n").len;
+}
+
 /* A bar of links may name the neighbouring pages, but a record's fields have more values than controls. */
 static bool looks_like_template(const struct ballot *ballot, size_t index)
 {
@@ -146,7 +159,7 @@ static bool looks_like_template(const struct ballot *ballot, size_t index)
     if (2 * counts->size > ballot->counts[0].size && 10 * counts->constant_links < 9 * counts->links)
         return false;
     if (ballot->places[index] == PLACE_BESIDE)
-        return true;
+        return !is_part_of_record(ballot, index);
     return ballot->places[index] == PLACE_NEAR && counts->constant_links &&
            2 * counts->constant_links >= counts->links &&
            2 * ballot->nodes[index].prose <= counts->size + PROSE_MARGIN / 4;

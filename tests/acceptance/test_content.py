@@ -52,6 +52,21 @@ def test_a_line_has_an_id_and_what_the_page_says_of_itself(hallpass, serve):
                            "modified_at": "2026-03-04T05:06:07Z"}.items()
 
 
+def test_fields_that_records_agree_in_are_content(hallpass, serve):
+    site = serve(handbook(beside=lambda n: f"<div><table><tr><th>Owner<td>Ops<tr><th>Rack<td>R{n}</table></div>"))
+    text = by_path(hallpass.crawl(site.url(), *TEXT), site)["/n3"]["markdown"]
+    assert "Ops" in text and "R3" in text and "All rights reserved" not in text
+
+
+def test_a_text_that_recurs_under_each_title_is_content(hallpass, serve):
+    alerts = {f"/n{n}": document(f'<div><a href="/">Front page</a></div><div><h1>Alert {n}</h1></div>'
+                                 "<div><p>The disk is nearly full.</p></div><div>All rights reserved</div>")
+              for n in range(1, 12)}
+    site = serve({**handbook(), **alerts})
+    text = by_path(hallpass.crawl(site.url(), *TEXT), site)["/n3"]["markdown"]
+    assert text.strip() == "# Alert 3\n\nThe disk is nearly full."
+
+
 def test_headers_state_what_the_page_does_not(hallpass, serve):
     headers = [("Content-Language", "fr, en"), ("Last-Modified", "Wed, 01 Jan 2020 00:00:00 GMT")]
     [row] = rows(hallpass.crawl(serve({"/": Response("<p>Bonjour", headers=headers)}).url(), *TEXT), "pages.jsonl")
