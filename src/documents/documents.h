@@ -36,7 +36,8 @@ enum conversion_result {
 
 struct conversion {
     enum conversion_result result;
-    str problem; /* why it has no text, as a sentence for people */
+    str problem;     /* why it has no text, as a sentence for people */
+    int local_errno; /* set if this process lacked descriptors, which is no fault of the file */
 };
 
 enum file_kind documents_sniff(const struct file *file);

@@ -12,8 +12,8 @@ enum {
 void draft_fail(struct draft *draft, enum conversion_result result, const char *problem)
 {
     if (draft->conversion.result == CONVERSION_DONE)
-        draft->conversion =
-            (struct conversion){result, str_of(arena_printf(draft->arena, "it has no text: %s", problem))};
+        draft->conversion = (struct conversion){
+            .result = result, .problem = str_of(arena_printf(draft->arena, "it has no text: %s", problem))};
 }
 
 void draft_refuse(struct draft *draft, const char *problem)

@@ -213,10 +213,13 @@ bool tool_run(struct draft *draft, enum tool tool, const struct body *body, stru
     struct child child = {.seconds = MIN_SECONDS + SECONDS_PER_MIB * (time_t)(body->size / MIB)};
     child.deadline = now() + child.seconds;
     bool has_started = start(tool, body, &child);
+    int start_errno = has_started ? 0 : errno;
     if (has_started && collect(draft, &child, out))
         await_exit(draft, &child);
     int status = has_started ? reap(&child) : 0;
     if (!has_started || (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_STARTED))
         draft_fail(draft, CONVERSION_INTERRUPTED, "its converter could not be started");
+    if (start_errno == EMFILE || start_errno == ENFILE)
+        draft->conversion.local_errno = start_errno;
     return draft->conversion.result == CONVERSION_DONE && (status == 0 || out->len > draft->room);
 }

@@ -1,5 +1,7 @@
 #include "request/page.h"
 
+#include <errno.h>
+
 #include "auth/indicators.h"
 #include "extract/extract.h"
 #include "fetch/decode.h"
@@ -165,6 +167,12 @@ static void convert(struct page *page)
     struct file file = file_of(page);
     page->conversion = documents_convert(&page->arena, &file, page->file_kind, &page->document);
     page->is_parsed = page->conversion.result == CONVERSION_DONE;
+    if (page->conversion.local_errno) {
+        struct error error;
+        errno = page->conversion.local_errno;
+        error_format_errno(&error, "cannot start a converter of documents");
+        fail_response(page, &error);
+    }
 }
 
 void page_parse(struct page *page, const struct network *network)
