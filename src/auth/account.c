@@ -6,7 +6,7 @@
 struct account *keyring_account(struct keyring *keyring, const struct password_rule *rule, bool is_proxy)
 {
     struct hash128 key = hash128(secret_reveal(rule->password), hash64(rule->user, is_proxy));
-    struct map_slot *slot = map_put(&keyring->accounts, (str){(const char *)&key, sizeof key});
+    struct map_slot *slot = map_put(&keyring->accounts, BYTES_OF(key));
     if (!slot->value) {
         struct account *account = slot->value = mem_zeroed(1, sizeof *account);
         account->key = key;

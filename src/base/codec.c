@@ -51,6 +51,12 @@ void varint_add(struct buf *out, uint64_t number)
     out->len = (size_t)(end - out->data);
 }
 
+void varint_add_text(struct buf *out, str text)
+{
+    varint_add(out, text.len);
+    buf_add(out, text);
+}
+
 bool varint_take(str *rest, uint64_t *number)
 {
     uint64_t sum = 0;

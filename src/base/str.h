@@ -19,6 +19,8 @@ typedef struct {
     }
 /* The arguments for a "%.*s". */
 #define STR_ARG(text) (int)(text).len, (text).len ? (text).ptr : ""
+/* The memory of a variable, as a key or a record. */
+#define BYTES_OF(value) ((str){(const char *)&(value), sizeof(value)})
 #define STR_NONE SIZE_MAX
 
 static inline bool ascii_is_digit(int c)

@@ -60,7 +60,7 @@ static uint64_t rank_of(const struct entry *entry)
 static bool add_key(struct merger *merger, const struct entry *entry, uint64_t key, struct error *error)
 {
     struct candidate_key item = {key, htobe64(rank_of(entry)), htobe64(entry->id)};
-    return sorter_add(merger->sorter, (str){(const char *)&item, sizeof item}, error);
+    return sorter_add(merger->sorter, BYTES_OF(item), error);
 }
 
 static uint64_t hash_path(struct merger *merger, const struct url *url)

@@ -64,11 +64,6 @@ static struct committer *committer_of(struct job *job)
     return CONTAINER_OF(job, struct committer, job);
 }
 
-static struct task *task_at(struct list_node *node)
-{
-    return CONTAINER_OF(node, struct task, job.node);
-}
-
 static void sync_output(struct job *job)
 {
     struct committer *committer = committer_of(job);

@@ -117,7 +117,7 @@ static struct question *ask(struct missing_pages *missing, const struct task *ta
 static struct route_notice *route_of(struct missing_pages *missing, const struct entry *entry)
 {
     uint64_t hash = route_hash(&entry->url, entry->discovery.blanks);
-    str key = {(const char *)&hash, sizeof hash};
+    str key = BYTES_OF(hash);
     struct route_notice *route = map_get(&missing->routes, key);
     if (!route && missing->routes.count < MAX_ROUTES)
         route = map_put(&missing->routes, key)->value = mem_zeroed(1, sizeof *route);
@@ -167,7 +167,7 @@ static bool decide(struct missing_pages *missing, struct task *task)
 void missing_pages_poll(struct missing_pages *missing)
 {
     for (size_t left = missing->waiting.count; left > 0; left--) {
-        struct task *task = CONTAINER_OF(list_shift(&missing->waiting), struct task, job.node);
+        struct task *task = task_at(list_shift(&missing->waiting));
         decide(missing, task) ? missing->resume(task) : missing_pages_wait(missing, task);
     }
 }

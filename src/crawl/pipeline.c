@@ -117,8 +117,7 @@ static void admission_resumed(struct ticket *ticket)
 static struct list_node *place_in_line(const struct list *pages, const struct task *task)
 {
     struct list_node *earlier = pages->last;
-    while (earlier && entry_priority(&CONTAINER_OF(earlier, struct task, job.node)->entry) >
-                          entry_priority(&task->entry))
+    while (earlier && entry_priority(&task_at(earlier)->entry) > entry_priority(&task->entry))
         earlier = earlier->previous;
     return earlier;
 }
@@ -137,7 +136,7 @@ static enum task_state queued(struct pipeline *pipeline, struct task *task)
 
 bool pipeline_send_next(struct origin_queue *queue)
 {
-    struct task *task = CONTAINER_OF(queue->pages.first, struct task, job.node);
+    struct task *task = task_at(queue->pages.first);
     if (!trial_allows(task->pipeline->admission->routes, task))
         return false;
     begin_attempt(task);
@@ -270,7 +269,7 @@ void pipeline_poll(struct pipeline *pipeline)
     quarantine_poll(&pipeline->quarantine);
     missing_pages_poll(&pipeline->missing);
     struct list_node *first = pipeline->waiting_for_memory.first;
-    struct task *task = first ? CONTAINER_OF(first, struct task, job.node) : NULL;
+    struct task *task = first ? task_at(first) : NULL;
     if (budget_grant_parse_alone(pipeline->budget, task)) {
         list_shift(&pipeline->waiting_for_memory);
         run(task, TASK_PARSE_ALONE);
@@ -328,7 +327,7 @@ static enum task_state after_confirm(struct pipeline *pipeline, struct task *tas
 static void queue_all(struct list tasks)
 {
     for (struct list_node *node; (node = list_shift(&tasks));)
-        run(CONTAINER_OF(node, struct task, job.node), TASK_QUEUED);
+        run(task_at(node), TASK_QUEUED);
 }
 
 /* It may wait for the other pages of its route, so none of them may wait for it. */
@@ -575,7 +574,7 @@ void pipeline_start(struct pipeline *pipeline, struct list *leased_tasks)
 {
     struct origin *origin = NULL;
     for (struct list_node *node; (node = list_shift(leased_tasks));) {
-        struct task *task = CONTAINER_OF(node, struct task, job.node);
+        struct task *task = task_at(node);
         if (!origin || !str_eq(origin->name, url_origin(&task->entry.url)))
             origin = origins_get(pipeline->refill->origins, url_origin(&task->entry.url));
         task->origin = origin;

@@ -21,13 +21,6 @@ struct answer_family {
     value_set volatile_values;
 };
 
-#define KEY_OF(value) ((str){(const char *)&(value), sizeof(value)})
-
-static struct task *task_at(struct list_node *node)
-{
-    return CONTAINER_OF(node, struct task, job.node);
-}
-
 /* --- Counting. --- */
 
 bool quarantine_counts(const struct entry *entry)
@@ -106,7 +99,7 @@ void quarantine_note_outcome(struct quarantine *quarantine, const struct task *t
 
 static struct answer_family *family_of(struct quarantine *quarantine, const struct revision *revision)
 {
-    struct map_slot *slot = map_put(&quarantine->families, KEY_OF(revision->signature.shape));
+    struct map_slot *slot = map_put(&quarantine->families, BYTES_OF(revision->signature.shape));
     if (!slot->value) {
         struct answer_family *family = slot->value = ARENA_NEW(&quarantine->arena, struct answer_family);
         *family = (struct answer_family){.kind = revision->kind, .first = revision->signature};
@@ -120,7 +113,7 @@ static void join_group(struct quarantine *quarantine, struct task *task)
     struct revision *revision = task->revision;
     struct answer_family *family = family_of(quarantine, revision);
     uint64_t key[] = {signature_hash(&revision->signature, family->volatile_values), family->volatile_values};
-    struct map_slot *slot = map_put(&quarantine->groups, KEY_OF(key));
+    struct map_slot *slot = map_put(&quarantine->groups, BYTES_OF(key));
     if (!slot->value)
         slot->value = ARENA_NEW(&quarantine->arena, struct answer_group);
     revision->group = slot->value;

@@ -74,7 +74,7 @@ void refill_repeat(struct refill *refill, url_id id)
 
 void refill_repeat_once(struct refill *refill, url_id id)
 {
-    struct map_slot *slot = map_put(&refill->repeated_once, (str){(const char *)&id, sizeof id});
+    struct map_slot *slot = map_put(&refill->repeated_once, BYTES_OF(id));
     if (!slot->value)
         refill_repeat(refill, id);
     slot->value = refill;

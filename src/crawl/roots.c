@@ -1,15 +1,10 @@
 #include "crawl/roots.h"
 
-static str key_of(const url_id *id)
-{
-    return (str){(const char *)id, sizeof *id};
-}
-
 size_t roots_find(const struct roots *roots, url_id id)
 {
     if (id == roots->ids[0])
         return 0;
-    const url_id *place = map_get(&roots->by_id, key_of(&id));
+    const url_id *place = map_get(&roots->by_id, BYTES_OF(id));
     return place ? (size_t)(place - roots->ids) : STR_NONE;
 }
 
@@ -36,7 +31,7 @@ static bool add_start_urls(struct roots *roots, struct frontier *frontier, struc
     roots->ids = mem_zeroed(count, sizeof *roots->ids);
     for (size_t i = count; i-- > 0;) {
         roots->ids[i] = additions[i].seen.id;
-        map_put(&roots->by_id, key_of(&roots->ids[i]))->value = &roots->ids[i];
+        map_put(&roots->by_id, BYTES_OF(roots->ids[i]))->value = &roots->ids[i];
     }
     free(additions);
     return ok;

@@ -84,7 +84,7 @@ static bool save_scope(struct crawl_state *state, const struct settings *setting
     buf_printf(&scope, "quota %llu\n", (unsigned long long)settings->network.quota);
     struct hash128 hash = hash128(buf_str(&scope), 0);
     scope.len = 0;
-    hex_encode(&scope, (str){(const char *)&hash, sizeof hash});
+    hex_encode(&scope, BYTES_OF(hash));
     bool ok = state_read_metadata(state, META_SCOPE, &before, error) &&
               frontier_write_metadata(state->frontier, S(META_SCOPE), buf_str(&scope), error);
     *has_changed = !str_eq(before, buf_str(&scope));

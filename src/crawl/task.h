@@ -90,6 +90,11 @@ static inline struct task *task_of(struct job *job)
     return CONTAINER_OF(job, struct task, job);
 }
 
+static inline struct task *task_at(struct list_node *node)
+{
+    return CONTAINER_OF(node, struct task, job.node);
+}
+
 static inline struct page *task_page(const struct task *task)
 {
     return &task->attempt->visit.page;

@@ -37,7 +37,7 @@ static inline struct ticket *ticket_of(struct job *job)
 
 static inline bool ticket_is_for_asset(const struct ticket *ticket)
 {
-    return ticket->candidate.role == ROLE_ASSET || ticket->candidate.role == ROLE_IMAGE;
+    return role_is_embedded(ticket->candidate.role);
 }
 
 static inline void ticket_refuse(struct ticket *ticket, struct reason reason)

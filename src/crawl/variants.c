@@ -49,21 +49,16 @@ struct scout {
     struct list waiting;
 };
 
-static str key_bytes(const uint64_t *key)
-{
-    return (str){(const char *)key, sizeof *key};
-}
-
 /* --- Parameters. --- */
 
 static struct parameter *parameter_with_key(struct variants *variants, uint64_t key)
 {
-    struct parameter *parameter = map_get(&variants->parameters, key_bytes(&key));
+    struct parameter *parameter = map_get(&variants->parameters, BYTES_OF(key));
     if (parameter || variants->parameters.count == MAX_PARAMETERS)
         return parameter;
     parameter = ARENA_NEW(&variants->parameters.keys, struct parameter);
     parameter->key = key;
-    map_put(&variants->parameters, key_bytes(&key))->value = parameter;
+    map_put(&variants->parameters, BYTES_OF(key))->value = parameter;
     return parameter;
 }
 
@@ -137,7 +132,7 @@ static struct family *add_family(struct variants *variants, uint64_t key)
 {
     if (variants->families.keys.size > MAX_FAMILY_MEMORY)
         map_release(&variants->families);
-    struct map_slot *slot = map_put(&variants->families, key_bytes(&key));
+    struct map_slot *slot = map_put(&variants->families, BYTES_OF(key));
     if (!slot->value)
         slot->value = ARENA_NEW(&variants->families.keys, struct family);
     return slot->value;
@@ -310,7 +305,7 @@ enum variant_step variants_judge(struct variants *variants, struct task *task, c
     if (task->is_scout || task->retries || task->role == ROLE_START ||
         !find_place(variants, &task->entry, &place))
         return VARIANT_REQUEST;
-    const struct family *family = map_get(&variants->families, key_bytes(&place.family));
+    const struct family *family = map_get(&variants->families, BYTES_OF(place.family));
     if (!family || !family->first.id)
         return family && family->has_failed ? VARIANT_REQUEST : take_turn(variants, task, place);
     struct pair pair;

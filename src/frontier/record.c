@@ -62,12 +62,6 @@ static str take_bytes(struct reader *reader, size_t count)
     return bytes;
 }
 
-static void add_text(struct buf *out, str text)
-{
-    varint_add(out, text.len);
-    buf_add(out, text);
-}
-
 static str take_text(struct reader *reader)
 {
     return take_bytes(reader, take_number(reader, SIZE_MAX));
@@ -123,7 +117,7 @@ void record_pack_discovery(struct buf *out, const struct discovery *discovery)
                         (discovery->is_foreign ? DISCOVERY_FOREIGN : 0));
     varint_add(out, discovery->standing);
     varint_add(out, discovery->blanks);
-    add_text(out, discovery->label);
+    varint_add_text(out, discovery->label);
     add_trail(out, &discovery->trail);
 }
 
@@ -160,18 +154,18 @@ static void add_version(struct buf *out, const struct stored_version *version)
     varint_add(out, version->size);
     varint_add(out, (uint64_t)version->fetched_at);
     add_hash(out, version->hash);
-    add_text(out, version->content_type);
-    add_text(out, version->etag);
-    add_text(out, version->last_modified);
+    varint_add_text(out, version->content_type);
+    varint_add_text(out, version->etag);
+    varint_add_text(out, version->last_modified);
     varint_add(out, (version->is_withdrawn ? VERSION_WITHDRAWN : 0) |
                         (version->is_anonymous ? VERSION_ANONYMOUS : 0) |
                         (version->needs_inlining ? VERSION_INLINING : 0) |
                         (version->is_view ? VERSION_VIEW : 0) | (version->is_noindex ? VERSION_NOINDEX : 0));
     varint_add(out, version->text_hash);
-    add_text(out, version->name);
+    varint_add_text(out, version->name);
     varint_add(out, version->extractor);
     varint_add(out, version->gist);
-    add_text(out, version->canonical);
+    varint_add_text(out, version->canonical);
     varint_add(out, version->wording);
 }
 
@@ -212,7 +206,7 @@ void record_pack_outcome(struct buf *out, const struct record *record, uint32_t 
     bool has_version = !version_is_blank(&entry->version);
     varint_add(out, OUTCOME_HAS_CODE | (record->has_links ? OUTCOME_HAS_LINKS : 0) |
                         (has_version ? OUTCOME_HAS_VERSION : 0));
-    add_text(out, entry->reason.text);
+    varint_add_text(out, entry->reason.text);
     varint_add(out, entry->reason.code);
     if (has_version)
         add_version(out, &entry->version);

@@ -17,6 +17,11 @@ enum role {
     ROLE_MENTION, /* a form's action, a canonical link and the like: rewritten, never followed */
 };
 
+static inline bool role_is_embedded(enum role role)
+{
+    return role == ROLE_ASSET || role == ROLE_IMAGE;
+}
+
 /* How a link is written in its document, and so how its replacement must be escaped. */
 enum link_syntax {
     SYNTAX_NONE,           /* it cannot be rewritten: a listing, a menu, a sitemap */

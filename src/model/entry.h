@@ -148,7 +148,7 @@ static inline bool entry_is_current(const struct entry *entry)
 
 static inline enum priority priority_of(enum role role, enum standing standing)
 {
-    if (role == ROLE_ASSET || role == ROLE_IMAGE)
+    if (role_is_embedded(role))
         return PRIORITY_ASSET;
     if (standing <= STANDING_ONWARD)
         return PRIORITY_CONTENT;

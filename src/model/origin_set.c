@@ -13,7 +13,7 @@ struct origin_node {
     size_t place;
 };
 
-static bool is_subdomain(str host, str parent)
+bool host_is_below(str host, str parent)
 {
     return host.len > parent.len && str_ends(host, parent) && host.ptr[host.len - parent.len - 1] == '.';
 }
@@ -22,7 +22,7 @@ bool origin_pattern_matches(const struct origin_pattern *pattern, const struct u
 {
     const struct url *origin = &pattern->origin;
     str host = url_host(url);
-    if (pattern->subdomains ? !is_subdomain(host, url_host(origin)) : !str_eq(host, url_host(origin)))
+    if (pattern->subdomains ? !host_is_below(host, url_host(origin)) : !str_eq(host, url_host(origin)))
         return false;
     return (url->scheme == origin->scheme && url->port == origin->port) || url_upgrades_scheme(origin, url);
 }

@@ -18,6 +18,8 @@ struct origin_set {
     VEC(size_t) wildcards;    /* the indexes of the others */
 };
 
+/* A subdomain, at any depth, and not `parent` itself. */
+bool host_is_below(str host, str parent);
 bool origin_pattern_matches(const struct origin_pattern *pattern, const struct url *url);
 
 /* The text of `url` must outlast the set. An origin that is there already is not added again. */

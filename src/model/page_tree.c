@@ -119,7 +119,7 @@ void tree_pack(struct buf *out, const struct page_tree *tree)
         str anchor = str_head(node->anchor, UINT16_MAX);
         struct packed_node packed = {node->start, node->end,  node->parent, node->path,
                                      node->prose, node->kind, node->flags,  (uint16_t)anchor.len};
-        buf_add(out, (str){(const char *)&packed, sizeof packed});
+        buf_add(out, BYTES_OF(packed));
         buf_add(out, anchor);
     }
     buf_add(out, tree->markdown);

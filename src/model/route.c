@@ -171,7 +171,7 @@ enum route_kind entry_route_kind(const struct entry *entry)
     default:
         break;
     }
-    if (entry->discovery.role == ROLE_ASSET || entry->discovery.role == ROLE_IMAGE)
+    if (role_is_embedded(entry->discovery.role))
         return ROUTE_ASSET;
     return entry_is_view(entry) ? ROUTE_VIEW : ROUTE_CONTENT;
 }

@@ -8,8 +8,6 @@
 #include "base/file.h"
 #include "output/mirror.h"
 
-#define KEY_OF(value) ((str){(const char *)&(value), sizeof(value)})
-
 static uint64_t modified_at(const struct stat *status)
 {
     return (uint64_t)status->st_mtim.tv_sec * 1000 * 1000 * 1000 + (uint64_t)status->st_mtim.tv_nsec;
@@ -56,7 +54,7 @@ void leftovers_claim(struct leftovers *leftovers, const struct entry *entry)
     struct buf name = {0};
     output_file_name(&leftovers->dirs->options.naming, &entry->url, entry->version.suffix, &name);
     uint64_t key = hash64(buf_str(&name), 0);
-    map_put(&leftovers->claimed, KEY_OF(key))->value = leftovers;
+    map_put(&leftovers->claimed, BYTES_OF(key))->value = leftovers;
     buf_release(&name);
 }
 
@@ -64,7 +62,7 @@ void leftovers_claim(struct leftovers *leftovers, const struct entry *entry)
 static bool remove_if_left(const struct leftovers *leftovers, str name, uint64_t since, struct error *error)
 {
     uint64_t key = hash64(name, 0);
-    if (map_get(&leftovers->claimed, KEY_OF(key)) || str_find(name, S("../")) != STR_NONE)
+    if (map_get(&leftovers->claimed, BYTES_OF(key)) || str_find(name, S("../")) != STR_NONE)
         return true;
     struct buf path = {0};
     struct stat status;

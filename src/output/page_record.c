@@ -4,12 +4,6 @@
 
 #define TEXT_MARK S("T")
 
-static void add_field(struct buf *out, str text)
-{
-    varint_add(out, text.len);
-    buf_add(out, text);
-}
-
 static str take_field(str *rest)
 {
     uint64_t length = 0;
@@ -26,9 +20,9 @@ void page_record_pack(struct buf *out, const struct page_record *record)
         return;
     }
     buf_add(out, TEXT_MARK);
-    add_field(out, record->members);
-    add_field(out, record->origin);
-    add_field(out, record->title);
+    varint_add_text(out, record->members);
+    varint_add_text(out, record->origin);
+    varint_add_text(out, record->title);
     tree_pack(out, &record->tree);
 }
 

@@ -25,7 +25,7 @@ static struct route_row *row_for(struct route_table *table, const struct entry *
 {
     uint64_t hash = is_elsewhere(entry) ? hash64(url_origin(&entry->url), 0)
                                         : route_hash(&entry->url, entry->discovery.blanks);
-    str key = {(const char *)&hash, sizeof hash};
+    str key = BYTES_OF(hash);
     bool overflows = table->arena.size > MAX_TABLE_MEMORY && !map_get(&table->by_hash, key);
     struct map_slot *slot = map_put(&table->by_hash, overflows ? S(OTHER_ROUTES) : key);
     if (!slot->value) {

@@ -68,7 +68,7 @@ static bool write_run(struct sorter *sorter, struct error *error)
     sort_items(sorter);
     VEC_EACH (item, &sorter->items) {
         uint32_t length = (uint32_t)item->len;
-        buf_add(&file->pending, (str){(const char *)&length, sizeof length});
+        buf_add(&file->pending, BYTES_OF(length));
         if (!outfile_add(file, *item, error))
             return false;
     }

@@ -170,7 +170,7 @@ static bool add_candidate(void *context, uint64_t url_hash, uint64_t position, s
         return true;
     struct candidate candidate = {hash64(templates->record.origin, 0), htobe64(url_hash),
                                   htobe64(~templates->candidate_count++), position};
-    return sorter_add(templates->candidates, (str){(const char *)&candidate, sizeof candidate}, error);
+    return sorter_add(templates->candidates, BYTES_OF(candidate), error);
 }
 
 bool templates_learn(struct templates *templates, struct text_store *store, struct error *error)

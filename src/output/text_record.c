@@ -18,8 +18,8 @@ bool text_record_write(struct outfile *file, struct text_record record, str text
     record.length = text.len;
     uint64_t checksum = checksum_of(&record, text);
     record.length ^= LENGTH_MARK;
-    buf_add(&file->pending, (str){(const char *)&record, sizeof record});
-    buf_add(&file->pending, (str){(const char *)&checksum, sizeof checksum});
+    buf_add(&file->pending, BYTES_OF(record));
+    buf_add(&file->pending, BYTES_OF(checksum));
     return outfile_add(file, text, error);
 }
 

@@ -16,8 +16,6 @@ enum {
     LOG_READ_AHEAD = 4096, /* once it is read out of order */
 };
 
-#define BYTES_OF(value) ((str){(const char *)&(value), sizeof(value)})
-
 /* In a base's `run`: the head is followed by its checksum, and the records have theirs. Format 1 lacks it. */
 #define HAS_CHECKSUMS (UINT64_C(1) << 63)
 /* Of the record that ends a base with checksums, so that a cut one is noticed. */

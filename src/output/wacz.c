@@ -115,7 +115,7 @@ static bool list_page(struct package *package, const struct newest_page *page, s
     uint64_t id = hash64(page->url, 0);
     line->len = 0;
     buf_add(line, S("{\"id\":\""));
-    hex_encode(line, (str){(const char *)&id, sizeof id});
+    hex_encode(line, BYTES_OF(id));
     buf_add_char(line, '"');
     json_add_member(line, "url", page->url);
     json_add_member(line, "ts", date);

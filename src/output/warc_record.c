@@ -101,7 +101,7 @@ static void add_field(struct buf *fields, str name, str value)
 static void add_id(struct recorder *recorder, str name, uint64_t number)
 {
     static const size_t group_sizes[] = {4, 2, 2, 2, 6};
-    struct hash128 hash = hash128((str){(const char *)&number, sizeof number}, recorder->id_seed);
+    struct hash128 hash = hash128(BYTES_OF(number), recorder->id_seed);
     char bytes[UUID_SIZE];
     memcpy(bytes, &hash, sizeof bytes);
     bytes[6] = (char)((bytes[6] & 0x0F) | 0x40);

@@ -60,16 +60,11 @@ unsigned fact_count(const struct routes *routes, enum fact fact, uint64_t key)
     return tally_get(&routes->tables[TABLE_FACTS], hash_join(fact, key));
 }
 
-static str bytes_of(const uint64_t *verdict)
-{
-    return (str){(const char *)verdict, sizeof *verdict};
-}
-
 static void keep_verdict(struct routes *routes, uint64_t verdict)
 {
-    if (routes->verdicts.count == MAX_VERDICTS || map_get(&routes->verdicts, bytes_of(&verdict)))
+    if (routes->verdicts.count == MAX_VERDICTS || map_get(&routes->verdicts, BYTES_OF(verdict)))
         return;
-    map_put(&routes->verdicts, bytes_of(&verdict))->value = routes;
+    map_put(&routes->verdicts, BYTES_OF(verdict))->value = routes;
     add_to_journal(routes, EVENT_VERDICT, verdict, 0);
 }
 
@@ -81,7 +76,7 @@ void add_verdict(struct routes *routes, enum route_finding finding, uint64_t key
 bool has_verdict(const struct routes *routes, enum route_finding finding, uint64_t key)
 {
     uint64_t verdict = hash_join(finding, key);
-    return map_get(&routes->verdicts, bytes_of(&verdict));
+    return map_get(&routes->verdicts, BYTES_OF(verdict));
 }
 
 static uint64_t use_of(const struct account *account)

@@ -107,11 +107,6 @@ static inline uint64_t entry_route_hash(const struct entry *entry)
     return route_hash(&entry->url, entry->discovery.blanks);
 }
 
-static inline bool role_is_embedded(enum role role)
-{
-    return role == ROLE_ASSET || role == ROLE_IMAGE;
-}
-
 /* --- knowledge.c --- */
 
 /* True if it is new. */

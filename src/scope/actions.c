@@ -23,11 +23,6 @@ struct evidence {
     struct label label;
 };
 
-static bool is_embedded(enum role role)
-{
-    return role == ROLE_ASSET || role == ROLE_IMAGE;
-}
-
 static bool has_trait(const struct evidence *evidence, enum link_trait trait)
 {
     struct page_links *page = evidence->page;
@@ -219,7 +214,8 @@ enum link_purpose actions_judge_link(struct page_links *page, size_t index)
     const struct link *link = &page->links[index];
     if (link->flags & LINK_VOUCHED)
         return PURPOSE_VOUCHED;
-    struct evidence evidence = {page, link, address_of(&link->url, is_embedded(link->role)), label_of(link)};
+    struct evidence evidence = {page, link, address_of(&link->url, role_is_embedded(link->role)),
+                                label_of(link)};
     const struct address *address = &evidence.address;
     if (address->suspicion == SUSPICION_CERTAIN ||
         (address->token && !has_trait(&evidence, TRAIT_SESSION_TOKEN)))
@@ -235,7 +231,7 @@ enum link_purpose actions_judge_link(struct page_links *page, size_t index)
 
 str actions_judge_url(const struct url *url, enum role role, bool is_vouched)
 {
-    struct address address = address_of(url, is_embedded(role));
+    struct address address = address_of(url, role_is_embedded(role));
     if (address.suspicion >= (is_vouched ? SUSPICION_CERTAIN : SUSPICION_AMBIGUOUS)) {
         if (address.command == COMMAND_LOGOUT)
             return REASON("it looks as if it logs out");

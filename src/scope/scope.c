@@ -197,7 +197,7 @@ struct reason scope_reason(struct scope *scope, const struct filter *filter, str
 uint32_t scope_link_depth(const struct scope *scope, size_t root, uint32_t depth, enum role role)
 {
     const struct scope_settings *settings = scope->settings;
-    if (role == ROLE_ASSET || role == ROLE_IMAGE || role == ROLE_FRAME)
+    if (role_is_embedded(role) || role == ROLE_FRAME)
         return settings->chains.items[settings->roots.items[root].chain].assets_add_depth ? depth + 1 : depth;
     return role == ROLE_SITEMAP ? depth : depth + 1;
 }

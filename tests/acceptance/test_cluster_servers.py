@@ -5,18 +5,7 @@ import socket
 import subprocess
 import time
 
-import pytest
-
-from lab import postgres
 from lab.site import page, tree
-
-
-@pytest.fixture(scope="module")
-def server():
-    if not postgres.INSTALLED:
-        pytest.skip("needs Debian's postgresql package")
-    with postgres.running("-F") as running:
-        yield running
 
 
 def test_a_silent_first_host_gives_way_to_the_second(hallpass, serve, server):

@@ -11,6 +11,14 @@ from lab import offline
 from lab.site import Response, page
 
 
+def shown_in_chromium(hallpass, file):
+    return subprocess.run([
+        "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={hallpass.folder / 'profile'}",
+        "--dump-dom", file.as_uri(),
+    ], capture_output=True, text=True, timeout=60, check=True).stdout
+
+
 @pytest.mark.real
 def test_a_style_sheet_and_a_script_with_integrity_and_crossorigin_load_from_disk(hallpass, serve):
     def checked(text):
@@ -26,11 +34,7 @@ def test_a_style_sheet_and_a_script_with_integrity_and_crossorigin_load_from_dis
         "/site.js": Response(script, content_type="text/javascript"),
     })
     home = hallpass.crawl(site.url(), "--no-render").file(site.url())
-    shown = subprocess.run([
-        "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={hallpass.folder / 'profile'}",
-        "--dump-dom", home.as_uri(),
-    ], capture_output=True, text=True, timeout=60, check=True).stdout
+    shown = shown_in_chromium(hallpass, home)
     assert "<title>ran rgb(1, 2, 3)</title>" in shown
 
 
@@ -44,11 +48,7 @@ def test_an_icon_from_an_svg_sprite_shows_from_disk(hallpass, serve):
         "/img/icons.svg": Response(sprite, content_type="image/svg+xml"),
     })
     home = hallpass.crawl(site.url()).file(site.url())
-    shown = subprocess.run([
-        "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={hallpass.folder / 'profile'}",
-        "--dump-dom", home.as_uri(),
-    ], capture_output=True, text=True, timeout=60, check=True).stdout
+    shown = shown_in_chromium(hallpass, home)
     assert "<title>width 20</title>" in shown
 
 
@@ -60,11 +60,7 @@ def test_a_content_security_policy_that_names_the_site_does_not_block_its_styles
         <link rel="stylesheet" href="/site.css">
         <body onload="document.title = getComputedStyle(document.body).color">""")
     home = hallpass.crawl(site.url()).file(site.url())
-    shown = subprocess.run([
-        "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={hallpass.folder / 'profile'}",
-        "--dump-dom", home.as_uri(),
-    ], capture_output=True, text=True, timeout=60, check=True).stdout
+    shown = shown_in_chromium(hallpass, home)
     assert "<title>rgb(1, 2, 3)</title>" in shown
 
 

@@ -2,19 +2,15 @@
 
 #include "base/hash.h"
 #include "fetch/browser/devtools.h"
-
-static bool is_below(str host, str domain)
-{
-    return host.len > domain.len && str_ends(host, domain) && host.ptr[host.len - domain.len - 1] == '.';
-}
+#include "model/origin_set.h"
 
 static bool is_for(const struct identity *identity, const struct cookie *cookie)
 {
     VEC_EACH (pattern, &identity->origins) {
         str host = url_host(&pattern->origin);
         bool is_at_host = str_eq(host, cookie->domain) && (cookie->subdomains || !pattern->subdomains);
-        if (is_at_host || (cookie->subdomains && is_below(host, cookie->domain)) ||
-            (pattern->subdomains && is_below(cookie->domain, host)))
+        if (is_at_host || (cookie->subdomains && host_is_below(host, cookie->domain)) ||
+            (pattern->subdomains && host_is_below(cookie->domain, host)))
             return true;
     }
     return false;

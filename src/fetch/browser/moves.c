@@ -32,7 +32,7 @@ uint64_t move_place_of(const struct url *url, str shell)
 
 static struct trial *trial_for(struct move_trials *trials, uint64_t place)
 {
-    str key = {(const char *)&place, sizeof place};
+    str key = BYTES_OF(place);
     if (trials->by_place.count >= MAX_PLACES)
         return map_get(&trials->by_place, key);
     struct map_slot *slot = map_put(&trials->by_place, key);

@@ -22,7 +22,7 @@ static void add_key(struct buf *array, const struct worker *worker, str href)
 {
     struct hash128 hash = hash128(href, worker->seed);
     struct url_digest key = {{htobe64(hash.high), htobe64(hash.low)}};
-    array_add_bytes(array, (str){(const char *)&key, sizeof key});
+    array_add_bytes(array, BYTES_OF(key));
 }
 
 static void forget_rows(struct addition_batch *batch)

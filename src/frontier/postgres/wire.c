@@ -22,14 +22,14 @@ void parameters_add_bytes(struct parameters *parameters, str bytes)
 void parameters_add_number(struct parameters *parameters, uint64_t number)
 {
     uint64_t bytes = htobe64(number);
-    parameters_add_bytes(parameters, (str){(const char *)&bytes, sizeof bytes});
+    parameters_add_bytes(parameters, BYTES_OF(bytes));
 }
 
 struct buf *parameters_add_array(struct parameters *parameters, enum element_type type)
 {
     struct array_header header = {htobe32(1), 0, htobe32(type), 0, htobe32(1)};
     struct buf *array = next_value(parameters);
-    buf_add(array, (str){(const char *)&header, sizeof header});
+    buf_add(array, BYTES_OF(header));
     return array;
 }
 
@@ -47,7 +47,7 @@ size_t array_count(const struct buf *array)
 void array_add_bytes(struct buf *array, str bytes)
 {
     uint32_t length = htobe32(bytes.ptr ? (uint32_t)bytes.len : UINT32_MAX);
-    buf_add(array, (str){(const char *)&length, sizeof length});
+    buf_add(array, BYTES_OF(length));
     buf_add(array, bytes);
     ((struct array_header *)(void *)array->data)->count = htobe32((uint32_t)array_count(array) + 1);
 }
@@ -55,7 +55,7 @@ void array_add_bytes(struct buf *array, str bytes)
 void array_add_number(struct buf *array, uint64_t number)
 {
     uint64_t bytes = htobe64(number);
-    array_add_bytes(array, (str){(const char *)&bytes, sizeof bytes});
+    array_add_bytes(array, BYTES_OF(bytes));
 }
 
 str cell_bytes(const PGresult *rows, int row, int column)

@@ -86,7 +86,7 @@ static str copy_column(struct search *search, int column)
 
 static bool add_hit(struct search *search, int64_t id)
 {
-    struct map_slot *slot = map_put(&search->seen, (str){(const char *)&id, sizeof id});
+    struct map_slot *slot = map_put(&search->seen, BYTES_OF(id));
     if (slot->value)
         return true;
     slot->value = search;
