@@ -234,7 +234,7 @@ static void describe_link(const struct linker *linker, struct task *task, size_t
         routes_describe_redirect(&task->entry, &link->url, discovery);
     } else if (out->survey.page && (reading || is_new(found) || found->standing == STANDING_SERIES)) {
         routes_describe_link(linker->routes, &out->survey, link, reading, discovery);
-        discovery->label = link->label.len ? keep_label(out->page.arena, link->label) : (str){0};
+        discovery->label = link->label.len ? keep_label(&out->labels, link->label) : (str){0};
     }
 }
 
@@ -296,8 +296,11 @@ static void follow_window(struct linker *linker, struct task *task)
     if (out->done) {
         pack_window(out);
         make_keys(linker->seen, out);
-        if (out->survey.page && task_page(task)->document.kind == DOCUMENT_HTML)
+        arena_release(&out->labels);
+        if (out->survey.page && task_page(task)->document.kind == DOCUMENT_HTML) {
+            body_shed(task_page(task)->content); /* labels point into it, so reading them loads it again */
             survey_window(linker, out);
+        }
     }
     for (size_t i = 0, size = window_size(out); i < size; i++) {
         size_t index = out->done++;

@@ -38,6 +38,7 @@ static void forget_response(struct pipeline *pipeline, struct task *task)
     page_release(task_page(task));
     render_job_free(attempt->render_job);
     buf_release(&attempt->outlinks.list);
+    arena_release(&attempt->outlinks.labels);
     attempt->render_job = NULL;
     attempt->outlinks = (struct outlinks){0};
     attempt->wording = (struct wording){0};

@@ -19,7 +19,8 @@ struct outlinks {
     size_t done;
     struct survey survey; /* of one window; it has no `page` unless these are a page's own links */
     size_t next_reading;
-    /* These two cover one window of links. The items of earlier windows are packed in `list`. */
+    /* These three cover one window of links. The items of earlier windows are packed in `list`. */
+    struct arena labels;
     struct hash128 *keys;
     struct link_item *items;
     struct buf list;
