@@ -49,6 +49,7 @@ enum link_flag {
     LINK_NEEDS_ORIGIN = 1 << 10, /* a sprite or a mask, which no browser loads from disk */
     LINK_UNPROVEN =
         1 << 11, /* its LINK_SCRIPTED_METHOD is only a doubt: nothing shows what the script does */
+    LINK_IS_CONTROL = 1 << 12, /* a click has a script request it, so it acts unless it is known to read */
 };
 
 enum cue_kind {

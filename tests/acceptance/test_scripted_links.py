@@ -3,7 +3,7 @@
 import re
 
 from lab.site import Response, page
-from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, app_with, document
 
 
 def test_a_start_page_that_only_redirects_by_script_leads_to_the_site(hallpass, serve):
@@ -119,3 +119,13 @@ def test_what_a_script_only_posts_to_or_might_call_is_never_requested(hallpass, 
     app = WebApp(serve, {"/": document(body), "/history": Response("<p>tickethistory</p>")})
     assert hallpass.crawl(app.url(), "-u", ACCOUNT).holds("tickethistory")
     assert not [request.target for request in app.site.requests if request.target.startswith("/k/")]
+
+
+def test_what_a_click_has_a_script_request_is_left_alone_unless_it_is_known_to_read(hallpass, serve):
+    app = app_with(serve, """<button onclick="$('#n').load('/k/7/plus')">+1</button>
+        <b onclick="fetch('/k/hurra').then(r => r.text()).then(t => n.innerHTML = t)">Hurra</b>
+        <span hx-get="/k/8/heja">Heja</span><a href="#" onclick="showIn('n', '/k/kudos')">Kudos</a>
+        <input type="button" value="Me too" onclick="location = '/k/9/too'">
+        <script>function showIn(id, address) { $('#' + id).load(address) }</script>""")
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).code == 0
+    assert not [target for target in app.site.fetched() if target.startswith("/k/")]

@@ -1,9 +1,7 @@
 #include "extract/html/menus.h"
 
 #include "extract/script/effects.h"
-#include "keywords/keywords.h"
-#include "keywords/words.h"
-#include "model/media.h"
+#include "extract/script/values.h"
 
 enum {
     MAX_MENU_HANDLER_SIZE = 512 /* each option repeats a part of it */
@@ -23,14 +21,6 @@ static str string_at(struct source *source, const struct outline *outline, size_
     if (outline_at(outline, index)->kind == SCRIPT_STRING)
         script_unescape(&value, outline_at(outline, index)->text);
     return arena_take_buf(source->arena, &value);
-}
-
-static bool has_digit(str text)
-{
-    for (size_t i = 0; i < text.len; i++)
-        if (ascii_is_digit(text.ptr[i]))
-            return true;
-    return false;
 }
 
 /* Reads "[string +] value [+ string]". */
@@ -53,8 +43,8 @@ static void read_destination(struct menu_reader *menu, struct source *source, co
         return;
     menu->kind = strings ? MENU_PATTERN : MENU_DIRECT;
     /* A choice that goes with a record's id most often sets one of its fields. */
-    menu->is_doubtful = has_digit(menu->prefix) || has_digit(menu->suffix) ||
-                        (str_starts(menu->prefix, S("?")) && has_digit(url_path(source->url)));
+    menu->is_doubtful = text_has_digit(menu->prefix) || text_has_digit(menu->suffix) ||
+                        (str_starts(menu->prefix, S("?")) && text_has_digit(url_path(source->url)));
 }
 
 static void read_handler(struct menu_reader *menu, struct source *source, const struct outline *outline)
@@ -70,50 +60,7 @@ static void read_handler(struct menu_reader *menu, struct source *source, const 
     }
     enum callee_meaning meaning = callee_meaning_of(menu->callee);
     menu->kind = meaning == CALLEE_CHANGES ? MENU_NONE : MENU_OPAQUE;
-    menu->is_doubtful = meaning != CALLEE_NAVIGATES;
-}
-
-static keyword_flags flags_of_words(str name)
-{
-    keyword_flags flags = 0;
-    for (str word; (word = word_next(&name)).len;)
-        flags |= keyword_flags_of(word);
-    return flags;
-}
-
-/* Whether what is chosen under this name is a page, a date or a shelf, and no value that the site keeps. */
-static bool names_place(str name)
-{
-    return flags_of_words(name) & (KEYWORD_READING | KEYWORD_PAGING | KEYWORD_DATE | KEYWORD_LIBRARY) ||
-           callee_meaning_of(name) == CALLEE_NAVIGATES;
-}
-
-/* "/ticket/7/owner/3", but neither "/ticket/7", "/2024/05/" nor "/list/7/page/2". */
-static bool path_goes_past_record(str path)
-{
-    for (bool follows_id = false; path.len;) {
-        str segment = str_next(&path, '/');
-        if (follows_id && segment.len && !word_is_number(segment) && !names_place(segment))
-            return true;
-        follows_id = word_is_number(segment) && !word_is_year(segment);
-    }
-    return false;
-}
-
-/* Whether the address does more than name a page or a record. */
-static bool passes_value(str address)
-{
-    str rest = str_next(&address, '#'), path = str_next(&rest, '?'), name, value;
-    str extension =
-        str_skip(path, str_find_last(path, '.') == STR_NONE ? path.len : str_find_last(path, '.') + 1);
-    if (!rest.len)
-        return path_goes_past_record(path) && !media_extension_is_document(extension) &&
-               !str_is_one_of(extension, "html htm");
-    unsigned others = 0;
-    while (url_query_next(&rest, &name, &value))
-        if (!names_place(name) && (++others > 1 || !word_is_number(value)))
-            return true;
-    return false;
+    menu->is_doubtful = meaning == CALLEE_UNKNOWN;
 }
 
 void menu_read_select(struct menu_reader *menu, struct source *source, const struct token *tag,
@@ -127,12 +74,12 @@ void menu_read_select(struct menu_reader *menu, struct source *source, const str
     outline_init(&outline, source_keep(source, handler, IN_ATTRIBUTE));
     str name = token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_ID);
     /* One without a name is no field of a form, so a script listens to it. Others have a "Go" button. */
-    bool has_listener = !(tag->attributes & HAS(NAME)) || callee_meaning_of(name) == CALLEE_NAVIGATES;
+    bool has_listener = !(tag->attributes & HAS(NAME)) || name_leads_to_page(name);
     if ((handler.len || has_listener) && !script_may_change_data(&outline))
         read_handler(menu, source, &outline);
-    if (flags_of_words(name) & KEYWORD_SETTING)
+    if (name_is_setting(name))
         menu->is_doubtful = true;
-    menu->chooses_place = names_place(name);
+    menu->chooses_place = name_is_place(name);
     outline_release(&outline);
 }
 
@@ -164,7 +111,7 @@ bool menu_read_option(const struct menu_reader *menu, struct script_reader *scri
     str address = reference.address.len
                       ? reference.address
                       : source_decode(scripts->references->source, reference.text, IN_ATTRIBUTE);
-    if (menu->is_doubtful || (!menu->chooses_place && passes_value(address)))
+    if (menu->is_doubtful || (!menu->chooses_place && address_passes_value(address)))
         reference.flags = LINK_SCRIPTED_METHOD;
     if (!references_add(scripts->references, reference))
         return false;

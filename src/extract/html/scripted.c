@@ -2,6 +2,7 @@
 
 #include "extract/html/tag_links.h"
 #include "extract/script/effects.h"
+#include "extract/script/values.h"
 
 /* In bytes. Longer code is a library or data, which names no page. */
 enum {
@@ -16,7 +17,18 @@ struct code {
     bool needs_click;
     bool may_change_data;
     bool sets_state;
+    bool is_button;
 };
+
+/* A click that stays on the page, or that hands a record a value, is there to do something. */
+static bool is_control(const struct code *code, const struct script_address *address,
+                       enum callee_meaning callee)
+{
+    if (address->use == USE_CONTENT || callee == CALLEE_REQUESTS)
+        return true;
+    return (code->is_button || callee == CALLEE_SHOWS) && text_has_digit(address->text) &&
+           address_passes_value(address->text);
+}
 
 /* The functions that describe a reference are false if the address makes none. */
 static bool describe_clicked(const struct code *code, const struct script_address *address,
@@ -30,6 +42,8 @@ static bool describe_clicked(const struct code *code, const struct script_addres
         reference->flags |= LINK_SCRIPTED_METHOD;
     else if (callee == CALLEE_UNKNOWN)
         reference->flags |= DOUBTFUL_LINK;
+    else if (is_control(code, address, callee))
+        reference->flags |= CONTROL_LINK;
     return !changes || reference->syntax != SYNTAX_NONE;
 }
 
@@ -117,11 +131,18 @@ static bool holds_state(const struct token *tag)
            token_has_word(tag, ATTRIBUTE_ROLE, "checkbox radio switch menuitemcheckbox menuitemradio");
 }
 
+static bool is_button(const struct token *tag)
+{
+    return tag->tag == TAG_BUTTON || tag->tag == TAG_INPUT ||
+           token_has_word(tag, ATTRIBUTE_ROLE, "button menuitem") ||
+           token_has_word(tag, ATTRIBUTE_CLASS, "btn button");
+}
+
 static void read_handler(struct script_reader *reader, const struct token *tag, str raw, bool needs_click)
 {
     if (raw.len <= MAX_HANDLER_SIZE)
         read_code(reader, (struct code){compound_of(raw), IN_ATTRIBUTE, needs_click,
-                                        tag_has_scripted_method(tag), holds_state(tag)});
+                                        tag_has_scripted_method(tag), holds_state(tag), is_button(tag)});
 }
 
 /* An address that a script of the site, or htmx, takes from an attribute. */
@@ -141,20 +162,28 @@ static bool is_htmx(str name, const char *own)
                          str_of(own));
 }
 
-/* A request whose answer is thrown away is made for its effect on the server. */
-static bool discards_answer(str attributes)
+static str htmx_value(str attributes, const char *name)
 {
     for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
-        if (is_htmx(attribute.name, "hx-swap"))
-            return str_is_one_of(str_next_word(&attribute.value), "none delete");
-    return false;
+        if (is_htmx(attribute.name, name))
+            return str_next_word(&attribute.value);
+    return S("");
+}
+
+static unsigned htmx_flags(const struct script_reader *reader, str attributes)
+{
+    /* A request whose answer is thrown away is made for its effect on the server. */
+    if (reader->confirming_depth || str_is_one_of(htmx_value(attributes, "hx-swap"), "none delete"))
+        return LINK_SCRIPTED_METHOD;
+    str pushed = htmx_value(attributes, "hx-push-url"), triggers = htmx_value(attributes, "hx-trigger");
+    bool navigates = pushed.len && !str_eq(pushed, S("false"));
+    return navigates || str_is_one_of(str_next(&triggers, ','), "load revealed intersect") ? 0 : CONTROL_LINK;
 }
 
 /* A row or a card opens its record. A button, or what opens a dialog, may do anything with its address. */
 static bool is_row(const struct token *tag, str attributes)
 {
-    if (!(tag->traits & TRAIT_BLOCK) || token_has_word(tag, ATTRIBUTE_ROLE, "button menuitem") ||
-        token_has_word(tag, ATTRIBUTE_CLASS, "btn button"))
+    if (!(tag->traits & TRAIT_BLOCK) || is_button(tag))
         return false;
     for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
         if (str_ends_nocase(attribute.name, S("-toggle")) && str_eq_nocase(attribute.value, S("modal")))
@@ -187,10 +216,7 @@ static void read_attribute(struct script_reader *reader, const struct token *tag
         add_declared(reader, tag, value,
                      is_row(tag, attributes) && str_ends_nocase(name, S("href")) ? 0 : DOUBTFUL_LINK);
     else if (is_htmx(name, "hx-get"))
-        add_declared(reader, tag, value,
-                     reader->confirming_depth || discards_answer(attributes)
-                         ? LINK_SAME_ORIGIN | LINK_SCRIPTED_METHOD
-                         : LINK_SAME_ORIGIN);
+        add_declared(reader, tag, value, LINK_SAME_ORIGIN | htmx_flags(reader, attributes));
 }
 
 bool scripted_read_attributes(struct script_reader *reader, const struct token *tag, str attributes)
@@ -216,28 +242,33 @@ void scripted_track_confirm(struct script_reader *reader, const struct token *to
     }
 }
 
-static void find_changing_functions(const struct script_reader *reader, struct map *names)
+static void read_functions(const struct script_reader *reader, struct script_functions *functions)
 {
     VEC_EACH (script, &reader->scripts) {
         struct outline outline;
         outline_init(&outline, *script);
-        script_add_changing_functions(&outline, names);
+        script_functions_add(functions, &outline);
         outline_release(&outline);
     }
 }
 
 static void answer_questions(struct script_reader *reader, bool page_has_text)
 {
-    struct map changing = {0};
-    find_changing_functions(reader, &changing);
+    struct script_functions functions = {0};
+    read_functions(reader, &functions);
     VEC_EACH (question, &reader->questions) {
         struct link *link = references_find(reader->references, question->offset);
-        if (link && question->callee.len && map_get(&changing, question->callee))
+        if (!link)
+            continue;
+        enum callee_meaning meaning = script_functions_meaning(&functions, question->callee);
+        if (meaning == CALLEE_CHANGES)
             link->role = ROLE_MENTION;
-        else if (link && !question->callee.len && !page_has_text) /* it is there only to send visitors on */
+        else if (meaning == CALLEE_REQUESTS)
+            link->flags |= CONTROL_LINK;
+        else if (!question->callee.len && !page_has_text) /* it is there only to send visitors on */
             link->flags = LINK_OPENS_PAGE;
     }
-    map_release(&changing);
+    script_functions_release(&functions);
 }
 
 void scripted_finish(struct script_reader *reader, bool page_has_text)

@@ -4,15 +4,17 @@
 #include "keywords/words.h"
 
 #define SENDING_WORDS "confirm confirmation prompt submit post postback put patch delete beacon"
+#define REQUESTING_WORDS "load fetch ajax xhr XMLHttpRequest axios getJSON"
+#define SHOWING_WORDS "show view display"
 #define NAVIGATING_WORDS \
-    "open go goto nav navigate jump redirect visit show view display popup pop window win page load " \
+    "open go goto nav navigate jump redirect visit popup pop window win page " \
     "download location href url link"
 
 /* In showPost the word is a noun. */
 static bool only_shows_post(str name)
 {
-    return str_is_one_of(word_next(&name), "show view display") &&
-           str_eq_nocase(word_next(&name), S("post")) && !word_next(&name).len;
+    return str_is_one_of(word_next(&name), SHOWING_WORDS) && str_eq_nocase(word_next(&name), S("post")) &&
+           !word_next(&name).len;
 }
 
 static bool token_may_change_data(const struct script_token *token)
@@ -35,7 +37,21 @@ bool script_may_change_data(const struct outline *outline)
     return false;
 }
 
-void script_add_changing_functions(const struct outline *outline, struct map *names)
+static bool changes_at(const struct outline *outline, size_t index)
+{
+    return token_may_change_data(outline_at(outline, index));
+}
+
+static bool requests_at(const struct outline *outline, size_t index)
+{
+    return outline_is_one_of(outline, index, SCRIPT_WORD, REQUESTING_WORDS) ||
+           outline_is_one_of(outline, index, SCRIPT_STRING, "GET") ||
+           (outline_is(outline, index, "get") && outline_is(outline, index - 1, "."));
+}
+
+/* Adds the functions that have such a token, or call one that was added before. */
+static void add_functions(struct map *names, const struct outline *outline,
+                          bool (*is_such)(const struct outline *, size_t))
 {
     str name = S("");
     for (size_t i = 1; i < outline->tokens.count; i++) {
@@ -45,11 +61,30 @@ void script_add_changing_functions(const struct outline *outline, struct map *na
         if (each[-1].timing != TIMING_DEFERRED)
             name = outline_function_name(outline, i);
         bool calls_one = each->token.kind == SCRIPT_WORD && map_get(names, each->token.text);
-        if (name.len && (calls_one || token_may_change_data(&each->token))) {
+        if (name.len && (calls_one || is_such(outline, i))) {
             map_put(names, name)->value = names;
             name = S("");
         }
     }
+}
+
+void script_functions_add(struct script_functions *functions, const struct outline *outline)
+{
+    add_functions(&functions->changing, outline, changes_at);
+    add_functions(&functions->requesting, outline, requests_at);
+}
+
+enum callee_meaning script_functions_meaning(const struct script_functions *functions, str name)
+{
+    if (map_get(&functions->changing, name))
+        return CALLEE_CHANGES;
+    return map_get(&functions->requesting, name) ? CALLEE_REQUESTS : CALLEE_UNKNOWN;
+}
+
+void script_functions_release(struct script_functions *functions)
+{
+    map_release(&functions->changing);
+    map_release(&functions->requesting);
 }
 
 bool script_writes_to_page(const struct outline *outline)
@@ -63,20 +98,32 @@ bool script_writes_to_page(const struct outline *outline)
     return false;
 }
 
+bool name_leads_to_page(str name)
+{
+    enum callee_meaning meaning = callee_meaning_of(name);
+    return meaning != CALLEE_UNKNOWN && meaning != CALLEE_CHANGES;
+}
+
 enum callee_meaning callee_meaning_of(str name)
 {
     if (only_shows_post(name))
-        return CALLEE_NAVIGATES;
-    bool navigates = false, has_other_verb = false;
+        return CALLEE_SHOWS;
+    enum callee_meaning meaning = CALLEE_UNKNOWN;
+    bool has_other_verb = false;
     for (str word; (word = word_next(&name)).len;) {
-        bool is_navigating = str_is_one_of(word, NAVIGATING_WORDS);
-        keyword_flags flags =
-            is_navigating || str_is_one_of(word, "refresh reload") ? 0 : keyword_flags_of(word);
-        if (flags & (KEYWORD_COMMAND | KEYWORD_ERASING | KEYWORD_LOGOUT) ||
-            str_is_one_of(word, SENDING_WORDS))
-            return CALLEE_CHANGES;
-        navigates = navigates || is_navigating;
-        has_other_verb = has_other_verb || flags & KEYWORD_VERB;
+        if (str_is_one_of(word, REQUESTING_WORDS)) {
+            meaning = CALLEE_REQUESTS;
+        } else if (str_is_one_of(word, NAVIGATING_WORDS)) {
+            meaning = MAX(meaning, CALLEE_NAVIGATES);
+        } else if (str_is_one_of(word, SHOWING_WORDS)) {
+            meaning = MAX(meaning, CALLEE_SHOWS);
+        } else if (!str_is_one_of(word, "refresh reload")) {
+            keyword_flags flags = keyword_flags_of(word);
+            if (flags & (KEYWORD_COMMAND | KEYWORD_ERASING | KEYWORD_LOGOUT) ||
+                str_is_one_of(word, SENDING_WORDS))
+                return CALLEE_CHANGES;
+            has_other_verb = has_other_verb || flags & KEYWORD_VERB;
+        }
     }
-    return navigates && !has_other_verb ? CALLEE_NAVIGATES : CALLEE_UNKNOWN;
+    return has_other_verb ? CALLEE_UNKNOWN : meaning;
 }

@@ -11,6 +11,9 @@ static const char *verdict_on(const struct link *link)
 {
     if (link->role != ROLE_PAGE)
         return link->role == ROLE_MENTION ? "never" : "embeds";
+    if (link->flags & LINK_IS_CONTROL &&
+        (link->flags & LINK_UNPROVEN || !(link->flags & LINK_SCRIPTED_METHOD)))
+        return "control";
     return link->flags & LINK_SCRIPTED_METHOD ? "doubts" : link->flags & LINK_OPENS_PAGE ? "opens" : "links";
 }
 
@@ -109,7 +112,7 @@ static void a_click_handler_is_a_link_unless_it_may_change_something(void **stat
         {"<a href=\"javascript:void(window.open('/x','w','width=400'))\">", "links /x"},
         {"<a href=# onClick='openPopup(\"x.php?a=1&amp;b\"); return false'>", "links /docs/x.php?a=1&b"},
         {"<a onclick='RefreshPageTo(event, &quot;?p=2&quot;)' href=/y>", "links /docs/page?p=2, links /y"},
-        {"<tr data-href=/x>A<b hx-get=/y>", "links /x, links /y"},
+        {"<tr data-href=/x>A<b hx-get=/y hx-push-url=true>", "links /x, links /y"},
         {"<b onclick=\"run('/x')\">", "doubts /x"},
         {"<b onclick=\"showPost('/x')\">A</b><b onclick=\"doPost('/y')\">", "links /x"},
         {"<b onclick=\"toggle('menu.open', 'a/b', 'Read /x')\">", ""},
@@ -127,10 +130,12 @@ static void a_control_that_sets_something_is_doubted(void **state)
 {
     (void)state;
     static const struct sample samples[] = {
-        {"<input type=checkbox onclick=\"location='/x'\"><b role=switch hx-get=/y>", "doubts /x, doubts /y"},
-        {"<button onclick=\"location='/x'\">Yes</button><b hx-get=/y>OK</b>", "doubts /x, doubts /y"},
-        {"<b hx-get=/x hx-swap=none>A</b><b hx-get=/y hx-swap=outerHTML>B</b>", "doubts /x, links /y"},
-        {"<div hx-confirm=Sure><div></div><b hx-get=/x>A</b></div><b hx-get=/y>B", "doubts /x, links /y"},
+        {"<input type=checkbox onclick=\"location='/x'\"><b role=switch hx-get=/y hx-push-url=true>",
+         "doubts /x, doubts /y"},
+        {"<button onclick=\"location='/x'\">Yes</button><b hx-get=/y hx-push-url=true>OK</b>",
+         "doubts /x, doubts /y"},
+        {"<b hx-get=/x hx-swap=none>A</b><b hx-get=/y hx-swap=outerHTML>B</b>", "doubts /x, control /y"},
+        {"<div hx-confirm=Sure><div></div><b hx-get=/x>A</b></div><b hx-get=/y>B", "doubts /x, control /y"},
         {"<li data-href=/x data-toggle=modal>A</li><div class=btn data-href=/y>B", "doubts /x, doubts /y"},
         {"<tr data-url=/x><td>A", "doubts /x"},
         {SCRIPT("try { f() } catch { location = '/x' }"), "doubts /x"},
@@ -145,6 +150,23 @@ static void a_control_that_sets_something_is_doubted(void **state)
         {"<select name=jump onchange=\"location = '/d?s=' + value\"><option value=sales>",
          "links /d?s=sales"},
         {"<select name=jumpMenu><option value=/a>", "doubts /a"},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void what_a_click_has_a_script_request_is_a_control(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {"<b onclick=\"$('#n').load('/x')\">", "control /x"},
+        {"<b onclick=\"fetch('/x').then(r => r.text()).then(t => n.innerHTML = t)\">", "control /x"},
+        {"<a href=\"javascript:loadPanel('/x')\">", "control /x"},
+        {"<b onclick=\"show('/x')\"></b><script>function show(u) { $.get(u, draw) }</script>", "control /x"},
+        {"<b onclick=\"show('/x')\"></b><script>function show(u) { location = u }</script>", "links /x"},
+        {"<b onclick=\"show('/idea/7/plus')\">", "control /idea/7/plus"},
+        {"<button onclick=\"location = '/i?id=7&n=1'\">A</button><button onclick=\"location = '/i?id=7'\">",
+         "control /i?id=7&n=1, links /i?id=7"},
+        {"<b hx-get=/x>A</b><b hx-get=/y hx-trigger='load delay:1s'>", "control /x, links /y"},
     };
     assert_samples(samples, COUNT_OF(samples));
 }
@@ -243,6 +265,7 @@ int main(void)
         cmocka_unit_test(what_a_script_loads_into_the_page_is_embedded),
         cmocka_unit_test(a_click_handler_is_a_link_unless_it_may_change_something),
         cmocka_unit_test(a_control_that_sets_something_is_doubted),
+        cmocka_unit_test(what_a_click_has_a_script_request_is_a_control),
         cmocka_unit_test(a_handler_has_the_label_of_its_element),
         cmocka_unit_test(a_jump_menu_links_to_its_options),
         cmocka_unit_test(modules_and_frames_within_the_page_are_read),
