@@ -257,13 +257,13 @@ static void connect_parts(struct crawl *c)
                            .origins = &c->origins,
                            .budget = &c->budget,
                            .limits = {.roots = &c->roots, .refill = &c->refill, .batcher = &c->batcher}};
-    c->linker = (struct linker){&c->admission,
-                                c->routes,
-                                &c->roots,
-                                &c->seen,
-                                &c->refill,
-                                settings_version_formats(settings),
-                                settings->output.no_rewrite};
+    c->linker = (struct linker){.admission = &c->admission,
+                                .routes = c->routes,
+                                .roots = &c->roots,
+                                .seen = &c->seen,
+                                .refill = &c->refill,
+                                .formats = settings_version_formats(settings),
+                                .no_rewrite = settings->output.no_rewrite};
     c->variants.refill = &c->refill;
     c->learned = (struct learned){.network = &c->network,
                                   .variants = &c->variants,

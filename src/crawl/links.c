@@ -3,7 +3,6 @@
 #include "base/mask.h"
 #include "base/utf8.h"
 #include "crawl/redirects.h"
-#include "model/media.h"
 
 enum {
     WINDOW = 4096, /* links that are followed at once */
@@ -16,6 +15,11 @@ static bool is_rewritable(enum document_kind kind)
 {
     return kind == DOCUMENT_HTML || kind == DOCUMENT_CSS || kind == DOCUMENT_SCRIPT ||
            kind == DOCUMENT_PLAYLIST;
+}
+
+static bool rewrites_links(const struct linker *linker)
+{
+    return (linker->formats & FORMAT_MIRROR) && !linker->no_rewrite;
 }
 
 static size_t window_size(const struct outlinks *out)
@@ -43,8 +47,8 @@ void links_prepare(const struct linker *linker, struct task *task, const struct 
     out->page = (struct page_links){.arena = arena, .url = &task->entry.url, .links = links, .count = count};
     out->keys = arena_alloc(arena, window_size(out) * sizeof *out->keys);
     out->items = arena_alloc(arena, window_size(out) * sizeof *out->items);
-    bool rewrites = (linker->formats & FORMAT_MIRROR) && !linker->no_rewrite &&
-                    page_succeeded(task_page(task)) && is_rewritable(task_page(task)->document.kind);
+    bool rewrites = rewrites_links(linker) && page_succeeded(task_page(task)) &&
+                    is_rewritable(task_page(task)->document.kind);
     out->targets = rewrites ? arena_alloc(arena, count * sizeof *out->targets) : NULL;
     make_keys(linker->seen, out);
 }
@@ -274,8 +278,8 @@ void links_take_ids(struct linker *linker, struct task *task)
         if (!slot->is_settled || addition->novelty == ADD_IMPROVED)
             seen_set_target(slot, addition->seen.state, addition->seen.pending, addition->seen.formats,
                             addition->seen.suffix);
-        if (slot->target_state == TARGET_AWAITED)
-            slot->suffix = media_guess_suffix(&out->page.links[made->link]);
+        if (slot->target_state == TARGET_AWAITED && rewrites_links(linker))
+            guesses_apply(&linker->guesses, &out->page.links[made->link], addition->discovery.blanks, slot);
         else if (slot->target_state == TARGET_LIVE && (linker->formats & FORMAT_MIRROR))
             slot->is_action |= scope_is_action(linker->roots->scope, &addition->url, addition->seen.role);
         if (addition->novelty == ADD_IMPROVED && addition->seen.pending != PENDING_NONE)
@@ -373,6 +377,8 @@ void links_pack(struct task *task)
 void links_note_finished(struct linker *linker, const struct entry *entry)
 {
     struct cached_url *slot = seen_get(linker->seen, seen_key(linker->seen, &entry->url));
+    if (rewrites_links(linker))
+        guesses_note_answer(&linker->guesses, entry);
     if (slot) {
         seen_set_target(slot, entry->state, PENDING_NONE, entry->version.formats, entry->version.suffix);
         slot->is_settled = true;

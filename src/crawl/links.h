@@ -2,7 +2,7 @@
 #pragma once
 
 #include "crawl/admission.h"
-#include "crawl/seen_cache.h"
+#include "crawl/guesses.h"
 
 struct linker {
     const struct admission *admission;
@@ -12,6 +12,7 @@ struct linker {
     struct refill *refill;
     unsigned formats; /* enum format */
     bool no_rewrite;
+    struct guesses guesses;
 };
 
 /* On any thread. `links` are in the arena of the task's page. */
