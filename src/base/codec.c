@@ -57,20 +57,6 @@ void varint_add_text(struct buf *out, str text)
     buf_add(out, text);
 }
 
-bool varint_take(str *rest, uint64_t *number)
-{
-    uint64_t sum = 0;
-    for (size_t i = 0; i < rest->len && i < 10; i++) {
-        sum |= (uint64_t)(rest->ptr[i] & 0x7F) << (7 * i);
-        if (!(rest->ptr[i] & 0x80)) {
-            *rest = str_skip(*rest, i + 1);
-            *number = sum;
-            return true;
-        }
-    }
-    return false;
-}
-
 void random_bytes(void *bytes, size_t count)
 {
     if (uv_random(NULL, NULL, bytes, count, 0, NULL) != 0)
