@@ -72,6 +72,8 @@ enum document_kind extract_kind(const struct extract_input *input)
 
 static void read_plain_text(struct source *source, unsigned wants)
 {
+    if (wants & (EXTRACT_VERBATIM | EXTRACT_FINGERPRINT))
+        fingerprint_add_verbatim(source, source->content);
     if (!(wants & (EXTRACT_TEXT | EXTRACT_FINGERPRINT)))
         return;
     str text = source_limit_text(source, source_keep(source, source->content, IN_RAW_TEXT));

@@ -8,9 +8,10 @@ enum extract_want {
     EXTRACT_FORMS = 1 << 0,
     EXTRACT_FINGERPRINT = 1 << 1,
     EXTRACT_TEXT = 1 << 2,
-    EXTRACT_HEAD = 1 << 3,    /* of the text, only the title, description and keywords */
-    EXTRACT_NO_URLS = 1 << 4, /* of a page's links, only their offsets and fragments */
-    EXTRACT_LABELS = 1 << 5,  /* what anchors say; EXTRACT_FORMS implies it */
+    EXTRACT_HEAD = 1 << 3,     /* of the text, only the title, description and keywords */
+    EXTRACT_NO_URLS = 1 << 4,  /* of a page's links, only their offsets and fragments */
+    EXTRACT_LABELS = 1 << 5,   /* what anchors say; EXTRACT_FORMS implies it */
+    EXTRACT_VERBATIM = 1 << 6, /* of the fingerprint, only the hash that is quick to make */
     /* With EXTRACT_TEXT: the content for an index, with fields and hidden parts, and not what a visitor sees.
      */
     EXTRACT_CONTENT = 1 << 15,

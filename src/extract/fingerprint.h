@@ -12,3 +12,5 @@ struct fingerprinter {
 /* `text` is UTF-8, and its end is the end of a word. */
 void fingerprint_add_text(struct fingerprinter *fingerprinter, str text);
 void fingerprint_end_block(struct fingerprinter *fingerprinter);
+/* `raw` is a stretch of the body. */
+void fingerprint_add_verbatim(struct source *source, str raw);

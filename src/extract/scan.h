@@ -32,20 +32,42 @@ ALWAYS_INLINE block block_load(const char *at, const char *end, char padding)
     return bytes;
 }
 
+/* A bit for each marked byte, with the first byte's lowest. */
+ALWAYS_INLINE unsigned block_bits(block_marks marks)
+{
+#ifdef __SSE2__
+    return _mm_movemask_epi8((__m128i)marks);
+#else
+    block_halves bits =
+        (block_halves)((block)marks & (block){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128});
+    const uint64_t ones = 0x0101010101010101; /* the product's top byte is the sum of all eight */
+    return (unsigned)(bits[0] * ones >> 56 | bits[1] * ones >> 56 << 8);
+#endif
+}
+
 /* The index of the first marked byte, or BLOCK_SIZE. */
 ALWAYS_INLINE unsigned block_first(block_marks marks)
 {
-#ifdef __SSE2__
-    return __builtin_ctz(_mm_movemask_epi8((__m128i)marks) | 1U << BLOCK_SIZE);
-#else
-    uint64_t low = le64toh(((block_halves)marks)[0]), high = le64toh(((block_halves)marks)[1]);
-    return low ? __builtin_ctzll(low) / 8 : high ? 8 + __builtin_ctzll(high) / 8 : BLOCK_SIZE;
-#endif
+    return __builtin_ctz(block_bits(marks) | 1U << BLOCK_SIZE);
+}
+
+/* With zeros after its first `length` bytes. */
+ALWAYS_INLINE block block_head(block bytes, size_t length)
+{
+    static const uint64_t window[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    block mask;
+    memcpy(&mask, (const char *)window + (length < BLOCK_SIZE ? BLOCK_SIZE - length : 0), sizeof mask);
+    return bytes & mask;
 }
 
 ALWAYS_INLINE block_marks block_in_range(block bytes, uint8_t first, uint8_t last)
 {
     return bytes - first <= (uint8_t)(last - first);
+}
+
+ALWAYS_INLINE block block_lower(block bytes)
+{
+    return bytes | ((block)block_in_range(bytes, 'A', 'Z') & 0x20);
 }
 
 ALWAYS_INLINE block_marks block_spaces(block bytes)

@@ -138,6 +138,7 @@ enum document_kind {
 
 /* The visible text as hashes, by which traps and logged-out answers are told from real pages. */
 struct text_fingerprint {
+    uint64_t verbatim;        /* of the text as it is written, without the space around tags */
     uint64_t whole;           /* of all the words in order, without the runs of digits */
     VEC(uint64_t) blocks;     /* of each paragraph, cell, item or heading, digits included */
     VEC(uint32_t) block_ends; /* for each block, how many words there are up to its end */

@@ -136,11 +136,9 @@ static uint64_t hash_link(const struct link *link, uint64_t hash)
 
 uint64_t document_gist(const struct document *document)
 {
-    if (!document->fingerprint.blocks.count || document->has_too_much_text || document->has_too_many_links)
+    if (!document->fingerprint.verbatim || document->has_too_much_text || document->has_too_many_links)
         return 0;
-    uint64_t hash = 0;
-    VEC_EACH (block, &document->fingerprint.blocks)
-        hash = hash_join(hash, *block);
+    uint64_t hash = document->fingerprint.verbatim;
     VEC_EACH (link, &document->links)
         if (link->role != ROLE_MENTION && !(link->flags & LINK_CANONICAL) && link->url.href.len)
             hash = hash_link(link, hash);

@@ -206,12 +206,25 @@ static void count_visible_text(struct page_reader *page, const struct token *tok
         page->is_in_noscript = token->kind == TOKEN_START_TAG;
 }
 
+static bool shows_content(const struct token *token)
+{
+    return token->tag == TAG_TITLE || token->tag == TAG_TEXTAREA;
+}
+
+static void hash_token(struct page_reader *page, const struct token *token)
+{
+    fingerprint_add_verbatim(page->source, token->text);
+    if (shows_content(token))
+        fingerprint_add_verbatim(page->source, token->content);
+}
+
 static void fingerprint_token(struct page_reader *page, const struct token *token)
 {
-    fingerprint_add_text(&page->fingerprinter, source_decode(page->source, token->text, IN_TEXT));
+    if (token->text.len)
+        fingerprint_add_text(&page->fingerprinter, source_decode(page->source, token->text, IN_TEXT));
     if (token->traits & TRAIT_BLOCK || token->tag == TAG_TITLE || token->kind == TOKEN_NOTHING)
         fingerprint_end_block(&page->fingerprinter);
-    if (token->tag == TAG_TITLE || token->tag == TAG_TEXTAREA)
+    if (shows_content(token))
         fingerprint_add_text(&page->fingerprinter, source_decode(page->source, token->content, IN_TEXT));
 }
 
@@ -228,6 +241,8 @@ static void read_token(struct page_reader *page, const struct token *token)
         shell_read(&page->shell, token, starts_script(token));
     if (slots_want(&page->slots, token))
         slots_read(&page->slots, token, starts_script(token));
+    if (page->wants & (EXTRACT_VERBATIM | EXTRACT_FINGERPRINT))
+        hash_token(page, token);
     if (page->wants & EXTRACT_FINGERPRINT)
         fingerprint_token(page, token);
     if (page->wants & EXTRACT_LABELS) {

@@ -8,10 +8,8 @@ const uint8_t tag_traits[TAG_COUNT] = {HTML_TAGS(AS_TRAITS)};
 /* The name's index in `table`, or 0. `head` is the block that starts with the name. */
 ALWAYS_INLINE unsigned name_find(const struct name_table *table, str name, block head)
 {
-    static const uint64_t window[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
-    block mask, spelling;
-    memcpy(&mask, (const char *)window + (name.len < BLOCK_SIZE ? BLOCK_SIZE - name.len : 0), sizeof mask);
-    head = (head | ((block)block_in_range(head, 'A', 'Z') & 0x20)) & mask;
+    block spelling;
+    head = block_head(block_lower(head), name.len);
     uint64_t folded = le64toh(((block_halves)head)[0]) + 3 * le64toh(((block_halves)head)[1]);
     unsigned index = table->slots[folded * table->multiplier >> (64 - NAME_SLOT_BITS)];
     const struct name *known = &table->names[index];

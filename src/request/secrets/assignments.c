@@ -3,6 +3,7 @@
  * scripts and JSON. Long unbroken values are rare and quick to find, so it starts from them and looks back
  * for the name.
  */
+#include "extract/scan.h"
 #include "keywords/parameters.h"
 #include "keywords/secrets.h"
 #include "keywords/words.h"
@@ -19,34 +20,18 @@ enum {
     MAX_KEY_LENGTH = 256,
 };
 
-typedef uint8_t byte_vector __attribute__((vector_size(16)));
-
-static const char *pad(char padded[static sizeof(byte_vector)], str rest)
-{
-    memset(padded, 0, sizeof(byte_vector));
-    return memcpy(padded, rest.ptr, rest.len);
-}
-
 /* A bit for each of the 16 bytes at `at` that can be part of a value: letters, digits and "%+-./:_\". */
-static inline uint32_t value_bits_at(str text, size_t at)
+ALWAYS_INLINE uint32_t value_bits_at(str text, size_t at)
 {
-    byte_vector c;
-    char padded[sizeof c];
-    memcpy(&c, text.len - at >= sizeof c ? text.ptr + at : pad(padded, str_skip(text, at)), sizeof c);
-    byte_vector hits = (byte_vector)(((byte_vector)((c | 0x20) - 'a') < 26) | ((c >= '-') & (c <= ':')) |
-                                     (c == '_') | (c == '+') | (c == '%') | (c == '\\'));
-    hits &= (byte_vector){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    uint64_t halves[2];
-    memcpy(halves, &hits, sizeof halves);
-    /* The product's top byte is the sum of all eight. */
-    const uint64_t ones = 0x0101010101010101;
-    return (uint32_t)(halves[0] * ones >> 56 | halves[1] * ones >> 56 << 8);
+    block c = block_load(text.ptr + at, end_of(text), ' ');
+    return block_bits(block_in_range(c | 0x20, 'a', 'z') | block_in_range(c, '-', ':') | (c == '_') |
+                      (c == '+') | (c == '%') | (c == '\\'));
 }
 
 /* The next unbroken value of at least 16 bytes from `at` on; empty if there is none. */
 static str next_value(str text, size_t at)
 {
-    for (uint32_t window = 0; at < text.len; at += sizeof(byte_vector)) {
+    for (uint32_t window = 0; at < text.len; at += BLOCK_SIZE) {
         window = window >> 16 | value_bits_at(text, at) << 16;
         uint32_t starts = window & window >> 1;
         starts &= starts >> 2;
@@ -54,8 +39,8 @@ static str next_value(str text, size_t at)
         starts &= starts >> 8;
         if (!starts)
             continue;
-        size_t start = at + (size_t)__builtin_ctz(starts) - sizeof(byte_vector), end = start;
-        for (size_t count = sizeof(byte_vector); count == sizeof(byte_vector); end += count)
+        size_t start = at + (size_t)__builtin_ctz(starts) - BLOCK_SIZE, end = start;
+        for (size_t count = BLOCK_SIZE; count == BLOCK_SIZE; end += count)
             count = (size_t)__builtin_ctz(~value_bits_at(text, end));
         return (str){text.ptr + start, end - start};
     }

@@ -203,6 +203,41 @@ static void fingerprints_tell_words_from_numbers(void **state)
     assert_int_not_equal(page_of("a b").fingerprint.whole, page_of("b a").fingerprint.whole);
 }
 
+static void a_word_has_one_hash_wherever_it_stands(void **state)
+{
+    (void)state;
+    const char *words =
+        "Plain sixteenlettersxx seventeenlettersx v2x 42 it\xE2\x80\x99s d\xC3\xA9j\xC3\xA0\xC2\xAB"
+        "\xE6\x97\xA5\xE6\x9C\xAC\xE8\xAA\x9E\xE3\x81\xAE\xE6\x96\x87 "
+        "averylongwordthatisevenlongerthanthewindowinwhichwordsarefoundatonce end";
+    struct text_fingerprint first = page_of(words).fingerprint;
+    assert_int_equal(first.words.count, 11);
+    for (int shift = 1; shift < 140; shift++) {
+        struct text_fingerprint moved =
+            page_of(arena_printf(test_arena(), "<p>%*s%s</p>after", shift, ".", words)).fingerprint;
+        assert_int_equal(moved.blocks.items[0], first.blocks.items[0]);
+        assert_int_equal(moved.block_ends.items[0], first.words.count);
+        assert_memory_equal(moved.words.items, first.words.items, first.words.count * sizeof(uint64_t));
+    }
+}
+
+static uint64_t verbatim_of(const char *markup)
+{
+    struct extract_input input = input_at(PAGE_URL, "text/html", str_of(markup));
+    input.wants = EXTRACT_VERBATIM;
+    return extracted(input).fingerprint.verbatim;
+}
+
+static void the_verbatim_hash_is_of_the_text_alone(void **state)
+{
+    (void)state;
+    assert_int_equal(verbatim_of("<p>Total: -5<p>Paid"),
+                     verbatim_of("<div>\n Total: -5\n<input value=x>\n<p>Paid"));
+    assert_int_not_equal(verbatim_of("<p>Total: -5"), verbatim_of("<p>Total: +5"));
+    assert_int_not_equal(verbatim_of("<title>A</title>b"), verbatim_of("<title>C</title>b"));
+    assert_int_equal(verbatim_of("<img src=a> <script>b</script>"), 0);
+}
+
 static void deep_nesting_gives_linear_output(void **state)
 {
     (void)state;
@@ -274,6 +309,8 @@ int main(void)
         cmocka_unit_test(headings_keep_their_anchors),
         cmocka_unit_test(a_page_is_summed_up),
         cmocka_unit_test(fingerprints_tell_words_from_numbers),
+        cmocka_unit_test(a_word_has_one_hash_wherever_it_stands),
+        cmocka_unit_test(the_verbatim_hash_is_of_the_text_alone),
         cmocka_unit_test(deep_nesting_gives_linear_output),
         cmocka_unit_test(any_jumble_of_markup_gives_valid_text_and_ordered_links),
     };
