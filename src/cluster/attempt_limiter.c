@@ -141,7 +141,7 @@ static bool wants_lock(struct attempt_limiter *limiter)
 
 bool attempt_limiter_poll(struct attempt_limiter *limiter)
 {
-    return wants_lock(limiter) != limiter->lock.is_queued;
+    return job_lock_needs_sync(&limiter->lock, wants_lock(limiter));
 }
 
 void attempt_limiter_request_slot(struct attempt_limiter *limiter, bool is_leaving, struct sync *sync,

@@ -11,6 +11,12 @@ struct job_lock {
     size_t position; /* of its request in the sync that is under way, from 1; 0 for none */
 };
 
+/* Whether the job has yet to hear that the lock is now wanted, or no longer. */
+static inline bool job_lock_needs_sync(const struct job_lock *lock, bool is_wanted)
+{
+    return is_wanted != lock->is_queued;
+}
+
 /* A lock that is wanted again, and is not in use, goes to the others first. */
 static inline void job_lock_request(struct job_lock *lock, bool is_wanted, bool is_in_use, struct sync *sync,
                                     struct arena *arena)

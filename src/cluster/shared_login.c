@@ -118,7 +118,7 @@ static bool wants_lock(const struct shared_login *shared)
 
 bool shared_login_is_urgent(const struct shared_login *shared)
 {
-    return wants_lock(shared) != shared->lock.is_queued;
+    return job_lock_needs_sync(&shared->lock, wants_lock(shared));
 }
 
 void shared_login_request_slot(struct shared_login *shared, bool is_leaving, struct sync *sync,

@@ -1,6 +1,7 @@
 #include "crawl/wording.h"
 
 #include "base/hash.h"
+#include "keywords/words.h"
 
 enum {
     MIN_WORDS = 2,
@@ -8,20 +9,15 @@ enum {
     MAX_LETTERS = 4000,
 };
 
-static bool is_in_word(char c)
-{
-    return ascii_is_alnum(c) || (uint8_t)c >= 0x80;
-}
-
 /* Empty at the end, and for a word with a digit. */
 static str take_word(str *text)
 {
     size_t start = 0;
-    while (start < text->len && !is_in_word(text->ptr[start]))
+    while (start < text->len && !char_is_in_word(text->ptr[start]))
         start++;
     size_t end = start;
     bool has_digit = false;
-    for (; end < text->len && is_in_word(text->ptr[end]); end++)
+    for (; end < text->len && char_is_in_word(text->ptr[end]); end++)
         has_digit |= ascii_is_digit(text->ptr[end]);
     str word = str_skip(str_head(*text, end), has_digit ? end : start);
     *text = str_skip(*text, end);

@@ -8,11 +8,6 @@ enum {
     MIN_RANDOM_LENGTH = 12,
 };
 
-static bool is_in_word(char c)
-{
-    return ascii_is_alnum(c) || (uint8_t)c >= 0x80;
-}
-
 static bool is_upper(char c)
 {
     return c != ascii_lower(c);
@@ -35,10 +30,10 @@ static bool begins_word(str text, size_t at)
 
 str word_next(str *rest)
 {
-    while (rest->len && !is_in_word(rest->ptr[0]))
+    while (rest->len && !char_is_in_word(rest->ptr[0]))
         *rest = str_skip(*rest, 1);
     size_t end = MIN(rest->len, 1);
-    while (end < rest->len && is_in_word(rest->ptr[end]) && !begins_word(*rest, end))
+    while (end < rest->len && char_is_in_word(rest->ptr[end]) && !begins_word(*rest, end))
         end++;
     str word = str_head(*rest, end);
     *rest = str_skip(*rest, end);

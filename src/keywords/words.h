@@ -3,6 +3,12 @@
 
 #include "base/str.h"
 
+/* A letter or a digit. Every byte of a character beyond ASCII counts as one. */
+static inline bool char_is_in_word(char c)
+{
+    return ascii_is_alnum(c) || (uint8_t)c >= 0x80;
+}
+
 /* Takes the next run of letters or of digits: "editPage_2" has "edit", "Page" and "2". Empty after the last.
  */
 str word_next(str *rest);
