@@ -3,19 +3,15 @@
 #include "auth/indicators.h"
 #include "base/log.h"
 #include "crawl/own_content.h"
-#include "crawl/page_identity.h"
 #include "crawl/page_request.h"
 #include "crawl/redirects.h"
 #include "crawl/revision.h"
 #include "crawl/trial.h"
+#include "crawl/version.h"
 #include "keywords/login.h"
 #include "model/media.h"
 #include "model/route.h"
 #include "request/retry.h"
-
-enum {
-    MAX_VALIDATOR_LENGTH = 256,
-};
 
 static const struct response *response_of(const struct task *task)
 {
@@ -27,23 +23,13 @@ static bool is_start(const struct task *task)
     return task->entry.discovery.depth == 1 && (task->role == ROLE_START || task->role == ROLE_PAGE);
 }
 
-/* For the state, which keeps some of what a server says. */
-static str keep_masked(struct task *task, str text)
-{
-    struct buf masked = {0};
-    mask_text(&masked, text, MASK_TOKEN);
-    text = text.len ? arena_str(&task->arena, buf_str(&masked)) : (str){0};
-    buf_release(&masked);
-    return text;
-}
-
 static void set_state(struct task *task, enum state state, struct reason reason)
 {
     struct entry *entry = &task->entry;
     bool was_current = entry_is_current(entry);
     entry->state = state;
     entry->version.is_withdrawn = state == STATE_FAILED && !was_current;
-    entry->reason = (struct reason){reason.code, keep_masked(task, reason.text)};
+    entry->reason = (struct reason){reason.code, version_keep_text(task, reason.text)};
     entry->status = task->attempt ? response_of(task)->status : 0;
     if (state != STATE_FAILED) /* a failure keeps a redirect, as it keeps a version */
         entry->redirect = 0;
@@ -102,127 +88,27 @@ static enum task_state conclude_by_status(struct outcomes *outcomes, struct task
     return next;
 }
 
-static str keep_header(struct task *task, str name)
-{
-    str value = headers_get(&response_of(task)->headers, name);
-    return value.len <= MAX_VALIDATOR_LENGTH ? keep_masked(task, value) : (str){0};
-}
-
-static bool obeys_noindex(const struct outcomes *outcomes, const struct task *task)
-{
-    return outcomes->linker->formats & ~(unsigned)(FORMAT_MIRROR | FORMAT_WARC) &&
-           !outcomes->settings->has_credentials && scope_obeys_robots(outcomes->roots->scope, task->root) &&
-           page_says_noindex(task_page(task));
-}
-
-static bool obeys_nofollow(const struct outcomes *outcomes, const struct task *task)
-{
-    return task_page(task)->document.nofollow && !outcomes->settings->has_credentials &&
-           scope_obeys_robots(outcomes->roots->scope, task->root);
-}
-
-/* Text that a later run may yet get is marked as another extractor's. */
-static uint32_t extractor_of(const struct page *page, uint32_t extractor)
-{
-    if (page->conversion.result == CONVERSION_LACKS_TOOL)
-        return documents_toolless_extractor(extractor);
-    return page->conversion.result == CONVERSION_INTERRUPTED ? ~extractor : extractor;
-}
-
-static struct stored_version version_of(const struct outcomes *outcomes, struct task *task)
-{
-    const struct page *page = task_page(task);
-    struct stored_version version = {
-        .formats = outcomes->linker->formats,
-        .suffix = media_download_suffix(&task->entry.url, page->content_type, page->file_name),
-        .name = keep_masked(task, page->file_name),
-        .size = page->content->size,
-        .fetched_at = response_of(task)->time,
-        .hash = page->hash,
-        .text_hash = page->document.text.markdown.len ? page_text_hash(&page->document.text) : 0,
-        .extractor = extractor_of(page, outcomes->settings->output.extractor),
-        .gist = task->attempt->gist,
-        .canonical = arena_str(&task->arena, task->attempt->canonical),
-        .is_noindex = obeys_noindex(outcomes, task),
-        .needs_inlining = page->document.needs_inlining,
-        .wording = task->attempt->wording.hash,
-        .is_anonymous = !outcomes->settings->has_credentials,
-        .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
-    };
-    /* A later run needs the page again for the links that this one does not follow, or for their secrets. */
-    if (!obeys_nofollow(outcomes, task) && !version.is_noindex && !page->is_rendered &&
-        !page->document.is_shell && !page->findings.has_secret_links) {
-        version.etag = keep_header(task, S("ETag"));
-        version.last_modified = keep_header(task, S("Last-Modified"));
-    }
-    return version;
-}
-
-static struct reason shortfall_of(const struct page *page)
-{
-    const struct document *document = &page->document;
-    if (page->conversion.problem.len)
-        return (struct reason){REASON_NO_TEXT, page->conversion.problem};
-    if (page->shortfall.code)
-        return page->shortfall;
-    if ((document->is_shell || document->loads_body) && !page->is_rendered)
-        return REASON_OF(REASON_NEEDS_SCRIPTS, "a script makes its content; --render runs it");
-    if (document->has_too_many_links)
-        return REASON_OF(REASON_INCOMPLETE,
-                         "it has too many links, and the last ones are neither followed nor rewritten");
-    if (document->is_damaged)
-        return REASON_OF(REASON_INCOMPLETE,
-                         "it is a damaged sitemap, or none, and any URLs past the damage are missing");
-    if (document->has_too_much_text && document->text.markdown.len)
-        return REASON_OF(REASON_INCOMPLETE,
-                         "it has too much text, and the end is left out of pages.jsonl and objects.soif");
-    if (document->has_scripted_pager)
-        return REASON_OF(REASON_SCRIPTED_PAGER, "the further pages of its list need a script or a postback");
-    return NO_REASON;
-}
-
 static enum task_state store_content(struct outcomes *outcomes, struct task *task)
 {
     struct attempt *attempt = task->attempt;
     struct entry *entry = &task->entry;
-    struct stored_version version = version_of(outcomes, task);
-    /* A mirror that is being made anew in another shape has left its entries without a format. */
-    bool was_current = entry_is_current(entry) || entry->state == STATE_STORED;
-    bool is_same = was_current && hash128_eq(version.hash, entry->version.hash) &&
-                   str_eq(version.content_type, entry->version.content_type);
-    unsigned kept = is_same && !entry->version.file_owner
-                        ? version_fresh_formats(&entry->version, &outcomes->settings->output) &
-                              ~(task->lacks_file ? FORMAT_MIRROR : 0U)
-                        : 0;
-    bool says_the_same = was_current && version.text_hash && version.text_hash == entry->version.text_hash;
-    /* A page that differs only in a token or a date would be archived whole every night. */
-    if (says_the_same && !entry->version.file_owner)
-        kept |= entry->version.formats & FORMAT_WARC;
-    attempt->formats = outcomes->linker->formats & ~kept;
-    version.formats |= kept;
-    if (kept & ~outcomes->linker->formats & (FORMAT_JSONL | FORMAT_SOIF))
-        version.extractor = entry->version.extractor; /* this run leaves that text as it is */
-    if (is_same)
-        version.fetched_at = entry->version.fetched_at;
-    else
-        entry->change = was_current && entry->change != CHANGE_NEW ? CHANGE_CHANGED : CHANGE_NEW;
-    entry->version = version;
-    set_state(task, STATE_STORED, shortfall_of(&attempt->visit.page));
+    version_replace(outcomes->linker, task);
+    set_state(task, STATE_STORED, version_shortfall(&attempt->visit.page));
     if (entry->reason.code == REASON_INCOMPLETE)
         log_warning("%s: %s", entry->url.href.ptr, entry->reason.text.ptr);
-    if (!entry->reason.code && version.is_noindex)
+    if (!entry->reason.code && entry->version.is_noindex)
         entry->reason = REASON_OF(REASON_NOINDEX, "it is marked noindex; to have its text, use --no-robots");
     if (!task->origin->session && attempt->visit.page.indicators & INDICATOR_LOGIN_FORM)
         log_warning("%s has a login form, and was fetched logged out; -u NAME logs in", entry->url.href.ptr);
     struct examples *with_keys = &outcomes->summary->pages_with_keys;
     if (attempt->visit.page.findings.shows_key && with_keys->count++ < MAX_EXAMPLES)
         with_keys->urls[with_keys->count - 1] = arena_str(&outcomes->summary->stats.arena, entry->url.href);
-    outcomes->budget->quota_used += version.size;
+    outcomes->budget->quota_used += entry->version.size;
     if (attempt->visit.page.document.looks_empty && !attempt->visit.page.is_rendered)
         outcomes->summary->empty_pages++;
     if (is_start(task))
         redirects_settle_start(outcomes->roots, outcomes->linker->refill, task);
-    attempt->outlinks.is_nofollow = obeys_nofollow(outcomes, task);
+    attempt->outlinks.is_nofollow = version_obeys_nofollow(outcomes->linker, task);
     links_observe_page(outcomes->linker, task);
     return TASK_LINKS;
 }
