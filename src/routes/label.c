@@ -64,7 +64,9 @@ enum label_kind label_kind_of(const struct link *link, const struct link *next)
         return wraps_image(link, next) ? LABEL_PICTURE : LABEL_ICON;
     if (!words.count && address_has_number(link))
         return LABEL_NUMBER;
-    if (word_is_number(link->label) && link->label.len <= 3)
+    bool counts_clicks =
+        link->flags & LINK_IS_CONTROL && words.has_number && words.count <= 1 && !address_has_number(link);
+    if (counts_clicks || (word_is_number(link->label) && link->label.len <= 3))
         return LABEL_COUNT;
     return is_file_name(link->label) ? LABEL_FILE : LABEL_TEXT;
 }

@@ -359,6 +359,10 @@ static enum standing standing_of(struct routes *routes, const struct survey *sur
         reading->is_known_to_read |= !reading->has_new_value && !reading->has_new_label;
         return standing_of_name(routes, url, reading);
     }
+    /* What a click has a script request is a control at first sight. */
+    if (link->flags & LINK_IS_CONTROL && routes->options.guards_actions && !reading->is_known_to_read &&
+        !address_has_page_number(url))
+        add_verdict(routes, FINDING_CONTROL, control_key(url, reading->blanks, reading->label_key));
     return is_repeated || reading->is_about_page ? standing_of_control(routes, survey, reading)
                                                  : STANDING_LONE;
 }
