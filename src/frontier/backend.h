@@ -16,6 +16,7 @@ struct backend {
     void (*close)(struct frontier *frontier);
     void (*interrupt)(struct frontier *frontier); /* NULL if no call ever waits */
     bool (*commit)(struct frontier *frontier, struct error *error);
+    bool (*commit_unsynced)(struct frontier *frontier, struct error *error); /* NULL if that is no quicker */
     bool (*begin_run)(struct frontier *frontier, struct run *run, struct error *error);
     bool (*end_run)(struct frontier *frontier, struct error *error);
     bool (*add)(struct frontier *frontier, struct add_request *const *additions, size_t count,

@@ -77,7 +77,7 @@ static bool record_results(struct frontier *frontier, struct batch *batch, struc
     if (batch->requeued.count &&
         !frontier_requeue(frontier, batch->requeued.items, batch->requeued.count, error))
         return false;
-    return !batch->commits || frontier_commit(frontier, error);
+    return !batch->commits || frontier_commit_unsynced(frontier, error);
 }
 
 static bool find_work(struct batcher *batcher, struct batch *batch, struct error *error)

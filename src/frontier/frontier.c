@@ -50,6 +50,12 @@ bool frontier_commit(struct frontier *frontier, struct error *error)
     return frontier->backend->commit(frontier, error);
 }
 
+bool frontier_commit_unsynced(struct frontier *frontier, struct error *error)
+{
+    const struct backend *backend = frontier->backend;
+    return (backend->commit_unsynced ? backend->commit_unsynced : backend->commit)(frontier, error);
+}
+
 bool frontier_begin_run(struct frontier *frontier, struct run *run, struct error *error)
 {
     return frontier->backend->begin_run(frontier, run, error);

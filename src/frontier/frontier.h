@@ -26,6 +26,8 @@ bool frontier_is_shared(const struct frontier *frontier);
 /* The one call for any thread or signal handler: makes a wait for an unreachable database fail soon. */
 void frontier_interrupt(struct frontier *frontier);
 bool frontier_commit(struct frontier *frontier, struct error *error);
+/* It need not wait for the disk. A kill loses nothing, and a power cut may go back to an earlier commit. */
+bool frontier_commit_unsynced(struct frontier *frontier, struct error *error);
 
 /* --- Runs. One is a whole crawl or update, with all its resumes. --- */
 

@@ -105,13 +105,18 @@ static bool store_tally(struct frontier *frontier, struct tally *tally, struct e
     return ok;
 }
 
-static bool store_commit(struct frontier *frontier, struct error *error)
+static bool store_commit_unsynced(struct frontier *frontier, struct error *error)
 {
     struct sqlite_store *store = store_of(frontier);
     store->value.len = 0;
     tally_pack(&store->value, &store->index.tally);
     return tables_write_value(store->tables, KV_TABLE_CRAWL, S("tally"), buf_str(&store->value), error) &&
            tables_commit(store->tables, error);
+}
+
+static bool store_commit(struct frontier *frontier, struct error *error)
+{
+    return store_commit_unsynced(frontier, error) && tables_sync(store_of(frontier)->tables, error);
 }
 
 static bool store_begin_run(struct frontier *frontier, struct run *run, struct error *error)
@@ -403,6 +408,7 @@ static void store_close(struct frontier *frontier)
 static const struct backend sqlite_backend = {
     .close = store_close,
     .commit = store_commit,
+    .commit_unsynced = store_commit_unsynced,
     .begin_run = store_begin_run,
     .end_run = store_end_run,
     .add = store_add,

@@ -234,16 +234,25 @@ static bool prepare_statements(struct tables *tables, struct error *error)
     return true;
 }
 
+/* A write-ahead log stays sound without a sync at each commit, and a rollback journal does not. */
+static bool tune(struct tables *tables, struct error *error)
+{
+    int has_log = 0;
+    return execute(tables,
+                   "PRAGMA cache_size = -2000; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF",
+                   error) &&
+           read_pragma(tables, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", &has_log, error) &&
+           execute(tables, has_log ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL", error);
+}
+
 struct tables *tables_open(const char *folder, enum frontier_access access, struct error *error)
 {
-    static const char tuning[] = "PRAGMA synchronous = FULL; PRAGMA cache_size = -2000; "
-                                 "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF";
     struct tables *tables = mem_zeroed(1, sizeof *tables);
     tables->folder = arena_cstr(&tables->arena, str_of(folder));
     tables->path = arena_printf(&tables->arena, "%s/" STATE_FILE, folder);
     bool writes = tables->writes = access == FRONTIER_WRITE;
     if (open_file(tables, writes, error) && suit_file_system(tables, error) && check_format(tables, error) &&
-        execute(tables, tuning, error) && prepare_statements(tables, error))
+        tune(tables, error) && prepare_statements(tables, error))
         return tables;
     tables_close(tables);
     return NULL;
@@ -292,6 +301,17 @@ bool tables_commit(struct tables *tables, struct error *error)
     tables->needs_upgrade = false;
     return check_no_failure(tables, error) &&
            (sqlite3_get_autocommit(tables->database) || run(tables, tables->statements[COMMIT], error));
+}
+
+/* Without a write-ahead log the journal is closed by now, and the commit itself has synced. */
+bool tables_sync(struct tables *tables, struct error *error)
+{
+    sqlite3_file *log = NULL;
+    sqlite3_file_control(tables->database, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    if (!log || !log->pMethods || log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) == SQLITE_OK)
+        return true;
+    error_format_errno(error, "cannot write the crawl's state in %s", tables->path);
+    return remember_failure(tables, error);
 }
 
 static sqlite3_stmt *statement_for(struct tables *tables, enum statement which, uint64_t first_parameter)

@@ -9,6 +9,8 @@ struct tables *tables_open(const char *folder, enum frontier_access access, stru
 void tables_close(struct tables *tables);
 /* After any failure this fails too, since the transaction may have lost a part. */
 bool tables_commit(struct tables *tables, struct error *error);
+/* Makes all commits so far outlast a power cut. */
+bool tables_sync(struct tables *tables, struct error *error);
 /* Returns false, and says that the file is damaged. */
 bool tables_fail_damaged(struct tables *tables, struct error *error);
 
