@@ -129,18 +129,32 @@ static enum task_state keep_version(struct task *task)
     set_state(task, STATE_STORED,
               was_stored && task->entry.reason.code != REASON_QUOTA ? task->entry.reason : NO_REASON);
     task->entry.status = status;
+    task->entry.version.doubted_since = 0;
     return TASK_WRITE;
+}
+
+static const char *describe_refused(const struct revision *revision)
+{
+    if (revision->kind == REVISION_EMPTY)
+        return "it is empty now";
+    if (revision->kind == REVISION_REDIRECT || revision->kind == REVISION_REFUSAL)
+        return "the site stopped serving its pages during the update";
+    return revision->is_on_probation ? "a short or common text has taken its place, as an error's would"
+                                     : "it shows an error or a notice";
 }
 
 static enum task_state keep_copy(struct outcomes *outcomes, struct task *task)
 {
+    struct stored_version *copy = &task->entry.version;
+    const char *term = "";
+    if (task->revision->is_on_probation) {
+        term = arena_printf(&task->arena, " until that has stood for %d days", PROBATION_DAYS);
+        copy->doubted_since = copy->doubted_since ? copy->doubted_since : response_of(task)->time;
+    }
+    const char *text = arena_printf(&task->arena, "%s, so its copy is kept%s; --accept-changes takes it",
+                                    describe_refused(task->revision), term);
     task->attempt->is_captured = false;
-    return outcome_conclude(
-        outcomes, task, STATE_FAILED,
-        task->revision->kind == REVISION_EMPTY
-            ? REASON_OF(REASON_NOT_ITSELF, "it is empty now, so its copy is kept; --accept-changes takes it")
-            : REASON_OF(REASON_NOT_ITSELF,
-                        "it shows an error or a notice, so its copy is kept; --accept-changes takes it"));
+    return outcome_conclude(outcomes, task, STATE_FAILED, (struct reason){REASON_NOT_ITSELF, str_of(text)});
 }
 
 static enum task_state lock_out(struct outcomes *outcomes, struct task *task, str reason)
@@ -312,7 +326,7 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
     if (response->result != TRANSFER_OK)
         return conclude_by_status(outcomes, task,
                                   response->result == TRANSFER_OFF_LIMITS ? STATE_SKIPPED : STATE_FAILED);
-    if (page_succeeded(page) && task->keeps_copy)
+    if (task->keeps_copy && response->status != 304)
         return keep_copy(outcomes, task);
     if (is_pending(outcomes, task))
         return outcome_conclude(
@@ -380,7 +394,7 @@ enum task_state outcome_judge(struct outcomes *outcomes, struct task *task)
     case VISIT_INVALIDATED:
         return TASK_QUEUED;
     case VISIT_LOGIN_PAGE:
-        return judge_login_page(outcomes, task);
+        return task->keeps_copy ? keep_copy(outcomes, task) : judge_login_page(outcomes, task);
     case VISIT_ENDS_SESSION:
         log_warning("%s ends the session each time, and is skipped", task->entry.url.href.ptr);
         return outcome_conclude(outcomes, task, STATE_SKIPPED,

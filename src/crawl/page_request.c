@@ -2,6 +2,7 @@
 
 #include "crawl/own_content.h"
 #include "crawl/page_identity.h"
+#include "crawl/signature.h"
 #include "extract/extract.h"
 #include "model/media.h"
 #include "model/variant.h"
@@ -133,6 +134,8 @@ void parse_take_document(const struct parser *parser, struct task *task)
     page_mask_text(page, settings);
     read_identity(task, settings);
     read_wording(task);
+    if (settings->output.formats & FORMAT_WARC && page->document.text.markdown.len)
+        page->markup = signature_of_markup(&page->document, buf_str(&page->content->memory));
     if (page_succeeded(page))
         links_prepare(parser->linker, task, page->document.links.items, page->document.links.count);
 }

@@ -1,24 +1,13 @@
 #include "crawl/quarantine.h"
 
+#include "crawl/task.h"
 #include "model/watermarks.h"
 
 enum {
     SMALL_COPY = 20, /* pages; it takes all of them to make a bad night */
     MIN_COPY = 3,
-    MAX_SAMPLES = 16,
+    MIN_REFUSALS_IN_A_ROW = 8, /* fewer are taken for deletions without a check */
     WINDOW = 64, /* an answer is one of its own if this many pages have answered since, and none alike */
-};
-
-/* The answers that differ only in their values. */
-struct answer_family {
-    enum revision_kind kind;
-    struct signature first;
-    enum {
-        PROBE_NONE,
-        PROBE_SENT,
-        PROBE_DONE
-    } probe;
-    value_set volatile_values;
 };
 
 /* --- Counting. --- */
@@ -67,19 +56,6 @@ bool quarantine_applies(const struct quarantine *quarantine, const struct task *
     return !task->is_examined && !settings->output.accept_changes && !is_logged_out_on_purpose;
 }
 
-static void count_in(struct answer_group *group, const struct task *task, bool may_be_unchanged)
-{
-    const struct entry *entry = &task->entry;
-    group->answers++;
-    group->has_start |= entry->discovery.depth == 1 && (task->role == ROLE_START || task->role == ROLE_PAGE);
-    if (!task->is_copied_page)
-        return;
-    if (!may_be_unchanged && (!group->pages || entry->version.hash.low != group->first_hash))
-        group->turned++;
-    if (!group->pages++)
-        group->first_hash = entry->version.hash.low;
-}
-
 /* A failure keeps the copy, so it need not wait, and is only counted. */
 void quarantine_note_outcome(struct quarantine *quarantine, const struct task *task)
 {
@@ -88,52 +64,28 @@ void quarantine_note_outcome(struct quarantine *quarantine, const struct task *t
         return;
     if (entry->state == STATE_FAILED &&
         (entry->reason.code == REASON_HTTP_STATUS || entry->reason.code == REASON_ROBOTS))
-        count_in(&quarantine->refusals, task, false);
+        answer_group_count(&quarantine->groups.refusals, task, false);
     else if (task->is_copied_page && !task->has_answered && entry->state != STATE_FAILED)
         quarantine->pages--; /* a quota or a rule has left it out, so it shows nothing of the site */
     else if (task->is_copied_page && entry->state == STATE_STORED)
         quarantine->sound_pages++;
 }
 
-/* --- Groups. --- */
-
-static struct answer_family *family_of(struct quarantine *quarantine, const struct revision *revision)
-{
-    struct map_slot *slot = map_put(&quarantine->families, BYTES_OF(revision->signature.shape));
-    if (!slot->value) {
-        struct answer_family *family = slot->value = ARENA_NEW(&quarantine->arena, struct answer_family);
-        *family = (struct answer_family){.kind = revision->kind, .first = revision->signature};
-    }
-    return slot->value;
-}
-
-/* Once a family has volatile values, all its groups are new ones. */
-static void join_group(struct quarantine *quarantine, struct task *task)
-{
-    struct revision *revision = task->revision;
-    struct answer_family *family = family_of(quarantine, revision);
-    uint64_t key[] = {signature_hash(&revision->signature, family->volatile_values), family->volatile_values};
-    struct map_slot *slot = map_put(&quarantine->groups, BYTES_OF(key));
-    if (!slot->value)
-        slot->value = ARENA_NEW(&quarantine->arena, struct answer_group);
-    revision->group = slot->value;
-    revision->group->family = family;
-    count_in(revision->group, task, revision->may_be_unchanged);
-}
+/* --- Values that differ from one request to the next. --- */
 
 static void regroup(struct quarantine *quarantine, const struct list *tasks,
                     const struct answer_family *family)
 {
     LIST_EACH (node, tasks)
         if (task_at(node)->revision->group->family == family)
-            join_group(quarantine, task_at(node));
+            answer_groups_join(&quarantine->groups, task_at(node));
 }
 
 /* What differs between two answers for one URL says nothing of the page. */
 static void end_probe(struct quarantine *quarantine, struct task *task)
 {
     const struct revision *first = task->probed;
-    struct answer_family *family = family_of(quarantine, first);
+    struct answer_family *family = answer_groups_family(&quarantine->groups, first);
     task->probed = NULL;
     family->probe = PROBE_DONE;
     if (task->revision && task->revision->signature.shape == first->signature.shape)
@@ -147,8 +99,9 @@ static void end_probe(struct quarantine *quarantine, struct task *task)
 
 static bool begin_probe(struct quarantine *quarantine, struct task *task)
 {
-    struct answer_family *family = family_of(quarantine, task->revision);
-    if (family->probe != PROBE_NONE || !signature_differences(&family->first, &task->revision->signature))
+    struct answer_family *family = answer_groups_family(&quarantine->groups, task->revision);
+    if (task->probed || family->probe != PROBE_NONE ||
+        !signature_differences(&family->first, &task->revision->signature))
         return false;
     family->probe = PROBE_SENT;
     task->probed = task->revision;
@@ -189,10 +142,12 @@ static size_t memory_of(const struct task *task)
     return task->attempt ? sizeof *task->attempt + page_memory(task_page(task)) : 0;
 }
 
-/* Such an answer needs only a few like it, so it is compared even where most of the site is sound. */
-static bool is_suspect(const struct revision *revision)
+/* A file waits only for as long as the whole update may still be refused. */
+static bool must_wait(const struct quarantine *quarantine, const struct task *task)
 {
-    return revision->mentions_fault || revision->replaces_file;
+    const struct revision *revision = task->revision;
+    return (task->is_copied_page && (revision->is_page || revision->kind != REVISION_CONTENT)) ||
+           revision->mentions_fault || revision->replaces_file || !is_site_itself(quarantine);
 }
 
 static enum quarantine_result take_in(struct quarantine *quarantine, struct task *task)
@@ -200,24 +155,44 @@ static enum quarantine_result take_in(struct quarantine *quarantine, struct task
     struct revision *revision = task->revision;
     if (revision->kind == REVISION_EMPTY || revision->kind == REVISION_FAULT) {
         task->is_examined = task->keeps_copy = true;
-        count_in(&quarantine->faults, task, false);
+        answer_group_count(&quarantine->groups.faults, task, false);
         return QUARANTINE_PASSED;
     }
-    if (is_site_itself(quarantine) && !is_suspect(revision))
+    if (!must_wait(quarantine, task))
         return QUARANTINE_PASSED;
-    if (revision->kind == REVISION_REFUSAL) {
-        revision->group = &quarantine->refusals;
-        count_in(revision->group, task, false);
-    } else if (begin_probe(quarantine, task)) {
+    if (begin_probe(quarantine, task))
         return QUARANTINE_ASK_AGAIN;
-    } else {
-        join_group(quarantine, task);
-    }
+    answer_groups_join(&quarantine->groups, task);
     task->is_examined = true;
     revision->arrival = quarantine->arrivals;
+    revision->says_missing = task->attempt && task->attempt->is_missing;
     quarantine->memory += memory_of(task);
     list_append(&quarantine->recent, &task->job.node);
     return QUARANTINE_WAITS;
+}
+
+static void note_arrival(struct quarantine *quarantine, const struct task *task)
+{
+    quarantine->arrivals++;
+    bool is_refusal = task->attempt && task->revision && task->revision->kind == REVISION_REFUSAL;
+    if (quarantine->refusals_in_a_row == MIN_REFUSALS_IN_A_ROW)
+        return;
+    if (!is_refusal)
+        quarantine->refusals_in_a_row = 0;
+    else if (!quarantine->refusals_in_a_row++)
+        witness_copy(&quarantine->groups.refusal_family.witness, &quarantine->groups.latest);
+}
+
+static bool is_same_answer(const struct revision *first, const struct revision *second)
+{
+    return second && second->kind == first->kind && second->signature.shape == first->signature.shape;
+}
+
+static bool may_be_witness(const struct task *task)
+{
+    const struct revision *revision = task->revision;
+    return task->attempt && !task->attempt->is_missing &&
+           (!revision || (revision->group && revision->group->answers == 1 && !revision->has_collapsed));
 }
 
 enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct task *task)
@@ -225,12 +200,22 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
     if (!quarantine_applies(quarantine, task))
         return QUARANTINE_PASSED;
     find_revision(task);
-    if (task->probed)
+    if (task->probed && !task->probed->has_second_look)
         end_probe(quarantine, task);
-    if (task->is_copied_page && !task->has_answered)
-        quarantine->arrivals++;
+    if (task->probed && is_same_answer(task->probed, task->revision)) {
+        task->revision = task->probed;
+        task->is_examined = true;
+        task->keeps_copy = answer_is_refused(task);
+        return QUARANTINE_PASSED;
+    }
+    bool is_first_answer = task->is_copied_page && !task->has_answered;
     task->has_answered = true;
-    return task->revision ? take_in(quarantine, task) : QUARANTINE_PASSED;
+    if (is_first_answer)
+        note_arrival(quarantine, task);
+    enum quarantine_result result = task->revision ? take_in(quarantine, task) : QUARANTINE_PASSED;
+    if (is_first_answer && may_be_witness(task))
+        witness_choose(&quarantine->groups.latest, task);
+    return result;
 }
 
 /* --- Letting them go. --- */
@@ -238,17 +223,31 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
 static bool may_have_like(const struct revision *revision)
 {
     const struct answer_group *group = revision->group;
-    return group->answers > 1 || !group->family || group->family->probe == PROBE_SENT;
+    return group->answers > 1 || revision->kind == REVISION_REFUSAL || group->family->probe == PROBE_SENT;
 }
 
-/* One error message on several pages is no revision of them, nor is one page in the place of several files.
- */
+/* Pages may always have had one text, as where scripts build them, and differ only in tokens. */
+static bool needs_witness(const struct quarantine *quarantine, const struct task *task)
+{
+    const struct revision *revision = task->revision;
+    if (revision->kind == REVISION_REFUSAL)
+        return task->is_copied_page && quarantine->refusals_in_a_row == MIN_REFUSALS_IN_A_ROW;
+    return task->is_copied_page && (revision->is_page || revision->kind == REVISION_REDIRECT) &&
+           revision->group->turned >= MIN_ALIKE && revision->group->has_unlike_copy;
+}
+
 static void let_go(struct quarantine *quarantine, struct task *task)
 {
     const struct revision *revision = task->revision;
-    task->keeps_copy = (revision->mentions_fault && revision->group->turned > 1) ||
-                       (revision->replaces_file && revision->group->answers > 1);
     quarantine->memory -= memory_of(task);
+    if (!task->probed && (revision->has_collapsed || needs_witness(quarantine, task))) {
+        task->probed = task->revision;
+        task->probed->has_second_look = true;
+        task->is_examined = false;
+        quarantine->drop_response(task);
+    } else {
+        task->keeps_copy = answer_is_refused(task);
+    }
     quarantine->release(task);
 }
 
@@ -273,32 +272,32 @@ static bool is_full(const struct quarantine *quarantine)
     return quarantine->memory > MAX_QUARANTINED_MEMORY || (large && large->state == TASK_QUARANTINE);
 }
 
-static bool is_due(const struct quarantine *quarantine, const struct revision *revision)
+static bool is_due(const struct quarantine *quarantine, const struct task *task)
 {
-    return quarantine->arrivals - revision->arrival >= WINDOW || is_full(quarantine) ||
-           (is_site_itself(quarantine) && !is_suspect(revision));
+    return quarantine->arrivals - task->revision->arrival >= WINDOW || is_full(quarantine) ||
+           !must_wait(quarantine, task);
 }
 
 void quarantine_poll(struct quarantine *quarantine)
 {
     for (;;) {
-        struct list_node *oldest = quarantine->recent.first;
+        struct task *oldest = quarantine->recent.first ? task_at(quarantine->recent.first) : NULL;
         if (quarantine->alike.first && is_full(quarantine)) {
             drop(quarantine, task_at(list_shift(&quarantine->alike)));
-        } else if (!oldest || !is_due(quarantine, task_at(oldest)->revision)) {
+        } else if (!oldest || !is_due(quarantine, oldest)) {
             return;
-        } else if (may_have_like(task_at(oldest)->revision) && !is_site_itself(quarantine)) {
+        } else if (must_wait(quarantine, oldest) &&
+                   (may_have_like(oldest->revision) || oldest->revision->has_collapsed)) {
             list_append(&quarantine->alike, list_shift(&quarantine->recent));
         } else {
-            struct task *task = task_at(list_shift(&quarantine->recent));
-            if (task->is_copied_page && !may_have_like(task->revision))
+            if (oldest->is_copied_page && !may_have_like(oldest->revision))
                 quarantine->sound_pages++;
-            let_go(quarantine, task);
+            let_go(quarantine, task_at(list_shift(&quarantine->recent)));
         }
     }
 }
 
-/* --- The verdict. --- */
+/* --- The verdict on the update. --- */
 
 /* A worker judges its share of a job, by the rule for the job's size. */
 static bool is_answer_of_most(const struct quarantine *quarantine, const struct answer_group *group,
@@ -311,23 +310,6 @@ static bool is_answer_of_most(const struct quarantine *quarantine, const struct 
     return size > SMALL_COPY ? 2 * group->pages > pages : is_success && group->pages == pages;
 }
 
-/* Pages may always have had one text, as where scripts build them, and differ only in tokens. */
-static bool was_always_so(const struct quarantine *quarantine, const struct answer_group *group)
-{
-    const struct list *lists[] = {&quarantine->recent, &quarantine->alike, &quarantine->dropped};
-    unsigned samples = 0;
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        LIST_EACH (node, lists[i]) {
-            if (task_at(node)->revision->group != group || samples == MAX_SAMPLES)
-                continue;
-            if (!revision_is_like_copy(task_at(node), quarantine->state->output))
-                return false;
-            samples++;
-        }
-    }
-    return true;
-}
-
 static void refuse(struct quarantine *quarantine, const struct answer_group *group, const char *answer)
 {
     network_stop_with(quarantine->network, FAULT_SITE,
@@ -336,30 +318,51 @@ static void refuse(struct quarantine *quarantine, const struct answer_group *gro
                       (unsigned long long)group->pages, (unsigned long long)quarantine->pages, answer);
 }
 
-void quarantine_decide(struct quarantine *quarantine)
+static void refuse_if_most_have_turned(struct quarantine *quarantine)
 {
-    if (is_answer_of_most(quarantine, &quarantine->faults, true))
-        refuse(quarantine, &quarantine->faults, "are empty or show an error message");
+    struct answer_groups *groups = &quarantine->groups;
+    if (is_answer_of_most(quarantine, &groups->faults, true))
+        refuse(quarantine, &groups->faults, "are empty or show an error message");
     /* Only one of a job's workers has the start page. */
-    bool has_start = quarantine->refusals.has_start || frontier_is_shared(quarantine->state->frontier);
-    if (has_start && is_answer_of_most(quarantine, &quarantine->refusals, false))
-        refuse(quarantine, &quarantine->refusals, "answer with an error, or are banned by robots.txt");
-    for (struct map_slot *slot = NULL; (slot = map_next(&quarantine->groups, slot));) {
+    bool has_start = groups->refusals.has_start || frontier_is_shared(quarantine->state->frontier);
+    if (has_start && is_answer_of_most(quarantine, &groups->refusals, false))
+        refuse(quarantine, &groups->refusals, "answer with an error, or are banned by robots.txt");
+    for (struct map_slot *slot = NULL; (slot = map_next(&groups->groups, slot));) {
         const struct answer_group *group = slot->value;
         bool is_success = group->family->kind == REVISION_CONTENT;
-        if (is_answer_of_most(quarantine, group, is_success) && !was_always_so(quarantine, group))
+        if (is_answer_of_most(quarantine, group, is_success) && group->has_unlike_copy)
             refuse(quarantine, group, is_success ? "show one same notice" : "redirect to one page");
     }
-    if (network_is_stopping(quarantine->network))
-        return;
-    let_all_go(quarantine, &quarantine->alike);
-    let_all_go(quarantine, &quarantine->recent);
-    let_all_go(quarantine, &quarantine->dropped);
+}
+
+/* False while one of them has yet to answer. */
+static bool hear_witnesses(struct quarantine *quarantine, const struct list *tasks)
+{
+    bool have_answered = true;
+    LIST_EACH (node, tasks) {
+        struct answer_family *family = task_at(node)->revision->group->family;
+        if (needs_witness(quarantine, task_at(node)))
+            witness_ask(&family->witness, quarantine->network, family->first.shape);
+        have_answered &= family->witness.state != WITNESS_ASKED;
+    }
+    return have_answered;
+}
+
+void quarantine_decide(struct quarantine *quarantine)
+{
+    struct list *lists[] = {&quarantine->alike, &quarantine->recent, &quarantine->dropped};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        LIST_EACH (node, lists[i])
+            answer_group_sample(task_at(node), quarantine->state->output);
+    refuse_if_most_have_turned(quarantine);
+    bool is_clear = !network_is_stopping(quarantine->network);
+    for (size_t i = 0; is_clear && i < COUNT_OF(lists); i++)
+        is_clear = hear_witnesses(quarantine, lists[i]);
+    for (size_t i = 0; is_clear && i < COUNT_OF(lists); i++)
+        let_all_go(quarantine, lists[i]);
 }
 
 void quarantine_release(struct quarantine *quarantine)
 {
-    map_release(&quarantine->families);
-    map_release(&quarantine->groups);
-    arena_release(&quarantine->arena);
+    answer_groups_release(&quarantine->groups);
 }

@@ -1,6 +1,7 @@
 #include "crawl/revision.h"
 
-#include "crawl/task.h"
+#include "crawl/outline.h"
+#include "crawl/pipeline.h"
 #include "extract/extract.h"
 #include "keywords/keywords.h"
 #include "model/media.h"
@@ -53,16 +54,67 @@ static bool copy_mentions_fault(const struct task *task, struct output *output, 
     return mentions_fault(&text);
 }
 
-bool revision_is_like_copy(const struct task *task, struct output *output)
+static uint64_t shape_of(str text, int64_t time)
 {
-    if (task->revision->kind != REVISION_CONTENT || !has_readable_copy(&task->entry))
-        return false;
-    struct arena arena = {0};
     struct signature signature = {0};
-    signature_add_words(&signature, read_copy(&arena, &task->entry, output).plain,
-                        task->entry.version.fetched_at);
+    signature_add_words(&signature, text, time);
+    return signature.shape;
+}
+
+/* Zeroed unless its text was made as this run makes it. */
+static struct outline stored_outline(const struct task *task)
+{
+    const struct stored_version *copy = &task->entry.version;
+    const struct settings *settings = task->pipeline->network->settings;
+    bool is_comparable = settings->output.formats & (FORMAT_JSONL | FORMAT_SOIF) &&
+                         copy->extractor == settings->output.extractor;
+    return is_comparable ? copy->outline : (struct outline){0};
+}
+
+struct comparison revision_compare(const struct task *task, struct output *output)
+{
+    const struct entry *entry = &task->entry;
+    struct comparison comparison = {.lead = stored_outline(task).lead};
+    if (!task->revision->is_page || !has_readable_copy(entry))
+        return comparison;
+    struct arena arena = {0};
+    struct page_text copy = read_copy(&arena, entry, output);
+    comparison.is_alike = shape_of(copy.plain, entry->version.fetched_at) == task->revision->signature.shape;
+    if (!comparison.lead)
+        comparison.lead = outline_of(&copy, entry->version.fetched_at).lead;
     arena_release(&arena);
-    return signature.shape == task->revision->signature.shape;
+    return comparison;
+}
+
+/* The mirror is read only for a page that has become shorter. */
+static struct outline copy_outline(const struct task *task, struct output *output, struct arena *arena)
+{
+    const struct entry *entry = &task->entry;
+    struct outline stored = stored_outline(task);
+    if (stored.lead || !has_readable_copy(entry) || !media_type_is_html(entry->version.content_type) ||
+        entry->version.size <= task_page(task)->content->size)
+        return stored;
+    struct page_text copy = read_copy(arena, entry, output);
+    return outline_of(&copy, entry->version.fetched_at);
+}
+
+static void compare_outlines(struct task *task, struct outline copy)
+{
+    const struct entry *entry = &task->entry;
+    struct revision *revision = task->revision;
+    bool has_same_lead = copy.lead && copy.lead == revision->outline.lead;
+    revision->has_collapsed =
+        task->is_copied_page && !entry_is_view(entry) && outline_has_collapsed(copy, revision->outline);
+    revision->has_lost_lead = revision->has_collapsed && !has_same_lead;
+    revision->may_be_unchanged |= has_same_lead && !has_readable_copy(entry) && entry->version.wording &&
+                                  entry->version.wording == task->attempt->wording.hash;
+}
+
+static str after_first_line(str text)
+{
+    text = str_trim(text);
+    str_next(&text, '\n');
+    return text;
 }
 
 static str without_address(struct arena *arena, str text, const struct url *url)
@@ -83,6 +135,19 @@ static str own_words(const struct task *task, str text, struct output *output, s
     return without_address(arena, copy, &entry->url).len < copy.len ? text : rest;
 }
 
+bool revision_would_have_shape(const struct page *page, uint64_t shape)
+{
+    struct arena arena = {0};
+    str text = page->document.text.plain;
+    str rest = text.len <= MAX_MESSAGE_PAGE ? without_address(&arena, text, &page->call.request.url) : text;
+    int64_t time = page->call.response.time;
+    bool has_shape = str_trim(text).len
+                         ? shape_of(rest, time) == shape || shape_of(after_first_line(rest), time) == shape
+                         : page->hash.low == shape;
+    arena_release(&arena);
+    return has_shape;
+}
+
 static void read_page(struct task *task, struct output *output)
 {
     const struct page *page = task_page(task);
@@ -92,9 +157,15 @@ static void read_page(struct task *task, struct output *output)
         page->wants & EXTRACT_TEXT
             ? page->document.text
             : read_text(&arena, &task->entry.url, page->content_type, buf_str(&page->content->memory));
+    revision->is_page = true;
+    revision->outline = outline_of(&text, page->call.response.time);
+    compare_outlines(task, copy_outline(task, output, &arena));
     if (str_trim(text.plain).len) {
+        /* One message may stand under each page's own heading. */
+        bool has_own_heading = revision->has_collapsed && !revision->has_lost_lead;
+        str words = own_words(task, text.plain, output, &arena);
         revision->signature.shape = 0;
-        signature_add_words(&revision->signature, own_words(task, text.plain, output, &arena),
+        signature_add_words(&revision->signature, has_own_heading ? after_first_line(words) : words,
                             page->call.response.time);
     }
     revision->mentions_fault =

@@ -4,7 +4,12 @@
 #include "crawl/signature.h"
 #include "output/output.h"
 
+struct page;
 struct task;
+
+enum {
+    PROBATION_DAYS = 3 /* outlasts a weekend */
+};
 
 enum revision_kind {
     REVISION_CONTENT, /* other content */
@@ -17,20 +22,34 @@ enum revision_kind {
 struct revision {
     enum revision_kind kind;
     struct signature signature;
-    bool mentions_fault; /* and the copy does not */
-    bool replaces_file;  /* it is a page, and the copy is none */
-    bool
-        may_be_unchanged; /* it has the size of a copy whose text is unknown, as when only a token is fresh */
+    struct outline outline;
+    bool is_page;          /* and no file, whose signature is that of its bytes */
+    bool mentions_fault;   /* and the copy does not */
+    bool has_collapsed;    /* a few words are left of the copy's text */
+    bool has_lost_lead;    /* and not even its title and heading */
+    bool replaces_file;    /* it is a page, and the copy is none */
+    bool may_be_unchanged; /* for all that is known of the copy, as when only a token is fresh */
 
     /* For the quarantine. */
     struct answer_group *group;
     uint64_t arrival; /* how many pages had answered before */
+    bool is_sampled;
+    bool says_missing; /* see missing_pages.h */
+    bool has_second_look;
+    bool is_on_probation; /* the copy is kept only until the answer has stood for PROBATION_DAYS */
+};
+
+struct comparison {
+    bool is_alike; /* the copy is known to have the answer's words */
+    uint32_t lead; /* of the copy's outline */
 };
 
 /* Any thread. For a parsed success; NULL if the copy is unchanged, or there is none. It is in the task's
  * arena. */
 struct revision *revision_of_content(struct task *task, struct output *output);
-/* Whether the copy in the mirror has the same words. It reads the file. */
-bool revision_is_like_copy(const struct task *task, struct output *output);
+/* It reads the copy in the mirror, if there is one. */
+struct comparison revision_compare(const struct task *task, struct output *output);
+/* Whether the text of a page that is no task's would have a signature of this shape. */
+bool revision_would_have_shape(const struct page *page, uint64_t shape);
 /* For a task that has no such success: it got another status, or was refused without a request. */
 struct revision *revision_of_withdrawal(struct task *task);

@@ -7,6 +7,7 @@
 
 enum {
     MIN_RANDOM_LENGTH = 8,
+    MIN_TOKEN_LENGTH = 16,
     TIMESTAMP_DIGITS = 10,
     MAX_CLOCK_SKEW = 24 * 3600,
 };
@@ -108,4 +109,28 @@ uint64_t signature_hash(const struct signature *signature, value_set ignored)
     for (unsigned i = 0; i < MAX_SIGNATURE_VALUES; i++)
         values[i] = ignored & 1U << i ? 0 : signature->values[i];
     return hash64((str){(const char *)values, sizeof values}, signature->shape);
+}
+
+static bool may_be_in_token(char c)
+{
+    return ascii_is_alnum(c) || ascii_is_among(c, "+/=_-.:%");
+}
+
+uint64_t signature_of_markup(const struct document *document, str source)
+{
+    uint64_t hash = 0;
+    VEC_EACH (link, &document->links)
+        if (link->url.href.len)
+            hash = hash64(url_before_fields(&link->url), hash);
+    size_t hashed = 0;
+    for (size_t start = 0, end; start < source.len; start = end + 1) {
+        bool has_digit = false;
+        for (end = start; end < source.len && may_be_in_token(source.ptr[end]); end++)
+            has_digit |= ascii_is_digit(source.ptr[end]);
+        if (has_digit || end - start >= MIN_TOKEN_LENGTH) {
+            hash = hash64(str_skip(str_head(source, start), hashed), hash);
+            hashed = end;
+        }
+    }
+    return hash64(str_skip(source, hashed), hash) | 1;
 }

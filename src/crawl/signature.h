@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "url/url.h"
+#include "model/document.h"
 
 enum {
     MAX_SIGNATURE_VALUES = 16 /* those after them count as words */
@@ -27,3 +27,6 @@ void signature_add_words(struct signature *signature, str text, int64_t now);
 void signature_drop_address(struct buf *out, str text, const struct url *url);
 value_set signature_differences(const struct signature *a, const struct signature *b);
 uint64_t signature_hash(const struct signature *signature, value_set ignored);
+
+/* Of a page's links, and of its source without what may be a token or a number. Never 0. */
+uint64_t signature_of_markup(const struct document *document, str source);

@@ -1,5 +1,6 @@
 #include "crawl/version.h"
 
+#include "crawl/outline.h"
 #include "crawl/page_identity.h"
 #include "crawl/page_request.h"
 #include "crawl/task.h"
@@ -67,6 +68,8 @@ static struct stored_version version_of(const struct linker *linker, struct task
         .is_noindex = obeys_noindex(linker, task),
         .needs_inlining = page->document.needs_inlining,
         .wording = task->attempt->wording.hash,
+        .outline = outline_of(&page->document.text, page->call.response.time),
+        .markup = page->markup,
         .is_anonymous = !settings_of(linker)->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
@@ -111,7 +114,7 @@ static unsigned kept_formats(const struct linker *linker, const struct task *tas
         return 0;
     unsigned kept = is_same ? version_fresh_formats(copy, &settings_of(linker)->output) : 0;
     /* A page that differs only in a token or a date would be archived whole every night. */
-    if (version->text_hash && version->text_hash == copy->text_hash)
+    if (version->text_hash && version->text_hash == copy->text_hash && version->markup == copy->markup)
         kept |= copy->formats & FORMAT_WARC;
     return task->lacks_file ? kept & ~(unsigned)FORMAT_MIRROR : kept;
 }

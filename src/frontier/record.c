@@ -167,6 +167,10 @@ static void add_version(struct buf *out, const struct stored_version *version)
     varint_add(out, version->gist);
     varint_add_text(out, version->canonical);
     varint_add(out, version->wording);
+    varint_add(out, version->outline.lead);
+    varint_add(out, version->outline.size);
+    varint_add(out, version->markup);
+    varint_add(out, (uint64_t)version->doubted_since);
 }
 
 static void take_version(struct reader *reader, struct stored_version *version)
@@ -192,6 +196,10 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->gist = take_optional(reader, UINT64_MAX);
     version->canonical = take_bytes(reader, take_optional(reader, SIZE_MAX));
     version->wording = (uint32_t)take_optional(reader, UINT32_MAX);
+    version->outline.lead = (uint32_t)take_optional(reader, UINT32_MAX);
+    version->outline.size = (uint32_t)take_optional(reader, UINT32_MAX);
+    version->markup = take_optional(reader, UINT64_MAX);
+    version->doubted_since = (int64_t)take_optional(reader, INT64_MAX);
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)

@@ -89,18 +89,27 @@ struct discovery {
     str label; /* the start of what its link says, masked; may be empty */
 };
 
+/* See crawl/outline.h. */
+struct outline {
+    uint32_t lead; /* a hash of its title and first heading, or first line; 0 if the outline is unknown */
+    uint32_t size; /* of its main text */
+};
+
 /* The last good answer, which outlives later failures. */
 struct stored_version {
     unsigned formats; /* enum format: those that hold this version; 0 if none is stored */
     uint8_t suffix;   /* see media.h */
     uint64_t size;
     int64_t fetched_at;
-    struct hash128 hash; /* of the decoded body */
-    uint64_t text_hash;  /* of its title and Markdown; 0 if they were not made */
-    uint32_t wording;    /* see crawl/wording.h; 0 unless it is a page with text */
-    uint32_t extractor;  /* that made its text; see `struct output_settings` */
-    uint64_t gist;       /* see document_gist() */
-    str canonical;       /* the other address on its origin that it calls so; or empty */
+    struct hash128 hash;    /* of the decoded body */
+    uint64_t text_hash;     /* of its title and Markdown; 0 if they were not made */
+    uint32_t wording;       /* see crawl/wording.h; 0 unless it is a page with text */
+    struct outline outline; /* known if its text was made */
+    uint64_t markup;        /* see signature_of_markup(); 0 unless it is archived and has text */
+    int64_t doubted_since;  /* when an answer was first refused in its place; 0 if the last one was taken */
+    uint32_t extractor;     /* that made its text; see `struct output_settings` */
+    uint64_t gist;          /* see document_gist() */
+    str canonical;          /* the other address on its origin that it calls so; or empty */
     str content_type, etag, last_modified;
     str name;            /* of a download; may be empty */
     bool needs_inlining; /* as its document */

@@ -39,6 +39,7 @@ struct page {
     str file_name;            /* as Content-Disposition gives it; may be empty */
     struct hash128 hash;      /* of the content as served */
     struct document document; /* zeroed unless `is_parsed` */
+    uint64_t markup;          /* see crawl/signature.h; made only for an archive with text */
     bool is_parsed;
     enum file_kind file_kind; /* told only if the content is wanted as text */
     struct conversion conversion;

@@ -87,6 +87,17 @@ def test_a_fresh_hidden_token_does_not_archive_the_whole_page_again(hallpass, se
     assert len(warc.captures(warc.read_all(result.output))) == 1
 
 
+@pytest.mark.parametrize("markup", [
+    '<script src="/app.{}.js"></script>', '<nav><a href="/">{}</a></nav>', "<script>show('{}')</script>",
+], ids=["script's address", "menu", "script"])
+def test_a_page_with_the_same_text_and_other_markup_is_archived_again(hallpass, serve, markup):
+    site = serve({})
+    for version in ("old", "new"):
+        site.routes["/"] = Response(f"{markup.format(version)}<main><p>Open daily.</p></main>")
+        result = hallpass.crawl(site.url(), "--format", "jsonl,wacz")
+    assert [fields["url"] for _, _, fields in index(result)].count(site.url()) == 2
+
+
 def test_an_update_keeps_the_records_that_only_the_package_has(hallpass, serve):
     site = serve({"/": with_validator(page("start", "/news.html")), "/news.html": page("old")})
     shutil.rmtree(hallpass.crawl(site.url(), "--format", "wacz").output / "warc")

@@ -1,0 +1,104 @@
+#include "crawl/answer_groups.h"
+
+#include "crawl/task.h"
+
+enum {
+    MAX_SAMPLES = 16
+};
+
+void answer_groups_release(struct answer_groups *groups)
+{
+    for (struct map_slot *slot = NULL; (slot = map_next(&groups->families, slot));)
+        witness_release(&((struct answer_family *)slot->value)->witness);
+    witness_release(&groups->refusal_family.witness);
+    witness_release(&groups->latest);
+    map_release(&groups->families);
+    map_release(&groups->groups);
+    arena_release(&groups->arena);
+}
+
+struct answer_family *answer_groups_family(struct answer_groups *groups, const struct revision *revision)
+{
+    if (revision->kind == REVISION_REFUSAL)
+        return &groups->refusal_family;
+    struct map_slot *slot = map_put(&groups->families, BYTES_OF(revision->signature.shape));
+    if (!slot->value) {
+        struct answer_family *family = slot->value = ARENA_NEW(&groups->arena, struct answer_family);
+        *family = (struct answer_family){.kind = revision->kind, .first = revision->signature};
+        witness_copy(&family->witness, &groups->latest);
+    }
+    return slot->value;
+}
+
+void answer_group_count(struct answer_group *group, const struct task *task, bool may_be_unchanged)
+{
+    const struct entry *entry = &task->entry;
+    group->answers++;
+    group->has_start |= entry->discovery.depth == 1 && (task->role == ROLE_START || task->role == ROLE_PAGE);
+    if (!task->is_copied_page)
+        return;
+    if (!may_be_unchanged && (!group->pages || entry->version.hash.low != group->first_hash))
+        group->turned++;
+    if (!group->pages++)
+        group->first_hash = entry->version.hash.low;
+}
+
+static struct answer_group *group_of(struct answer_groups *groups, const struct revision *revision,
+                                     const struct answer_family *family)
+{
+    if (revision->kind == REVISION_REFUSAL)
+        return &groups->refusals;
+    uint64_t key[] = {signature_hash(&revision->signature, family->volatile_values), family->volatile_values};
+    struct map_slot *slot = map_put(&groups->groups, BYTES_OF(key));
+    if (!slot->value)
+        slot->value = ARENA_NEW(&groups->arena, struct answer_group);
+    return slot->value;
+}
+
+void answer_groups_join(struct answer_groups *groups, struct task *task)
+{
+    struct revision *revision = task->revision;
+    struct answer_family *family = answer_groups_family(groups, revision);
+    revision->group = group_of(groups, revision, family);
+    revision->group->family = family;
+    answer_group_count(revision->group, task, revision->may_be_unchanged);
+}
+
+/* The addresses of one page have one lead, and count once. */
+static bool is_another_lost_page(const struct answer_group *group, const struct revision *revision,
+                                 uint32_t lead)
+{
+    for (unsigned i = 0; i < group->lost_pages; i++)
+        if (group->lost_leads[i] == lead)
+            return revision->has_collapsed;
+    return revision->has_collapsed || (lead && lead != revision->outline.lead);
+}
+
+void answer_group_sample(struct task *task, struct output *output)
+{
+    struct revision *revision = task->revision;
+    struct answer_group *group = revision->group;
+    if (revision->is_sampled || group->turned < 2 || group->samples == MAX_SAMPLES)
+        return;
+    revision->is_sampled = true;
+    group->samples++;
+    struct comparison copy = revision_compare(task, output);
+    group->has_unlike_copy |= !copy.is_alike;
+    if (!copy.is_alike && group->lost_pages < MIN_ALIKE && is_another_lost_page(group, revision, copy.lead))
+        group->lost_leads[group->lost_pages++] = copy.lead;
+}
+
+bool answer_is_refused(struct task *task)
+{
+    struct revision *revision = task->revision;
+    const struct answer_group *group = revision->group;
+    /* One error message on several pages is no revision of them, nor is one page in the place of files. */
+    if (group->family->witness.state == WITNESS_TURNED || (revision->mentions_fault && group->turned > 1) ||
+        (revision->replaces_file && group->answers > 1))
+        return entry_is_current(&task->entry) || revision->kind == REVISION_CONTENT;
+    int64_t since = task->entry.version.doubted_since;
+    bool has_stood = since && time(NULL) - since >= (int64_t)PROBATION_DAYS * 24 * 3600;
+    revision->is_on_probation = revision->is_page && task->is_copied_page && !revision->says_missing &&
+                                (revision->has_lost_lead || group->lost_pages == MIN_ALIKE) && !has_stood;
+    return revision->is_on_probation;
+}
