@@ -16,7 +16,8 @@ enum {
     TRAIL_LISTED = 1 << 1,
     TRAIL_NEW_VALUE = 1 << 2,
     TRAIL_READS = 1 << 3,
-    TRAIL_TOOL = 1 << 4, /* the unit of a count in two bits */
+    TRAIL_TOOL = 1 << 4, /* the units of two counts, in two bits each */
+    TRAIL_VIEW = 1 << 6,
 };
 
 enum {
@@ -89,7 +90,8 @@ static void add_trail(struct buf *out, const struct trail *trail)
     varint_add(out, trail->growth);
     varint_add(out, (trail->is_echo ? TRAIL_ECHO : 0) | (trail->is_listed ? TRAIL_LISTED : 0) |
                         (trail->has_new_value ? TRAIL_NEW_VALUE : 0) |
-                        (trail->is_known_to_read ? TRAIL_READS : 0) | trail->tools * TRAIL_TOOL);
+                        (trail->is_known_to_read ? TRAIL_READS : 0) | trail->tools * TRAIL_TOOL |
+                        trail->views * TRAIL_VIEW);
 }
 
 static void take_trail(struct reader *reader, struct trail *trail)
@@ -103,6 +105,7 @@ static void take_trail(struct reader *reader, struct trail *trail)
     trail->has_new_value = flags & TRAIL_NEW_VALUE;
     trail->is_known_to_read = flags & TRAIL_READS;
     trail->tools = (uint8_t)(flags / TRAIL_TOOL % (MAX_TOOLS + 1));
+    trail->views = (uint8_t)(flags / TRAIL_VIEW % (MAX_VIEWS + 1));
 }
 
 void record_pack_discovery(struct buf *out, const struct discovery *discovery)

@@ -58,7 +58,8 @@ enum priority {
 };
 
 enum {
-    MAX_TOOLS = 3
+    MAX_TOOLS = 3,
+    MAX_VIEWS = 3,
 };
 
 /* What the model of the site keeps with a link, to judge its URL by later; see docs/internals/routes.md. */
@@ -67,6 +68,7 @@ struct trail {
     uint32_t chain;     /* of the pages without news that led here; 0 if the last one brought some */
     uint8_t growth;     /* links in a row, each to a longer URL */
     uint8_t tools;      /* tools in a row that led here, up to MAX_TOOLS */
+    uint8_t views;      /* views in a row that led here, up to MAX_VIEWS; 0 for a name or a pager */
     bool is_echo;       /* its page repeats one above it */
     bool is_listed;     /* its page is an index of another route */
     bool has_new_value; /* one of its parameters has a value that no link had before */
