@@ -100,7 +100,7 @@ void page_request_prepare(struct task *task, const struct settings *settings, st
                   (formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_TEXT | EXTRACT_CONTENT : 0);
     page->selectors = settings->output.selectors;
     if (may_have_variants(task, settings))
-        page->wants |= EXTRACT_FINGERPRINT;
+        page->wants |= EXTRACT_VERBATIM;
     task->attempt->visit.is_page = task->role == ROLE_START || task->role == ROLE_PAGE;
 }
 
