@@ -22,8 +22,11 @@ static bool count_finished(void *context, const struct entry *entry, struct erro
 {
     (void)error;
     struct quarantine *quarantine = context;
-    if (entry->pending != PENDING_FETCH && entry->change != CHANGE_NEW && quarantine_counts(entry))
-        quarantine->pages++;
+    if (entry->pending == PENDING_FETCH || entry->change == CHANGE_NEW || !quarantine_counts(entry))
+        return true;
+    quarantine->pages++;
+    if (entry->state == STATE_STORED)
+        witness_choose(&quarantine->groups.latest, entry);
     return true;
 }
 
@@ -188,10 +191,13 @@ static bool is_same_answer(const struct revision *first, const struct revision *
     return second && second->kind == first->kind && second->signature.shape == first->signature.shape;
 }
 
-static bool may_be_witness(const struct task *task)
+static bool looks_sound(const struct task *task)
 {
+    if (!task->attempt || task->attempt->is_missing || task_page(task)->storage_url.href.len)
+        return false;
+    const struct page *page = task_page(task);
     const struct revision *revision = task->revision;
-    return task->attempt && !task->attempt->is_missing &&
+    return (page_succeeded(page) || page->call.response.status == 304) &&
            (!revision || (revision->group && revision->group->answers == 1 && !revision->has_collapsed));
 }
 
@@ -213,8 +219,8 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
     if (is_first_answer)
         note_arrival(quarantine, task);
     enum quarantine_result result = task->revision ? take_in(quarantine, task) : QUARANTINE_PASSED;
-    if (is_first_answer && may_be_witness(task))
-        witness_choose(&quarantine->groups.latest, task);
+    if (is_first_answer && looks_sound(task))
+        witness_choose(&quarantine->groups.latest, &task->entry);
     return result;
 }
 
@@ -342,7 +348,7 @@ static bool hear_witnesses(struct quarantine *quarantine, const struct list *tas
     LIST_EACH (node, tasks) {
         struct answer_family *family = task_at(node)->revision->group->family;
         if (needs_witness(quarantine, task_at(node)))
-            witness_ask(&family->witness, quarantine->network, family->first.shape);
+            witness_ask(&family->witness, task_at(node)->pipeline, family->first.shape);
         have_answered &= family->witness.state != WITNESS_ASKED;
     }
     return have_answered;

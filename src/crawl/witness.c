@@ -3,35 +3,30 @@
 #include "crawl/pipeline.h"
 #include "extract/extract.h"
 #include "model/media.h"
+#include "request/internal_request.h"
 #include "request/secrets/capture.h"
 
 struct witness_request {
     struct internal_request internal;
     struct witness *witness;
+    struct sessions *sessions;
     uint64_t shape;
 };
 
-void witness_choose(struct witness *witness, const struct task *task)
+void witness_choose(struct witness *witness, const struct entry *entry)
 {
-    const struct entry *entry = &task->entry;
-    const struct page *page = task_page(task);
-    bool is_sound = page_succeeded(page) || page->call.response.status == 304;
-    if (!is_sound || !url_is_http(&entry->url) || page->storage_url.href.len ||
-        !media_type_is_html(entry->version.content_type) || entry->version.size > MIB)
+    if (!url_is_http(&entry->url) || !media_type_is_html(entry->version.content_type) ||
+        entry->version.size > MIB)
         return;
     witness->href.len = 0;
     buf_add(&witness->href, entry->url.href);
-    witness->sessions = task->pipeline->sessions;
     witness->from_public = entry->discovery.from_public;
-    witness->is_rendered = page->is_rendered;
-    witness->wants = EXTRACT_TEXT | (page->wants & EXTRACT_CONTENT);
 }
 
 void witness_copy(struct witness *witness, const struct witness *other)
 {
-    buf_release(&witness->href);
-    *witness = *other;
-    witness->href = (struct buf){0};
+    witness->from_public = other->from_public;
+    witness->href.len = 0;
     buf_add(&witness->href, buf_str(&other->href));
 }
 
@@ -42,7 +37,7 @@ static struct witness_request *request_of(struct internal_request *internal)
 
 static struct jar *choose_jar(struct internal_request *internal, const struct url *url)
 {
-    return sessions_jar(request_of(internal)->witness->sessions, url);
+    return sessions_jar(request_of(internal)->sessions, url);
 }
 
 static void answered(struct internal_request *internal)
@@ -55,20 +50,26 @@ static void answered(struct internal_request *internal)
     page_release(page);
 }
 
-void witness_ask(struct witness *witness, struct network *network, uint64_t shape)
+void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint64_t shape)
 {
     if (witness->state != WITNESS_UNASKED || !witness->href.len)
         return;
+    const struct output_settings *output = &pipeline->network->settings->output;
     witness->state = WITNESS_ASKED;
-    witness->request = mem_zeroed(1, sizeof *witness->request);
+    witness->request = mem_alloc(sizeof *witness->request);
     *witness->request = (struct witness_request){
-        {.network = network, .renders = witness->is_rendered, .choose_jar = choose_jar, .done = answered},
-        witness,
-        shape};
+        .internal = {.network = pipeline->network,
+                     .renders = true,
+                     .choose_jar = choose_jar,
+                     .done = answered},
+        .witness = witness,
+        .sessions = pipeline->sessions,
+        .shape = shape,
+    };
     struct page *page = &witness->request->internal.page;
     url_from_href((str){buf_cstr(&witness->href), witness->href.len}, &page->call.request.url);
-    page->wants = witness->wants;
-    page->selectors = network->settings->output.selectors;
+    page->wants = EXTRACT_TEXT | (output->formats & (FORMAT_JSONL | FORMAT_SOIF) ? EXTRACT_CONTENT : 0);
+    page->selectors = output->selectors;
     page->call.origin_crawled = page->call.is_never_stored = true;
     page->call.public_only = witness->from_public;
     internal_request_start(&witness->request->internal, 0);

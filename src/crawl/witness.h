@@ -4,15 +4,13 @@
  */
 #pragma once
 
-#include "request/internal_request.h"
+#include "model/entry.h"
 
-struct task;
+struct pipeline;
 
 struct witness {
     struct buf href; /* empty if no page has been sound */
-    struct sessions *sessions;
-    bool from_public, is_rendered;
-    unsigned wants;
+    bool from_public;
 
     enum {
         WITNESS_UNASKED,
@@ -23,10 +21,10 @@ struct witness {
     struct witness_request *request;
 };
 
-/* Makes the task's page the witness, if its answer is fit for that. */
-void witness_choose(struct witness *witness, const struct task *task);
+/* For a page that has just been sound. It becomes the witness if it is cheap to ask for. */
+void witness_choose(struct witness *witness, const struct entry *entry);
 /* For a witness that has not been asked. */
 void witness_copy(struct witness *witness, const struct witness *other);
 /* Only the first call asks. It has turned if it fails, or if its signature has that `shape`. */
-void witness_ask(struct witness *witness, struct network *network, uint64_t shape);
+void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint64_t shape);
 void witness_release(struct witness *witness);
