@@ -1,16 +1,9 @@
 #include "base/mem.h"
 
-#include <stdint.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
-
-enum {
-    HUGE_PAGE = 2 << 20,
-    MIN_HUGE_TABLE = 2 * HUGE_PAGE,
-};
 
 void *mem_checked(void *memory)
 {
@@ -28,13 +21,7 @@ void *mem_alloc(size_t size)
 
 void *mem_zeroed(size_t count, size_t size)
 {
-    char *memory = mem_checked(calloc(MAX(count, 1), size));
-    /* A large zeroed block is a hash table, and with small pages each probe would also miss the TLB. */
-    if (count * size >= MIN_HUGE_TABLE) {
-        size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-        madvise(memory + skipped, (count * size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-    return memory;
+    return mem_checked(calloc(MAX(count, 1), size));
 }
 
 void *mem_resize(void *memory, size_t count, size_t size)
