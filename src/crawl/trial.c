@@ -98,10 +98,12 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
         return true;
     if (document->kind != DOCUMENT_HTML || has_new_links(linker->seen, document))
         return false;
+    /* An application draws its own notes as alerts, such as "No entries", whatever the server has done. */
+    bool has_alert = document->alerts.count && !page->is_rendered;
     enum text_news news = routes_peek_text(linker->routes, &task->entry.url, document);
     return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry) &&
             !task->entry.discovery.trail.is_known_to_read && !has_new_image(linker->seen, document)) ||
-           (news < TEXT_NEW && (sets_cookie || document->alerts.count));
+           (news < TEXT_NEW && (sets_cookie || has_alert));
 }
 
 void trial_read_answer(const struct linker *linker, struct task *task)
