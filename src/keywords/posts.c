@@ -84,6 +84,8 @@ static enum post_kind kind_of_request(const json_t *request)
 {
     const json_t *query = json_object_get(request, "query");
     enum post_kind kind = kind_of_document((str){json_string_value(query), json_string_length(query)});
+    if (!query && json_object_get(json_object_get(request, "extensions"), "persistedQuery"))
+        return POST_STORED;
     size_t known = 0;
     static const char *const members[] = {"query", "variables", "operationName", "extensions"};
     for (size_t i = 0; i < COUNT_OF(members); i++)
@@ -118,20 +120,60 @@ static enum post_kind kind_of_json(str text)
     return kind;
 }
 
-/* In any parameter, as a document, a request or a batch. A search for the word has no selection. */
-bool url_holds_mutation(const struct url *url)
+/* As a document, a request or a batch. A search for the word "mutation" has no selection. */
+static enum post_kind kind_of_parameter(str value)
 {
     struct buf decoded = {0};
-    bool holds = false;
-    for (str rest = url_query(url), name, value; !holds && url_query_next(&rest, &name, &value);) {
-        decoded.len = 0;
-        url_form_decode(&decoded, value);
-        str text = buf_str(&decoded);
-        holds = str_find_char(text, '{') != STR_NONE &&
-                (kind_of_document(text) == POST_MUTATION || kind_of_json(text) == POST_MUTATION);
+    url_form_decode(&decoded, value);
+    str text = buf_str(&decoded);
+    enum post_kind kind = POST_UNKNOWN;
+    if (str_find_char(text, '{') != STR_NONE) {
+        kind = kind_of_document(text);
+        kind = kind == POST_UNKNOWN ? kind_of_json(text) : kind;
     }
     buf_release(&decoded);
-    return holds;
+    return kind;
+}
+
+static bool names_stored_operation(const struct url *url, str name, str value)
+{
+    if (str_is_one_of(name, "id hash queryId query_id query_hash documentId doc_id"))
+        return str_find_nocase(url_path(url), S("graphql")) != STR_NONE || str_ends(url_path(url), S("/gql"));
+    if (str_eq(name, S("extensions")))
+        return str_find(value, S("persistedQuery")) != STR_NONE;
+    return str_eq(name, S("operationName")) ||
+           (str_eq(name, S("variables")) &&
+            (str_starts(value, S("{")) || str_starts_nocase(value, S("%7B"))));
+}
+
+/* "GetNotes", "BoardQuery" and "Comments" do. "MarkRead" and "Ack" do not. */
+static bool operation_name_reads(str name)
+{
+    struct phrase words = phrase_of(name);
+    if (str_find_nocase(name, S("mutation")) != STR_NONE)
+        return false;
+    if (str_ends(name, S("Query")))
+        return !(words.first & (KEYWORD_COMMAND | KEYWORD_VERB));
+    return words.count && !(words.all & (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_LOGOUT)) &&
+           (words.first & KEYWORD_READING || (!words.unknown && !(words.all & KEYWORD_HOMONYM)));
+}
+
+enum post_kind get_kind_of(const struct url *url)
+{
+    enum post_kind kind = POST_UNKNOWN;
+    bool is_stored = false;
+    str operation = str_skip(url_path(url), url_directory(url).len);
+    for (str rest = url_query(url), name, value; url_query_next(&rest, &name, &value);) {
+        enum post_kind own = kind_of_parameter(value);
+        if (own != POST_QUERY || str_eq(name, S("query")))
+            kind = MAX(kind, own);
+        is_stored |= names_stored_operation(url, name, value);
+        if (str_eq(name, S("operationName")))
+            operation = value;
+    }
+    if (kind != POST_UNKNOWN || !is_stored)
+        return kind;
+    return operation_name_reads(operation) ? POST_QUERY : POST_STORED;
 }
 
 enum post_kind post_kind_of(const struct url *url, str content_type, str body)

@@ -1,1 +1,1 @@
-hallpass_module(render USES session scope)
+hallpass_module(render USES session scope PACKAGES jansson)

@@ -1,6 +1,7 @@
 /* Which controls of a rendered page a reader would use. They are judged as links are. */
 #include "extract/extract.h"
 #include "keywords/forms.h"
+#include "keywords/words.h"
 #include "render/render_private.h"
 #include "scope/actions.h"
 #include "scope/actions/label.h"
@@ -18,6 +19,7 @@ enum control_use {
     USE_READS = 'r',
     USE_DOUBTFUL = 'd', /* as a button it is a command, and as a row or a tab it is a name */
     USE_VERB = 'v',     /* "Archive": a name only as a tab or in a table */
+    USE_COMPOUND = 'c', /* "Show and mark read": a name only as a row */
     USE_UNKNOWN = '?',
 };
 
@@ -44,12 +46,53 @@ static enum control_use use_as_order(const struct label *label)
     return label->order && !label->words.unknown && !label->words.has_number ? USE_VERB : USE_DOUBTFUL;
 }
 
-static enum control_use use_of(struct page_links *page, size_t index)
+static bool is_joint(str gap, str word)
 {
-    const struct link *link = &page->links[index];
+    for (size_t i = 0; i < gap.len; i++)
+        if (ascii_is_among(gap.ptr[i], "&+,;/("))
+            return true;
+    return text_mentions(word, WORDS_CONJUNCTION);
+}
+
+/* Whether a word may give an order. Right after a verb that reads, "archive" is what is read. */
+static bool may_order(str word, bool may_be_object)
+{
+    struct phrase phrase = phrase_of(word);
+    if (phrase.all & KEYWORD_OBJECT || (may_be_object && phrase.all & KEYWORD_HOMONYM))
+        return false;
+    return phrase.all & (KEYWORD_ANY_VERB | KEYWORD_LOGOUT);
+}
+
+/* Whether it may do something besides reading. A second clause must itself be known to read. */
+static bool says_more_than_reading(str text)
+{
+    const keyword_flags harmless = KEYWORD_READING | KEYWORD_ONWARD | KEYWORD_PART;
+    bool starts_clause = false, follows_reading = false;
+    for (str rest = text, word, last = {0}; (word = word_next(&rest)).len; last = word) {
+        keyword_flags flags = keyword_flags_of(word);
+        starts_clause |= last.len && is_joint(str_between(last.ptr + last.len, word.ptr), word);
+        if (!text_has_letters(word) || text_mentions(word, WORDS_CONJUNCTION) || flags & KEYWORD_FILLER)
+            continue;
+        if (starts_clause ? !(flags & harmless) : may_order(word, follows_reading))
+            return true;
+        if (!(flags & KEYWORD_POINTER))
+            follows_reading = flags & (KEYWORD_READING | KEYWORD_ONWARD);
+        starts_clause = false;
+    }
+    return false;
+}
+
+static bool is_compound(const struct link *link)
+{
+    for (const struct cue *cue = link->cues; cue; cue = cue->next)
+        if (cue->kind == CUE_CAPTION && says_more_than_reading(cue->text))
+            return true;
+    return says_more_than_reading(link->label);
+}
+
+static enum control_use use_by_words(const struct link *link)
+{
     struct label label = label_of(link);
-    if (actions_judge_link(page, index) == PURPOSE_ACTION)
-        return USE_ACTION;
     if (label.order && label.words.count > 1 && is_plain_verb(label.words.first)) /* "Save and next" */
         return use_as_order(&label);
     if (says(link, &label, WORDS_NEXT_PAGE))
@@ -63,6 +106,15 @@ static enum control_use use_of(struct page_links *page, size_t index)
     if (label.has_text && phrase_reads(label.words))
         return USE_READS;
     return label.order || label.words.first & KEYWORD_ANY_VERB ? use_as_order(&label) : USE_UNKNOWN;
+}
+
+static enum control_use use_of(struct page_links *page, size_t index)
+{
+    if (actions_judge_link(page, index) == PURPOSE_ACTION)
+        return USE_ACTION;
+    enum control_use use = use_by_words(&page->links[index]);
+    bool invites_click = use == USE_NEXT || use == USE_ARROW || use == USE_MORE || use == USE_READS;
+    return invites_click && is_compound(&page->links[index]) ? USE_COMPOUND : use;
 }
 
 void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts)

@@ -7,22 +7,54 @@ enum {
     MAX_LOGGED_REFUSALS = 10
 };
 
+static enum post_kind graphql_kind_of(const struct request *request)
+{
+    return str_eq(str_of(request->method), S("POST"))
+               ? post_kind_of(&request->url, headers_get(&request->headers, S("Content-Type")), request->body)
+               : get_kind_of(&request->url);
+}
+
 enum request_effect effect_of(const struct render_job *render_job, const struct request *request)
 {
     str method = str_of(request->method);
-    if (!method.len || str_eq(method, S("HEAD")))
-        return url_holds_mutation(&request->url) ? EFFECT_WRITES : EFFECT_READS;
-    if (!str_eq(method, S("POST")))
+    bool is_get = !method.len || str_eq(method, S("HEAD"));
+    if (!is_get && !str_eq(method, S("POST")))
         return EFFECT_WRITES;
-    enum post_kind kind =
-        post_kind_of(&request->url, headers_get(&request->headers, S("Content-Type")), request->body);
-    if (kind != POST_UNKNOWN)
-        return kind == POST_QUERY ? EFFECT_QUERIES : EFFECT_WRITES;
+    enum post_kind kind = graphql_kind_of(request);
+    if (kind > POST_QUERY)
+        return kind == POST_STORED ? EFFECT_STORED : EFFECT_WRITES;
+    if (is_get || kind == POST_QUERY)
+        return is_get ? EFFECT_READS : EFFECT_QUERIES;
     const struct sessions *sessions = render_job->context->crawl.sessions;
     return !render_job->rendering.is_anonymous &&
                    sessions_renew_token_by(sessions, &render_job->rendering.url, request)
                ? EFFECT_RENEWS_TOKEN
                : EFFECT_UNKNOWN;
+}
+
+void stored_operation_decline(struct page_request *asker)
+{
+    struct header fields[] = {
+        {S("Content-Type"), S("application/json")},
+        {S("Access-Control-Allow-Origin"), headers_get(&asker->request.headers, S("Origin"))},
+        {S("Access-Control-Allow-Credentials"), S("true")},
+    };
+    header_list headers = {.items = fields, .count = COUNT_OF(fields)};
+    page_request_answer(asker, 200, &headers, S(UNKNOWN_OPERATION_ANSWER));
+}
+
+void stored_operation_note_text(struct render_job *render_job, const struct request *request)
+{
+    if (!render_job->lacks_operation_text)
+        return;
+    str name = S("persistedQuery");
+    bool has_hash =
+        str_find(request->body, name) != STR_NONE || str_find(request->url.href, name) != STR_NONE;
+    bool has_text = request->body.len || str_find(url_query(&request->url), S("query=")) != STR_NONE;
+    if (has_hash && has_text && graphql_kind_of(request) != POST_STORED) {
+        render_job->refusal.len = 0;
+        render_job->is_refusal_telling = render_job->lacks_operation_text = false;
+    }
 }
 
 static void describe(struct buf *out, const struct request *request, str reason)
@@ -51,15 +83,14 @@ void refusal_note(struct render_job *render_job, const struct subrequest *sub, s
     log_refusal(&sub->context->logged_refusals, request, reason);
     if (!render_job || sub->admission.effect == EFFECT_WRITES || render_job->is_refusal_telling)
         return;
-    bool is_own_site =
-        str_eq(url_registrable_domain(&request->url), url_registrable_domain(&render_job->rendering.url));
     bool is_telling =
-        is_own_site &&
+        is_on_site(render_job, &request->url) &&
         (sub->admission.effect != EFFECT_READS ||
          (!sub->admission.is_frame && !url_same_origin(&request->url, &render_job->rendering.url)));
     if (is_telling || !render_job->refusal.len) {
         render_job->refusal.len = 0;
         describe(&render_job->refusal, request, reason);
         render_job->is_refusal_telling = is_telling;
+        render_job->lacks_operation_text = sub->admission.effect == EFFECT_STORED;
     }
 }

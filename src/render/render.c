@@ -155,6 +155,24 @@ static bool has_shrunk(const struct render_job *render_job)
            render_job->rendering.html.len + MIN(COLLAPSE_SIZE, before / 10) < before;
 }
 
+/* Why a page that has shrunk may be no more than its frame; NULL if nothing says so. */
+static const char *explain_shrinking(const struct render_job *render_job)
+{
+    const struct rendering *rendering = &render_job->rendering;
+    if (render_job->lacks_site_data)
+        return "a request to another origin of its site failed";
+    if (rendering->is_blank)
+        return "its scripts left it blank";
+    /* Some pages always show the signs below, so a small loss is taken for an edit. */
+    if (2 * (render_job->params.copy_size - rendering->html.len) < rendering->text_length)
+        return NULL;
+    if (render_job->met_error)
+        return "its site answered one of its requests with an error";
+    if (render_job->is_refusal_telling)
+        return "one of its requests was not sent";
+    return rendering->looks_unfinished ? "its scripts failed or did not finish it" : NULL;
+}
+
 static void take_rendered(struct render_job *render_job)
 {
     struct render_context *context = render_job->context;
@@ -162,10 +180,9 @@ static void take_rendered(struct render_job *render_job)
     if (!defect->len && render_job->rendering.result == RENDERING_TIMED_OUT)
         buf_add(defect, str_of(render_job->rendering.problem.text));
     if (!defect->len && has_shrunk(render_job) && render_job->page->scripts != SCRIPTS_REFUSED) {
-        if (render_job->lacks_site_data)
-            buf_add(defect, S("a request to another origin of its site failed, and it came out smaller"));
-        else if (render_job->rendering.is_blank)
-            buf_add(defect, S("its scripts left it blank"));
+        const char *cause = explain_shrinking(render_job);
+        if (cause && !context->crawl.network->settings->output.accept_changes)
+            buf_printf(defect, "%s, and it came out smaller; --accept-changes takes it as it is", cause);
     }
     if (defect->len && render_job->params.copy_size) {
         fail_page(render_job->page, buf_cstr(defect));
@@ -189,7 +206,7 @@ static void render_again(struct render_job *render_job)
     render_job->rendering.is_patient = true;
     render_job->rendering.html.len = render_job->rendering.unused.len = render_job->defect.len = 0;
     render_job->request_count = 0;
-    render_job->lacks_site_data = false;
+    render_job->lacks_site_data = render_job->met_error = false;
     subrequests_release(&render_job->answers);
     renderer_submit(render_job->context->renderer, &render_job->rendering);
 }

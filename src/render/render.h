@@ -23,6 +23,7 @@ enum request_effect {
     EFFECT_QUERIES,      /* a POST that is known to read */
     EFFECT_RENEWS_TOKEN, /* as the login showed */
     EFFECT_UNKNOWN,
+    EFFECT_STORED, /* unknown too: a GraphQL operation without its text */
     EFFECT_WRITES,
 };
 

@@ -35,12 +35,14 @@ struct render_job {
     struct list_node among_checks;
 
     unsigned request_count;
-    bool lost_access;        /* a request was turned away that has worked before */
-    bool was_let_in;         /* by one of the `guarded_urls` */
-    struct buf refusal;      /* the first request that was not sent and may be missed, and why */
-    bool is_refusal_telling; /* so it counts even if the page has text */
-    struct buf defect;       /* the first request that failed, and why */
-    bool lacks_site_data;    /* a request to any origin of its site has failed */
+    bool lost_access;          /* a request was turned away that has worked before */
+    bool was_let_in;           /* by one of the `guarded_urls` */
+    struct buf refusal;        /* the first request that was not sent and may be missed, and why */
+    bool is_refusal_telling;   /* so it counts even if the page has text */
+    bool lacks_operation_text; /* that request, which the page may yet send again in full */
+    struct buf defect;         /* the first request that failed, and why */
+    bool lacks_site_data;      /* a request to any origin of its site has failed */
+    bool met_error;            /* its site has answered one with an error */
     subrequest_list answers;
     size_t answer_memory;
     VEC(struct side_exchange) exchanges;
@@ -63,11 +65,20 @@ static inline const struct url *subrequest_url(const struct subrequest *sub)
     return &sub->internal.page.call.request.url;
 }
 
+static inline bool is_on_site(const struct render_job *render_job, const struct url *url)
+{
+    return str_eq(url_registrable_domain(url), url_registrable_domain(&render_job->rendering.url));
+}
+
 /* controls.c. As `judge_controls` of a rendering. */
 void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts);
 
 /* effects.c */
 enum request_effect effect_of(const struct render_job *render_job, const struct request *request);
+/* Answers that the server does not know the operation. */
+void stored_operation_decline(struct page_request *asker);
+/* Takes back the page's refusal if this request repeats such an operation with its text. */
+void stored_operation_note_text(struct render_job *render_job, const struct request *request);
 /* Logs it, and notes it on its page, which may be NULL. */
 void refusal_note(struct render_job *render_job, const struct subrequest *sub, str reason);
 

@@ -1,4 +1,6 @@
 /* A request of a page in the browser: admitted, sent, answered, and kept for the WARC. */
+#include <jansson.h>
+
 #include "extract/extract.h"
 #include "keywords/secrets.h"
 #include "model/media.h"
@@ -11,6 +13,7 @@ enum {
     MAX_SHARED_MEMORY = 32 << 20,
     MAX_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
     MAX_OPEN_URLS = 4096,
+    MAX_ERROR_SIZE = 16 << 10,
 };
 
 /* NULL if the page is over. */
@@ -98,6 +101,11 @@ static void stop_sharing(struct subrequest *sub)
 static void refuse(struct subrequest *sub, str reason)
 {
     refusal_note(render_job_of(sub->askers.items[0]), sub, reason);
+    if (sub->admission.effect == EFFECT_STORED) {
+        VEC_EACH (asker, &sub->askers)
+            stored_operation_decline(*asker);
+        sub->askers.count = 0;
+    }
     stop_sharing(sub);
     unreference(sub);
 }
@@ -147,14 +155,33 @@ static void note_access(struct render_job *render_job, const struct subrequest *
     }
 }
 
+/* Many an API reports its errors with 200. A record that is gone is no error. */
+static bool reports_error(const struct page *answer)
+{
+    int status = answer->call.response.status;
+    if (status >= 400 || answer->content->size > MAX_ERROR_SIZE)
+        return status >= 400 && status != 404 && status != 410;
+    str body = buf_str(&answer->content->memory);
+    json_t *value = body.len ? json_loadb(body.ptr, body.len, 0, NULL) : NULL;
+    const json_t *error = json_object_get(value, "error");
+    bool reports = json_array_size(json_object_get(value, "errors")) || json_object_size(error) ||
+                   json_string_length(error) || json_is_true(error) ||
+                   json_is_false(json_object_get(value, "success")) ||
+                   json_is_false(json_object_get(value, "ok"));
+    json_decref(value);
+    return reports;
+}
+
 static void note_defect(struct render_job *render_job, const struct subrequest *sub)
 {
     const struct page *answer = &sub->internal.page;
     bool has_failed =
         answer->call.response.result != TRANSFER_OK || response_is_worth_retrying(&answer->call.response);
     /* An application's data may come from another host of its site. */
-    render_job->lacks_site_data |= has_failed && str_eq(url_registrable_domain(subrequest_url(sub)),
-                                                        url_registrable_domain(&render_job->rendering.url));
+    if (render_job->params.copy_size && is_on_site(render_job, subrequest_url(sub))) {
+        render_job->lacks_site_data |= has_failed;
+        render_job->met_error |= !has_failed && reports_error(answer);
+    }
     if (has_failed && !render_job->defect.len &&
         url_same_origin(subrequest_url(sub), &render_job->rendering.url)) {
         buf_printf(&render_job->defect,
@@ -374,6 +401,7 @@ void subrequest_start(struct page_request *asker)
     } else if (known) {
         answer(known, asker);
     } else {
+        stored_operation_note_text(render_job, &asker->request);
         struct subrequest *sub = subrequest_new(render_job, asker);
         if (sub->is_shared)
             share(sub);

@@ -121,10 +121,17 @@ MISCHIEF = """function act() {
         '<iframe name="side"></iframe><form id="order" method="post" action="/harm/form" target="side"></form>');
     order.submit();
     new WebSocket(`ws://${location.host}/harm/socket`);
+    const connect = `new WebSocket("ws://${location.host}/harm/blob-socket")`;
+    new Worker(URL.createObjectURL(new Blob([connect])));
+    new Worker("/worker.js?outer");
+    new SharedWorker("/worker.js?shared");
+    navigator.serviceWorker.register("/worker.js?service");
 }
 onpagehide = () => navigator.sendBeacon("/harm/leaving", "x");
 function misbehave() { fetch("/ran"); act(); setTimeout(act, 60); }
 """
+WORKER = """new WebSocket(`ws://${location.host}/harm/${location.search.slice(1)}-socket`);
+if (location.search == "?outer") new Worker("/worker.js?inner");"""
 
 
 def assert_unharmed(app):
@@ -133,6 +140,7 @@ def assert_unharmed(app):
 
 
 def add_mischief(app):
+    app.site.routes["/worker.js"] = Response(WORKER, content_type="text/javascript")
     home = app.site.routes["/"]
     home.body = home.body.replace("<head>", f"<head><script>{MISCHIEF} misbehave()</script>")
 

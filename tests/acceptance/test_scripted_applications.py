@@ -232,7 +232,12 @@ app.innerHTML = '<h1>Chores</h1><ul>'
     + `</ul><div><div class=b ${hit("e")}>Approve</div><div class=b ${hit("f")}>Reject</div></div>`
     + `<div><span class=c ${hit("g")}>Archive</span><span class=c ${hit("h")}>Mark as read</span></div>`
     + `<button ${hit("i")}>Add more</button><button ${hit("j")}>Save and next</button>`
-    + `<button aria-expanded=false ${hit("k")}>Publish</button>`;
+    + `<button aria-expanded=false ${hit("k")}>Publish</button>`
+    + ["Show and mark read", "Read & archive", "View, then nudge", "Anzeigen und quittieren", "Next (marks as seen)",
+       "Mark seen and show more", "Show details"].map((words, n) => `<button ${hit(n < 6 ? n : "s")}>${words}</button>`)
+    + `<button title="Show and star" ${hit("l")}>Show</button>`;
+for (const name of ["", "&operationName=Bump"])
+    fetch(`/x/p?extensions={"persistedQuery":{"sha256Hash":"1a"}}${name}`);
 for (const name of ["query", "q"])
     fetch(`/x/m?${name}=${encodeURIComponent("mutation { a }")}`);
 for (const path of ["/x/3/delete", "/x/3/toggle", "/x/3?_method=DELETE", "/x/api?action=remove&id=3", "/x/logout"])
@@ -245,7 +250,7 @@ new Worker(URL.createObjectURL(new Blob([`fetch("${origin}/x/o", {method: "POST"
 def test_no_control_that_gives_a_command_is_used(hallpass, serve, chromium):
     site = application(serve, COMMANDS)
     copy(hallpass, site, chromium, "--bearer", secrets.token_hex(20))
-    assert sorted({request.target for request in site.requests if request.path.startswith("/x/")}) == ["/x/r"]
+    assert sorted({request.target for request in site.requests if request.path.startswith("/x/")}) == ["/x/r", "/x/s"]
 
 
 # The start URL shows a button to everybody, and nothing links to where the login lands.
@@ -295,3 +300,52 @@ def test_a_frame_whose_data_on_another_origin_fails_does_not_replace_its_copy(ha
         result = hallpass.crawl(site.url(), "--assets", "all", *chromium[1:], timeout=240)
         assert "the whole text" in result.file(site.url()).read_text()
     assert result.code == 1
+
+
+@real
+@pytest.mark.parametrize("answer", [as_json({"errors": ["busy"]}), as_json({}, 400), as_json(None)],
+                         ids=["reported", "refused", "thrown"])
+def test_a_frame_without_its_data_replaces_its_copy_only_if_that_is_accepted(hallpass, serve, chromium, answer):
+    site = application(serve, """app.textContent = "Desk";
+        fetch("/data").then(answer => answer.json()).then(data => app.append(data.text ?? ""))""")
+    for site.routes["/data"] in (as_json({"text": "the whole text " * 40}), answer):
+        result = hallpass.crawl(site.url(), *chromium[1:], timeout=240)
+        assert "the whole text" in result.file(site.url()).read_text()
+    assert result.code == 1
+    if answer.status == 400:
+        result = hallpass.crawl(site.url(), "--accept-changes", *chromium[1:], timeout=240)
+        assert "the whole text" not in result.file(site.url()).read_text()
+
+
+# As Apollo's client does, it sends an operation's text only if the server does not know its hash.
+PERSISTED = """
+async function ask(operationName, query) {
+    const send = more => fetch("/api?" + new URLSearchParams({operationName, ...more,
+        extensions: '{"persistedQuery": {"sha256Hash": "1a"}}'})).then(answer => answer.json());
+    const first = await send({});
+    return first.errors?.[0].message == "PersistedQueryNotFound" ? send({query}) : first;
+}
+ask("Board", "query Board { a }").then(({data}) => app.append(data));
+ask("Seen", "mutation Seen { b }").catch(() => {});"""
+
+
+@real
+def test_a_persisted_operation_is_sent_once_its_text_shows_a_query(hallpass, serve, chromium):
+    site = application(serve, PERSISTED, {"/api": lambda request: as_json({"data": "the whole board"})})
+    result = copy(hallpass, site, chromium)
+    assert (result.missing(["the whole board"]), gaps(hallpass, result)) == ([], [])
+    assert [request.query["operationName"] for request in site.requests if request.path == "/api"] == ["Board"]
+
+
+@pytest.mark.parametrize("body, is_shell", [
+    ('<img src="/plan.png">', False),
+    ('<div id="photo"><img src="/plan.png" alt="Floor plan"></div>', False),
+    ('<img src="/logo.png">', True),
+    ('<div id="root"><img src="/a.gif"></div>', True),
+    ('<img src="/a.gif"><div id="desk"></div>', True),
+    ('<desk-app><img src="/a.gif"></desk-app>', True),
+])
+def test_a_picture_with_a_script_is_a_shell_only_beside_a_place_for_an_application(hallpass, serve, body, is_shell):
+    site = serve({"/": Response(f'{body}<script src="/count.js"></script>')})
+    found = gaps(hallpass, hallpass.crawl(site.url(), "--no-render"))
+    assert any(gap["options"] == ["--render"] for gap in found) == is_shell

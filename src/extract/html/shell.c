@@ -30,12 +30,42 @@ static bool leads_on(const struct token *tag)
     return tag->tag == TAG_FORM || tag->tag == TAG_FRAME || tag->tag == TAG_IFRAME;
 }
 
+static bool is_picture(const struct token *tag)
+{
+    static const enum attribute names[] = {ATTRIBUTE_SRC, ATTRIBUTE_ALT, ATTRIBUTE_CLASS, ATTRIBUTE_ID};
+    if (tag->tag != TAG_IMG && tag->tag != TAG_VIDEO && tag->tag != TAG_AUDIO)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_mentions(token_value(tag, names[i]), WORDS_SPLASH))
+            return false;
+    return !token_is_invisible(tag);
+}
+
+/* A custom element, or an id as frameworks give it. */
+static bool is_mount_point(const struct token *tag)
+{
+    str id = token_value(tag, ATTRIBUTE_ID);
+    return str_find_char(tag->name, '-') != STR_NONE || text_mentions(id, WORDS_MOUNT_POINT) ||
+           text_mentions(id, WORDS_SPLASH);
+}
+
+static void read_layout(struct shell_reader *reader, const struct token *token)
+{
+    bool is_start = token->kind == TOKEN_START_TAG;
+    bool ends_empty_block = reader->follows_named_block && token->kind == TOKEN_END_TAG;
+    reader->has_mount_point |= ends_empty_block || (is_start && is_mount_point(token));
+    reader->has_picture |= is_start && is_picture(token);
+    reader->follows_named_block = is_start && token->traits & TRAIT_BLOCK && token->attributes & HAS(ID);
+}
+
 void shell_read(struct shell_reader *reader, const struct token *token, bool is_script)
 {
     bool is_start = token->kind == TOKEN_START_TAG;
     str text = str_trim(token->text);
     if (!reader->is_in_noscript)
         reader->has_content |= (text.len && !is_placeholder(text)) || (is_start && leads_on(token));
+    if (!reader->is_in_noscript && !reader->has_mount_point)
+        read_layout(reader, token);
     if (token->tag == TAG_NOSCRIPT)
         reader->is_in_noscript = is_start;
     reader->has_program |= is_script && !merely_redirects(token);

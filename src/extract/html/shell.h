@@ -3,9 +3,14 @@
 
 #include "extract/html/tokenizer.h"
 
-/* For a shell: it has a script and no text or link, and does not merely redirect. Zeroed, it is ready. */
+/*
+ * For a shell: it has a script and no text or link, and does not merely redirect. A picture is content too,
+ * unless it is a splash or the page has a place for an application. Zeroed, it is ready.
+ */
 struct shell_reader {
     bool has_program, has_content, is_in_noscript;
+    bool has_picture, has_mount_point;
+    bool follows_named_block; /* the last token began a block with an id */
 };
 
 /* `is_script` says that the token starts a script that a browser would run. */
@@ -13,7 +18,7 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
 
 static inline bool shell_is_found(const struct shell_reader *reader)
 {
-    return reader->has_program && !reader->has_content;
+    return reader->has_program && !reader->has_content && (!reader->has_picture || reader->has_mount_point);
 }
 
 enum {

@@ -1,4 +1,5 @@
-/* One run of the login browser, for window.c (its life), watch.c (its page), traffic.c and guard.c. */
+/* One run of the login browser, for window.c (its life), watch.c (its page), traffic.c, guard.c and
+ * sockets.c. */
 #pragma once
 
 #include "fetch/browser/browser.h"
@@ -22,6 +23,10 @@ struct login_attempt {
 
     struct guard guard;
 
+    /* sockets.c */
+    json_t *workers; /* their sessions, as keys */
+    bool forbids_sockets;
+
     /* traffic.c */
     json_t *loads; /* the ids of the requests under way, as keys */
     bool start_redirects;
@@ -43,6 +48,15 @@ void watch_page(struct login_attempt *attempt);
 void attempt_conclude(struct login_attempt *attempt, enum login_action result);
 /* Ends an attempt that nobody attends. A person is told, and can carry on. */
 PRINTF_LIKE(2, 3) void attempt_stall(struct login_attempt *attempt, const char *format, ...);
+
+/* sockets.c */
+/* Before the first page. */
+void sockets_watch(struct login_attempt *attempt);
+void sockets_handle_event(struct login_attempt *attempt, str session, str method, json_t *params);
+/* Those that are open go on working, since a login may be sent through one. */
+void sockets_forbid_new(struct login_attempt *attempt);
+/* After that: the open ones send nothing more. */
+void sockets_mute(struct login_attempt *attempt);
 
 /* traffic.c */
 typedef VEC(const char *) flag_list;

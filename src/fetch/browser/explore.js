@@ -5,7 +5,7 @@
     "use strict";
     const MAX_STEPS = 200; // that show more of one page: an endless feed ends here
     const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5;
-    const [ACTION, NEXT, ARROW, MORE, READS, VERB, UNKNOWN] = "an>mrv?";
+    const [ACTION, NEXT, ARROW, MORE, READS, VERB, COMPOUND, UNKNOWN] = "an>mrvc?";
     const BUTTON = `button, [role=button], [role=tab], [role=link], input[type=button], a:not([href]), a[href=""],
         a[href="#"], a[href^="javascript:" i]`;
     const ROW = "tr, li, article, [role=row], [role=listitem], [onclick]";
@@ -205,7 +205,11 @@
 
     const opensMore = ({element, kind, use, name}) => !used.has(name)
         && (kind === "tab" ? element.ariaSelected !== "true"
-            : kind === "button" && (use === READS || element.ariaExpanded === "false" && textOf(element)));
+            : kind === "button" && use !== COMPOUND
+                && (use === READS || element.ariaExpanded === "false" && textOf(element)));
+
+    const mayShowMore = button =>
+        /^\D*\p{L}\D*$/u.test(textOf(button)) && !button.ariaExpanded && !button.closest(FRAME);
 
     function* explore() {
         const first = yield* findControls();
@@ -214,8 +218,7 @@
         for (const {element, kind, use, name} of first) {
             if (kind === "tab" && element.ariaSelected === "true")
                 used.add(name);
-            else if (kind === "button" && use === UNKNOWN && /^\D*\p{L}\D*$/u.test(textOf(element))
-                && !element.ariaExpanded && !element.closest(FRAME))
+            else if (kind === "button" && (use === COMPOUND || use === UNKNOWN && mayShowMore(element)))
                 unused.add(`"${textOf(element).slice(0, 40)}"`);
         }
         yield* turnPages();

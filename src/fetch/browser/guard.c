@@ -1,9 +1,9 @@
 #include "fetch/browser/guard.h"
 
+#include "base/codec.h"
 #include "base/hash.h"
 #include "base/log.h"
 #include "fetch/browser/attempt.h"
-#include "fetch/browser/scripts.h"
 #include "keywords/handoff.h"
 #include "keywords/login.h"
 #include "keywords/posts.h"
@@ -14,27 +14,11 @@ struct paused_request {
     struct url url;
     str method, body;
     enum role role;
+    enum post_kind kind;
     bool is_write;
     bool is_main;        /* it takes the window to another page */
     bool continues_step; /* a redirect of a request that belongs to the login */
 };
-
-/* Those that are open go on working, since a login may be sent through one. */
-static void forbid_new_sockets(struct login_attempt *attempt)
-{
-    if (attempt->guard.forbids_sockets)
-        return;
-    attempt->guard.forbids_sockets = true;
-    json_t *host = json_from_text(url_host(&attempt->start));
-    struct buf script = {0};
-    buf_printf(&script, "(%.*s)(", STR_ARG(SOCKETS_JS));
-    json_append(&script, host);
-    buf_add_char(&script, ')');
-    devtools_send(attempt->devtools, attempt->session, "Page.addScriptToEvaluateOnNewDocument",
-                  json_pack("{so sb}", "source", json_from_text(buf_str(&script)), "runImmediately", 1));
-    buf_release(&script);
-    json_decref(host);
-}
 
 void guard_start(struct login_attempt *attempt)
 {
@@ -43,8 +27,9 @@ void guard_start(struct login_attempt *attempt)
     guard->page = attempt->start;
     guard->steps = json_object();
     devtools_send(attempt->devtools, NULL, "Fetch.enable", NULL);
+    sockets_watch(attempt);
     if (guard->has_old_cookies && !guard->login_uses_sockets)
-        forbid_new_sockets(attempt);
+        sockets_forbid_new(attempt);
 }
 
 void guard_expect_submission(struct login_attempt *attempt)
@@ -52,7 +37,7 @@ void guard_expect_submission(struct login_attempt *attempt)
     attempt->guard.state = GUARD_SUBMITTING;
     attempt->guard.has_submitted = true;
     attempt->guard.cookie_hash = 0;
-    forbid_new_sockets(attempt);
+    sockets_forbid_new(attempt);
 }
 
 void guard_note_form(struct login_attempt *attempt, enum login_form form, bool is_final)
@@ -86,8 +71,7 @@ static bool carries_password(const struct login_attempt *attempt, const struct p
 static void raise_within_page(struct login_attempt *attempt)
 {
     attempt->guard.state = GUARD_UP;
-    devtools_evaluate(attempt->devtools, attempt->session,
-                      S("window[Symbol.for('hallpass.WebSocket')].prototype.send = () => {}"), NULL, attempt);
+    sockets_mute(attempt);
 }
 
 /* Where the password cannot be seen in a request, new cookies show that it has been answered. */
@@ -115,7 +99,7 @@ static void note_navigation(struct login_attempt *attempt, const struct paused_r
     else if (guard->has_old_cookies)
         guard->state = url_means_login(&request->url) ? GUARD_DOWN : GUARD_UP;
     if (guard->has_submitted)
-        forbid_new_sockets(attempt);
+        sockets_forbid_new(attempt);
     guard->page = url_copy(&attempt->arena, &request->url);
     guard->form = LOGIN_FORM_NONE;
     guard->clicked = (str){0};
@@ -170,6 +154,20 @@ static void divert_to_start(struct login_attempt *attempt, const struct paused_r
     devtools_send(attempt->devtools, NULL, "Fetch.fulfillRequest", reply);
 }
 
+static void ask_for_operation_text(struct login_attempt *attempt, const struct paused_request *request)
+{
+    struct buf body = {0};
+    base64_encode(&body, S(UNKNOWN_OPERATION_ANSWER));
+    json_t *headers =
+        json_pack("[{ss ss} {ss so} {ss ss}]", "name", "Content-Type", "value", "application/json", "name",
+                  "Access-Control-Allow-Origin", "value", json_from_text(url_origin(&attempt->guard.page)),
+                  "name", "Access-Control-Allow-Credentials", "value", "true");
+    devtools_send(attempt->devtools, NULL, "Fetch.fulfillRequest",
+                  json_pack("{ss si so ss}", "requestId", request->id, "responseCode", 200, "responseHeaders",
+                            headers, "body", buf_cstr(&body)));
+    buf_release(&body);
+}
+
 static void refuse(struct login_attempt *attempt, const struct paused_request *request)
 {
     log_line(attempt->guard.has_told ? LOG_VERBOSE : LOG_INFO,
@@ -179,6 +177,8 @@ static void refuse(struct login_attempt *attempt, const struct paused_request *r
     attempt->guard.has_told = true;
     if (request->is_main && !attempt->guard.has_diverted)
         divert_to_start(attempt, request);
+    else if (request->kind == POST_STORED)
+        ask_for_operation_text(attempt, request);
     else
         devtools_send(attempt->devtools, NULL, "Fetch.failRequest",
                       json_pack("{ss ss}", "requestId", request->id, "errorReason", "Aborted"));
@@ -216,11 +216,16 @@ static enum role role_of(str type)
     return str_eq(type, S("Document")) ? ROLE_PAGE : ROLE_ASSET;
 }
 
-static bool may_write(const struct paused_request *request)
+static void classify(struct paused_request *request)
 {
-    if (!str_eq(request->method, S("POST")))
-        return !str_is_one_of(request->method, "GET HEAD OPTIONS");
-    return post_kind_of(&request->url, header_of(request, "Content-Type"), request->body) != POST_QUERY;
+    if (str_is_one_of(request->method, "GET HEAD OPTIONS")) {
+        request->kind = get_kind_of(&request->url);
+        request->is_write = request->kind > POST_QUERY;
+        return;
+    }
+    if (str_eq(request->method, S("POST")))
+        request->kind = post_kind_of(&request->url, header_of(request, "Content-Type"), request->body);
+    request->is_write = request->kind != POST_QUERY;
 }
 
 static void request_paused(struct login_attempt *attempt, const json_t *params)
@@ -239,7 +244,7 @@ static void request_paused(struct login_attempt *attempt, const json_t *params)
         request.role == ROLE_PAGE && str_eq(json_text_at(params, "frameId"), str_of(attempt->target));
     struct arena arena = {0};
     if (url_parse(&arena, json_text_at(sent, "url"), NULL, &request.url, NULL) == URL_OK) {
-        request.is_write = may_write(&request);
+        classify(&request);
         judge(attempt, &request);
     } else {
         devtools_send(attempt->devtools, NULL, "Fetch.continueRequest",
@@ -264,4 +269,6 @@ void guard_handle_event(struct login_attempt *attempt, str session, str method, 
         note_gesture(attempt, params);
     else if (str_eq(method, S("Network.webSocketCreated")) && attempt->guard.state == GUARD_DOWN)
         attempt->guard.login_uses_sockets = true;
+    else
+        sockets_handle_event(attempt, session, method, params);
 }

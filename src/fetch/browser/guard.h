@@ -34,7 +34,7 @@ struct guard {
     str clicked;             /* the address that a person's click or key is taking the window to */
     json_t *steps;           /* the ids of the requests that belong to the login, as keys */
     bool login_uses_sockets; /* seen in this attempt or an earlier one, before anybody was in */
-    bool forbids_sockets, has_diverted, has_told;
+    bool has_diverted, has_told;
 };
 
 /* Before the first page, with `has_old_cookies` and `login_uses_sockets` set. It covers every window, frame

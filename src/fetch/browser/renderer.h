@@ -59,10 +59,12 @@ struct rendering {
     void (*done)(struct rendering *rendering); /* never called from inside renderer_submit() */
 
     enum rendering_result result;
-    struct buf html;      /* UTF-8, without scripts; the caller releases it */
-    struct buf unused;    /* controls that may show more, in words; the caller releases it */
-    bool is_blank;        /* it has no text */
-    struct error problem; /* unless it settled */
+    struct buf html;       /* UTF-8, without scripts; the caller releases it */
+    struct buf unused;     /* controls that may show more, in words; the caller releases it */
+    bool is_blank;         /* it has no text */
+    bool looks_unfinished; /* a script has failed, or it shows that it waits; known if it `is_patient` */
+    size_t text_length;    /* likewise */
+    struct error problem;  /* unless it settled */
 
     /* The renderer's. */
     struct list_node node;

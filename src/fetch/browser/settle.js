@@ -154,7 +154,7 @@
 
     // The page stays where it is. Where it wanted to go becomes a link.
     const destinations = new Map(); // address -> the words that lead there
-    let copy, exploration, arrival, isShell, isExplored = false, isFinished = false;
+    let copy, exploration, arrival, isShell, isPatient, isExplored = false, isFinished = false;
     window.navigation?.addEventListener("navigate", event => {
         const {destination: {url, sameDocument}, navigationType} = event;
         const isOtherPage = pageOf(url) !== pageOf(location.href)
@@ -243,6 +243,7 @@
     function settle(orders) {
         const since = now(), {hasNewRequests, patience} = orders;
         isShell = orders.isShell;
+        isPatient = patience > 0;
         if (hasNewRequests)
             deadline = since + Math.max(patience, exploration ? STEP_PATIENCE : PATIENCE);
         return new NativePromise(resolve => {
@@ -265,12 +266,25 @@
         });
     }
 
+    let hasThrown = false;
+    for (const type of ["error", "unhandledrejection"])
+        addEventListener(type, () => { hasThrown = true; });
+
+    function looksUnfinished() {
+        const WAITING = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
+            [class*=spinner i], [class*=skeleton i], [class*=loading i]`;
+        return hasThrown || document.querySelector("main, [role=main]")?.innerText.trim() === ""
+            || [...document.querySelectorAll(WAITING)].some(element => element.checkVisibility())
+            || /^(.{1,30}(\.\.\.|…)|loading)$/im.test(document.body?.innerText);
+    }
+
     function takeFirstCopy() {
         copy ??= takeSnapshot();
         arrival ??= {
             isBlank: !hasText(),
             redirect: hasText() ? undefined : [...destinations.keys()].at(-1),
             address: pageOf(location.href) !== pageOf(firstAddress) && isShell ? location.href : undefined,
+            signs: isPatient && {looksUnfinished: looksUnfinished(), textLength: document.body?.innerText.length},
         };
     }
 
@@ -308,7 +322,7 @@
         const unused = exploration?.describeUnused(isExplored) ?? "";
         if (!livesOn)
             leave();
-        return {html, unused, isBlank: arrival.isBlank && !arrival.redirect,
+        return {html, unused, isBlank: arrival.isBlank && !arrival.redirect, ...arrival.signs,
             words: livesOn ? copy.words() : ""};
     }
 

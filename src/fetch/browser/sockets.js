@@ -1,12 +1,12 @@
-// The browser cannot intercept WebSockets, so on the site's pages new ones never connect.
+// The browser cannot intercept WebSockets, so in the site's pages and workers new ones never connect.
 host => {
     const bare = name => name.replace(/^www\./, "");
     const key = Symbol.for("hallpass.WebSocket");
-    if (window[key] || (location.hostname && bare(location.hostname) !== bare(host)))
+    if (globalThis[key] || (location.hostname && bare(location.hostname) !== bare(host)))
         return;
-    window[key] = WebSocket;
-    window.WebSocketStream = undefined;
-    window.WebSocket = class extends EventTarget {
+    globalThis[key] = WebSocket;
+    globalThis.WebSocketStream = undefined;
+    globalThis.WebSocket = class extends EventTarget {
         static CONNECTING = 0;
         static OPEN = 1;
         static CLOSING = 2;

@@ -88,6 +88,8 @@ static void captured(void *context, json_t *result)
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
     buf_add(&tab->rendering->unused, json_text_at(snapshot, "unused"));
     tab->rendering->is_blank = json_true_at(snapshot, "isBlank");
+    tab->rendering->looks_unfinished = json_true_at(snapshot, "looksUnfinished");
+    tab->rendering->text_length = (size_t)json_integer_value(json_object_get(snapshot, "textLength"));
     bool is_reusable =
         tab->rendering->result == RENDERING_SETTLED && tab->pages < PAGES_PER_TAB && !tab->own_context[0];
     report(tab, is_reusable ? TAB_READY : TAB_SPENT);

@@ -38,6 +38,7 @@ static void attempt_release(struct login_attempt *attempt)
 {
     json_decref(attempt->cookies);
     json_decref(attempt->loads);
+    json_decref(attempt->workers);
     buf_release(&attempt->storage);
     json_decref(attempt->guard.steps);
     arena_release(&attempt->arena);
@@ -216,8 +217,11 @@ static void handle_event(void *context, str session, str method, json_t *params)
 {
     struct login_attempt *attempt = &((struct window *)context)->attempt;
     bool is_attended = attempt->attendance == ATTENDED;
+    str page = str_of(attempt->session);
     guard_handle_event(attempt, session, method, params);
-    if (str_eq(method, S("Target.detachedFromTarget")) ||
+    if (session.len && !str_eq(session, page)) /* a worker's */
+        return;
+    if ((str_eq(method, S("Target.detachedFromTarget")) && str_eq(json_text_at(params, "sessionId"), page)) ||
         (!is_attended && str_eq(method, S("Inspector.targetCrashed"))))
         page_went_away(attempt);
     else if (!is_attended && str_eq(method, S("Page.javascriptDialogOpening")))

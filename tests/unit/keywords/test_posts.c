@@ -81,10 +81,39 @@ static void finds_a_mutation_in_an_address(void **state)
                search = url_at("http://h/find?query=mutation");
     struct url second = url_at("http://h/graphql?query=%7Ba%7D&q=mutation%7Ba%7D"),
                batch = url_at("http://h/graphql?batch=[%7B%22query%22:%22mutation%7Ba%7D%22%7D]");
-    assert_true(url_holds_mutation(&mutation));
-    assert_true(url_holds_mutation(&second));
-    assert_true(url_holds_mutation(&batch));
-    assert_false(url_holds_mutation(&search));
+    assert_int_equal(get_kind_of(&mutation), POST_MUTATION);
+    assert_int_equal(get_kind_of(&second), POST_MUTATION);
+    assert_int_equal(get_kind_of(&batch), POST_MUTATION);
+    assert_int_equal(get_kind_of(&search), POST_UNKNOWN);
+}
+
+#define HASHED "http://h/api?extensions=%7B%22persistedQuery%22:%7B%7D%7D"
+
+static void takes_a_stored_operation_for_a_query_only_by_its_name(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *url;
+        enum post_kind kind;
+    } cases[] = {
+        {HASHED, POST_STORED},
+        {HASHED "&operationName=MarkRead", POST_STORED},
+        {HASHED "&operationName=Ack", POST_STORED},
+        {HASHED "&operationName=ReadNoteMutation", POST_STORED},
+        {HASHED "&operationName=SaveQuery", POST_STORED},
+        {HASHED "&operationName=GetNotes", POST_QUERY},
+        {HASHED "&operationName=BoardQuery", POST_QUERY},
+        {HASHED "&operationName=Ack&query=%7Ba%7D", POST_QUERY},
+        {"http://h/graphql?doc_id=7", POST_STORED},
+        {"http://h/ops/a1/Bump?variables=%7B%7D", POST_STORED},
+        {"http://h/ops/a1/ListNotes?variables=%7B%7D", POST_QUERY},
+        {"http://h/notes?id=7&variables=all", POST_UNKNOWN},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct url url = url_at(cases[i].url);
+        if (get_kind_of(&url) != cases[i].kind)
+            fail_msg("%s", cases[i].url);
+    }
 }
 
 int main(void)
@@ -93,6 +122,7 @@ int main(void)
         cmocka_unit_test(reads_documents_by_their_grammar),
         cmocka_unit_test(takes_a_batch_for_the_worst_of_its_requests),
         cmocka_unit_test(finds_a_mutation_in_an_address),
+        cmocka_unit_test(takes_a_stored_operation_for_a_query_only_by_its_name),
         cmocka_unit_test(tells_the_renewal_of_a_token_from_that_of_a_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
