@@ -3,10 +3,6 @@
 #include "base/vec.h"
 #include "url/url.h"
 
-enum {
-    SESSION_ID_LENGTH = 32
-};
-
 typedef VEC(str) str_list;
 
 static str without_www(str host)
@@ -61,6 +57,33 @@ static str normalized(struct arena *arena, str text)
     return text;
 }
 
+/* The length of what `pattern` matches at the start of `text`, or 0. '#' is a letter or a digit, '@' a
+ * letter, and '*' a parameter's value. */
+static size_t match_length(const char *pattern, str text)
+{
+    size_t at = 0;
+    for (; *pattern; pattern++, at++) {
+        char c = at < text.len ? text.ptr[at] : '\0';
+        if (*pattern == '*' && c && c != '&')
+            at += str_head(str_skip(text, at), str_find_char(str_skip(text, at), '&')).len - 1;
+        else if (*pattern == '#' ? !ascii_is_alnum(c) : *pattern == '@' ? !ascii_is_alpha(c) : *pattern != c)
+            return 0;
+    }
+    return at;
+}
+
+/* ASP.NET without cookies: "(ID)", or a letter and "(ID)" for each kind of id, all in parentheses. */
+static bool is_session_segment(str segment)
+{
+    if (match_length("(########################)", segment) == segment.len)
+        return true;
+    if (!str_take(&segment, S("(")) || str_eq(segment, S(")")))
+        return false;
+    for (size_t length; (length = match_length("@(########################)", segment));)
+        segment = str_skip(segment, length);
+    return str_eq(segment, S(")"));
+}
+
 /* Without empty and dot segments, and so without a final slash. */
 static void add_path(struct buf *out, struct arena *arena, str rest)
 {
@@ -69,7 +92,8 @@ static void add_path(struct buf *out, struct arena *arena, str rest)
         str segment = str_next(&rest, '/');
         if (str_eq(segment, S("..")) && segments.count)
             segments.count--;
-        else if (segment.len && !str_eq(segment, S(".")))
+        else if (segment.len && !str_eq(segment, S(".")) &&
+                 !(is_session_segment(segment) && str_find(rest, S(".aspx")) != STR_NONE))
             VEC_PUSH_IN(arena, &segments, segment);
     }
     buf_add_char(out, '/');
@@ -79,14 +103,27 @@ static void add_path(struct buf *out, struct arena *arena, str rest)
     }
 }
 
-static bool is_session_id(str parameter)
+/* Each kind goes once, even from the end of a longer name, and takes the next separator along. */
+static str without_session_ids(struct arena *arena, str query)
 {
-    if (!str_is_one_of(str_next(&parameter, '='), "jsessionid phpsessid sid") ||
-        parameter.len != SESSION_ID_LENGTH)
-        return false;
-    while (parameter.len && ascii_is_alnum(parameter.ptr[0]))
-        parameter = str_skip(parameter, 1);
-    return !parameter.len;
+    static const char *const patterns[] = {
+        "jsessionid=################################",
+        "phpsessid=################################",
+        "sid=################################",
+        "aspsessionid@@@@@@@@=@@@@@@@@@@@@@@@@@@@@@@@@",
+        "cfid=*&cftoken=*",
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        for (size_t start = query.len; start-- > 0;) {
+            size_t end = start + match_length(patterns[i], str_skip(query, start));
+            if (end == start || (end < query.len && query.ptr[end] != '&'))
+                continue;
+            query = str_of(arena_printf(arena, "%.*s%.*s", STR_ARG(str_head(query, start)),
+                                        STR_ARG(str_skip(query, end + 1))));
+            break;
+        }
+    }
+    return query;
 }
 
 /* By name, then by value. */
@@ -105,10 +142,7 @@ static void add_query(struct buf *out, struct arena *arena, str rest)
     for (bool is_last = false; !is_last;) {
         is_last = str_find_char(rest, '&') == STR_NONE;
         str parameter = str_next(&rest, '&');
-        if (!is_session_id(parameter))
-            VEC_PUSH_IN(arena, &parameters, parameter);
-        else if (is_last)
-            VEC_PUSH_IN(arena, &parameters, S(""));
+        VEC_PUSH_IN(arena, &parameters, parameter);
     }
     if (parameters.count == 1 && !parameters.items->len)
         return;
@@ -128,7 +162,7 @@ void surt_add(struct buf *out, str href)
         buf_add(out, str_skip(url_origin(&url), url.host_end));
         buf_add_char(out, ')');
         add_path(out, &arena, normalized(&arena, url_path(&url)));
-        add_query(out, &arena, normalized(&arena, url_query(&url)));
+        add_query(out, &arena, without_session_ids(&arena, normalized(&arena, url_query(&url))));
     } else {
         buf_add(out, href);
     }

@@ -113,6 +113,15 @@ static void an_index_key_is_what_replayers_search_for(void **state)
         {"http://example.org/%7Eann/%2541%20%C3%A9%23%", "org,example)/~ann/a%20%c3%a9%23%25"},
         {"http://example.org/?q=b%26a&a-b=1&a=2", "org,example)/?a&a=2&a-b=1&q=b"},
         {"http://example.org/?PHPSESSID=0123456789abcdef0123456789abcdef&p=1", "org,example)/?p=1"},
+        {"http://example.org/?p=1&sid=0123456789abcdef0123456789abcdef", "org,example)/?&p=1"},
+        {"http://example.org/?usid=0123456789abcdef0123456789abcdef&p=1", "org,example)/?up=1"},
+        {"http://example.org/?sid=0123456789abcdef0123456789abcdef0",
+         "org,example)/?sid=0123456789abcdef0123456789abcdef0"},
+        {"http://example.org/a.cfm?CFID=12&CFTOKEN=3-4&p=1", "org,example)/a.cfm?p=1"},
+        {"http://example.org/?ASPSESSIONIDQQGGQGCU=ABCDEFGHIJKLMNOPQRSTUVWX", "org,example)/"},
+        {"http://example.org/(S(0123456789abcdef01234567))/a.aspx", "org,example)/a.aspx"},
+        {"http://example.org/(0123456789abcdef01234567)/a.png",
+         "org,example)/(0123456789abcdef01234567)/a.png"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         key.len = 0;
