@@ -1,5 +1,6 @@
 #include "crawl/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
@@ -143,6 +144,26 @@ static bool write_shape(struct frontier *frontier, const struct mirror_shape *sh
     return ok;
 }
 
+static bool holds_files(const char *path)
+{
+    DIR *folder = opendir(path);
+    const struct dirent *file = folder ? readdir(folder) : NULL;
+    while (file && file->d_name[0] == '.')
+        file = readdir(folder);
+    bool has_file = file;
+    if (folder)
+        closedir(folder);
+    return has_file;
+}
+
+/* A mirror that has only moved is no other: each file is looked for before its page is rechecked. If it is
+ * still in its old place, the files in the new one are not this crawl's. */
+static bool was_left_behind(struct arena *arena, const char *dir, const char *old_prefix, const char *prefix)
+{
+    return strcmp(old_prefix, prefix) != 0 &&
+           holds_files(*old_prefix == '/' ? old_prefix : arena_printf(arena, "%s/%s", dir, old_prefix));
+}
+
 bool mirror_shape_adopt(struct frontier *frontier, const struct settings *settings, struct arena *arena,
                         struct mirror_shape *shape, bool *differs, struct error *error)
 {
@@ -160,8 +181,8 @@ bool mirror_shape_adopt(struct frontier *frontier, const struct settings *settin
     if (!(output->formats & FORMAT_MIRROR))
         return true;
     shape->prefix = output_mirror_prefix(arena, output);
-    /* A mirror that has only moved is no other: each file is looked for before its page is rechecked. */
     *differs = old.prefix && (old.naming.layout != shape->naming.layout ||
-                              old.no_rewrite != shape->no_rewrite || old.is_rendered != shape->is_rendered);
+                              old.no_rewrite != shape->no_rewrite || old.is_rendered != shape->is_rendered ||
+                              was_left_behind(arena, output->dir, old.prefix, shape->prefix));
     return write_shape(frontier, shape, error);
 }
