@@ -59,7 +59,7 @@ bench-apps: all
 		HALLPASS=$(BUILD)/hallpass $(PYTHON) -m pytest -q tests/acceptance/real_engines.py && exit $$status
 
 demo: all
-	$(PYTHON) examples/demo.py $(BUILD)/hallpass
+	$(PYTHON) examples/demo.py $(BUILD)/hallpass $(PICTURE)
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-*
