@@ -6,6 +6,7 @@
 #include "extract/extract.h"
 #include "model/media.h"
 #include "model/variant.h"
+#include "request/download.h"
 #include "request/secrets/capture.h"
 
 /* Only a version that every sink has may be kept for a 304. */
@@ -45,10 +46,9 @@ static void add_referrer(struct task *task)
     const struct url *url = &task->entry.url;
     if (task->entry.discovery.is_foreign || task->role == ROLE_START || !url_is_http(url))
         return;
-    str type = ticket_is_for_asset(&task->ticket) ? S("") : media_type_of_url(url);
-    bool is_download = task->role != ROLE_SITEMAP && type.len && !media_type_is_html(type);
     header_list *headers = &task_page(task)->call.request.headers;
-    if (ticket_is_for_asset(&task->ticket) || is_download)
+    if (ticket_is_for_asset(&task->ticket) ||
+        (task->role != ROLE_SITEMAP && download_is_expected(url, task->entry.discovery.label)))
         headers->items[headers->count++] =
             (struct header){S("Referer"), str_head(url->href, url->path_start + 1U)};
 }

@@ -2,6 +2,8 @@
 
 #include <endian.h>
 
+#include "keywords/keywords.h"
+
 #define OOXML "application/vnd.openxmlformats-officedocument."
 #define ODF "application/vnd.oasis.opendocument."
 
@@ -261,6 +263,46 @@ static const struct {
     {S_INIT("xsd"), NULL},
     {S_INIT("xsl"), NULL},
     {S_INIT("yml"), NULL},
+    {S_INIT("tar.bz2"), NULL},
+    {S_INIT("tar.gz"), NULL},
+    {S_INIT("tar.xz"), NULL},
+    {S_INIT("tar.zst"), NULL},
+    /* These have no type of their own here. */
+    {S_INIT("aac"), NULL},
+    {S_INIT("accdb"), NULL},
+    {S_INIT("ai"), NULL},
+    {S_INIT("dot"), NULL},
+    {S_INIT("dwg"), NULL},
+    {S_INIT("dxf"), NULL},
+    {S_INIT("eps"), NULL},
+    {S_INIT("gpx"), NULL},
+    {S_INIT("heic"), NULL},
+    {S_INIT("ipynb"), NULL},
+    {S_INIT("key"), NULL},
+    {S_INIT("kml"), NULL},
+    {S_INIT("kmz"), NULL},
+    {S_INIT("m4v"), NULL},
+    {S_INIT("mdb"), NULL},
+    {S_INIT("mpp"), NULL},
+    {S_INIT("msg"), NULL},
+    {S_INIT("numbers"), NULL},
+    {S_INIT("odb"), NULL},
+    {S_INIT("one"), NULL},
+    {S_INIT("opus"), NULL},
+    {S_INIT("pages"), NULL},
+    {S_INIT("potx"), NULL},
+    {S_INIT("ppsm"), NULL},
+    {S_INIT("psd"), NULL},
+    {S_INIT("pub"), NULL},
+    {S_INIT("step"), NULL},
+    {S_INIT("stl"), NULL},
+    {S_INIT("tsv"), NULL},
+    {S_INIT("vcf"), NULL},
+    {S_INIT("wma"), NULL},
+    {S_INIT("wmv"), NULL},
+    {S_INIT("xlsb"), NULL},
+    {S_INIT("xltx"), NULL},
+    {S_INIT("xps"), NULL},
 };
 
 static uint64_t key_of(const struct extension *extension)
@@ -284,9 +326,16 @@ static const struct extension *find_extension(str name)
     return key_of(first) == key ? first : NULL;
 }
 
+/* "gz" of "tar.gz", and of "gz". */
+static str last_part(str extension)
+{
+    return str_skip(extension, str_find_last(extension, '.') + 1);
+}
+
+/* NULL if its type is not known. */
 static const struct extension *extension_of_suffix(size_t suffix)
 {
-    return find_extension(suffixes[suffix].extension);
+    return find_extension(last_part(suffixes[suffix].extension));
 }
 
 static uint8_t suffix_of_type(str content_type)
@@ -299,12 +348,17 @@ static uint8_t suffix_of_type(str content_type)
     return SUFFIX_NONE;
 }
 
+/* Servers give these types to many formats, which an extension tells apart better. */
+static bool is_container(uint8_t suffix)
+{
+    return suffix == SUFFIX_TXT || suffix == SUFFIX_XML || suffix == SUFFIX_ZIP || suffix == SUFFIX_GZ;
+}
+
 static bool fits(const struct extension *own, uint8_t suffix)
 {
     if (!own)
         return false;
-    /* Servers give these types to many formats, which the URL's extension tells apart better. */
-    if (suffix == SUFFIX_TXT || suffix == SUFFIX_XML || suffix == SUFFIX_ZIP || suffix == SUFFIX_GZ)
+    if (is_container(suffix))
         return own->kind != KIND_ACTIVE;
     return strcmp(own->type, extension_of_suffix(suffix)->type) == 0;
 }
@@ -322,7 +376,7 @@ str media_type_of_url(const struct url *url)
 
 str media_type_of_file(const struct url *url, uint8_t suffix)
 {
-    const struct extension *added = find_extension(media_suffix_extension(suffix));
+    const struct extension *added = find_extension(last_part(media_suffix_extension(suffix)));
     return added ? str_of(added->type) : media_type_of_url(url);
 }
 
@@ -343,14 +397,37 @@ str media_passive_type_of_extension(str extension)
     return str_of(known && known->kind != KIND_ACTIVE ? known->type : NULL);
 }
 
+/* The longest that the name ends in. */
+static uint8_t suffix_of_name(str name)
+{
+    uint8_t longest = SUFFIX_NONE;
+    for (size_t suffix = 1; name.len && suffix < COUNT_OF(suffixes); suffix++) {
+        str extension = suffixes[suffix].extension;
+        if (extension.len > suffixes[longest].extension.len && name.len > extension.len &&
+            name.ptr[name.len - extension.len - 1] == '.' && str_ends_nocase(name, extension))
+            longest = (uint8_t)suffix;
+    }
+    return longest;
+}
+
+static bool has_type(const struct extension *named, str content_type)
+{
+    uint8_t stated = suffix_of_type(content_type);
+    if (!named)
+        return !stated || is_container(stated);
+    return str_eq_nocase(media_essence(content_type), str_of(named->type)) ||
+           (stated && extension_of_suffix(stated) == named);
+}
+
 uint8_t media_download_suffix(const struct url *url, str content_type, str name)
 {
-    const struct extension *named = find_extension(media_extension_of_name(name));
-    if (named && str_eq_nocase(media_essence(content_type), str_of(named->type)))
-        for (size_t suffix = 1; suffix < COUNT_OF(suffixes); suffix++)
-            if (extension_of_suffix(suffix) == named)
-                return named == find_extension(url_extension(url)) ? SUFFIX_NONE : (uint8_t)suffix;
-    return media_suffix(url, content_type);
+    uint8_t suffix = suffix_of_name(name);
+    if (suffix && has_type(extension_of_suffix(suffix), content_type))
+        return str_eq_nocase(media_extension_of_name(name), url_extension(url)) ? SUFFIX_NONE : suffix;
+    suffix = media_suffix(url, content_type);
+    /* Whatever it is, it is not the program that served it. */
+    bool is_program = name.len && keyword_flags_of(url_extension(url)) & KEYWORD_SCRIPT;
+    return !suffix && is_program ? suffix_of_name(S(".bin")) : suffix;
 }
 
 uint8_t media_guess_suffix(const struct link *link)

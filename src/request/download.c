@@ -2,6 +2,9 @@
 
 #include "base/utf8.h"
 #include "fetch/decode.h"
+#include "keywords/forms.h"
+#include "keywords/phrase.h"
+#include "keywords/words.h"
 #include "model/media.h"
 
 enum {
@@ -103,4 +106,46 @@ struct download download_of(struct response *response, const struct url *url, co
     if (download.stays_packed)
         download.type = S("application/gzip");
     return download;
+}
+
+/* "plan.pdf", "plan.pdf (2 MB)" */
+static bool names_file(str text)
+{
+    while (text.len)
+        if (media_passive_type_of_extension(media_extension_of_name(str_next_word(&text))).len)
+            return true;
+    return false;
+}
+
+static bool query_names_file(str query)
+{
+    for (str name, value; url_query_next(&query, &name, &value);)
+        if (names_file(value))
+            return true;
+    return false;
+}
+
+/* "/files/41/download" and "/GetFile.aspx?id=8", but neither the list "/downloads/" nor "/files/41/share". */
+static bool address_asks_for_file(const struct url *url)
+{
+    bool asks = false, has_id = url_query(url).len;
+    for (str path = url_path(url); path.len;) {
+        str segment = str_next(&path, '/');
+        if (word_is_number(segment) || word_is_random(segment))
+            has_id = true;
+        else if (segment.len)
+            asks = text_mentions(segment, WORDS_FILE);
+    }
+    return has_id && (asks || text_mentions(url_query(url), WORDS_FILE) || query_names_file(url_query(url)));
+}
+
+bool download_is_expected(const struct url *url, str label)
+{
+    str type = media_type_of_url(url);
+    if (type.len)
+        return !media_type_is_html(type);
+    bool is_file = names_file(label) || address_asks_for_file(url) ||
+                   (text_mentions(label, WORDS_FILE) && phrase_reads(phrase_of(label)));
+    return is_file &&
+           !((phrase_of(label).first | phrase_of(url_target(url)).all) & (KEYWORD_COMMAND | KEYWORD_VERB));
 }

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from lab import offline
 from lab.site import Response, page
 from lab.webapp import ACCOUNT, WebApp, assert_complete
 
@@ -68,3 +69,18 @@ def test_an_answer_that_is_not_ready_replaces_no_copy_on_any_night(hallpass, ser
     site.routes["/a.html"] = page("revised")
     result = hallpass.crawl(site.url())
     assert (result.code, result.holds("revised")) == (0, True)
+
+
+@pytest.mark.parametrize("name, content_type, ending", [
+    ("x.tar.gz", "application/x-gzip", ".tar.gz"),
+    ("X.TAR.XZ", "application/octet-stream", ".tar.xz"),
+    ("guitar.gz", "application/gzip", ".gz"),
+    ("floor plan.dwg", "application/octet-stream", ".dwg"),
+    ("notes.unheard", "application/octet-stream", ".bin"),
+])
+def test_a_download_keeps_the_whole_extension_of_its_name(hallpass, serve, name, content_type, ending):
+    named = [("Content-Disposition", f'attachment; filename="{name}"')]
+    site = serve({"/": page("start", "/get.php?id=7"), "/get.php": Response(b"\0bytes", 200, named, content_type)})
+    home = hallpass.crawl(site.url()).file(site.url())
+    [file] = offline.targets(home)
+    assert ("".join(file.suffixes[1:]), file.read_bytes()) == (ending, b"\0bytes")
