@@ -142,8 +142,9 @@ static void read_answer(struct login *login, const struct answer *answer)
         login_note_anonymous_links(login, answer);
         login_seek(login, &page);
     } else if (!login_seek_again(login, answer)) {
-        login->saw_content |= page.is_on_site && answer->response->status < 300 &&
-                              !(page.indicators & INDICATOR_LOGIN_FORM) && !login_is_notice(login, answer);
+        if (login->page_kind != PAGE_CONTENT && page.is_on_site && answer->response->status < 300 &&
+            !(page.indicators & INDICATOR_LOGIN_FORM))
+            login->page_kind = login_page_kind(login, answer);
         go_on(login, &page);
     }
 }

@@ -58,7 +58,8 @@ static void conclude(struct login *login)
 static void announce(struct login *login, const char *evidence)
 {
     conclude(login);
-    login_trace(login, "Logged in: %s", evidence);
+    if (!login->step.is_unproven)
+        login_trace(login, "Logged in: %s", evidence);
 }
 
 void login_succeed(struct login *login, const struct login_page *page, const char *evidence)
@@ -185,7 +186,10 @@ static void fail_unproven(struct login *login, int status)
 static bool fails_at_notice(struct login *login)
 {
     /* Without a password sent, no site has a reason for one. */
-    if (login->saw_content || !login->has_spent_try || login->plan.is_for_one_page)
+    if (!login->has_spent_try || login->plan.is_for_one_page)
+        return false;
+    login->step.is_unproven = login->page_kind == PAGE_DOUBTFUL;
+    if (login->page_kind != PAGE_NOTICE)
         return false;
     login_fail(login, "the login leads only to a notice");
     return true;

@@ -1,14 +1,17 @@
 /*
  * Tells the site from a notice that stands in its place, such as "Your account awaits approval". Both differ
- * from what an anonymous visitor gets. But a notice is short, and leads nowhere that was not open before.
+ * from what an anonymous visitor gets. But a notice is short, leads nowhere that was not open before,
+ * and speaks of the account or of a fault.
  */
 #include "auth/login_state.h"
 
 #include "auth/form_fields.h"
 #include "keywords/forms.h"
+#include "keywords/keywords.h"
 
 enum {
     MAX_NOTICE_LENGTH = 500, /* bytes of text that the form's page did not have */
+    MAX_NOTICE_LINES = 3,
     MAX_KNOWN_LINKS = 2000,
 };
 
@@ -37,12 +40,31 @@ static bool leads_on(const struct login *login, const struct answer *answer)
     return false;
 }
 
-static bool says_much(const struct login *login, const struct document *document)
+/* The lines that the form's page did not have. */
+struct new_text {
+    size_t length, lines;
+    bool has_sentence, has_notice_words;
+};
+
+static bool ends_sentence(str line)
 {
-    size_t length = 0;
-    for (str rest = document->text.plain, line; length <= MAX_NOTICE_LENGTH && str_next_line(&rest, &line);)
-        length += str_find(login->form_text, line) == STR_NONE ? line.len : 0;
-    return length > MAX_NOTICE_LENGTH;
+    return str_ends(line, S(".")) || str_ends(line, S("!")) || str_ends(line, S("。"));
+}
+
+static struct new_text new_text_of(const struct login *login, const struct document *document)
+{
+    struct new_text text = {0};
+    for (str rest = document->text.plain, line;
+         text.length <= MAX_NOTICE_LENGTH && str_next_line(&rest, &line);) {
+        if (!line.len || str_find(login->form_text, line) != STR_NONE)
+            continue;
+        text.length += line.len;
+        text.lines++;
+        text.has_sentence = text.has_sentence || ends_sentence(line);
+        text.has_notice_words = text.has_notice_words || text_mentions(line, WORDS_NOTICE) ||
+                                keyword_flags_within(line) & KEYWORD_FAULT;
+    }
+    return text;
 }
 
 static bool is_built_by_script(const struct login *login, const struct answer *answer)
@@ -53,9 +75,16 @@ static bool is_built_by_script(const struct login *login, const struct answer *a
     return answer->document->looks_empty && (has_new_script || !answer->document->text.plain.len);
 }
 
-bool login_is_notice(const struct login *login, const struct answer *answer)
+enum page_kind login_page_kind(const struct login *login, const struct answer *answer)
 {
     const struct document *document = answer->document;
-    return document->kind == DOCUMENT_HTML && !is_built_by_script(login, answer) &&
-           !leads_on(login, answer) && !says_much(login, document);
+    if (document->kind != DOCUMENT_HTML || is_built_by_script(login, answer) || leads_on(login, answer))
+        return PAGE_CONTENT;
+    struct new_text text = new_text_of(login, document);
+    if (text.length > MAX_NOTICE_LENGTH)
+        return PAGE_CONTENT;
+    bool is_message = text.lines <= MAX_NOTICE_LINES;
+    if (!text.length || (text.has_notice_words && (is_message || text.has_sentence)))
+        return PAGE_NOTICE;
+    return is_message && (text.has_sentence || document->alerts.count) ? PAGE_DOUBTFUL : PAGE_SHORT;
 }

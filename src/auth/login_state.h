@@ -21,6 +21,14 @@ enum comparison {
     COMPARE_IS_PROVEN,  /* whether a login that the site did not refuse can be shown to have worked */
 };
 
+/* What a page is that the login led to. */
+enum page_kind {
+    PAGE_NOTICE,
+    PAGE_DOUBTFUL, /* a sentence or two, which may be a notice in words that are not known */
+    PAGE_SHORT,    /* all of a small site */
+    PAGE_CONTENT,
+};
+
 /* What came of asking for the start page, past its redirects. */
 struct start_result {
     bool is_known;
@@ -76,7 +84,7 @@ struct login {
     str site_error;
     int error_status; /* of an error that answered a form; or 0 */
     bool wants_new_password, has_further_question;
-    bool saw_content; /* some page of the site was then more than a notice */
+    enum page_kind page_kind; /* of the last page of the site, unless an earlier one was PAGE_CONTENT */
 };
 
 /* An answer, with what it shows. */
@@ -130,7 +138,7 @@ void login_skip(struct login *login, const struct login_page *page);
 
 /* login_notice.c */
 void login_note_anonymous_links(struct login *login, const struct answer *answer);
-bool login_is_notice(const struct login *login, const struct answer *answer);
+enum page_kind login_page_kind(const struct login *login, const struct answer *answer);
 
 /* login_failure.c */
 str login_site_error(struct login *login, const struct answer *answer);

@@ -10,7 +10,7 @@ import pytest
 from lab.site import Response, page, redirect
 from lab.webapp import (
     ACCOUNT, LOGOUT_LINK, OUTSIDE, PASSWORD, PASSWORD_INPUT, PASSWORD_STEP, USER, USER_INPUT, CodeStep, Step, WebApp,
-    assert_complete, document, inline_form, private_pages,
+    assert_complete, document, inline_form, private_pages, to_login,
 )
 
 FIELDS = f"{USER_INPUT}{PASSWORD_INPUT}<button>Log in</button>"
@@ -201,6 +201,19 @@ def test_a_notice_in_place_of_the_site_is_no_login(hallpass, serve, notice, form
     result = hallpass.crawl(serve(gate=gate).url(), "-u", ACCOUNT)
     assert (result.code, "Logged in" in result.stderr, result.holds(notice)) == (3, False, False)
     assert notice in result.stderr and "password" not in result.stderr
+
+
+@pytest.mark.parametrize("content, is_proven", [
+    ("<h1>Rota</h1><table><tr><td>Monday<td>Ann<tr><td>Tuesday<td>Bo</table>", True),
+    ("<p>Door code: 4711</p>", True),
+    ("<p>Tilisi odottaa hyväksyntää.</p>", False),
+], ids=["table", "line", "sentence"])
+@pytest.mark.parametrize("anonymous", [to_login, inline_form])
+def test_a_site_of_one_short_page_without_a_logout_link_is_copied(hallpass, serve, anonymous, content, is_proven):
+    app = WebApp(serve, {"/": document(content)}, anonymous=anonymous)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (result.code, result.holds(content), app.logins) == (0, True, 1)
+    assert ("Logged in" in result.stderr, "--logged-in-text" in result.stderr) == (is_proven, not is_proven)
 
 
 @pytest.mark.parametrize("answer, advice", [
