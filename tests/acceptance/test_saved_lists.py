@@ -23,3 +23,17 @@ def test_a_saved_list_is_read_rightly_or_refused(hallpass, serve, text):
         assert (result.code, site.fetched()) == (2, set()) and "urls.csv:1" in result.stderr
     else:
         assert (result.code, site.fetched()) == (0, wanted)
+
+
+@pytest.mark.parametrize("rest", ["/a Handbook", "/a.html plan.pdf", "/ Front page", "/a?id=3 - Prices", "/a\u00a0Rota"])
+def test_a_title_after_a_space_is_refused_with_its_line(hallpass, serve, rest):
+    site = serve()
+    result = hallpass.crawl("-i", hallpass.write("urls.txt", f"{site.url('/b')}\n{site.url(rest)}\n"))
+    assert (result.code, site.requests, "urls.txt:2" in result.stderr) == (2, [], True)
+
+
+@pytest.mark.parametrize("line", ["{}/Annual report.pdf", '"{}/Annual report"', "{}/Annual report\tTitle"])
+def test_a_space_that_can_only_be_a_part_of_the_url_is_kept(hallpass, serve, line):
+    site = serve(gate=lambda request: page("content"))
+    hallpass.crawl("-i", hallpass.write("urls.txt", line.format(site.origin)))
+    assert [target.removesuffix(".pdf") for target in site.fetched()] == ["/Annual%20report"]

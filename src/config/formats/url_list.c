@@ -1,7 +1,9 @@
 #include "config/formats/url_list.h"
 
 #include "base/utf8.h"
+#include "keywords/keywords.h"
 #include "keywords/words.h"
+#include "model/media.h"
 
 #define HEADER_WORDS "url urls uri link links address addresses page pages site sites website host seed seeds"
 
@@ -136,6 +138,25 @@ static bool is_heading(const struct url_list *list, const struct row *row, str l
     return row->cells > 1 || str_find_char(row->url, ' ') != STR_NONE;
 }
 
+static bool ends_in_extension(str text)
+{
+    str extension = media_extension_of_name(text);
+    return media_is_extension(extension) || keyword_flags_of(extension) & KEYWORD_SCRIPT;
+}
+
+/* "/a.html Handbook" may be an address and its title. "/Annual report.pdf" and "/My files/" are one address.
+ */
+static bool may_have_title(str url)
+{
+    size_t space = MIN(str_find_char(url, ' '), str_find(url, S("\xC2\xA0")));
+    if (space == STR_NONE)
+        return false;
+    str before = str_head(url, space), path = str_skip(before, scheme_prefix(before).len);
+    bool may_go_on =
+        str_find_char(path, '/') != STR_NONE && !str_ends(path, S("/")) && !ends_in_extension(before);
+    return !may_go_on || !(ends_in_extension(url) || str_ends(url, S("/")));
+}
+
 /* NULL if the row's URL can be trusted. */
 static const char *doubt_about(const struct url_list *list, const struct row *row, str line)
 {
@@ -148,6 +169,8 @@ static const char *doubt_about(const struct url_list *list, const struct row *ro
         return "this URL is not UTF-8; save the file as UTF-8";
     if (list->has_addresses && !is_address(row->url) && str_find_char(row->url, ',') == STR_NONE)
         return "this line has no URL; remove it, or write a host's name as https://NAME/";
+    if (row->cells == 1 && !str_starts(line, S("\"")) && may_have_title(row->url))
+        return "a space here may end the URL; remove what follows it, or write the space as %20";
     bool may_have_cells = list->suspect || separator_evidence(line, ',') == EVIDENCE_SURE ||
                           separator_evidence(line, ';') == EVIDENCE_SURE;
     return may_have_cells && !list->separator && !str_starts(line, S("\""))
@@ -167,8 +190,8 @@ bool url_list_next(struct loader *loader, struct url_list *list, str *url, struc
         if (!list->is_past_header && !has_url && is_heading(list, &row, line))
             continue;
         list->is_past_header = true;
+        *url = row.url = visible_part(str_head(row.url, str_find(row.url, S(" # "))));
         const char *doubt = doubt_about(list, &row, line);
-        *url = visible_part(str_head(row.url, str_find(row.url, S(" # "))));
         return !doubt || refuse_at(loader, *location, "%s", doubt);
     }
     return true;
