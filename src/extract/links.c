@@ -1,5 +1,6 @@
 #include "extract/links.h"
 
+#include "base/utf8.h"
 #include "extract/css.h"
 #include "extract/script/lexer.h"
 
@@ -118,11 +119,15 @@ ALWAYS_INLINE str decode_reference(struct source *source, str raw, enum link_syn
     return trimmed(buf_str(&source->converted));
 }
 
-str script_string_value(struct source *source, str raw, enum text_context context)
+str script_string_value(struct source *source, str raw, enum text_context context, bool is_in_url)
 {
-    struct buf value = {0};
-    script_unescape(&value, source_decode(source, raw, context));
+    struct buf code = {0}, value = {0};
+    str text = source_decode(source, raw, context);
+    if (is_in_url)
+        url_percent_decode(&code, text);
+    script_unescape(&value, is_in_url && utf8_is_valid(buf_str(&code)) ? buf_str(&code) : text);
     str kept = arena_str(source->arena, with_encoded_query(source, trimmed(buf_str(&value))));
+    buf_release(&code);
     buf_release(&value);
     return kept;
 }

@@ -31,7 +31,7 @@ str references_address(struct references *references, const struct link *link);
 void references_resolve(struct references *references);
 
 /* The lasting value of a script's string, which is a stretch of the body. */
-str script_string_value(struct source *source, str raw, enum text_context context);
+str script_string_value(struct source *source, str raw, enum text_context context, bool is_in_url);
 
 /* Resolves an attribute's undecoded value against the source's base. */
 enum url_result resolve_attribute(struct source *source, str raw, struct url *url, struct url_extras *extras);

@@ -1,11 +1,16 @@
 #include "extract/html/compound.h"
 
 /* Takes one character of `*raw` as one byte. Beyond ASCII any byte will do, as the text is decoded later. */
-static char take_character(str *raw, struct buf *scratch)
+static char take_character(struct compound *value, str *raw)
 {
-    scratch->len = 0;
-    size_t length = html_read_reference(scratch, *raw, IN_ATTRIBUTE);
-    const char *character = length ? scratch->data : raw->ptr;
+    int escaped = value->is_url ? str_escaped_byte(*raw) : -1;
+    if (escaped >= 0) {
+        *raw = str_skip(*raw, strlen("%XX"));
+        return (char)escaped;
+    }
+    value->character.len = 0;
+    size_t length = html_read_reference(&value->character, *raw, IN_ATTRIBUTE);
+    const char *character = length ? value->character.data : raw->ptr;
     *raw = str_skip(*raw, MAX(length, 1));
     return *character;
 }
@@ -15,15 +20,25 @@ struct compound compound_of_raw_text(str raw)
     return (struct compound){.raw = raw, .text = raw};
 }
 
-struct compound compound_of(str raw)
+static struct compound decoded(str raw, bool is_url)
 {
-    struct compound value = compound_of_raw_text(raw);
-    if (str_find_char(raw, '&') != STR_NONE) {
+    struct compound value = {.raw = raw, .text = raw, .is_url = is_url};
+    if (is_url || str_find_char(raw, '&') != STR_NONE) {
         while (raw.len)
-            buf_add_char(&value.decoded, take_character(&raw, &value.character));
+            buf_add_char(&value.decoded, take_character(&value, &raw));
         value.text = buf_str(&value.decoded);
     }
     return value;
+}
+
+struct compound compound_of(str raw)
+{
+    return decoded(raw, false);
+}
+
+struct compound compound_of_script_url(str raw)
+{
+    return decoded(raw, str_find_char(raw, '%') != STR_NONE);
 }
 
 static const char *raw_position(struct compound *value, const char *position)
@@ -33,7 +48,7 @@ static const char *raw_position(struct compound *value, const char *position)
         value->text_position = value->text.ptr;
     }
     for (; value->text_position < position; value->text_position++)
-        take_character(&value->raw_rest, &value->character);
+        take_character(value, &value->raw_rest);
     return value->raw_rest.ptr;
 }
 
@@ -49,7 +64,11 @@ bool compound_add(struct references *references, struct compound *value, struct 
 {
     reference.text = compound_raw_part(value, reference.text);
     /* After a character reference that lacks its ';', a replacement would become part of that. */
-    return !ascii_is_alnum(reference.text.ptr[-1]) && references_add(references, reference);
+    str before = str_between(value->raw.ptr, reference.text.ptr);
+    bool follows_escape =
+        value->is_url && before.len >= 3 && str_escaped_byte(str_skip(before, before.len - 3)) >= 0;
+    return (follows_escape || !ascii_is_alnum(reference.text.ptr[-1])) &&
+           references_add(references, reference);
 }
 
 void compound_release(struct compound *value)

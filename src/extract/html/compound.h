@@ -9,9 +9,12 @@ struct compound {
     str raw_rest;              /* what has not been placed yet ... */
     const char *text_position; /* ... and where that is in `text` */
     struct buf decoded, character;
+    bool is_url;
 };
 
 struct compound compound_of(str raw);
+/* Of what follows "javascript:", whose percent-escapes are decoded too. */
+struct compound compound_of_script_url(str raw);
 /* Of text that has no character references, such as a script element's. */
 struct compound compound_of_raw_text(str raw);
 /* The bytes that spell a part of `text`. Asking for the parts in order takes linear time. */

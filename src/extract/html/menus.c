@@ -1,18 +1,48 @@
 #include "extract/html/menus.h"
 
+#include "extract/html/tag_links.h"
 #include "extract/script/effects.h"
 #include "extract/script/values.h"
 
 enum {
-    MAX_MENU_HANDLER_SIZE = 512 /* each option repeats a part of it */
+    MAX_MENU_HANDLER_SIZE = 512, /* each option repeats a part of it */
+    MAX_TOKENS_TO_BUTTON = 8,
 };
 
-static str handler_in(str attributes)
+static str attribute_named(str attributes, const char *name)
 {
     for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
-        if (str_eq_nocase(attribute.name, S("onchange")))
+        if (str_eq_nocase(attribute.name, str_of(name)))
             return attribute.value;
     return S("");
+}
+
+struct go_button {
+    bool exists;
+    str handler;
+};
+
+/* The button that follows the options, with no other field or row between. Each token is looked at twice at
+ * most. */
+static struct go_button go_button_after(const struct source *source, str attributes)
+{
+    struct tokenizer tokenizer =
+        tokenizer_of(str_between(end_of(attributes), end_of(source->content)), source->is_xhtml);
+    struct token token;
+    while (tokenizer_next(&tokenizer, &token) && token.tag != TAG_SELECT)
+        continue;
+    for (int count = 0;
+         token.kind != TOKEN_NOTHING && count < MAX_TOKENS_TO_BUTTON && tokenizer_next(&tokenizer, &token);
+         count++) {
+        if (token.tag == TAG_SELECT || token.tag == TAG_FORM || token.tag == TAG_TR)
+            break;
+        if (token.kind != TOKEN_START_TAG || token_has_word(&token, ATTRIBUTE_TYPE, "hidden"))
+            continue;
+        str script = tag_click_script(&token, str_between(end_of(token.name), tokenizer.at));
+        if (script.len || token.tag == TAG_BUTTON || token.tag == TAG_INPUT)
+            return (struct go_button){script.len || tag_is_submit_button(&token), script};
+    }
+    return (struct go_button){0};
 }
 
 static str string_at(struct source *source, const struct outline *outline, size_t index)
@@ -55,7 +85,8 @@ static void read_handler(struct menu_reader *menu, struct source *source, const 
             read_destination(menu, source, outline, start);
             return;
         }
-        if (!menu->callee.len && outline_is(outline, i + 1, "(") && !outline_is(outline, i, "if"))
+        if (!menu->callee.len && outline_is(outline, i + 1, "(") &&
+            !outline_is_one_of(outline, i, SCRIPT_WORD, "if return void"))
             menu->callee = outline_at(outline, i)->text;
     }
     enum callee_meaning meaning = callee_meaning_of(menu->callee);
@@ -63,20 +94,33 @@ static void read_handler(struct menu_reader *menu, struct source *source, const 
     menu->is_doubtful = meaning == CALLEE_UNKNOWN;
 }
 
+void menu_read_form(struct menu_reader *menu, const struct token *tag, str attributes)
+{
+    menu->form_handler = tag->kind == TOKEN_START_TAG ? attribute_named(attributes, "onsubmit") : S("");
+}
+
 void menu_read_select(struct menu_reader *menu, struct source *source, const struct token *tag,
                       str attributes)
 {
-    *menu = (struct menu_reader){0};
-    str handler = handler_in(attributes);
-    if (tag->kind != TOKEN_START_TAG || handler.len > MAX_MENU_HANDLER_SIZE)
+    *menu = (struct menu_reader){.form_handler = menu->form_handler};
+    if (tag->kind != TOKEN_START_TAG)
+        return;
+    str handler = attribute_named(attributes, "onchange");
+    struct go_button button = handler.len ? (struct go_button){0} : go_button_after(source, attributes);
+    if (button.exists)
+        handler = button.handler.len ? button.handler : menu->form_handler;
+    if (handler.len > MAX_MENU_HANDLER_SIZE)
         return;
     struct outline outline;
     outline_init(&outline, source_keep(source, handler, IN_ATTRIBUTE));
     str name = token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_ID);
-    /* One without a name is no field of a form, so a script listens to it. Others have a "Go" button. */
+    /* One without a name is no field of a form, so a script listens to it. */
     bool has_listener = !(tag->attributes & HAS(NAME)) || name_leads_to_page(name);
     if ((handler.len || has_listener) && !script_may_change_data(&outline))
         read_handler(menu, source, &outline);
+    /* Nothing shows a script, so the server is the one that sends the visitor on. */
+    if (button.exists && !handler.len && name_leads_to_page(name))
+        menu->is_doubtful = false;
     if (name_is_setting(name))
         menu->is_doubtful = true;
     menu->chooses_place = name_is_place(name);

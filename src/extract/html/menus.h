@@ -1,4 +1,4 @@
-/* Jump menus: a <select> that takes the browser to the chosen option's page. */
+/* Jump menus: a <select> that takes the browser to the chosen option's page, at once or by a Go button. */
 #pragma once
 
 #include "extract/html/scripted.h"
@@ -15,10 +15,13 @@ struct menu_reader {
     enum menu_kind kind;
     str prefix, suffix; /* of MENU_PATTERN */
     str callee;         /* of MENU_OPAQUE; may be empty */
+    str form_handler;   /* the onsubmit of the form around it */
     bool is_doubtful;
     bool chooses_place; /* by its name */
 };
 
+/* For each <form> and its end tag. */
+void menu_read_form(struct menu_reader *menu, const struct token *tag, str attributes);
 /* For each <select> and its end tag. */
 void menu_read_select(struct menu_reader *menu, struct source *source, const struct token *tag,
                       str attributes);

@@ -184,6 +184,8 @@ static void read_control(struct page_reader *page, const struct token *tag, size
 {
     str attributes = attributes_of(page, tag);
     bool is_link = page->references.list.count > start;
+    if (tag->tag == TAG_FORM)
+        menu_read_form(&page->menu, tag, attributes);
     if (tag->tag == TAG_SELECT) {
         menu_read_select(&page->menu, page->source, tag, attributes);
     } else if (tag->kind != TOKEN_START_TAG) {

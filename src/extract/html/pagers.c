@@ -22,29 +22,13 @@ static bool mentions(str text, const char *word)
     return str_find_nocase(text, str_of(word)) != STR_NONE;
 }
 
-static bool is_submit_button(const struct token *tag)
-{
-    return tag->tag == TAG_BUTTON
-               ? !token_has_word(tag, ATTRIBUTE_TYPE, "button reset")
-               : tag->tag == TAG_INPUT && token_has_word(tag, ATTRIBUTE_TYPE, "submit image");
-}
-
-static str script_of(const struct token *tag, str attributes)
-{
-    str href = trimmed(token_value(tag, ATTRIBUTE_HREF));
-    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
-        if (str_eq_nocase(attribute.name, S("onclick")))
-            return attribute.value;
-    return is_script_url(href) ? href : S("");
-}
-
 void pager_read_control(struct pager_reader *pager, struct source *source, const struct token *tag,
                         str attributes)
 {
     if (tag->tag == TAG_FORM)
         pager->is_in_post_form = token_has_word(tag, ATTRIBUTE_METHOD, "post");
-    str script = script_of(tag, attributes);
-    bool posts = (pager->is_in_post_form && is_submit_button(tag)) || mentions(script, "postback") ||
+    str script = tag_click_script(tag, attributes);
+    bool posts = (pager->is_in_post_form && tag_is_submit_button(tag)) || mentions(script, "postback") ||
                  mentions(script, "submit");
     /* A wizard's form has a "Next" too. */
     pager->accepts_next = mentions(script, "pag") || mentions(token_value(tag, ATTRIBUTE_NAME), "pag") ||

@@ -78,7 +78,7 @@ static void add_address(struct script_reader *reader, struct code *code, const s
         return;
     struct references *references = reader->references;
     str text = script_string_value(references->source, compound_raw_part(&code->value, address->text),
-                                   code->context);
+                                   code->context, code->value.is_url);
     /* jQuery takes a selector after the address. */
     reference.address = address->use == USE_CONTENT ? str_next_word(&text) : text;
     if (!reference.address.len || reference.address.ptr[0] == '#' ||
@@ -140,9 +140,13 @@ static bool is_button(const struct token *tag)
 
 static void read_handler(struct script_reader *reader, const struct token *tag, str raw, bool needs_click)
 {
-    if (raw.len <= MAX_HANDLER_SIZE)
-        read_code(reader, (struct code){compound_of(raw), IN_ATTRIBUTE, needs_click,
-                                        tag_has_scripted_method(tag), holds_state(tag), is_button(tag)});
+    if (raw.len > MAX_HANDLER_SIZE)
+        return;
+    bool is_url = raw.ptr == trimmed(token_value(tag, ATTRIBUTE_HREF)).ptr && is_script_url(raw);
+    struct compound value =
+        is_url ? compound_of_script_url(str_skip(raw, strlen("javascript:"))) : compound_of(raw);
+    read_code(reader, (struct code){value, IN_ATTRIBUTE, needs_click, tag_has_scripted_method(tag),
+                                    holds_state(tag), is_button(tag)});
 }
 
 /* An address that a script of the site, or htmx, takes from an attribute. */
@@ -203,7 +207,7 @@ static void read_attribute(struct script_reader *reader, const struct token *tag
 {
     str name = attribute->name, value = trimmed(attribute->value);
     if (attribute->id == ATTRIBUTE_HREF && is_script_url(value))
-        read_handler(reader, tag, str_skip(value, strlen("javascript:")), true);
+        read_handler(reader, tag, value, true);
     else if (attribute->id != ATTRIBUTE_OTHER)
         return;
     else if (str_starts_nocase(name, S("on")) &&

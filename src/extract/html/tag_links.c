@@ -202,3 +202,19 @@ void add_tag_references(struct references *references, const struct token *tag)
         left &= ~(UINT64_C(1) << attribute);
     }
 }
+
+bool tag_is_submit_button(const struct token *tag)
+{
+    return tag->tag == TAG_BUTTON
+               ? !token_has_word(tag, ATTRIBUTE_TYPE, "button reset")
+               : tag->tag == TAG_INPUT && token_has_word(tag, ATTRIBUTE_TYPE, "submit image");
+}
+
+str tag_click_script(const struct token *tag, str attributes)
+{
+    str href = trimmed(token_value(tag, ATTRIBUTE_HREF));
+    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
+        if (str_eq_nocase(attribute.name, S("onclick")))
+            return attribute.value;
+    return is_script_url(href) ? href : S("");
+}

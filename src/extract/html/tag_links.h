@@ -11,6 +11,9 @@
 void add_tag_references(struct references *references, const struct token *tag);
 /* Whether its attributes tell a script to ask first, or to send something other than a GET. */
 bool tag_has_scripted_method(const struct token *tag);
+bool tag_is_submit_button(const struct token *tag);
+/* Its onclick, or else its javascript: address; undecoded, and empty if it has neither. */
+str tag_click_script(const struct token *tag, str attributes);
 
 static inline bool is_script_url(str href)
 {

@@ -170,6 +170,13 @@ static void add_expression(struct finder *finder, size_t start, struct script_ad
     VEC_PUSH(finder->addresses, address);
 }
 
+/* Spaces make a sentence, except in the name of a file that is to be opened. */
+static bool is_address_argument(str callee, str text)
+{
+    return text_looks_like_address(text) || (media_extension_is_document(media_extension_of_name(text)) &&
+                                             callee_meaning_of(callee) == CALLEE_NAVIGATES);
+}
+
 static void add_arguments(struct finder *finder, size_t index, struct script_address address)
 {
     const struct outline *outline = finder->outline;
@@ -179,7 +186,7 @@ static void add_arguments(struct finder *finder, size_t index, struct script_add
     for (size_t at = index + 2; at < end && finder->addresses->count < MAX_ADDRESSES;
          at = outline_expression_end(outline, at) + 1)
         if (outline_at(outline, at)->kind == SCRIPT_STRING &&
-            text_looks_like_address(outline_at(outline, at)->text))
+            is_address_argument(address.callee, outline_at(outline, at)->text))
             add_expression(finder, at, address);
 }
 

@@ -12,7 +12,7 @@ static bool is_module_address(str text)
 
 static void add_module(struct references *references, str raw)
 {
-    str address = script_string_value(references->source, raw, IN_RAW_TEXT);
+    str address = script_string_value(references->source, raw, IN_RAW_TEXT, false);
     if (is_module_address(address))
         references_add(references, (struct reference){.text = raw,
                                                       .address = address,
