@@ -129,3 +129,16 @@ def test_what_a_click_has_a_script_request_is_left_alone_unless_it_is_known_to_r
         <script>function showIn(id, address) { $('#' + id).load(address) }</script>""")
     assert hallpass.crawl(app.url(), "-u", ACCOUNT).code == 0
     assert not [target for target in app.site.fetched() if target.startswith("/k/")]
+
+
+def test_records_views_and_further_pages_that_a_click_loads_are_fetched(hallpass, serve):
+    names = ["Ann Lee", "Bo Chen", "Cy Dorn"]
+    rows = "".join(f"""<tr><td hx-get="/people/{n}">{name}<td><b hx-get="/k/{n}/heja">▲ {n * 5}</b>"""
+                   for n, name in enumerate(names, 11))
+    app = app_with(serve, f"""<table>{rows}</table><button hx-get="/people?page=2">Load more</button>
+        <button onclick="$('#n').load('/people/11/past')">History</button>
+        <b onclick="$('#n').load('/parts/rota.html')">Rota</b>""")
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    wanted = {"/people/11", "/people/12", "/people/13", "/people?page=2", "/people/11/past", "/parts/rota.html"}
+    assert wanted <= app.site.fetched()
+    assert not [target for target in app.site.fetched() if target.startswith("/k/")]

@@ -43,7 +43,7 @@ static bool describe_clicked(const struct code *code, const struct script_addres
     else if (callee == CALLEE_UNKNOWN)
         reference->flags |= DOUBTFUL_LINK;
     else if (is_control(code, address, callee))
-        reference->flags |= CONTROL_LINK;
+        reference->flags |= LINK_IS_CONTROL;
     return !changes || reference->syntax != SYNTAX_NONE;
 }
 
@@ -181,7 +181,8 @@ static unsigned htmx_flags(const struct script_reader *reader, str attributes)
         return LINK_SCRIPTED_METHOD;
     str pushed = htmx_value(attributes, "hx-push-url"), triggers = htmx_value(attributes, "hx-trigger");
     bool navigates = pushed.len && !str_eq(pushed, S("false"));
-    return navigates || str_is_one_of(str_next(&triggers, ','), "load revealed intersect") ? 0 : CONTROL_LINK;
+    return navigates || str_is_one_of(str_next(&triggers, ','), "load revealed intersect") ? 0
+                                                                                           : LINK_IS_CONTROL;
 }
 
 /* A row or a card opens its record. A button, or what opens a dialog, may do anything with its address. */
@@ -268,7 +269,7 @@ static void answer_questions(struct script_reader *reader, bool page_has_text)
         if (meaning == CALLEE_CHANGES)
             link->role = ROLE_MENTION;
         else if (meaning == CALLEE_REQUESTS)
-            link->flags |= CONTROL_LINK;
+            link->flags |= LINK_IS_CONTROL;
         else if (!question->callee.len && !page_has_text) /* it is there only to send visitors on */
             link->flags = LINK_OPENS_PAGE;
     }

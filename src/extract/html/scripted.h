@@ -5,7 +5,6 @@
 #include "extract/script/addresses.h"
 
 #define DOUBTFUL_LINK (LINK_SCRIPTED_METHOD | LINK_UNPROVEN)
-#define CONTROL_LINK (LINK_IS_CONTROL | DOUBTFUL_LINK)
 
 /* A link that only the whole page can settle. */
 struct open_question {

@@ -11,8 +11,7 @@ static const char *verdict_on(const struct link *link)
 {
     if (link->role != ROLE_PAGE)
         return link->role == ROLE_MENTION ? "never" : "embeds";
-    if (link->flags & LINK_IS_CONTROL &&
-        (link->flags & LINK_UNPROVEN || !(link->flags & LINK_SCRIPTED_METHOD)))
+    if (link->flags & LINK_IS_CONTROL && !(link->flags & LINK_SCRIPTED_METHOD))
         return "control";
     return link->flags & LINK_SCRIPTED_METHOD ? "doubts" : link->flags & LINK_OPENS_PAGE ? "opens" : "links";
 }
