@@ -1,10 +1,9 @@
 #include "auth/oauth2.h"
 
-#include <jansson.h>
-
 #include "auth/form_fill.h"
 #include "base/codec.h"
 #include "base/mask.h"
+#include "model/json.h"
 
 enum {
     MAX_MARGIN_MS = 30000, /* a token is renewed a tenth of its life early, but no more than this */
@@ -56,20 +55,15 @@ struct request oauth2_request(const struct oauth2 *oauth2, struct arena *arena)
     return request;
 }
 
-static str text_of(const json_t *object, const char *key)
-{
-    return str_of(json_string_value(json_object_get(object, key)));
-}
-
 static void take_token(struct oauth2 *oauth2, const json_t *answer, uint64_t asked_at)
 {
     /* Some services write the number as a string. */
     double seconds = json_number_value(json_object_get(answer, "expires_in"));
     uint64_t written;
-    if (str_to_u64(text_of(answer, "expires_in"), &written))
+    if (str_to_u64(json_text_at(answer, "expires_in"), &written))
         seconds = (double)written;
     uint64_t life = (uint64_t)(1000 * (seconds > 0 && seconds < UINT32_MAX ? seconds : UINT32_MAX));
-    oauth2->token = secret_new(text_of(answer, "access_token"));
+    oauth2->token = secret_new(json_text_at(answer, "access_token"));
     if (mask_suits_token(secret_reveal(oauth2->token)))
         mask_add(secret_reveal(oauth2->token), MASK_TOKEN);
     oauth2->renew_at = asked_at + life - MIN(life / 10, MAX_MARGIN_MS);
@@ -79,7 +73,7 @@ static void take_token(struct oauth2 *oauth2, const json_t *answer, uint64_t ask
 
 static enum oauth2_result handle_refusal(struct oauth2 *oauth2, int status, const json_t *answer)
 {
-    str reason = str_head(text_of(answer, "error"), 80);
+    str reason = str_head(json_text_at(answer, "error"), 80);
     bool is_about_scope = str_eq(reason, S("invalid_scope"));
     if ((status == 400 || status == 401) && !is_about_scope && !oauth2->secret_goes_in_body &&
         !oauth2->has_been_granted) {
@@ -87,7 +81,7 @@ static enum oauth2_result handle_refusal(struct oauth2 *oauth2, int status, cons
         return OAUTH2_ASK_AGAIN;
     }
     /* Some services call a missing scope an invalid request, and say which in the description. */
-    is_about_scope |= str_find_nocase(text_of(answer, "error_description"), S("scope")) != STR_NONE;
+    is_about_scope |= str_find_nocase(json_text_at(answer, "error_description"), S("scope")) != STR_NONE;
     buf_printf(&oauth2->refusal, "%s gave no OAuth2 token (status %d%s%.*s); %s",
                oauth2->identity->oauth2_token_url.href.ptr, status, reason.len ? ", " : "", STR_ARG(reason),
                is_about_scope ? "name the scope that it wants with --oauth2-scope"
@@ -103,7 +97,7 @@ enum oauth2_result oauth2_handle_response(struct oauth2 *oauth2, const struct re
     str body = buf_str(&response->body.memory);
     json_t *answer = json_loadb(body.ptr, body.len, 0, NULL);
     enum oauth2_result result = OAUTH2_GRANTED;
-    if (response->status < 300 && text_of(answer, "access_token").len)
+    if (response->status < 300 && json_text_at(answer, "access_token").len)
         take_token(oauth2, answer, asked_at);
     else
         result = handle_refusal(oauth2, response->status, answer);

@@ -23,6 +23,12 @@ struct source {
     struct buf converted, decoded;
 };
 
+/* Of the tag that was just read, for html_next_attribute(). */
+static inline str tag_attributes(const struct tokenizer *tokenizer, const struct token *tag)
+{
+    return str_between(end_of(tag->name), tokenizer->at);
+}
+
 /* Of EXTRACT_LINK_LIMIT or EXTRACT_URL_BYTES_LIMIT. */
 static inline size_t source_share(const struct source *source, size_t limit)
 {

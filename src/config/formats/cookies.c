@@ -1,8 +1,7 @@
 #include "config/formats/cookies.h"
 
-#include <jansson.h>
-
 #include "config/source.h"
+#include "model/json.h"
 
 struct import {
     struct loader *loader;
@@ -113,20 +112,15 @@ static bool read_lines(struct import *import, struct source *source)
     return true;
 }
 
-static str text_at(const json_t *object, const char *key)
-{
-    return str_of(json_string_value(json_object_get(object, key)));
-}
-
 static bool read_object(struct import *import, const json_t *object)
 {
     const json_t *expiry = json_object_get(object, "expirationDate");
     expiry = expiry ? expiry : json_object_get(object, "expires");
     expiry = expiry ? expiry : json_object_get(object, "expiry");
     struct cookie cookie = {
-        .domain = text_at(object, "domain"),
-        .path = text_at(object, "path"),
-        .name = text_at(object, "name"),
+        .domain = json_text_at(object, "domain"),
+        .path = json_text_at(object, "path"),
+        .name = json_text_at(object, "name"),
         .expires =
             json_is_true(json_object_get(object, "session")) ? 0 : expiry_from(json_number_value(expiry)),
         .subdomains = json_is_false(json_object_get(object, "hostOnly")),
@@ -139,7 +133,7 @@ static bool read_object(struct import *import, const json_t *object)
     if (!cookie.domain.len || !json_is_string(json_object_get(object, "name")) ||
         !json_is_string(json_object_get(object, "value")))
         return refuse(import->loader, "it needs a name, a value and a domain, each as a string");
-    return offer(import, cookie, text_at(object, "value"));
+    return offer(import, cookie, json_text_at(object, "value"));
 }
 
 static bool read_json(struct import *import, const struct source *source)

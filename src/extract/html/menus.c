@@ -38,7 +38,7 @@ static struct go_button go_button_after(const struct source *source, str attribu
             break;
         if (token.kind != TOKEN_START_TAG || token_has_word(&token, ATTRIBUTE_TYPE, "hidden"))
             continue;
-        str script = tag_click_script(&token, str_between(end_of(token.name), tokenizer.at));
+        str script = tag_click_script(&token, tag_attributes(&tokenizer, &token));
         if (script.len || token.tag == TAG_BUTTON || token.tag == TAG_INPUT)
             return (struct go_button){script.len || tag_is_submit_button(&token), script};
     }

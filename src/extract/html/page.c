@@ -34,12 +34,6 @@ struct page_reader {
     size_t visible_characters; /* counted up to ENOUGH_TEXT */
 };
 
-/* Of the tag that was just read. */
-static str attributes_of(const struct page_reader *page, const struct token *tag)
-{
-    return str_between(end_of(tag->name), page->tokenizer.at);
-}
-
 /* Has rewriting remove every one of the tag's attributes that is in the set. */
 static void remove_attributes(struct page_reader *page, const struct token *tag, uint64_t attributes)
 {
@@ -47,7 +41,7 @@ static void remove_attributes(struct page_reader *page, const struct token *tag,
         return;
     struct source *source = page->source;
     struct html_attribute attribute;
-    for (str rest = attributes_of(page, tag); html_next_attribute(&rest, &attribute);) {
+    for (str rest = tag_attributes(&page->tokenizer, tag); html_next_attribute(&rest, &attribute);) {
         struct span span = {(uint32_t)(attribute.name.ptr - source->body.ptr),
                             (uint32_t)(rest.ptr - attribute.name.ptr)};
         if (attributes >> attribute.id & 1)
@@ -152,7 +146,7 @@ static bool has_page_reference(const struct references *references, size_t start
 
 static void open_labels(struct page_reader *page, const struct token *tag, size_t start, bool has_handler)
 {
-    str attributes = attributes_of(page, tag);
+    str attributes = tag_attributes(&page->tokenizer, tag);
     bool is_anchor = tag->tag == TAG_A || tag->tag == TAG_AREA;
     bool is_command = is_anchor && page->wants & EXTRACT_FORMS && anchor_is_command(tag);
     if (is_anchor && !is_command && has_page_reference(&page->references, start))
@@ -169,20 +163,20 @@ static void read_references(struct page_reader *page, const struct token *tag)
     add_tag_references(&page->references, tag);
     bool has_handler = false;
     if (tag->attributes & HAS(OTHER) || is_script_url(trimmed(token_value(tag, ATTRIBUTE_HREF)))) {
-        has_handler = scripted_read_attributes(&page->scripts, tag, attributes_of(page, tag));
+        has_handler = scripted_read_attributes(&page->scripts, tag, tag_attributes(&page->tokenizer, tag));
         if (tag->tag == TAG_IFRAME && !page->source->is_nested)
-            add_srcdoc_references(&page->references, attributes_of(page, tag), page->wants);
+            add_srcdoc_references(&page->references, tag_attributes(&page->tokenizer, tag), page->wants);
         references_sort(&page->references, start);
     }
     if (page->wants & EXTRACT_LABELS)
         open_labels(page, tag, start, has_handler);
     if (tag->tag == TAG_A && !has_handler && tag_leads_nowhere(tag))
-        pager_read_control(&page->pager, page->source, tag, attributes_of(page, tag));
+        pager_read_control(&page->pager, page->source, tag, tag_attributes(&page->tokenizer, tag));
 }
 
 static void read_control(struct page_reader *page, const struct token *tag, size_t start)
 {
-    str attributes = attributes_of(page, tag);
+    str attributes = tag_attributes(&page->tokenizer, tag);
     bool is_link = page->references.list.count > start;
     if (tag->tag == TAG_FORM)
         menu_read_form(&page->menu, tag, attributes);
@@ -254,7 +248,7 @@ static void read_token(struct page_reader *page, const struct token *token)
     if (page->wants & EXTRACT_FORMS && forms_want(&page->forms, token))
         forms_read(&page->forms, token);
     if (page->forms.is_in_form && token->kind == TOKEN_START_TAG)
-        forms_read_postback(&page->forms, token, attributes_of(page, token));
+        forms_read_postback(&page->forms, token, tag_attributes(&page->tokenizer, token));
     if (page->scripts.confirming_depth || token->attributes & HAS(HX_CONFIRM))
         scripted_track_confirm(&page->scripts, token);
     if (page->pager.tokens_left)
