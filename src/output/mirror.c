@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "output/leftovers.h"
+#include "output/mirror_ledger.h"
 #include "output/notice.h"
 #include "output/rewrite.h"
 
@@ -19,6 +20,7 @@ struct mirror {
     int folder;
     struct buf drafts; /* the folder's path */
     struct leftovers leftovers;
+    struct mirror_ledger ledger;
     atomic_ulong draft_count;
     atomic_bool has_notice[NOTICE_COUNT]; /* written in this run */
 };
@@ -148,6 +150,7 @@ struct writing {
     const struct entry *entry;
     const struct body *source; /* or NULL */
     bool is_trusted;           /* the state says that its file is whole, so it must never be seen torn */
+    bool has_known_name;       /* it is trusted, and under the same name */
     struct sink_write **write;
     struct error *error;
 
@@ -160,6 +163,8 @@ static bool store(struct writing *writing, const struct body *content)
 {
     struct mirror *mirror = writing->mirror;
     struct error *error = writing->error;
+    if (!writing->has_known_name && !mirror_ledger_claim(&mirror->ledger, buf_str(&writing->name), error))
+        return false;
     if (!writing->is_trusted && !leftovers_note(&mirror->leftovers, &writing->name, error))
         return false;
     enum create_result result =
@@ -254,6 +259,7 @@ static bool prepare(void *self, const struct capture *capture, struct sink_write
         .write = write,
         .error = error,
     };
+    writing.has_known_name = writing.is_trusted && previous->suffix == capture->entry->version.suffix;
     bool is_html = document && document->kind == DOCUMENT_HTML;
     bool rewrites = document && !options->settings->no_rewrite &&
                     (document->links.count ? capture->targets != NULL : is_html);
@@ -293,6 +299,14 @@ static void discard(struct sink_write *write)
     free(replacement);
 }
 
+/* Tells this DIR from the others that share the mirror. */
+static uint64_t owner_of(const struct output_dirs *dirs)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    return hash64(str_of(dirs->dir), hash64(str_of(host), 0));
+}
+
 /*
  * Drafts must be on the mirror's file system. Where the state may not be, they get a hidden folder in the
  * mirror, which no URL can name, and which is this DIR's own among all that share the mirror.
@@ -307,10 +321,7 @@ static void choose_drafts(struct mirror *mirror)
         buf_printf(&mirror->drafts, "%s/mirror", dirs->scratch_dir);
         return;
     }
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    uint64_t owner = hash64(str_of(dirs->dir), hash64(str_of(host), 0));
-    buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, dirs->mirror_dir, owner);
+    buf_printf(&mirror->drafts, "%s/.hallpass-%016" PRIx64, dirs->mirror_dir, owner_of(dirs));
 }
 
 static void close_mirror(void *self)
@@ -319,6 +330,7 @@ static void close_mirror(void *self)
     file_remove_tree(mirror->drafts.data);
     buf_release(&mirror->drafts);
     leftovers_release(&mirror->leftovers);
+    mirror_ledger_release(&mirror->ledger);
     close(mirror->folder);
     free(mirror);
 }
@@ -343,7 +355,8 @@ static void *open_mirror(const struct output_dirs *dirs, struct sink_checkpoint 
     mirror->folder = folder;
     choose_drafts(mirror);
     file_remove_tree(buf_cstr(&mirror->drafts));
-    if (leftovers_init(&mirror->leftovers, dirs, error))
+    if (leftovers_init(&mirror->leftovers, dirs, error) &&
+        mirror_ledger_init(&mirror->ledger, dirs, owner_of(dirs), error))
         return mirror;
     close_mirror(mirror);
     return NULL;
@@ -416,7 +429,11 @@ bool mirror_prepare_link_fix(struct mirror *mirror, const struct entry *entry, s
                              struct sink_write **write, struct error *error)
 {
     struct rewriting rewriting = {.content = content, .document = document, .targets = targets};
-    struct writing writing = {
-        .mirror = mirror, .entry = entry, .is_trusted = true, .write = write, .error = error};
+    struct writing writing = {.mirror = mirror,
+                              .entry = entry,
+                              .is_trusted = true,
+                              .has_known_name = true,
+                              .write = write,
+                              .error = error};
     return store_rewritten(&writing, rewriting);
 }

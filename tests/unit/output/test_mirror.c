@@ -56,7 +56,8 @@ static void a_mirror_elsewhere_keeps_no_drafts(void **state)
     store(&fixture, 1, "second");
     fixture_release(&fixture);
     assert_str_equal(test_read(path_in(&fixture, "shared/example.org/1~.html")), "second");
-    assert_int_equal(count_files(&fixture, "shared/.hallpass*"), 0);
+    assert_int_equal(count_files(&fixture, "shared/.hallpass-files-*"), 1);
+    assert_int_equal(count_files(&fixture, "shared/.hallpass*"), 1);
 }
 
 static void removing_a_file_removes_the_folders_that_it_empties(void **state)
