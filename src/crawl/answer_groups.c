@@ -99,6 +99,6 @@ bool answer_is_refused(struct task *task)
     int64_t since = task->entry.version.doubted_since;
     bool has_stood = since && time(NULL) - since >= (int64_t)PROBATION_DAYS * 24 * 3600;
     revision->is_on_probation = revision->is_page && task->is_copied_page && !revision->says_missing &&
-                                (revision->has_lost_lead || group->lost_pages == MIN_ALIKE) && !has_stood;
+                                (revision->looks_broken || group->lost_pages == MIN_ALIKE) && !has_stood;
     return revision->is_on_probation;
 }

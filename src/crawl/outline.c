@@ -37,3 +37,15 @@ bool outline_has_collapsed(struct outline copy, struct outline answer)
     return answer.size <= MIN(MAX_REMAINDER, copy.size / MAX_REMAINDER_SHARE) &&
            copy.size - answer.size >= MIN_COLLAPSE;
 }
+
+str outline_body(const struct page_text *text)
+{
+    str heading = first_heading(text->markdown), rest = str_trim(text->plain);
+    str_next_word(&heading);
+    heading = str_trim(heading);
+    for (str after = rest, line; heading.len && str_next_line(&after, &line);)
+        if (str_eq(str_trim(line), heading))
+            return str_trim(after);
+    str_next(&rest, '\n');
+    return str_trim(rest);
+}

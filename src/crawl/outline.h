@@ -11,3 +11,5 @@ enum {
 struct outline outline_of(const struct page_text *text, int64_t now);
 /* Whether a few words are all that is left of a text. */
 bool outline_has_collapsed(struct outline copy, struct outline answer);
+/* The plain text after its first heading, or else after its first line. */
+str outline_body(const struct page_text *text);

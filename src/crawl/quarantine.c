@@ -1,77 +1,19 @@
 #include "crawl/quarantine.h"
 
+#include "crawl/census.h"
 #include "crawl/task.h"
 #include "model/watermarks.h"
 
 enum {
-    SMALL_COPY = 20, /* pages; it takes all of them to make a bad night */
-    MIN_COPY = 3,
     MIN_REFUSALS_IN_A_ROW = 8, /* fewer are taken for deletions without a check */
     WINDOW = 64, /* an answer is one of its own if this many pages have answered since, and none alike */
 };
-
-/* --- Counting. --- */
-
-bool quarantine_counts(const struct entry *entry)
-{
-    enum role role = entry->discovery.role;
-    return entry_is_current(entry) && (role == ROLE_START || role == ROLE_PAGE || role == ROLE_FRAME);
-}
-
-static bool count_finished(void *context, const struct entry *entry, struct error *error)
-{
-    (void)error;
-    struct quarantine *quarantine = context;
-    if (entry->pending == PENDING_FETCH || entry->change == CHANGE_NEW || !quarantine_counts(entry))
-        return true;
-    quarantine->pages++;
-    if (entry->state == STATE_STORED)
-        witness_choose(&quarantine->groups.latest, entry);
-    return true;
-}
-
-bool quarantine_resume(struct quarantine *quarantine, struct error *error)
-{
-    const struct crawl_state *state = quarantine->state;
-    return !state_resumes_alone(state) || state->run.number == 1 ||
-           frontier_scan(state->frontier, false, count_finished, quarantine, error);
-}
-
-/* At least as many as the copy has pages. */
-static uint64_t most_pages(const struct quarantine *quarantine)
-{
-    const uint64_t *states = quarantine->state->tally.states;
-    return MAX(states[STATE_STORED] + states[STATE_FAILED], quarantine->pages);
-}
-
-/* Whether enough pages are sound that no answer can be that of most. */
-static bool is_site_itself(const struct quarantine *quarantine)
-{
-    uint64_t most = most_pages(quarantine);
-    return most < MIN_COPY ||
-           (most <= SMALL_COPY ? quarantine->sound_pages > 0 : 2 * quarantine->sound_pages >= most);
-}
 
 bool quarantine_applies(const struct quarantine *quarantine, const struct task *task)
 {
     const struct settings *settings = quarantine->network->settings;
     bool is_logged_out_on_purpose = settings->auth.no_login_check && !task->entry.version.is_anonymous;
     return !task->is_examined && !settings->output.accept_changes && !is_logged_out_on_purpose;
-}
-
-/* A failure keeps the copy, so it need not wait, and is only counted. */
-void quarantine_note_outcome(struct quarantine *quarantine, const struct task *task)
-{
-    const struct entry *entry = &task->entry;
-    if (!quarantine_applies(quarantine, task))
-        return;
-    if (entry->state == STATE_FAILED &&
-        (entry->reason.code == REASON_HTTP_STATUS || entry->reason.code == REASON_ROBOTS))
-        answer_group_count(&quarantine->groups.refusals, task, false);
-    else if (task->is_copied_page && !task->has_answered && entry->state != STATE_FAILED)
-        quarantine->pages--; /* a quota or a rule has left it out, so it shows nothing of the site */
-    else if (task->is_copied_page && entry->state == STATE_STORED)
-        quarantine->sound_pages++;
 }
 
 /* --- Values that differ from one request to the next. --- */
@@ -113,44 +55,17 @@ static bool begin_probe(struct quarantine *quarantine, struct task *task)
 
 /* --- Taking tasks in. --- */
 
-/* These statuses, like a redirect, take a page out of the copy. Any other error keeps it. */
-static bool is_withdrawal(const struct task *task)
-{
-    if (!task->attempt || task->attempt->confirmation == VISIT_LOGIN_PAGE)
-        return true;
-    const struct response *response = &task_page(task)->call.response;
-    int status = response->status;
-    return response->result == TRANSFER_OK &&
-           (response_is_redirect(response) || (status >= 403 && status <= 406) || status == 410);
-}
-
-/* A start URL that used to redirect has no copy, but still tells of the site. */
-static bool is_refused_start(const struct task *task)
-{
-    return task->role == ROLE_START && task->entry.state == STATE_REDIRECT &&
-           (!task->attempt || task_page(task)->call.response.status >= 400);
-}
-
-static void find_revision(struct task *task)
-{
-    if (is_withdrawal(task))
-        task->revision =
-            entry_is_current(&task->entry) || is_refused_start(task) ? revision_of_withdrawal(task) : NULL;
-    else if (!page_succeeded(task_page(task)))
-        task->revision = NULL;
-}
-
 static size_t memory_of(const struct task *task)
 {
     return task->attempt ? sizeof *task->attempt + page_memory(task_page(task)) : 0;
 }
 
-/* A file waits only for as long as the whole update may still be refused. */
+/* A changed file waits only for as long as the whole update may still be refused. */
 static bool must_wait(const struct quarantine *quarantine, const struct task *task)
 {
     const struct revision *revision = task->revision;
-    return (task->is_copied_page && (revision->is_page || revision->kind != REVISION_CONTENT)) ||
-           revision->mentions_fault || revision->replaces_file || !is_site_itself(quarantine);
+    return (task->is_copied_page && revision->is_page) || revision->kind != REVISION_CONTENT ||
+           revision->mentions_fault || revision->replaces_file || !census_shows_sound_site(quarantine);
 }
 
 static enum quarantine_result take_in(struct quarantine *quarantine, struct task *task)
@@ -176,7 +91,8 @@ static enum quarantine_result take_in(struct quarantine *quarantine, struct task
 
 static void note_arrival(struct quarantine *quarantine, const struct task *task)
 {
-    quarantine->arrivals++;
+    if (task->is_copied_page)
+        quarantine->arrivals++;
     bool is_refusal = task->attempt && task->revision && task->revision->kind == REVISION_REFUSAL;
     if (quarantine->refusals_in_a_row == MIN_REFUSALS_IN_A_ROW)
         return;
@@ -193,7 +109,8 @@ static bool is_same_answer(const struct revision *first, const struct revision *
 
 static bool looks_sound(const struct task *task)
 {
-    if (!task->attempt || task->attempt->is_missing || task_page(task)->storage_url.href.len)
+    if (!task->is_copied_page || !task->attempt || task->attempt->is_missing ||
+        task_page(task)->storage_url.href.len)
         return false;
     const struct page *page = task_page(task);
     const struct revision *revision = task->revision;
@@ -205,7 +122,7 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
 {
     if (!quarantine_applies(quarantine, task))
         return QUARANTINE_PASSED;
-    find_revision(task);
+    revision_settle(task);
     if (task->probed && !task->probed->has_second_look)
         end_probe(quarantine, task);
     if (task->probed && is_same_answer(task->probed, task->revision)) {
@@ -214,7 +131,7 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
         task->keeps_copy = answer_is_refused(task);
         return QUARANTINE_PASSED;
     }
-    bool is_first_answer = task->is_copied_page && !task->has_answered;
+    bool is_first_answer = entry_is_current(&task->entry) && !task->has_answered;
     task->has_answered = true;
     if (is_first_answer)
         note_arrival(quarantine, task);
@@ -237,9 +154,11 @@ static bool needs_witness(const struct quarantine *quarantine, const struct task
 {
     const struct revision *revision = task->revision;
     if (revision->kind == REVISION_REFUSAL)
-        return task->is_copied_page && quarantine->refusals_in_a_row == MIN_REFUSALS_IN_A_ROW;
-    return task->is_copied_page && (revision->is_page || revision->kind == REVISION_REDIRECT) &&
-           revision->group->turned >= MIN_ALIKE && revision->group->has_unlike_copy;
+        return quarantine->refusals_in_a_row == MIN_REFUSALS_IN_A_ROW;
+    if (revision->kind == REVISION_REDIRECT)
+        return revision->group->answers >= MIN_ALIKE;
+    return task->is_copied_page && revision->is_page && revision->group->turned >= MIN_ALIKE &&
+           revision->group->has_unlike_copy;
 }
 
 static void let_go(struct quarantine *quarantine, struct task *task)
@@ -303,42 +222,20 @@ void quarantine_poll(struct quarantine *quarantine)
     }
 }
 
-/* --- The verdict on the update. --- */
+/* --- The end of the run. --- */
 
-/* A worker judges its share of a job, by the rule for the job's size. */
-static bool is_answer_of_most(const struct quarantine *quarantine, const struct answer_group *group,
-                              bool is_success)
+/* Where no page was sound before the group, a later one serves. Where none was, not even the start page, the
+ * site has turned. */
+static void ask_witness(struct quarantine *quarantine, const struct task *task)
 {
-    uint64_t pages = quarantine->pages;
-    uint64_t size = frontier_is_shared(quarantine->state->frontier) ? most_pages(quarantine) : pages;
-    if (pages < MIN_COPY || 2 * group->turned <= group->pages)
-        return false;
-    return size > SMALL_COPY ? 2 * group->pages > pages : is_success && group->pages == pages;
-}
-
-static void refuse(struct quarantine *quarantine, const struct answer_group *group, const char *answer)
-{
-    network_stop_with(quarantine->network, FAULT_SITE,
-                      "the site is not itself: %llu of the copy's %llu pages %s; if the change is real, "
-                      "--accept-changes takes it",
-                      (unsigned long long)group->pages, (unsigned long long)quarantine->pages, answer);
-}
-
-static void refuse_if_most_have_turned(struct quarantine *quarantine)
-{
-    struct answer_groups *groups = &quarantine->groups;
-    if (is_answer_of_most(quarantine, &groups->faults, true))
-        refuse(quarantine, &groups->faults, "are empty or show an error message");
-    /* Only one of a job's workers has the start page. */
-    bool has_start = groups->refusals.has_start || frontier_is_shared(quarantine->state->frontier);
-    if (has_start && is_answer_of_most(quarantine, &groups->refusals, false))
-        refuse(quarantine, &groups->refusals, "answer with an error, or are banned by robots.txt");
-    for (struct map_slot *slot = NULL; (slot = map_next(&groups->groups, slot));) {
-        const struct answer_group *group = slot->value;
-        bool is_success = group->family->kind == REVISION_CONTENT;
-        if (is_answer_of_most(quarantine, group, is_success) && group->has_unlike_copy)
-            refuse(quarantine, group, is_success ? "show one same notice" : "redirect to one page");
-    }
+    const struct answer_group *group = task->revision->group;
+    struct witness *witness = &group->family->witness;
+    if (!witness->href.len)
+        witness_copy(witness, &quarantine->groups.latest);
+    if (witness->href.len)
+        witness_ask(witness, task->pipeline, group->family->first.shape);
+    else if (group->has_start && task->revision->kind != REVISION_CONTENT)
+        witness->state = WITNESS_TURNED;
 }
 
 /* False while one of them has yet to answer. */
@@ -346,10 +243,10 @@ static bool hear_witnesses(struct quarantine *quarantine, const struct list *tas
 {
     bool have_answered = true;
     LIST_EACH (node, tasks) {
-        struct answer_family *family = task_at(node)->revision->group->family;
-        if (needs_witness(quarantine, task_at(node)))
-            witness_ask(&family->witness, task_at(node)->pipeline, family->first.shape);
-        have_answered &= family->witness.state != WITNESS_ASKED;
+        const struct task *task = task_at(node);
+        if (needs_witness(quarantine, task))
+            ask_witness(quarantine, task);
+        have_answered &= task->revision->group->family->witness.state != WITNESS_ASKED;
     }
     return have_answered;
 }
@@ -360,7 +257,7 @@ void quarantine_decide(struct quarantine *quarantine)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_EACH (node, lists[i])
             answer_group_sample(task_at(node), quarantine->state->output);
-    refuse_if_most_have_turned(quarantine);
+    census_refuse_bad_night(quarantine);
     bool is_clear = !network_is_stopping(quarantine->network);
     for (size_t i = 0; is_clear && i < COUNT_OF(lists); i++)
         is_clear = hear_witnesses(quarantine, lists[i]);

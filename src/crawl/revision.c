@@ -8,6 +8,7 @@
 
 enum {
     MAX_MESSAGE = 300,          /* bytes of text, for a page that is an error message and no more */
+    MAX_ALERT_START = 16,       /* bytes by which an alert is found in the text, whose lines it has joined */
     MAX_MESSAGE_PAGE = 8 << 10, /* the same with a stack trace, or the site's menus */
 };
 
@@ -105,16 +106,9 @@ static void compare_outlines(struct task *task, struct outline copy)
     bool has_same_lead = copy.lead && copy.lead == revision->outline.lead;
     revision->has_collapsed =
         task->is_copied_page && !entry_is_view(entry) && outline_has_collapsed(copy, revision->outline);
-    revision->has_lost_lead = revision->has_collapsed && !has_same_lead;
+    revision->looks_broken = revision->has_collapsed && !has_same_lead;
     revision->may_be_unchanged |= has_same_lead && !has_readable_copy(entry) && entry->version.wording &&
                                   entry->version.wording == task->attempt->wording.hash;
-}
-
-static str after_first_line(str text)
-{
-    text = str_trim(text);
-    str_next(&text, '\n');
-    return text;
 }
 
 static str without_address(struct arena *arena, str text, const struct url *url)
@@ -137,15 +131,31 @@ static str own_words(const struct task *task, str text, struct output *output, s
 
 bool revision_would_have_shape(const struct page *page, uint64_t shape)
 {
+    const str texts[] = {page->document.text.plain, outline_body(&page->document.text)};
     struct arena arena = {0};
-    str text = page->document.text.plain;
-    str rest = text.len <= MAX_MESSAGE_PAGE ? without_address(&arena, text, &page->call.request.url) : text;
-    int64_t time = page->call.response.time;
-    bool has_shape = str_trim(text).len
-                         ? shape_of(rest, time) == shape || shape_of(after_first_line(rest), time) == shape
-                         : page->hash.low == shape;
+    bool has_shape = page->hash.low == shape;
+    for (const str *text = texts; text < texts + COUNT_OF(texts); text++) {
+        str rest =
+            text->len <= MAX_MESSAGE_PAGE ? without_address(&arena, *text, &page->call.request.url) : *text;
+        has_shape |= text->len && shape_of(rest, page->call.response.time) == shape;
+    }
     arena_release(&arena);
     return has_shape;
+}
+
+/* Whether the page's markup calls most of these words an error. */
+static bool is_alert(const struct page *page, str words, struct arena *arena)
+{
+    struct document document;
+    struct extract_input input = {.url = &page->call.request.url,
+                                  .content_type = page->content_type,
+                                  .body = buf_str(&page->content->memory),
+                                  .wants = EXTRACT_TEXT | EXTRACT_FORMS};
+    extract(arena, &input, &document);
+    VEC_EACH (alert, &document.alerts)
+        if (2 * alert->len > words.len && str_find(words, str_head(*alert, MAX_ALERT_START)) != STR_NONE)
+            return true;
+    return false;
 }
 
 static void read_page(struct task *task, struct output *output)
@@ -160,12 +170,13 @@ static void read_page(struct task *task, struct output *output)
     revision->is_page = true;
     revision->outline = outline_of(&text, page->call.response.time);
     compare_outlines(task, copy_outline(task, output, &arena));
+    /* One message may stand under each page's own heading. */
+    bool has_own_heading = revision->has_collapsed && !revision->looks_broken;
+    str words = has_own_heading ? outline_body(&text) : text.plain;
+    revision->looks_broken |= has_own_heading && is_alert(page, words, &arena);
     if (str_trim(text.plain).len) {
-        /* One message may stand under each page's own heading. */
-        bool has_own_heading = revision->has_collapsed && !revision->has_lost_lead;
-        str words = own_words(task, text.plain, output, &arena);
         revision->signature.shape = 0;
-        signature_add_words(&revision->signature, has_own_heading ? after_first_line(words) : words,
+        signature_add_words(&revision->signature, own_words(task, words, output, &arena),
                             page->call.response.time);
     }
     revision->mentions_fault =
@@ -240,7 +251,7 @@ static void sign_target(struct signature *signature, const struct url *target, c
     buf_release(&decoded);
 }
 
-struct revision *revision_of_withdrawal(struct task *task)
+static struct revision *revision_of_withdrawal(struct task *task)
 {
     struct revision *revision = ARENA_NEW(&task->arena, struct revision);
     struct page *page = task->attempt ? task_page(task) : NULL;
@@ -252,4 +263,31 @@ struct revision *revision_of_withdrawal(struct task *task)
         sign_target(&revision->signature, &target, &task->entry.url, page->call.response.time);
     }
     return revision;
+}
+
+/* These statuses, like a redirect, take a page out of the copy. Any other error keeps it. */
+static bool is_withdrawal(const struct task *task)
+{
+    if (!task->attempt || task->attempt->confirmation == VISIT_LOGIN_PAGE)
+        return true;
+    const struct response *response = &task_page(task)->call.response;
+    int status = response->status;
+    return response->result == TRANSFER_OK &&
+           (response_is_redirect(response) || (status >= 403 && status <= 406) || status == 410);
+}
+
+/* A start URL that used to redirect has no copy, but still tells of the site. */
+static bool is_refused_start(const struct task *task)
+{
+    return task->role == ROLE_START && task->entry.state == STATE_REDIRECT &&
+           (!task->attempt || task_page(task)->call.response.status >= 400);
+}
+
+void revision_settle(struct task *task)
+{
+    if (is_withdrawal(task))
+        task->revision =
+            entry_is_current(&task->entry) || is_refused_start(task) ? revision_of_withdrawal(task) : NULL;
+    else if (!page_succeeded(task_page(task)))
+        task->revision = NULL;
 }

@@ -26,7 +26,7 @@ struct revision {
     bool is_page;          /* and no file, whose signature is that of its bytes */
     bool mentions_fault;   /* and the copy does not */
     bool has_collapsed;    /* a few words are left of the copy's text */
-    bool has_lost_lead;    /* and not even its title and heading */
+    bool looks_broken;     /* and they have another title or heading, or are marked as an alert */
     bool replaces_file;    /* it is a page, and the copy is none */
     bool may_be_unchanged; /* for all that is known of the copy, as when only a token is fresh */
 
@@ -51,5 +51,5 @@ struct revision *revision_of_content(struct task *task, struct output *output);
 struct comparison revision_compare(const struct task *task, struct output *output);
 /* Whether the text of a page that is no task's would have a signature of this shape. */
 bool revision_would_have_shape(const struct page *page, uint64_t shape);
-/* For a task that has no such success: it got another status, or was refused without a request. */
-struct revision *revision_of_withdrawal(struct task *task);
+/* Sets the revision of a task that has no such success: it got another status, or was refused unasked. */
+void revision_settle(struct task *task);

@@ -52,7 +52,7 @@ static void answered(struct internal_request *internal)
 
 void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint64_t shape)
 {
-    if (witness->state != WITNESS_UNASKED || !witness->href.len)
+    if (witness->state != WITNESS_UNASKED)
         return;
     const struct output_settings *output = &pipeline->network->settings->output;
     witness->state = WITNESS_ASKED;
