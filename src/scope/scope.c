@@ -136,8 +136,12 @@ struct verdict scope_judge(const struct scope *scope, const struct candidate *ca
             leave_open(&verdict, rule->filter, &commands_passed);
     }
     pthread_rwlock_unlock(scope->prefixes_lock);
-    struct reason reason =
-        finding.outcome == OUTCOME_REFUSED ? finding.reason : judge_safety(scope, candidate);
+    struct reason reason = finding.outcome == OUTCOME_REFUSED ? finding.reason : NO_REASON;
+    /* An action outside the directory is no content that a wider scope would bring. */
+    if (!reason.code || reason.code == REASON_DIRECTORY) {
+        struct reason danger = judge_safety(scope, candidate);
+        reason = danger.code ? danger : reason;
+    }
     return reason.code ? (struct verdict){.ruling = RULING_REFUSED, .reason = reason} : verdict;
 }
 
