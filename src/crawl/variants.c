@@ -120,7 +120,8 @@ static bool find_place(struct variants *variants, const struct entry *entry, str
     bool may_vary = false;
     *place = (struct place){route_of(entry, &fields), hash64(url_before_fields(&entry->url), 0)};
     VEC_EACH (field, &fields) {
-        if (open_parameter(variants, place->route, *field))
+        bool names_asset = role_is_embedded(entry->discovery.role) && field_may_be_id(*field);
+        if (!names_asset && open_parameter(variants, place->route, *field))
             may_vary = true;
         else
             place->family += hash64(field->value, hash64(field->name, 0));

@@ -62,6 +62,11 @@ enum suspicion field_suspicion(struct field field)
     return is_shaped ? SUSPICION_BY_VALUE : SUSPICION_SLIGHT;
 }
 
+bool field_may_be_id(struct field field)
+{
+    return count_digits(field.value) && field_suspicion(field) <= SUSPICION_SLIGHT;
+}
+
 static void add_differences(const struct fields *own, const struct fields *others,
                             struct differences *differences)
 {
@@ -164,8 +169,7 @@ static enum kinship kinship_by(const struct difference *difference, const struct
     if (difference->suspicion == SUSPICION_BY_NAME ||
         (has_same_name && difference->suspicion == SUSPICION_SLIGHT))
         return KINSHIP_CLOSE;
-    bool is_number = difference->suspicion <= SUSPICION_SLIGHT && count_digits(difference->field.value);
-    return difference->is_in_both && is_number ? KINSHIP_NONE : KINSHIP_DISTANT;
+    return difference->is_in_both && field_may_be_id(difference->field) ? KINSHIP_NONE : KINSHIP_DISTANT;
 }
 
 static str canonical_of(const struct entry *entry)

@@ -51,6 +51,8 @@ str url_before_fields(const struct url *url);
 /* False if there are too many. */
 bool url_fields(const struct url *url, struct fields *fields);
 enum suspicion field_suspicion(struct field field);
+/* Whether another value means another page, however alike their answers are. */
+bool field_may_be_id(struct field field);
 /* The order of parameters does not count. False if either has too many. */
 bool url_differences(const struct url *a, const struct url *b, struct differences *differences);
 
