@@ -8,17 +8,17 @@ enum {
     ROUTE_WIDTH = 44
 };
 
-struct survey {
+struct route_report {
     struct route_table table;
     struct gaps gaps;
 };
 
 static bool add_entry(void *context, const struct entry *entry, struct error *error)
 {
-    struct survey *survey = context;
+    struct route_report *report = context;
     (void)error;
-    route_table_add(&survey->table, entry);
-    gaps_add(&survey->gaps, entry);
+    route_table_add(&report->table, entry);
+    gaps_add(&report->gaps, entry);
     return true;
 }
 
@@ -77,12 +77,12 @@ static void print_table(const struct route_table *table, bool as_json)
 
 bool print_routes(struct frontier *frontier, bool as_json, struct error *error)
 {
-    struct survey survey = {0};
-    bool ok = frontier_scan(frontier, false, add_entry, &survey, error);
-    route_table_end(&survey.table, &survey.gaps);
+    struct route_report report = {0};
+    bool ok = frontier_scan(frontier, false, add_entry, &report, error);
+    route_table_end(&report.table, &report.gaps);
     if (ok)
-        print_table(&survey.table, as_json);
-    route_table_release(&survey.table);
-    gaps_release(&survey.gaps);
+        print_table(&report.table, as_json);
+    route_table_release(&report.table);
+    gaps_release(&report.gaps);
     return ok;
 }

@@ -140,18 +140,30 @@ void route_pattern(struct buf *out, const struct url *url, uint32_t blanks)
     }
 }
 
-uint64_t route_hash(const struct url *url, uint32_t blanks)
+static uint64_t hash_route(const struct url *url, uint32_t blanks, bool is_stem)
 {
     struct writer path = {.hash = hash64(url_origin(url), 0)};
     str query = put_paths(&path, url, blanks);
     uint64_t hash = hash_join(path.hash, 0);
     str name, value;
     for (str rest = query; url_query_next(&rest, &name, &value);) {
+        if (is_stem && !route_keeps_value(name, value))
+            continue;
         struct writer field = {.hash = path.hash};
         put_field(&field, name, value);
         hash += hash_join(field.hash, 1);
     }
     return hash;
+}
+
+uint64_t route_hash(const struct url *url, uint32_t blanks)
+{
+    return hash_route(url, blanks, false);
+}
+
+uint64_t route_stem_hash(const struct url *url, uint32_t blanks)
+{
+    return hash_route(url, blanks, true);
 }
 
 enum route_kind entry_route_kind(const struct entry *entry)

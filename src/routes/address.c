@@ -167,24 +167,42 @@ bool address_has_verb(const struct url *url)
     return false;
 }
 
-bool address_has_record_id(const struct url *url)
+/* Empty if it has none. */
+static str find_record_id(const struct url *url)
 {
     EACH_FIELD(name, value, url)
     if (names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
-        return true;
-    return false;
+        return value;
+    return S("");
+}
+
+bool address_has_record_id(const struct url *url)
+{
+    return find_record_id(url).len;
+}
+
+/* Empty if it has none. */
+static str find_page_number(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (is_page_number(name, value))
+        return value;
+    for (str path = url_path(url), previous = S(""), segment; next_segment(&path, &segment);
+         previous = segment)
+        if (is_page_number(previous, segment))
+            return segment;
+    return S("");
 }
 
 bool address_has_page_number(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (is_page_number(name, value))
-        return true;
-    for (str path = url_path(url), previous = S(""), segment; next_segment(&path, &segment);
-         previous = segment)
-        if (is_page_number(previous, segment))
-            return true;
-    return false;
+    return find_page_number(url).len;
+}
+
+uint64_t address_page_number(const struct url *url)
+{
+    uint64_t number = 0;
+    return str_to_u64(find_page_number(url), &number) ? number : 0;
 }
 
 static bool is_absolute(str value)
@@ -225,6 +243,23 @@ uint64_t address_wording(const struct url *url)
     if (may_be_command(name, value))
         hash += hash64(value, 0);
     return hash;
+}
+
+bool address_goes_past_id(const struct url *url)
+{
+    bool has_id = false;
+    str last = S("");
+    for (str path = url_path(url); next_segment(&path, &last);)
+        has_id |= word_is_number(last);
+    if (has_id && !has_digit(last))
+        return true;
+    bool has_word = false;
+    EACH_FIELD(name, value, url)
+    {
+        has_id |= word_is_number(value);
+        has_word |= value.len && may_be_command(name, value);
+    }
+    return has_id && has_word;
 }
 
 uint32_t address_last_blank(const struct url *url)
@@ -273,6 +308,14 @@ static bool is_sort_order(str name, str value)
            (str_eq_nocase(name, S("order")) && !has_digit(value));
 }
 
+bool address_selects_rows(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (is_sort_order(name, value) || phrase_of(name).all & KEYWORD_FILTER)
+        return true;
+    return false;
+}
+
 bool address_sorts_page(const struct url *url, const struct url *page)
 {
     if (!address_has_same_path(url, page))
@@ -317,6 +360,24 @@ static bool is_key_of(str part, const struct url *page, uint32_t blanks)
     return false;
 }
 
+/* A search for what belongs to the page's record: "parent = 17", "author:17". */
+static bool asks_for_id(str value, str id)
+{
+    if (!id.len || value.len <= id.len)
+        return false;
+    struct buf decoded = {0};
+    url_percent_decode(&decoded, value);
+    bool asks = false;
+    for (str rest = buf_str(&decoded); rest.len && !asks;) {
+        size_t sign = MIN(str_find_char(rest, '='), str_find_char(rest, ':'));
+        rest = str_skip(rest, MIN(sign, rest.len - 1) + 1);
+        str operand = rest;
+        asks = str_eq(word_next(&operand), id);
+    }
+    buf_release(&decoded);
+    return asks;
+}
+
 /* /issues/17 on /issues is a record of its own. */
 static bool is_numbered_child(const struct url *url, const struct url *page)
 {
@@ -340,7 +401,9 @@ bool address_is_about_page(const struct url *url, const struct url *page, uint32
             *blanks |= bit;
         }
     }
+    str id = url_query(url).len ? find_record_id(page) : S("");
     EACH_FIELD(name, value, url)
-    is_about_page = is_about_page || is_key_of(value, page, page_blanks);
+    is_about_page = is_about_page || is_key_of(value, page, page_blanks) ||
+                    (keyword_flags_of(name) & KEYWORD_READING && asks_for_id(value, id));
     return is_about_page;
 }

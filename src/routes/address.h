@@ -16,6 +16,8 @@ bool address_has_verb(const struct url *url);
 bool address_has_record_id(const struct url *url);
 /* A parameter such as page=2, or segments such as /page/2. */
 bool address_has_page_number(const struct url *url);
+/* That number; 0 if there is none. */
+uint64_t address_page_number(const struct url *url);
 /* The same for every way in which sites escape it. */
 uint64_t value_hash(str value);
 /* A value that looks made up for the occasion, or a return address. */
@@ -25,6 +27,8 @@ bool address_has_token(const struct url *url);
 bool address_leads_away(const struct url *url);
 /* A hash of the values that are words and name no subject, and so may be commands. */
 uint64_t address_wording(const struct url *url);
+/* A record's number, and a word that may say what to do with it: /notes/17/star. */
+bool address_goes_past_id(const struct url *url);
 
 /* The bit of the path's last segment as a blank; 0 if that is a program's name. */
 uint32_t address_last_blank(const struct url *url);
@@ -38,6 +42,8 @@ static inline bool address_has_same_path(const struct url *url, const struct url
 
 /* The page itself under another page number. */
 bool address_turns_page(const struct url *url, const struct url *page);
+/* It has a sort order or a filter, as a list does. */
+bool address_selects_rows(const struct url *url);
 /* The page itself in another order. */
 bool address_sorts_page(const struct url *url, const struct url *page);
 /* Whether it holds what names the page: its id, or its title. Adds the segments that do so to `*blanks`. */

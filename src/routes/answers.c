@@ -20,12 +20,21 @@ static bool is_exit(const struct url *url, const struct document *page)
     return false;
 }
 
+/* Its bytes are new with every choice and order of rows, and the list itself brought nothing. */
+static bool is_export_of_view(const struct entry *file)
+{
+    return file->discovery.trail.views && file->discovery.standing >= STANDING_LONE &&
+           address_selects_rows(&file->url);
+}
+
 static enum yield yield_of(struct routes *routes, const struct survey *survey,
                            const struct document *document)
 {
     const struct entry *page = survey->page;
-    if (document->kind != DOCUMENT_HTML && !document->fingerprint.blocks.count)
-        return yield_of_file(routes, page);
+    if (document->kind != DOCUMENT_HTML && !document->fingerprint.blocks.count) {
+        enum yield yield = yield_of_file(routes, page);
+        return is_export_of_view(page) ? MIN(yield, YIELD_WORDS) : yield;
+    }
     count_fact(routes, FACT_PAGE_READ, page->id);
     enum yield yield = yield_of_text(routes, &page->url, &document->fingerprint);
     if (is_exit(&page->url, document))
@@ -53,13 +62,6 @@ static uint32_t cost_of(const struct entry *page, enum yield yield, bool is_view
     return page->discovery.trail.is_listed || is_in_tree ? ONE_IN(60000) : ONE_IN(1500);
 }
 
-/* It is named after its first page's route, and one of made-up names has a route for each. */
-static uint32_t new_chain(const struct entry *page)
-{
-    uint32_t last = address_last_blank(&page->url);
-    return (uint32_t)route_hash(&page->url, page->discovery.blanks | (last > 1 ? last : 0)) | 1;
-}
-
 static void settle_chain(struct routes *routes, struct survey *survey, enum yield yield, bool is_view)
 {
     const struct entry *page = survey->page;
@@ -71,7 +73,8 @@ static void settle_chain(struct routes *routes, struct survey *survey, enum yiel
     }
     if (chain)
         charge_chain(routes, chain, cost_of(page, yield, is_view));
-    survey->chain = chain ? page->discovery.trail.chain : new_chain(page);
+    bool is_first_view = is_view && !page->discovery.trail.views && is_likely_view(routes, page);
+    survey->chain = chain && !is_first_view ? page->discovery.trail.chain : new_chain(page);
     watch_site(routes, &page->url);
 }
 
@@ -88,18 +91,6 @@ static bool can_be_compared(const struct routes *routes, const struct entry *pag
 {
     return !previous->formats || (!says_the_same(&page->version, previous) &&
                                   fact_count(routes, FACT_PAGE_READ, page->discovery.referrer));
-}
-
-/* The first answer of any route brings that route's own headings and help, so it proves nothing. */
-static void settle_route(struct routes *routes, const struct survey *survey, enum yield yield, uint64_t text,
-                         bool may_reopen)
-{
-    uint64_t route = entry_route_hash(survey->page);
-    const struct account *account = account_of(routes, route);
-    bool is_proof = yield == YIELD_CONTENT && (account->answers || survey->new_names) && may_reopen;
-    if (is_proof && (account->left_out || survey->page->discovery.standing >= STANDING_LONE))
-        reopen_route(routes, route);
-    record_answer(routes, route, yield, (uint32_t)text);
 }
 
 /* A known page under other parameters, none of which is new. */
@@ -165,22 +156,21 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
         return;
     }
     enum yield yield = yield_of(routes, survey, document);
-    bool is_compared = can_be_compared(routes, page, previous);
     uint64_t content = document->fingerprint.blocks.count ? text_hash(&page->url, &document->fingerprint)
                                                           : page->version.hash.low;
-    settle_route(routes, survey, yield, content, is_compared);
+    struct answer answer = {.yield = yield,
+                            .text = content,
+                            .has_names = survey->new_names > 0,
+                            .is_file = document->kind != DOCUMENT_HTML,
+                            .is_compared = can_be_compared(routes, page, previous)};
+    sampling_note_answer(routes, page, &answer);
     bool is_view = (is_copy(routes, page, content) && !survey->new_embedded) ||
                    turns_out_view(routes, survey, yield, document);
     if (previous->formats)
         is_view = stays_view(routes, page, previous, is_view);
+    sampling_note_verdict(routes, page, yield, is_view);
     settle_chain(routes, survey, yield, is_view);
     version->is_view = is_view;
-}
-
-void routes_observe_nothing(struct routes *routes, const struct entry *entry)
-{
-    if (is_likely_view(routes, entry))
-        record_answer(routes, entry_route_hash(entry), YIELD_NOTHING, (uint32_t)entry->id);
 }
 
 /* --- What links inherit. --- */
@@ -257,6 +247,8 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
         trail->chain = survey->chain;
         trail->is_listed = discovery->standing < STANDING_LONE && is_listed(survey->page, &link->url);
     }
+    if (survey->page->version.is_view && link->role == ROLE_PAGE)
+        trail->views = (uint8_t)MIN(survey->page->discovery.trail.views + 1, MAX_VIEWS);
     if (survey->leads_to_tools && link->role == ROLE_PAGE)
         describe_link_on_tool(routes, survey->page, &link->url, discovery);
     growth_describe_link(survey, &link->url, trail);

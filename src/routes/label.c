@@ -4,9 +4,11 @@
 #include "keywords/phrase.h"
 #include "keywords/words.h"
 #include "model/media.h"
+#include "routes/address.h"
 
 enum {
-    MAX_ONWARD_WORDS = 3
+    MAX_ONWARD_WORDS = 3,
+    MAX_COUNT_DIGITS = 3,
 };
 
 static bool has_text(const struct link *link)
@@ -51,6 +53,20 @@ static bool is_file_name(str label)
     return dot > 0 && media_is_extension(extension) && !(keyword_flags_of(extension) & KEYWORD_SCRIPT);
 }
 
+/* "12 votes" or an arrow and a number differ from record to record, and are no names. */
+static bool counts_clicks(const struct link *link, struct phrase words)
+{
+    if (!words.has_number || words.count > 1 || address_has_number(link))
+        return false;
+    if (link->flags & LINK_IS_CONTROL)
+        return true;
+    str rest = link->label, number = S("");
+    while (rest.len && !text_has_letters(number) && !word_is_number(number))
+        number = word_next(&rest);
+    return word_is_number(number) && number.len <= MAX_COUNT_DIGITS && !phrase_of(rest).has_number &&
+           address_goes_past_id(&link->url);
+}
+
 enum label_kind label_kind_of(const struct link *link, const struct link *next)
 {
     if (!(link->flags & LINK_IS_ANCHOR) && !link->label.len)
@@ -64,9 +80,7 @@ enum label_kind label_kind_of(const struct link *link, const struct link *next)
         return wraps_image(link, next) ? LABEL_PICTURE : LABEL_ICON;
     if (!words.count && address_has_number(link))
         return LABEL_NUMBER;
-    bool counts_clicks =
-        link->flags & LINK_IS_CONTROL && words.has_number && words.count <= 1 && !address_has_number(link);
-    if (counts_clicks || (word_is_number(link->label) && link->label.len <= 3))
+    if (counts_clicks(link, words) || (word_is_number(link->label) && link->label.len <= MAX_COUNT_DIGITS))
         return LABEL_COUNT;
     return is_file_name(link->label) ? LABEL_FILE : LABEL_TEXT;
 }
@@ -133,4 +147,15 @@ bool label_is_dated(const struct link *link)
             return true;
     }
     return false;
+}
+
+bool label_leads_on(str label)
+{
+    struct phrase words = phrase_of(label);
+    return (words.first | words.last | keyword_flags_of_symbols(label)) & KEYWORD_ONWARD;
+}
+
+bool name_is_picture(str name)
+{
+    return str_starts(media_passive_type_of_extension(media_extension_of_name(name)), S("image/"));
 }

@@ -24,3 +24,7 @@ uint64_t label_words_of(const struct link *link);
 bool label_reads(const struct link *link);
 /* Whether it holds a year or a time of day. */
 bool label_is_dated(const struct link *link);
+/* Whether it starts or ends like a pager's: "Next page (Zebra)". */
+bool label_leads_on(str label);
+/* By the extension at the end of a label or an address. */
+bool name_is_picture(str name);

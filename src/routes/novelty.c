@@ -55,6 +55,8 @@ enum yield yield_of_text(struct routes *routes, const struct url *url, const str
     learn_text(routes, TABLE_BLOCKS, text_hash(url, print));
     for (size_t i = 0, start = 0; i < print->blocks.count; start = print->block_ends.items[i++]) {
         size_t count = print->block_ends.items[i] - start;
+        size_t ahead = MIN(i + PREFETCH_DISTANCE, print->blocks.count - 1);
+        tally_prefetch(&routes->tables[TABLE_BLOCKS], hash_join(salt, print->blocks.items[ahead]));
         if (!learn_text(routes, TABLE_BLOCKS, hash_join(salt, print->blocks.items[i])))
             continue;
         news.blocks++;

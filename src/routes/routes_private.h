@@ -19,6 +19,9 @@ enum {
 /* The cost of a page of which a chain can afford this many. */
 #define ONE_IN(count) (CREDIT / (count))
 
+#define TRAP(cause) REASON_OF(REASON_TRAP, "trap: " cause "; to fetch it, use --no-trap-limits")
+#define COMBINATION TRAP("a combination of views, of a kind that brought nothing new")
+
 /* How much a page adds to what the crawl has read. */
 enum yield {
     YIELD_NOTHING,
@@ -63,9 +66,10 @@ enum route_finding {
     FINDING_CUT,
     FINDING_CHOICES,  /* the route is a record's own address and one of many values */
     FINDING_CHILDREN, /* each record has other names on the route */
+    FINDING_IDLE,     /* the samples of a control brought nothing */
 };
 
-/* Of a route, or of a chain. */
+/* Of a route, a group of routes, or a chain. */
 struct account {
     uint64_t key;
     uint32_t debt;
@@ -82,7 +86,7 @@ struct site {
 
 struct left_out {
     url_id id;
-    uint64_t route;
+    uint32_t route, label, way; /* the ends of the keys that may reopen it */
 };
 
 struct routes {
@@ -141,6 +145,10 @@ enum yield yield_of_file(struct routes *routes, const struct entry *entry);
 
 /* --- tools.c --- */
 
+/* The program that serves it, or else its folder: /index.php for /index.php?title=A and /index.php/A. */
+uint64_t area_of(const struct url *url);
+/* Neither beside the content, nor like a record or a file. */
+bool is_apart_from_content(const struct routes *routes, const struct url *url);
 void tools_note_page(struct routes *routes, const struct entry *page, const struct document *document);
 bool may_lead_to_tools(const struct routes *routes, const struct entry *page,
                        const struct document *document);
@@ -162,9 +170,23 @@ bool growth_is_cut(struct routes *routes, const struct trail *trail);
 
 /* Whether it is taken for a view until it brings content. */
 bool is_likely_view(const struct routes *routes, const struct entry *entry);
+/* The chain that the page starts if it brings nothing. */
+uint32_t new_chain(const struct entry *page);
 /* The account that it is charged to; 0 if it is in no chain. */
 uint64_t chain_of(const struct entry *entry);
 /* Has the origin's next pages read, whatever their addresses. */
 void watch_site(struct routes *routes, const struct url *url);
-/* The route brings content after all. */
-void reopen_route(struct routes *routes, uint64_t route);
+
+/* --- sampling.c --- */
+
+struct answer {
+    enum yield yield;
+    uint64_t text; /* a hash */
+    bool has_names;
+    bool is_file;
+    bool is_compared; /* with what it may repeat */
+};
+
+void sampling_note_answer(struct routes *routes, const struct entry *page, const struct answer *answer);
+void sampling_note_verdict(struct routes *routes, const struct entry *page, enum yield yield, bool is_view);
+struct reason sampling_judge(struct routes *routes, const struct entry *entry);

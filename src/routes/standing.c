@@ -253,7 +253,8 @@ void routes_note_link(struct routes *routes, struct survey *survey, size_t index
 static bool joins_family(const struct routes *routes, const struct url *url, struct link_reading *reading)
 {
     uint64_t family = family_of(url, reading->blanks);
-    if (family == reading->route || fact_count(routes, FACT_FAMILY, family) < MANY)
+    if (family == reading->route || address_has_record_id(url) ||
+        fact_count(routes, FACT_FAMILY, family) < MANY)
         return false;
     reading->blanks |= address_last_blank(url);
     reading->route = family;
@@ -378,6 +379,13 @@ static bool is_news(const struct survey *survey, const struct link_reading *read
            (reading->route != entry_route_hash(survey->page) && !address_is_dated(&link->url));
 }
 
+/* Whether a name on a tool would lead to something that the outputs hold. */
+static bool may_be_wanted(const struct routes *routes, const struct entry *tool, const struct link *link)
+{
+    return !address_has_verb(&link->url) && !tools_lead_to_tool(routes, tool, &link->url) &&
+           !(routes->options.skips_assets && name_is_picture(link->label));
+}
+
 void routes_compare_links(struct routes *routes, struct survey *survey)
 {
     /* Names go first, because a control on the route of names only leads to their records. */
@@ -388,8 +396,7 @@ void routes_compare_links(struct routes *routes, struct survey *survey)
     VEC_EACH (reading, &survey->readings) {
         if (is_news(survey, reading)) {
             survey->new_names++;
-            const struct url *url = &survey->links[reading->index].url;
-            if (!address_has_verb(url) && !tools_lead_to_tool(routes, survey->page, url))
+            if (may_be_wanted(routes, survey->page, &survey->links[reading->index]))
                 survey->new_pages++;
         }
         survey->has_views |= reading->standing >= STANDING_VIEW ||

@@ -12,8 +12,7 @@ enum {
     MIN_PROSE_WORDS = 60
 };
 
-/* The program that serves it, or else its folder: /index.php for /index.php?title=A and /index.php/A. */
-static uint64_t area_of(const struct url *url)
+uint64_t area_of(const struct url *url)
 {
     str address = url_without_query(url), last = address_last_segment(url);
     if (address_last_blank(url))
@@ -96,10 +95,15 @@ bool is_tool(const struct routes *routes, const struct entry *page, const struct
            (is_view || page->discovery.trail.tools || is_menu_item(page, document));
 }
 
+bool is_apart_from_content(const struct routes *routes, const struct url *url)
+{
+    return !is_beside_content(routes, url) && !may_be_record(url) && !has_number(url) &&
+           !address_is_static(url) && !media_url_is_document(url);
+}
+
 bool tools_lead_to_tool(const struct routes *routes, const struct entry *tool, const struct url *url)
 {
-    return tool->discovery.trail.tools + 1 >= MAX_TOOLS && !is_beside_content(routes, url) &&
-           !may_be_record(url) && !has_number(url) && !address_is_static(url) && !media_url_is_document(url);
+    return tool->discovery.trail.tools + 1 >= MAX_TOOLS && is_apart_from_content(routes, url);
 }
 
 bool has_prose(const struct document *document)

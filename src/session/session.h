@@ -93,6 +93,10 @@ void session_sign_in(struct session *session);
 void session_export_login(const struct session *session, struct buf *out);
 bool session_import_login(struct session *session, str exported);
 
+/* No page is sent until the held answers are confirmed, so no later page will do that. The queues are woken.
+ */
+void session_await_confirmations(struct session *session);
+
 /* Before a request that may switch something in the session. */
 void session_remember_cookies(struct session *session);
 /* It has. No page is sent until there is a fresh login or, where none can be made, the cookies are as they

@@ -208,6 +208,11 @@ void session_confirm(struct session *session, struct visit *visit)
     session_act(session);
 }
 
+void session_await_confirmations(struct session *session)
+{
+    session->confirmer.is_stalled = true;
+}
+
 static bool has_pages_to_send(const struct session *session)
 {
     VEC_EACH (queue, &session->queues)

@@ -244,3 +244,35 @@ def test_a_page_that_differs_only_in_its_image_has_its_line(hallpass, serve):
     result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
     urls = {json.loads(line)["url"] for line in (result.output / "pages.jsonl").read_text().splitlines()}
     assert {app.url("/east"), app.url("/west")} <= urls
+
+
+@pytest.mark.parametrize("label", ["▲ {}", "{} röster"])
+@pytest.mark.parametrize("address", ["/k/{}/heja", "/k?n={}&amp;k=heja"])
+def test_a_control_that_shows_its_count_is_no_name(hallpass, serve, label, address):
+    def view(request):
+        return "".join(f'<p><a href="/k/{n}">{name(n)}</a> <a href="{address.format(n)}">{label.format(50 + n)}</a>'
+                       for n in range(10)) if request.path == "/" else f"<p>{prose(request.target)}</p>"
+
+    app = application(serve, view)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(prose(f"/k/{n}") for n in range(10)) == []
+    assert [target for target in app.site.fetched() if "heja" in target] == []
+
+
+def test_the_controls_of_a_record_that_next_leads_to_are_refused_too(hallpass, serve):
+    def view(request):
+        if request.path == "/":
+            return "".join(f'<a href="/case/Show.html?id={n}">{name(n)}</a>' for n in range(1, 6))
+        number = int(request.query["id"])
+        controls = "".join(f'<a href="/case/Zorbl{key}.html?id={number}">Zorbl {key}</a>' for key in "abcdefghi")
+        return f"<p>{prose(number)}</p>{controls}" + f'<a href="/case/Show.html?id={number + 1}">Next</a>' * (number < 9)
+
+    app = application(serve, view)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(map(prose, range(1, 10))) == []
+    assert [target for target in app.site.fetched() if "Zorbl" in target] == []
+
+
+def test_a_logout_outside_the_directory_is_an_action(hallpass, serve):
+    app = application(serve, lambda request: "<p>Welcome</p>")
+    hallpass.crawl(app.url("/wiki/"), "-u", ACCOUNT)
+    routes = [json.loads(line) for line in hallpass.run("routes", hallpass.output, "--json").stdout.splitlines()]
+    assert [route["kind"] for route in routes if route["example"].endswith("/logout")] == ["action"]

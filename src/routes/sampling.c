@@ -1,0 +1,313 @@
+/* Routes, and groups of routes, whose last answers brought nothing are only sampled. */
+#include "keywords/phrase.h"
+#include "keywords/words.h"
+#include "model/media.h"
+#include "routes/address.h"
+#include "routes/label.h"
+#include "routes/routes_private.h"
+
+#define NOTICE \
+    REASON_OF(REASON_NOTICE, \
+              "notice: its route gives the same answer each time; to fetch it, use --no-trap-limits")
+#define VIEW \
+    REASON_OF(REASON_VIEW, "view: samples of its route brought nothing new; to fetch it, use --views keep")
+#define PICTURE \
+    REASON_OF(REASON_VIEW, \
+              "view: its route gives pictures, which no output would hold; to fetch it, use --views keep")
+
+enum {
+    /* Answers in a row, after which there are only samples. */
+    VIEW_SAMPLES = 4,
+    PAGE_SAMPLES = 20,
+    FIRST_LATE_SAMPLE = 8, /* of those that are left out; then each at twice the number of the last */
+
+    MAX_AWAITED = 4 * VIEW_SAMPLES, /* requests on an account, after which none waits for its answers */
+};
+
+/* --- Groups. Each combination of parameters is a route of its own, so routes alone would never end. --- */
+
+enum group {
+    GROUP_CONTROL,  /* one control of one program, on whatever view it stands */
+    GROUP_PROGRAM,  /* all that lies deep in the machinery, in one folder or program */
+    GROUP_PICTURES, /* the links of a route that name a picture */
+    GROUP_COUNT,
+};
+
+/* A list's later pages may repeat other lists for a while, and still be the only way to a record. */
+static bool is_later_page(const struct entry *entry)
+{
+    str label = entry->discovery.label;
+    uint64_t number = address_page_number(&entry->url);
+    if (!phrase_of(label).count || label_leads_on(label))
+        return number > 0;
+    return number > 1 && !address_is_dated(&entry->url);
+}
+
+static bool is_control_on_view(const struct entry *entry)
+{
+    return entry->discovery.trail.views && !entry_is_named(entry) && !is_later_page(entry) &&
+           !label_leads_on(entry->discovery.label);
+}
+
+static uint64_t control_group(const struct entry *entry)
+{
+    const struct discovery *discovery = &entry->discovery;
+    bool is_amount = word_is_number(discovery->label) && !address_is_dated(&entry->url);
+    return hash_join(route_stem_hash(&entry->url, discovery->blanks),
+                     is_amount ? 0 : discovery->trail.label_key);
+}
+
+static bool is_deep_in_machinery(const struct routes *routes, const struct entry *entry)
+{
+    const struct trail *trail = &entry->discovery.trail;
+    if (trail->tools > 1 && !entry_is_named(entry) && is_apart_from_content(routes, &entry->url))
+        return true;
+    return trail->views > 1 && is_control_on_view(entry) && url_query(&entry->url).len &&
+           !trail->has_new_value;
+}
+
+static bool names_picture(const struct entry *entry)
+{
+    return name_is_picture(url_target(&entry->url)) || name_is_picture(entry->discovery.label);
+}
+
+/* The key of the group's account; 0 if the entry is in no such group. */
+static uint64_t group_of(const struct routes *routes, const struct entry *entry, enum group group)
+{
+    if (group == GROUP_PICTURES)
+        return routes->options.skips_assets && names_picture(entry) ? ~entry_route_hash(entry) : 0;
+    if (!routes->options.limits_traps || !(entry->discovery.trail.views || entry->discovery.trail.tools) ||
+        media_url_is_document(&entry->url))
+        return 0;
+    if (group == GROUP_CONTROL)
+        return is_control_on_view(entry) ? ~control_group(entry) : 0;
+    return is_deep_in_machinery(routes, entry) ? area_of(&entry->url) : 0;
+}
+
+static void answer_groups(struct routes *routes, const struct entry *entry, bool is_idle, bool is_picture)
+{
+    for (enum group group = 0; group < GROUP_COUNT; group++) {
+        uint64_t key = group_of(routes, entry, group);
+        bool brings_nothing = group == GROUP_PICTURES ? is_picture : is_idle;
+        if (key)
+            record_answer(routes, key, brings_nothing ? YIELD_NOTHING : YIELD_CONTENT, 0);
+    }
+}
+
+/* --- Answers. --- */
+
+/* Controls that share a route, such as a record's searches, need not share its worth. */
+static uint64_t control_key(const struct entry *entry)
+{
+    const struct trail *trail = &entry->discovery.trail;
+    return hash_join(entry_route_hash(entry), trail->views ? ~trail->label_key : trail->label_key);
+}
+
+/* The target of a redirect knows the control that led to it by its label alone. */
+static uint64_t label_key(const struct entry *entry)
+{
+    return hash_join(origin_hash(&entry->url), entry->discovery.trail.label_key);
+}
+
+/* What lies behind a view knows that view's route by its chain. */
+static uint64_t way_key(uint32_t chain)
+{
+    return hash_join(chain, 1);
+}
+
+static void fetch_left_out(struct routes *routes, uint64_t key)
+{
+    size_t kept = 0;
+    VEC_EACH (url, &routes->left_out) {
+        if (url->route == (uint32_t)key || url->label == (uint32_t)key || url->way == (uint32_t)key)
+            VEC_PUSH(&routes->reopened, url->id);
+        else
+            routes->left_out.items[kept++] = *url;
+    }
+    routes->left_out.count = kept;
+}
+
+/* Returns whether it is news that the account brings content. */
+static bool settle(struct routes *routes, uint64_t key, const struct entry *page, const struct answer *answer)
+{
+    /* The first answer of any route brings that route's own headings and help, so it proves nothing. */
+    const struct account *account = account_of(routes, key);
+    bool is_news = answer->yield == YIELD_CONTENT && (account->answers || answer->has_names) &&
+                   answer->is_compared && (account->left_out || page->discovery.standing >= STANDING_LONE) &&
+                   !has_verdict(routes, FINDING_FRUITFUL, key);
+    if (is_news)
+        add_verdict(routes, FINDING_FRUITFUL, key);
+    record_answer(routes, key, answer->yield, (uint32_t)answer->text);
+    return is_news;
+}
+
+static bool settle_control(struct routes *routes, const struct entry *page, const struct answer *answer)
+{
+    uint64_t key = control_key(page);
+    bool is_news = settle(routes, key, page, answer);
+    if (account_of(routes, key)->without_content == VIEW_SAMPLES)
+        add_verdict(routes, FINDING_IDLE, key);
+    return is_news;
+}
+
+void sampling_note_answer(struct routes *routes, const struct entry *page, const struct answer *answer)
+{
+    const struct discovery *discovery = &page->discovery;
+    bool is_news = settle(routes, entry_route_hash(page), page, answer);
+    if (discovery->standing >= STANDING_LONE)
+        is_news |= settle_control(routes, page, answer);
+    if (is_news)
+        fetch_left_out(routes, entry_route_hash(page));
+    bool follows_control =
+        discovery->redirects && discovery->standing >= STANDING_LONE && discovery->trail.label_key;
+    if (follows_control && settle(routes, label_key(page), page, answer))
+        fetch_left_out(routes, label_key(page));
+    /* A view that says nothing itself may still be the way to its record's file. */
+    uint32_t chain = discovery->trail.chain;
+    if (answer->is_file && discovery->trail.views && chain && settle(routes, way_key(chain), page, answer))
+        fetch_left_out(routes, way_key(chain));
+}
+
+void sampling_note_verdict(struct routes *routes, const struct entry *page, enum yield yield, bool is_view)
+{
+    str type = page->version.content_type;
+    answer_groups(routes, page, yield < YIELD_CONTENT && (is_view || !media_type_is_html(type)),
+                  is_view || str_starts_nocase(type, S("image/")));
+}
+
+void routes_observe_nothing(struct routes *routes, const struct entry *entry)
+{
+    if (is_likely_view(routes, entry))
+        record_answer(routes, entry_route_hash(entry), YIELD_NOTHING, (uint32_t)entry->id);
+    if (entry->discovery.standing >= STANDING_LONE)
+        answer_groups(routes, entry, true, false);
+}
+
+url_id routes_take_reopened(struct routes *routes)
+{
+    return routes->reopened.count ? routes->reopened.items[--routes->reopened.count] : 0;
+}
+
+/* --- Verdicts. --- */
+
+static struct reason judge_view(const struct routes *routes, const struct entry *entry,
+                                const struct account *account)
+{
+    if (routes->options.limits_traps && account->identical >= VIEW_SAMPLES)
+        return NOTICE;
+    if (account->without_content < (is_later_page(entry) ? PAGE_SAMPLES : VIEW_SAMPLES))
+        return NO_REASON;
+    if (routes->options.limits_traps && chain_of(entry))
+        return COMBINATION;
+    return routes->options.skips_views ? VIEW : NO_REASON;
+}
+
+static struct reason judge_page(const struct routes *routes, const struct entry *entry,
+                                const struct account *account)
+{
+    if (!routes->options.limits_traps || !url_query(&entry->url).len ||
+        entry->discovery.trail.has_new_value || account->without_news < PAGE_SAMPLES ||
+        address_has_page_number(&entry->url))
+        return NO_REASON;
+    return TRAP("a known page under other parameters, of a kind that brought nothing new");
+}
+
+/* An update takes no more samples than the first run did. */
+static bool stays_out(const struct routes *routes, const struct entry *entry)
+{
+    enum reason_code code = entry->state == STATE_SKIPPED ? entry->reason.code : REASON_NONE;
+    return (code == REASON_VIEW && routes->options.skips_views) ||
+           ((code == REASON_NOTICE || code == REASON_TRAP) && routes->options.limits_traps);
+}
+
+static bool is_idle_control(const struct routes *routes, const struct entry *entry)
+{
+    return entry->discovery.standing >= STANDING_VIEW &&
+           has_verdict(routes, FINDING_IDLE, control_key(entry)) &&
+           !has_verdict(routes, FINDING_FRUITFUL, control_key(entry));
+}
+
+static bool is_fruitful(const struct routes *routes, const struct entry *entry)
+{
+    if (entry->discovery.standing >= STANDING_LONE &&
+        (has_verdict(routes, FINDING_FRUITFUL, label_key(entry)) ||
+         has_verdict(routes, FINDING_FRUITFUL, way_key(new_chain(entry)))))
+        return true;
+    return has_verdict(routes, FINDING_FRUITFUL, entry_route_hash(entry)) && !is_idle_control(routes, entry);
+}
+
+/* A reason to leave a URL out, and the account that gives it. */
+struct objection {
+    struct reason reason;
+    uint64_t key;
+};
+
+static struct objection judge_group(struct routes *routes, const struct entry *entry, enum group group)
+{
+    uint64_t key = group_of(routes, entry, group);
+    if (!key || account_of(routes, key)->without_content < VIEW_SAMPLES)
+        return (struct objection){0};
+    return (struct objection){group == GROUP_PICTURES ? PICTURE : COMBINATION, key};
+}
+
+static struct objection find_objection(struct routes *routes, const struct entry *entry)
+{
+    struct objection objection = judge_group(routes, entry, GROUP_PICTURES);
+    if (objection.key || entry->discovery.standing == STANDING_NAME || is_fruitful(routes, entry))
+        return objection;
+    uint64_t route = entry_route_hash(entry);
+    if (has_verdict(routes, FINDING_FRUITFUL, route))
+        route = control_key(entry);
+    if (stays_out(routes, entry))
+        return (struct objection){entry->reason, route};
+    for (enum group group = 0; group < GROUP_PICTURES && !objection.key; group++)
+        objection = judge_group(routes, entry, group);
+    if (objection.key)
+        return objection;
+    const struct account *account = account_of(routes, route);
+    return (struct objection){
+        (is_likely_view(routes, entry) ? judge_view : judge_page)(routes, entry, account), route};
+}
+
+static bool is_late_sample(struct routes *routes, uint64_t key)
+{
+    uint32_t number = ++account_of(routes, key)->left_out;
+    return number >= FIRST_LATE_SAMPLE && (number & (number - 1)) == 0;
+}
+
+struct reason sampling_judge(struct routes *routes, const struct entry *entry)
+{
+    struct objection objection = find_objection(routes, entry);
+    if (!objection.reason.code || (is_late_sample(routes, objection.key) && !stays_out(routes, entry))) {
+        for (enum group group = 0; group < GROUP_COUNT; group++)
+            if (group_of(routes, entry, group))
+                account_of(routes, group_of(routes, entry, group))->sent++;
+        return NO_REASON;
+    }
+    if (routes->left_out.count < MAX_LEFT_OUT)
+        VEC_PUSH(&routes->left_out,
+                 (struct left_out){entry->id, (uint32_t)entry_route_hash(entry), (uint32_t)label_key(entry),
+                                   (uint32_t)way_key(new_chain(entry))});
+    return objection.reason;
+}
+
+/* Whether the answers that are under way may end its requests. */
+static bool is_undecided(struct routes *routes, uint64_t key)
+{
+    const struct account *account = account_of(routes, key);
+    return account->sent <= MAX_AWAITED && account->without_content < VIEW_SAMPLES &&
+           account->without_content + account->sent >= account->answers + (unsigned)VIEW_SAMPLES;
+}
+
+bool routes_awaits_samples(struct routes *routes, const struct entry *entry)
+{
+    if (entry->version.formats || entry->discovery.role != ROLE_PAGE)
+        return false;
+    for (enum group group = 0; group < GROUP_COUNT; group++) {
+        uint64_t key = group_of(routes, entry, group);
+        if (key && is_undecided(routes, key))
+            return true;
+    }
+    return entry->discovery.standing >= STANDING_LONE && !is_fruitful(routes, entry) &&
+           is_undecided(routes, entry_route_hash(entry));
+}

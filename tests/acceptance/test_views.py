@@ -1,0 +1,114 @@
+"""Views cost a few samples, and whatever content lies behind them is still found."""
+
+import itertools
+from urllib.parse import urlencode
+
+import pytest
+
+from lab.results import TEXT, indexed
+from lab.site import Response, redirect
+from lab.webapp import ACCOUNT
+from test_routes import application, name, prose
+
+NOINDEX = '<meta name="robots" content="noindex">'
+RECORDS = range(1, 41)
+
+
+def records(serve, controls, other, menu=""):
+    """Forty records, each with the links that `controls` gives for its number. `other` answers the rest."""
+    def view(request):
+        if request.path == "/":
+            return "".join(f'<a href="/case?id={n}">{name(n)}</a>' for n in RECORDS)
+        if request.path == "/case":
+            number = int(request.query["id"])
+            return f"<h1>{name(number)}</h1><p>{prose(number)}</p>{controls(number)}"
+        return other(request)
+
+    return application(serve, view, menu)
+
+
+def index_text(result):
+    return (result.output / "pages.jsonl").read_text()
+
+
+@pytest.mark.parametrize("formats", ["jsonl", "mirror"])
+def test_the_settings_of_a_view_are_not_tried_in_every_combination(hallpass, serve, formats):
+    settings = {"span": "Zeitraum", "bots": "Roboter", "own": "Eigene", "minor": "Kleine", "anon": "Gäste",
+                "seen": "Gesehene", "tags": "Marken"}
+
+    def history(request):
+        return "<p>No changes.</p>" + "".join(
+            f'<a href="/history?{urlencode({**request.query, key: "on"})}">Show {label}</a>'
+            for key, label in settings.items() if key not in request.query)
+
+    app = records(serve, lambda n: f'<a href="/history?id={n}">History</a>', history)
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", formats)
+    assert len([request for request in app.site.hits("/history") if len(request.query) > 1]) <= 100
+
+
+def test_another_program_behind_the_tools_is_only_sampled(hallpass, serve):
+    def other(request):
+        if request.path == "/tools":
+            return f'{NOINDEX}<a href="/api/index.php">Schnittstelle</a>'
+        links = (f'<a href="/api/index.php?action=help&amp;{prose(n, 1)}=yes">{prose(n, 1)}</a>' for n in range(200))
+        return f"{NOINDEX}<p>{prose(request.target, 20)}</p>" + "".join(links)
+
+    app = records(serve, lambda n: "", other, '<a href="/tools">Werkzeuge</a>')
+    hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+    assert 0 < len(app.site.hits("/api/index.php")) <= 30
+
+
+@pytest.mark.parametrize("formats", ["jsonl", "mirror,jsonl"])
+def test_files_behind_a_view_of_each_record_are_all_fetched(hallpass, serve, formats):
+    def other(request):
+        number = request.query["id"]
+        if request.path == "/info":
+            return f'<a href="/get?id={number}">Download</a>'
+        return Response(prose(f"file {number}"), content_type="text/plain")
+
+    app = records(serve, lambda n: f'<a href="/info?id={n}">Information</a>', other)
+    text = index_text(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", formats))
+    assert [n for n in RECORDS if prose(f"file {n}") not in text] == []
+
+
+def test_a_control_that_redirects_to_content_is_fetched_whole_in_a_crawl_for_text(hallpass, serve):
+    def other(request):
+        if request.path == "/download":
+            return redirect(f"/files/{prose(request.query['id'], 1)}.txt")
+        return Response(prose(request.path), content_type="text/plain")
+
+    app = records(serve, lambda n: f'<a href="/download?id={n}">Download</a>', other)
+    text = index_text(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl"))
+    assert [n for n in RECORDS if prose(f"/files/{prose(str(n), 1)}.txt") not in text] == []
+
+
+def test_of_the_searches_on_a_record_only_the_one_that_brings_content_is_fetched_whole(hallpass, serve):
+    def controls(number):
+        return "".join(f'<a href="/search?{urlencode({"query": f"{field} = {number}"})}">{label}</a>'
+                       for field, label in {"parent": "Kinder", "reply": "Antworten", "twin": "Doppelte"}.items())
+
+    def search(request):
+        query = request.query["query"]
+        return f"<p>{prose(query)}</p>" if query.startswith("reply") else f"<h1>{query}</h1><p>Nothing found.</p>"
+
+    app = records(serve, controls, search)
+    for _ in range(2):
+        text = index_text(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl"))
+        assert [n for n in RECORDS if prose(f"reply = {n}") not in text] == []
+    assert len({request.target for request in app.site.hits("/search") if "reply" not in request.target}) <= 30
+
+
+def test_a_counter_on_each_view_is_fetched_about_once_for_each_record(hallpass, serve):
+    def counter(number):
+        return f'<img src="/count?id=case{number}&amp;{next(clock)}">'
+
+    def other(request):
+        if request.path == "/count":
+            return Response(b"GIF89a", content_type="image/gif")
+        return counter(request.query["id"])
+
+    clock = itertools.count(1798880000)
+    views = ("print", "history", "info")
+    app = records(serve, lambda n: counter(n) + "".join(f'<a href="/{view}?id={n}">{view}</a>' for view in views), other)
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert len(app.site.hits("/count")) <= 70
