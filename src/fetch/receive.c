@@ -132,13 +132,18 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     return CURL_WRITEFUNC_ERROR;
 }
 
-static void take_status_line(struct response *response, str line)
+/* Some releases of libcurl take the first three digits of a longer number for the status. */
+static void take_status_line(struct handle *handle, str line)
 {
+    struct response *response = handle->transfer->response;
     uint64_t status = 0;
     response->status_line = arena_str(&response->arena, line);
     str_next_word(&line);
-    str_to_u64(str_head(str_next_word(&line), 3), &status);
+    str code = str_next_word(&line);
+    str_to_u64(str_head(code, 3), &status);
     response->status = (int)status;
+    if (code.len > 3 && ascii_is_digit(code.ptr[3]))
+        outcome_fail(handle, TRANSFER_PERMANENT_FAILURE, "its status has more than three digits");
 }
 
 /* Joins a folded line to its header. */
@@ -181,7 +186,7 @@ static void take_http_line(struct handle *handle, str line)
     if (handle->progress.has_headers)
         return; /* a trailer */
     if (!response->status_line.len) {
-        take_status_line(response, text);
+        take_status_line(handle, text);
     } else if (line.len && (line.ptr[0] == ' ' || line.ptr[0] == '\t')) {
         continue_header(handle, text);
     } else if (!text.len) {
