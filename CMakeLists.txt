@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(hallpass VERSION 0.1.0 LANGUAGES C DESCRIPTION "A crawler for sites behind a login")
+project(hallpass VERSION 0.2.0 LANGUAGES C DESCRIPTION "A crawler for sites behind a login")
 
 option(HALLPASS_WERROR "Treat compiler warnings as errors" OFF)
 option(HALLPASS_TESTS "Build the unit tests, which need cmocka" OFF)

@@ -13,7 +13,7 @@ from lab.webapp import PASSWORD, WebApp, private_pages
 
 TOP = Path(__file__).resolve().parents[2]
 PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
-NEEDS_MORE = re.compile("--browser|--render|--state|--push")  # covered by the tests that have those servers
+NEEDS_MORE = re.compile("--browser|--render|--profile|--state|--push")  # covered by the tests with those servers
 
 
 def fenced(text, language):
