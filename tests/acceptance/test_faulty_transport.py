@@ -34,7 +34,7 @@ http {{
     server {{
         listen 127.0.0.1:{port} ssl http2;
         ssl_certificate {identity.cert}; ssl_certificate_key {identity.key};
-        location / {{ proxy_pass {site.origin}; }}
+        location / {{ proxy_pass {site.origin}; proxy_set_header X-Protocol $server_protocol; }}
     }}
 }}
 """
@@ -76,6 +76,15 @@ def test_a_site_whose_http2_is_faulty_is_fetched_over_http_1_1(hallpass, serve, 
     with behind_http2(tmp_path, serve(routes)) as (url, cacert):
         result = hallpass.crawl(url, "--cacert", cacert)
     assert result.code == 0, result.stderr
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("options, protocol", [((), "HTTP/2.0"), (("--http1.1",), "HTTP/1.1")])
+def test_http2_is_used_unless_it_is_turned_off(hallpass, serve, tmp_path, options, protocol):
+    site = serve(tree(4))
+    with behind_http2(tmp_path, site) as (url, cacert):
+        assert hallpass.crawl(url, "--cacert", cacert, *options).code == 0
+    assert {request.headers["X-Protocol"] for request in site.requests} == {protocol}
 
 
 def test_a_login_post_that_gets_no_answer_is_not_repeated_unseen(hallpass, serve):
