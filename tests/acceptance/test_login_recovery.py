@@ -203,6 +203,15 @@ def test_a_notice_in_place_of_the_site_is_no_login(hallpass, serve, notice, form
     assert notice in result.stderr and "password" not in result.stderr
 
 
+@pytest.mark.parametrize("markup", [
+    '<button onclick="enter()">Anmelden</button><script>function enter() { location.href = "/door" }</script>',
+    '<script>function on() { location = location.protocol + "//" + location.host + "/door" } on()</script>',
+], ids=["button", "redirect"])
+def test_a_login_that_a_function_of_the_page_leads_to_is_found(hallpass, serve, markup):
+    app = WebApp(serve, anonymous=lambda app, request: document(f"<!-- {OUTSIDE} -->{markup}"), login_path="/door")
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render"))
+
+
 @pytest.mark.parametrize("content, is_proven", [
     ("<h1>Rota</h1><table><tr><td>Monday<td>Ann<tr><td>Tuesday<td>Bo</table>", True),
     ("<p>Door code: 4711</p>", True),

@@ -1,7 +1,6 @@
 #include "extract/html/menus.h"
 
 #include "extract/html/tag_links.h"
-#include "extract/script/effects.h"
 #include "extract/script/values.h"
 
 enum {
@@ -77,21 +76,31 @@ static void read_destination(struct menu_reader *menu, struct source *source, co
                         (str_starts(menu->prefix, S("?")) && text_has_digit(url_path(source->url)));
 }
 
-static void read_handler(struct menu_reader *menu, struct source *source, const struct outline *outline)
+/* By a function, or by a variable, the value may go anywhere. */
+static void read_opaque(struct menu_reader *menu, enum callee_meaning meaning)
+{
+    menu->kind = meaning == CALLEE_CHANGES ? MENU_NONE : MENU_OPAQUE;
+    menu->is_doubtful = meaning == CALLEE_MAY_CHANGE;
+    menu->is_control = meaning == CALLEE_UNKNOWN || meaning == CALLEE_REQUESTS;
+}
+
+static void read_handler(struct menu_reader *menu, struct script_reader *scripts,
+                         const struct outline *outline)
 {
     enum address_use use;
+    str callee = S("");
     for (size_t i = 0, start; i < outline->tokens.count; i++) {
         if ((start = script_destination_at(outline, i, &use))) {
-            read_destination(menu, source, outline, start);
+            read_destination(menu, scripts->references->source, outline, start);
+            if (!menu->kind && outline_expression_end(outline, start) == start + 1)
+                read_opaque(menu, CALLEE_NAVIGATES);
             return;
         }
-        if (!menu->callee.len && outline_is(outline, i + 1, "(") &&
+        if (!callee.len && outline_is(outline, i + 1, "(") &&
             !outline_is_one_of(outline, i, SCRIPT_WORD, "if return void"))
-            menu->callee = outline_at(outline, i)->text;
+            callee = outline_at(outline, i)->text;
     }
-    enum callee_meaning meaning = callee_meaning_of(menu->callee);
-    menu->kind = meaning == CALLEE_CHANGES ? MENU_NONE : MENU_OPAQUE;
-    menu->is_doubtful = meaning == CALLEE_UNKNOWN;
+    read_opaque(menu, scripted_meaning_of(scripts, callee));
 }
 
 void menu_read_form(struct menu_reader *menu, const struct token *tag, str attributes)
@@ -99,12 +108,13 @@ void menu_read_form(struct menu_reader *menu, const struct token *tag, str attri
     menu->form_handler = tag->kind == TOKEN_START_TAG ? attribute_named(attributes, "onsubmit") : S("");
 }
 
-void menu_read_select(struct menu_reader *menu, struct source *source, const struct token *tag,
+void menu_read_select(struct menu_reader *menu, struct script_reader *scripts, const struct token *tag,
                       str attributes)
 {
     *menu = (struct menu_reader){.form_handler = menu->form_handler};
     if (tag->kind != TOKEN_START_TAG)
         return;
+    struct source *source = scripts->references->source;
     str handler = attribute_named(attributes, "onchange");
     struct go_button button = handler.len ? (struct go_button){0} : go_button_after(source, attributes);
     if (button.exists)
@@ -117,10 +127,10 @@ void menu_read_select(struct menu_reader *menu, struct source *source, const str
     /* One without a name is no field of a form, so a script listens to it. */
     bool has_listener = !(tag->attributes & HAS(NAME)) || name_leads_to_page(name);
     if ((handler.len || has_listener) && !script_may_change_data(&outline))
-        read_handler(menu, source, &outline);
+        read_handler(menu, scripts, &outline);
     /* Nothing shows a script, so the server is the one that sends the visitor on. */
     if (button.exists && !handler.len && name_leads_to_page(name))
-        menu->is_doubtful = false;
+        menu->is_control = false;
     if (name_is_setting(name))
         menu->is_doubtful = true;
     menu->chooses_place = name_is_place(name);
@@ -157,9 +167,7 @@ bool menu_read_option(const struct menu_reader *menu, struct script_reader *scri
                       : source_decode(scripts->references->source, reference.text, IN_ATTRIBUTE);
     if (menu->is_doubtful || (!menu->chooses_place && address_passes_value(address)))
         reference.flags = LINK_SCRIPTED_METHOD;
-    if (!references_add(scripts->references, reference))
-        return false;
-    if (menu->kind == MENU_OPAQUE && menu->callee.len)
-        scripted_question_last(scripts, menu->callee);
-    return true;
+    else if (menu->is_control)
+        reference.flags = LINK_IS_CONTROL;
+    return references_add(scripts->references, reference);
 }

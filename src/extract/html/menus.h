@@ -14,16 +14,15 @@ enum menu_kind {
 struct menu_reader {
     enum menu_kind kind;
     str prefix, suffix; /* of MENU_PATTERN */
-    str callee;         /* of MENU_OPAQUE; may be empty */
     str form_handler;   /* the onsubmit of the form around it */
-    bool is_doubtful;
+    bool is_doubtful, is_control;
     bool chooses_place; /* by its name */
 };
 
 /* For each <form> and its end tag. */
 void menu_read_form(struct menu_reader *menu, const struct token *tag, str attributes);
 /* For each <select> and its end tag. */
-void menu_read_select(struct menu_reader *menu, struct source *source, const struct token *tag,
+void menu_read_select(struct menu_reader *menu, struct script_reader *scripts, const struct token *tag,
                       str attributes);
 /* True if the option is a link. */
 bool menu_read_option(const struct menu_reader *menu, struct script_reader *scripts, const struct token *tag);

@@ -181,7 +181,7 @@ static void read_control(struct page_reader *page, const struct token *tag, size
     if (tag->tag == TAG_FORM)
         menu_read_form(&page->menu, tag, attributes);
     if (tag->tag == TAG_SELECT) {
-        menu_read_select(&page->menu, page->source, tag, attributes);
+        menu_read_select(&page->menu, &page->scripts, tag, attributes);
     } else if (tag->kind != TOKEN_START_TAG) {
         page->pager.is_in_post_form &= tag->tag != TAG_FORM;
     } else if (tag->tag == TAG_OPTION) {

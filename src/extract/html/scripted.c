@@ -1,13 +1,13 @@
 #include "extract/html/scripted.h"
 
 #include "extract/html/tag_links.h"
-#include "extract/script/effects.h"
 #include "extract/script/values.h"
 
 /* In bytes. Longer code is a library or data, which names no page. */
 enum {
     MAX_HANDLER_SIZE = 8 << 10,
     MAX_SCRIPT_SIZE = 256 << 10,
+    MAX_CALLED_ADDRESS_LENGTH = 512, /* each call repeats it */
 };
 
 /* One handler or script element. */
@@ -18,13 +18,37 @@ struct code {
     bool may_change_data;
     bool sets_state;
     bool is_button;
+    struct script_functions own; /* of a script element */
 };
+
+/* A handler may call what is declared further down, and few pages have one that calls anything. */
+static struct script_functions *functions_of_page(struct script_reader *reader)
+{
+    const struct source *source = reader->references->source;
+    struct tokenizer tokenizer = tokenizer_of(source->content, source->is_xhtml);
+    for (struct token token; !reader->has_functions && tokenizer_next(&tokenizer, &token);) {
+        if (token.tag != TAG_SCRIPT || token.kind != TOKEN_START_TAG || token.content.len > MAX_SCRIPT_SIZE)
+            continue;
+        struct outline outline;
+        outline_init(&outline, token.content);
+        script_functions_add(&reader->functions, &outline);
+        outline_release(&outline);
+    }
+    reader->has_functions = true;
+    return &reader->functions;
+}
+
+enum callee_meaning scripted_meaning_of(struct script_reader *reader, str callee)
+{
+    return callee.len ? script_functions_meaning(functions_of_page(reader), callee) : CALLEE_UNKNOWN;
+}
 
 /* A click that stays on the page, or that hands a record a value, is there to do something. */
 static bool is_control(const struct code *code, const struct script_address *address,
                        enum callee_meaning callee)
 {
-    if (address->use == USE_CONTENT || callee == CALLEE_REQUESTS)
+    bool is_in_function = address->use != USE_ARGUMENT && address->callee.len;
+    if (address->use == USE_CONTENT || callee == CALLEE_REQUESTS || is_in_function)
         return true;
     return (code->is_button || callee == CALLEE_SHOWS) && text_has_digit(address->text) &&
            address_passes_value(address->text);
@@ -32,15 +56,13 @@ static bool is_control(const struct code *code, const struct script_address *add
 
 /* The functions that describe a reference are false if the address makes none. */
 static bool describe_clicked(const struct code *code, const struct script_address *address,
-                             struct reference *reference)
+                             enum callee_meaning callee, struct reference *reference)
 {
-    enum callee_meaning callee =
-        address->use == USE_ARGUMENT ? callee_meaning_of(address->callee) : CALLEE_NAVIGATES;
     bool changes = code->may_change_data || callee == CALLEE_CHANGES;
     reference->role = changes ? ROLE_MENTION : ROLE_PAGE;
     if (changes || code->sets_state)
         reference->flags |= LINK_SCRIPTED_METHOD;
-    else if (callee == CALLEE_UNKNOWN)
+    else if (callee_is_doubtful(callee) && !(callee == CALLEE_UNKNOWN && address_names_file(address->text)))
         reference->flags |= DOUBTFUL_LINK;
     else if (is_control(code, address, callee))
         reference->flags |= LINK_IS_CONTROL;
@@ -56,14 +78,28 @@ static bool describe_automatic(const struct code *code, const struct script_addr
         reference->flags |= DOUBTFUL_LINK;
     else if (address->use == USE_NAVIGATION)
         reference->flags |= LINK_OPENS_PAGE;
-    return address->use != USE_ARGUMENT && (is_sure || !code->may_change_data);
+    return is_sure || !code->may_change_data;
 }
 
-void scripted_question_last(struct script_reader *reader, str callee)
+/* The strings of a function's address lie in its script, and not in the code that calls it. */
+static str string_value(struct source *source, struct code *code, const struct script_address *address,
+                        str text)
 {
-    struct references *references = reader->references;
-    VEC_PUSH(&reader->questions, (struct open_question){VEC_LAST(&references->list)->offset,
-                                                        arena_str(references->source->arena, callee)});
+    if (address->use != USE_ARGUMENT && address->callee.len)
+        return script_string_value(source, text, IN_RAW_TEXT, false);
+    return script_string_value(source, compound_raw_part(&code->value, text), code->context,
+                               code->value.is_url);
+}
+
+static str address_value(struct source *source, struct code *code, const struct script_address *address)
+{
+    str text = string_value(source, code, address, address->text);
+    if (address->rest.len) {
+        str rest = string_value(source, code, address, address->rest);
+        text = str_of(arena_printf(source->arena, "%.*s%.*s", STR_ARG(text), STR_ARG(rest)));
+    }
+    /* jQuery takes a selector after the address. */
+    return address->use == USE_CONTENT ? str_next_word(&text) : text;
 }
 
 static void add_address(struct script_reader *reader, struct code *code, const struct script_address *address)
@@ -74,34 +110,62 @@ static void add_address(struct script_reader *reader, struct code *code, const s
         .syntax = navigates && address->is_whole ? SYNTAX_SCRIPT : SYNTAX_NONE,
         .flags = address->use == USE_CONTENT ? LINK_SAME_ORIGIN : 0,
     };
-    if (!(code->needs_click ? describe_clicked : describe_automatic)(code, address, &reference))
+    enum callee_meaning callee =
+        address->use == USE_ARGUMENT ? scripted_meaning_of(reader, address->callee) : CALLEE_NAVIGATES;
+    if (!(code->needs_click ? describe_clicked(code, address, callee, &reference)
+                            : describe_automatic(code, address, &reference)))
         return;
     struct references *references = reader->references;
-    str text = script_string_value(references->source, compound_raw_part(&code->value, address->text),
-                                   code->context, code->value.is_url);
-    /* jQuery takes a selector after the address. */
-    reference.address = address->use == USE_CONTENT ? str_next_word(&text) : text;
+    reference.address = address_value(references->source, code, address);
     if (!reference.address.len || reference.address.ptr[0] == '#' ||
         !compound_add(references, &code->value, reference))
         return;
-    bool is_conditional_redirect =
-        !code->needs_click && address->use == USE_NAVIGATION && address->timing == TIMING_CONDITIONAL;
-    if (address->use == USE_ARGUMENT || is_conditional_redirect)
-        scripted_question_last(reader, address->callee);
+    if (!code->needs_click && address->use == USE_NAVIGATION && address->timing == TIMING_CONDITIONAL)
+        VEC_PUSH(&reader->conditional_redirects, VEC_LAST(&references->list)->offset);
+}
+
+/* Puts the address of the function in the place of its call. False if it has none. */
+static bool resolve_call(struct script_reader *reader, struct code *code, struct script_address *call)
+{
+    struct script_functions *functions =
+        code->context == IN_RAW_TEXT ? &code->own : functions_of_page(reader);
+    const struct script_address *destination = script_functions_destination(functions, call->callee);
+    if (!destination || destination->text.len + destination->rest.len > MAX_CALLED_ADDRESS_LENGTH)
+        return false;
+    call->text = destination->text;
+    call->rest = destination->rest;
+    call->use = destination->use;
+    call->timing = MAX(call->timing, destination->timing);
+    return true;
+}
+
+static void find_addresses(struct script_reader *reader, struct code *code, const struct outline *outline)
+{
+    script_address_list *addresses = &reader->addresses;
+    addresses->count = 0;
+    script_find_addresses(outline, addresses);
+    if (addresses->count && code->context == IN_RAW_TEXT)
+        script_functions_add(&code->own, outline);
+    size_t count = 0;
+    VEC_EACH (address, addresses)
+        if (address->use == USE_CALL ? resolve_call(reader, code, address)
+                                     : address->use != USE_ARGUMENT || code->needs_click)
+            addresses->items[count++] = *address;
+    addresses->count = count;
 }
 
 static void read_code(struct script_reader *reader, struct code code)
 {
     struct outline outline;
     outline_init(&outline, code.value.text);
-    reader->addresses.count = 0;
-    script_find_addresses(&outline, &reader->addresses);
+    find_addresses(reader, &code, &outline);
     if (reader->addresses.count && !code.may_change_data)
         code.may_change_data = script_may_change_data(&outline);
     VEC_EACH (address, &reader->addresses)
         add_address(reader, &code, address);
     outline_release(&outline);
     compound_release(&code.value);
+    script_functions_release(&code.own);
 }
 
 /* Most scripts are ruled out by this, at a fraction of the cost of reading them. */
@@ -117,10 +181,7 @@ static bool may_name_address(str code)
 
 void scripted_read_script(struct script_reader *reader, str code)
 {
-    if (!code.len || code.len > MAX_SCRIPT_SIZE)
-        return;
-    VEC_PUSH(&reader->scripts, code);
-    if (may_name_address(code))
+    if (code.len <= MAX_SCRIPT_SIZE && may_name_address(code))
         read_code(reader, (struct code){.value = compound_of_raw_text(code), .context = IN_RAW_TEXT});
 }
 
@@ -145,8 +206,12 @@ static void read_handler(struct script_reader *reader, const struct token *tag, 
     bool is_url = raw.ptr == trimmed(token_value(tag, ATTRIBUTE_HREF)).ptr && is_script_url(raw);
     struct compound value =
         is_url ? compound_of_script_url(str_skip(raw, strlen("javascript:"))) : compound_of(raw);
-    read_code(reader, (struct code){value, IN_ATTRIBUTE, needs_click, tag_has_scripted_method(tag),
-                                    holds_state(tag), is_button(tag)});
+    read_code(reader, (struct code){.value = value,
+                                    .context = IN_ATTRIBUTE,
+                                    .needs_click = needs_click,
+                                    .may_change_data = tag_has_scripted_method(tag),
+                                    .sets_state = holds_state(tag),
+                                    .is_button = is_button(tag)});
 }
 
 /* An address that a script of the site, or htmx, takes from an attribute. */
@@ -203,6 +268,15 @@ static bool declares_address(const struct token *tag, str name)
     return tag->tag == TAG_TR && str_is_one_of(name, "data-url data-link");
 }
 
+/* Frameworks write "@click.prevent", "x-on:click" and "ng-click". */
+static bool is_click_handler(str name)
+{
+    if (str_starts_nocase(name, S("on")))
+        return str_is_one_of(name, "onclick ondblclick onmousedown onmouseup");
+    return str_ends_nocase(str_next(&name, '.'), S("click")) && !str_starts_nocase(name, S("outside")) &&
+           !str_starts_nocase(name, S("away"));
+}
+
 static void read_attribute(struct script_reader *reader, const struct token *tag, str attributes,
                            const struct html_attribute *attribute)
 {
@@ -211,8 +285,7 @@ static void read_attribute(struct script_reader *reader, const struct token *tag
         read_handler(reader, tag, value, true);
     else if (attribute->id != ATTRIBUTE_OTHER)
         return;
-    else if (str_starts_nocase(name, S("on")) &&
-             str_is_one_of(name, "onclick ondblclick onmousedown onmouseup"))
+    else if (is_click_handler(name))
         read_handler(reader, tag, value, true);
     else if (str_eq_nocase(name, S("onload")) &&
              (tag->tag == TAG_BODY || str_eq_nocase(tag->name, S("frameset"))))
@@ -247,40 +320,14 @@ void scripted_track_confirm(struct script_reader *reader, const struct token *to
     }
 }
 
-static void read_functions(const struct script_reader *reader, struct script_functions *functions)
-{
-    VEC_EACH (script, &reader->scripts) {
-        struct outline outline;
-        outline_init(&outline, *script);
-        script_functions_add(functions, &outline);
-        outline_release(&outline);
-    }
-}
-
-static void answer_questions(struct script_reader *reader, bool page_has_text)
-{
-    struct script_functions functions = {0};
-    read_functions(reader, &functions);
-    VEC_EACH (question, &reader->questions) {
-        struct link *link = references_find(reader->references, question->offset);
-        if (!link)
-            continue;
-        enum callee_meaning meaning = script_functions_meaning(&functions, question->callee);
-        if (meaning == CALLEE_CHANGES)
-            link->role = ROLE_MENTION;
-        else if (meaning == CALLEE_REQUESTS)
-            link->flags |= LINK_IS_CONTROL;
-        else if (!question->callee.len && !page_has_text) /* it is there only to send visitors on */
-            link->flags = LINK_OPENS_PAGE;
-    }
-    script_functions_release(&functions);
-}
-
 void scripted_finish(struct script_reader *reader, bool page_has_text)
 {
-    if (reader->questions.count)
-        answer_questions(reader, page_has_text);
+    VEC_EACH (offset, &reader->conditional_redirects) {
+        struct link *link = references_find(reader->references, *offset);
+        if (link && !page_has_text) /* it is there only to send visitors on */
+            link->flags = LINK_OPENS_PAGE;
+    }
     VEC_RELEASE(&reader->addresses);
-    VEC_RELEASE(&reader->scripts);
-    VEC_RELEASE(&reader->questions);
+    VEC_RELEASE(&reader->conditional_redirects);
+    script_functions_release(&reader->functions);
 }

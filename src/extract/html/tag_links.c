@@ -135,8 +135,9 @@ static bool describe_src(const struct token *tag, struct reference *reference)
     case TAG_TRACK:
     case TAG_EMBED:
         return described(reference, ROLE_ASSET, 0);
-    default:
-        return false;
+    default: /* custom elements that load a part of the page */
+        return (str_ends_nocase(tag->name, S("-frame")) || str_ends_nocase(tag->name, S("-fragment"))) &&
+               described(reference, ROLE_FRAME, LINK_SAME_ORIGIN);
     }
 }
 

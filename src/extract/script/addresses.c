@@ -13,6 +13,7 @@ struct finder {
     const struct outline *outline;
     script_address_list *addresses;
     struct map constants; /* names to their string's token; NULL once they may hold something else */
+    size_t count;         /* of the addresses, without the calls */
     size_t taken;         /* the last token that was read as an address */
     bool writes_to_page;  /* otherwise its requests are for their effect on the server */
     bool is_nested;       /* the code is itself a string */
@@ -120,14 +121,24 @@ static size_t request_at(const struct outline *outline, size_t index)
     return (takes_options ? options_only_read : is_callback_or_nothing)(outline, end + 1) ? first : 0;
 }
 
-/* Past a "location.origin +", which adds nothing to a path. */
-static size_t skip_origin(const struct outline *outline, size_t start)
+/* Past a "location.NAME +"; `start` itself if that does not stand there. */
+static size_t skip_location(const struct outline *outline, size_t start, const char *name)
 {
     size_t index = outline_is_one_of(outline, start, SCRIPT_WORD, "window document") ? start + 2 : start;
-    return outline_is(outline, index, "location") && outline_is(outline, index + 2, "origin") &&
+    return outline_is(outline, index, "location") && outline_is(outline, index + 2, name) &&
                    outline_is(outline, index + 3, "+")
                ? index + 4
                : start;
+}
+
+/* The page's own origin adds nothing to a path. */
+static size_t skip_origin(const struct outline *outline, size_t start)
+{
+    size_t slashes = skip_location(outline, start, "protocol"),
+           path = skip_location(outline, slashes + 2, "host");
+    bool is_in_parts =
+        slashes > start && outline_is_one_of(outline, slashes, SCRIPT_STRING, "//") && path > slashes + 2;
+    return is_in_parts ? path : skip_location(outline, start, "origin");
 }
 
 /* Whether all that follows the string at `index` is the way back, as in "/login?next=" + location.href. */
@@ -150,23 +161,56 @@ static bool ends_expression(const struct outline *outline, size_t index)
            outline_is_one_of(outline, index, SCRIPT_SIGN, ", ; ) ] }");
 }
 
+/* The string that the token is, or that it names; otherwise NULL. */
+static const struct script_token *string_at(const struct finder *finder, size_t index)
+{
+    const struct script_token *token = outline_at(finder->outline, index);
+    if (token->kind == SCRIPT_WORD)
+        token = map_get(&finder->constants, token->text);
+    return token && token->kind == SCRIPT_STRING ? token : NULL;
+}
+
+/* A constant serves once, which keeps the work linear. */
+static str take_string(struct finder *finder, size_t index)
+{
+    const struct script_token *token = outline_at(finder->outline, index), *string = string_at(finder, index);
+    if (string != token)
+        map_put(&finder->constants, token->text)->value = NULL;
+    finder->taken = index;
+    return string ? string->text : S("");
+}
+
 static void add_expression(struct finder *finder, size_t start, struct script_address address)
 {
     const struct outline *outline = finder->outline;
     size_t index = skip_origin(outline, start);
-    const struct script_token *place = outline_at(outline, index), *string = place;
-    if (place->kind == SCRIPT_WORD)
-        string = map_get(&finder->constants, place->text);
-    bool is_alone = ends_expression(outline, index + 1);
-    if (index <= finder->taken || !string || string->kind != SCRIPT_STRING ||
-        (!is_alone && !(address.use == USE_NAVIGATION && only_way_back_follows(outline, index))))
+    bool has_rest = outline_is(outline, index + 1, "+") && string_at(finder, index + 2);
+    size_t last = has_rest ? index + 2 : index;
+    bool is_complete = ends_expression(outline, last + 1);
+    if (index <= finder->taken || !string_at(finder, index) ||
+        (!is_complete && !(address.use == USE_NAVIGATION && only_way_back_follows(outline, last))))
         return;
-    finder->taken = index;
-    if (string != place) /* once is enough, and keeps the work linear */
-        map_put(&finder->constants, place->text)->value = NULL;
-    address.text = string->text;
-    address.place = place->text;
-    address.is_whole = is_alone && string == place && index == start && !finder->is_nested;
+    address.place = outline_at(outline, index)->text;
+    address.text = take_string(finder, index);
+    address.rest = has_rest ? take_string(finder, last) : S("");
+    address.is_whole =
+        is_complete && last == start && address.text.ptr == address.place.ptr && !finder->is_nested;
+    VEC_PUSH(finder->addresses, address);
+    finder->count++;
+}
+
+static void add_call(struct finder *finder, size_t index, struct script_address address)
+{
+    const struct outline *outline = finder->outline;
+    bool declares = outline_is(outline, index - 1, "function") ||
+                    (outline_is(outline, index + 1, "(") &&
+                     outline_is(outline, outline_partner(outline, index + 1) + 1, "{"));
+    if (index < finder->taken || declares || outline_is(outline, index - 1, ".") ||
+        outline_is_one_of(outline, index, SCRIPT_WORD,
+                          "if for while switch return void function $ jQuery alert confirm"))
+        return;
+    address.use = USE_CALL;
+    address.place = address.callee = outline_at(outline, index)->text;
     VEC_PUSH(finder->addresses, address);
 }
 
@@ -182,12 +226,14 @@ static void add_arguments(struct finder *finder, size_t index, struct script_add
     const struct outline *outline = finder->outline;
     address.use = USE_ARGUMENT;
     address.callee = outline_at(outline, index)->text;
-    size_t end = outline_partner(outline, index + 1);
-    for (size_t at = index + 2; at < end && finder->addresses->count < MAX_ADDRESSES;
+    size_t end = outline_partner(outline, index + 1), count = finder->count;
+    for (size_t at = index + 2; at < end && finder->count < MAX_ADDRESSES;
          at = outline_expression_end(outline, at) + 1)
         if (outline_at(outline, at)->kind == SCRIPT_STRING &&
             is_address_argument(address.callee, outline_at(outline, at)->text))
             add_expression(finder, at, address);
+    if (finder->count == count)
+        add_call(finder, index, address);
 }
 
 /* setTimeout("location = '/next'", 500) */
@@ -202,6 +248,7 @@ static void add_timer_code(struct finder *finder, size_t bracket, enum timing ti
     outline_init(&nested, code->text);
     find_all(&nested, finder->addresses, true);
     outline_release(&nested);
+    finder->count += finder->addresses->count - count;
     for (; count < finder->addresses->count; count++)
         finder->addresses->items[count].timing = MAX(finder->addresses->items[count].timing, timing);
 }
@@ -253,13 +300,15 @@ static void read_word(struct finder *finder, size_t index)
         read_call(finder, index, address);
     else if (outline_is(outline, index + 1, "=") || outline_is(outline, index + 1, "+="))
         note_assignment(finder, index);
+    else if (ends_expression(outline, index + 1) && outline_awaits_load(outline, index - 1))
+        add_call(finder, index, address);
 }
 
 static void find_all(const struct outline *outline, script_address_list *addresses, bool is_nested)
 {
     struct finder finder = {.outline = outline, .addresses = addresses, .is_nested = is_nested};
     finder.writes_to_page = script_writes_to_page(outline);
-    for (size_t i = 0; i < outline->tokens.count && addresses->count < MAX_ADDRESSES; i++)
+    for (size_t i = 0; i < outline->tokens.count && finder.count < MAX_ADDRESSES; i++)
         if (outline_at(outline, i)->kind == SCRIPT_WORD)
             read_word(&finder, i);
     map_release(&finder.constants);

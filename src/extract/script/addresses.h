@@ -8,15 +8,17 @@ enum address_use {
     USE_WINDOW,     /* window.open("...") */
     USE_CONTENT,    /* it is fetched by GET, and the answer goes into the page */
     USE_ARGUMENT,   /* of some other function */
+    USE_CALL,       /* no address, but the call of a function that may have one */
 };
 
 struct script_address {
     str text;  /* as the string spells it */
+    str rest;  /* a second string that is added to it; may be empty */
     str place; /* where it is used: `text` itself, or the name of a variable that holds it */
     enum address_use use;
     enum timing timing; /* never TIMING_DEFERRED */
     bool is_whole;      /* the string is all of the address, and serves nothing else */
-    str callee;         /* of USE_ARGUMENT */
+    str callee;         /* of USE_ARGUMENT and USE_CALL */
 };
 
 typedef VEC(struct script_address) script_address_list;

@@ -37,54 +37,11 @@ bool script_may_change_data(const struct outline *outline)
     return false;
 }
 
-static bool changes_at(const struct outline *outline, size_t index)
-{
-    return token_may_change_data(outline_at(outline, index));
-}
-
-static bool requests_at(const struct outline *outline, size_t index)
+bool script_requests_at(const struct outline *outline, size_t index)
 {
     return outline_is_one_of(outline, index, SCRIPT_WORD, REQUESTING_WORDS) ||
            outline_is_one_of(outline, index, SCRIPT_STRING, "GET") ||
            (outline_is(outline, index, "get") && outline_is(outline, index - 1, "."));
-}
-
-/* Adds the functions that have such a token, or call one that was added before. */
-static void add_functions(struct map *names, const struct outline *outline,
-                          bool (*is_such)(const struct outline *, size_t))
-{
-    str name = S("");
-    for (size_t i = 1; i < outline->tokens.count; i++) {
-        const struct outline_token *each = &outline->tokens.items[i];
-        if (each->timing != TIMING_DEFERRED)
-            continue;
-        if (each[-1].timing != TIMING_DEFERRED)
-            name = outline_function_name(outline, i);
-        bool calls_one = each->token.kind == SCRIPT_WORD && map_get(names, each->token.text);
-        if (name.len && (calls_one || is_such(outline, i))) {
-            map_put(names, name)->value = names;
-            name = S("");
-        }
-    }
-}
-
-void script_functions_add(struct script_functions *functions, const struct outline *outline)
-{
-    add_functions(&functions->changing, outline, changes_at);
-    add_functions(&functions->requesting, outline, requests_at);
-}
-
-enum callee_meaning script_functions_meaning(const struct script_functions *functions, str name)
-{
-    if (map_get(&functions->changing, name))
-        return CALLEE_CHANGES;
-    return map_get(&functions->requesting, name) ? CALLEE_REQUESTS : CALLEE_UNKNOWN;
-}
-
-void script_functions_release(struct script_functions *functions)
-{
-    map_release(&functions->changing);
-    map_release(&functions->requesting);
 }
 
 bool script_writes_to_page(const struct outline *outline)
@@ -100,8 +57,7 @@ bool script_writes_to_page(const struct outline *outline)
 
 bool name_leads_to_page(str name)
 {
-    enum callee_meaning meaning = callee_meaning_of(name);
-    return meaning != CALLEE_UNKNOWN && meaning != CALLEE_CHANGES;
+    return !callee_is_doubtful(callee_meaning_of(name));
 }
 
 enum callee_meaning callee_meaning_of(str name)
@@ -125,5 +81,5 @@ enum callee_meaning callee_meaning_of(str name)
             has_other_verb = has_other_verb || flags & KEYWORD_VERB;
         }
     }
-    return has_other_verb ? CALLEE_UNKNOWN : meaning;
+    return has_other_verb ? CALLEE_MAY_CHANGE : meaning;
 }

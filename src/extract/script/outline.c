@@ -117,6 +117,14 @@ str outline_function_name(const struct outline *outline, size_t index)
     return outline_at(outline, outline_partner(outline, index - 1) - 1)->text;
 }
 
+str outline_text_between(const struct outline *outline, size_t start, size_t end)
+{
+    str first = outline_at(outline, start)->text;
+    return str_between(first.ptr + first.len, end < outline->tokens.count
+                                                  ? outline_at(outline, end)->text.ptr
+                                                  : outline->code.ptr + outline->code.len);
+}
+
 static bool is_called_at_once(const struct outline *outline, size_t before, size_t index)
 {
     if (outline_is(outline, before, "(") && outline_is(outline, outline_partner(outline, before) + 1, "(") &&
@@ -126,11 +134,8 @@ static bool is_called_at_once(const struct outline *outline, size_t before, size
            outline_is(outline, outline_partner(outline, index) + 1, "(");
 }
 
-static bool runs_on_load(const struct outline *outline, size_t index)
+bool outline_awaits_load(const struct outline *outline, size_t before)
 {
-    size_t before = before_function(outline, index);
-    if (is_called_at_once(outline, before, index))
-        return true;
     if (outline_is(outline, before, "="))
         return outline_is(outline, before - 1, "onload") &&
                (!outline_is(outline, before - 2, ".") ||
@@ -140,6 +145,12 @@ static bool runs_on_load(const struct outline *outline, size_t index)
     return outline_is(outline, before, "(") &&
            (outline_is_one_of(outline, before - 1, SCRIPT_WORD, "$ jQuery ready") ||
             (outline_is(outline, before - 1, "setTimeout") && outline_timer_is_short(outline, before)));
+}
+
+static bool runs_on_load(const struct outline *outline, size_t index)
+{
+    size_t before = before_function(outline, index);
+    return is_called_at_once(outline, before, index) || outline_awaits_load(outline, before);
 }
 
 /* Where the code ends that runs only on the condition at `index`; 0 if that is none. */
@@ -175,7 +186,7 @@ static void set_timings(struct outline *outline)
 
 void outline_init(struct outline *outline, str code)
 {
-    *outline = (struct outline){0};
+    *outline = (struct outline){.code = code};
     read_tokens(outline, code);
     set_timings(outline);
 }

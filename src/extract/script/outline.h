@@ -18,6 +18,7 @@ struct outline_token {
 };
 
 struct outline {
+    str code;
     VEC(struct outline_token) tokens;
 };
 
@@ -46,3 +47,8 @@ size_t outline_expression_end(const struct outline *outline, size_t index);
 bool outline_timer_is_short(const struct outline *outline, size_t bracket);
 /* The name that the function gets whose first deferred token is at `index`; empty if it has none. */
 str outline_function_name(const struct outline *outline, size_t index);
+/* The code after the sign at `start`, up to the sign at `end` or to the end of all. */
+str outline_text_between(const struct outline *outline, size_t start, size_t end);
+/* Whether the function that follows the token at `before` is called once the page has loaded, or soon after.
+ */
+bool outline_awaits_load(const struct outline *outline, size_t before);

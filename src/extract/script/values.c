@@ -44,14 +44,18 @@ static bool path_goes_past_record(str path)
     return false;
 }
 
+bool address_names_file(str address)
+{
+    str extension = media_extension_of_name(address);
+    return str_find_char(address, '?') == STR_NONE &&
+           (media_extension_is_document(extension) || str_is_one_of(extension, "html htm"));
+}
+
 bool address_passes_value(str address)
 {
     str rest = str_next(&address, '#'), path = str_next(&rest, '?'), name, value;
-    str extension =
-        str_skip(path, str_find_last(path, '.') == STR_NONE ? path.len : str_find_last(path, '.') + 1);
     if (!rest.len)
-        return path_goes_past_record(path) && !media_extension_is_document(extension) &&
-               !str_is_one_of(extension, "html htm");
+        return path_goes_past_record(path) && !address_names_file(path);
     unsigned others = 0;
     while (url_query_next(&rest, &name, &value))
         if (!name_is_place(name) && (++others > 1 || !word_is_number(value)))

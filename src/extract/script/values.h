@@ -9,3 +9,5 @@ bool name_is_setting(str name);
 /* Whether the address, as a script spells it, does more than name a page or a record. */
 bool address_passes_value(str address);
 bool text_has_digit(str text);
+/* A document or a static page, without a query. */
+bool address_names_file(str address);

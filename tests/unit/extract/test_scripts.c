@@ -47,6 +47,8 @@ static void a_redirect_that_runs_by_itself_opens_its_page(void **state)
         {SCRIPT("document.addEventListener('DOMContentLoaded', () => { location = '/x' })"), "opens /x"},
         {SCRIPT("(function () { location = '/x' })()"), "opens /x"},
         {SCRIPT("function f() { return /['{]/ } if (a) b(); location = '/x'"), "opens /x"},
+        {SCRIPT("var top = '/a/'; location = top + 'x'"), "opens /a/x"},
+        {SCRIPT("location = location.protocol + '//' + location.host + '/x'"), "opens /x"},
         {"<body onload=\"location='/x'\">", "opens /x"},
         {"<script>if (de) location = '/de/'; else location = '/en/'</script>", "opens /de/, opens /en/"},
     };
@@ -116,14 +118,18 @@ static void a_click_handler_is_a_link_unless_it_may_change_something(void **stat
         {"<a href=\"javascript:openPopup('a%20b.pdf')\">", "links /docs/a%20b.pdf"},
         {"<a href=javascript:if(%63onfirm(1))location=%22/x%22>", "never /x"},
         {"<b onclick=\"javascript:location='/x?a=%26'\">", "links /x?a=%26"},
+        {"<b onclick=\"abrir('/x.html')\">", "links /x.html"},
+        {"<turbo-frame src=/x></turbo-frame>", "embeds /x"},
         {"<b onclick=\"run('/x')\">", "doubts /x"},
         {"<b onclick=\"showPost('/x')\">A</b><b onclick=\"doPost('/y')\">", "links /x"},
         {"<b onclick=\"toggle('menu.open', 'a/b', 'Read /x')\">", ""},
         {"<b onclick=\"if (confirm('Sure?')) location='/x'\">", "never /x"},
         {"<b data-confirm=Sure onclick=\"location='/x'\">", "never /x"},
         {"<b onclick=\"removeRow('/x')\"><b onclick=\"$.post('/x')\"><b onclick=\"fetch('/x')\">", ""},
-        {"<b onclick=\"go('/x')\"></b><script>function go(u) { f.action = u; f.submit() }</script>",
-         "never /x"},
+        {"<b onclick=\"go('/x')\"></b><script>function go(u) { f.action = u; f.submit() }</script>", ""},
+        {"<b onclick=\"hop('/x')\"></b><script>function hop(u) { open(u) }</script>", "links /x"},
+        {"<b onclick=\"close('/x')\"></b><script>function close(u) { open(u) }</script>", "doubts /x"},
+        {"<b @click.prevent=\"location = '/x'\">", "links /x"},
         {"<b onclick=\"ask(function () { location='/x' })\">", ""},
     };
     assert_samples(samples, COUNT_OF(samples));
@@ -152,7 +158,7 @@ static void a_control_that_sets_something_is_doubted(void **state)
          "doubts /me?s=away"},
         {"<select name=jump onchange=\"location = '/d?s=' + value\"><option value=sales>",
          "links /d?s=sales"},
-        {"<select name=jumpMenu><option value=/a>", "doubts /a"},
+        {"<select name=jumpMenu><option value=/a>", "control /a"},
     };
     assert_samples(samples, COUNT_OF(samples));
 }
@@ -170,6 +176,29 @@ static void what_a_click_has_a_script_request_is_a_control(void **state)
         {"<button onclick=\"location = '/i?id=7&n=1'\">A</button><button onclick=\"location = '/i?id=7'\">",
          "control /i?id=7&n=1, links /i?id=7"},
         {"<b hx-get=/x>A</b><b hx-get=/y hx-trigger='load delay:1s'>", "control /x, links /y"},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void a_call_leads_where_its_function_goes(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {SCRIPT("function f() { location = '/x' } f()"), "opens /x"},
+        {SCRIPT("const f = () => location = '/x'; onload = f"), "opens /x"},
+        {SCRIPT("setTimeout(f, 500); function f() { location = '/x' }"), "opens /x"},
+        {SCRIPT("setTimeout('f()', 500); function f() { location = '/x' }"), "opens /x"},
+        {SCRIPT("async function f() { h.innerHTML = await fetch('/x') } f()"), "embeds /x"},
+        {"<body onload=f()>" SCRIPT("function f() { location = '/x' }"), "opens /x"},
+        {SCRIPT("function f() { if (late) location = '/x' } f()"), "doubts /x"},
+        {"<b onclick='f(&quot;a&quot;)'>A</b>" SCRIPT("function f() { open('/x?a&amp;b') }"),
+         "control /x?a&amp;b"},
+        {SCRIPT("function f() { location = '/x' } setTimeout(f, 900000); b.onclick = f; a.f()"), ""},
+        {"<b onclick=f()>" SCRIPT(
+             "function f() { if (g()) location = '/x' } function g() { return confirm() }"),
+         ""},
+        {"<b onclick=removeAll()>" SCRIPT("function removeAll() { location = '/x' }"), ""},
+        {"<b onclick=f()>" SCRIPT("function f() { g() } function g() { f() }"), ""},
     };
     assert_samples(samples, COUNT_OF(samples));
 }
@@ -220,7 +249,11 @@ static void a_jump_menu_links_to_its_options(void **state)
         {"<select name=d><option value=/a></select><button onclick='if (confirm(1)) location = d.value'>",
          ""},
         {"<select name=d><option value=/a></select><button onclick='removeFolder(d.value)'>", ""},
-        {"<select><option value=/a>", "doubts /a"},
+        {"<select name=d onchange='var u = value; if (u) location = u'><option value=/a>", "links /a"},
+        {"<select name=d onchange=hop(this)><option value=/a></select><script>function hop(s) { location = "
+         "s.value }</script>",
+         "links /a"},
+        {"<select><option value=/a>", "control /a"},
         {"<select name=folder><option value=/a></select><select onchange=form.submit()><option value=/b>",
          ""},
     };
@@ -251,12 +284,17 @@ static void a_pager_without_addresses_is_noticed(void **state)
         "<a href='javascript:goToPage(2)'>&raquo;</a>",
         "<form method=post><input type=submit name=p value=2>",
         "<form method=POST><button name=page value=2>Next</button>",
+        "<form method=post><input type=hidden name=offset value=20><button>Suivant »</button>",
+        "<form method=post><input type=image name=g$n alt='Next page'>",
+        "<a href=\"javascript:__doPostBack('grid','Page$Next')\"><b></b></a>",
+        "<a href='javascript:f.p.value=2;f.submit()'>下一页</a>",
     };
     static const char *const others[] = {
         "<a href=\"javascript:__doPostBack('Page$save','')\">Save</a> 2",
         "<a href=# onclick='slides.advance()'>Next</a>",
         "<a href=# onclick=\"goToPage('?p=2')\">2</a>",
         "<form method=post><button>Next</button></form><button>2</button>",
+        "<form method=post><input type=hidden name=page value=2><input name=answer><button>Next</button>",
     };
     for (size_t i = 0; i < COUNT_OF(pagers); i++)
         assert_true(page_of(pagers[i]).has_scripted_pager);
@@ -284,6 +322,7 @@ int main(void)
         cmocka_unit_test(a_click_handler_is_a_link_unless_it_may_change_something),
         cmocka_unit_test(a_control_that_sets_something_is_doubted),
         cmocka_unit_test(what_a_click_has_a_script_request_is_a_control),
+        cmocka_unit_test(a_call_leads_where_its_function_goes),
         cmocka_unit_test(a_handler_has_the_label_of_its_element),
         cmocka_unit_test(a_jump_menu_links_to_its_options),
         cmocka_unit_test(modules_and_frames_within_the_page_are_read),
