@@ -43,6 +43,8 @@ static bool read_feed_element(struct xml_sitemap *sitemap, str name, const char 
 {
     if (!sitemap->item_depth && str_is_one_of(name, "item entry"))
         sitemap->item_depth = sitemap->depth + 1;
+    if (str_eq(name, S("guid")))
+        return str_eq(attribute_of(attributes, "isPermaLink"), S("true"));
     if (!str_eq(name, S("link")))
         return false;
     str href = attribute_of(attributes, "href"), relation = attribute_of(attributes, "rel");

@@ -1,5 +1,6 @@
 #include "request/download.h"
 
+#include "base/codec.h"
 #include "base/utf8.h"
 #include "fetch/decode.h"
 #include "keywords/forms.h"
@@ -65,6 +66,17 @@ static str tidy_name(struct arena *arena, str bytes)
     return kept.len <= MAX_NAME_LENGTH ? kept : S("");
 }
 
+/* Browsers decode a plain name too, and take a mail's encoded word: =?UTF-8?B?w6Q=?= */
+static void add_decoded(struct buf *bytes, str name)
+{
+    size_t start = str_find_nocase(name, S("?B?"));
+    str encoded = str_skip(name, start == STR_NONE ? start : start + strlen("?B?"));
+    if (str_starts(name, S("=?")) && str_ends(encoded, S("?=")))
+        base64_decode(bytes, str_next(&encoded, '?'));
+    else
+        url_percent_decode(bytes, name);
+}
+
 str disposition_file_name(struct arena *arena, str header)
 {
     struct buf value = {0}, bytes = {0};
@@ -72,18 +84,19 @@ str disposition_file_name(struct arena *arena, str header)
     str text = is_extended || find_parameter(header, S("filename"), &value) ? buf_str(&value) : S("");
     if (is_extended) /* charset'language'name */
         text = str_skip(text, str_find_last(text, '\'') + 1);
-    url_percent_decode(&bytes, text); /* browsers do that for a plain name too */
+    add_decoded(&bytes, text);
     str name = tidy_name(arena, buf_str(&bytes));
     buf_release(&value);
     buf_release(&bytes);
     return name;
 }
 
+/* A server may label such a file with the type of its content. A page and its parts are read unpacked. */
 static bool names_gzip_file(str type, str extension)
 {
     return str_is_one_of(type, GZIP_TYPES) ||
-           (str_is_one_of(extension, "gz tgz") &&
-            (media_type_is_generic(type) || str_eq_nocase(type, S("application/x-tar"))));
+           (str_is_one_of(extension, "gz tgz") && !media_type_is_html(type) &&
+            !str_is_one_of(type, "text/css text/javascript application/javascript"));
 }
 
 struct download download_of(struct response *response, const struct url *url, const struct url *storage)
@@ -97,9 +110,12 @@ struct download download_of(struct response *response, const struct url *url, co
     if (!download.name.len && storage->href.len)
         extension = url_extension(storage);
     str named_type = media_passive_type_of_extension(extension), type = media_essence(download.type);
-    /* A program that names an attachment often leaves the type at its default, which is HTML. */
-    bool is_attachment = str_starts_nocase(disposition, S("attachment"));
-    if (named_type.len && !str_eq_nocase(named_type, type) && (is_attachment || media_type_is_generic(type)))
+    /* A program that names an attachment often leaves the type at its default, which is HTML. A preview of a
+     * document may have that document's name. */
+    bool trusts_name = str_starts_nocase(disposition, S("attachment")) || media_type_is_generic(type) ||
+                       (download.name.len && media_extension_is_document(extension) &&
+                        !media_type_is_html(type) && !str_starts_nocase(type, S("image/")));
+    if (named_type.len && !str_eq_nocase(named_type, type) && trusts_name)
         download.type = type = named_type;
     download.stays_packed = names_gzip_file(type, extension.len ? extension : url_extension(url)) &&
                             decode_is_only_gzip_layer(response);

@@ -11,6 +11,7 @@ from lab.webapp import ACCOUNT, WebApp, assert_complete
 
 FEEDS = {
     "rss": '<rss version="2.0"><channel><title>t</title><item><link>{url}</link></item></channel></rss>',
+    "guid": '<rss><channel><item><guid isPermaLink="true">{url}</guid></item></channel></rss>',
     "atom": '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="{url}"/></entry></feed>',
 }
 
@@ -75,6 +76,7 @@ def test_an_answer_that_is_not_ready_replaces_no_copy_on_any_night(hallpass, ser
     ("x.tar.gz", "application/x-gzip", ".tar.gz"),
     ("X.TAR.XZ", "application/octet-stream", ".tar.xz"),
     ("guitar.gz", "application/gzip", ".gz"),
+    ("=?UTF-8?B?w5xiZXJzaWNodC5wZGY=?=", "application/octet-stream", ".pdf"),
     ("floor plan.dwg", "application/octet-stream", ".dwg"),
     ("notes.unheard", "application/octet-stream", ".bin"),
 ])
@@ -84,3 +86,15 @@ def test_a_download_keeps_the_whole_extension_of_its_name(hallpass, serve, name,
     home = hallpass.crawl(site.url()).file(site.url())
     [file] = offline.targets(home)
     assert ("".join(file.suffixes[1:]), file.read_bytes()) == (ending, b"\0bytes")
+
+
+@pytest.mark.parametrize("path, headers, content_type, ending", [
+    ("/get.php", [("Content-Disposition", "inline; filename=a.xlsx")], "application/vnd.ms-excel", ".xlsx"),
+    ("/get.php", [("Content-Disposition", "filename=a.pdf")], "application/save", ".pdf"),
+    ("/dump.sql.gz", [("Content-Encoding", "x-gzip")], "text/plain", ".gz"),
+])
+def test_a_files_name_counts_for_more_than_a_careless_type(hallpass, serve, path, headers, content_type, ending):
+    body = gzip.compress(b"content")
+    site = serve({"/": page("start", path), path: Response(body, 200, headers, content_type)})
+    file = hallpass.crawl(site.url()).file(site.url(path))
+    assert (file.suffix, file.read_bytes()) == (ending, body)

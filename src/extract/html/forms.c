@@ -1,6 +1,7 @@
 #include "extract/html/forms.h"
 
 #include "base/map.h"
+#include "base/utf8.h"
 #include "extract/charset.h"
 #include "extract/links.h"
 
@@ -259,6 +260,10 @@ static str event_target_in(struct source *source, str attributes)
     if (call == STR_NONE)
         return S("");
     str script = source_keep(source, str_head(str_skip(attributes, call), MAX_CALL_LENGTH), IN_ATTRIBUTE);
+    struct buf decoded = {0};
+    url_percent_decode(&decoded, script); /* a javascript: address may be escaped, and a name has no '%' */
+    script = utf8_is_valid(buf_str(&decoded)) ? arena_str(source->arena, buf_str(&decoded)) : script;
+    buf_release(&decoded);
     str_next(&script, '(');
     if (str_take(&script, S("'")))
         return str_next(&script, '\'');

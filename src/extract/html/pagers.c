@@ -1,19 +1,23 @@
 #include "extract/html/pagers.h"
 
 #include "extract/html/tag_links.h"
+#include "keywords/forms.h"
+#include "keywords/phrase.h"
 
 enum {
     MAX_LABEL_TOKENS = 3,
     MAX_LABEL_LENGTH = 40,
 };
 
-#define ONWARD_WORDS \
-    "next older more weiter nächste suivant suivante siguiente successiva volgende próxima > >> › » →"
+static bool says_next(str label)
+{
+    return text_mentions(label, WORDS_NEXT_PAGE) || str_is_one_of(label, "more > >> › » →");
+}
 
 static void judge_label(struct pager_reader *pager, struct source *source, str raw)
 {
     str text = raw.len <= MAX_LABEL_LENGTH ? trimmed(source_decode(source, raw, IN_TEXT)) : S("");
-    if (str_eq(text, S("2")) || (pager->accepts_next && str_is_one_of(str_next_word(&text), ONWARD_WORDS)))
+    if (str_eq(text, S("2")) || (pager->accepts_next && says_next(text)))
         source->document->has_scripted_pager = true;
 }
 
@@ -22,21 +26,46 @@ static bool mentions(str text, const char *word)
     return str_find_nocase(text, str_of(word)) != STR_NONE;
 }
 
+static bool names_page_number(const struct token *field)
+{
+    return phrase_of(token_value(field, ATTRIBUTE_NAME)).last & KEYWORD_PAGING;
+}
+
+static void read_form_part(struct pager_reader *pager, const struct token *tag)
+{
+    if (tag->tag == TAG_FORM)
+        *pager = (struct pager_reader){.is_in_post_form = token_has_word(tag, ATTRIBUTE_METHOD, "post")};
+    else if (tag->tag == TAG_INPUT && token_has_word(tag, ATTRIBUTE_TYPE, "hidden"))
+        pager->has_page_field = pager->has_page_field || (pager->is_in_post_form && names_page_number(tag));
+    else if (tag->tag == TAG_TEXTAREA || (tag->tag == TAG_INPUT && !tag_is_submit_button(tag)))
+        pager->asks_for_input = true;
+}
+
+/* The script hands a form, or the name of a field, to a framework that posts it. */
+static bool script_posts(str script)
+{
+    return mentions(script, "postback") || mentions(script, "submit") || mentions(script, "jsfcljs") ||
+           mentions(script, "faces.");
+}
+
 void pager_read_control(struct pager_reader *pager, struct source *source, const struct token *tag,
                         str attributes)
 {
-    if (tag->tag == TAG_FORM)
-        pager->is_in_post_form = token_has_word(tag, ATTRIBUTE_METHOD, "post");
+    read_form_part(pager, tag);
     str script = tag_click_script(tag, attributes);
-    bool posts = (pager->is_in_post_form && tag_is_submit_button(tag)) || mentions(script, "postback") ||
-                 mentions(script, "submit");
-    /* A wizard's form has a "Next" too. */
-    pager->accepts_next = mentions(script, "pag") || mentions(token_value(tag, ATTRIBUTE_NAME), "pag") ||
-                          (posts && tag->tag == TAG_A);
+    bool submits = pager->is_in_post_form && tag_is_submit_button(tag),
+         posts = submits || script_posts(script);
     if (tag->tag == TAG_FORM || tag->attributes & HAS(DISABLED) || !(posts || mentions(script, "pag")))
         return;
+    /* A wizard's form has a "Next" too. */
+    pager->accepts_next = mentions(script, "pag") || mentions(token_value(tag, ATTRIBUTE_NAME), "pag") ||
+                          mentions(token_value(tag, ATTRIBUTE_ALT), "page") || (posts && tag->tag == TAG_A) ||
+                          (submits && pager->has_page_field && !pager->asks_for_input);
+    if (mentions(script, "Page$Next")) /* what a Web Forms grid sends, whatever its label */
+        source->document->has_scripted_pager = true;
     pager->tokens_left = tag->tag == TAG_INPUT ? 0 : MAX_LABEL_TOKENS;
     judge_label(pager, source, token_value(tag, tag->tag == TAG_INPUT ? ATTRIBUTE_VALUE : ATTRIBUTE_TITLE));
+    judge_label(pager, source, token_value(tag, ATTRIBUTE_ALT));
 }
 
 void pager_read_label(struct pager_reader *pager, struct source *source, const struct token *token)

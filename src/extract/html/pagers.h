@@ -6,7 +6,8 @@
 /* Zeroed, it is ready. */
 struct pager_reader {
     bool is_in_post_form;
-    bool accepts_next;    /* "Next" counts as the label, and not only "2" */
+    bool has_page_field, asks_for_input; /* of that form, so far */
+    bool accepts_next;                   /* "Next" counts as the label, and not only "2" */
     unsigned tokens_left; /* that may still hold the label of a control which could turn the page */
 };
 
