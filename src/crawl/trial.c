@@ -24,6 +24,12 @@ bool trial_allows(struct routes *routes, const struct task *task)
     origin->awaits_quiet =
         origin->trial ||
         (!is_quiet(origin) && (is_doubtful(routes, task) || routes_awaits_samples(routes, &task->entry)));
+    /* A sample without a sign of the login is held, and teaches nothing until it is confirmed. */
+    if (!origin->awaits_quiet && origin->session && origin->tasks.in[TASK_CONFIRM] &&
+        routes_awaits_samples(routes, &task->entry)) {
+        session_await_confirmations(origin->session);
+        return false;
+    }
     return !origin->awaits_quiet;
 }
 

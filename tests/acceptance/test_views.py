@@ -98,6 +98,28 @@ def test_of_the_searches_on_a_record_only_the_one_that_brings_content_is_fetched
     assert len({request.target for request in app.site.hits("/search") if "reply" not in request.target}) <= 30
 
 
+def test_feeds_are_sampled_though_they_show_no_sign_of_the_login(hallpass, serve):
+    app = records(serve, lambda n: f'<a href="/feed?id={n}">Feed</a>',
+                  lambda request: Response(f"<feed><id>{request.target}</id></feed>", content_type="application/xml"))
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+    assert 0 < len(app.site.hits("/feed")) <= 10
+
+
+def test_a_crawl_for_text_samples_the_pictures_of_a_route_and_takes_its_documents(hallpass, serve):
+    def controls(number):
+        return "".join(f'<a href="/media?file={number}.{kind}">{name(number)}.{kind}</a>' for kind in ("png", "txt"))
+
+    def media(request):
+        if request.query["file"].endswith("png"):
+            return Response(b"\x89PNG" + request.target.encode(), content_type="image/png")
+        return Response(prose(request.query["file"]), content_type="text/plain")
+
+    app = records(serve, controls, media)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+    assert {app.url(f"/media?file={n}.txt") for n in RECORDS} <= set(indexed(result))
+    assert len([target for target in app.site.fetched() if target.endswith("png")]) <= 12
+
+
 def test_a_counter_on_each_view_is_fetched_about_once_for_each_record(hallpass, serve):
     def counter(number):
         return f'<img src="/count?id=case{number}&amp;{next(clock)}">'
