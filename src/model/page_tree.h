@@ -57,6 +57,11 @@ static inline bool node_is_heading(const struct tree_node *node)
     return node->kind >= NODE_H1;
 }
 
+static inline str tree_markdown_of(const struct page_tree *tree, const struct tree_node *node)
+{
+    return str_skip(str_head(tree->markdown, node->end), node->start);
+}
+
 /* Whether any node has one of the flags. */
 bool tree_has(const struct page_tree *tree, unsigned flags);
 /* Replaces what `cut` holds. */

@@ -29,11 +29,11 @@ struct phrase_index {
 
 /* --- Finding phrases. --- */
 
-static void add_phrase(struct phrase_index *index, str markdown, size_t start, size_t end, bool is_link)
+static void add_phrase(struct phrase_index *index, size_t offset, str text, bool is_link)
 {
-    struct phrase phrase = {.offset = (uint32_t)start, .exact = 1, .shape = 2, .is_link = is_link};
-    for (size_t i = start; i < end; i++) {
-        uint8_t byte = (uint8_t)markdown.ptr[i];
+    struct phrase phrase = {.offset = (uint32_t)offset, .exact = 1, .shape = 2, .is_link = is_link};
+    for (size_t i = 0; i < text.len; i++) {
+        uint8_t byte = (uint8_t)text.ptr[i];
         if (byte < 0x80 && !ascii_is_alnum(byte))
             continue;
         phrase.size++;
@@ -59,19 +59,28 @@ static size_t skip_destination(str markdown, size_t at)
     return at;
 }
 
+str phrase_take(str *markdown, bool *is_link)
+{
+    str text = *markdown;
+    size_t end = 0;
+    for (*is_link = false; end < text.len; end++) {
+        char c = text.ptr[end];
+        *is_link = c == ']' && end + 1 < text.len && text.ptr[end + 1] == '(';
+        if (c == '\n' || c == '|' || c == '[' || *is_link)
+            break;
+    }
+    *markdown = str_skip(text, (*is_link ? skip_destination(text, end) : end) + 1);
+    return str_head(text, end);
+}
+
 static void find_phrases(struct phrase_index *index, str markdown)
 {
-    size_t start = 0;
-    for (size_t at = 0; at < markdown.len; at++) {
-        char c = markdown.ptr[at];
-        bool ends_label = c == ']' && at + 1 < markdown.len && markdown.ptr[at + 1] == '(';
-        if (c != '\n' && c != '|' && c != '[' && !ends_label)
-            continue;
-        add_phrase(index, markdown, start, at, ends_label);
-        at = ends_label ? skip_destination(markdown, at) : at;
-        start = at + 1;
+    for (str rest = markdown; rest.len;) {
+        size_t offset = markdown.len - rest.len;
+        bool is_link;
+        str text = phrase_take(&rest, &is_link);
+        add_phrase(index, offset, text, is_link);
     }
-    add_phrase(index, markdown, start, markdown.len, false);
 }
 
 /* One phrase that is the page's own stands for all that are left out. */

@@ -4,6 +4,9 @@
 
 #include "model/page_tree.h"
 
+/* Takes the next phrase, which may be empty, and the markup that ends it. */
+str phrase_take(str *markdown, bool *is_link);
+
 /* Of the phrases in a stretch of Markdown. */
 struct phrase_counts {
     uint32_t own_size; /* bytes that few other pages have; links count less */

@@ -1,9 +1,16 @@
 #include "output/template.h"
 
-static int compare_path(const void *key, const void *item)
+#include "output/template_phrases.h"
+
+int template_compare_keys(const void *a, const void *b)
 {
-    uint32_t path = *(const uint32_t *)key, other = ((const struct template_path *)item)->path;
-    return path < other ? -1 : path > other ? 1 : 0;
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return first < second ? -1 : first > second ? 1 : 0;
+}
+
+const struct template_path *template_find(const struct template *template, uint32_t path)
+{
+    return bsearch(&path, template->paths, template->count, sizeof *template->paths, template_compare_keys);
 }
 
 static bool has_title(const struct page_tree *page, const struct tree_node *node)
@@ -18,8 +25,7 @@ static bool has_title(const struct page_tree *page, const struct tree_node *node
 static const struct template_path *match(const struct template *template, const struct page_tree *page,
                                          const struct tree_node *node)
 {
-    const struct template_path *known =
-        bsearch(&node->path, template->paths, template->count, sizeof *known, compare_path);
+    const struct template_path *known = template_find(template, node->path);
     return known && node->prose <= known->max_prose && (known->has_title || !has_title(page, node)) ? known
                                                                                                     : NULL;
 }
@@ -36,42 +42,59 @@ bool template_fits(const struct template *template, const struct page_tree *page
     return false;
 }
 
-/* The bytes of Markdown in the outermost elements of the template. */
-static size_t covered_size(const struct template *template, const struct page_tree *page)
+static bool is_furniture(const struct template *template, const struct page_tree *page,
+                         const struct tree_node *node)
 {
-    size_t size = 0, end = 0;
-    VEC_EACH (node, &page->nodes) {
-        if (node->start >= end && match(template, page, node)) {
-            size += node->end - node->start;
-            end = node->end;
-        }
-    }
-    return size;
+    const struct template_path *known = match(template, page, node);
+    return known && !(node->flags & (NODE_MAIN | NODE_COMMENTS)) &&
+           template_expects(template, known, tree_markdown_of(page, node));
 }
 
 void template_apply(const struct template *template, struct page_tree *page)
 {
-    if (!template_fits(template, page) || covered_size(template, page) >= page->markdown.len)
+    if (!template_fits(template, page))
         return;
+    VEC(struct tree_node *) outermost = {0};
+    size_t covered = 0, end = 0;
     VEC_EACH (node, &page->nodes) {
-        node->flags &= ~(NODE_GUESSED_MAIN | NODE_GUESSED_FURNITURE);
-        if (!(node->flags & (NODE_MAIN | NODE_COMMENTS)) && match(template, page, node))
-            node->flags |= NODE_FURNITURE;
+        if (node->start >= end && is_furniture(template, page, node)) {
+            VEC_PUSH(&outermost, node);
+            covered += node->end - node->start;
+            end = node->end;
+        }
     }
+    if (covered < page->markdown.len) {
+        VEC_EACH (node, &page->nodes)
+            node->flags &= ~(NODE_GUESSED_MAIN | NODE_GUESSED_FURNITURE);
+        VEC_EACH (node, &outermost)
+            (*node)->flags |= NODE_FURNITURE;
+    }
+    VEC_RELEASE(&outermost);
 }
 
-str template_bytes(const struct template *template)
+/* --- Storing. --- */
+
+#define HEAD_SIZE offsetof(struct template, paths)
+
+void template_pack(struct buf *out, const struct template *template)
 {
-    return (str){(const char *)template,
-                 offsetof(struct template, paths) + template->count * sizeof *template->paths};
+    buf_add(out, (str){(const char *)template, HEAD_SIZE + template->count * sizeof *template->paths});
+    buf_add(out, (str){(const char *)template->phrases, template->phrase_count * sizeof *template->phrases});
 }
 
-void template_read(struct template *template, str bytes)
+void template_unpack(struct template *template, str bytes)
 {
-    size_t head = offsetof(struct template, paths);
-    bool is_whole = bytes.len >= head && bytes.len <= sizeof *template;
-    if (is_whole)
-        memcpy(template, bytes.ptr, bytes.len);
-    if (!is_whole || template_bytes(template).len != bytes.len)
-        memset(template, 0, head);
+    memset(template, 0, HEAD_SIZE);
+    if (bytes.len < HEAD_SIZE)
+        return;
+    memcpy(template, bytes.ptr, HEAD_SIZE);
+    size_t paths = template->count * sizeof *template->paths;
+    size_t phrases = template->phrase_count * sizeof *template->phrases;
+    if (paths > sizeof template->paths || phrases > sizeof template->phrases ||
+        HEAD_SIZE + paths + phrases != bytes.len) {
+        memset(template, 0, HEAD_SIZE);
+        return;
+    }
+    memcpy(template->paths, bytes.ptr + HEAD_SIZE, paths);
+    memcpy(template->phrases, bytes.ptr + HEAD_SIZE + paths, phrases);
 }

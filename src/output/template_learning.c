@@ -3,7 +3,7 @@
  * and what stands beside that is template, unless it states facts of its own.
  */
 #include "output/phrases.h"
-#include "output/template.h"
+#include "output/template_phrases.h"
 
 enum {
     MIN_VOTES = 3,
@@ -20,7 +20,7 @@ enum place {
 
 struct path_votes {
     uint32_t path; /* first, as the key */
-    uint32_t pages, votes, on_spine;
+    uint32_t pages, votes, on_spine, after_title;
     uint32_t max_prose;
     bool has_title;
 };
@@ -36,21 +36,15 @@ struct ballot {
     size_t count;
     struct phrase_counts *counts;
     uint8_t *places;
-    size_t title; /* a node, or 0 */
+    size_t title, core; /* nodes, or 0 */
 };
 
 /* --- Paths. --- */
 
-static int compare_keys(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return first < second ? -1 : first > second ? 1 : 0;
-}
-
 static struct path_votes *tally_of(const struct learner *learner, uint32_t path)
 {
     return bsearch(&path, learner->tallies.items, learner->tallies.count, sizeof(struct path_votes),
-                   compare_keys);
+                   template_compare_keys);
 }
 
 static void count_paths(struct learner *learner, const struct page_tree *pages, size_t count)
@@ -60,7 +54,7 @@ static void count_paths(struct learner *learner, const struct page_tree *pages, 
         VEC_EACH (node, &pages[i].nodes)
             VEC_PUSH(&paths, node->path);
     if (paths.count)
-        qsort(paths.items, paths.count, sizeof *paths.items, compare_keys);
+        qsort(paths.items, paths.count, sizeof *paths.items, template_compare_keys);
     for (size_t start = 0, end = 0; start < paths.count; start = end) {
         while (end < paths.count && paths.items[end] == paths.items[start])
             end++;
@@ -121,7 +115,7 @@ static size_t find_core(struct ballot *ballot)
 
 static void place_nodes(struct ballot *ballot)
 {
-    size_t core = find_core(ballot);
+    size_t core = ballot->core = find_core(ballot);
     for (size_t i = 1; i < ballot->count; i++) {
         const struct tree_node *node = &ballot->nodes[i];
         enum place outer = ballot->places[node->parent];
@@ -171,6 +165,8 @@ static void cast_votes(const struct learner *learner, const struct ballot *ballo
         struct path_votes *tally = tally_of(learner, ballot->nodes[i].path);
         if (tally && ballot->places[i] == PLACE_SPINE)
             tally->on_spine++;
+        if (tally && i > (ballot->title ? ballot->title : ballot->core))
+            tally->after_title++;
         if (tally && looks_like_template(ballot, i)) {
             tally->votes++;
             tally->max_prose = MAX(tally->max_prose, ballot->nodes[i].prose);
@@ -206,7 +202,9 @@ static void vote(const struct learner *learner, const struct page_tree *page, si
 static int compare_votes(const void *a, const void *b)
 {
     const struct path_votes *first = a, *second = b;
-    return first->votes == second->votes ? compare_keys(a, b) : first->votes > second->votes ? -1 : 1;
+    return first->votes == second->votes  ? template_compare_keys(a, b)
+           : first->votes > second->votes ? -1
+                                          : 1;
 }
 
 static void elect(struct learner *learner, struct template *template)
@@ -221,9 +219,10 @@ static void elect(struct learner *learner, struct template *template)
                 .max_prose = 2 * tally->max_prose + PROSE_MARGIN,
                 .is_common = 5 * tally->votes >= template->pages,
                 .has_title = tally->has_title,
+                .follows_title = 2 * tally->after_title > tally->pages,
             };
     }
-    qsort(template->paths, template->count, sizeof *template->paths, compare_keys);
+    qsort(template->paths, template->count, sizeof *template->paths, template_compare_keys);
 }
 
 void template_learn(struct template *template, const struct page_tree *pages, size_t count)
@@ -237,6 +236,7 @@ void template_learn(struct template *template, const struct page_tree *pages, si
     for (size_t i = 0; i < count; i++)
         vote(&learner, &pages[i], i);
     elect(&learner, template);
+    template_learn_phrases(template, pages, count);
     for (size_t i = 0; i < count; i++)
         if (template_fits(template, &pages[i]))
             template->fitting++;

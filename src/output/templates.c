@@ -4,6 +4,7 @@
 
 #include "output/page_record.h"
 #include "output/sorter.h"
+#include "output/template_phrases.h"
 
 enum {
     MAX_SAMPLE_PAGES = 100,
@@ -69,7 +70,7 @@ static bool load(struct templates *templates, str origin, struct template *templ
 {
     templates->stored.len = 0;
     bool ok = templates->keeper->load(templates->keeper->self, origin, &templates->stored, error);
-    template_read(template, buf_str(&templates->stored));
+    template_unpack(template, buf_str(&templates->stored));
     return ok;
 }
 
@@ -96,7 +97,8 @@ static bool still_serves(const struct template *template, const struct page_samp
         if (template_fits(template, page))
             fitting++;
     return template->extractor == extractor && count < GROWTH_TO_RELEARN * (size_t) template->pages &&
-           2 * fitting * template->pages >= template->fitting * count;
+           2 * fitting * template->pages >= template->fitting * count &&
+           !template_is_reworded(template, sample->pages.items, count);
 }
 
 static bool learn_from_sample(struct templates *templates, struct error *error)
@@ -112,8 +114,12 @@ static bool learn_from_sample(struct templates *templates, struct error *error)
         return true;
     template_learn(&template, sample->pages.items, sample->pages.count);
     template.extractor = extractor;
-    return templates->keeper->replace(templates->keeper->self, sample->origin, buf_str(&templates->stored),
-                                      template_bytes(&template), error);
+    struct buf learned = {0};
+    template_pack(&learned, &template);
+    bool ok = templates->keeper->replace(templates->keeper->self, sample->origin, buf_str(&templates->stored),
+                                         buf_str(&learned), error);
+    buf_release(&learned);
+    return ok;
 }
 
 static void release_sample(struct page_sample *sample)

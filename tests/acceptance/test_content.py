@@ -157,6 +157,50 @@ def test_the_fields_of_a_record_beside_its_text_are_no_template(hallpass, serve,
     assert "rights reserved" not in markdown
 
 
+REPLIES = ["Try tray two", "Danke, das geht.", "+1", "好了。", "same here", "Fixed in 1.2.3", "Which floor?"]
+CONTROLS = '<a href="/">Reply</a> <a href="/">Quote</a> <a href="/">Report</a>'
+THREADS = {
+    "blocks": lambda texts: "".join(f'<div><a href="/">ann</a><p>{text}</p>{CONTROLS}</div>' for text in texts),
+    "box": lambda texts: "<div><h2>Talk</h2>" + ("".join(f"<p>{text}</p>" for text in texts) or "<p>Nothing yet</p>")
+                         + f"{CONTROLS}</div>",
+    "items": lambda texts: "<ul>" + "".join(f'<li><a href="/">ann</a> {text} {CONTROLS}' for text in texts) + "</ul>",
+    "rows": lambda texts: "<table>" + "".join(f"<tr><td>{text}<td>{CONTROLS}" for text in texts) + "</table>",
+}
+
+
+@pytest.mark.parametrize("thread", THREADS)
+@pytest.mark.parametrize("count", [lambda n: n % 4, lambda n: int(n % 5 == 0)], ids=["most pages", "few pages"])
+def test_short_replies_without_markup_are_no_template(hallpass, serve, thread, count):
+    replies = {n: [REPLIES[(n + i) % len(REPLIES)] for i in range(count(n))] for n in range(16)}
+    site = serve(handbook(16, beside=lambda n: THREADS[thread](replies[n])))
+    pages = by_path(hallpass.crawl(site.url(), *TEXT), site)
+    assert [(n, text) for n in range(1, 16) for text in replies[n] if text not in pages[f"/n{n}"]["markdown"]] == []
+    assert "Served with care" not in pages["/n5"]["markdown"]
+
+
+@pytest.mark.parametrize("thread", ["blocks", "box"])
+def test_the_first_reply_on_a_site_is_a_change(hallpass, serve, thread):
+    site = serve(handbook(beside=lambda n: THREADS[thread]([])))
+    assert "Nothing yet" not in by_path(hallpass.crawl(site.url(), *TEXT), site)["/n2"]["markdown"]
+    site.routes.update(handbook(beside=lambda n: THREADS[thread](["Done"] if n == 2 else [])))
+    result = hallpass.crawl(site.url(), *TEXT)
+    assert changes(result) == {site.url("/n2"): "changed"} and "Done" in by_path(result, site)["/n2"]["markdown"]
+
+
+def test_a_reworded_footer_is_no_change(hallpass, serve):
+    site = serve(handbook(beside=lambda n: f"<div><p>Open on weekdays.</p><p>Request a{n}f</p>{CONTROLS}</div>"))
+    hallpass.crawl(site.url(), *TEXT)
+    site.routes.update(handbook(beside=lambda n: f"<div><p>Closed today.</p><p>Request {n}c</p>{CONTROLS}</div>"))
+    result = hallpass.crawl(site.url(), *TEXT)
+    assert changes(result) == {} and "Closed" not in by_path(result, site)["/n2"]["markdown"]
+
+
+def test_a_short_reply_is_kept_on_a_site_of_one_page(hallpass, serve):
+    markup = f"<div><h1>Printer</h1><p>{prose(1, 60)}</p></div>{THREADS['blocks'](['Done'])}<div>{CONTROLS}</div>"
+    markdown = only_row(hallpass, serve, markup)["markdown"]
+    assert "Done" in markdown and markdown.count("Quote") == 1
+
+
 def test_a_killed_crawl_gives_the_same_text(hallpass, serve):
     def stalling(request):
         release.wait(30)

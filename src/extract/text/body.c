@@ -184,7 +184,9 @@ static bool is_navigation(const struct finder *finder, uint32_t index, uint32_t 
         return false;
     if (measures->regions & REGION_NAVIGATION)
         return measures->links < finder->measures[0].links || node_at(finder, 0)->prose;
-    return !builder_holds(finder->builder, body, index) && !measures->has_data;
+    /* A short reply has fewer words than the links around it. */
+    return !builder_holds(finder->builder, body, index) && !measures->has_data &&
+           !(index > body && measures->has_remark);
 }
 
 void flag_navigation(struct tree_builder *builder)

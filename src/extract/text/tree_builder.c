@@ -95,6 +95,7 @@ static void end_node(struct tree_builder *builder, uint32_t index)
     measures->next = (uint32_t)builder->measures.count;
     measures->has_title |= node->kind == NODE_H1 && node->end > node->start;
     measures->has_data |= node->kind == NODE_DATA && node->end > node->start;
+    measures->has_remark |= !measures->links && node->prose && !node_is_heading(node);
 }
 
 static void keep_nodes(struct tree_builder *builder, size_t count)
@@ -117,6 +118,7 @@ void builder_close(struct tree_builder *builder, bool is_reshaped)
     outer->controls += measures->controls;
     outer->has_title |= measures->has_title;
     outer->has_data |= measures->has_data;
+    outer->has_remark |= measures->has_remark;
     if (node->end <= node->start)
         keep_nodes(builder, index);
 }

@@ -18,8 +18,9 @@ struct measures {
     uint32_t controls; /* how many of those it has */
     uint16_t regions;  /* enum region */
     uint8_t tag;
-    bool has_title; /* an <h1> */
-    bool has_data;  /* a NODE_DATA */
+    bool has_title;  /* an <h1> */
+    bool has_data;   /* a NODE_DATA */
+    bool has_remark; /* a block of text without links, that is no heading */
 };
 
 /* Zeroed but for the pointers, it is ready for builder_begin(). */
