@@ -148,7 +148,10 @@ static void count_phrase(const struct phrase_index *index, const struct phrase *
 {
     unsigned pages = frequency_of(index, phrase->shape)->pages;
     bool is_constant = pages > MAX_OWN_PAGES && 4 * pages >= 3 * peers;
-    bool is_own = frequency_of(index, phrase->exact)->pages <= MAX_OWN_PAGES;
+    unsigned exact_pages = frequency_of(index, phrase->exact)->pages;
+    bool is_own = exact_pages <= MAX_OWN_PAGES;
+    if (is_own || 2 * exact_pages < peers)
+        counts->rare++;
     counts->size += phrase->size;
     if (is_own)
         counts->own_size += phrase->is_link ? phrase->size / LINK_DISCOUNT : phrase->size;
@@ -169,6 +172,7 @@ static void add_counts(struct phrase_counts *sum, const struct phrase_counts *pa
     sum->varying += part->varying;
     sum->constant_links += part->constant_links;
     sum->numbers += part->numbers;
+    sum->rare += part->rare;
     sum->links += part->links;
 }
 

@@ -13,6 +13,7 @@ struct phrase_counts {
     uint32_t size;     /* all bytes */
     uint32_t varying;  /* phrases outside links that are not the same, digits aside, on most pages */
     uint32_t numbers;  /* those that differ in their digits alone */
+    uint32_t rare;     /* phrases, in links too, that most pages lack, digits and all */
     uint32_t constant_links;
     uint32_t links;
 };

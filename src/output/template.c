@@ -43,11 +43,11 @@ bool template_fits(const struct template *template, const struct page_tree *page
 }
 
 static bool is_furniture(const struct template *template, const struct page_tree *page,
-                         const struct tree_node *node)
+                         const struct tree_node *node, const struct page_titles *titles)
 {
-    const struct template_path *known = match(template, page, node);
-    return known && !(node->flags & (NODE_MAIN | NODE_COMMENTS)) &&
-           template_expects(template, known, tree_markdown_of(page, node));
+    return match(template, page, node) && !(node->flags & (NODE_MAIN | NODE_COMMENTS)) &&
+           template_expects(template,
+                            &(struct element_text){node->path, tree_markdown_of(page, node), *titles});
 }
 
 void template_apply(const struct template *template, struct page_tree *page)
@@ -55,9 +55,10 @@ void template_apply(const struct template *template, struct page_tree *page)
     if (!template_fits(template, page))
         return;
     VEC(struct tree_node *) outermost = {0};
+    struct page_titles titles = page_titles_of(page);
     size_t covered = 0, end = 0;
     VEC_EACH (node, &page->nodes) {
-        if (node->start >= end && is_furniture(template, page, node)) {
+        if (node->start >= end && is_furniture(template, page, node, &titles)) {
             VEC_PUSH(&outermost, node);
             covered += node->end - node->start;
             end = node->end;

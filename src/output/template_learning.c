@@ -78,7 +78,7 @@ static size_t find_title(const struct ballot *ballot)
     size_t title = 0;
     for (size_t i = 1; i < ballot->count; i++) {
         const struct tree_node *node = &ballot->nodes[i];
-        bool is_telling = ballot->counts[i].own_size || ballot->counts[i].varying;
+        bool is_telling = ballot->counts[i].rare || ballot->counts[i].varying;
         if (node_is_heading(node) && is_telling && (!title || node->kind < ballot->nodes[title].kind))
             title = i;
     }

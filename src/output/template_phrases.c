@@ -4,23 +4,31 @@
 #include "output/phrases.h"
 
 enum {
+    MAX_TITLE_LENGTH = 1000,
     MAX_NAMES = 3, /* a bar may name the previous page, the next, and the one above */
 };
 
-/* A phrase outside links. */
+/* A phrase outside links and headings. */
 struct statement {
+    str text;
     uint32_t key;   /* a hash of its element's path and of its words, but for those with digits */
     bool is_remark; /* a sentence or a whole line, where a name or a date is neither */
-};
-
-struct element_text {
-    uint32_t path; /* first, as the key */
-    str markdown;
 };
 
 typedef VEC(struct element_text) element_list;
 
 /* --- One element. --- */
+
+struct page_titles page_titles_of(const struct page_tree *page)
+{
+    struct page_titles titles = {0};
+    size_t count = 0;
+    for (enum node_kind kind = NODE_H1; kind <= NODE_H6 && count < MAX_TITLES; kind++)
+        VEC_EACH (node, &page->nodes)
+            if (node->kind == kind && count < MAX_TITLES)
+                titles.markdown[count++] = str_head(tree_markdown_of(page, node), MAX_TITLE_LENGTH);
+    return titles;
+}
 
 static bool is_in_word(char c)
 {
@@ -41,6 +49,34 @@ static str take_word(str *text, size_t *digits)
     return word;
 }
 
+/* The next word with a digit, or an empty one. */
+static str take_number(str *text)
+{
+    size_t digits = 0;
+    str word;
+    while ((word = take_word(text, &digits)).len && !digits)
+        continue;
+    return word;
+}
+
+static uint64_t hash_words(str text, uint64_t hash)
+{
+    size_t digits;
+    for (str word; (word = take_word(&text, &digits)).len;)
+        hash = digits ? hash : hash64(word, hash);
+    return hash;
+}
+
+/* A year or a time of day. */
+static bool has_date(str text)
+{
+    uint64_t value;
+    for (str number; (number = take_number(&text)).len;)
+        if (str_to_u64(number, &value) && (number.len == strlen("1999") || str_starts(text, S(":"))))
+            return true;
+    return false;
+}
+
 static bool ends_sentence(str text)
 {
     text = str_trim(text);
@@ -48,35 +84,57 @@ static bool ends_sentence(str text)
            str_ends(text, S("！")) || str_ends(text, S("？"));
 }
 
-/* False if the phrase has no word. */
-static bool read_statement(uint32_t path, str phrase, bool is_line, struct statement *statement)
-{
-    uint64_t key = path;
-    bool has_word = false, has_date = false;
-    size_t digits;
-    for (str rest = phrase, word; (word = take_word(&rest, &digits)).len; has_word = true) {
-        key = digits ? key : hash64(word, key);
-        has_date |= digits == word.len && (digits == strlen("1999") || str_starts(rest, S(":")));
-    }
-    *statement = (struct statement){(uint32_t)key, !has_date && !str_starts(phrase, S("#")) &&
-                                                       (is_line || ends_sentence(phrase))};
-    return has_word;
-}
-
 /* Reads on from `*offset`. */
-static bool next_statement(struct element_text element, size_t *offset, struct statement *statement)
+static bool next_statement(const struct element_text *element, size_t *offset, struct statement *statement)
 {
-    str all = element.markdown;
+    str all = element->markdown;
     while (*offset < all.len) {
         str rest = str_skip(all, *offset);
         bool starts_line = !*offset || all.ptr[*offset - 1] == '\n', is_link;
-        str phrase = phrase_take(&rest, &is_link);
-        size_t end = *offset + phrase.len;
+        str phrase = phrase_take(&rest, &is_link), words = phrase;
+        size_t end = *offset + phrase.len, digits;
         *offset = all.len - rest.len;
+        if (is_link || (starts_line && str_starts(phrase, S("#"))) || !take_word(&words, &digits).len)
+            continue;
         bool is_line = starts_line && (end == all.len || all.ptr[end] == '\n');
-        if (!is_link && read_statement(element.path, phrase, is_line, statement))
+        *statement = (struct statement){phrase, (uint32_t)hash_words(phrase, element->path),
+                                        (is_line || ends_sentence(phrase)) && !has_date(phrase)};
+        return true;
+    }
+    return false;
+}
+
+/* As a table of contents and a trail do. */
+static bool repeats_title(const struct element_text *element, const struct statement *statement)
+{
+    bool is_link;
+    for (size_t i = 0; i < MAX_TITLES && element->titles.markdown[i].len; i++) {
+        uint64_t key = element->path;
+        for (str rest = element->titles.markdown[i]; rest.len;)
+            key = hash_words(phrase_take(&rest, &is_link), key);
+        if ((uint32_t)key == statement->key)
             return true;
     }
+    return false;
+}
+
+static bool has_number(str text, str number)
+{
+    while (text.len)
+        if (str_eq(take_number(&text), number))
+            return true;
+    return false;
+}
+
+/* Most numbers are clocks and counters, but records too may differ in nothing else. */
+static bool has_number_of_title(const struct element_text *element, const struct statement *statement)
+{
+    bool is_link;
+    for (size_t i = 0; i < MAX_TITLES; i++)
+        for (str rest = element->titles.markdown[i]; rest.len;)
+            for (str phrase = phrase_take(&rest, &is_link), number; (number = take_number(&phrase)).len;)
+                if (has_number(statement->text, number))
+                    return true;
     return false;
 }
 
@@ -86,20 +144,20 @@ static bool is_usual(const struct template *template, uint32_t key)
 }
 
 /* How many unusual phrases it has; more than MAX_NAMES if one is a remark. */
-static size_t count_names(const struct template *template, struct element_text element)
+static size_t count_names(const struct template *template, const struct element_text *element)
 {
     struct statement statement;
     size_t names = 0;
     for (size_t offset = 0; names <= MAX_NAMES && next_statement(element, &offset, &statement);)
-        if (!is_usual(template, statement.key))
+        if (!is_usual(template, statement.key) && !repeats_title(element, &statement))
             names = statement.is_remark ? MAX_NAMES + 1 : names + 1;
     return names;
 }
 
-bool template_expects(const struct template *template, const struct template_path *path, str markdown)
+bool template_expects(const struct template *template, const struct element_text *element)
 {
-    return !path->follows_title ||
-           count_names(template, (struct element_text){path->path, markdown}) <= path->names;
+    const struct template_path *path = template_find(template, element->path);
+    return !path->follows_title || count_names(template, element) <= path->names;
 }
 
 /* --- The elements of one path. --- */
@@ -116,10 +174,12 @@ static element_list elements_below_titles(const struct template *template, const
 {
     element_list elements = {0};
     for (size_t i = 0; i < count; i++) {
+        struct page_titles titles = page_titles_of(&pages[i]);
         VEC_EACH (node, &pages[i].nodes) {
             const struct template_path *path = template_find(template, node->path);
             if (path && path->follows_title)
-                VEC_PUSH(&elements, (struct element_text){node->path, tree_markdown_of(&pages[i], node)});
+                VEC_PUSH(&elements,
+                         (struct element_text){node->path, tree_markdown_of(&pages[i], node), titles});
         }
     }
     sort_keys(elements.items, elements.count, sizeof *elements.items);
@@ -136,30 +196,50 @@ static size_t count_peers(const element_list *elements, size_t start)
 }
 
 struct phrase_use {
-    uint32_t key, element;
+    uint32_t key, element; /* first, as it sorts */
+    struct statement statement;
 };
 
 static int compare_uses(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(struct phrase_use));
+    return memcmp(a, b, offsetof(struct phrase_use, statement));
 }
 
-/* Those that two thirds of the elements have. */
+/* Two thirds of the elements have it, and its numbers neither follow the title's nor count a thread's
+ * entries. */
+static bool is_usual_among(const struct element_text *peers, size_t peer_count, const struct phrase_use *uses,
+                           size_t count)
+{
+    size_t users = 0, numbered = 0;
+    for (const struct phrase_use *use = uses; use < uses + count; use++) {
+        const struct statement *statement = &use->statement;
+        str words = statement->text;
+        if (use == uses || use->element != use[-1].element) {
+            users++;
+            if (has_number_of_title(&peers[use->element], statement))
+                numbered++;
+        } else if (statement->is_remark && take_number(&words).len &&
+                   !str_eq(statement->text, use[-1].statement.text)) {
+            return false;
+        }
+    }
+    return 3 * users >= 2 * peer_count && 3 * numbered < 2 * users;
+}
+
 static void add_usual_phrases(struct template *template, const struct element_text *peers, size_t count)
 {
     VEC(struct phrase_use) uses = {0};
     struct statement statement;
     for (size_t i = 0; i < count; i++)
-        for (size_t offset = 0; next_statement(peers[i], &offset, &statement);)
-            VEC_PUSH(&uses, (struct phrase_use){statement.key, (uint32_t)i});
+        for (size_t offset = 0; next_statement(&peers[i], &offset, &statement);)
+            VEC_PUSH(&uses, (struct phrase_use){statement.key, (uint32_t)i, statement});
     if (uses.count)
         qsort(uses.items, uses.count, sizeof *uses.items, compare_uses);
     for (size_t start = 0, end = 0; start < uses.count; start = end) {
-        size_t users = 1;
-        while (++end < uses.count && uses.items[end].key == uses.items[start].key)
-            if (uses.items[end].element != uses.items[end - 1].element)
-                users++;
-        if (3 * users >= 2 * count && template->phrase_count < MAX_TEMPLATE_PHRASES)
+        while (end < uses.count && uses.items[end].key == uses.items[start].key)
+            end++;
+        if (template->phrase_count < MAX_TEMPLATE_PHRASES &&
+            is_usual_among(peers, count, &uses.items[start], end - start))
             template->phrases[template->phrase_count++] = uses.items[start].key;
     }
     VEC_RELEASE(&uses);
@@ -171,7 +251,7 @@ static uint8_t usual_names(const struct template *template, const struct element
 {
     size_t with[MAX_NAMES + 2] = {0};
     for (size_t i = 0; i < count; i++)
-        with[count_names(template, peers[i])]++;
+        with[count_names(template, &peers[i])]++;
     for (uint8_t names = 1; names <= MAX_NAMES; names++)
         if (3 * with[names] >= 2 * count)
             return names;
@@ -181,10 +261,9 @@ static uint8_t usual_names(const struct template *template, const struct element
 static bool is_mostly_expected(const struct template *template, const struct element_text *peers,
                                size_t count)
 {
-    const struct template_path *path = template_find(template, peers->path);
     size_t expected = 0;
     for (size_t i = 0; i < count; i++)
-        if (template_expects(template, path, peers[i].markdown))
+        if (template_expects(template, &peers[i]))
             expected++;
     return 2 * expected >= count;
 }

@@ -187,6 +187,22 @@ def test_the_first_reply_on_a_site_is_a_change(hallpass, serve, thread):
     assert changes(result) == {site.url("/n2"): "changed"} and "Done" in by_path(result, site)["/n2"]["markdown"]
 
 
+def test_records_that_differ_only_in_numbers_and_are_quoted_in_lists_keep_their_text(hallpass, serve):
+    def page(numbers):
+        notes = "".join(f'<div><div><h2><a href="/n{n}">Note {n}</a></h2></div><div><p>Order {n} is paid.</p></div>'
+                        f"<div>{CONTROLS}</div></div>" for n in numbers)
+        return document(f'<main><div>{CONTROLS}</div><div>{notes}<a href="/a">A</a> <a href="/b">B</a></div></main>')
+
+    site = serve({**{path: page(range(20)) for path in ("/", "/a", "/b")}, **{f"/n{n}": page([n]) for n in range(20)}})
+    pages = by_path(hallpass.crawl(site.url(), *TEXT), site)
+    assert pages["/n7"]["markdown"].startswith(f"## [Note 7]({site.url('/n7')})\n\nOrder 7 is paid.")
+
+
+def test_replies_that_differ_only_in_numbers_are_kept(hallpass, serve):
+    site = serve(handbook(beside=lambda n: THREADS["box"]([f"Tried port {n + i}0" for i in range(1 + n % 2)])))
+    assert "Tried port 40" in by_path(hallpass.crawl(site.url(), *TEXT), site)["/n4"]["markdown"]
+
+
 def test_a_reworded_footer_is_no_change(hallpass, serve):
     site = serve(handbook(beside=lambda n: f"<div><p>Open on weekdays.</p><p>Request a{n}f</p>{CONTROLS}</div>"))
     hallpass.crawl(site.url(), *TEXT)
