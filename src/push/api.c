@@ -37,11 +37,6 @@ void api_close(struct api *api)
     arena_release(&api->arena);
 }
 
-str api_text(const json_t *object, const char *name)
-{
-    return str_of(json_string_value(json_object_get(object, name)));
-}
-
 bool api_back_off(struct api *api, unsigned *retries)
 {
     double asked = response_retry_after(&api->call.response);

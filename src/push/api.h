@@ -29,6 +29,3 @@ struct api_request {
 bool api_send(struct api *api, struct api_request request, struct error *error);
 /* Waits before another try. False if --retries allows none. */
 bool api_back_off(struct api *api, unsigned *retries);
-
-/* Empty unless the object has a string of that name. */
-str api_text(const json_t *object, const char *name);

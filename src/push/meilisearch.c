@@ -1,4 +1,5 @@
 /* Meilisearch answers a write with a task, which succeeds or fails later, and as a whole. */
+#include "model/json.h"
 #include "push/engine.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
 
 static bool says_no_index(const json_t *cause)
 {
-    return str_eq(api_text(cause, "code"), S("index_not_found"));
+    return str_eq(json_text_at(cause, "code"), S("index_not_found"));
 }
 
 static const char *index_path(struct api *api, const char *rest)
@@ -41,7 +42,7 @@ static bool await_task(struct api *api, struct error *error)
         seconds_left -= pause / 1000.0;
         if (!api_send(api, poll, error))
             return fail_at(error, "%s", poll.path);
-        if (!str_is_one_of(api_text(api->answer, "status"), "enqueued processing"))
+        if (!str_is_one_of(json_text_at(api->answer, "status"), "enqueued processing"))
             return true;
     }
     return fail_with(error, FAULT_INCOMPLETE, "%s has not ended yet; a longer --timeout waits longer",
@@ -51,10 +52,10 @@ static bool await_task(struct api *api, struct error *error)
 static bool check_task(const json_t *task, bool is_deletion, struct error *error)
 {
     const json_t *cause = json_object_get(task, "error");
-    if (str_eq(api_text(task, "status"), S("succeeded")) || (is_deletion && says_no_index(cause)))
+    if (str_eq(json_text_at(task, "status"), S("succeeded")) || (is_deletion && says_no_index(cause)))
         return true;
     return fail_with(error, FAULT_INCOMPLETE, "its task ended as '%.*s': %.*s",
-                     STR_ARG(api_text(task, "status")), STR_ARG(api_text(cause, "message")));
+                     STR_ARG(json_text_at(task, "status")), STR_ARG(json_text_at(cause, "message")));
 }
 
 static void write_array(struct buf *out, const struct operation *operations, size_t count)

@@ -1,4 +1,5 @@
 /* The bulk API of OpenSearch and Elasticsearch, which answers 200 and then tells of each operation. */
+#include "model/json.h"
 #include "push/engine.h"
 
 /* Otherwise a first title that looks like a date would have all other titles rejected. */
@@ -13,7 +14,7 @@ static bool prepare(struct api *api)
         const json_t *count = json_object_get(api->answer, "count");
         return json_is_integer(count) && json_integer_value(count) == 0;
     }
-    if (!str_eq(api_text(json_object_get(api->answer, "error"), "type"), S("index_not_found_exception")))
+    if (!str_eq(json_text_at(json_object_get(api->answer, "error"), "type"), S("index_not_found_exception")))
         return false;
     api_send(api, (struct api_request){"PUT", index, .body = INDEX_SETTINGS}, &ignored);
     return true;
@@ -32,9 +33,9 @@ static void read_item(struct api *api, const json_t *item, struct operation *ope
     if (status / 100 == 2 || (status == 404 && !operation->document.len))
         operation->is_done = true;
     else if (status != 429 && status < 500)
-        operation->rejection =
-            str_of(arena_printf(&api->arena, "%d %.*s: %.*s", (int)status, STR_ARG(api_text(cause, "type")),
-                                STR_ARG(api_text(cause, "reason"))));
+        operation->rejection = str_of(arena_printf(&api->arena, "%d %.*s: %.*s", (int)status,
+                                                   STR_ARG(json_text_at(cause, "type")),
+                                                   STR_ARG(json_text_at(cause, "reason"))));
 }
 
 static bool read_results(struct api *api, struct operation *operations, size_t count, struct error *error)

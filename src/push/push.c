@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/log.h"
+#include "model/json.h"
 #include "output/page_lines.h"
 #include "push/batch.h"
 
@@ -57,9 +58,9 @@ static bool note_gone(struct push *push, str line, struct error *error)
 {
     (void)error;
     json_t *change = json_loadb(line.ptr, line.len, 0, NULL);
-    if (str_eq(api_text(change, "change"), S("gone"))) {
+    if (str_eq(json_text_at(change, "change"), S("gone"))) {
         struct buf id = {0};
-        page_add_id(&id, EVP_sha256(), api_text(change, "url"));
+        page_add_id(&id, EVP_sha256(), json_text_at(change, "url"));
         ledger_item(&push->ledger, buf_str(&id));
         buf_release(&id);
     }

@@ -50,17 +50,14 @@ bool needs_escape(char before, str text, bool is_in_link)
     }
 }
 
-static size_t count_leading(str text, const char *characters)
+static str after_any_of(str text, const char *characters)
 {
-    size_t count = 0;
-    while (count < text.len && strchr(characters, text.ptr[count]))
-        count++;
-    return count;
+    return str_between(skip_any_of(text.ptr, end_of(text), characters), end_of(text));
 }
 
-static bool is_word_end(str line, size_t offset)
+static bool ends_word(str rest)
 {
-    return offset == line.len || line.ptr[offset] == ' ';
+    return !rest.len || rest.ptr[0] == ' ';
 }
 
 size_t line_escape_offset(str line)
@@ -69,15 +66,16 @@ size_t line_escape_offset(str line)
         return STR_NONE;
     char first = line.ptr[0];
     if (ascii_is_digit(first)) {
-        size_t digits = count_leading(line, "0123456789");
-        bool is_item = digits <= MAX_ITEM_NUMBER && count_leading(str_head(str_skip(line, digits), 1), ".)");
-        return is_item && is_word_end(line, digits + 1) ? digits : STR_NONE;
+        str rest = after_any_of(line, "0123456789");
+        size_t digits = line.len - rest.len;
+        bool is_item = digits <= MAX_ITEM_NUMBER && (str_take(&rest, S(".")) || str_take(&rest, S(")")));
+        return is_item && ends_word(rest) ? digits : STR_NONE;
     }
     if (first == '[')
         return str_starts(str_skip(line, str_find_char(line, ']')), S("]:")) ? 0 : STR_NONE;
-    bool starts_block = first == '>' || ((first == '-' || first == '+') && is_word_end(line, 1)) ||
-                        (first == '#' && is_word_end(line, count_leading(line, "#")));
-    return starts_block || count_leading(line, "-=|: ") == line.len ? 0 : STR_NONE;
+    bool starts_block = first == '>' || ((first == '-' || first == '+') && ends_word(str_skip(line, 1))) ||
+                        (first == '#' && ends_word(after_any_of(line, "#")));
+    return starts_block || !after_any_of(line, "-=|: ").len ? 0 : STR_NONE;
 }
 
 static block_marks mark_unsafe_in_url(block bytes)
@@ -111,7 +109,7 @@ size_t longest_backtick_run(str text)
 {
     size_t longest = 0;
     while ((text = str_skip(text, str_find_char(text, '`'))).len) {
-        size_t run = count_leading(text, "`");
+        size_t run = text.len - after_any_of(text, "`").len;
         longest = MAX(longest, run);
         text = str_skip(text, run);
     }

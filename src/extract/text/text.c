@@ -181,11 +181,6 @@ static enum checkpoint start_inline(struct reader *reader, const struct token *t
     return mark;
 }
 
-static str attributes_of(const struct reader *reader, const struct token *tag)
-{
-    return str_between(end_of(tag->name), reader->tokenizer.at);
-}
-
 /* Where Markdown is indented or set in cells, nothing can be cut from it later. */
 static bool can_cut_later(const struct reader *reader, const struct token *tag)
 {
@@ -227,7 +222,8 @@ static void write_field(struct reader *reader, const struct token *tag)
 /* Also sets `*state`. */
 static unsigned judge_element(struct reader *reader, const struct token *tag, struct override_state *state)
 {
-    *state = overrides_step(&reader->source->selectors, *state, tag->name, attributes_of(reader, tag));
+    *state = overrides_step(&reader->source->selectors, *state, tag->name,
+                            tag_attributes(&reader->tokenizer, tag));
     bool is_field = tag->tag == TAG_INPUT || tag->tag == TAG_TEXTAREA || tag->tag == TAG_SELECT;
     if (is_field && reader->wants_content &&
         overrides_apply(&reader->source->selectors, *state, 0) != REGION_UNSEEN)
@@ -310,9 +306,9 @@ static void select_root(struct reader *reader, enum tag tag, str attributes)
 static void read_head(struct reader *reader, const struct token *tag)
 {
     if (tag->tag == TAG_HTML || tag->tag == TAG_BODY)
-        select_root(reader, tag->tag, attributes_of(reader, tag));
+        select_root(reader, tag->tag, tag_attributes(&reader->tokenizer, tag));
     if (tag->tag == TAG_HTML || tag->tag == TAG_META || tag->tag == TAG_SCRIPT)
-        reader->is_article |= metadata_read(reader->source, tag, attributes_of(reader, tag));
+        reader->is_article |= metadata_read(reader->source, tag, tag_attributes(&reader->tokenizer, tag));
 }
 
 static bool opens_element(const struct reader *reader, const struct token *tag)
