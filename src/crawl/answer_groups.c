@@ -3,18 +3,57 @@
 #include "crawl/task.h"
 
 enum {
-    MAX_SAMPLES = 16
+    MAX_SAMPLES = 16,
+    MIN_SWEEP = 4096, /* spent groups */
 };
+
+/* Rebuilds `map` without the values that `frees` has freed. */
+static void sweep(struct map *map, bool (*frees)(void *value, bool is_last), bool is_last)
+{
+    struct map kept = {0};
+    for (struct map_slot *slot = NULL; (slot = map_next(map, slot));)
+        if (!frees(slot->value, is_last))
+            map_put(&kept, slot->key)->value = slot->value;
+    map_release(map);
+    *map = kept;
+}
+
+static bool free_group(void *value, bool is_last)
+{
+    struct answer_group *group = value;
+    if (!is_last && !group->is_spent)
+        return false;
+    group->family->groups--;
+    free(group);
+    return true;
+}
+
+static bool free_family(void *value, bool is_last)
+{
+    struct answer_family *family = value;
+    if (!is_last && (family->groups || family->probe != PROBE_NONE))
+        return false;
+    witness_release(&family->witness);
+    free(family);
+    return true;
+}
+
+void answer_groups_retire(struct answer_groups *groups, struct answer_group *group)
+{
+    group->is_spent = true;
+    if (++groups->spent < MAX(MIN_SWEEP, groups->groups.count / 2))
+        return;
+    groups->spent = 0;
+    sweep(&groups->groups, free_group, false);
+    sweep(&groups->families, free_family, false);
+}
 
 void answer_groups_release(struct answer_groups *groups)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&groups->families, slot));)
-        witness_release(&((struct answer_family *)slot->value)->witness);
+    sweep(&groups->groups, free_group, true);
+    sweep(&groups->families, free_family, true);
     witness_release(&groups->refusal_family.witness);
     witness_release(&groups->latest);
-    map_release(&groups->families);
-    map_release(&groups->groups);
-    arena_release(&groups->arena);
 }
 
 struct answer_family *answer_groups_family(struct answer_groups *groups, const struct revision *revision)
@@ -23,7 +62,7 @@ struct answer_family *answer_groups_family(struct answer_groups *groups, const s
         return &groups->refusal_family;
     struct map_slot *slot = map_put(&groups->families, BYTES_OF(revision->signature.shape));
     if (!slot->value) {
-        struct answer_family *family = slot->value = ARENA_NEW(&groups->arena, struct answer_family);
+        struct answer_family *family = slot->value = mem_alloc(sizeof *family);
         *family = (struct answer_family){.kind = revision->kind, .first = revision->signature};
         witness_copy(&family->witness, &groups->latest);
     }
@@ -44,14 +83,16 @@ void answer_group_count(struct answer_group *group, const struct task *task, boo
 }
 
 static struct answer_group *group_of(struct answer_groups *groups, const struct revision *revision,
-                                     const struct answer_family *family)
+                                     struct answer_family *family)
 {
     if (revision->kind == REVISION_REFUSAL)
         return &groups->refusals;
     uint64_t key[] = {signature_hash(&revision->signature, family->volatile_values), family->volatile_values};
     struct map_slot *slot = map_put(&groups->groups, BYTES_OF(key));
-    if (!slot->value)
-        slot->value = ARENA_NEW(&groups->arena, struct answer_group);
+    if (!slot->value) {
+        slot->value = mem_zeroed(1, sizeof(struct answer_group));
+        family->groups++;
+    }
     return slot->value;
 }
 
@@ -61,6 +102,7 @@ void answer_groups_join(struct answer_groups *groups, struct task *task)
     struct answer_family *family = answer_groups_family(groups, revision);
     revision->group = group_of(groups, revision, family);
     revision->group->family = family;
+    revision->group->is_spent = false;
     answer_group_count(revision->group, task, revision->may_be_unchanged);
 }
 
@@ -78,7 +120,7 @@ void answer_group_sample(struct task *task, struct output *output)
 {
     struct revision *revision = task->revision;
     struct answer_group *group = revision->group;
-    if (revision->is_sampled || group->turned < 2 || group->samples == MAX_SAMPLES)
+    if (revision->is_sampled || group->pages < MIN_ALIKE || group->samples == MAX_SAMPLES)
         return;
     revision->is_sampled = true;
     group->samples++;

@@ -19,6 +19,7 @@ struct answer_family {
         PROBE_DONE
     } probe;
     value_set volatile_values;
+    size_t groups;
     struct witness witness; /* the last sound page before the first of them */
 };
 
@@ -29,6 +30,7 @@ struct answer_group {
     uint64_t turned;     /* of those, the ones that were something else before */
     uint64_t first_hash; /* of the first one's copy */
     bool has_start;
+    bool is_spent; /* its one answer has gone on */
 
     /* What a sample of their copies has shown. */
     unsigned samples;
@@ -42,13 +44,16 @@ struct answer_groups {
     struct answer_group faults, refusals;
     struct answer_family refusal_family;
     struct witness latest; /* for the next family */
-    struct arena arena;
+    size_t spent;
 };
 
 void answer_groups_release(struct answer_groups *groups);
 struct answer_family *answer_groups_family(struct answer_groups *groups, const struct revision *revision);
 /* Sets the group of the task's revision. Once a family has volatile values, all its groups are new ones. */
 void answer_groups_join(struct answer_groups *groups, struct task *task);
+/* For a group whose one answer has gone on. Such groups are freed in batches, so that memory stays bounded.
+ */
+void answer_groups_retire(struct answer_groups *groups, struct answer_group *group);
 /* For a task that has no revision, or needs no group. */
 void answer_group_count(struct answer_group *group, const struct task *task, bool may_be_unchanged);
 /* Compares the task's copy with its answer, unless its group has enough samples. It may read the file. */

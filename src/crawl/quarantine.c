@@ -176,6 +176,16 @@ static void let_go(struct quarantine *quarantine, struct task *task)
     quarantine->release(task);
 }
 
+static void let_go_early(struct quarantine *quarantine, struct task *task)
+{
+    struct answer_group *lone = may_have_like(task->revision) ? NULL : task->revision->group;
+    if (lone && task->is_copied_page)
+        quarantine->sound_pages++;
+    let_go(quarantine, task);
+    if (lone)
+        answer_groups_retire(&quarantine->groups, lone);
+}
+
 static void let_all_go(struct quarantine *quarantine, struct list *tasks)
 {
     struct list taken = list_take(tasks);
@@ -215,9 +225,7 @@ void quarantine_poll(struct quarantine *quarantine)
                    (may_have_like(oldest->revision) || oldest->revision->has_collapsed)) {
             list_append(&quarantine->alike, list_shift(&quarantine->recent));
         } else {
-            if (oldest->is_copied_page && !may_have_like(oldest->revision))
-                quarantine->sound_pages++;
-            let_go(quarantine, task_at(list_shift(&quarantine->recent)));
+            let_go_early(quarantine, task_at(list_shift(&quarantine->recent)));
         }
     }
 }
