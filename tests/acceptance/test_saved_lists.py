@@ -37,3 +37,9 @@ def test_a_space_that_can_only_be_a_part_of_the_url_is_kept(hallpass, serve, lin
     site = serve(gate=lambda request: page("content"))
     hallpass.crawl("-i", hallpass.write("urls.txt", line.format(site.origin)))
     assert [target.removesuffix(".pdf") for target in site.fetched()] == ["/Annual%20report"]
+
+
+def test_a_table_with_only_its_heading_has_no_start_url(hallpass, serve):
+    site = serve()
+    result = hallpass.crawl("-i", hallpass.write("urls.csv", "Title,URL,Updated\r\n"), "--proxy", site.origin)
+    assert (result.code, "has no start URL" in result.stderr) == (2, True)

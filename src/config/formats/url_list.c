@@ -125,17 +125,23 @@ struct url_list url_list_of(struct source source)
     return list;
 }
 
+static bool mentions_one_of(str text, const char *words)
+{
+    for (str word; (word = word_next(&text)).len;)
+        if (str_is_one_of(word, words))
+            return true;
+    return false;
+}
+
 static bool is_heading(const struct url_list *list, const struct row *row, str line)
 {
     if (!list->has_addresses)
-        return str_is_one_of(row->url, "url urls");
+        return row->cells > 1 ? mentions_one_of(line, "url urls") : str_is_one_of(row->url, "url urls");
     if (str_starts_nocase(line, S("sep=")) ||
         (list->separator && str_find_char(line, list->separator) != STR_NONE))
         return true;
-    for (str rest = row->url, word; (word = word_next(&rest)).len;)
-        if (str_is_one_of(word, HEADER_WORDS))
-            return true;
-    return row->cells > 1 || str_find_char(row->url, ' ') != STR_NONE;
+    return mentions_one_of(row->url, HEADER_WORDS) || row->cells > 1 ||
+           str_find_char(row->url, ' ') != STR_NONE;
 }
 
 static bool ends_in_extension(str text)
