@@ -81,10 +81,10 @@ struct login {
     bool saw_authenticated_page; /* some page of the site then looked logged in */
     struct url last_stop;        /* where the forms led, if that is a plain page of the site */
     unsigned last_stop_indicators;
+    enum page_kind page_kind; /* of the last page of the site, unless an earlier one was PAGE_CONTENT */
     str site_error;
     int error_status; /* of an error that answered a form; or 0 */
     bool wants_new_password, has_further_question;
-    enum page_kind page_kind; /* of the last page of the site, unless an earlier one was PAGE_CONTENT */
 };
 
 /* An answer, with what it shows. */

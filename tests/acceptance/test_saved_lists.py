@@ -25,7 +25,7 @@ def test_a_saved_list_is_read_rightly_or_refused(hallpass, serve, text):
         assert (result.code, site.fetched()) == (0, wanted)
 
 
-@pytest.mark.parametrize("rest", ["/a Handbook", "/a.html plan.pdf", "/ Front page", "/a?id=3 - Prices", "/a\u00a0Rota"])
+@pytest.mark.parametrize("rest", ["/a Handbook", "/a.html plan.pdf", "/ Home", "/a?id=3 - Prices", "/a\u00a0Rota"])
 def test_a_title_after_a_space_is_refused_with_its_line(hallpass, serve, rest):
     site = serve()
     result = hallpass.crawl("-i", hallpass.write("urls.txt", f"{site.url('/b')}\n{site.url(rest)}\n"))

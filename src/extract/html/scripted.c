@@ -43,12 +43,17 @@ enum callee_meaning scripted_meaning_of(struct script_reader *reader, str callee
     return callee.len ? script_functions_meaning(functions_of_page(reader), callee) : CALLEE_UNKNOWN;
 }
 
+/* Whether the code only calls the function that spells it out. */
+static bool is_in_function(const struct script_address *address)
+{
+    return address->use != USE_ARGUMENT && address->callee.len;
+}
+
 /* A click that stays on the page, or that hands a record a value, is there to do something. */
 static bool is_control(const struct code *code, const struct script_address *address,
                        enum callee_meaning callee)
 {
-    bool is_in_function = address->use != USE_ARGUMENT && address->callee.len;
-    if (address->use == USE_CONTENT || callee == CALLEE_REQUESTS || is_in_function)
+    if (address->use == USE_CONTENT || callee == CALLEE_REQUESTS || is_in_function(address))
         return true;
     return (code->is_button || callee == CALLEE_SHOWS) && text_has_digit(address->text) &&
            address_passes_value(address->text);
@@ -85,7 +90,7 @@ static bool describe_automatic(const struct code *code, const struct script_addr
 static str string_value(struct source *source, struct code *code, const struct script_address *address,
                         str text)
 {
-    if (address->use != USE_ARGUMENT && address->callee.len)
+    if (is_in_function(address))
         return script_string_value(source, text, IN_RAW_TEXT, false);
     return script_string_value(source, compound_raw_part(&code->value, text), code->context,
                                code->value.is_url);
@@ -281,12 +286,10 @@ static void read_attribute(struct script_reader *reader, const struct token *tag
                            const struct html_attribute *attribute)
 {
     str name = attribute->name, value = trimmed(attribute->value);
-    if (attribute->id == ATTRIBUTE_HREF && is_script_url(value))
+    if (attribute->id == ATTRIBUTE_HREF ? is_script_url(value) : is_click_handler(name))
         read_handler(reader, tag, value, true);
     else if (attribute->id != ATTRIBUTE_OTHER)
         return;
-    else if (is_click_handler(name))
-        read_handler(reader, tag, value, true);
     else if (str_eq_nocase(name, S("onload")) &&
              (tag->tag == TAG_BODY || str_eq_nocase(tag->name, S("frameset"))))
         read_handler(reader, tag, value, false);
