@@ -30,7 +30,7 @@ static const struct {
     char *arguments[MAX_ARGUMENTS];
 } tools[TOOL_COUNT] = {
     [TOOL_PDFTOTEXT] = {"poppler-utils",
-                        {"pdftotext", "-q", "-htmlmeta", "-enc", "UTF-8", "/dev/stdin", "-"}},
+                        {"pdftotext", "-q", "-bbox-layout", "-enc", "UTF-8", "/dev/stdin", "-"}},
     [TOOL_ANTIWORD] = {"antiword", {"antiword", "-x", "db", "/dev/stdin"}},
     [TOOL_XLS2CSV] = {"catdoc", {"xls2csv", "-d", "utf-8", "-g", "15", "/dev/stdin"}},
 };
@@ -89,6 +89,9 @@ struct child {
     pid_t pid;
     int input, output;
     time_t seconds, deadline;
+    tool_reader *take;
+    void *context;
+    bool is_cut; /* the reader has had enough */
 };
 
 void documents_interrupt(void)
@@ -171,15 +174,16 @@ static bool may_go_on(struct draft *draft, const struct child *child)
 }
 
 /* Whether the output came to its end. */
-static bool collect(struct draft *draft, const struct child *child, struct buf *out)
+static bool collect(struct draft *draft, struct child *child)
 {
-    while (out->len <= draft->room && may_go_on(draft, child)) {
+    char piece[PIECE_SIZE];
+    while (!child->is_cut && may_go_on(draft, child)) {
         if (poll(&(struct pollfd){.fd = child->output, .events = POLLIN}, 1, TIMER_MS) <= 0)
             continue;
-        ssize_t count = read(child->output, buf_reserve(out, PIECE_SIZE), PIECE_SIZE);
+        ssize_t count = read(child->output, piece, sizeof piece);
         if (count == 0)
             return true;
-        out->len += (size_t)MAX(count, 0);
+        child->is_cut = count > 0 && !child->take(child->context, (str){piece, (size_t)count});
     }
     return false;
 }
@@ -204,22 +208,42 @@ static int reap(const struct child *child)
     return status;
 }
 
-bool tool_run(struct draft *draft, enum tool tool, const struct body *body, struct buf *out)
+bool tool_stream(struct draft *draft, enum tool tool, const struct body *body, tool_reader *take,
+                 void *context)
 {
     if (!is_installed(tool)) {
         report_missing(draft, tool);
         return false;
     }
-    struct child child = {.seconds = MIN_SECONDS + SECONDS_PER_MIB * (time_t)(body->size / MIB)};
+    struct child child = {.seconds = MIN_SECONDS + SECONDS_PER_MIB * (time_t)(body->size / MIB),
+                          .take = take,
+                          .context = context};
     child.deadline = now() + child.seconds;
     bool has_started = start(tool, body, &child);
     int start_errno = has_started ? 0 : errno;
-    if (has_started && collect(draft, &child, out))
+    if (has_started && collect(draft, &child))
         await_exit(draft, &child);
     int status = has_started ? reap(&child) : 0;
     if (!has_started || (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_STARTED))
         draft_fail(draft, CONVERSION_INTERRUPTED, "its converter could not be started");
     if (start_errno == EMFILE || start_errno == ENFILE)
         draft->conversion.local_errno = start_errno;
-    return draft->conversion.result == CONVERSION_DONE && (status == 0 || out->len > draft->room);
+    return draft->conversion.result == CONVERSION_DONE && (status == 0 || child.is_cut);
+}
+
+struct collector {
+    struct buf *out;
+    size_t room;
+};
+
+static bool append(void *context, str piece)
+{
+    const struct collector *collector = context;
+    buf_add(collector->out, piece);
+    return collector->out->len <= collector->room;
+}
+
+bool tool_run(struct draft *draft, enum tool tool, const struct body *body, struct buf *out)
+{
+    return tool_stream(draft, tool, body, append, &(struct collector){out, draft->room});
 }

@@ -10,8 +10,14 @@ enum tool {
     TOOL_COUNT,
 };
 
+/* Returns whether it wants more. */
+typedef bool tool_reader(void *context, str piece);
+
 /*
- * Appends what the tool makes of `body`, which is loaded, to `out`, as far as the draft has room. False if it
- * failed; where that is no fault of the file's, the draft has the problem.
+ * Hands on what the tool makes of `body`, which is loaded. False if it failed; where that is no fault of the
+ * file's, the draft has the problem.
  */
+bool tool_stream(struct draft *draft, enum tool tool, const struct body *body, tool_reader *take,
+                 void *context);
+/* The same, appended to `out` until that is more than the draft has room for. */
 bool tool_run(struct draft *draft, enum tool tool, const struct body *body, struct buf *out);

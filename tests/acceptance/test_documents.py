@@ -109,6 +109,49 @@ def test_csv_becomes_a_table(hallpass, serve, file):
     assert tidy(rows(hallpass.crawl(site.url(), *TEXT))[site.url("/export")]["markdown"]) == TABLE
 
 
+def lines_at(x, y, *lines, size=10):
+    return [(x, y - 12 * number, size, line) for number, line in enumerate(lines)]
+
+
+def table_at(y, *cells, step=100):
+    return [(72 + step * column, y - 14 * number, 10, cell) for number, row in enumerate(cells)
+            for column, cell in enumerate(row) if cell]
+
+
+LEFT = ["Staff who travel for the company are", "refunded within thirty days of the trip,", "if they hand in receipts."]
+RIGHT = ["Trains are preferred where a journey", "takes under four hours, and flights are", "approved by a manager."]
+LAYOUTS = {
+    "headings": ([(72, 740, 22, "Travel"), *lines_at(72, 710, *LEFT), (72, 650, 15, "Rules"),
+                  (72, 625, 10, "2.1 Trains"), *lines_at(72, 600, *RIGHT)],
+                 f"# Travel\n\n{' '.join(LEFT)}\n\n## Rules\n\n### 2.1 Trains\n\n{' '.join(RIGHT)}"),
+    "table": (table_at(700, ("City", "Hotel", "Note"), ("New York", "260", "Tips are paid back"),
+                       ("", "", "in full"), ("Oslo", "", "None")),
+              "| City | Hotel | Note |\n| --- | --- | --- |\n| New York | 260 | Tips are paid back in full |\n"
+              "| Oslo | | None |"),
+    "close cells": (table_at(700, ("10", "20"), ("30", "40"), ("50", "60"), step=18),
+                    "| 10 | 20 |\n| --- | --- |\n| 30 | 40 |\n| 50 | 60 |"),
+    "columns": (lines_at(72, 700, *LEFT) + lines_at(320, 700, *RIGHT), f"{' '.join(LEFT)}\n\n{' '.join(RIGHT)}"),
+    "list": (table_at(700, (r"\225", "Book early"), (r"\225", "Keep receipts"), (r"\225", "Report"), step=30),
+             "- Book early\n- Keep receipts\n- Report"),
+    "hyphen": (lines_at(72, 700, "All costs are reim-", "bursed in full."), "All costs are reimbursed in full."),
+}
+
+
+def test_a_pdf_gets_its_structure_from_its_layout(hallpass, serve):
+    site = library(serve, {name.replace(" ", "-"): pdf(lines) for name, (lines, _) in LAYOUTS.items()})
+    found = rows(hallpass.crawl(site.url(), *TEXT))
+    assert {name: tidy(found[site.url("/" + name.replace(" ", "-"))]["markdown"]) for name in LAYOUTS} == {
+        name: tidy(markdown) for name, (_, markdown) in LAYOUTS.items()}
+
+
+def test_a_pdf_from_right_to_left_is_in_reading_order(hallpass, serve):
+    words = "".join(f'<word xMin="{30 * n}" yMin="0" xMax="{30 * n + 28}" yMax="10">{word}</word>\n'
+                    for n, word in enumerate(["םלוע", "2024", "םולש"]))
+    site = library(serve, {"a": pdf("")})
+    result = hallpass.crawl(site.url(), *TEXT, env=fake_tool(hallpass, f"echo '<doc>\n{words}</line>'"))
+    assert rows(result)[site.url("/a")]["markdown"].split() == ["שלום", "2024", "עולם"]
+
+
 def test_other_files_are_left_alone(hallpass, serve):
     site = library(serve, {"source": archive({"a.c": "int a;"}), "noise": bytes(range(256)), "a.js": b"a,b\nc,d\n"})
     result = hallpass.crawl(site.url(), *TEXT)

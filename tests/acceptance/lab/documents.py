@@ -76,11 +76,13 @@ def epub(chapter):
 
 
 def pdf(text, padding=0, trailer=""):
-    content = f"BT /F 12 Tf 72 700 Td ({text}) Tj ET"
+    """`text` is one line, or many as (x, y, size, text)."""
+    lines = [(72, 700, 12, text)] if isinstance(text, str) else text
+    content = " ".join(f"BT /F {size} Tf {x} {y} Td ({line}) Tj ET" for x, y, size, line in lines)
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-        f"<</Length {len(content)}>>stream\n{content}\nendstream", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        f"<</Length {len(content)}>>stream\n{content}\nendstream", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
         "<</Title(Plan)>>"]
     file, table = "%PDF-1.4\n%" + "x" * padding + "\n", "xref\n0 7\n0000000000 65535 f \n"
     for number, text in enumerate(objects, 1):
