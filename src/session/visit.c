@@ -78,7 +78,8 @@ static void consider_for_probes(struct session *session, const struct visit *vis
     bool is_first_proof =
         (shows_indicator && !session->fingerprint.has_indicator) ||
         (page->call.access == ACCESS_GRANTED && page->call.rounds > 1 && !session->has_proof);
-    if (!page_succeeded(page) || page->content->size > MAX_PROBE_URL_SIZE ||
+    /* A probe does not explore, and would miss a logout link that was in a closed menu. */
+    if (!page_succeeded(page) || page->was_used || page->content->size > MAX_PROBE_URL_SIZE ||
         !(visit->is_probe_url || is_first_proof))
         return;
     session->has_proof |= is_first_proof;
