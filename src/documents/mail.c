@@ -51,11 +51,12 @@ static str parameter_of(str header, const char *name)
 
 bool looks_like_mail(str start)
 {
-    str head = split_part(str_without_bom(start)).head, first = head;
-    return (str_is_token(str_next(&first, ':')) || str_starts(head, S("From "))) &&
-           header_of(head, "From").len &&
-           (header_of(head, "Subject").len || header_of(head, "Date").len ||
-            header_of(head, "Message-ID").len);
+    str text = str_without_bom(start), first = text;
+    if (!str_is_token(str_next(&first, ':')) && !str_starts(text, S("From ")))
+        return false;
+    str head = split_part(text).head;
+    return header_of(head, "From").len && (header_of(head, "Subject").len || header_of(head, "Date").len ||
+                                           header_of(head, "Message-ID").len);
 }
 
 /* --- Encodings. --- */

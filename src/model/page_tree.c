@@ -82,6 +82,7 @@ void tree_cut(const struct page_tree *tree, struct tree_cut *cut)
     size_t count = tree->nodes.count, open = 0;
     struct cutter cutter = {tree, cut, .flags = mem_zeroed(count, 1)};
     cut->markdown.len = cut->comments.len = cut->anchors.count = 0;
+    buf_reserve(&cut->markdown, tree->markdown.len);
     for (size_t i = 0; i < count; i++) {
         cutter.flags[i] = nodes[i].flags | (cutter.flags[nodes[i].parent] & INHERITED);
         cutter.required |= nodes[i].flags & EITHER_MAIN;
@@ -115,6 +116,7 @@ struct packed_node {
 void tree_pack(struct buf *out, const struct page_tree *tree)
 {
     varint_add(out, tree->nodes.count);
+    buf_reserve(out, tree->nodes.count * sizeof(struct packed_node) + tree->markdown.len);
     VEC_EACH (node, &tree->nodes) {
         str anchor = str_head(node->anchor, UINT16_MAX);
         struct packed_node packed = {node->start, node->end,  node->parent, node->path,

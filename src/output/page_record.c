@@ -37,3 +37,14 @@ void page_record_unpack(str bytes, struct page_record *record)
     record->title = take_field(&bytes);
     record->has_text = tree_unpack(bytes, &record->tree);
 }
+
+str page_record_origin(str start)
+{
+    uint64_t nodes = 0;
+    if (!str_take(&start, TEXT_MARK))
+        return S("");
+    take_field(&start);
+    str origin = take_field(&start);
+    take_field(&start);
+    return varint_take(&start, &nodes) && nodes ? origin : S("");
+}

@@ -17,3 +17,5 @@ void page_record_pack(struct buf *out, const struct page_record *record);
  * of state format 1, which has its text among them.
  */
 void page_record_unpack(str bytes, struct page_record *record);
+/* From the start of a record. Empty unless that reaches its tree, and the tree has nodes. */
+str page_record_origin(str start);

@@ -84,8 +84,10 @@ static bool finish_derived(struct pages *pages, struct error *error)
 static bool begin(void *self, struct error *error)
 {
     struct pages *pages = self;
-    return output_dirs_open_draft(pages->dirs, "pages.jsonl", &pages->pages, error) &&
-           output_dirs_open_draft(pages->dirs, "changes.jsonl", &pages->changes, error) &&
+    if (!output_dirs_open_draft(pages->dirs, "pages.jsonl", &pages->pages, error))
+        return false;
+    outfile_write_in_background(&pages->pages);
+    return output_dirs_open_draft(pages->dirs, "changes.jsonl", &pages->changes, error) &&
            begin_derived(pages, error) && page_lines_begin(&pages->lines, pages->dirs, pages->store, error);
 }
 

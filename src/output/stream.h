@@ -8,11 +8,14 @@ struct outfile {
     char *path; /* NULL while closed */
     int fd;
     uint64_t written;
-    struct buf pending; /* callers may append here, and then call outfile_drain() */
+    struct buf pending;                  /* callers may append here, and then call outfile_drain() */
+    struct background_write *background; /* or NULL */
 };
 
 /* Creates the file, or cuts it back to its first `kept` bytes. It fails if the file has fewer. */
 bool outfile_open(struct outfile *file, const char *path, uint64_t kept, struct error *error);
+/* For a large file: from now on, another thread writes while the caller goes on, until the next flush. */
+void outfile_write_in_background(struct outfile *file);
 bool outfile_add(struct outfile *file, str bytes, struct error *error);
 /* Flushes if enough is pending. */
 bool outfile_drain(struct outfile *file, struct error *error);

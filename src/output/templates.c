@@ -43,7 +43,6 @@ struct templates {
     /* While learning. */
     struct sorter *candidates;
     uint64_t candidate_count;
-    struct page_record record;
     struct page_sample sample;
 };
 
@@ -141,6 +140,10 @@ static bool add_to_sample(struct page_sample *sample, const struct candidate *ca
         return false;
     struct page_record record = {0};
     page_record_unpack(arena_str(&sample->arena, bytes), &record);
+    if (!record.has_text || !record.tree.nodes.count) { /* damaged since it was scanned */
+        VEC_RELEASE(&record.tree.nodes);
+        return true;
+    }
     VEC_PUSH_IN(&sample->arena, &sample->pages, record.tree);
     sample->origin = record.origin;
     sample->origin_hash = candidate->origin;
@@ -167,15 +170,14 @@ static bool learn_from_candidates(struct templates *templates, struct text_store
     return false;
 }
 
-static bool add_candidate(void *context, uint64_t url_hash, uint64_t position, str bytes, struct error *error)
+static bool add_candidate(void *context, const struct text_start *start, struct error *error)
 {
     struct templates *templates = context;
-    page_record_unpack(bytes, &templates->record);
-    if (!templates->record.has_text || !templates->record.tree.nodes.count ||
-        bytes.len > MAX_SAMPLED_PAGE_SIZE)
+    str origin = page_record_origin(start->bytes);
+    if (!origin.len || start->length > MAX_SAMPLED_PAGE_SIZE)
         return true;
-    struct candidate candidate = {hash64(templates->record.origin, 0), htobe64(url_hash),
-                                  htobe64(~templates->candidate_count++), position};
+    struct candidate candidate = {hash64(origin, 0), htobe64(start->url_hash),
+                                  htobe64(~templates->candidate_count++), start->position};
     return sorter_add(templates->candidates, BYTES_OF(candidate), error);
 }
 
@@ -188,7 +190,6 @@ bool templates_learn(struct templates *templates, struct text_store *store, stru
               learn_from_candidates(templates, store, error);
     sorter_free(templates->candidates);
     release_sample(&templates->sample);
-    VEC_RELEASE(&templates->record.tree.nodes);
     arena_release(&arena);
     return ok;
 }

@@ -1,15 +1,16 @@
 #include "output/text.h"
 
+#include "base/mem.h"
 #include "base/utf8.h"
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* Whether one of the eight bytes is a control character, a quote or a backslash. */
-static bool needs_escape(uint64_t bytes)
+/* Whether one of the eight bytes is a control character, a quote, a backslash or beyond ASCII. */
+static bool has_special(uint64_t bytes)
 {
     uint64_t borrows = (bytes - EACH_BYTE(' ')) | ((bytes ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
                        ((bytes ^ EACH_BYTE('\\')) - EACH_BYTE(1));
-    return borrows & ~bytes & EACH_BYTE(0x80);
+    return (borrows | bytes) & EACH_BYTE(0x80);
 }
 
 static size_t literal_length(str text)
@@ -17,10 +18,10 @@ static size_t literal_length(str text)
     size_t length = 0;
     for (uint64_t bytes; length + sizeof bytes <= text.len; length += sizeof bytes) {
         memcpy(&bytes, text.ptr + length, sizeof bytes);
-        if (needs_escape(bytes))
+        if (has_special(bytes))
             break;
     }
-    while (length < text.len && (unsigned char)text.ptr[length] >= ' ' && text.ptr[length] != '"' &&
+    while (length < text.len && (signed char)text.ptr[length] >= ' ' && text.ptr[length] != '"' &&
            text.ptr[length] != '\\')
         length++;
     return length;
@@ -37,23 +38,30 @@ static void add_escape(struct buf *out, char byte)
         buf_printf(out, "u%04x", (unsigned)byte);
 }
 
+/* Returns how many bytes it took. */
+static size_t add_special(struct buf *out, str text)
+{
+    size_t length = 0;
+    while (length < text.len && (unsigned char)text.ptr[length] >= 0x80)
+        length++;
+    if (length)
+        utf8_add_repaired(out, str_head(text, length));
+    else
+        add_escape(out, text.ptr[0]);
+    return MAX(length, 1);
+}
+
 void json_add_string(struct buf *out, str text)
 {
-    struct buf repaired = {0};
-    if (!utf8_is_valid(text)) {
-        utf8_add_repaired(&repaired, text);
-        text = buf_str(&repaired);
-    }
     buf_add_char(out, '"');
     while (text.len) {
-        size_t length = literal_length(text);
-        buf_add(out, str_head(text, length));
-        if (length < text.len)
-            add_escape(out, text.ptr[length]);
-        text = str_skip(text, length + 1);
+        str literal = str_head(text, literal_length(text));
+        buf_add(out, literal);
+        text = str_skip(text, literal.len);
+        if (text.len)
+            text = str_skip(text, add_special(out, text));
     }
     buf_add_char(out, '"');
-    buf_release(&repaired);
 }
 
 void json_add_member(struct buf *out, const char *name, str text)

@@ -38,6 +38,13 @@ static bool read_here(struct text_reader *reader, struct text_record *record, st
     found.length ^= is_checked ? LENGTH_MARK : 0;
     if (found.length > file->end - file->offset)
         return true;
+    if (reader->peek) {
+        uint64_t next = file->offset + found.length;
+        bool ok = infile_take(file, MIN(found.length, reader->peek), text, error);
+        *record = found;
+        infile_seek(file, next);
+        return ok;
+    }
     if (!infile_take(file, found.length, text, error))
         return false;
     /* No JSON line holds a NUL, and no summary a run of them. */

@@ -16,6 +16,7 @@ struct text_reader {
     struct infile file;
     uint64_t unchecked_end; /* records before this offset are of state format 1, which has no checksums */
     uint64_t record_offset; /* of the last that was read */
+    size_t peek;            /* unless 0: only so much of each text is read, and none is checked */
     bool is_damaged;        /* some bytes were passed over */
 };
 

@@ -46,7 +46,16 @@ struct text_store_line {
     void *context;
 };
 
-typedef bool text_visitor(void *context, uint64_t url_hash, uint64_t position, str text, struct error *error);
+enum {
+    TEXT_START_SIZE = 3000
+};
+
+struct text_start {
+    uint64_t url_hash, position, length;
+    str bytes; /* up to TEXT_START_SIZE */
+};
+
+typedef bool text_visitor(void *context, const struct text_start *start, struct error *error);
 /* Every stored text, superseded ones too, from the oldest on. */
 bool text_store_scan(struct text_store *store, text_visitor *visit, void *context, struct error *error);
 /* During a merge. `*text` lasts until the next call. */

@@ -9,6 +9,11 @@ struct override_state {
     struct selector_state content, drop;
 };
 
+static inline bool overrides_exist(const struct content_selectors *selectors)
+{
+    return selectors->content || selectors->drop;
+}
+
 struct override_state overrides_step(const struct content_selectors *selectors, struct override_state parent,
                                      str name, str attributes);
 /* What becomes of the regions (enum region) that the element has by itself. */

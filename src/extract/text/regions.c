@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/hash.h"
 #include "base/mem.h"
 
 enum {
@@ -83,20 +84,31 @@ static unsigned regions_of_name(str name)
                                                            : regions & ~(REGION_STORY | REGION_TEXT);
 }
 
-unsigned regions_named(const struct token *tag)
+static const struct known_classes *read_classes(struct class_cache *cache, str classes)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_word_table);
+    struct known_classes *known = &cache->slots[hash64(classes, 0) % CLASS_CACHE_SLOTS];
+    if (str_eq(known->classes, classes))
+        return known;
+    *known = (struct known_classes){.classes = classes};
+    while (classes.len) {
+        str name = str_next_word(&classes);
+        known->regions |= str_eq(name, S("footer")) ? REGION_FURNITURE : regions_of_name(name);
+        known->is_section |= str_eq_nocase(name, S("section"));
+    }
+    return known;
+}
+
+unsigned regions_named(struct class_cache *cache, const struct token *tag)
+{
     if (!(tag->attributes & (HAS(CLASS) | HAS(ID))))
         return 0;
-    pthread_once(&once, fill_word_table);
-    unsigned regions = 0;
-    for (str classes = token_value(tag, ATTRIBUTE_CLASS); classes.len;) {
-        str name = str_next_word(&classes);
-        regions |= str_eq(name, S("footer")) ? REGION_FURNITURE : regions_of_name(name);
-    }
+    const struct known_classes *known = read_classes(cache, token_value(tag, ATTRIBUTE_CLASS));
+    unsigned regions = known->regions;
     str id = token_value(tag, ATTRIBUTE_ID);
     /* The ids of sections and headings are made from their words, which may be any. */
-    if (tag->tag == TAG_SECTION || token_has_word(tag, ATTRIBUTE_CLASS, "section"))
+    if (tag->tag == TAG_SECTION || known->is_section)
         return regions | (str_eq(id, S("comments")) ? REGION_COMMENTS : 0);
     if (!id.len || (tag->tag != TAG_DIV && tag->tag != TAG_UL && tag->tag != TAG_OL && tag->tag != TAG_TD))
         return regions;

@@ -27,9 +27,22 @@ enum {
     REGION_LANDMARKS = REGION_MAIN | REGION_ARTICLE | REGION_NAMED_CONTENT | REGION_SELECTED
 };
 
+enum {
+    CLASS_CACHE_SLOTS = 128
+};
+
+/* A page repeats a few class attributes many times. Zeroed, it is empty; it points into the page. */
+struct class_cache {
+    struct known_classes {
+        str classes;
+        unsigned regions;
+        bool is_section;
+    } slots[CLASS_CACHE_SLOTS];
+};
+
 /* The regions that its tag, role and visibility tell. */
 unsigned regions_of(const struct token *tag);
 /* Those that its id and classes tell. */
-unsigned regions_named(const struct token *tag);
+unsigned regions_named(struct class_cache *cache, const struct token *tag);
 /* Whether it is marked as an error message or another alert. */
 bool region_is_alert(const struct token *tag);

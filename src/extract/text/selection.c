@@ -192,6 +192,7 @@ void selection_keep_text(const struct tree_builder *builder)
     struct arena *arena = builder->source->arena;
     struct page_text *text = &builder->source->document->text;
     struct buf plain = {0};
+    buf_reserve(&plain, builder->writer->plain.len);
     add_plain(builder, &plain);
     buf_release(&builder->writer->plain);
     text->plain = adopt(arena, &plain);

@@ -8,6 +8,10 @@
 #include "extract/text/selection.h"
 #include "extract/text/targets.h"
 
+enum {
+    MAX_RESERVED_TEXT = 96 << 10
+};
+
 /* What an open element has started, and its end must finish. */
 struct effects {
     enum checkpoint mark; /* MARK_COUNT for none */
@@ -26,6 +30,7 @@ struct reader {
     struct override_state html_overrides, body_overrides;
     bool is_article;
 
+    struct class_cache classes;
     struct writer writer;
     struct tree_builder builder;
     struct blocks blocks;
@@ -59,7 +64,7 @@ static void write_text(struct reader *reader, str raw, enum text_context context
 
 /* --- The end of an element. --- */
 
-static void finish_effects(struct reader *reader, struct effects *effects)
+static void finish_effects(struct reader *reader, const struct effects *effects)
 {
     bool is_reshaped = false;
     if (effects->mark != MARK_COUNT)
@@ -80,7 +85,6 @@ static void finish_effects(struct reader *reader, struct effects *effects)
     if (reader->wants_alerts)
         alerts_close(&reader->alerts, reader->source, effects - reader->effects.items + 1,
                      buf_str(&reader->writer.plain));
-    *effects = (struct effects){.mark = MARK_COUNT, .overrides = effects->overrides};
 }
 
 static void close_down_to(struct reader *reader, size_t depth)
@@ -94,8 +98,10 @@ static void close_down_to(struct reader *reader, size_t depth)
 /* A node goes on to the end of the blocks inside it, because their Markdown may yet change shape. */
 static void end_misnested(struct reader *reader, struct effects *effects)
 {
-    if (!effects->has_node)
-        finish_effects(reader, effects);
+    if (effects->has_node)
+        return;
+    finish_effects(reader, effects);
+    *effects = (struct effects){.mark = MARK_COUNT, .overrides = effects->overrides};
 }
 
 static void end_element(struct reader *reader, const struct token *tag)
@@ -189,17 +195,17 @@ static bool can_cut_later(const struct reader *reader, const struct token *tag)
            (tag->traits & TRAIT_BLOCK || !writer->has_line);
 }
 
-static unsigned regions_here(const struct reader *reader, const struct token *tag)
+static unsigned regions_here(struct reader *reader, const struct token *tag)
 {
     unsigned regions = regions_of(tag);
     if (tag->traits & TRAIT_BLOCK || tag->tag == TAG_OTHER ||
         (tag->tag == TAG_SPAN && !reader->writer.has_line))
-        regions |= reader->writer.is_verbatim ? 0 : regions_named(tag);
+        regions |= reader->writer.is_verbatim ? 0 : regions_named(&reader->classes, tag);
     /* A comment's footer names its author. */
     if (reader->comments_depth && tag->tag == TAG_FOOTER)
         regions &= ~REGION_FURNITURE;
-    bool is_edit_link =
-        reader->writer.is_one_line && reader->writer.has_line && regions_named(tag) & REGION_EDITING;
+    bool is_edit_link = reader->writer.is_one_line && reader->writer.has_line &&
+                        regions_named(&reader->classes, tag) & REGION_EDITING;
     bool is_hidden =
         regions & REGION_HIDDEN && !reader->wants_content && !token_has_word(tag, ATTRIBUTE_ROLE, "tabpanel");
     if (is_edit_link || is_hidden || (tag->tag == TAG_A && is_permalink(reader, tag)) ||
@@ -222,8 +228,9 @@ static void write_field(struct reader *reader, const struct token *tag)
 /* Also sets `*state`. */
 static unsigned judge_element(struct reader *reader, const struct token *tag, struct override_state *state)
 {
-    *state = overrides_step(&reader->source->selectors, *state, tag->name,
-                            tag_attributes(&reader->tokenizer, tag));
+    if (overrides_exist(&reader->source->selectors))
+        *state = overrides_step(&reader->source->selectors, *state, tag->name,
+                                tag_attributes(&reader->tokenizer, tag));
     bool is_field = tag->tag == TAG_INPUT || tag->tag == TAG_TEXTAREA || tag->tag == TAG_SELECT;
     if (is_field && reader->wants_content &&
         overrides_apply(&reader->source->selectors, *state, 0) != REGION_UNSEEN)
@@ -321,6 +328,14 @@ static bool opens_element(const struct reader *reader, const struct token *tag)
            tag->tag != TAG_BODY && reader->effects.count < NESTING_LIMIT;
 }
 
+static void push_effects(struct reader *reader)
+{
+    static const struct effects none = {.mark = MARK_COUNT};
+    struct override_state overrides = overrides_here(reader);
+    VEC_PUSH(&reader->effects, none);
+    VEC_LAST(&reader->effects)->overrides = overrides;
+}
+
 static void start_element(struct reader *reader, const struct token *tag)
 {
     if (tag->traits & TRAIT_HEAD || tag->tag == TAG_BODY)
@@ -334,8 +349,7 @@ static void start_element(struct reader *reader, const struct token *tag)
         write_leaf(reader, tag);
         return;
     }
-    struct effects effects = {.mark = MARK_COUNT, .overrides = overrides_here(reader)};
-    VEC_PUSH(&reader->effects, effects);
+    push_effects(reader);
     if (tag->tag == TAG_SELECT)
         reader->fields.shows_options = false;
     if (!is_unseen(reader))
@@ -381,6 +395,10 @@ void read_page_text(struct source *source, unsigned wants)
         .targets = {.source = source, .writer = &reader.writer},
         .fields = {.source = source, .writer = &reader.writer},
     };
+    /* Growing by steps would copy the text several times. */
+    size_t expected = MIN(source->content.len, MAX_RESERVED_TEXT);
+    buf_reserve(&reader.writer.markdown, expected);
+    buf_reserve(&reader.writer.plain, expected / 2);
     select_root(&reader, TAG_HTML, S(""));
     builder_begin(&reader.builder);
     read_tokens(&reader);

@@ -38,14 +38,16 @@ static uint32_t mix(uint32_t hash, uint32_t value)
 /* Further classes tell states, and digits tell records, so both differ between pages. Paths are stored. */
 static uint32_t add_name(uint32_t path, const struct token *tag)
 {
+    uint32_t element = 0, name = 0;
     for (size_t i = 0; i < tag->name.len; i++)
-        path = mix(path, (uint8_t)ascii_lower(tag->name.ptr[i]));
-    str names = token_value(tag, tag->attributes & HAS(CLASS) ? ATTRIBUTE_CLASS : ATTRIBUTE_ID);
-    str name = str_head(str_next_word(&names), MAX_NAME_LENGTH);
-    for (size_t i = 0; i < name.len; i++)
-        if (!ascii_is_digit(name.ptr[i]))
-            path = mix(path, (uint8_t)name.ptr[i]);
-    return path;
+        element = 33 * element + (uint8_t)ascii_lower(tag->name.ptr[i]);
+    str names =
+        str_head(trimmed(token_value(tag, tag->attributes & HAS(CLASS) ? ATTRIBUTE_CLASS : ATTRIBUTE_ID)),
+                 MAX_NAME_LENGTH);
+    for (size_t i = 0; i < names.len && (uint8_t)names.ptr[i] > ' '; i++)
+        if (!ascii_is_digit(names.ptr[i]))
+            name = 33 * name + (uint8_t)names.ptr[i];
+    return mix(mix(path, element), name);
 }
 
 /* Siblings of one name are told apart by their order. */
@@ -62,27 +64,29 @@ static uint32_t path_of(struct tree_builder *builder, const struct token *tag)
     return mix(path, 0);
 }
 
-static void add_node(struct tree_builder *builder, struct tree_node node, struct measures measures)
+static void add_node(struct tree_builder *builder, uint32_t path, enum tag tag, unsigned regions)
 {
-    node.start = (uint32_t)builder->writer->markdown.len;
-    node.parent = builder->open;
-    measures.plain_start = (uint32_t)builder->writer->plain.len;
+    VEC_PUSH_IN(builder->source->arena, &builder->tree->nodes,
+                (struct tree_node){.start = (uint32_t)builder->writer->markdown.len,
+                                   .parent = builder->open,
+                                   .path = path,
+                                   .kind = (uint8_t)kind_of(tag)});
     builder->open = (uint32_t)builder->measures.count;
-    VEC_PUSH_IN(builder->source->arena, &builder->tree->nodes, node);
-    VEC_PUSH(&builder->measures, measures);
+    VEC_PUSH(&builder->measures, (struct measures){.plain_start = (uint32_t)builder->writer->plain.len,
+                                                   .regions = (uint16_t)regions,
+                                                   .tag = (uint8_t)tag});
 }
 
 void builder_begin(struct tree_builder *builder)
 {
-    add_node(builder, (struct tree_node){.path = 1}, (struct measures){.tag = TAG_BODY});
+    add_node(builder, 1, TAG_BODY, 0);
 }
 
 bool builder_open(struct tree_builder *builder, const struct token *tag, unsigned regions)
 {
     if (builder->measures.count >= MAX_NODES && !(regions & (REGION_MAIN | REGION_SELECTED)))
         return false;
-    add_node(builder, (struct tree_node){.path = path_of(builder, tag), .kind = (uint8_t)kind_of(tag->tag)},
-             (struct measures){.regions = (uint16_t)regions, .tag = (uint8_t)tag->tag});
+    add_node(builder, path_of(builder, tag), tag->tag, regions);
     return true;
 }
 
