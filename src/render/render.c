@@ -130,6 +130,7 @@ static void read_rendered(struct job *job)
     page->document = (struct document){0};
     page_parse(page, render_job->context->crawl.network);
     make_routes_pages(page);
+    page->was_used = render_job->rendering.was_used;
     page->shortfall = shortfall_of(render_job);
     page->indicators = combine_indicators(render_job, served_indicators, was_shell);
 }
@@ -215,6 +216,9 @@ static void rendered(struct rendering *rendering)
 {
     struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
     struct network *network = render_job->context->crawl.network;
+    if (rendering->wants_storage)
+        sessions_note_renewal(render_job->context->crawl.sessions, &rendering->url,
+                              (struct web_storage){buf_str(&rendering->last_storage), render_job->login});
     if (has_collapsed(render_job) && !network_is_stopping(network)) {
         render_again(render_job);
         return;
@@ -241,8 +245,10 @@ static struct jar *lend_jar(struct rendering *rendering)
 
 static struct web_storage lend_storage(struct rendering *rendering)
 {
-    const struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
-    return sessions_web_storage(render_job->context->crawl.sessions, &rendering->url);
+    struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
+    struct web_storage storage = sessions_web_storage(render_job->context->crawl.sessions, &rendering->url);
+    render_job->login = storage.login;
+    return storage;
 }
 
 struct render_job *render_page(struct render_context *context, struct page *page,
@@ -313,6 +319,7 @@ void render_job_free(struct render_job *render_job)
     buf_release(&render_job->defect);
     buf_release(&render_job->refusal);
     buf_release(&render_job->rendering.unused);
+    buf_release(&render_job->rendering.last_storage);
     buf_release(&render_job->rendering.html);
     free(render_job);
 }

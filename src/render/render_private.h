@@ -1,4 +1,4 @@
-/* Shared by render.c (the pages) and render_request.c (their requests). */
+/* Shared by render.c (the pages) and the files that handle their requests and controls. */
 #pragma once
 
 #include "fetch/browser/renderer.h"
@@ -13,7 +13,8 @@ struct render_context {
     size_t pages;              /* in the browser, or waiting for it */
 
     struct list subrequests;
-    struct map shared; /* scripts and style sheets by URL, answered or under way */
+    subrequest_list renewals; /* of tokens; the first is under way */
+    struct map shared;        /* scripts and style sheets by URL, answered or under way */
     size_t shared_memory;
     subrequest_list unarchived; /* of those; they belong to no one page */
     bool has_archived;          /* since `shared` was last emptied */
@@ -34,6 +35,7 @@ struct render_job {
     struct job reading;
     struct list_node among_checks;
 
+    unsigned login; /* whose storage it was given */
     unsigned request_count;
     bool lost_access;          /* a request was turned away that has worked before */
     bool was_let_in;           /* by one of the `guarded_urls` */
@@ -69,6 +71,11 @@ static inline bool is_on_site(const struct render_job *render_job, const struct 
 {
     return str_eq(url_registrable_domain(url), url_registrable_domain(&render_job->rendering.url));
 }
+
+/* answers.c */
+/* Whether a script's request was refused for want of a login. */
+bool was_turned_away(const struct page *page);
+void answer_note(struct render_job *render_job, const struct subrequest *sub);
 
 /* controls.c. As `judge_controls` of a rendering. */
 void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts);

@@ -29,7 +29,8 @@ struct browser_login {
     struct url landing;    /* where the browser ended, until that has been tried; in `arena` */
     struct map storages;   /* by origin, to text on the heap */
     struct map token_urls; /* without their queries: where the login has shown that tokens are renewed */
-    unsigned count;        /* of its logins */
+    struct jar *jar; /* that the last login's cookies went into, and in which the site may replace them */
+    unsigned count;  /* of its logins */
 };
 
 static void start_next(struct browser_login *login);
@@ -148,8 +149,10 @@ static void check_page(struct signin *signin, const struct url *url)
 static void try_cookies(struct signin *signin, const cookie_list *cookies)
 {
     struct internal_request *internal = &signin->internal;
+    struct browser_login *login = signin->account->browser;
+    login->jar = jar_hold(internal->choose_jar(internal, &signin->plan.start));
     VEC_EACH (cookie, cookies) {
-        jar_add(internal->choose_jar(internal, &signin->plan.start), cookie);
+        jar_add(login->jar, cookie);
         vault_add_cookie(&internal->network->vault, &signin->plan.start, cookie->name,
                          secret_reveal(cookie->value));
     }
@@ -196,9 +199,18 @@ static void window_closed(void *context, const struct window_outcome *outcome)
         network_stop(signin->internal.network, &outcome->problem);
 }
 
+static void hand_back_cookies(struct browser_login *login)
+{
+    if (login->jar)
+        window_update_login(login->window, login->jar, S(""));
+    jar_free(login->jar);
+    login->jar = NULL;
+}
+
 static void start_next(struct browser_login *login)
 {
     struct signin *signin = current(login);
+    hand_back_cookies(login);
     arena_release(&login->arena);
     login->step = (struct login_step){0};
     login->sent_password = false;
@@ -344,10 +356,17 @@ bool browser_login_renews_by(const struct browser_login *login, const struct req
     return login && map_get(&login->token_urls, url_without_query(&request->url));
 }
 
+void browser_login_note_renewal(struct browser_login *login, struct web_storage storage)
+{
+    if (login && login->jar && storage.login == login->count)
+        window_update_login(login->window, login->jar, storage.json);
+}
+
 void browser_login_free(struct browser_login *login)
 {
     if (!login)
         return;
+    hand_back_cookies(login);
     window_free(login->window);
     scope_free(login->scope);
     for (struct map_slot *slot = NULL; (slot = map_next(&login->storages, slot));)

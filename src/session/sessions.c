@@ -145,7 +145,7 @@ struct jar *sessions_jar(struct sessions *sessions, const struct url *url)
     return session && session->identity ? session_jar(session) : sessions->network->public_jar;
 }
 
-static const struct browser_login *browser_of(const struct session *session)
+static struct browser_login *browser_of(const struct session *session)
 {
     return session && session->signin.account ? session->signin.account->browser : NULL;
 }
@@ -153,6 +153,12 @@ static const struct browser_login *browser_of(const struct session *session)
 struct web_storage sessions_web_storage(const struct sessions *sessions, const struct url *url)
 {
     return browser_login_storage(browser_of(map_get(&sessions->by_origin, url_origin(url))), url);
+}
+
+void sessions_note_renewal(const struct sessions *sessions, const struct url *page,
+                           struct web_storage storage)
+{
+    browser_login_note_renewal(browser_of(sessions_find(sessions, page)), storage);
 }
 
 bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page,

@@ -3,6 +3,7 @@
 import json
 import secrets
 import stat
+import threading
 import zipfile
 
 import pytest
@@ -349,3 +350,82 @@ def test_a_picture_with_a_script_is_a_shell_only_beside_a_place_for_an_applicati
     site = serve({"/": Response(f'{body}<script src="/count.js"></script>')})
     found = gaps(hallpass, hallpass.crawl(site.url(), "--no-render"))
     assert any(gap["options"] == ["--render"] for gap in found) == is_shell
+
+
+ROTATING_KEEPERS = {**KEEPERS, "cookie": "const keep = async () => {}, kept = async () => {};"}
+
+
+class RotatingVault:
+    """Each renewal uses up the token, and gives the next one in its answer and in a cookie."""
+
+    def __init__(self, serve, keeper):
+        self.token, self.access, self.lock = None, secrets.token_hex(20), threading.Lock()
+        self.by_cookie = keeper == "cookie"
+        script = ROTATING_KEEPERS[keeper] + LOGIN.replace("const {access} =", "const {access, token} =").replace(
+            "if (access)", "if (access && await keep(token) !== null)")
+        self.site = application(serve, script, {
+            "/in": lambda request: self.issue(), "/auth/refresh": self.renew,
+            "/data": lambda request: Response("the private text", content_type="text/plain")
+            if request.headers.get("X-Access-Token") == self.access else as_json({}, 401)})
+
+    def issue(self):
+        self.token = secrets.token_hex(20)
+        cookie = [("Set-Cookie", f"refresh={self.token}; Path=/; HttpOnly")] if self.by_cookie else []
+        return Response(json.dumps({"token": self.token, "access": self.access}), 200, cookie, "application/json")
+
+    def renew(self, request):
+        with self.lock:
+            sent = request.headers.get("Cookie", "") if self.by_cookie else request.body.decode()
+            return self.issue() if self.token and self.token in sent else as_json({})
+
+
+@real
+@pytest.mark.parametrize("keeper", ["IndexedDB", "cookie"])
+def test_a_profile_keeps_the_token_that_a_crawl_has_renewed(hallpass, serve, chromium, tmp_path, keeper):
+    vault, profile = RotatingVault(serve, keeper), tmp_path / "profile"
+    for account in (["-u", ACCOUNT], []):
+        result = copy(hallpass, vault.site, chromium, *account, "--profile", profile)
+        assert (result.code, result.missing(["the private text"])) == (0, [])
+    assert len(vault.site.hits("/in")) == 1
+
+
+# A filter's label opens a list of choices, and the user's name unfolds the only sign of the login.
+POPUPS = """
+app.innerHTML = '<button id=user aria-expanded=false>alice</button><p id=menu></p><h1>Tickets</h1>'
+    + ["State", "Owner"].map(name => `<div class=filter style="cursor:pointer">${name}</div>`).join("");
+user.onclick = () => menu.innerHTML = (user.ariaExpanded = !menu.innerHTML) ? "<button>Log out</button>" : "";
+for (const filter of app.querySelectorAll(".filter"))
+    filter.onclick = () => document.body.insertAdjacentHTML("beforeend", '<ul style="position:fixed;z-index:9">'
+        + [1, 2].map(n => `<li onclick="fetch('/x/${n}')">${filter.textContent} choice ${n}`).join("") + "</ul>");"""
+
+
+@real
+def test_a_popup_is_copied_and_nothing_in_it_is_chosen(hallpass, serve, chromium):
+    site = application(serve, POPUPS)
+    assert copy(hallpass, site, chromium).missing(["Owner choice 2"]) == []
+    assert site.hits("/x/1") + site.hits("/x/2") == []
+
+
+@real
+def test_a_logout_link_in_a_folded_menu_is_not_missed_by_a_check_of_the_session(hallpass, serve, chromium):
+    vault = Vault(serve, "sessionStorage")
+    show_menu = f"const menus = () => {{{POPUPS}; app.append('the private text')}};"
+    vault.site.routes["/app.js"].body = show_menu + vault.site.routes["/app.js"].body.replace(
+        "return app.textContent = await", "return menus(), await")
+    result = copy(hallpass, vault.site, chromium, "-u", ACCOUNT)
+    assert (result.code, result.missing(["the private text"]), len(vault.site.hits("/in"))) == (0, [], 1)
+
+
+@real
+def test_a_login_form_keeps_a_method_that_only_its_script_knows(hallpass, serve, chromium):
+    script = """
+        const show = () => app.innerHTML = localStorage.token ? "<button>Sign out</button><p>the private text"
+            : '<form method=put><input name=user><input name=password type=password><button>Sign in</button></form>';
+        app.onsubmit = event => {
+            event.preventDefault();
+            if (event.target.getAttribute("method") == "put")
+                show(localStorage.token = "0f3a9c1e7b5d2468ace0");
+        };
+        show();"""
+    result = copy(hallpass, application(serve, script), chromium, "-u", ACCOUNT)
+    assert (result.code, result.missing(["the private text"])) == (0, [])

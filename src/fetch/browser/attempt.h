@@ -15,7 +15,7 @@ struct login_attempt {
     char target[DEVTOOLS_ID_SIZE], session[DEVTOOLS_ID_SIZE];
     json_t *cookies;    /* the browser's, a moment ago */
     struct buf storage; /* the site's, likewise */
-    bool is_reading_storage, drops_storage;
+    bool is_reading_storage, clears_storage;
     bool tries_saved_login; /* of an earlier run */
     bool is_closed;         /* the window; the browser then drops its session cookies */
 

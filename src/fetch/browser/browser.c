@@ -191,9 +191,7 @@ static void report_end(struct browser *browser)
     if (is_forbidden_by_policy(browser))
         error_format(
             &failure, FAULT_LOCAL,
-            "a policy forbids DevTools in the browser %s, so hallpass cannot drive it. Ask its "
-            "administrator about RemoteDebuggingAllowed and DeveloperToolsAvailability, name another "
-            "browser with --browser-path, or log in yourself and use --cookies FILE",
+            "a policy forbids DevTools in the browser %s, so hallpass cannot drive it. " POLICY_ADVICE,
             buf_cstr(&browser->program));
     else
         error_format(

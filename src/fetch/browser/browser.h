@@ -5,6 +5,13 @@
 #include "fetch/browser/profile.h"
 #include "model/settings.h"
 
+#define POLICY_ADVICE \
+    "Ask its administrator about RemoteDebuggingAllowed and DeveloperToolsAvailability, name another " \
+    "browser with --browser-path, or log in yourself and use --cookies FILE"
+/* Under one of the two policies a browser answers, but lets nobody attach to a page. */
+#define NO_WINDOW_MESSAGE \
+    "the browser lets hallpass drive no window, as when a policy forbids DevTools. " POLICY_ADVICE
+
 enum {
     BROWSER_START_LIMIT_MS = 60000
 };

@@ -48,31 +48,73 @@ uint64_t cookies_hash(const json_t *cookies)
     return hash;
 }
 
-/* One line of a cookies.txt. A cookie for one host is given by a URL, and one for a domain by that domain. */
-static json_t *cookie_of_line(str line)
+/* One line of a cookies.txt. */
+struct cookie_line {
+    str domain, path, expires, name, value;
+    bool is_http_only, has_subdomains, is_secure;
+};
+
+static bool take_cookie_line(str *rest, struct cookie_line *cookie)
 {
-    str domain = str_next(&line, '\t');
-    bool has_subdomains = str_eq(str_next(&line, '\t'), S("TRUE"));
-    str path = str_next(&line, '\t');
-    bool is_secure = str_eq(str_next(&line, '\t'), S("TRUE"));
-    str_next(&line, '\t');
-    str name = str_next(&line, '\t');
-    json_t *place = has_subdomains ? json_from_text(domain)
-                                   : json_sprintf("http%s://%.*s/", is_secure ? "s" : "", STR_ARG(domain));
-    return json_pack("{so so so so sb}", has_subdomains ? "domain" : "url", place, "name",
-                     json_from_text(name), "value", json_from_text(line), "path", json_from_text(path),
-                     "secure", is_secure);
+    for (str line; str_next_line(rest, &line);) {
+        cookie->is_http_only = str_take(&line, S("#HttpOnly_"));
+        if (!line.len || line.ptr[0] == '#')
+            continue;
+        cookie->domain = str_next(&line, '\t');
+        cookie->has_subdomains = str_eq(str_next(&line, '\t'), S("TRUE"));
+        cookie->path = str_next(&line, '\t');
+        cookie->is_secure = str_eq(str_next(&line, '\t'), S("TRUE"));
+        cookie->expires = str_next(&line, '\t');
+        cookie->name = str_next(&line, '\t');
+        cookie->value = line;
+        return true;
+    }
+    return false;
+}
+
+/* A cookie for one host is given by a URL, and one for a domain by that domain. */
+static json_t *cookie_for_scripts(const struct cookie_line *cookie)
+{
+    json_t *place = cookie->has_subdomains ? json_from_text(cookie->domain)
+                                           : json_sprintf("http%s://%.*s/", cookie->is_secure ? "s" : "",
+                                                          STR_ARG(cookie->domain));
+    return json_pack("{so so so so sb}", cookie->has_subdomains ? "domain" : "url", place, "name",
+                     json_from_text(cookie->name), "value", json_from_text(cookie->value), "path",
+                     json_from_text(cookie->path), "secure", cookie->is_secure);
 }
 
 json_t *cookies_for_scripts(struct jar *jar)
 {
     json_t *cookies = json_array();
     struct buf lines = {0};
+    struct cookie_line cookie;
     if (jar)
         jar_save(jar, &lines);
-    for (str rest = buf_str(&lines), line; str_next_line(&rest, &line);)
-        if (line.len && line.ptr[0] != '#') /* as in "#HttpOnly_" */
-            json_array_append_new(cookies, cookie_of_line(line));
+    for (str rest = buf_str(&lines); take_cookie_line(&rest, &cookie);)
+        if (!cookie.is_http_only)
+            json_array_append_new(cookies, cookie_for_scripts(&cookie));
     buf_release(&lines);
     return cookies;
+}
+
+static void update_cookie(json_t *item, const struct cookie_line *cookie)
+{
+    if (!str_eq(json_text_at(item, "name"), cookie->name) ||
+        !str_eq(json_text_at(item, "path"), cookie->path) ||
+        !str_eq(json_text_at(item, "domain"), cookie->domain))
+        return;
+    double expires = strtod(cookie->expires.ptr, NULL); /* a tab ends it */
+    json_object_set_new(item, "value", json_from_text(cookie->value));
+    json_object_set_new(item, "expires", json_real(expires > 0 ? expires : -1));
+}
+
+void cookies_update(json_t *cookies, struct jar *jar)
+{
+    struct buf lines = {0};
+    struct cookie_line cookie;
+    jar_save(jar, &lines);
+    for (str rest = buf_str(&lines); take_cookie_line(&rest, &cookie);)
+        for (size_t i = 0; i < json_array_size(cookies); i++)
+            update_cookie(json_array_get(cookies, i), &cookie);
+    buf_release(&lines);
 }

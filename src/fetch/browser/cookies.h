@@ -14,3 +14,5 @@ void cookies_from_browser(struct arena *arena, const json_t *cookies, const stru
 uint64_t cookies_hash(const json_t *cookies);
 /* A new array of the cookies that are not HttpOnly, for Network.setCookies. `jar` may be NULL. */
 json_t *cookies_for_scripts(struct jar *jar);
+/* Gives the browser's `cookies` the values and lifetimes that they now have in `jar`. */
+void cookies_update(json_t *cookies, struct jar *jar);

@@ -2,12 +2,6 @@
 
 #include "base/utf8.h"
 
-str json_text_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_string(value) ? (str){json_string_value(value), json_string_length(value)} : S("");
-}
-
 bool json_true_at(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));

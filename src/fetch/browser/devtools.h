@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 #include "base/vec.h"
+#include "model/json.h"
 
 enum {
     DEVTOOLS_ID_SIZE = 80
@@ -55,8 +56,7 @@ bool devtools_copy_id(char id[DEVTOOLS_ID_SIZE], const json_t *result, const cha
 /* What a script returned; NULL if it threw or its page went away. */
 json_t *devtools_value(const json_t *result);
 
-/* A member of an object, or of NULL. Text ends in NUL, and is empty if it is missing. */
-str json_text_at(const json_t *object, const char *key);
+/* A member of an object, or of NULL. */
 bool json_true_at(const json_t *object, const char *key);
 /* A new JSON string, with what is not UTF-8 replaced. */
 json_t *json_from_text(str text);

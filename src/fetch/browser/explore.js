@@ -4,6 +4,7 @@
 (copy, moves) => {
     "use strict";
     const MAX_STEPS = 200; // that show more of one page: an endless feed ends here
+    const MAX_MONTHS = 12; // a calendar has no last page
     const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5;
     const [ACTION, NEXT, ARROW, MORE, READS, VERB, COMPOUND, UNKNOWN] = "an>mrvc?";
     const BUTTON = `button, [role=button], [role=tab], [role=link], input[type=button], a:not([href]), a[href=""],
@@ -15,6 +16,10 @@
     const FRAME = "header, footer, form, [role=banner], [role=toolbar], [class*=menu i], [class*=dropdown i]";
     const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
 
+    const CALENDAR = "[class*=calendar i], [class*=datepicker i], [class*=date-picker i]";
+
+    const closed = new Set(); // popups whose controls are choices and commands
+    const unfolded = [];
     const verdicts = new Map(); // by a control's outline
     const used = new Set(); // the names of controls
     const unused = new Set(); // in words
@@ -71,6 +76,7 @@
     function* findControls() {
         const controls = findAll().map(element => ({element, kind: kindOf(element)}))
             .filter(({element, kind}) => kind && !element.closest(INERT) && element.checkVisibility())
+            .filter(({element}) => ![...closed].some(popup => popup.contains(element)))
             .map(control => ({...control, outline: outlineOf(control.element, control.kind)}));
         if (controls.some(({outline}) => !verdicts.has(outline))) {
             const letters = yield controls.map(({kind, outline}, index) =>
@@ -96,10 +102,27 @@
         return steps++ < MAX_STEPS;
     }
 
+    function* close(popups) {
+        for (const popup of closed)
+            if (!popup.isConnected)
+                closed.delete(popup);
+        for (const popup of popups) {
+            closed.add(popup);
+            const target = popup.contains(document.activeElement) ? document.activeElement : popup;
+            for (const type of ["keydown", "keyup"])
+                target.dispatchEvent(new KeyboardEvent(type, {key: "Escape", keyCode: 27, bubbles: true}));
+        }
+        if (popups.length)
+            yield true;
+    }
+
     // Tells whether the page showed more. If it tried to go elsewhere, that is a link, and it is told to come back.
-    function* use(element, words) {
-        const before = moves.count;
+    // A popup that it opens is copied and closed, unless the control says that it reads.
+    function* use(element, {words, reads} = {}) {
+        const before = moves.count, earlier = copy.findLayers().map(textOf);
         moves.words = words;
+        if (element.ariaExpanded === "false")
+            unfolded.push(element);
         press(element);
         // A router may draw the next page although its address was refused. A refused fragment tells it nothing.
         if (moves.count === before || moves.usedHistory || !element.isConnected)
@@ -110,7 +133,15 @@
             yield true;
         }
         moves.words = undefined;
-        return !hasMoved && copy.extend();
+        if (hasMoved)
+            return false;
+        const popups = copy.findLayers().filter(layer => !earlier.includes(textOf(layer)) && !layer.contains(element)
+            && (element.isConnected || textOf(layer).length < document.body.innerText.length / 2));
+        if (unfolded.at(-1) === element)
+            copy.hideDropdown(element);
+        const showedMore = copy.extend(popups);
+        yield* close(reads ? [] : popups);
+        return showedMore;
     }
 
     const isUnusedRow = control => control.kind === "row" && !used.has(control.name);
@@ -125,7 +156,7 @@
                 return void unused.add(`the rows after ${MAX_ROWS}`);
             used.add(row.name);
             const cell = cellOf(row.element) ?? row.element;
-            yield* use(cell, cell.textContent.trim());
+            yield* use(cell, {words: cell.textContent.trim()});
             if (!row.element.isConnected)
                 yield* returnToPage();
         }
@@ -192,7 +223,9 @@
         pageNumber = 1;
         yield* readAll();
         for (let pager; (pager = findPager(yield* findControls(), pageNumber)) && mayStep("a pager");) {
-            if (yield* use(pager.element)) {
+            if (pageNumber > MAX_MONTHS && pager.element.closest(CALENDAR))
+                return void unused.add(`a calendar after ${MAX_MONTHS} steps`);
+            if (yield* use(pager.element, {reads: pager.use !== MORE})) {
                 pageNumber++;
                 yield* readAll();
             } else if (pager.use === MORE) {
@@ -211,6 +244,24 @@
     const mayShowMore = button =>
         /^\D*\p{L}\D*$/u.test(textOf(button)) && !button.ariaExpanded && !button.closest(FRAME);
 
+    function* openParts() {
+        for (let control; control = (yield* findControls()).find(opensMore);) {
+            if (buttonCount++ >= MAX_BUTTONS)
+                return void unused.add(`the tabs and buttons after ${MAX_BUTTONS}`);
+            used.add(control.name);
+            if (yield* use(control.element, {reads: control.use === READS || control.kind === "tab"}))
+                yield* turnPages();
+        }
+    }
+
+    // The next page that the tab moves to must find the application's menus as a new load would.
+    function* foldParts() {
+        const open = unfolded.filter(element => element.isConnected && element.ariaExpanded === "true");
+        open.reverse().forEach(press);
+        if (open.length)
+            yield true;
+    }
+
     function* explore() {
         const first = yield* findControls();
         if (!first.length && !moves.watchesScrolling())
@@ -222,13 +273,8 @@
                 unused.add(`"${textOf(element).slice(0, 40)}"`);
         }
         yield* turnPages();
-        for (let control; control = (yield* findControls()).find(opensMore);) {
-            if (buttonCount++ >= MAX_BUTTONS)
-                return void unused.add(`the tabs and buttons after ${MAX_BUTTONS}`);
-            used.add(control.name);
-            if (yield* use(control.element))
-                yield* turnPages();
-        }
+        yield* openParts();
+        yield* foldParts();
     }
 
     return {

@@ -90,7 +90,12 @@ patterns => {
 
     // A form that no script takes over would put the password into the address.
     function forcePost(form) {
-        form?.setAttribute("method", "post");
+        const setMethod = () => form?.setAttribute("method", "post");
+        // A method that HTML does not know is meant for a script, which may look for it.
+        if (/^(put|patch)$/i.test(form?.getAttribute("method")))
+            form.ownerDocument.defaultView.addEventListener("submit", event => event.defaultPrevented || setMethod());
+        else
+            setMethod();
         for (const button of findAll("[formmethod]").filter(each => form && each.form === form))
             button.removeAttribute("formmethod");
     }

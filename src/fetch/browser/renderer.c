@@ -80,7 +80,9 @@ static void tab_reported(struct tab_host *host, struct tab *tab, enum tab_outcom
     if (outcome == TAB_OPEN_FAILED) {
         if (rendering)
             list_prepend(&renderer->waiting, &rendering->node);
-        browser_ended(renderer, NULL);
+        struct error failure;
+        error_format(&failure, FAULT_LOCAL, NO_WINDOW_MESSAGE);
+        browser_ended(renderer, &failure);
         return;
     }
     renderer->failed_starts = 0;

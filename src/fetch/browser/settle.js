@@ -9,7 +9,7 @@
     const QUIET = 15; // after the last sign of work
     const LONG_QUIET = 500; // the same, where work may be going on out of sight
     const FRAME = 4;
-    const LONG_TIMER = 1000;
+    const LONG_TIMER = 100;
 
     const now = performance.now.bind(performance);
     const startTimer = setTimeout.bind(window);
@@ -157,8 +157,9 @@
     let copy, exploration, arrival, isShell, isPatient, isExplored = false, isFinished = false;
     window.navigation?.addEventListener("navigate", event => {
         const {destination: {url, sameDocument}, navigationType} = event;
+        // A row that changed the query in place would leave its list filtered.
         const isOtherPage = pageOf(url) !== pageOf(location.href)
-            || (navigationType === "push" && new URL(url).search !== location.search);
+            || ((navigationType === "push" || moves.words) && new URL(url).search !== location.search);
         if (window !== top || isFinished || (sameDocument && !(exploration && isOtherPage)))
             return;
         event.preventDefault();
@@ -322,7 +323,8 @@
         const unused = exploration?.describeUnused(isExplored) ?? "";
         if (!livesOn)
             leave();
-        return {html, unused, isBlank: arrival.isBlank && !arrival.redirect, ...arrival.signs,
+        return {html, unused, isExtended: copy.isExtended(), ...arrival.signs,
+            isBlank: arrival.isBlank && !arrival.redirect,
             words: livesOn ? copy.words() : ""};
     }
 

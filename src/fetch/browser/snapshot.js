@@ -7,6 +7,12 @@
         meta[http-equiv^=content-security-policy i]`;
     const COUNTER = "nav, button, [class*=pagin i]"; // where "2 of 5" replaces "1 of 5"
     const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
+    const DIALOG = "[role=dialog], [role=alertdialog], dialog";
+    // Without scripts a popup could never be closed, so it is shown after the page and not over it.
+    const POPUP_STYLE = `[data-hallpass-popup], [data-hallpass-popup] :is(div, section, aside, dialog) {
+        position: static !important; transform: none !important; height: auto !important; opacity: 1 !important }
+        [data-hallpass-popup=dropdown] { display: none !important }
+        html, body { overflow: visible !important }`;
 
     const rulesOf = sheet => [...sheet.cssRules].map(rule => rule.cssText).join("\n").replaceAll("</", "<\\/");
     const create = (near, name, properties) =>
@@ -66,7 +72,26 @@
 
     const find = (page, name) => Document.prototype.querySelector.call(page, name);
 
-    function copyPage() {
+    // What lies over the page. Frameworks put their popups at the top of the tree.
+    function findLayers() {
+        const floats = ({position, zIndex}) => position === "fixed" && zIndex !== "auto";
+        const top = [...document.querySelectorAll("body > *, body > * > *, body > * > * > *")];
+        return [...document.querySelectorAll(`${DIALOG}, [role=menu]:not(nav *, aside *), [role=listbox]`),
+            ...top.filter(each => floats(getComputedStyle(each)))]
+            .filter(each => each.checkVisibility({visibilityProperty: true}));
+    }
+
+    // A dialog that greets the reader, with its backdrop.
+    function findGreetings() {
+        const dialogs = [...document.querySelectorAll(DIALOG)].filter(each => each.checkVisibility());
+        const holdsOnly = (layer, dialog) => layer.contains(dialog) && layer.textContent === dialog.textContent;
+        return dialogs.length ? findLayers().filter(layer => dialogs.some(dialog => holdsOnly(layer, dialog))
+            || !layer.textContent.trim() && layer.offsetWidth >= document.documentElement.clientWidth) : [];
+    }
+
+    function copyPage(popups) {
+        for (const popup of popups)
+            popup.setAttribute("data-hallpass-popup", "");
         const page = Node.prototype.cloneNode.call(document, true), html = page.documentElement;
         const head = find(page, "head") ?? create(html, "head");
         freeze(document, page, head);
@@ -109,12 +134,24 @@
         return added;
     }
 
-    const page = copyPage(), baseURI = document.baseURI;
+    const page = copyPage(findGreetings()), baseURI = document.baseURI;
     const head = find(page, "head"), body = find(page, "body") ?? page.documentElement;
+    let isExtended = false;
     return {
+        findLayers,
+        isExtended: () => isExtended,
+
+        // It would cover the page for good. Its links are followed all the same.
+        hideDropdown(button) {
+            const floats = ({position, zIndex}) => position === "absolute" && zIndex !== "auto";
+            for (let each = button; each = each.nextElementSibling;)
+                if (floats(getComputedStyle(each)))
+                    each.setAttribute("data-hallpass-popup", "dropdown");
+        },
+
         // Tells whether the page showed anything new.
-        extend() {
-            const now = copyPage();
+        extend(popups = []) {
+            const now = copyPage(popups);
             if (!merge(body, find(now, "body") ?? now.documentElement))
                 return false;
             const styles = [...head.querySelectorAll("style")];
@@ -122,7 +159,7 @@
                 const earlier = styles.find(each => style.textContent.startsWith(each.textContent));
                 earlier ? earlier.textContent = style.textContent : head.append(style);
             }
-            return true;
+            return isExtended = true;
         },
 
         words: () => `${find(page, "title")?.textContent} ${wordsOf(body)}`.replace(/\s+/g, " ").toWellFormed(),
@@ -139,6 +176,8 @@
                 link.append(...cell ? cell.childNodes : []);
                 (cell || body).append(link);
             }
+            if (find(page, "[data-hallpass-popup]"))
+                head.append(create(head, "style", {textContent: POPUP_STYLE}));
             if (redirect && !find(page, "meta[http-equiv=refresh i]"))
                 head.append(create(head, "meta", {httpEquiv: "refresh", content: `0; url=${redirect}`}));
             if (address && !find(page, "link[rel=canonical i]"))

@@ -3,6 +3,7 @@
     "use strict";
     const MAX_ITEMS = 1000, MAX_DEPTH = 8, MIN_LENGTH = 16;
     const MAX_RECORDS = 500; // of one object store; a larger one is a cache, which the application fills again
+    const MARK = "hallpass.login"; // restore.js's own
     const items = [];
 
     // Lists texts, each with the name that it is stored under, inside JSON too. A member such as "value" or "data"
@@ -24,7 +25,7 @@
 
     function readArea(name) {
         try {
-            const entries = Object.entries(window[name]).sort();
+            const entries = Object.entries(window[name]).filter(([key]) => key !== MARK).sort();
             collect("", Object.fromEntries(entries), 0);
             return entries;
         } catch {

@@ -88,11 +88,26 @@ static void captured(void *context, json_t *result)
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
     buf_add(&tab->rendering->unused, json_text_at(snapshot, "unused"));
     tab->rendering->is_blank = json_true_at(snapshot, "isBlank");
+    tab->rendering->was_used = tab->mover.has_moved || json_true_at(snapshot, "isExtended");
     tab->rendering->looks_unfinished = json_true_at(snapshot, "looksUnfinished");
     tab->rendering->text_length = (size_t)json_integer_value(json_object_get(snapshot, "textLength"));
     bool is_reusable =
         tab->rendering->result == RENDERING_SETTLED && tab->pages < PAGES_PER_TAB && !tab->own_context[0];
     report(tab, is_reusable ? TAB_READY : TAB_SPENT);
+}
+
+static void take_snapshot(struct tab *tab)
+{
+    tab->holds_application = tab->mover.has_moved || tab->mover.place;
+    str script = tab->holds_application ? S("__hallpass.snapshot(true)") : S("__hallpass.snapshot(false)");
+    devtools_evaluate(tab->host->devtools, tab->session, script, captured, tab);
+}
+
+static void storage_arrived(void *context, json_t *result)
+{
+    struct tab *tab = context;
+    storage_take(result, &tab->rendering->url, &tab->rendering->last_storage);
+    take_snapshot(tab);
 }
 
 void tab_capture(struct tab *tab, enum rendering_result result)
@@ -104,10 +119,12 @@ void tab_capture(struct tab *tab, enum rendering_result result)
     uint64_t limit =
         result == RENDERING_SETTLED ? tab_time_limit(tab) : MIN(tab_time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
-    storage_mask_tokens(tab->host->devtools, tab->session);
-    tab->holds_application = tab->mover.has_moved || tab->mover.place;
-    str script = tab->holds_application ? S("__hallpass.snapshot(true)") : S("__hallpass.snapshot(false)");
-    devtools_evaluate(tab->host->devtools, tab->session, script, captured, tab);
+    if (tab->rendering->wants_storage) {
+        storage_read(tab->host->devtools, tab->session, storage_arrived, tab);
+    } else {
+        storage_mask_tokens(tab->host->devtools, tab->session);
+        take_snapshot(tab);
+    }
 }
 
 static void explain_timeout(struct tab *tab)

@@ -201,7 +201,12 @@ static void surveyed(void *context, json_t *result)
     struct login_attempt *attempt = context;
     const json_t *survey = devtools_value(result);
     attempt->is_looking = false;
-    if (!attempt->outcome.result && note_address(attempt, json_text_at(survey, "url")))
+    str address = json_text_at(survey, "url");
+    if (attempt->attendance != ATTENDED && attempt->page.href.len && str_starts(address, S("chrome-error:")))
+        attempt_stall(attempt,
+                      "after %.*s the browser shows an error page; without --headless you can see why",
+                      STR_ARG(url_without_query(&attempt->page)));
+    if (!attempt->outcome.result && note_address(attempt, address))
         respond(attempt, survey, note_stillness(attempt, survey));
 }
 

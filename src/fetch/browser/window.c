@@ -254,12 +254,12 @@ static void attached(void *context, json_t *result)
 {
     struct login_attempt *attempt = context;
     if (!devtools_copy_id(attempt->session, result, "sessionId")) {
-        error_format(&attempt->outcome.problem, FAULT_LOCAL, "the browser would not open a window");
+        error_format(&attempt->outcome.problem, FAULT_LOCAL, NO_WINDOW_MESSAGE);
         attempt_conclude(attempt, LOGIN_END_FAILED);
         return;
     }
     devtools_send(attempt->devtools, attempt->session, "Page.enable", NULL);
-    if (attempt->drops_storage)
+    if (attempt->clears_storage)
         devtools_send(attempt->devtools, attempt->session, "Storage.clearDataForOrigin",
                       json_pack("{so ss}", "origin", json_from_text(url_origin(&attempt->start)),
                                 "storageTypes", "local_storage,indexeddb"));
@@ -334,7 +334,7 @@ static void begin_attempt(struct window *window, const struct url *start, enum a
         window->has_saved_login ? 0 : attempt_state_hash(attempt);
     attempt->tries_saved_login = window->has_saved_login;
     window->has_saved_login = false;
-    attempt->drops_storage = drops_storage;
+    attempt->clears_storage = window->storage.len > 0; /* the profile's own may be older */
     attempt->start = url_copy(&attempt->arena, start);
     window->began_at = uv_now(window->options.loop);
     uv_timer_start(&window->ticker, tick, TICK_MS, TICK_MS);
@@ -359,6 +359,19 @@ void window_log_in(struct window *window, const struct url *start)
 {
     bool is_headless = window->options.is_headless || window->has_saved_login;
     begin_attempt(window, start, is_headless ? UNATTENDED : window->cookies ? SILENT : ATTENDED);
+}
+
+void window_update_login(struct window *window, struct jar *jar, str storage)
+{
+    const char *profile = window->options.identity->login.profile;
+    struct error error;
+    cookies_update(window->cookies, jar);
+    if (storage.len) {
+        window->storage.len = 0;
+        buf_add(&window->storage, storage);
+    }
+    if (profile && !saved_login_write(profile, window->cookies, buf_str(&window->storage), &error))
+        log_warning("%s", error.text);
 }
 
 struct window *window_new(const struct window_options *options)

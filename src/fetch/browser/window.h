@@ -60,3 +60,5 @@ void window_free(struct window *window);
 
 /* After the first time, the profile is tried out of sight first. The password is sent once at most. */
 void window_log_in(struct window *window, const struct url *start);
+/* Between logins: takes over the tokens that the site has replaced since. Empty `storage` is unchanged. */
+void window_update_login(struct window *window, struct jar *jar, str storage);

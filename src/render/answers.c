@@ -1,0 +1,92 @@
+/* What the answers to a page's requests say about its session, and about whether it is whole. */
+#include <jansson.h>
+
+#include "render/render_private.h"
+#include "request/retry.h"
+#include "session/probe.h"
+
+enum {
+    MAX_OPEN_URLS = 4096,
+    MAX_ERROR_SIZE = 16 << 10,
+};
+
+bool was_turned_away(const struct page *page)
+{
+    /* A piece of a page need not hold --logged-in-text. */
+    unsigned indicators = page->login && page->login->logged_in_text ? page->indicators & ~INDICATOR_SAID_OUT
+                                                                     : page->indicators;
+    return verdict_is_refusal(login_verdict(page->call.response.status, indicators));
+}
+
+static void remember(struct map *urls, str href)
+{
+    if (urls->count < MAX_OPEN_URLS)
+        map_put(urls, href)->value = urls;
+}
+
+/* Some URLs turn everybody away. One that has answered before shows that the session is gone. */
+static void note_access(struct render_job *render_job, const struct subrequest *sub)
+{
+    const struct page *answer = &sub->internal.page;
+    struct map *open_urls = &sub->context->open_urls;
+    bool is_turned_away = was_turned_away(answer);
+    if (!answer->login || (sub->is_shared && !is_turned_away))
+        return;
+    render_job->page->scripts =
+        MAX(render_job->page->scripts, is_turned_away ? SCRIPTS_REFUSED : SCRIPTS_ANSWERED);
+    str href = subrequest_url(sub)->href;
+    render_job->was_let_in &= !is_turned_away;
+    if (is_turned_away)
+        render_job->lost_access |= map_get(open_urls, href) != NULL;
+    if (answer->call.response.status == 401)
+        remember(&sub->context->guarded_urls, href);
+    if (is_turned_away || !page_succeeded(answer) || answer->call.anonymous)
+        return;
+    remember(open_urls, href);
+    if (map_get(&sub->context->guarded_urls, href)) { /* the page may have renewed its token by itself */
+        render_job->was_let_in = true;
+        render_job->lost_access = false;
+        render_job->page->scripts = SCRIPTS_ANSWERED;
+    }
+}
+
+/* Many an API reports its errors with 200. A record that is gone is no error. */
+static bool reports_error(const struct page *answer)
+{
+    int status = answer->call.response.status;
+    if (status >= 400 || answer->content->size > MAX_ERROR_SIZE)
+        return status >= 400 && status != 404 && status != 410;
+    str body = buf_str(&answer->content->memory);
+    json_t *value = body.len ? json_loadb(body.ptr, body.len, 0, NULL) : NULL;
+    const json_t *error = json_object_get(value, "error");
+    bool reports = json_array_size(json_object_get(value, "errors")) || json_object_size(error) ||
+                   json_string_length(error) || json_is_true(error) ||
+                   json_is_false(json_object_get(value, "success")) ||
+                   json_is_false(json_object_get(value, "ok"));
+    json_decref(value);
+    return reports;
+}
+
+static void note_defect(struct render_job *render_job, const struct subrequest *sub)
+{
+    const struct page *answer = &sub->internal.page;
+    bool has_failed =
+        answer->call.response.result != TRANSFER_OK || response_is_worth_retrying(&answer->call.response);
+    /* An application's data may come from another host of its site. */
+    if (render_job->params.copy_size && is_on_site(render_job, subrequest_url(sub))) {
+        render_job->lacks_site_data |= has_failed;
+        render_job->met_error |= !has_failed && reports_error(answer);
+    }
+    if (has_failed && !render_job->defect.len &&
+        url_same_origin(subrequest_url(sub), &render_job->rendering.url)) {
+        buf_printf(&render_job->defect,
+                   "its request for %.*s failed: ", STR_ARG(url_without_query(subrequest_url(sub))));
+        page_describe_failure(answer, &render_job->defect);
+    }
+}
+
+void answer_note(struct render_job *render_job, const struct subrequest *sub)
+{
+    note_access(render_job, sub);
+    note_defect(render_job, sub);
+}
