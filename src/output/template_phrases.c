@@ -231,7 +231,8 @@ static void add_usual_phrases(struct template *template, const struct element_te
     VEC(struct phrase_use) uses = {0};
     struct statement statement;
     for (size_t i = 0; i < count; i++)
-        for (size_t offset = 0; next_statement(&peers[i], &offset, &statement);)
+        for (size_t offset = 0, taken = 0;
+             taken < MAX_TEMPLATE_PHRASES && next_statement(&peers[i], &offset, &statement); taken++)
             VEC_PUSH(&uses, (struct phrase_use){statement.key, (uint32_t)i, statement});
     if (uses.count)
         qsort(uses.items, uses.count, sizeof *uses.items, compare_uses);
@@ -252,9 +253,9 @@ static uint8_t usual_names(const struct template *template, const struct element
     size_t with[MAX_NAMES + 2] = {0};
     for (size_t i = 0; i < count; i++)
         with[count_names(template, &peers[i])]++;
-    for (uint8_t names = 1; names <= MAX_NAMES; names++)
+    for (size_t names = 1; names <= MAX_NAMES; names++)
         if (3 * with[names] >= 2 * count)
-            return names;
+            return (uint8_t)names;
     return 0;
 }
 
