@@ -20,7 +20,7 @@ struct candidate {
     size_t count;
 };
 
-struct survey {
+struct link_secrets {
     struct page *page;
     enum occasion occasion;
     const struct url *sought; /* what was asked for, before any login */
@@ -62,26 +62,26 @@ static void add_own_token(struct findings *findings, str token)
     mask_name(findings_add_token(findings, token, false), placeholder_of(S(""), token).text, true);
 }
 
-static void survey_parameters(struct survey *survey, const struct link *link)
+static void search_parameters(struct link_secrets *secrets, const struct link *link)
 {
-    struct findings *findings = &survey->page->findings;
+    struct findings *findings = &secrets->page->findings;
     str name, value;
     for (str rest = parameters_of(&link->url); url_query_next(&rest, &name, &value);) {
         if (value.len < MIN_TOKEN_LENGTH || placeholder_find(value) != STR_NONE)
             continue;
         bool is_candidate = is_named_for_secret(name) || name_may_be_session_id(name);
-        if (!is_candidate && !(name_is_key(name) && is_feed(survey->page, link)))
+        if (!is_candidate && !(name_is_key(name) && is_feed(secrets->page, link)))
             continue;
         value = findings_decode(findings, value);
         if (!mask_suits_token(value))
             continue;
-        if (!is_candidate || (name_is_key(name) && is_feed(survey->page, link))) {
+        if (!is_candidate || (name_is_key(name) && is_feed(secrets->page, link))) {
             add_own_token(findings, value);
             continue;
         }
-        struct map_slot *slot = map_put(&survey->by_value, value);
+        struct map_slot *slot = map_put(&secrets->by_value, value);
         if (!slot->value) {
-            slot->value = ARENA_NEW(&survey->by_value.keys, struct candidate);
+            slot->value = ARENA_NEW(&secrets->by_value.keys, struct candidate);
             *(struct candidate *)slot->value = (struct candidate){&link->url, name, value, 0};
         }
         ((struct candidate *)slot->value)->count++;
@@ -99,37 +99,37 @@ static str token_in_segment(str segment)
 }
 
 /* In "/rss/alice/KEY/" the key follows the format. In "/commits/ID/log.atom" an id comes before it. */
-static void survey_path(struct survey *survey, const struct link *link)
+static void search_path(struct link_secrets *secrets, const struct link *link)
 {
     str path = url_path(&link->url);
-    for (str rest = path; rest.len >= MIN_TOKEN_LENGTH && survey->path_keys.count <= MAX_PATH_KEYS;) {
+    for (str rest = path; rest.len >= MIN_TOKEN_LENGTH && secrets->path_keys.count <= MAX_PATH_KEYS;) {
         str segment = str_next(&rest, '/');
         if (segment.len < MIN_TOKEN_LENGTH)
             continue;
         str token = token_in_segment(segment), before = str_between(path.ptr, segment.ptr);
         if (!mask_suits_token(token) || placeholder_find(token) != STR_NONE)
             continue;
-        if (text_names_feed(before) || (text_names_feeds_folder(before) && is_feed(survey->page, link)))
-            VEC_PUSH_IN(&survey->by_value.keys, &survey->path_keys, token);
+        if (text_names_feed(before) || (text_names_feeds_folder(before) && is_feed(secrets->page, link)))
+            VEC_PUSH_IN(&secrets->by_value.keys, &secrets->path_keys, token);
     }
 }
 
-static void survey_link(struct survey *survey, const struct link *link)
+static void search_link(struct link_secrets *secrets, const struct link *link)
 {
-    if (!link->url.href.len || !url_same_origin(&link->url, &survey->page->call.request.url))
+    if (!link->url.href.len || !url_same_origin(&link->url, &secrets->page->call.request.url))
         return;
     if (link->role == ROLE_PAGE)
-        survey->page_links++;
+        secrets->page_links++;
     if (url_target(&link->url).len <= MIN_TOKEN_LENGTH)
         return;
-    survey_parameters(survey, link);
-    survey_path(survey, link);
+    search_parameters(secrets, link);
+    search_path(secrets, link);
 }
 
 /* A value that ordinary addresses hold too is the id of the feed's subject, and no secret. */
-static bool is_feed_key(const struct survey *survey, str token)
+static bool is_feed_key(const struct link_secrets *secrets, str token)
 {
-    const struct page *page = survey->page;
+    const struct page *page = secrets->page;
     VEC_EACH (link, &page->document.links)
         if (str_find(link->url.href, token) != STR_NONE && !is_feed(page, link))
             return false;
@@ -137,47 +137,47 @@ static bool is_feed_key(const struct survey *survey, str token)
 }
 
 /* Outside a login, a "token" or "sid" in all links may be content, such as the id of an album. */
-static bool belongs_to_session(const struct survey *survey, const struct candidate *candidate)
+static bool belongs_to_session(const struct link_secrets *secrets, const struct candidate *candidate)
 {
-    bool is_common = 2 * candidate->count >= survey->page_links;
+    bool is_common = 2 * candidate->count >= secrets->page_links;
     if (name_is_session_id(candidate->name))
         return true;
-    if (str_find(survey->sought->href, candidate->value) != STR_NONE)
+    if (str_find(secrets->sought->href, candidate->value) != STR_NONE)
         return false;
-    if (survey->occasion != OCCASION_PAGE && response_is_redirect(&survey->page->call.response))
+    if (secrets->occasion != OCCASION_PAGE && response_is_redirect(&secrets->page->call.response))
         return true;
     return is_common && candidate->count > 1 &&
-           (survey->occasion != OCCASION_PAGE || parameter_guards_against_forgery(candidate->name));
+           (secrets->occasion != OCCASION_PAGE || parameter_guards_against_forgery(candidate->name));
 }
 
-static void judge_candidates(struct survey *survey)
+static void judge_candidates(struct link_secrets *secrets)
 {
-    struct findings *findings = &survey->page->findings;
-    for (struct map_slot *slot = NULL; (slot = map_next(&survey->by_value, slot));) {
+    struct findings *findings = &secrets->page->findings;
+    for (struct map_slot *slot = NULL; (slot = map_next(&secrets->by_value, slot));) {
         const struct candidate *candidate = slot->value;
-        if (belongs_to_session(survey, candidate))
+        if (belongs_to_session(secrets, candidate))
             findings_add_session_token(findings, candidate->url, candidate->name, candidate->value,
-                                       survey->occasion != OCCASION_PAGE);
+                                       secrets->occasion != OCCASION_PAGE);
         else if (is_named_for_secret(candidate->name))
             add_own_token(findings, candidate->value);
     }
-    VEC_EACH (token, &survey->path_keys)
-        if (survey->path_keys.count <= MAX_PATH_KEYS && is_feed_key(survey, *token))
+    VEC_EACH (token, &secrets->path_keys)
+        if (secrets->path_keys.count <= MAX_PATH_KEYS && is_feed_key(secrets, *token))
             add_own_token(findings, *token);
 }
 
 void addresses_find_secrets(struct page *page, enum occasion occasion, const struct url *sought)
 {
     const struct call *call = &page->call;
-    struct survey survey = {.page = page, .occasion = occasion, .sought = sought};
+    struct link_secrets secrets = {.page = page, .occasion = occasion, .sought = sought};
     struct link location = {.role = ROLE_PAGE};
     if (!response_is_redirect(&call->response)) {
         VEC_EACH (link, &page->document.links)
-            survey_link(&survey, link);
+            search_link(&secrets, link);
     } else if (response_location(&call->response, &call->request.url, &page->arena, &location.url) ==
                URL_OK) {
-        survey_link(&survey, &location);
+        search_link(&secrets, &location);
     }
-    judge_candidates(&survey);
-    map_release(&survey.by_value);
+    judge_candidates(&secrets);
+    map_release(&secrets.by_value);
 }
