@@ -102,9 +102,7 @@ struct place {
 
 static uint64_t route_of(const struct entry *entry, const struct fields *fields)
 {
-    struct url path = entry->url;
-    path.href.len = path.query_start;
-    uint64_t route = route_hash(&path, entry->discovery.blanks);
+    uint64_t route = route_path_hash(&entry->url, entry->discovery.blanks);
     VEC_EACH (field, fields)
         if (route_keeps_value(field->name, field->value))
             route += hash64(field->value, hash64(field->name, 0));

@@ -161,6 +161,13 @@ uint64_t route_hash(const struct url *url, uint32_t blanks)
     return hash_route(url, blanks, false);
 }
 
+uint64_t route_path_hash(const struct url *url, uint32_t blanks)
+{
+    struct url path = *url;
+    path.href.len = path.query_start;
+    return route_hash(&path, blanks);
+}
+
 uint64_t route_stem_hash(const struct url *url, uint32_t blanks)
 {
     return hash_route(url, blanks, true);

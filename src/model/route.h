@@ -26,7 +26,8 @@ const char *route_kind_name(enum route_kind kind);
 void route_pattern(struct buf *out, const struct url *url, uint32_t blanks);
 /* Of the origin and the same pattern, whatever the order of its parameters. It is stored. */
 uint64_t route_hash(const struct url *url, uint32_t blanks);
-/* The same of the path and the commands alone. */
+/* The same of the path alone, and of the path and the commands. */
+uint64_t route_path_hash(const struct url *url, uint32_t blanks);
 uint64_t route_stem_hash(const struct url *url, uint32_t blanks);
 /* Whether the parameter's value is a part of the route. Both are percent-encoded. */
 bool route_keeps_value(str name, str value);

@@ -308,6 +308,30 @@ static bool is_sort_order(str name, str value)
            (str_eq_nocase(name, S("order")) && !has_digit(value));
 }
 
+bool address_exports_page(const struct url *url, const struct url *page)
+{
+    str rest = url_without_query(url);
+    return url_query(url).len && str_take(&rest, url_without_query(page)) && str_take(&rest, S(".")) &&
+           media_is_extension(rest);
+}
+
+bool address_adjusts_page(const struct url *url, const struct url *page)
+{
+    if (!address_has_same_path(url, page) || !address_is_dated(url))
+        return false;
+    bool adjusts = false;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (phrase_of(name).all & KEYWORD_DATE || holds_date(value) ||
+            (names_id(name) && word_is_number(value)))
+            return false;
+        adjusts = true;
+    }
+    return adjusts;
+}
+
 bool address_selects_rows(const struct url *url)
 {
     EACH_FIELD(name, value, url)

@@ -42,6 +42,10 @@ static inline bool address_has_same_path(const struct url *url, const struct url
 
 /* The page itself under another page number. */
 bool address_turns_page(const struct url *url, const struct url *page);
+/* The page's path with a file's extension, and a query: /chart.pdf?month=5 on /chart. */
+bool address_exports_page(const struct url *url, const struct url *page);
+/* The page itself at the same date, with another setting. */
+bool address_adjusts_page(const struct url *url, const struct url *page);
 /* It has a sort order or a filter, as a list does. */
 bool address_selects_rows(const struct url *url);
 /* The page itself in another order. */

@@ -23,8 +23,9 @@ static bool is_exit(const struct url *url, const struct document *page)
 /* Its bytes are new with every choice and order of rows, and the list itself brought nothing. */
 static bool is_export_of_view(const struct entry *file)
 {
-    return file->discovery.trail.views && file->discovery.standing >= STANDING_LONE &&
-           address_selects_rows(&file->url);
+    uint8_t views = file->discovery.trail.views;
+    return views && file->discovery.standing >= STANDING_LONE &&
+           (address_selects_rows(&file->url) || (views == MAX_VIEWS && address_is_dated(&file->url)));
 }
 
 static enum yield yield_of(struct routes *routes, const struct survey *survey,
@@ -36,7 +37,7 @@ static enum yield yield_of(struct routes *routes, const struct survey *survey,
         return is_export_of_view(page) ? MIN(yield, YIELD_WORDS) : yield;
     }
     count_fact(routes, FACT_PAGE_READ, page->id);
-    enum yield yield = yield_of_text(routes, &page->url, &document->fingerprint);
+    enum yield yield = yield_of_text(routes, &page->url, &document->fingerprint, survey->new_dates);
     if (is_exit(&page->url, document))
         return YIELD_NOTHING;
     if (survey->is_tool ? survey->new_pages : survey->new_names)
@@ -203,12 +204,28 @@ static enum standing standing_in_chain(const struct routes *routes, const struct
         return STANDING_SERIES;
     if (reading->standing == STANDING_NAME && page->version.is_view && label_is_dated(link))
         return STANDING_VIEW; /* a revision in a history */
+    if (reading->standing == STANDING_NAME && reading->route == entry_route_hash(page) &&
+        address_has_same_path(&link->url, &page->url) && address_is_dated(&link->url))
+        return STANDING_SERIES; /* a calendar's next month, whatever it is called */
     if (reading->standing == STANDING_NAME)
         return has_verdict(routes, FINDING_CUT, survey->chain) ? STANDING_SERIES : STANDING_NAME;
     if (reading->standing != STANDING_ONWARD)
         return reading->standing;
     bool varies_view = page->version.is_view && address_has_same_path(&link->url, &page->url);
     return varies_view || is_combination(page, &link->url, reading) ? STANDING_VIEW : STANDING_SERIES;
+}
+
+/* A day's document may have its page's address too, but that page has no settings to look at it with. */
+static bool exports_calendar(const struct survey *survey, const struct url *url)
+{
+    const struct url *page = &survey->page->url;
+    if (!address_exports_page(url, page) || !address_is_dated(page))
+        return false;
+    for (size_t i = 0; i < survey->link_count; i++)
+        if (survey->links[i].role == ROLE_PAGE && survey->links[i].url.href.len &&
+            address_adjusts_page(&survey->links[i].url, page))
+            return true;
+    return false;
 }
 
 static bool is_listed(const struct entry *page, const struct url *url)
@@ -249,6 +266,10 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
     }
     if (survey->page->version.is_view && link->role == ROLE_PAGE)
         trail->views = (uint8_t)MIN(survey->page->discovery.trail.views + 1, MAX_VIEWS);
+    if (survey->chain && link->role == ROLE_PAGE && exports_calendar(survey, &link->url)) {
+        discovery->standing = MAX(discovery->standing, STANDING_VIEW);
+        trail->views = MAX_VIEWS;
+    }
     if (survey->leads_to_tools && link->role == ROLE_PAGE)
         describe_link_on_tool(routes, survey->page, &link->url, discovery);
     growth_describe_link(survey, &link->url, trail);

@@ -61,7 +61,7 @@ static bool counts_clicks(const struct link *link, struct phrase words)
     if (link->flags & LINK_IS_CONTROL)
         return true;
     str rest = link->label, number = S("");
-    while (rest.len && !text_has_letters(number) && !word_is_number(number))
+    while (rest.len && !text_has_letters(number))
         number = word_next(&rest);
     return word_is_number(number) && number.len <= MAX_COUNT_DIGITS && !phrase_of(rest).has_number &&
            address_goes_past_id(&link->url);

@@ -48,7 +48,8 @@ uint64_t text_hash(const struct url *url, const struct text_fingerprint *print)
     return hash;
 }
 
-enum yield yield_of_text(struct routes *routes, const struct url *url, const struct text_fingerprint *print)
+enum yield yield_of_text(struct routes *routes, const struct url *url, const struct text_fingerprint *print,
+                         size_t dates)
 {
     uint64_t salt = origin_hash(url);
     struct news news = {0};
@@ -65,7 +66,7 @@ enum yield yield_of_text(struct routes *routes, const struct url *url, const str
         else if (i > 0) /* the first is the title */
             news.figures++;
     }
-    if (news.words >= MIN_TEXT_WORDS || news.runs >= MIN_TEXT_RUNS || news.figures >= MIN_FIGURES)
+    if (news.words >= MIN_TEXT_WORDS || news.runs >= MIN_TEXT_RUNS || news.figures >= dates + MIN_FIGURES)
         return YIELD_CONTENT;
     if (news.words >= MIN_PHRASE_WORDS)
         return YIELD_WORDS;

@@ -58,6 +58,7 @@ struct survey {
     VEC(struct link_reading) readings; /* in the order of noting */
     unsigned new_names, new_embedded;
     unsigned new_pages; /* the new names that lead to no command and no tool */
+    unsigned new_dates; /* labels without a word that lead to the page itself at other dates */
     bool has_views, has_new_image;
     /* What routes_observe() leaves for the page's links. */
     uint32_t chain, echo;

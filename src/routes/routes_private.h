@@ -140,7 +140,9 @@ bool is_worded_like_names(const struct routes *routes, const struct url *url, ui
 
 /* Of all of its blocks, in order. */
 uint64_t text_hash(const struct url *url, const struct text_fingerprint *print);
-enum yield yield_of_text(struct routes *routes, const struct url *url, const struct text_fingerprint *print);
+/* `dates` of its new figures are only the labels of a calendar's links. */
+enum yield yield_of_text(struct routes *routes, const struct url *url, const struct text_fingerprint *print,
+                         size_t dates);
 enum yield yield_of_file(struct routes *routes, const struct entry *entry);
 
 /* --- tools.c --- */

@@ -2,6 +2,7 @@
  * Tells names from controls. A name's label differs from link to link on its route, and a control has the
  * same label on every record. Only links that are new, or have a new label, are looked at.
  */
+#include "keywords/phrase.h"
 #include "keywords/words.h"
 #include "model/media.h"
 #include "routes/address.h"
@@ -386,6 +387,12 @@ static bool may_be_wanted(const struct routes *routes, const struct entry *tool,
            !(routes->options.skips_assets && name_is_picture(link->label));
 }
 
+static bool names_other_date(const struct link *link, const struct url *page)
+{
+    return address_has_same_path(&link->url, page) && !phrase_of(link->label).count &&
+           address_is_dated(&link->url);
+}
+
 void routes_compare_links(struct routes *routes, struct survey *survey)
 {
     /* Names go first, because a control on the route of names only leads to their records. */
@@ -399,6 +406,8 @@ void routes_compare_links(struct routes *routes, struct survey *survey)
             if (may_be_wanted(routes, survey->page, &survey->links[reading->index]))
                 survey->new_pages++;
         }
+        if (reading->has_new_label && names_other_date(&survey->links[reading->index], &survey->page->url))
+            survey->new_dates++;
         survey->has_views |= reading->standing >= STANDING_VIEW ||
                              address_has_same_path(&survey->links[reading->index].url, &survey->page->url);
     }

@@ -134,3 +134,22 @@ def test_a_counter_on_each_view_is_fetched_about_once_for_each_record(hallpass, 
     app = records(serve, lambda n: counter(n) + "".join(f'<a href="/{view}?id={n}">{view}</a>' for view in views), other)
     hallpass.crawl(app.url(), "-u", ACCOUNT)
     assert len(app.site.hits("/count")) <= 70
+
+
+def test_a_chart_that_names_its_months_and_exports_each_of_them_ends(hallpass, serve):
+    def address(path, month, zoom):
+        return f"{path}?month={month % 12 + 1}&amp;year={month // 12}&amp;zoom={zoom}"
+
+    def chart(request):
+        if request.path == "/chart.pdf":
+            return Response(b"%PDF-1.4 " + request.target.encode(), content_type="application/pdf")
+        month, zoom = 12 * int(request.query["year"]) + int(request.query["month"]) - 1, int(request.query["zoom"])
+        heads = "".join(f'<th><a href="{address("/chart", n, zoom)}">{n // 12}-{n % 12 + 1}</a>'
+                        for n in range(month, month + 6))
+        return (f'<table><tr>{heads}</table><a href="{address("/chart", month - 6, zoom)}">Previous</a>'
+                f'<a href="{address("/chart", month, 3 - zoom)}">Zoom</a>'
+                f'<a href="{address("/chart.pdf", month, zoom)}">PDF</a>')
+
+    app = records(serve, lambda n: "", chart, f'<a href="{address("/chart", 12 * 2024, 1)}">Chart</a>')
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).code == 0
+    assert len(app.site.requests) <= 800
