@@ -57,6 +57,17 @@ KEEPERS = {
         const keep = async t => done((await store()).put(t, "token"));
         const kept = async () => done((await store()).get("token"));""",
 }
+# Its token is bytes with a date, among more cached records than are carried over.
+KEEPERS["IndexedDB with a cache"] = KEEPERS["IndexedDB"].partition("const keep =")[0] + """
+    const keep = async t => {
+        const things = await store();
+        for (let n = 0; n < 600; n++) things.put(`record ${n}`, n);
+        await done(things.put({bytes: new TextEncoder().encode(t), since: new Date()}, "token"));
+    };
+    const kept = async () => {
+        const {bytes, since} = await done((await store()).get("token")) ?? {};
+        return since?.getTime() && new TextDecoder().decode(bytes);
+    };"""
 # It trades the token that it keeps for one that it does not.
 LOGIN = """
 const post = (path, body) => fetch(path, {method: "POST", body: JSON.stringify(body)}).then(answer => answer.json());

@@ -41,37 +41,37 @@ enum rendering_result {
     RENDERING_NO_BROWSER, /* no page can be rendered */
 };
 
-/* The caller owns it, and keeps it and all that it points to until `done`. */
+/* The caller owns it, and keeps it and all that it points to until `done`. It releases the buffers. */
 struct rendering {
     struct url url;
     const header_list *headers; /* as served */
     str content;                /* without its content coding */
-    bool is_anonymous;          /* it gets no cookies, and shares no storage or cache with any other page */
     /* Asked when the page begins to run. Scripts may read the cookies that are not HttpOnly. */
     struct jar *(*jar)(struct rendering *rendering);
     struct web_storage (*storage)(struct rendering *rendering); /* asked then too */
     /* Appends a letter for each anchor of `outline`, as explore.js asks. NULL leaves the page unexplored. */
     void (*judge_controls)(struct rendering *rendering, str outline, struct buf *verdicts);
-    bool is_shell;      /* so an address that it gives itself is one that the server answers too */
-    bool is_patient;    /* it waits much longer for the page's timers */
-    bool wants_storage; /* may be set while it runs */
     /* Images, fonts, media, event streams and pings are refused without asking. */
     void (*request)(struct page_request *request);
     void (*done)(struct rendering *rendering); /* never called from inside renderer_submit() */
+    bool is_anonymous;  /* it gets no cookies, and shares no storage or cache with any other page */
+    bool is_shell;      /* so an address that it gives itself is one that the server answers too */
+    bool is_patient;    /* it waits much longer for the page's timers */
+    bool wants_storage; /* may be set while it runs */
 
     enum rendering_result result;
-    struct buf html;         /* UTF-8, without scripts; the caller releases it */
-    struct buf unused;       /* controls that may show more, in words; the caller releases it */
-    struct buf last_storage; /* if it `wants_storage`, as storage_take() gives it; the caller releases it */
+    struct error problem;    /* unless it settled */
+    struct buf html;         /* UTF-8, without scripts */
+    struct buf unused;       /* controls that may show more, in words */
+    struct buf last_storage; /* if it `wants_storage`, as storage_take() gives it */
+    size_t text_length;      /* known if it `is_patient` */
+    bool looks_unfinished;   /* likewise: a script has failed, or the page shows that it waits */
     bool is_blank;           /* it has no text */
     bool was_used;           /* a move or a click has shaped it */
-    bool looks_unfinished;   /* a script has failed, or it shows that it waits; known if it `is_patient` */
-    size_t text_length;      /* likewise */
-    struct error problem;    /* unless it settled */
 
     /* The renderer's. */
-    struct list_node node;
     bool was_interrupted;
+    struct list_node node;
 };
 
 /* The browser starts with the first page, and again if it dies. */

@@ -18,6 +18,13 @@
         return isNew;
     }
 
+    function revive(_, value) {
+        const type = value?.["hallpass.type"];
+        if (type === "ArrayBuffer")
+            return new Uint8Array(value.content).buffer;
+        return type ? new window[type](value.content) : value;
+    }
+
     function createStores(database, stores) {
         for (const {name, keyPath, autoIncrement, indexes} of stores) {
             const store = database.createObjectStore(name, {keyPath, autoIncrement});
@@ -29,7 +36,7 @@
     function fillStores(database, stores, replaces) {
         for (const {name, keyPath, records} of stores.filter(each => database.objectStoreNames.contains(each.name))) {
             const store = database.transaction(name, "readwrite").objectStore(name);
-            for (const [key, value] of records) {
+            for (const [key, value] of JSON.parse(JSON.stringify(records), revive)) {
                 const request = store[replaces ? "put" : "add"](value, keyPath === null ? key : undefined);
                 request.onerror = event => event.preventDefault(); // it is there already
             }

@@ -3,6 +3,7 @@
     "use strict";
     const MAX_ITEMS = 1000, MAX_DEPTH = 8, MIN_LENGTH = 16;
     const MAX_RECORDS = 500; // of one object store; a larger one is a cache, which the application fills again
+    const LOGIN_KEY = /token|auth|session|login|credential|jwt|oidc/i; // of what is taken from such a one all the same
     const MARK = "hallpass.login"; // restore.js's own
     const items = [];
 
@@ -42,9 +43,9 @@
         const indexes = [...store.indexNames].map(name => store.index(name))
             .map(({name, keyPath, unique, multiEntry}) => ({name, keyPath, unique, multiEntry}));
         const {name, keyPath, autoIncrement} = store;
-        const [keys, values] = await Promise.all(
-            [store.getAllKeys(null, MAX_RECORDS + 1), store.getAll(null, MAX_RECORDS + 1)].map(resultOf));
-        const records = keys.length > MAX_RECORDS ? [] : keys.map((key, index) => [key, values[index]]);
+        const all = await resultOf(store.getAllKeys());
+        const keys = all.length > MAX_RECORDS ? all.filter(key => LOGIN_KEY.test(key)).slice(0, MAX_RECORDS) : all;
+        const records = await Promise.all(keys.map(async key => [key, await resultOf(store.get(key))]));
         for (const [key, value] of records)
             collect(`${name} ${key}`, value, 1);
         return {name, keyPath, autoIncrement, indexes, records};
@@ -62,6 +63,15 @@
         }
     }
 
+    // What IndexedDB holds and JSON does not becomes {"hallpass.type": its class, content}.
+    function spellOut(key, plain) {
+        const value = this[key];
+        const content = value instanceof Date ? value.getTime()
+            : value instanceof ArrayBuffer ? [...new Uint8Array(value)]
+            : value instanceof Uint8Array || value instanceof Map || value instanceof Set ? [...value] : undefined;
+        return content === undefined ? plain : {"hallpass.type": value[Symbol.toStringTag] ?? "Date", content};
+    }
+
     const local = readArea("localStorage"), session = readArea("sessionStorage");
     return {
         list: () => ({items}),
@@ -69,8 +79,8 @@
         async read() {
             const databases = await Promise.all((await indexedDB.databases?.() ?? []).map(readDatabase));
             const isEmpty = !local.length && !session.length && !databases.length;
-            const storage = isEmpty ? "" : JSON.stringify({origin: location.origin, local, session, databases});
-            return {items, storage, site: `${location.origin}/`};
+            const storage = {origin: location.origin, local, session, databases};
+            return {items, storage: isEmpty ? "" : JSON.stringify(storage, spellOut), site: `${location.origin}/`};
         },
     };
 }
