@@ -5,6 +5,7 @@
 #include "keywords/words.h"
 #include "model/media.h"
 #include "model/route.h"
+#include "routes/address_parts.h"
 
 enum {
     MAX_RECORD_ID = 7, /* in digits; counters stay below it, and random numbers seldom do */
@@ -12,11 +13,7 @@ enum {
     MAX_DATE_GAP = 3,
 };
 
-#define EACH_FIELD(name, value, url) \
-    for (str rest_ = url_query(url), name, value; url_query_next(&rest_, &(name), &(value));)
-
-/* Takes the next segment of a path, without its parameters. */
-static bool next_segment(str *path, str *segment)
+bool path_next_segment(str *path, str *segment)
 {
     if (!str_take(path, S("/")) || !path->len)
         return false;
@@ -26,7 +23,7 @@ static bool next_segment(str *path, str *segment)
     return true;
 }
 
-static bool has_digit(str text)
+bool part_has_digit(str text)
 {
     for (size_t i = 0; i < text.len; i += text.ptr[i] == '%' ? 3 : 1)
         if (ascii_is_digit(text.ptr[i]))
@@ -59,8 +56,7 @@ static bool is_between(str digits, uint64_t least, uint64_t most)
     return digits.len <= 2 && str_to_u64(digits, &number) && number >= least && number <= most;
 }
 
-/* 2024/05, 2024-W07, 05-2024 or 20240503. */
-static bool holds_date(str text)
+bool part_holds_date(str text)
 {
     for (str previous = S(""); text.len;) {
         str gap = take_while(&text, false), digits = take_while(&text, true);
@@ -80,7 +76,7 @@ static bool is_timestamp(str text)
     return (text.len == 10 || text.len == 13) && text.ptr[0] == '1' && word_is_number(text);
 }
 
-static bool names_id(str name)
+bool field_names_id(str name)
 {
     return str_ends_nocase(name, S("id"));
 }
@@ -89,15 +85,15 @@ bool address_is_dated(const struct url *url)
 {
     EACH_FIELD(name, value, url)
     if (phrase_of(name).all & KEYWORD_DATE ||
-        (!names_id(name) && !word_is_random(value) && (holds_date(value) || is_timestamp(value))))
+        (!field_names_id(name) && !word_is_random(value) && (part_holds_date(value) || is_timestamp(value))))
         return true;
     bool is_random = false;
-    for (str path = url_path(url), segment; next_segment(&path, &segment);) {
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment);) {
         if (keyword_flags_of(segment) & KEYWORD_DATE)
             return true;
         is_random |= word_is_random(segment);
     }
-    return !is_random && holds_date(url_path(url));
+    return !is_random && part_holds_date(url_path(url));
 }
 
 static bool is_program(const struct url *url)
@@ -110,14 +106,14 @@ bool address_is_static(const struct url *url)
     return !url_query(url).len && !is_program(url) && media_type_of_url(url).len;
 }
 
-static bool is_page_number(str name, str value)
+bool field_is_page_number(str name, str value)
 {
     return word_is_number(value) && phrase_of(name).last & KEYWORD_PAGING;
 }
 
 static bool may_be_command(str name, str value)
 {
-    return !has_digit(value) && !value_is_token(value) &&
+    return !part_has_digit(value) && !value_is_token(value) &&
            !(phrase_of(name).all & (KEYWORD_SUBJECT | KEYWORD_SORTING | KEYWORD_FILTER | KEYWORD_PAGING));
 }
 
@@ -129,12 +125,12 @@ static bool words_read(str text)
 static bool path_reads(const struct url *url)
 {
     bool reads = false;
-    for (str path = url_path(url), segment; next_segment(&path, &segment);) {
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment);) {
         str name = str_next(&segment, '.');
         if (keyword_flags_of(name) & (KEYWORD_LIBRARY | KEYWORD_SOURCE) && !url_query(url).len &&
-            !has_digit(url_path(url)))
+            !part_has_digit(url_path(url)))
             return true;
-        if (!has_digit(name) || phrase_of(name).count)
+        if (!part_has_digit(name) || phrase_of(name).count)
             reads = words_read(name) && !(url_query(url).len && str_eq_nocase(name, S("index")));
     }
     return reads;
@@ -167,29 +163,28 @@ bool address_has_verb(const struct url *url)
     return false;
 }
 
-/* Empty if it has none. */
-static str find_record_id(const struct url *url)
+str address_record_id(const struct url *url)
 {
     EACH_FIELD(name, value, url)
-    if (names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
+    if (field_names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
         return value;
     return S("");
 }
 
 bool address_has_record_id(const struct url *url)
 {
-    return find_record_id(url).len;
+    return address_record_id(url).len;
 }
 
 /* Empty if it has none. */
 static str find_page_number(const struct url *url)
 {
     EACH_FIELD(name, value, url)
-    if (is_page_number(name, value))
+    if (field_is_page_number(name, value))
         return value;
-    for (str path = url_path(url), previous = S(""), segment; next_segment(&path, &segment);
+    for (str path = url_path(url), previous = S(""), segment; path_next_segment(&path, &segment);
          previous = segment)
-        if (is_page_number(previous, segment))
+        if (field_is_page_number(previous, segment))
             return segment;
     return S("");
 }
@@ -222,7 +217,7 @@ bool address_has_token(const struct url *url)
     EACH_FIELD(name, value, url)
     if (value_is_token(value))
         return true;
-    for (str path = url_path(url), segment; next_segment(&path, &segment);)
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
         if (word_is_random(segment))
             return true;
     return false;
@@ -249,9 +244,9 @@ bool address_goes_past_id(const struct url *url)
 {
     bool has_id = false;
     str last = S("");
-    for (str path = url_path(url); next_segment(&path, &last);)
+    for (str path = url_path(url); path_next_segment(&path, &last);)
         has_id |= word_is_number(last);
-    if (has_id && !has_digit(last))
+    if (has_id && !part_has_digit(last))
         return true;
     bool has_word = false;
     EACH_FIELD(name, value, url)
@@ -265,7 +260,7 @@ bool address_goes_past_id(const struct url *url)
 uint32_t address_last_blank(const struct url *url)
 {
     uint32_t last = 0, bit = 1;
-    for (str path = url_path(url), segment; next_segment(&path, &segment); bit <<= 1)
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment); bit <<= 1)
         last = bit;
     return is_program(url) ? 0 : last;
 }
@@ -273,89 +268,9 @@ uint32_t address_last_blank(const struct url *url)
 str address_last_segment(const struct url *url)
 {
     str last = S("");
-    for (str path = url_path(url); next_segment(&path, &last);)
+    for (str path = url_path(url); path_next_segment(&path, &last);)
         continue;
     return last;
-}
-
-static bool has_field(const struct url *url, str wanted_name, str wanted_value)
-{
-    EACH_FIELD(name, value, url)
-    if (str_eq(name, wanted_name) && str_eq(value, wanted_value))
-        return true;
-    return false;
-}
-
-bool address_turns_page(const struct url *url, const struct url *page)
-{
-    if (!address_has_same_path(url, page))
-        return false;
-    bool turns = false;
-    EACH_FIELD(name, value, url)
-    {
-        if (has_field(page, name, value))
-            continue;
-        if (!is_page_number(name, value))
-            return false;
-        turns = true;
-    }
-    return turns;
-}
-
-static bool is_sort_order(str name, str value)
-{
-    return phrase_of(name).all & KEYWORD_SORTING || str_is_one_of(value, "asc desc") ||
-           (str_eq_nocase(name, S("order")) && !has_digit(value));
-}
-
-bool address_exports_page(const struct url *url, const struct url *page)
-{
-    str rest = url_without_query(url);
-    return url_query(url).len && str_take(&rest, url_without_query(page)) && str_take(&rest, S(".")) &&
-           media_is_extension(rest);
-}
-
-bool address_adjusts_page(const struct url *url, const struct url *page)
-{
-    if (!address_has_same_path(url, page) || !address_is_dated(url))
-        return false;
-    bool adjusts = false;
-    EACH_FIELD(name, value, url)
-    {
-        if (has_field(page, name, value))
-            continue;
-        if (phrase_of(name).all & KEYWORD_DATE || holds_date(value) ||
-            (names_id(name) && word_is_number(value)))
-            return false;
-        adjusts = true;
-    }
-    return adjusts;
-}
-
-bool address_selects_rows(const struct url *url)
-{
-    EACH_FIELD(name, value, url)
-    if (is_sort_order(name, value) || phrase_of(name).all & KEYWORD_FILTER)
-        return true;
-    return false;
-}
-
-bool address_sorts_page(const struct url *url, const struct url *page)
-{
-    if (!address_has_same_path(url, page))
-        return false;
-    bool sorts = false;
-    EACH_FIELD(name, value, url)
-    {
-        if (has_field(page, name, value))
-            continue;
-        if (is_sort_order(name, value))
-            sorts = true;
-        else if (value.len && (names_id(name) || keyword_flags_of(name) & KEYWORD_SUBJECT) &&
-                 url_query(page).len)
-            return false; /* another list, which comes in an order of its own */
-    }
-    return sorts;
 }
 
 uint64_t value_hash(str value)
@@ -367,67 +282,4 @@ uint64_t value_hash(str value)
         value = str_skip(value, escaped < 0 ? 1 : 3);
     }
     return hash;
-}
-
-static bool is_key_of(str part, const struct url *page, uint32_t blanks)
-{
-    if (!part.len)
-        return false;
-    uint64_t hash = value_hash(part);
-    for (str path = url_path(page), segment; next_segment(&path, &segment); blanks >>= 1)
-        if (value_hash(segment) == hash)
-            return blanks & 1 || has_digit(part);
-    EACH_FIELD(name, value, page)
-    if (value_hash(value) == hash && !route_keeps_value(name, value) && !is_page_number(name, value) &&
-        !is_sort_order(name, value) && !(keyword_flags_of(name) & KEYWORD_SESSION))
-        return true;
-    return false;
-}
-
-/* A search for what belongs to the page's record: "parent = 17", "author:17". */
-static bool asks_for_id(str value, str id)
-{
-    if (!id.len || value.len <= id.len)
-        return false;
-    struct buf decoded = {0};
-    url_percent_decode(&decoded, value);
-    bool asks = false;
-    for (str rest = buf_str(&decoded); rest.len && !asks;) {
-        size_t sign = MIN(str_find_char(rest, '='), str_find_char(rest, ':'));
-        rest = str_skip(rest, MIN(sign, rest.len - 1) + 1);
-        str operand = rest;
-        asks = str_eq(word_next(&operand), id);
-    }
-    buf_release(&decoded);
-    return asks;
-}
-
-/* /issues/17 on /issues is a record of its own. */
-static bool is_numbered_child(const struct url *url, const struct url *page)
-{
-    str rest = url->href;
-    if (!str_take(&rest, url_without_query(page)) || url_query(url).len)
-        return false;
-    str_take(&rest, S("/"));
-    return has_digit(str_next(&rest, '/')) && !rest.len;
-}
-
-bool address_is_about_page(const struct url *url, const struct url *page, uint32_t page_blanks,
-                           uint32_t *blanks)
-{
-    if (is_numbered_child(url, page))
-        return false;
-    bool is_about_page = false;
-    uint32_t bit = 1;
-    for (str path = url_path(url), segment; next_segment(&path, &segment); bit <<= 1) {
-        if (is_key_of(segment, page, page_blanks)) {
-            is_about_page = true;
-            *blanks |= bit;
-        }
-    }
-    str id = url_query(url).len ? find_record_id(page) : S("");
-    EACH_FIELD(name, value, url)
-    is_about_page = is_about_page || is_key_of(value, page, page_blanks) ||
-                    (keyword_flags_of(name) & KEYWORD_READING && asks_for_id(value, id));
-    return is_about_page;
 }

@@ -63,6 +63,15 @@ static uint32_t cost_of(const struct entry *page, enum yield yield, bool is_view
     return page->discovery.trail.is_listed || is_in_tree ? ONE_IN(60000) : ONE_IN(1500);
 }
 
+static bool has_settings(const struct survey *survey)
+{
+    for (const struct link *link = survey->links; link < survey->links + survey->link_count; link++)
+        if (link->role == ROLE_PAGE && link->url.href.len &&
+            address_adjusts_page(&link->url, &survey->page->url))
+            return true;
+    return false;
+}
+
 static void settle_chain(struct routes *routes, struct survey *survey, enum yield yield, bool is_view)
 {
     const struct entry *page = survey->page;
@@ -75,7 +84,9 @@ static void settle_chain(struct routes *routes, struct survey *survey, enum yiel
     if (chain)
         charge_chain(routes, chain, cost_of(page, yield, is_view));
     bool is_first_view = is_view && !page->discovery.trail.views && is_likely_view(routes, page);
-    survey->chain = chain && !is_first_view ? page->discovery.trail.chain : new_chain(page);
+    survey->chain =
+        chain && !is_first_view && !is_calendar(&page->url) ? page->discovery.trail.chain : new_chain(page);
+    survey->is_adjustable_calendar = address_is_dated(&page->url) && has_settings(survey);
     watch_site(routes, &page->url);
 }
 
@@ -215,19 +226,6 @@ static enum standing standing_in_chain(const struct routes *routes, const struct
     return varies_view || is_combination(page, &link->url, reading) ? STANDING_VIEW : STANDING_SERIES;
 }
 
-/* A day's document may have its page's address too, but that page has no settings to look at it with. */
-static bool exports_calendar(const struct survey *survey, const struct url *url)
-{
-    const struct url *page = &survey->page->url;
-    if (!address_exports_page(url, page) || !address_is_dated(page))
-        return false;
-    for (size_t i = 0; i < survey->link_count; i++)
-        if (survey->links[i].role == ROLE_PAGE && survey->links[i].url.href.len &&
-            address_adjusts_page(&survey->links[i].url, page))
-            return true;
-    return false;
-}
-
 static bool is_listed(const struct entry *page, const struct url *url)
 {
     return !page->discovery.trail.is_listed && route_hash(url, 0) != route_hash(&page->url, 0) &&
@@ -266,7 +264,9 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
     }
     if (survey->page->version.is_view && link->role == ROLE_PAGE)
         trail->views = (uint8_t)MIN(survey->page->discovery.trail.views + 1, MAX_VIEWS);
-    if (survey->chain && link->role == ROLE_PAGE && exports_calendar(survey, &link->url)) {
+    /* A day's document may have its page's address too, but that page has no settings to look at it with. */
+    if (survey->is_adjustable_calendar && link->role == ROLE_PAGE &&
+        address_exports_page(&link->url, &survey->page->url)) {
         discovery->standing = MAX(discovery->standing, STANDING_VIEW);
         trail->views = MAX_VIEWS;
     }

@@ -62,7 +62,7 @@ struct survey {
     bool has_views, has_new_image;
     /* What routes_observe() leaves for the page's links. */
     uint32_t chain, echo;
-    bool is_tool, leads_to_tools;
+    bool is_tool, leads_to_tools, is_adjustable_calendar;
 };
 
 /* `is_new` if the crawl has not met its URL. A link that says nothing new gets no reading. */

@@ -172,6 +172,8 @@ bool growth_is_cut(struct routes *routes, const struct trail *trail);
 
 /* Whether it is taken for a view until it brings content. */
 bool is_likely_view(const struct routes *routes, const struct entry *entry);
+/* Its pages are one chain, under whatever settings. */
+bool is_calendar(const struct url *url);
 /* The chain that the page starts if it brings nothing. */
 uint32_t new_chain(const struct entry *page);
 /* The account that it is charged to; 0 if it is in no chain. */

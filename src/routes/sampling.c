@@ -255,18 +255,18 @@ static struct objection find_objection(struct routes *routes, const struct entry
     struct objection objection = judge_group(routes, entry, GROUP_PICTURES);
     if (objection.key || entry->discovery.standing == STANDING_NAME || is_fruitful(routes, entry))
         return objection;
-    uint64_t route = entry_route_hash(entry);
-    if (has_verdict(routes, FINDING_FRUITFUL, route))
-        route = control_key(entry);
+    uint64_t key = entry_route_hash(entry);
+    if (has_verdict(routes, FINDING_FRUITFUL, key))
+        key = control_key(entry);
     if (stays_out(routes, entry))
-        return (struct objection){entry->reason, route};
+        return (struct objection){entry->reason, key};
     for (enum group group = 0; group < GROUP_PICTURES && !objection.key; group++)
         objection = judge_group(routes, entry, group);
     if (objection.key)
         return objection;
-    const struct account *account = account_of(routes, route);
+    const struct account *account = account_of(routes, key);
     return (struct objection){
-        (is_likely_view(routes, entry) ? judge_view : judge_page)(routes, entry, account), route};
+        (is_likely_view(routes, entry) ? judge_view : judge_page)(routes, entry, account), key};
 }
 
 static bool is_late_sample(struct routes *routes, uint64_t key)

@@ -41,11 +41,15 @@ bool is_likely_view(const struct routes *routes, const struct entry *entry)
     return standing == STANDING_VIEW || standing == STANDING_SORTING || is_control(routes, entry);
 }
 
+bool is_calendar(const struct url *url)
+{
+    return url_query(url).len && address_is_dated(url);
+}
+
 /* It is named after its first page's route, and one of made-up names has a route for each. */
 uint32_t new_chain(const struct entry *page)
 {
-    /* A calendar is one, under whatever settings. */
-    if (url_query(&page->url).len && address_is_dated(&page->url))
+    if (is_calendar(&page->url))
         return (uint32_t)route_path_hash(&page->url, page->discovery.blanks) | 1;
     uint32_t last = address_last_blank(&page->url);
     return (uint32_t)route_hash(&page->url, page->discovery.blanks | (last > 1 ? last : 0)) | 1;

@@ -264,7 +264,8 @@ def test_the_controls_of_a_record_that_next_leads_to_are_refused_too(hallpass, s
             return "".join(f'<a href="/case/Show.html?id={n}">{name(n)}</a>' for n in range(1, 6))
         number = int(request.query["id"])
         controls = "".join(f'<a href="/case/Zorbl{key}.html?id={number}">Zorbl {key}</a>' for key in "abcdefghi")
-        return f"<p>{prose(number)}</p>{controls}" + f'<a href="/case/Show.html?id={number + 1}">Next</a>' * (number < 9)
+        onward = f'<a href="/case/Show.html?id={number + 1}">Next</a>' * (number < 9)
+        return f"<p>{prose(number)}</p>{controls}{onward}"
 
     app = application(serve, view)
     assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(map(prose, range(1, 10))) == []

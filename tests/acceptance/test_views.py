@@ -131,7 +131,7 @@ def test_a_counter_on_each_view_is_fetched_about_once_for_each_record(hallpass, 
 
     clock = itertools.count(1798880000)
     views = ("print", "history", "info")
-    app = records(serve, lambda n: counter(n) + "".join(f'<a href="/{view}?id={n}">{view}</a>' for view in views), other)
+    app = records(serve, lambda n: counter(n) + "".join(f'<a href="/{key}?id={n}">{key}</a>' for key in views), other)
     hallpass.crawl(app.url(), "-u", ACCOUNT)
     assert len(app.site.hits("/count")) <= 70
 

@@ -1,0 +1,17 @@
+/* The segments and fields of an address, for address.c and relation.c. All text is percent-encoded. */
+#pragma once
+
+#include "url/url.h"
+
+#define EACH_FIELD(name, value, url) \
+    for (str rest_ = url_query(url), name, value; url_query_next(&rest_, &(name), &(value));)
+
+/* Takes the next segment of a path, without its parameters. */
+bool path_next_segment(str *path, str *segment);
+bool part_has_digit(str text);
+/* 2024/05, 2024-W07, 05-2024 or 20240503. */
+bool part_holds_date(str text);
+bool field_names_id(str name);
+bool field_is_page_number(str name, str value);
+/* Empty if it has none. */
+str address_record_id(const struct url *url);

@@ -1,0 +1,150 @@
+/* What an address says beside that of the page which links to it. */
+#include "keywords/phrase.h"
+#include "keywords/words.h"
+#include "model/media.h"
+#include "model/route.h"
+#include "routes/address.h"
+#include "routes/address_parts.h"
+
+static bool has_field(const struct url *url, str wanted_name, str wanted_value)
+{
+    EACH_FIELD(name, value, url)
+    if (str_eq(name, wanted_name) && str_eq(value, wanted_value))
+        return true;
+    return false;
+}
+
+bool address_turns_page(const struct url *url, const struct url *page)
+{
+    if (!address_has_same_path(url, page))
+        return false;
+    bool turns = false;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (!field_is_page_number(name, value))
+            return false;
+        turns = true;
+    }
+    return turns;
+}
+
+static bool is_sort_order(str name, str value)
+{
+    return phrase_of(name).all & KEYWORD_SORTING || str_is_one_of(value, "asc desc") ||
+           (str_eq_nocase(name, S("order")) && !part_has_digit(value));
+}
+
+bool address_exports_page(const struct url *url, const struct url *page)
+{
+    str rest = url_without_query(url);
+    return url_query(url).len && str_take(&rest, url_without_query(page)) && str_take(&rest, S(".")) &&
+           media_is_extension(rest);
+}
+
+bool address_adjusts_page(const struct url *url, const struct url *page)
+{
+    if (!address_has_same_path(url, page) || !address_is_dated(url))
+        return false;
+    bool adjusts = false;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (phrase_of(name).all & KEYWORD_DATE || part_holds_date(value) ||
+            (field_names_id(name) && word_is_number(value)))
+            return false;
+        adjusts = true;
+    }
+    return adjusts;
+}
+
+bool address_selects_rows(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    if (is_sort_order(name, value) || phrase_of(name).all & KEYWORD_FILTER)
+        return true;
+    return false;
+}
+
+bool address_sorts_page(const struct url *url, const struct url *page)
+{
+    if (!address_has_same_path(url, page))
+        return false;
+    bool sorts = false;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (is_sort_order(name, value))
+            sorts = true;
+        else if (value.len && (field_names_id(name) || keyword_flags_of(name) & KEYWORD_SUBJECT) &&
+                 url_query(page).len)
+            return false; /* another list, which comes in an order of its own */
+    }
+    return sorts;
+}
+
+static bool is_key_of(str part, const struct url *page, uint32_t blanks)
+{
+    if (!part.len)
+        return false;
+    uint64_t hash = value_hash(part);
+    for (str path = url_path(page), segment; path_next_segment(&path, &segment); blanks >>= 1)
+        if (value_hash(segment) == hash)
+            return blanks & 1 || part_has_digit(part);
+    EACH_FIELD(name, value, page)
+    if (value_hash(value) == hash && !route_keeps_value(name, value) && !field_is_page_number(name, value) &&
+        !is_sort_order(name, value) && !(keyword_flags_of(name) & KEYWORD_SESSION))
+        return true;
+    return false;
+}
+
+/* A search for what belongs to the page's record: "parent = 17", "author:17". */
+static bool asks_for_id(str value, str id)
+{
+    if (!id.len || value.len <= id.len)
+        return false;
+    struct buf decoded = {0};
+    url_percent_decode(&decoded, value);
+    bool asks = false;
+    for (str rest = buf_str(&decoded); rest.len && !asks;) {
+        size_t sign = MIN(str_find_char(rest, '='), str_find_char(rest, ':'));
+        rest = str_skip(rest, MIN(sign, rest.len - 1) + 1);
+        str operand = rest;
+        asks = str_eq(word_next(&operand), id);
+    }
+    buf_release(&decoded);
+    return asks;
+}
+
+/* /issues/17 on /issues is a record of its own. */
+static bool is_numbered_child(const struct url *url, const struct url *page)
+{
+    str rest = url->href;
+    if (!str_take(&rest, url_without_query(page)) || url_query(url).len)
+        return false;
+    str_take(&rest, S("/"));
+    return part_has_digit(str_next(&rest, '/')) && !rest.len;
+}
+
+bool address_is_about_page(const struct url *url, const struct url *page, uint32_t page_blanks,
+                           uint32_t *blanks)
+{
+    if (is_numbered_child(url, page))
+        return false;
+    bool is_about_page = false;
+    uint32_t bit = 1;
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment); bit <<= 1) {
+        if (is_key_of(segment, page, page_blanks)) {
+            is_about_page = true;
+            *blanks |= bit;
+        }
+    }
+    str id = url_query(url).len ? address_record_id(page) : S("");
+    EACH_FIELD(name, value, url)
+    is_about_page = is_about_page || is_key_of(value, page, page_blanks) ||
+                    (keyword_flags_of(name) & KEYWORD_READING && asks_for_id(value, id));
+    return is_about_page;
+}
