@@ -4,7 +4,8 @@
 
 enum {
     MAX_SAMPLES = 16,
-    MIN_SWEEP = 4096, /* spent groups */
+    MAX_EDITED_ALIKE = 20, /* pages that people may well give one text in a day */
+    MIN_SWEEP = 4096,      /* spent groups */
 };
 
 /* Rebuilds `map` without the values that `frees` has freed. */
@@ -52,6 +53,7 @@ void answer_groups_release(struct answer_groups *groups)
 {
     sweep(&groups->groups, free_group, true);
     sweep(&groups->families, free_family, true);
+    map_release(&groups->new_leads);
     witness_release(&groups->refusal_family.witness);
     witness_release(&groups->latest);
 }
@@ -116,13 +118,12 @@ static bool is_another_lost_page(const struct answer_group *group, const struct 
     return revision->has_collapsed || (lead && lead != revision->outline.lead);
 }
 
-void answer_group_sample(struct task *task, struct output *output)
+static void sample_copy(const struct task *task, struct output *output)
 {
-    struct revision *revision = task->revision;
+    const struct revision *revision = task->revision;
     struct answer_group *group = revision->group;
-    if (revision->is_sampled || group->pages < MIN_ALIKE || group->samples == MAX_SAMPLES)
+    if (group->pages < MIN_ALIKE || group->samples == MAX_SAMPLES)
         return;
-    revision->is_sampled = true;
     group->samples++;
     struct comparison copy = revision_compare(task, output);
     group->has_unlike_copy |= !copy.is_alike;
@@ -130,7 +131,51 @@ void answer_group_sample(struct task *task, struct output *output)
         group->lost_leads[group->lost_pages++] = copy.lead;
 }
 
-bool answer_is_refused(struct task *task)
+static bool has_new_lead(const struct revision *revision)
+{
+    return revision->has_collapsed && !revision->keeps_lead;
+}
+
+void answer_groups_inspect(struct answer_groups *groups, struct task *task, struct output *output)
+{
+    struct revision *revision = task->revision;
+    if (revision->is_inspected)
+        return;
+    revision->is_inspected = true;
+    sample_copy(task, output);
+    if (!has_new_lead(revision))
+        return;
+    groups->start_has_collapsed |= revision->group->has_start;
+    struct map_slot *slot = map_put(&groups->new_leads, BYTES_OF(revision->outline.lead));
+    if (!slot->value)
+        slot->value = ARENA_NEW(&groups->new_leads.keys, uint64_t);
+    ++*(uint64_t *)slot->value;
+}
+
+static bool is_too_many_for_edits(uint64_t count, uint64_t pages)
+{
+    return count >= MIN_ALIKE && (count > MAX_EDITED_ALIKE || 2 * count > pages);
+}
+
+/* An error may name each page that it hits, and then only its lead is the same. */
+static uint64_t pages_with_lead(const struct answer_groups *groups, const struct revision *revision)
+{
+    const uint64_t *count = map_get(&groups->new_leads, BYTES_OF(revision->outline.lead));
+    return count && has_new_lead(revision) ? *count : 0;
+}
+
+/* A stub or an emptied list looks written, and stands on a few pages of a site that is sound. */
+static bool is_doubtful(const struct answer_groups *groups, const struct revision *revision, uint64_t pages)
+{
+    const struct answer_group *group = revision->group;
+    if (group->lost_pages == MIN_ALIKE)
+        return !revision->looks_written || group->family->witness.state != WITNESS_SOUND ||
+               is_too_many_for_edits(group->turned, pages);
+    return revision->has_collapsed &&
+           (!revision->looks_written || is_too_many_for_edits(pages_with_lead(groups, revision), pages));
+}
+
+bool answer_is_refused(const struct answer_groups *groups, struct task *task, uint64_t pages)
 {
     struct revision *revision = task->revision;
     const struct answer_group *group = revision->group;
@@ -141,6 +186,6 @@ bool answer_is_refused(struct task *task)
     int64_t since = task->entry.version.doubted_since;
     bool has_stood = since && time(NULL) - since >= (int64_t)PROBATION_DAYS * 24 * 3600;
     revision->is_on_probation = revision->is_page && task->is_copied_page && !revision->says_missing &&
-                                (revision->looks_broken || group->lost_pages == MIN_ALIKE) && !has_stood;
+                                !has_stood && is_doubtful(groups, revision, pages);
     return revision->is_on_probation;
 }

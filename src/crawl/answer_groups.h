@@ -41,9 +41,11 @@ struct answer_group {
 
 struct answer_groups {
     struct map families, groups;
+    struct map new_leads; /* how many collapsed pages have taken each */
     struct answer_group faults, refusals;
     struct answer_family refusal_family;
-    struct witness latest; /* for the next family */
+    struct witness latest;    /* for the next family */
+    bool start_has_collapsed; /* and has another lead */
     size_t spent;
 };
 
@@ -56,7 +58,8 @@ void answer_groups_join(struct answer_groups *groups, struct task *task);
 void answer_groups_retire(struct answer_groups *groups, struct answer_group *group);
 /* For a task that has no revision, or needs no group. */
 void answer_group_count(struct answer_group *group, const struct task *task, bool may_be_unchanged);
-/* Compares the task's copy with its answer, unless its group has enough samples. It may read the file. */
-void answer_group_sample(struct task *task, struct output *output);
-/* Whether the task's copy is to be kept, by all that is known of its group. */
-bool answer_is_refused(struct task *task);
+/* For a task that has waited to the end. It may read the task's copy. */
+void answer_groups_inspect(struct answer_groups *groups, struct task *task, struct output *output);
+/* Whether the task's copy is to be kept, by all that is known of its group. The copy has that many `pages`.
+ */
+bool answer_is_refused(const struct answer_groups *groups, struct task *task, uint64_t pages);

@@ -139,7 +139,7 @@ static const char *describe_refused(const struct revision *revision)
         return "it is empty now";
     if (revision->kind == REVISION_REDIRECT || revision->kind == REVISION_REFUSAL)
         return "the site stopped serving its pages during the update";
-    return revision->is_on_probation ? "a short or common text has taken its place, as an error's would"
+    return revision->is_on_probation ? "what it shows now may be an error or a notice"
                                      : "it shows an error or a notice";
 }
 
@@ -148,7 +148,7 @@ static enum task_state keep_copy(struct outcomes *outcomes, struct task *task)
     struct stored_version *copy = &task->entry.version;
     const char *term = "";
     if (task->revision->is_on_probation) {
-        term = arena_printf(&task->arena, " until that has stood for %d days", PROBATION_DAYS);
+        term = arena_printf(&task->arena, " until it has shown that for %d days", PROBATION_DAYS);
         copy->doubted_since = copy->doubted_since ? copy->doubted_since : response_of(task)->time;
     }
     const char *text = arena_printf(&task->arena, "%s, so its copy is kept%s; --accept-changes takes it",

@@ -3,13 +3,11 @@
 
 #include "model/entry.h"
 
-enum {
-    MIN_COLLAPSE = 200 /* bytes of text that a page must have lost */
-};
-
 /* `now` is when the page was fetched. Zeroed if it has no text. */
 struct outline outline_of(const struct page_text *text, int64_t now);
 /* Whether a few words are all that is left of a text. */
 bool outline_has_collapsed(struct outline copy, struct outline answer);
+/* Whether its title repeats its first heading, or else its first line, as that of a written page does. */
+bool outline_is_titled(const struct page_text *text);
 /* The plain text after its first heading, or else after its first line. */
 str outline_body(const struct page_text *text);

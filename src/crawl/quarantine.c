@@ -5,7 +5,6 @@
 #include "model/watermarks.h"
 
 enum {
-    MIN_REFUSALS_IN_A_ROW = 8, /* fewer are taken for deletions without a check */
     WINDOW = 64, /* an answer is one of its own if this many pages have answered since, and none alike */
 };
 
@@ -94,12 +93,12 @@ static void note_arrival(struct quarantine *quarantine, const struct task *task)
     if (task->is_copied_page)
         quarantine->arrivals++;
     bool is_refusal = task->attempt && task->revision && task->revision->kind == REVISION_REFUSAL;
-    if (quarantine->refusals_in_a_row == MIN_REFUSALS_IN_A_ROW)
+    if (quarantine->doubts_refusals)
         return;
-    if (!is_refusal)
-        quarantine->refusals_in_a_row = 0;
-    else if (!quarantine->refusals_in_a_row++)
+    if (is_refusal && !(quarantine->last_refusals & 1))
         witness_copy(&quarantine->groups.refusal_family.witness, &quarantine->groups.latest);
+    quarantine->last_refusals = (uint8_t)(quarantine->last_refusals << 1 | (is_refusal ? 1 : 0));
+    quarantine->doubts_refusals = quarantine->last_refusals == UINT8_MAX;
 }
 
 static bool is_same_answer(const struct revision *first, const struct revision *second)
@@ -128,7 +127,7 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
     if (task->probed && is_same_answer(task->probed, task->revision)) {
         task->revision = task->probed;
         task->is_examined = true;
-        task->keeps_copy = answer_is_refused(task);
+        task->keeps_copy = answer_is_refused(&quarantine->groups, task, quarantine->pages);
         return QUARANTINE_PASSED;
     }
     bool is_first_answer = entry_is_current(&task->entry) && !task->has_answered;
@@ -154,7 +153,7 @@ static bool needs_witness(const struct quarantine *quarantine, const struct task
 {
     const struct revision *revision = task->revision;
     if (revision->kind == REVISION_REFUSAL)
-        return quarantine->refusals_in_a_row == MIN_REFUSALS_IN_A_ROW;
+        return quarantine->doubts_refusals;
     if (revision->kind == REVISION_REDIRECT)
         return revision->group->answers >= MIN_ALIKE;
     return task->is_copied_page && revision->is_page && revision->group->turned >= MIN_ALIKE &&
@@ -171,7 +170,7 @@ static void let_go(struct quarantine *quarantine, struct task *task)
         task->is_examined = false;
         quarantine->drop_response(task);
     } else {
-        task->keeps_copy = answer_is_refused(task);
+        task->keeps_copy = answer_is_refused(&quarantine->groups, task, quarantine->pages);
     }
     quarantine->release(task);
 }
@@ -232,6 +231,14 @@ void quarantine_poll(struct quarantine *quarantine)
 
 /* --- The end of the run. --- */
 
+/* A server that has lost the site may still show its own start page. */
+static bool has_lost_start(const struct answer_groups *groups, const struct revision *revision)
+{
+    if (revision->kind == REVISION_CONTENT)
+        return false;
+    return revision->group->has_start || groups->faults.has_start || groups->start_has_collapsed;
+}
+
 /* Where no page was sound before the group, a later one serves. Where none was, not even the start page, the
  * site has turned. */
 static void ask_witness(struct quarantine *quarantine, const struct task *task)
@@ -242,7 +249,7 @@ static void ask_witness(struct quarantine *quarantine, const struct task *task)
         witness_copy(witness, &quarantine->groups.latest);
     if (witness->href.len)
         witness_ask(witness, task->pipeline, group->family->first.shape);
-    else if (group->has_start && task->revision->kind != REVISION_CONTENT)
+    else if (has_lost_start(&quarantine->groups, task->revision))
         witness->state = WITNESS_TURNED;
 }
 
@@ -259,13 +266,22 @@ static bool hear_witnesses(struct quarantine *quarantine, const struct list *tas
     return have_answered;
 }
 
+/* Several of the last answers, which come in no strict order, are refusals. Or no page at all was sound. */
+static bool ends_in_outage(const struct quarantine *quarantine)
+{
+    const struct answer_groups *groups = &quarantine->groups;
+    return __builtin_popcount(quarantine->last_refusals) >= MIN_ALIKE ||
+           (!groups->latest.href.len && groups->refusals.answers >= MIN_ALIKE);
+}
+
 void quarantine_decide(struct quarantine *quarantine)
 {
     struct list *lists[] = {&quarantine->alike, &quarantine->recent, &quarantine->dropped};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_EACH (node, lists[i])
-            answer_group_sample(task_at(node), quarantine->state->output);
+            answer_groups_inspect(&quarantine->groups, task_at(node), quarantine->state->output);
     census_refuse_bad_night(quarantine);
+    quarantine->doubts_refusals |= ends_in_outage(quarantine);
     bool is_clear = !network_is_stopping(quarantine->network);
     for (size_t i = 0; is_clear && i < COUNT_OF(lists); i++)
         is_clear = hear_witnesses(quarantine, lists[i]);

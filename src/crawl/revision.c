@@ -103,11 +103,11 @@ static void compare_outlines(struct task *task, struct outline copy)
 {
     const struct entry *entry = &task->entry;
     struct revision *revision = task->revision;
-    bool has_same_lead = copy.lead && copy.lead == revision->outline.lead;
+    revision->keeps_lead = copy.lead && copy.lead == revision->outline.lead;
     revision->has_collapsed =
         task->is_copied_page && !entry_is_view(entry) && outline_has_collapsed(copy, revision->outline);
-    revision->looks_broken = revision->has_collapsed && !has_same_lead;
-    revision->may_be_unchanged |= has_same_lead && !has_readable_copy(entry) && entry->version.wording &&
+    revision->may_be_unchanged |= revision->keeps_lead && !has_readable_copy(entry) &&
+                                  entry->version.wording &&
                                   entry->version.wording == task->attempt->wording.hash;
 }
 
@@ -170,10 +170,11 @@ static void read_page(struct task *task, struct output *output)
     revision->is_page = true;
     revision->outline = outline_of(&text, page->call.response.time);
     compare_outlines(task, copy_outline(task, output, &arena));
+    str body = outline_body(&text);
     /* One message may stand under each page's own heading. */
-    bool has_own_heading = revision->has_collapsed && !revision->looks_broken;
-    str words = has_own_heading ? outline_body(&text) : text.plain;
-    revision->looks_broken |= has_own_heading && is_alert(page, words, &arena);
+    str words = revision->has_collapsed && revision->keeps_lead ? body : text.plain;
+    revision->looks_written = (revision->keeps_lead || outline_is_titled(&text)) &&
+                              !(revision->has_collapsed && is_alert(page, body, &arena));
     if (str_trim(text.plain).len) {
         revision->signature.shape = 0;
         signature_add_words(&revision->signature, own_words(task, words, output, &arena),

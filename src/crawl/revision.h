@@ -26,14 +26,15 @@ struct revision {
     bool is_page;          /* and no file, whose signature is that of its bytes */
     bool mentions_fault;   /* and the copy does not */
     bool has_collapsed;    /* a few words are left of the copy's text */
-    bool looks_broken;     /* and they have another title or heading, or are marked as an alert */
+    bool keeps_lead;       /* it has the copy's title and heading */
+    bool looks_written;    /* it keeps that lead or has a title of its own, and is not marked as an error */
     bool replaces_file;    /* it is a page, and the copy is none */
     bool may_be_unchanged; /* for all that is known of the copy, as when only a token is fresh */
 
     /* For the quarantine. */
     struct answer_group *group;
     uint64_t arrival; /* how many pages had answered before */
-    bool is_sampled;
+    bool is_inspected;
     bool says_missing; /* see missing_pages.h */
     bool has_second_look;
     bool is_on_probation; /* the copy is kept only until the answer has stood for PROBATION_DAYS */

@@ -20,11 +20,13 @@ void witness_choose(struct witness *witness, const struct entry *entry)
         return;
     witness->href.len = 0;
     buf_add(&witness->href, entry->url.href);
+    witness->size = entry->version.size;
     witness->from_public = entry->discovery.from_public;
 }
 
 void witness_copy(struct witness *witness, const struct witness *other)
 {
+    witness->size = other->size;
     witness->from_public = other->from_public;
     witness->href.len = 0;
     buf_add(&witness->href, buf_str(&other->href));
@@ -45,7 +47,9 @@ static void answered(struct internal_request *internal)
     struct witness_request *request = request_of(internal);
     struct page *page = &internal->page;
     page_mask_text(page, internal->network->settings);
-    bool has_turned = !page_succeeded(page) || revision_would_have_shape(page, request->shape);
+    /* It may have had that text all along, like a list that was empty before the others. */
+    bool has_turned = !page_succeeded(page) || (page->content->size != request->witness->size &&
+                                                revision_would_have_shape(page, request->shape));
     request->witness->state = has_turned ? WITNESS_TURNED : WITNESS_SOUND;
     page_release(page);
 }

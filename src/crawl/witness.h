@@ -10,6 +10,7 @@ struct pipeline;
 
 struct witness {
     struct buf href; /* empty if no page has been sound */
+    uint64_t size;   /* of its copy */
     bool from_public;
 
     enum {
@@ -25,7 +26,7 @@ struct witness {
 void witness_choose(struct witness *witness, const struct entry *entry);
 /* For a witness that has not been asked. */
 void witness_copy(struct witness *witness, const struct witness *other);
-/* For one that has a page. Only the first call asks. It has turned if it fails, or if its signature has that
- * `shape`. */
+/* For one that has a page. Only the first call asks. It has turned if it fails, or if it has changed to a
+ * signature of that `shape`. */
 void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint64_t shape);
 void witness_release(struct witness *witness);
