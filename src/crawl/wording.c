@@ -1,6 +1,7 @@
 #include "crawl/wording.h"
 
 #include "base/hash.h"
+#include "base/vec.h"
 #include "keywords/words.h"
 
 enum {
@@ -24,10 +25,25 @@ static str take_word(str *text)
     return word;
 }
 
-static bool has_word(str text, str word)
+typedef VEC(str) word_list;
+
+static word_list words_of_address(struct arena *arena, const struct url *url)
 {
-    while (text.len)
-        if (str_eq_nocase(take_word(&text), word))
+    struct buf decoded = {0};
+    url_percent_decode(&decoded, str_skip(url->href, url_origin(url).len));
+    word_list words = {0};
+    for (str rest = arena_take_buf(arena, &decoded); rest.len;) {
+        str word = take_word(&rest);
+        if (word.len)
+            VEC_PUSH_IN(arena, &words, word);
+    }
+    return words;
+}
+
+static bool has_word(const word_list *words, str word)
+{
+    VEC_EACH (other, words)
+        if (str_eq_nocase(*other, word))
             return true;
     return false;
 }
@@ -56,8 +72,8 @@ bool wording_may_be_notice(str content)
 
 struct wording wording_of(str markdown, const struct url *url)
 {
-    struct buf address = {0};
-    url_percent_decode(&address, str_skip(url->href, url_origin(url).len));
+    struct arena arena = {0};
+    word_list address = words_of_address(&arena, url);
     uint64_t hash = 0;
     uint32_t links = 0;
     size_t words = 0, letters = 0;
@@ -65,13 +81,13 @@ struct wording wording_of(str markdown, const struct url *url)
         for (str prose = take_prose(&markdown, &links); prose.len && letters <= MAX_LETTERS;) {
             str word = take_word(&prose);
             letters += word.len;
-            if (word.len && !has_word(buf_str(&address), word)) {
+            if (word.len && !has_word(&address, word)) {
                 hash = hash64(word, hash);
                 words++;
             }
         }
     }
-    buf_release(&address);
+    arena_release(&arena);
     bool is_fit = words >= MIN_WORDS && letters <= MAX_LETTERS;
     return (struct wording){
         is_fit ? MAX((uint32_t)(hash % WORDING_MISSING), WORDING_UNFIT + 1) : WORDING_UNFIT, links};
