@@ -144,6 +144,12 @@ EXPLORED = {
             .map(n => `<tr><td>record ${page * 10 + n - 9}.`)
             .join("")}</table>` + [1, 2, 3].map(n => `<button onclick="show(${n})">${n}</button>`).join("");
         show(1);""",
+    "icon": """
+        const icon = page => `<button onclick="show(${page})"><svg width=9 height=9></svg></button>`;
+        const show = page => app.innerHTML = `<ul>${[...Array(10).keys()]
+            .map(n => `<li>record ${page * 10 + n - 9}.`).join("")}</ul>`
+            + `<div>${page > 1 ? icon(page - 1) : ""}<p>Page ${page} of 3</p>${page < 3 ? icon(page + 1) : ""}</div>`;
+        show(1);""",
     "tabs": """
         const show = tab => app.innerHTML = ["Open", "Closed", "Others"].map((name, n) =>
             `<button role=tab aria-selected=${n == tab} onclick="show(${n})">${name}</button>`).join("")

@@ -16,6 +16,8 @@
     const FRAME = "header, footer, form, [role=banner], [role=toolbar], [class*=menu i], [class*=dropdown i]";
     const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
 
+    // "Page 1 of 2" or "1-25 of 30"
+    const COUNTER = /^((p[aá]g|seite|стр)\D{0,8}\d+|\D{0,12}\d+ ?[-–] ?\d+)(\D{0,6}\p{L}\D{0,6}| ?\/ ?)\d+\D{0,12}$/iu;
     const CALENDAR = "[class*=calendar i], [class*=datepicker i], [class*=date-picker i]";
 
     const closed = new Set(); // popups whose controls are choices and commands
@@ -58,6 +60,14 @@
             && !element.closest(BUTTON) ? "button" : undefined;
     }
 
+    // A button with a nameless icon leads on if it ends a counter of pages, alone or after the one that leads back.
+    function followsCounter(element) {
+        const before = element.previousElementSibling;
+        const counter = before?.matches(BUTTON) ? before.previousElementSibling : before;
+        return !textOf(element) && !element.title && !element.nextElementSibling?.matches(BUTTON)
+            && !element.parentElement?.closest(ROW) && counter && COUNTER.test(textOf(counter));
+    }
+
     // An anchor that says all that the control does. A row's address is a record's, and a button's is a command's.
     function outlineOf(element, kind) {
         const parts = kind === "row" ? [...new Set([element, cellOf(element)])]
@@ -65,8 +75,9 @@
         const attribute = names => escape(parts.flatMap(part => names.map(name => part.getAttribute(name) ?? ""))
             .join(" ").trim());
         const text = escape(textOf(kind === "row" ? cellOf(element) : element));
+        const caption = attribute(["aria-label", "alt"]) || (followsCounter(element) ? "Next" : "");
         const wrapper = kind === "button" && element.parentElement?.children.length === 1 && element.parentElement;
-        return `title="${attribute(["title"])}" aria-label="${attribute(["aria-label", "alt"])}" class="${
+        return `title="${attribute(["title"])}" aria-label="${caption}" class="${
             attribute(kind === "row" ? [] : ["rel", "data-icon", "data-testid", "shape", "class"])} ${
             escape(wrapper?.getAttribute?.("class") ?? "")}">${text}</a>`.toWellFormed();
     }
