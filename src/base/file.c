@@ -43,7 +43,7 @@ bool file_write_fd(int fd, const char *name, str bytes, struct error *error)
 }
 
 /* Some file systems cannot sync a folder, and a folder that is only writable cannot be opened. */
-static bool sync_path(str path)
+bool file_sync(str path)
 {
     char *name = mem_checked(strndup(path.ptr, path.len));
     int fd = open(name, O_RDONLY | O_CLOEXEC);
@@ -58,7 +58,7 @@ bool file_publish(const char *draft, const char *path, struct error *error)
 {
     size_t slash = str_find_last(str_of(path), '/');
     str folder = slash == STR_NONE ? S(".") : str_head(str_of(path), slash + 1);
-    return (sync_path(str_of(draft)) && rename(draft, path) == 0 && sync_path(folder)) ||
+    return (file_sync(str_of(draft)) && rename(draft, path) == 0 && file_sync(folder)) ||
            fail_errno(error, "cannot write %s", path);
 }
 

@@ -12,6 +12,8 @@ bool file_read(const char *path, size_t limit, struct buf *out, struct error *er
 bool file_read_fd(int fd, const char *name, size_t limit, struct buf *out, struct error *error);
 bool file_write_fd(int fd, const char *name, str bytes, struct error *error);
 
+/* Brings a file or a folder to the disk. If it fails, see errno. */
+bool file_sync(str path);
 /* Renames a file so that `path` is the old one or the whole new one, even after a power cut. */
 bool file_publish(const char *draft, const char *path, struct error *error);
 /* Gives `path` this content whole or not at all, even after a power cut. The umask applies to `mode`. */

@@ -112,6 +112,11 @@ static void name_draft(struct mirror *mirror, struct buf *draft)
     buf_printf(draft, "%s/%lu", mirror->drafts.data, atomic_fetch_add(&mirror->draft_count, 1));
 }
 
+static void note_change(const struct mirror *mirror, const struct buf *name)
+{
+    syncer_note(mirror->dirs->syncer, mirror->dirs->mirror_dir, buf_str(name));
+}
+
 /* Several threads may do this at once, since each moves a whole file into place. */
 static bool write_notice(struct mirror *mirror, enum notice notice, struct error *error)
 {
@@ -123,6 +128,7 @@ static bool write_notice(struct mirror *mirror, enum notice notice, struct error
     buf_add(&name, notice_file_name(notice));
     enum create_result result = create_file(&page, AT_FDCWD, &draft, error);
     bool ok = result == CREATE_OK && move(draft.data, mirror->folder, &name, 0);
+    note_change(mirror, &name);
     if (ok)
         atomic_store(&mirror->has_notice[notice], true);
     else if (result != CREATE_FAILED)
@@ -176,6 +182,9 @@ static bool store(struct writing *writing, const struct body *content)
         result = create_file(content, AT_FDCWD, &replacement->draft, error);
         if (result == CREATE_EXISTS)
             fail_errno(error, "cannot create %s", replacement->draft.data);
+        syncer_note(mirror->dirs->syncer, replacement->draft.data, S(""));
+    } else {
+        note_change(mirror, &writing->name);
     }
     return result == CREATE_OK || fail_at(error, "%s", mirror->dirs->mirror_dir);
 }
@@ -282,9 +291,12 @@ static bool settle(void *self, struct sink_write *write, struct error *error)
     struct replacement *replacement = CONTAINER_OF(write, struct replacement, write);
     if (replacement->draft.len && !move(replacement->draft.data, mirror->folder, &replacement->name, 0))
         return fail_errno(error, "cannot replace %s/%s", mirror->dirs->mirror_dir, replacement->name.data);
+    if (replacement->draft.len)
+        note_change(mirror, &replacement->name);
     replacement->draft.len = 0;
-    if (replacement->outdated.len && !str_eq(buf_str(&replacement->outdated), buf_str(&replacement->name)))
-        unlinkat(mirror->folder, buf_cstr(&replacement->outdated), 0);
+    if (replacement->outdated.len && !str_eq(buf_str(&replacement->outdated), buf_str(&replacement->name)) &&
+        unlinkat(mirror->folder, buf_cstr(&replacement->outdated), 0) == 0)
+        note_change(mirror, &replacement->outdated);
     return true;
 }
 
@@ -409,6 +421,7 @@ bool mirror_remove_path(const struct output_dirs *dirs, struct buf *path, struct
 {
     bool ok =
         unlink(buf_cstr(path)) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", path->data);
+    syncer_note(dirs->syncer, path->data, S(""));
     do
         path->len = str_find_last(buf_str(path), '/');
     while (path->len > strlen(dirs->mirror_dir) && rmdir(buf_cstr(path)) == 0);

@@ -2,10 +2,6 @@
 #include "output/output.h"
 
 #include <assert.h>
-#include <fcntl.h>
-#include <stdatomic.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/codec.h"
 #include "output/mirror.h"
@@ -31,8 +27,6 @@ struct output {
     struct output_dirs dirs;
     void *sinks[SINK_COUNT];                        /* NULL for a format that is off */
     struct sink_checkpoint checkpoints[SINK_COUNT]; /* kept for formats that are off, too */
-    int disks[2]; /* a folder on each file system that is written to, or -1 */
-    atomic_bool needs_sync;
     bool has_lost_archive;
     struct error failure; /* a failed commit is final: the checkpoints are ahead of the state */
 };
@@ -74,20 +68,6 @@ static bool read_checkpoints(struct output *output, str rest, struct error *erro
 
 /* --- Opening. --- */
 
-static bool open_disks(struct output *output, struct error *error)
-{
-    const char *folders[] = {output->dirs.dir, output->dirs.mirror_dir};
-    struct stat status[2] = {0};
-    for (size_t i = 0; i < (output->sinks[SINK_MIRROR] ? 2 : 1); i++) {
-        if (stat(folders[i], &status[i]) == 0 && i > 0 && status[i].st_dev == status[0].st_dev)
-            break;
-        output->disks[i] = open(folders[i], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (output->disks[i] < 0)
-            return fail_errno(error, "cannot open %s", folders[i]);
-    }
-    return true;
-}
-
 static bool open_sinks(struct output *output, struct error *error)
 {
     for (size_t i = 0; i < SINK_COUNT; i++) {
@@ -109,10 +89,9 @@ static bool check_archive(struct output *output, struct error *error)
 struct output *output_open(const struct output_options *options, struct error *error)
 {
     struct output *output = mem_zeroed(1, sizeof *output);
-    output->disks[0] = output->disks[1] = -1;
     if (output_dirs_init(&output->dirs, options, error) &&
         read_checkpoints(output, options->checkpoint, error) && open_sinks(output, error) &&
-        check_archive(output, error) && open_disks(output, error))
+        check_archive(output, error))
         return output;
     output_close(output);
     return NULL;
@@ -125,9 +104,6 @@ void output_close(struct output *output)
     for (size_t i = 0; i < SINK_COUNT; i++)
         if (output->sinks[i] && types[i]->close)
             types[i]->close(output->sinks[i]);
-    for (size_t i = 0; i < COUNT_OF(output->disks); i++)
-        if (output->disks[i] >= 0)
-            close(output->disks[i]);
     output_dirs_release(&output->dirs);
     free(output);
 }
@@ -175,12 +151,9 @@ bool output_prepare(struct output *output, const struct capture *capture, struct
 {
     struct pending_write writes = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < SINK_COUNT; i++) {
-        if (output->sinks[i] && takes(types[i], capture)) {
+    for (size_t i = 0; ok && i < SINK_COUNT; i++)
+        if (output->sinks[i] && takes(types[i], capture))
             ok = types[i]->prepare(output->sinks[i], capture, &writes.writes[i], error);
-            atomic_store(&output->needs_sync, true);
-        }
-    }
     return wrap(ok, &writes, pending);
 }
 
@@ -212,24 +185,12 @@ void output_discard(struct pending_write *pending)
 
 /* --- Committing. --- */
 
-static bool sync_disks(struct output *output, struct error *error)
-{
-    if (!atomic_exchange(&output->needs_sync, false))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(output->disks); i++)
-        if (output->disks[i] >= 0 && syncfs(output->disks[i]) != 0)
-            return fail_errno(error, "cannot write to %s", i ? output->dirs.mirror_dir : output->dirs.dir);
-    return true;
-}
-
-/* Sets `*has_written` if any of the writes was for this sink. */
 static bool apply(struct output *output, size_t sink,
                   bool (*step)(void *, struct sink_write *, struct error *),
-                  struct pending_write *const *batch, size_t count, bool *has_written)
+                  struct pending_write *const *batch, size_t count)
 {
     for (size_t i = 0; step && i < count; i++) {
         struct sink_write *write = batch[i] ? batch[i]->writes[sink] : NULL;
-        *has_written |= write != NULL;
         if (write && !step(output->sinks[sink], write, &output->failure))
             return false;
     }
@@ -238,23 +199,16 @@ static bool apply(struct output *output, size_t sink,
 
 static bool commit(struct output *output, struct pending_write *const *batch, size_t count)
 {
-    bool has_appended = false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (!apply(output, i, types[i]->append, batch, count, &has_appended) ||
+        if (!apply(output, i, types[i]->append, batch, count) ||
             (output->sinks[i] && types[i]->flush && !types[i]->flush(output->sinks[i], &output->failure)))
             return false;
-    if (has_appended)
-        atomic_store(&output->needs_sync, true);
-    if (!sync_disks(output, &output->failure))
+    if (!syncer_sync(output->dirs.syncer, &output->failure))
         return false;
-
-    bool has_settled = false;
     for (size_t i = 0; i < SINK_COUNT; i++)
-        if (!apply(output, i, types[i]->settle, batch, count, &has_settled))
+        if (!apply(output, i, types[i]->settle, batch, count))
             return false;
-    if (has_settled)
-        atomic_store(&output->needs_sync, true);
-    return !has_settled || sync_disks(output, &output->failure);
+    return syncer_sync(output->dirs.syncer, &output->failure);
 }
 
 bool output_commit(struct output *output, struct pending_write *const *batch, size_t count,
@@ -291,15 +245,12 @@ bool output_prepare_link_fix(struct output *output, const struct entry *entry, s
     struct pending_write writes = {0};
     bool ok = mirror_prepare_link_fix(output->sinks[SINK_MIRROR], entry, content, document, targets,
                                       &writes.writes[SINK_MIRROR], error);
-    atomic_store(&output->needs_sync, true);
     return wrap(ok, &writes, pending);
 }
 
 bool output_remove_file(struct output *output, const struct entry *entry, struct error *error)
 {
-    bool ok = mirror_remove_file(&output->dirs, entry, error);
-    atomic_store(&output->needs_sync, true);
-    return ok;
+    return mirror_remove_file(&output->dirs, entry, error);
 }
 
 /* --- Finishing. --- */
@@ -329,6 +280,8 @@ bool output_finish(struct output *output, const struct catalog *catalog, const s
 {
     struct finishers finishers = {.stats = info->stats};
     assert(!info->stats->stored.count);
+    if (!syncer_sync(output->dirs.syncer, error)) /* the files that were removed */
+        return false;
     for (size_t i = 0; i < SINK_COUNT; i++) {
         if (info->is_complete || !types[i]->format)
             finishers.sinks[i] = output->sinks[i];

@@ -40,12 +40,17 @@ bool output_dirs_init(struct output_dirs *dirs, const struct output_options *opt
         dirs->mirror_dir = real_path(arena, settings->mirror_dir);
     dirs->mirror_prefix = output_mirror_prefix(arena, settings);
     file_remove_tree(dirs->scratch_dir);
-    return file_make_folder(dirs->scratch_dir, 0777, error);
+    if (!file_make_folder(dirs->scratch_dir, 0777, error))
+        return false;
+    dirs->syncer =
+        syncer_open(dirs->dir, settings->formats & FORMAT_MIRROR ? dirs->mirror_dir : dirs->dir, error);
+    return dirs->syncer != NULL;
 }
 
 void output_dirs_release(struct output_dirs *dirs)
 {
     file_remove_tree(dirs->scratch_dir);
+    syncer_close(dirs->syncer);
     arena_release(&dirs->arena);
 }
 

@@ -3,6 +3,7 @@
 
 #include "output/output.h"
 #include "output/stream.h"
+#include "output/syncer.h"
 
 /* It outlasts the sinks. */
 struct output_dirs {
@@ -13,6 +14,7 @@ struct output_dirs {
     const char *scratch_dir; /* for drafts; emptied on opening and closing */
     const char *mirror_dir;
     const char *mirror_prefix; /* relative to `dir`, absolute if outside it; empty, or with a final slash */
+    struct syncer *syncer;
 };
 
 /* Release it even if this fails. */

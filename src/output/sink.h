@@ -1,4 +1,5 @@
-/* The interface that each format implements. output.c calls it, and does all the syncing. */
+/* The interface that each format implements. output.c calls it, and syncs what it has noted with the syncer.
+ */
 #pragma once
 
 #include "output/output_dirs.h"

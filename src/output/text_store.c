@@ -187,6 +187,7 @@ bool text_store_append(void *sink, struct sink_write *write, struct error *error
     struct text_record record = {whole->id, whole->url_hash, whole->content_hash,
                                  .change_hash = whole->change_hash | 1,
                                  .published_before = whole->was_published ? 1 : 0};
+    syncer_note(store->dirs->syncer, store->log.path, S("")); /* no sync comes before the flush */
     return text_record_write(&store->log, record, buf_str(&whole->text), error);
 }
 

@@ -243,6 +243,7 @@ static bool append(void *self, struct sink_write *write, struct error *error)
     struct warc *warc = self;
     if ((!warc->file.path || outfile_length(&warc->file) >= FILE_SIZE) && !begin_file(warc, error))
         return false;
+    syncer_note(warc->dirs->syncer, warc->file.path, S("")); /* no sync comes before the flush */
     return body_read(&CONTAINER_OF(write, struct records, write)->members, write_piece, &warc->file, error);
 }
 

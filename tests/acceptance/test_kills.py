@@ -110,33 +110,45 @@ def test_a_kill_at_any_instant_changes_no_result(hallpass, serve, is_update, log
     print("kills:", dict(stages))
 
 
+def traced(hallpass, site, *options):
+    trace = hallpass.folder / "trace"
+    subprocess.run([STRACE, "-fyo", trace, "-e", "trace=write,pwrite64,syncfs,/sync$,/^rename,/^unlink",
+                    hallpass.program, "-qo", hallpass.output, site.url(), *options], env=UNDER_STRACE, check=True)
+    return [line for line in trace.read_text().splitlines() if " = -1 " not in line]
+
+
 @pytest.mark.skipif(not STRACE, reason="needs strace")
 def test_output_is_synced_before_the_state_that_refers_to_it(hallpass, serve):
     site = serve(varied_routes(1))
-    trace = hallpass.folder / "trace"
     for version in (1, 2):
         site.routes = varied_routes(version)
-        subprocess.run([STRACE, "-fyo", trace, "-e", "trace=write,pwrite64,syncfs,fsync,/^rename,/^unlink",
-                        hallpass.program, "-qo", hallpass.output, site.url(), "--prune", *ALL_FORMATS],
-                       env=UNDER_STRACE, check=True)
-        calls = [line for line in trace.read_text().splitlines() if " = -1 " not in line]
         unsynced_drafts, unsynced = set(), set()
-        for call in calls:
+        for call in traced(hallpass, site, "--prune", *ALL_FORMATS):
             if "syncfs(" in call:
                 unsynced_drafts.clear()
                 unsynced.clear()
             elif found := re.search(r"fsync\(\d+<(.*?)>", call):
                 unsynced_drafts.discard(found[1])
+                unsynced.discard(found[1])
             elif found := re.search(r"write\(\d+<(.*?/scratch/.*?)>", call):
                 unsynced_drafts.add(found[1])
             elif found := re.search(r'rename\w*\(.*?"(.*?)", (?!.*/scratch/)', call):
                 assert found[1] not in unsynced_drafts, f"renamed before it was synced: {call}"
-                unsynced.update(re.findall(r"/mirror>.*", call))
-            elif found := re.search(r"(write\(\d+<.*/(warc/|pages\.\d|objects\.\d)|unlink\(.*/out/mirror/).*", call):
-                unsynced.add(found[0])
+                for folder, name in re.findall(r'/scratch/.*<(.*/mirror)>, "(.*?)"', call):
+                    unsynced.add(os.path.dirname(f"{folder}/{name}"))
+            elif found := re.search(r"write\(\d+<(.*/(warc/|pages\.\d|objects\.\d).*?)>", call):
+                unsynced.add(found[1])
             elif re.search(r"pwrite64\(\d+<.*/state.db-wal>", call):
                 assert not unsynced, f"the state was written first: {call}"
-        assert sum("syncfs(" in call for call in calls) >= 2
+
+
+@pytest.mark.skipif(not STRACE, reason="needs strace")
+def test_a_few_files_are_synced_without_the_rest_of_their_file_system(hallpass, serve):
+    calls = traced(hallpass, serve({"/": page("home", "/a/b.html"), "/a/b.html": page("b")}))
+    written = {found[1] for call in calls if (found := re.search(r" write\(\d+<(.*/mirror/.*?)>", call))}
+    synced = {found[1] for call in calls if (found := re.search(r"fsync\(\d+<(.*?)>", call))}
+    assert len(written) == 2 and written | {os.path.dirname(path) for path in written} <= synced
+    assert not any("syncfs(" in call for call in calls)
 
 
 @pytest.mark.parametrize("held, recorded", [("/check", "/page"), ("/slow", "/check")], ids=["halfway", "all-round"])
