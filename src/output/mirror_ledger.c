@@ -88,6 +88,7 @@ static bool add_name(const struct mirror_ledger *ledger, str name, struct error 
     struct buf line = {0};
     buf_printf(&line, "\n%.*s\n", STR_ARG(name));
     bool ok = file_write_fd(ledger->fd, ledger->path.data, buf_str(&line), error);
+    syncer_note(ledger->dirs->syncer, ledger->path.data, S(""));
     buf_release(&line);
     return ok;
 }

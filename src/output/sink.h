@@ -1,5 +1,4 @@
-/* The interface that each format implements. output.c calls it, and syncs what it has noted with the syncer.
- */
+/* The interface of each format. output.c calls it, and syncs what it has noted with the syncer. */
 #pragma once
 
 #include "output/output_dirs.h"

@@ -13,8 +13,7 @@ struct syncer;
 struct syncer *syncer_open(const char *dir, const char *mirror_dir, struct error *error);
 void syncer_close(struct syncer *syncer);
 
-/* Any thread, after the file was written, renamed or removed. Its path is `folder`/`name`, or just `folder`.
- */
+/* Any thread, after `folder`/`name` was written, renamed or removed. `name` may be empty. */
 void syncer_note(struct syncer *syncer, const char *folder, str name);
 /* Syncs all that was noted, with the folders that it lies in. */
 bool syncer_sync(struct syncer *syncer, struct error *error);
