@@ -1,10 +1,15 @@
 /*
  * libcurl sends at most 8 KB of cookies, and some sessions are larger. Then the Cookie header is written here
  * (RFC 6265, section 5.4). libcurl gets an empty jar, so that it sends none and still judges those that come.
+ * It also takes at most 50 cookies from one response. The rest are read here.
  */
 #include <time.h>
 
 #include "fetch/handle.h"
+
+enum {
+    CURL_COOKIES_PER_RESPONSE = 50
+};
 
 /* A line of a cookies.txt. */
 struct cookie_line {
@@ -29,11 +34,17 @@ static bool is_secure(const struct url *url)
     return url->scheme == SCHEME_HTTPS || str_is_one_of(url_host(url), "localhost 127.0.0.1 [::1]");
 }
 
-static void add_if_sent(struct cookie_lines *lines, str line, const struct url *url)
+static str cookie_host(const struct url *url)
 {
-    str rest = line, host = url_host(url);
+    str host = url_host(url);
     if (str_take(&host, S("[")))
         host.len--;
+    return host;
+}
+
+static void add_if_sent(struct cookie_lines *lines, str line, const struct url *url)
+{
+    str rest = line, host = cookie_host(url);
     str_next(&rest, '\t');
     str_next(&rest, '\t');
     struct cookie_line cookie = {.path = str_next(&rest, '\t'), .place = lines->all.count};
@@ -90,27 +101,66 @@ struct jar *large_cookies_prepare(struct handle *handle)
     return handle->empty_jar = jar_new();
 }
 
-/* Whether the Set-Cookie header has the cookie's name and path. */
-static bool replaces(str header, const struct url *url, const struct cookie_line *cookie)
+struct set_cookie {
+    str name, value, path, expires, max_age;
+    bool is_secure, is_http_only;
+};
+
+static struct set_cookie parse_set_cookie(str header, const struct url *url)
 {
-    str pair = str_next(&header, ';'), path = url_directory(url);
-    if (path.len > 1)
-        path.len--;
+    str pair = str_next(&header, ';'), name = str_next(&pair, '=');
+    struct set_cookie cookie = {.name = str_trim(name), .value = str_trim(pair), .path = url_directory(url)};
+    if (cookie.path.len > 1)
+        cookie.path.len--;
     while (header.len) {
-        str attribute = str_next(&header, ';');
-        if (str_eq_nocase(str_trim(str_next(&attribute, '=')), S("path")))
-            path = str_trim(attribute);
+        str value = str_next(&header, ';'), attribute = str_trim(str_next(&value, '='));
+        if (str_eq_nocase(attribute, S("path")))
+            cookie.path = str_trim(value);
+        else if (str_eq_nocase(attribute, S("expires")))
+            cookie.expires = str_trim(value);
+        else if (str_eq_nocase(attribute, S("max-age")))
+            cookie.max_age = str_trim(value);
+        cookie.is_secure |= str_eq_nocase(attribute, S("secure"));
+        cookie.is_http_only |= str_eq_nocase(attribute, S("httponly"));
     }
-    return str_eq(str_trim(str_next(&pair, '=')), cookie->name) && str_eq(path, cookie->path);
+    return cookie;
+}
+
+/* As in a cookies.txt: 0 for the end of the session, and 1 for the past. */
+static int64_t expiry_of(struct arena *arena, const struct set_cookie *cookie)
+{
+    uint64_t seconds = 0;
+    if (cookie->max_age.len)
+        return str_to_u64(cookie->max_age, &seconds) && seconds
+                   ? time(NULL) + (int64_t)MIN(seconds, INT32_MAX)
+                   : 1;
+    time_t date = curl_getdate(arena_cstr(arena, cookie->expires), NULL);
+    return date == -1 ? 0 : MAX(date, 1);
+}
+
+/* For this host alone, whatever its Domain: that needs no list of public suffixes. */
+static void add_surplus(struct handle *handle, str header)
+{
+    const struct url *url = &handle->transfer->request->url;
+    struct set_cookie cookie = parse_set_cookie(header, url);
+    if (!cookie.name.len || str_find_char(header, '\t') != STR_NONE || (cookie.is_secure && !is_secure(url)))
+        return;
+    const char *line =
+        arena_printf(&handle->scratch, "%s%.*s\tFALSE\t%.*s\t%s\t%lld\t%.*s\t%.*s",
+                     cookie.is_http_only ? "#HttpOnly_" : "", STR_ARG(cookie_host(url)), STR_ARG(cookie.path),
+                     cookie.is_secure ? "TRUE" : "FALSE", (long long)expiry_of(&handle->scratch, &cookie),
+                     STR_ARG(cookie.name), STR_ARG(cookie.value));
+    jar_load(handle->empty_jar ? handle->empty_jar : handle->transfer->jar, str_of(line));
 }
 
 /* A cookie that the response deletes leaves no trace in the empty jar, so all that it names are deleted. */
 static void expire_replaced(const struct transfer *transfer, str header)
 {
     struct cookie_lines lines = cookies_for(transfer);
+    struct set_cookie set = parse_set_cookie(header, &transfer->request->url);
     struct buf expired = {0};
     VEC_EACH (cookie, &lines.all)
-        if (replaces(header, &transfer->request->url, cookie))
+        if (str_eq(set.name, cookie->name) && str_eq(set.path, cookie->path))
             buf_printf(&expired, "%.*s1\t%.*s\t\n", STR_ARG(cookie->scope), STR_ARG(cookie->name));
     jar_load(transfer->jar, buf_str(&expired));
     buf_release(&expired);
@@ -120,6 +170,7 @@ static void expire_replaced(const struct transfer *transfer, str header)
 void large_cookies_finish(struct handle *handle)
 {
     const struct transfer *transfer = handle->transfer;
+    size_t count = 0;
     VEC_EACH (header, &transfer->response->headers) {
         if (!str_eq_nocase(header->name, S("Set-Cookie")))
             continue;
@@ -127,6 +178,8 @@ void large_cookies_finish(struct handle *handle)
             expire_replaced(transfer, header->value);
         else
             jar_count_cookie(transfer->jar, header->value);
+        if (++count > CURL_COOKIES_PER_RESPONSE)
+            add_surplus(handle, header->value);
     }
     if (handle->empty_jar)
         jar_add_all(transfer->jar, handle->empty_jar, S(""));

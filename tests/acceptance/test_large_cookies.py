@@ -49,3 +49,13 @@ def test_large_cookies_keep_their_paths_and_can_be_replaced_and_deleted(hallpass
     assert site.hits("/c/")[0].cookies == {**CHUNKS, "step": "2", "deep": "1"}
     assert site.hits("/cx")[0].cookies == {**CHUNKS, "step": "2"}
     assert other.hits("/")[0].cookies == {}
+
+
+def test_one_response_may_set_170_cookies(hallpass, serve):
+    many = {f"part{number}": str(number) for number in range(170)}
+    cookies = [f"{name}={value}; Path=/; Max-Age=600" for name, value in many.items()]
+    cookies += ["part0=; Path=/; Expires=Thu, 01 Jan 1970 00:00:00 GMT", "deep=1; Path=/c"]
+    site = serve({"/": redirect("/a", headers=[("Set-Cookie", cookie) for cookie in cookies]), "/a": page("inside")})
+    hallpass.crawl(site.url())
+    del many["part0"]
+    assert site.hits("/a")[0].cookies == many
