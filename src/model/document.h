@@ -50,6 +50,7 @@ enum link_flag {
     LINK_UNPROVEN =
         1 << 11, /* its LINK_SCRIPTED_METHOD is only a doubt: nothing shows what the script does */
     LINK_IS_CONTROL = 1 << 12, /* a click has a script request it, so it acts unless it is known to read */
+    LINK_DOWNLOADS = 1 << 13,  /* it has a download attribute */
 };
 
 enum cue_kind {

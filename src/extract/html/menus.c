@@ -121,8 +121,11 @@ void menu_read_select(struct menu_reader *menu, struct script_reader *scripts, c
         handler = button.handler.len ? button.handler : menu->form_handler;
     if (handler.len > MAX_MENU_HANDLER_SIZE)
         return;
+    handler = handler.len ? source_keep(source, handler, IN_ATTRIBUTE) : scripted_listener_of(scripts, tag);
+    if (handler.len > MAX_MENU_HANDLER_SIZE)
+        return;
     struct outline outline;
-    outline_init(&outline, source_keep(source, handler, IN_ATTRIBUTE));
+    outline_init(&outline, handler);
     str name = token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_ID);
     /* One without a name is no field of a form, so a script listens to it. */
     bool has_listener = !(tag->attributes & HAS(NAME)) || name_leads_to_page(name);

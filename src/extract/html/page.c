@@ -157,6 +157,16 @@ static void open_labels(struct page_reader *page, const struct token *tag, size_
         label_open(&page->label, &page->references, LABEL_OF_COMMAND, tag, attributes);
 }
 
+static bool may_have_listener(const struct token *tag)
+{
+    if (!(tag->attributes & (HAS(ID) | HAS(CLASS))))
+        return false;
+    if (tag->tag == TAG_A)
+        return tag_leads_nowhere(tag);
+    return tag->tag == TAG_BUTTON || tag->tag == TAG_INPUT ||
+           (tag->attributes & HAS(ID) && tag_is_button(tag));
+}
+
 static void read_references(struct page_reader *page, const struct token *tag)
 {
     size_t start = page->references.list.count;
@@ -166,6 +176,10 @@ static void read_references(struct page_reader *page, const struct token *tag)
         has_handler = scripted_read_attributes(&page->scripts, tag, tag_attributes(&page->tokenizer, tag));
         if (tag->tag == TAG_IFRAME && !page->source->is_nested)
             add_srcdoc_references(&page->references, tag_attributes(&page->tokenizer, tag), page->wants);
+        references_sort(&page->references, start);
+    }
+    if (!has_handler && may_have_listener(tag)) {
+        has_handler = scripted_read_listener(&page->scripts, tag);
         references_sort(&page->references, start);
     }
     if (page->wants & EXTRACT_LABELS)
@@ -182,10 +196,13 @@ static void read_control(struct page_reader *page, const struct token *tag, size
         menu_read_form(&page->menu, tag, attributes);
     if (tag->tag == TAG_SELECT) {
         menu_read_select(&page->menu, &page->scripts, tag, attributes);
+        pager_read_select(&page->pager, tag, attributes);
     } else if (tag->kind != TOKEN_START_TAG) {
         page->pager.is_in_post_form &= tag->tag != TAG_FORM;
     } else if (tag->tag == TAG_OPTION) {
-        if (!is_link && menu_read_option(&page->menu, &page->scripts, tag) && page->wants & EXTRACT_LABELS)
+        if (is_link || !menu_read_option(&page->menu, &page->scripts, tag))
+            pager_read_option(&page->pager);
+        else if (page->wants & EXTRACT_LABELS)
             label_open(&page->handler_label, &page->references, start, tag, attributes);
     } else if (!has_page_reference(&page->references, start)) {
         pager_read_control(&page->pager, page->source, tag, attributes);
@@ -249,12 +266,13 @@ static void read_token(struct page_reader *page, const struct token *token)
         forms_read(&page->forms, token);
     if (page->forms.is_in_form && token->kind == TOKEN_START_TAG)
         forms_read_postback(&page->forms, token, tag_attributes(&page->tokenizer, token));
-    if (page->scripts.confirming_depth || token->attributes & HAS(HX_CONFIRM))
-        scripted_track_confirm(&page->scripts, token);
+    if (page->scripts.declared.confirming_depth || token->attributes & HAS(HX_CONFIRM))
+        declared_track_confirm(&page->scripts.declared, token);
     if (page->pager.tokens_left)
         pager_read_label(&page->pager, page->source, token);
     size_t start = page->references.list.count;
-    if (token->attributes & (LINK_ATTRIBUTES | HAS(OTHER)) && token->kind == TOKEN_START_TAG)
+    if (token->kind == TOKEN_START_TAG &&
+        (token->attributes & (LINK_ATTRIBUTES | HAS(OTHER)) || may_have_listener(token)))
         read_references(page, token);
     if (token->traits & TRAIT_FORM)
         read_control(page, token, start);

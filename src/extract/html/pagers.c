@@ -3,6 +3,7 @@
 #include "extract/html/tag_links.h"
 #include "keywords/forms.h"
 #include "keywords/phrase.h"
+#include "keywords/words.h"
 
 enum {
     MAX_LABEL_TOKENS = 3,
@@ -14,10 +15,20 @@ static bool says_next(str label)
     return text_mentions(label, WORDS_NEXT_PAGE) || str_is_one_of(label, "more > >> › » →");
 }
 
+/* "Page 2 of 9" */
+static bool has_word(str text, const char *wanted)
+{
+    for (str word; (word = word_next(&text)).len;)
+        if (str_eq(word, str_of(wanted)))
+            return true;
+    return false;
+}
+
 static void judge_label(struct pager_reader *pager, struct source *source, str raw)
 {
     str text = raw.len <= MAX_LABEL_LENGTH ? trimmed(source_decode(source, raw, IN_TEXT)) : S("");
-    if (str_eq(text, S("2")) || (pager->accepts_next && says_next(text)))
+    if (str_eq(text, S("2")) || (pager->is_in_page_menu && has_word(text, "2")) ||
+        (pager->accepts_next && says_next(text)))
         source->document->has_scripted_pager = true;
 }
 
@@ -66,6 +77,19 @@ void pager_read_control(struct pager_reader *pager, struct source *source, const
     pager->tokens_left = tag->tag == TAG_INPUT ? 0 : MAX_LABEL_TOKENS;
     judge_label(pager, source, token_value(tag, tag->tag == TAG_INPUT ? ATTRIBUTE_VALUE : ATTRIBUTE_TITLE));
     judge_label(pager, source, token_value(tag, ATTRIBUTE_ALT));
+}
+
+void pager_read_select(struct pager_reader *pager, const struct token *tag, str attributes)
+{
+    pager->is_in_page_menu = tag->kind == TOKEN_START_TAG &&
+                             (pager->is_in_post_form || script_posts(attributes)) &&
+                             (names_page_number(tag) || mentions(attributes, "pag"));
+}
+
+void pager_read_option(struct pager_reader *pager)
+{
+    pager->accepts_next = false;
+    pager->tokens_left = pager->is_in_page_menu ? 1 : 0;
 }
 
 void pager_read_label(struct pager_reader *pager, struct source *source, const struct token *token)

@@ -1,6 +1,7 @@
 #include "extract/html/scripted.h"
 
 #include "extract/html/tag_links.h"
+#include "extract/script/listeners.h"
 #include "extract/script/values.h"
 
 /* In bytes. Longer code is a library or data, which names no page. */
@@ -41,6 +42,24 @@ static struct script_functions *functions_of_page(struct script_reader *reader)
 enum callee_meaning scripted_meaning_of(struct script_reader *reader, str callee)
 {
     return callee.len ? script_functions_meaning(functions_of_page(reader), callee) : CALLEE_UNKNOWN;
+}
+
+/* The name of the first listener on the element's id or on one of its classes; or empty. */
+static str find_listener(struct script_reader *reader, const struct token *tag)
+{
+    struct listener_target target = {'#', token_value(tag, ATTRIBUTE_ID)};
+    for (str classes = token_value(tag, ATTRIBUTE_CLASS); target.name.len || classes.len;
+         target = (struct listener_target){'.', str_next_word(&classes)}) {
+        str name = listener_name(reader->references->source->arena, target);
+        if (script_functions_body(functions_of_page(reader), name).len)
+            return name;
+    }
+    return S("");
+}
+
+str scripted_listener_of(struct script_reader *reader, const struct token *tag)
+{
+    return script_functions_body(&reader->functions, find_listener(reader, tag));
 }
 
 /* Whether the code only calls the function that spells it out. */
@@ -176,8 +195,8 @@ static void read_code(struct script_reader *reader, struct code code)
 /* Most scripts are ruled out by this, at a fraction of the cost of reading them. */
 static bool may_name_address(str code)
 {
-    static const str words[] = {S_INIT("location"), S_INIT("open"), S_INIT(".load"),
-                                S_INIT("fetch"),    S_INIT(".get"), S_INIT("ajax")};
+    static const str words[] = {S_INIT("location"), S_INIT("open"), S_INIT(".load"), S_INIT("fetch"),
+                                S_INIT(".get"),     S_INIT("ajax"), S_INIT("src")};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (str_find(code, words[i]) != STR_NONE)
             return true;
@@ -188,20 +207,6 @@ void scripted_read_script(struct script_reader *reader, str code)
 {
     if (code.len <= MAX_SCRIPT_SIZE && may_name_address(code))
         read_code(reader, (struct code){.value = compound_of_raw_text(code), .context = IN_RAW_TEXT});
-}
-
-/* A click on such a control changes what it shows, and its address tells the server. */
-static bool holds_state(const struct token *tag)
-{
-    return (tag->tag == TAG_INPUT && token_has_word(tag, ATTRIBUTE_TYPE, "checkbox radio")) ||
-           token_has_word(tag, ATTRIBUTE_ROLE, "checkbox radio switch menuitemcheckbox menuitemradio");
-}
-
-static bool is_button(const struct token *tag)
-{
-    return tag->tag == TAG_BUTTON || tag->tag == TAG_INPUT ||
-           token_has_word(tag, ATTRIBUTE_ROLE, "button menuitem") ||
-           token_has_word(tag, ATTRIBUTE_CLASS, "btn button");
 }
 
 static void read_handler(struct script_reader *reader, const struct token *tag, str raw, bool needs_click)
@@ -215,62 +220,8 @@ static void read_handler(struct script_reader *reader, const struct token *tag, 
                                     .context = IN_ATTRIBUTE,
                                     .needs_click = needs_click,
                                     .may_change_data = tag_has_scripted_method(tag),
-                                    .sets_state = holds_state(tag),
-                                    .is_button = is_button(tag)});
-}
-
-/* An address that a script of the site, or htmx, takes from an attribute. */
-static void add_declared(struct script_reader *reader, const struct token *tag, str raw, unsigned flags)
-{
-    if (tag_has_scripted_method(tag) || !text_looks_like_address(trimmed(raw)))
-        return;
-    if (holds_state(tag))
-        flags |= LINK_SCRIPTED_METHOD;
-    references_add(reader->references,
-                   (struct reference){.text = trimmed(raw), .role = ROLE_PAGE, .flags = (uint16_t)flags});
-}
-
-static bool is_htmx(str name, const char *own)
-{
-    return str_eq_nocase(str_starts_nocase(name, S("data-")) ? str_skip(name, strlen("data-")) : name,
-                         str_of(own));
-}
-
-static str htmx_value(str attributes, const char *name)
-{
-    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
-        if (is_htmx(attribute.name, name))
-            return str_next_word(&attribute.value);
-    return S("");
-}
-
-static unsigned htmx_flags(const struct script_reader *reader, str attributes)
-{
-    /* A request whose answer is thrown away is made for its effect on the server. */
-    if (reader->confirming_depth || str_is_one_of(htmx_value(attributes, "hx-swap"), "none delete"))
-        return LINK_SCRIPTED_METHOD;
-    str pushed = htmx_value(attributes, "hx-push-url"), triggers = htmx_value(attributes, "hx-trigger");
-    bool navigates = pushed.len && !str_eq(pushed, S("false"));
-    return navigates || str_is_one_of(str_next(&triggers, ','), "load revealed intersect") ? 0
-                                                                                           : LINK_IS_CONTROL;
-}
-
-/* A row or a card opens its record. A button, or what opens a dialog, may do anything with its address. */
-static bool is_row(const struct token *tag, str attributes)
-{
-    if (!(tag->traits & TRAIT_BLOCK) || is_button(tag))
-        return false;
-    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
-        if (str_ends_nocase(attribute.name, S("-toggle")) && str_eq_nocase(attribute.value, S("modal")))
-            return false;
-    return true;
-}
-
-static bool declares_address(const struct token *tag, str name)
-{
-    if (str_eq_nocase(name, S("data-href")))
-        return tag->tag != TAG_STYLE && tag->tag != TAG_LINK;
-    return tag->tag == TAG_TR && str_is_one_of(name, "data-url data-link");
+                                    .sets_state = tag_holds_state(tag),
+                                    .is_button = tag_is_button(tag)});
 }
 
 /* Frameworks write "@click.prevent", "x-on:click" and "ng-click". */
@@ -293,34 +244,86 @@ static void read_attribute(struct script_reader *reader, const struct token *tag
     else if (str_eq_nocase(name, S("onload")) &&
              (tag->tag == TAG_BODY || str_eq_nocase(tag->name, S("frameset"))))
         read_handler(reader, tag, value, false);
-    else if (declares_address(tag, name)) /* on a row, the other names often serve its delete button */
-        add_declared(reader, tag, value,
-                     is_row(tag, attributes) && str_ends_nocase(name, S("href")) ? 0 : DOUBTFUL_LINK);
-    else if (is_htmx(name, "hx-get"))
-        add_declared(reader, tag, value, LINK_SAME_ORIGIN | htmx_flags(reader, attributes));
+    else
+        declared_read_attribute(&reader->declared, reader->references, tag, attributes, attribute);
+}
+
+/* Whether the handler takes the click from its anchor to send a request, and shows nothing of the answer. */
+static bool only_requests(str code)
+{
+    if (code.len > MAX_HANDLER_SIZE || str_find(code, S("href")) == STR_NONE)
+        return false;
+    struct outline outline;
+    outline_init(&outline, code);
+    bool requests = false;
+    for (size_t i = 0; i < outline.tokens.count && !requests; i++)
+        requests = script_requests_at(&outline, i) && !outline_is(&outline, i, "load") &&
+                   script_discards_answer(&outline, i);
+    outline_release(&outline);
+    return requests;
+}
+
+static bool has_script_request_href(const struct token *tag, str attributes)
+{
+    struct html_attribute attribute;
+    for (str rest = attributes; html_next_attribute(&rest, &attribute);) {
+        if (is_click_handler(attribute.name) ? only_requests(attribute.value)
+                                             : declared_requests_href(tag, attributes, &attribute))
+            return true;
+    }
+    return false;
+}
+
+/* An address without a number names no record to act on, and is a page for visitors without scripts. */
+static void judge_anchor(struct script_reader *reader, const struct token *tag, str attributes)
+{
+    struct references *references = reader->references;
+    str href = trimmed(token_value(tag, ATTRIBUTE_HREF));
+    if (!text_has_digit(href) || is_script_url(href) || !has_script_request_href(tag, attributes))
+        return;
+    struct link *link = references_find(references, (uint32_t)(href.ptr - references->source->body.ptr));
+    if (link)
+        link->flags |= LINK_IS_CONTROL;
 }
 
 bool scripted_read_attributes(struct script_reader *reader, const struct token *tag, str attributes)
 {
     size_t count = reader->references->list.count;
+    if (tag->tag == TAG_A)
+        judge_anchor(reader, tag, attributes);
     struct html_attribute attribute;
     for (str rest = attributes; html_next_attribute(&rest, &attribute);)
         read_attribute(reader, tag, attributes, &attribute);
     return reader->references->list.count > count && tag->tag != TAG_BODY;
 }
 
-void scripted_track_confirm(struct script_reader *reader, const struct token *token)
+/* Spares most pages the reading of their functions. */
+static bool may_have_listeners(struct script_reader *reader)
 {
-    if (!reader->confirming_depth) {
-        if (token->kind == TOKEN_START_TAG && !(token->traits & TRAIT_VOID)) {
-            reader->confirming_element = token->name;
-            reader->confirming_depth = 1;
-        }
-    } else if (token->kind == TOKEN_START_TAG && str_eq_nocase(token->name, reader->confirming_element)) {
-        reader->confirming_depth++;
-    } else if (token->kind == TOKEN_END_TAG && str_eq_nocase(token->name, reader->confirming_element)) {
-        reader->confirming_depth--;
-    }
+    str page = reader->references->source->content;
+    if (!reader->has_sought_listeners)
+        reader->may_have_listeners = str_find(page, S("click")) != STR_NONE;
+    reader->has_sought_listeners = true;
+    return reader->may_have_listeners;
+}
+
+bool scripted_read_listener(struct script_reader *reader, const struct token *tag)
+{
+    str listener = may_have_listeners(reader) ? find_listener(reader, tag) : S("");
+    if (!listener.len)
+        return false;
+    size_t count = reader->references->list.count;
+    struct code code = {
+        .value = compound_of(token_value(tag, listener.ptr[0] == '#' ? ATTRIBUTE_ID : ATTRIBUTE_CLASS)),
+        .context = IN_ATTRIBUTE,
+        .needs_click = true,
+        .may_change_data = tag_has_scripted_method(tag),
+        .sets_state = tag_holds_state(tag)};
+    struct script_address call = {.place = code.value.text, .callee = listener};
+    if (resolve_call(reader, &code, &call))
+        add_address(reader, &code, &call);
+    compound_release(&code.value);
+    return reader->references->list.count > count;
 }
 
 void scripted_finish(struct script_reader *reader, bool page_has_text)

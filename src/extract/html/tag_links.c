@@ -66,6 +66,19 @@ bool tag_has_scripted_method(const struct token *tag)
     return tag->attributes & CONFIRMING_ATTRIBUTES;
 }
 
+bool tag_holds_state(const struct token *tag)
+{
+    return (tag->tag == TAG_INPUT && token_has_word(tag, ATTRIBUTE_TYPE, "checkbox radio")) ||
+           token_has_word(tag, ATTRIBUTE_ROLE, "checkbox radio switch menuitemcheckbox menuitemradio");
+}
+
+bool tag_is_button(const struct token *tag)
+{
+    return tag->tag == TAG_BUTTON || tag->tag == TAG_INPUT ||
+           token_has_word(tag, ATTRIBUTE_ROLE, "button menuitem") ||
+           token_has_word(tag, ATTRIBUTE_CLASS, "btn button");
+}
+
 /* The functions that describe a reference set its role and flags, and are false if it is none. */
 static bool described(struct reference *reference, enum role role, unsigned flags)
 {
@@ -103,7 +116,9 @@ static bool describe_href(const struct token *tag, struct reference *reference)
     switch (tag->tag) {
     case TAG_A:
     case TAG_AREA:
-        return described(reference, ROLE_PAGE, tag_has_scripted_method(tag) ? LINK_SCRIPTED_METHOD : 0);
+        return described(reference, ROLE_PAGE,
+                         (tag_has_scripted_method(tag) ? LINK_SCRIPTED_METHOD : 0) |
+                             (tag->attributes & HAS(DOWNLOAD) ? LINK_DOWNLOADS : 0));
     case TAG_LINK:
         return describe_link_element(tag, reference);
     case TAG_IMAGE:

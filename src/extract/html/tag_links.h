@@ -11,6 +11,9 @@
 void add_tag_references(struct references *references, const struct token *tag);
 /* Whether its attributes tell a script to ask first, or to send something other than a GET. */
 bool tag_has_scripted_method(const struct token *tag);
+/* A click on such a control changes what it shows, and its address tells the server. */
+bool tag_holds_state(const struct token *tag);
+bool tag_is_button(const struct token *tag);
 bool tag_is_submit_button(const struct token *tag);
 /* Its onclick, or else its javascript: address; undecoded, and empty if it has neither. */
 str tag_click_script(const struct token *tag, str attributes);

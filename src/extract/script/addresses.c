@@ -253,14 +253,37 @@ static void add_timer_code(struct finder *finder, size_t bracket, enum timing ti
         finder->addresses->items[count].timing = MAX(finder->addresses->items[count].timing, timing);
 }
 
-/* Whether the call is a statement of its own with one argument, so that nothing gets its answer. */
-static bool discards_answer(const struct outline *outline, size_t index)
+bool script_discards_answer(const struct outline *outline, size_t index)
 {
     size_t end = outline_partner(outline, index + 1);
     size_t before = outline_is(outline, index - 1, ".") ? index - 3 : index - 1;
     bool starts_statement = outline_at(outline, before)->kind == SCRIPT_END ||
                             outline_is_one_of(outline, before, SCRIPT_SIGN, "; { } )");
-    return starts_statement && end == index + 3 && ends_expression(outline, end + 1);
+    return starts_statement && !outline_is(outline, index + 2, "{") &&
+           end == outline_expression_end(outline, index + 2) && ends_expression(outline, end + 1);
+}
+
+/* Whether what ends at `index` is named a frame, or is an element that gets a page's address. */
+static bool is_frame(const struct outline *outline, size_t index, size_t address)
+{
+    bool is_lookup = outline_is(outline, index, ")") && outline_at(outline, index - 1)->kind == SCRIPT_STRING;
+    if (str_find_nocase(outline_at(outline, is_lookup ? index - 1 : index)->text, S("frame")) != STR_NONE)
+        return true;
+    str text = outline_at(outline, address)->text, extension = media_extension_of_name(str_next(&text, '?'));
+    return str_is_one_of(extension, "html htm") || media_extension_is_document(extension) ||
+           (is_lookup && (!extension.len || keyword_flags_of(extension) & KEYWORD_SCRIPT));
+}
+
+/* Where the address starts in frame.src = "..." or frame.attr("src", "..."); 0 if neither is at `index`. */
+static size_t frame_source_at(const struct outline *outline, size_t index)
+{
+    size_t start = 0;
+    if (outline_is(outline, index, "src") && outline_is(outline, index + 1, "="))
+        start = index + 2;
+    else if (outline_is_one_of(outline, index + 2, SCRIPT_STRING, "src") &&
+             outline_is(outline, index + 3, ","))
+        start = index + 4;
+    return start && outline_is(outline, index - 1, ".") && is_frame(outline, index - 2, start) ? start : 0;
 }
 
 static void read_call(struct finder *finder, size_t index, struct script_address address)
@@ -268,8 +291,8 @@ static void read_call(struct finder *finder, size_t index, struct script_address
     const struct outline *outline = finder->outline;
     size_t start = request_at(outline, index);
     address.use = USE_CONTENT;
-    if (start &&
-        (outline_is(outline, index, "load") || (finder->writes_to_page && !discards_answer(outline, index))))
+    if (start && (outline_is(outline, index, "load") ||
+                  (finder->writes_to_page && !script_discards_answer(outline, index))))
         add_expression(finder, start, address);
     else if (outline_is(outline, index, "setTimeout"))
         add_timer_code(finder, index + 1, address.timing);
@@ -294,6 +317,8 @@ static void read_word(struct finder *finder, size_t index)
     if (address.timing == TIMING_DEFERRED)
         return;
     size_t start = script_destination_at(outline, index, &address.use);
+    if (!start && (start = frame_source_at(outline, index)))
+        address.use = USE_CONTENT;
     if (start)
         add_expression(finder, start, address);
     else if (outline_is(outline, index + 1, "("))

@@ -31,3 +31,5 @@ size_t script_destination_at(const struct outline *outline, size_t index, enum a
 
 /* Whether a string that nothing else marks as an address has the shape of a page's. */
 bool text_looks_like_address(str text);
+/* Whether the call is a statement of its own with one argument, so that nothing gets its answer. */
+bool script_discards_answer(const struct outline *outline, size_t index);

@@ -1,5 +1,7 @@
 #include "extract/script/functions.h"
 
+#include "extract/script/listeners.h"
+
 enum {
     MAX_CALL_DEPTH = 8
 };
@@ -20,6 +22,19 @@ static void add_function(struct script_functions *functions, str name, str body)
     slot->value = function;
 }
 
+/* button.addEventListener("click", enter) */
+static void add_named_listeners(struct script_functions *functions, const struct outline *outline)
+{
+    for (size_t i = 1; i < outline->tokens.count; i++) {
+        if (outline_at(outline, i)->kind != SCRIPT_WORD)
+            continue;
+        struct listener_target target = listener_target_after(outline, i - 1);
+        str body = target.name.len ? script_functions_body(functions, outline_at(outline, i)->text) : S("");
+        if (body.len && callee_meaning_of(outline_at(outline, i)->text) < CALLEE_MAY_CHANGE)
+            add_function(functions, listener_name(&functions->by_name.keys, target), body);
+    }
+}
+
 void script_functions_add(struct script_functions *functions, const struct outline *outline)
 {
     const struct outline_token *tokens = outline->tokens.items;
@@ -28,15 +43,25 @@ void script_functions_add(struct script_functions *functions, const struct outli
             end++;
         if (end == start)
             continue;
-        str name = outline_function_name(outline, start);
+        struct listener_target target =
+            listener_target_after(outline, outline_before_function(outline, start));
+        str name = target.name.len ? listener_name(&functions->by_name.keys, target)
+                                   : outline_function_name(outline, start);
         if (name.len)
             add_function(functions, name, outline_text_between(outline, start, end));
     }
+    add_named_listeners(functions, outline);
 }
 
 void script_functions_release(struct script_functions *functions)
 {
     map_release(&functions->by_name);
+}
+
+str script_functions_body(const struct script_functions *functions, str name)
+{
+    const struct function *function = map_get(&functions->by_name, name);
+    return function ? function->body : S("");
 }
 
 static struct script_address destination_in(const struct outline *outline)

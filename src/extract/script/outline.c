@@ -21,6 +21,28 @@ static bool is_sign_among(const struct script_token *token, const char *signs)
     return token->kind == SCRIPT_SIGN && ascii_is_among(token->text.ptr[0], signs);
 }
 
+static bool is_name(str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (!ascii_is_alpha(text.ptr[i]))
+            return false;
+    return text.len > 0;
+}
+
+/* Reads window["location"] as window.location. The '[' is at `bracket`, and its ']' comes next. */
+static bool fold_property(struct outline *outline, size_t bracket)
+{
+    const struct script_token *owner = outline_at(outline, bracket - 1),
+                              *name = outline_at(outline, bracket + 1);
+    if (bracket + 2 != outline->tokens.count || !outline_is(outline, bracket, "[") ||
+        name->kind != SCRIPT_STRING || !is_name(name->text) ||
+        (owner->kind != SCRIPT_WORD && !is_sign_among(owner, ")]")))
+        return false;
+    outline->tokens.items[bracket].token.text = S(".");
+    outline->tokens.items[bracket + 1].token.kind = SCRIPT_WORD;
+    return true;
+}
+
 static void read_tokens(struct outline *outline, str code)
 {
     struct script_lexer lexer = {.rest = code};
@@ -31,6 +53,8 @@ static void read_tokens(struct outline *outline, str code)
             VEC_PUSH(&open, index);
         } else if (open.count && is_sign_among(&token, ")]}")) {
             partner = open.items[--open.count];
+            if (fold_property(outline, partner))
+                continue;
             outline->tokens.items[partner].partner = index;
         }
         VEC_PUSH(&outline->tokens, (struct outline_token){token, partner, TIMING_ALWAYS});
@@ -98,8 +122,7 @@ static bool opens_function(const struct outline *outline, size_t index)
     return outline_is(outline, index, "=>");
 }
 
-/* The token before all of the function that opens at `index`. */
-static size_t before_function(const struct outline *outline, size_t index)
+size_t outline_before_function(const struct outline *outline, size_t index)
 {
     size_t before = outline_partner(outline, index - 1) - 1;
     if (outline_is(outline, before, "function"))
@@ -111,18 +134,23 @@ static size_t before_function(const struct outline *outline, size_t index)
 
 str outline_function_name(const struct outline *outline, size_t index)
 {
-    size_t before = before_function(outline, index);
+    size_t before = outline_before_function(outline, index);
     if (outline_is_one_of(outline, before, SCRIPT_SIGN, "= :"))
         return outline_at(outline, before - 1)->text;
     return outline_at(outline, outline_partner(outline, index - 1) - 1)->text;
 }
 
+static const char *place_of(const struct outline *outline, size_t index)
+{
+    index += outline_is(outline, index, "."); /* fold_property() makes dots that are not in the code */
+    return index < outline->tokens.count ? outline_at(outline, index)->text.ptr
+                                         : outline->code.ptr + outline->code.len;
+}
+
 str outline_text_between(const struct outline *outline, size_t start, size_t end)
 {
-    str first = outline_at(outline, start)->text;
-    return str_between(first.ptr + first.len, end < outline->tokens.count
-                                                  ? outline_at(outline, end)->text.ptr
-                                                  : outline->code.ptr + outline->code.len);
+    const char *first = place_of(outline, start) + outline_at(outline, start)->text.len;
+    return str_between(first, MAX(first, place_of(outline, end)));
 }
 
 static bool is_called_at_once(const struct outline *outline, size_t before, size_t index)
@@ -149,7 +177,7 @@ bool outline_awaits_load(const struct outline *outline, size_t before)
 
 static bool runs_on_load(const struct outline *outline, size_t index)
 {
-    size_t before = before_function(outline, index);
+    size_t before = outline_before_function(outline, index);
     return is_called_at_once(outline, before, index) || outline_awaits_load(outline, before);
 }
 

@@ -45,6 +45,8 @@ size_t outline_partner(const struct outline *outline, size_t index);
 size_t outline_expression_end(const struct outline *outline, size_t index);
 /* Whether the timer whose arguments open at `bracket` fires while a visitor waits for it. */
 bool outline_timer_is_short(const struct outline *outline, size_t bracket);
+/* The token before all of the function that opens at `index`. */
+size_t outline_before_function(const struct outline *outline, size_t index);
 /* The name that the function gets whose first deferred token is at `index`; empty if it has none. */
 str outline_function_name(const struct outline *outline, size_t index);
 /* The code after the sign at `start`, up to the sign at `end` or to the end of all. */

@@ -275,6 +275,51 @@ static void modules_and_frames_within_the_page_are_read(void **state)
     assert_samples(samples, COUNT_OF(samples));
 }
 
+static void listeners_and_frames_that_a_script_sets_are_read(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {SCRIPT("document.getElementById('main').src = '/x.php?a=1'"), "embeds /x.php?a=1"},
+        {SCRIPT("$('#content-frame').attr('src', '/x')"), "embeds /x"},
+        {SCRIPT("viewer.setAttribute('src', 'x.pdf')"), "embeds /docs/x.pdf"},
+        {SCRIPT("new Image().src = '/x.php'; tag.src = '/x.js'; $('#logo').attr('src', '/x.png')"), ""},
+        {"<b onclick=\"window['location']['href'] = '/x.html'\">", "links /x.html"},
+        {"<b onclick=\"parent.frames['main'].location = '/x.html'\">", "links /x.html"},
+        {"<b onclick=\"event['location'] = '/x.html'\">", ""},
+        {"<button id=b>" SCRIPT("$('#b').click(() => { location = '/x.html' })"), "control /x.html"},
+        {"<button id=b>" SCRIPT("$('#b').click(() => { if (confirm(q)) location = '/x.html' })"), ""},
+        {"<button class='btn go'>" SCRIPT(
+             "function f() { location = '/x.html' } $('button.go').on('click', f)"),
+         "control /x.html"},
+        {"<b onclick=\"myFrame.src = '/x?id=1'\">", "control /x?id=1"},
+        {"<select name=y id=y><option value=2023></select>" SCRIPT(
+             "$('#y').on('change', function () { location = '/year/' + this.value })"),
+         "links /year/2023"},
+        {"<select name=y id=y><option value=/x.html></select>" SCRIPT(
+             "let y = document.getElementById('y'); y.onchange = e => { location = e.target.value }"),
+         "links /x.html"},
+        {"<select id=y><option value=/x.html></select>" SCRIPT("$('#y').change(() => { $.post(y.value) })"),
+         ""},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
+static void an_anchor_whose_answer_is_thrown_away_is_a_control(void **state)
+{
+    (void)state;
+    static const struct sample samples[] = {
+        {"<a href=/x/1 onclick='fetch(this.href); return false'>", "control /x/1"},
+        {"<a href=/x/1 hx-get=/x/1 hx-swap=outerHTML>", "control /x/1"},
+        {"<a href=/x/1 hx-get=/x/1 hx-target=#main>", "links /x/1"},
+        {"<a href=/x/1 onclick='fetch(this.href).then(show); return false'>", "links /x/1"},
+        {"<a href=/x/1 onclick='$(main).load(this.href); return false'>", "links /x/1"},
+        {"<a href=/x/1 onclick='fetch(log)'>", "links /x/1"},
+        {"<a href=/x/1 onclick='window.open(this.href); return false'>", "links /x/1"},
+        {"<a href=/x onclick='return loadPage(this.href)'>", "links /x"},
+    };
+    assert_samples(samples, COUNT_OF(samples));
+}
+
 static void a_pager_without_addresses_is_noticed(void **state)
 {
     (void)state;
@@ -283,6 +328,9 @@ static void a_pager_without_addresses_is_noticed(void **state)
         "<a href=# onclick='f.start.value=20;f.submit()'><b>Next &gt;</b></a>",
         "<a href='javascript:goToPage(2)'>&raquo;</a>",
         "<form method=post><input type=submit name=p value=2>",
+        "<form method=post><select name=page><option>1<option>2</select>",
+        "<select name=g$ddlPager onchange='__doPostBack(1)'><option value=0>Seite 1<option value=1>Seite "
+        "2</select>",
         "<form method=POST><button name=page value=2>Next</button>",
         "<form method=post><input type=hidden name=offset value=20><button>Suivant »</button>",
         "<form method=post><input type=image name=g$n alt='Next page'>",
@@ -294,6 +342,8 @@ static void a_pager_without_addresses_is_noticed(void **state)
         "<a href=# onclick='slides.advance()'>Next</a>",
         "<a href=# onclick=\"goToPage('?p=2')\">2</a>",
         "<form method=post><button>Next</button></form><button>2</button>",
+        "<form method=post><select name=quantity><option>1<option>2</select>",
+        "<form method=post><select name=pagesize><option>20<option>50</select>",
         "<form method=post><input type=hidden name=page value=2><input name=answer><button>Next</button>",
     };
     for (size_t i = 0; i < COUNT_OF(pagers); i++)
@@ -326,6 +376,8 @@ int main(void)
         cmocka_unit_test(a_handler_has_the_label_of_its_element),
         cmocka_unit_test(a_jump_menu_links_to_its_options),
         cmocka_unit_test(modules_and_frames_within_the_page_are_read),
+        cmocka_unit_test(listeners_and_frames_that_a_script_sets_are_read),
+        cmocka_unit_test(an_anchor_whose_answer_is_thrown_away_is_a_control),
         cmocka_unit_test(a_pager_without_addresses_is_noticed),
         cmocka_unit_test(a_refresh_header_opens_its_page),
     };
