@@ -251,6 +251,7 @@ static void follow_link(struct linker *linker, struct task *task, size_t index, 
         *discovery = discovery_of(linker, task, role);
     const struct cached_url *found = seen_get(linker->seen, out->keys[index % WINDOW]);
     discovery->is_vouched = false;
+    discovery->is_download = link->flags & LINK_DOWNLOADS;
     describe_link(linker, task, index, found, discovery);
     /* Judging a link is left until it can matter, which for most links is never. */
     if (scope_guards_actions(linker->roots->scope) && role != ROLE_MENTION &&

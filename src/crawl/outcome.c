@@ -174,7 +174,8 @@ static enum task_state lead_on(struct outcomes *outcomes, struct task *task, str
         roots_move(outcomes->roots, task->root, &task->entry.url, &link->url);
     link->role = (uint8_t)(task->role == ROLE_START && !stays_start ? ROLE_PAGE : task->role);
     set_state(task, STATE_REDIRECT, NO_REASON);
-    link->flags = task->entry.discovery.is_vouched ? LINK_VOUCHED : 0;
+    link->flags = (task->entry.discovery.is_vouched ? LINK_VOUCHED : 0) |
+                  (task->entry.discovery.is_download ? LINK_DOWNLOADS : 0);
     links_prepare(outcomes->linker, task, link, 1);
     return TASK_LINKS;
 }

@@ -3,8 +3,10 @@
 #include "base/mask.h"
 #include "keywords/forms.h"
 #include "keywords/parameters.h"
+#include "keywords/words.h"
 #include "model/login_view.h"
 #include "model/media.h"
+#include "request/download.h"
 
 enum {
     MAX_STORAGE_REDIRECTS = 5
@@ -38,10 +40,30 @@ static bool is_signed(const struct url *url)
     return false;
 }
 
+static bool has_random_value(const struct url *url)
+{
+    for (str rest = url_path(url); rest.len;)
+        if (word_is_random(str_next(&rest, '/')))
+            return true;
+    str name, value;
+    for (str rest = url_query(url); url_query_next(&rest, &name, &value);)
+        if (word_is_random(value))
+            return true;
+    return false;
+}
+
+/* Where a file is expected, a random value is the key to it, whatever its name or place. */
+static bool is_keyed_download(const struct task *task, const struct url *url)
+{
+    return has_random_value(url) && (download_is_expected(&task->entry.url, &task->entry.discovery) ||
+                                     download_is_expected(url, &(struct discovery){0}));
+}
+
 static bool is_file(const struct task *task, const struct url *url)
 {
     str type = media_type_of_url(url);
-    return ticket_is_for_asset(&task->ticket) || (type.len && !media_type_is_html(type)) || is_signed(url);
+    return ticket_is_for_asset(&task->ticket) || (type.len && !media_type_is_html(type)) || is_signed(url) ||
+           is_keyed_download(task, url);
 }
 
 /* An unsigned address that the crawl takes anyway may need that origin's credentials. */

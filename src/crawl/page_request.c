@@ -48,7 +48,7 @@ static void add_referrer(struct task *task)
         return;
     header_list *headers = &task_page(task)->call.request.headers;
     if (ticket_is_for_asset(&task->ticket) ||
-        (task->role != ROLE_SITEMAP && download_is_expected(url, task->entry.discovery.label)))
+        (task->role != ROLE_SITEMAP && download_is_expected(url, &task->entry.discovery)))
         headers->items[headers->count++] =
             (struct header){S("Referer"), str_head(url->href, url->path_start + 1U)};
 }

@@ -9,6 +9,7 @@ enum {
     DISCOVERY_FROM_PUBLIC = 1 << 0,
     DISCOVERY_VOUCHED = 1 << 1,
     DISCOVERY_FOREIGN = 1 << 2,
+    DISCOVERY_DOWNLOAD = 1 << 3,
 };
 
 enum {
@@ -117,7 +118,8 @@ void record_pack_discovery(struct buf *out, const struct discovery *discovery)
     varint_add(out, discovery->redirects);
     varint_add(out, (discovery->from_public ? DISCOVERY_FROM_PUBLIC : 0) |
                         (discovery->is_vouched ? DISCOVERY_VOUCHED : 0) |
-                        (discovery->is_foreign ? DISCOVERY_FOREIGN : 0));
+                        (discovery->is_foreign ? DISCOVERY_FOREIGN : 0) |
+                        (discovery->is_download ? DISCOVERY_DOWNLOAD : 0));
     varint_add(out, discovery->standing);
     varint_add(out, discovery->blanks);
     varint_add_text(out, discovery->label);
@@ -132,9 +134,11 @@ static bool unpack_discovery(str bytes, struct discovery *discovery)
     discovery->depth = (uint32_t)take_number(&reader, UINT32_MAX);
     discovery->role = (uint8_t)take_number(&reader, ROLE_MENTION);
     discovery->redirects = (uint8_t)take_number(&reader, UINT8_MAX);
-    uint64_t flags = take_number(&reader, DISCOVERY_FROM_PUBLIC | DISCOVERY_VOUCHED | DISCOVERY_FOREIGN);
+    uint64_t flags = take_number(&reader, DISCOVERY_FROM_PUBLIC | DISCOVERY_VOUCHED | DISCOVERY_FOREIGN |
+                                              DISCOVERY_DOWNLOAD);
     discovery->from_public = flags & DISCOVERY_FROM_PUBLIC;
     discovery->is_foreign = flags & DISCOVERY_FOREIGN;
+    discovery->is_download = flags & DISCOVERY_DOWNLOAD;
     discovery->is_vouched = flags & DISCOVERY_VOUCHED;
     discovery->standing = reader.rest.len ? (uint8_t)take_number(&reader, STANDING_CONTROL) : STANDING_ONWARD;
     discovery->blanks = (uint32_t)take_optional(&reader, UINT32_MAX);

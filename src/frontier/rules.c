@@ -90,6 +90,7 @@ void rules_improve(struct add_request *addition, struct record *record)
     entry->discovery = addition->discovery;
     entry->discovery.root = root_of(addition, entry->id);
     entry->discovery.is_vouched |= former.is_vouched;
+    entry->discovery.is_download |= former.is_download;
     entry->discovery.role = MIN(former.role, addition->discovery.role);
     keep_better_link(&entry->discovery, &former);
     if (former.role != ROLE_MENTION)

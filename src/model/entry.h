@@ -85,6 +85,7 @@ struct discovery {
     bool from_public;  /* a public site led here, so it must not resolve to a private address */
     bool is_foreign;   /* a page on another origin led here */
     bool is_vouched;   /* a link to it showed that it only reads, though its address is suspect */
+    bool is_download;  /* its link said so */
     uint8_t standing;  /* enum standing */
     uint32_t blanks;   /* see route_pattern() */
     struct trail trail;

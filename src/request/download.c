@@ -155,12 +155,12 @@ static bool address_asks_for_file(const struct url *url)
     return has_id && (asks || text_mentions(url_query(url), WORDS_FILE) || query_names_file(url_query(url)));
 }
 
-bool download_is_expected(const struct url *url, str label)
+bool download_is_expected(const struct url *url, const struct discovery *discovery)
 {
-    str type = media_type_of_url(url);
+    str type = media_type_of_url(url), label = discovery->label;
     if (type.len)
         return !media_type_is_html(type);
-    bool is_file = names_file(label) || address_asks_for_file(url) ||
+    bool is_file = discovery->is_download || names_file(label) || address_asks_for_file(url) ||
                    (text_mentions(label, WORDS_FILE) && phrase_reads(phrase_of(label)));
     return is_file &&
            !((phrase_of(label).first | phrase_of(url_target(url)).all) & (KEYWORD_COMMAND | KEYWORD_VERB));
