@@ -116,12 +116,19 @@ static bool ends_part(const struct control *control)
     return is_main_button(control) && (control->kind != CONTROL_OTHER || button_purpose(control));
 }
 
+/* Of a script's buttons whose labels do not name the login, "OK" or one with its name sends it. */
+static bool is_likelier_link(const struct control *button, const struct control *earlier)
+{
+    return !ends_part(earlier) && !name_is_among(button_label(earlier), WORDS_YES) &&
+           (button_purpose(button) == PURPOSE_LOGIN || name_is_among(button_label(button), WORDS_YES));
+}
+
 static void weigh_button(struct form_part *part, const struct control *button)
 {
     const struct control *earlier = part->button;
     bool submits = button->kind != CONTROL_OTHER;
     enum purpose earlier_purpose = button_purpose(earlier);
-    if (!earlier || (submits && !ends_part(earlier))) {
+    if (!earlier || (submits && !ends_part(earlier)) || is_likelier_link(button, earlier)) {
         part->button = button;
     } else if (earlier_purpose != PURPOSE_LOGIN && (submits || earlier->kind == CONTROL_OTHER) &&
                label_means_login(button_label(button))) {

@@ -143,8 +143,10 @@ static void read_answer(struct login *login, const struct answer *answer)
         login_seek(login, &page);
     } else if (!login_seek_again(login, answer)) {
         if (login->page_kind != PAGE_CONTENT && page.is_on_site && answer->response->status < 300 &&
-            !(page.indicators & INDICATOR_LOGIN_FORM))
+            !(page.indicators & INDICATOR_LOGIN_FORM)) {
             login->page_kind = login_page_kind(login, answer);
+            login->page_text = answer->document->fingerprint.whole;
+        }
         go_on(login, &page);
     }
 }

@@ -58,8 +58,7 @@ static void conclude(struct login *login)
 static void announce(struct login *login, const char *evidence)
 {
     conclude(login);
-    if (!login->step.is_unproven)
-        login_trace(login, "Logged in: %s", evidence);
+    login_trace(login, "Logged in: %s", evidence);
 }
 
 void login_succeed(struct login *login, const struct login_page *page, const char *evidence)
@@ -186,10 +185,7 @@ static void fail_unproven(struct login *login, int status)
 static bool fails_at_notice(struct login *login)
 {
     /* Without a password sent, no site has a reason for one. */
-    if (!login->has_spent_try || login->plan.is_for_one_page)
-        return false;
-    login->step.is_unproven = login->page_kind == PAGE_DOUBTFUL;
-    if (login->page_kind != PAGE_NOTICE)
+    if (!login->has_spent_try || login->plan.is_for_one_page || login->page_kind != PAGE_NOTICE)
         return false;
     login_fail(login, "the login leads only to a notice");
     return true;
@@ -257,6 +253,9 @@ void login_compare(struct login *login, const struct answer *answer)
         fail_unproven(login, login->anonymous.status);
     } else if (indicators & INDICATORS_OFFER_LOGIN) {
         announce(login, "only an anonymous visitor is asked to log in");
+    } else if (login->has_spent_try && login->page_kind == PAGE_SHORT &&
+               answer->document->fingerprint.whole == login->page_text) {
+        fail_unproven(login, answer->response->status);
     } else {
         conclude(login);
         login->step.is_unproven = true;

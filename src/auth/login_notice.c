@@ -1,7 +1,7 @@
 /*
  * Tells the site from a notice that stands in its place, such as "Your account awaits approval". Both differ
  * from what an anonymous visitor gets. But a notice is short, leads nowhere that was not open before,
- * and speaks of the account or of a fault.
+ * and is a message in whatever language, or speaks of the account or of a fault.
  */
 #include "auth/login_state.h"
 
@@ -40,6 +40,17 @@ static bool leads_on(const struct login *login, const struct answer *answer)
     return false;
 }
 
+static bool leads_back(const struct login *login, const struct answer *answer)
+{
+    VEC_EACH (link, &answer->document->links)
+        if (link->url.href.len && !url_query(&link->url).len && !str_eq(link->url.href, answer->url->href) &&
+            !str_eq(link->url.href, login->plan.start.href) &&
+            indicators_is_login_page(&login->form_page, &link->url))
+            return true;
+    return str_find(answer->content, S("history.back(")) != STR_NONE ||
+           str_find(answer->content, S("history.go(-")) != STR_NONE;
+}
+
 /* The lines that the form's page did not have. */
 struct new_text {
     size_t length, lines;
@@ -72,7 +83,8 @@ static bool is_built_by_script(const struct login *login, const struct answer *a
     bool has_new_script = false;
     VEC_EACH (link, &answer->document->links)
         has_new_script |= link->flags & LINK_SCRIPT && !map_get(&login->anonymous_links, link->url.href);
-    return answer->document->looks_empty && (has_new_script || !answer->document->text.plain.len);
+    return answer->document->looks_empty &&
+           (has_new_script || (!answer->document->text.plain.len && !leads_back(login, answer)));
 }
 
 enum page_kind login_page_kind(const struct login *login, const struct answer *answer)
@@ -83,8 +95,8 @@ enum page_kind login_page_kind(const struct login *login, const struct answer *a
     struct new_text text = new_text_of(login, document);
     if (text.length > MAX_NOTICE_LENGTH)
         return PAGE_CONTENT;
-    bool is_message = text.lines <= MAX_NOTICE_LINES;
-    if (!text.length || (text.has_notice_words && (is_message || text.has_sentence)))
-        return PAGE_NOTICE;
-    return is_message && (text.has_sentence || document->alerts.count) ? PAGE_DOUBTFUL : PAGE_SHORT;
+    bool is_notice = text.lines <= MAX_NOTICE_LINES
+                         ? text.has_notice_words || text.has_sentence || document->alerts.count
+                         : text.has_notice_words && text.has_sentence;
+    return is_notice || !text.length || leads_back(login, answer) ? PAGE_NOTICE : PAGE_SHORT;
 }

@@ -24,8 +24,7 @@ enum comparison {
 /* What a page is that the login led to. */
 enum page_kind {
     PAGE_NOTICE,
-    PAGE_DOUBTFUL, /* a sentence or two, which may be a notice in words that are not known */
-    PAGE_SHORT,    /* all of a small site */
+    PAGE_SHORT, /* all of a small site */
     PAGE_CONTENT,
 };
 
@@ -82,6 +81,7 @@ struct login {
     struct url last_stop;        /* where the forms led, if that is a plain page of the site */
     unsigned last_stop_indicators;
     enum page_kind page_kind; /* of the last page of the site, unless an earlier one was PAGE_CONTENT */
+    uint64_t page_text;       /* the hash of that page's text */
     str site_error;
     int error_status; /* of an error that answered a form; or 0 */
     bool wants_new_password, has_further_question;

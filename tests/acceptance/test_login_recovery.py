@@ -167,6 +167,7 @@ def test_a_refresh_header_leads_to_the_login(hallpass, serve):
     ' true))"><span>OK</span></a>',
     '<a href="javascript:__doPostBack(&#39;c$go&#39;,&#39;&#39;)"><img src="go.png" alt="Sign in"></a>'
     '<input name="q"><input type="submit" name="find" value="Search">',
+    """<a href="javascript:__doPostBack('c$en','')">English</a><a href="javascript:__doPostBack('c$go','')">OK</a>""",
     """<button onclick="__doPostBack('c$go','')" id="c_go">Log in</button>""",
     """<a href="#" onclick="__doPostBack('c$go',''); return false">Log in</a>""",
     """<a href="javascript:__doPostBack('c$go','')">Log in</a><input type="submit" name="no" value="Cancel">""",
@@ -203,6 +204,38 @@ def test_a_notice_in_place_of_the_site_is_no_login(hallpass, serve, notice, form
     assert notice in result.stderr and "password" not in result.stderr
 
 
+@pytest.mark.parametrize("notice", [
+    "<p>Tilisi odottaa hyväksyntää.</p>", '<div class="error">Väärä salasana</div>',
+    '<h1>Väärä salasana</h1><a href="javascript:history.back()">Takaisin</a>',
+])
+def test_a_message_in_unknown_words_is_no_login_unless_the_user_says_so(hallpass, serve, notice):
+    app = WebApp(serve, {"/": document(notice)})
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (result.code, result.holds(notice), "--logged-in-text" in result.stderr) == (3, False, True)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--logged-in-text", "Tilisi|salasana")
+    assert (result.code, result.holds(notice)) == (0, True)
+
+
+def test_a_short_page_that_strangers_get_too_is_no_login(hallpass, serve):
+    app = WebApp(serve, anonymous=lambda app, request: document("<p>Pääsy kielletty</p>"),
+                 refusal=lambda app, request: redirect("/"))
+    result = hallpass.crawl(app.url(), "-u", f"{USER}:mistyped", "--login-url", app.url("/login"))
+    assert (result.code, result.holds("kielletty"), app.refusals) == (3, False, 1)
+
+
+@pytest.mark.parametrize("markup", [
+    '<button id="b">Anmelden</button><script>document.getElementById("b").addEventListener("click", '
+    '() => { location.href = "/door" })</script>',
+    '<a id="b" href="#">Log in</a><script>$(() => { $("#b").click(function () { location = "/door" }) })</script>',
+    '<button id="b">Log in</button><script>const b = document.querySelector("#b"); b.onclick = () => location = "/door"'
+    '</script>',
+    '<button data-url="/door">Log in</button>',
+], ids=["listener", "jquery", "variable", "attribute"])
+def test_a_login_button_that_is_wired_elsewhere_is_found(hallpass, serve, markup):
+    app = WebApp(serve, anonymous=lambda app, request: document(f"<!-- {OUTSIDE} -->{markup}"), login_path="/door")
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render"))
+
+
 @pytest.mark.parametrize("markup", [
     '<button onclick="enter()">Anmelden</button><script>function enter() { location.href = "/door" }</script>',
     '<script>function on() { location = location.protocol + "//" + location.host + "/door" } on()</script>',
@@ -212,17 +245,15 @@ def test_a_login_that_a_function_of_the_page_leads_to_is_found(hallpass, serve, 
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render"))
 
 
-@pytest.mark.parametrize("content, is_proven", [
-    ("<h1>Rota</h1><table><tr><td>Monday<td>Ann<tr><td>Tuesday<td>Bo</table>", True),
-    ("<p>Door code: 4711</p>", True),
-    ("<p>Tilisi odottaa hyväksyntää.</p>", False),
-], ids=["table", "line", "sentence"])
+@pytest.mark.parametrize("content", [
+    "<h1>Rota</h1><table><tr><td>Monday<td>Ann<tr><td>Tuesday<td>Bo</table>", "<p>Door code: 4711</p>",
+], ids=["table", "line"])
 @pytest.mark.parametrize("anonymous", [to_login, inline_form])
-def test_a_site_of_one_short_page_without_a_logout_link_is_copied(hallpass, serve, anonymous, content, is_proven):
+def test_a_site_of_one_short_page_without_a_logout_link_is_copied(hallpass, serve, anonymous, content):
     app = WebApp(serve, {"/": document(content)}, anonymous=anonymous)
     result = hallpass.crawl(app.url(), "-u", ACCOUNT)
     assert (result.code, result.holds(content), app.logins) == (0, True, 1)
-    assert ("Logged in" in result.stderr, "--logged-in-text" in result.stderr) == (is_proven, not is_proven)
+    assert ("Logged in" in result.stderr, "--logged-in-text" in result.stderr) == (True, False)
 
 
 @pytest.mark.parametrize("answer, advice", [
