@@ -229,13 +229,21 @@ static bool is_new_file(struct routes *routes, const struct entry *page, const s
            address_is_about_page(url, &page->url, page->discovery.blanks, &blanks);
 }
 
+/* Pages that arrive together, as in an update, all take their template's images for new. */
+static void note_image(struct routes *routes, struct survey *survey, const struct url *url)
+{
+    if (count_fact(routes, FACT_LINK, link_key(url, 0)))
+        return;
+    survey->has_new_image = true;
+    if (!survey->new_embedded && is_new_file(routes, survey->page, url))
+        survey->new_embedded++;
+}
+
 void routes_note_link(struct routes *routes, struct survey *survey, size_t index, bool is_new)
 {
     const struct link *link = &survey->links[index];
-    survey->has_new_image |= link->role == ROLE_IMAGE && is_new;
-    if (link->role == ROLE_IMAGE && is_new && !survey->new_embedded &&
-        is_new_file(routes, survey->page, &link->url))
-        survey->new_embedded++;
+    if (link->role == ROLE_IMAGE && is_new)
+        note_image(routes, survey, &link->url);
     if (link->role != ROLE_PAGE || link->flags & LINK_OPENS_PAGE ||
         !url_same_origin(&link->url, &survey->page->url))
         return;
