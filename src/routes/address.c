@@ -240,6 +240,16 @@ uint64_t address_wording(const struct url *url)
     return hash;
 }
 
+unsigned address_count_ids(const struct url *url)
+{
+    unsigned count = 0;
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
+        count += word_is_number(segment);
+    EACH_FIELD(name, value, url)
+    count += word_is_number(value);
+    return count;
+}
+
 bool address_goes_past_id(const struct url *url)
 {
     bool has_id = false;

@@ -27,6 +27,8 @@ bool address_has_token(const struct url *url);
 bool address_leads_away(const struct url *url);
 /* A hash of the values that are words and name no subject, and so may be commands. */
 uint64_t address_wording(const struct url *url);
+/* Its segments and values that are numbers. */
+unsigned address_count_ids(const struct url *url);
 /* A record's number, and a word that may say what to do with it: /notes/17/star. */
 bool address_goes_past_id(const struct url *url);
 

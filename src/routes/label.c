@@ -1,14 +1,13 @@
 #include "routes/label.h"
 
 #include "base/hash.h"
+#include "keywords/clauses.h"
 #include "keywords/phrase.h"
 #include "keywords/words.h"
 #include "model/media.h"
-#include "routes/address.h"
 
 enum {
     MAX_ONWARD_WORDS = 3,
-    MAX_COUNT_DIGITS = 3,
 };
 
 static bool has_text(const struct link *link)
@@ -34,7 +33,7 @@ static bool words_lead_on(struct phrase words)
            words.first & beside && words.last & beside && !(words.all & KEYWORD_ANY_VERB);
 }
 
-static bool address_has_number(const struct link *link)
+bool label_number_is_in_address(const struct link *link)
 {
     uint64_t wanted = 0, number = 0;
     str label = link->label;
@@ -53,34 +52,21 @@ static bool is_file_name(str label)
     return dot > 0 && media_is_extension(extension) && !(keyword_flags_of(extension) & KEYWORD_SCRIPT);
 }
 
-/* "12 votes" or an arrow and a number differ from record to record, and are no names. */
-static bool counts_clicks(const struct link *link, struct phrase words)
-{
-    if (!words.has_number || words.count > 1 || address_has_number(link))
-        return false;
-    if (link->flags & LINK_IS_CONTROL)
-        return true;
-    str rest = link->label, number = S("");
-    while (rest.len && !text_has_letters(number))
-        number = word_next(&rest);
-    return word_is_number(number) && number.len <= MAX_COUNT_DIGITS && !phrase_of(rest).has_number &&
-           address_goes_past_id(&link->url);
-}
-
 enum label_kind label_kind_of(const struct link *link, const struct link *next)
 {
     if (!(link->flags & LINK_IS_ANCHOR) && !link->label.len)
         return LABEL_NONE;
     struct phrase words = phrase_of(link->label);
-    if (words_lead_on(words) && !(words.has_number && address_has_number(link)))
+    if (words_lead_on(words) && !(words.has_number && label_number_is_in_address(link)) &&
+        !label_second_order(link->label).len)
         return LABEL_ONWARD;
     if (!words.count && !words.has_number && keyword_flags_of_symbols(link->label) & KEYWORD_ONWARD)
         return LABEL_ONWARD;
     if (!has_text(link) || (!words.count && !words.has_number))
         return wraps_image(link, next) ? LABEL_PICTURE : LABEL_ICON;
-    if (!words.count && address_has_number(link))
+    if (!words.count && label_number_is_in_address(link))
         return LABEL_NUMBER;
-    if (counts_clicks(link, words) || (word_is_number(link->label) && link->label.len <= MAX_COUNT_DIGITS))
+    if (word_is_number(link->label) && link->label.len <= MAX_COUNT_DIGITS)
         return LABEL_COUNT;
     return is_file_name(link->label) ? LABEL_FILE : LABEL_TEXT;
 }

@@ -3,6 +3,10 @@
 
 #include "model/document.h"
 
+enum {
+    MAX_COUNT_DIGITS = 3
+};
+
 enum label_kind {
     LABEL_NONE,    /* it is no anchor */
     LABEL_ICON,    /* an anchor without text */
@@ -18,6 +22,8 @@ enum label_kind {
 enum label_kind label_kind_of(const struct link *link, const struct link *next);
 /* A hash of what a person sees of it, which is the same for all links of one control. It is stored. */
 uint32_t label_key_of(const struct link *link, const struct link *next);
+/* Whether the first number of its label is one of its address. */
+bool label_number_is_in_address(const struct link *link);
 /* A hash of its label without the digits. */
 uint64_t label_words_of(const struct link *link);
 /* Whether its text, caption or icon is known to read. */

@@ -136,6 +136,13 @@ bool is_in_template(const struct routes *routes, const struct entry *entry);
 /* Whether names or pagers lead to addresses like it, so that it shows a record or a list. */
 bool is_worded_like_names(const struct routes *routes, const struct url *url, uint32_t blanks);
 
+/* --- counts.c --- */
+
+/* Empty unless it has one number, where a count would stand. */
+str count_in_label(str label);
+/* Whether the label of this link is a tally, such as a record's votes. */
+bool counts_clicks(const struct survey *survey, size_t index, bool is_about_page);
+
 /* --- novelty.c --- */
 
 /* Of all of its blocks, in order. */

@@ -2,6 +2,7 @@
  * Tells names from controls. A name's label differs from link to link on its route, and a control has the
  * same label on every record. Only links that are new, or have a new label, are looked at.
  */
+#include "keywords/clauses.h"
 #include "keywords/phrase.h"
 #include "keywords/words.h"
 #include "model/media.h"
@@ -13,6 +14,7 @@ enum {
     MIN_NAMES = 3,
     MANY = 8, /* more than a record has controls on one route, or a menu has items in one folder */
     VARIANT_COUNT = 3,
+    COUNT_KEY = 0, /* all counts are one label */
 };
 
 static const struct link *link_after(const struct survey *survey, size_t index)
@@ -54,8 +56,12 @@ static bool find_control(const struct routes *routes, const struct url *url, uin
 bool is_control(const struct routes *routes, const struct entry *entry)
 {
     uint32_t blanks = entry->discovery.blanks;
-    return entry->discovery.standing >= STANDING_LONE &&
-           find_control(routes, &entry->url, entry->discovery.trail.label_key, &blanks);
+    if (entry->discovery.standing < STANDING_LONE)
+        return false;
+    /* Record 3 may happen to have 3 votes. */
+    return find_control(routes, &entry->url, entry->discovery.trail.label_key, &blanks) ||
+           (count_in_label(entry->discovery.label).len &&
+            find_control(routes, &entry->url, COUNT_KEY, &blanks));
 }
 
 bool is_in_template(const struct routes *routes, const struct entry *entry)
@@ -200,16 +206,19 @@ static void read_link(struct routes *routes, const struct survey *survey, struct
     const struct link *link = &survey->links[reading->index];
     const struct entry *page = survey->page;
     reading->label_kind = (uint8_t)label_kind_of(link, link_after(survey, reading->index));
-    if (reading->label_kind == LABEL_COUNT)
-        reading->label_key = 0;
     bool is_plain_file = is_file(link, reading, &page->url);
     reading->is_about_page =
         (!is_plain_file || address_has_same_path(&link->url, &page->url)) &&
         route_hash(&link->url, page->discovery.blanks) != entry_route_hash(page) &&
         address_is_about_page(&link->url, &page->url, page->discovery.blanks, &reading->blanks);
     reading->route = route_hash(&link->url, reading->blanks);
-    reading->is_known_to_read = is_plain_file || reading->label_kind == LABEL_ONWARD || label_reads(link) ||
-                                address_reads(&link->url) || moves_within_view(routes, link, page);
+    if (reading->label_kind == LABEL_TEXT && counts_clicks(survey, reading->index, reading->is_about_page))
+        reading->label_kind = LABEL_COUNT;
+    if (reading->label_kind == LABEL_COUNT)
+        reading->label_key = COUNT_KEY;
+    bool says_read = reading->label_kind == LABEL_ONWARD || label_reads(link) || address_reads(&link->url);
+    reading->is_known_to_read = is_plain_file || (says_read && !label_second_order(link->label).len) ||
+                                moves_within_view(routes, link, page);
     reading->has_new_value = note_values(routes, survey, &link->url);
     if (!count_fact(routes, FACT_ROUTE, reading->route))
         count_fact(routes, FACT_FAMILY, family_of(&link->url, reading->blanks));

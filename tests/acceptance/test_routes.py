@@ -246,16 +246,59 @@ def test_a_page_that_differs_only_in_its_image_has_its_line(hallpass, serve):
     assert {app.url("/east"), app.url("/west")} <= urls
 
 
-@pytest.mark.parametrize("label", ["▲ {}", "{} röster"])
-@pytest.mark.parametrize("address", ["/k/{}/heja", "/k?n={}&amp;k=heja"])
-def test_a_control_that_shows_its_count_is_no_name(hallpass, serve, label, address):
+def crawl_with_control(hallpass, serve, control, is_in_list):
+    """Ten records, each with the link `control(n)` in its row or on its page. Gives the requests for those."""
     def view(request):
-        return "".join(f'<p><a href="/k/{n}">{name(n)}</a> <a href="{address.format(n)}">{label.format(50 + n)}</a>'
+        if request.path == "/":
+            return "".join(f'<p><a href="/k/{n}">{name(n)}</a> {control(n) * is_in_list}' for n in range(1, 11))
+        has_control = not is_in_list and "heja" not in request.target
+        return f"<p>{prose(request.target)}</p>" + (control(int(request.path[3:])) if has_control else "")
+
+    app = application(serve, view)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(prose(f"/k/{n}") for n in range(1, 11)) == []
+    return [target for target in app.site.fetched() if "heja" in target]
+
+
+@pytest.mark.parametrize("is_in_list", [True, False])
+@pytest.mark.parametrize("label, address", [
+    ("▲ {}", "/k/{}/heja"), ("▲{}", "/heja/{}"), ("{} röster", "/k?n={}&amp;k=heja"), ("{} votes", "/heja.php?id={}"),
+    ("Röster: {}", "/heja/{}"), ("{} people like this", "/k/{}/heja"), ("{},200 ♥", "/heja/{}")])
+def test_a_control_that_shows_its_count_is_no_name(hallpass, serve, label, address, is_in_list):
+    def control(n):  # the fifth record has five votes
+        return f'<a href="{address.format(n)}">{label.format(5 if n == 5 else 50 + n)}</a>'
+
+    assert crawl_with_control(hallpass, serve, control, is_in_list) == []
+
+
+@pytest.mark.parametrize("is_in_list", [True, False])
+@pytest.mark.parametrize("label", ["Show and mark read", "Read & archive", "View, then nudge", "Next (marks as seen)",
+                                   "Anzeigen und quittieren", "Download invoice and acknowledge"])
+def test_a_control_that_reads_and_does_something_else_is_refused(hallpass, serve, label, is_in_list):
+    assert crawl_with_control(hallpass, serve, lambda n: f'<a href="/heja/{n}/view">{label}</a>', is_in_list) == []
+
+
+@pytest.mark.parametrize("label", ["View terms and conditions", "Download (2 MB)", "Show history & statistics",
+                                   "Voir en entier", "Invoice {}"])
+def test_a_link_that_only_reads_is_fetched_whatever_else_its_label_says(hallpass, serve, label):
+    def control(n):
+        return f'<a href="/heja/{n}">{label.format(50 + n)}</a>'
+
+    assert len(crawl_with_control(hallpass, serve, control, True)) == 10
+
+
+def test_a_menus_link_that_reads_and_marks_is_refused(hallpass, serve):
+    app = application(serve, lambda request: "<p>Welcome</p>", '<a href="/inbox?heja=1">Show all and mark read</a>')
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert [target for target in app.site.fetched() if "heja" in target] == []
+
+
+def test_names_that_start_with_a_number_are_fetched_beside_a_control(hallpass, serve):
+    def view(request):
+        return "".join(f'<p><a href="/house/{n}">{50 + n} Elm Street</a> <a href="/zorbl/{n}">Zorbl</a>'
                        for n in range(10)) if request.path == "/" else f"<p>{prose(request.target)}</p>"
 
     app = application(serve, view)
-    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(prose(f"/k/{n}") for n in range(10)) == []
-    assert [target for target in app.site.fetched() if "heja" in target] == []
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(prose(f"/house/{n}") for n in range(10)) == []
 
 
 def test_the_controls_of_a_record_that_next_leads_to_are_refused_too(hallpass, serve):

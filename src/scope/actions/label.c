@@ -1,5 +1,6 @@
 #include "scope/actions/label.h"
 
+#include "keywords/clauses.h"
 #include "keywords/words.h"
 
 #define ORDERING (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_LOGOUT)
@@ -59,6 +60,7 @@ struct label label_of(const struct link *link)
     if (!has_words)
         label.icon = keyword_flags_of_symbols(link->label);
     add_order(&label, label.words, ORDER_FAINT);
+    add_order(&label, phrase_of(label_second_order(link->label)), ORDER_LIKELY);
     for (const struct cue *cue = link->cues; cue; cue = cue->next) {
         if (cue->kind == CUE_ICON) {
             label.icon |= flags_of_icon(cue->text);

@@ -1,0 +1,83 @@
+/* "12 votes" and "▲ 12" differ from record to record as names do, and are controls. */
+#include "keywords/phrase.h"
+#include "keywords/words.h"
+#include "routes/address.h"
+#include "routes/label.h"
+#include "routes/routes_private.h"
+
+enum {
+    MAX_WORDS_OF_COUNT = 4,
+    ROW_LINKS = 12, /* on either side of a link, those that may stand in its row */
+};
+
+/* A plus, or a character among Unicode's arrows, shapes and emoji. Signs such as № and € lie before those. */
+static bool has_pictogram(str label)
+{
+    for (size_t i = 0; i + 1 < label.len; i++) {
+        uint8_t first = (uint8_t)label.ptr[i], second = (uint8_t)label.ptr[i + 1];
+        if (first == '+' || (first == 0xE2 && second >= 0x86) || (first == 0xF0 && second == 0x9F))
+            return true;
+    }
+    return false;
+}
+
+/* A count stands first, or apart from the words. "Invoice 12" is a name. */
+str count_in_label(str label)
+{
+    str rest = label, word = S("");
+    bool follows_word = false;
+    while ((word = word_next(&rest)).len && !word_is_number(word))
+        follows_word = text_has_letters(word);
+    str before = str_trim(str_between(label.ptr, word.len ? word.ptr : label.ptr));
+    if (follows_word && !(before.len && ascii_is_among(before.ptr[before.len - 1], ":?(|")))
+        return S("");
+    /* Thousands and fractions: 1,200 and 1.2k. */
+    if (rest.len > 1 && ascii_is_among(rest.ptr[0], ",.") && ascii_is_digit(rest.ptr[1]))
+        word_next(&rest);
+    return word_is_year(word) || phrase_of(rest).has_number ? S("") : word;
+}
+
+/* Whether its label is its own among the links around it, as a control's is not. */
+static bool is_named_once(const struct link *link, const struct link *first, const struct link *end)
+{
+    if (label_kind_of(link, NULL) != LABEL_TEXT || label_reads(link))
+        return false;
+    for (const struct link *other = first; other < end; other++)
+        if (str_eq(other->label, link->label) && !str_eq(other->url.href, link->url.href))
+            return false;
+    return true;
+}
+
+/* Whether a link beside it leads to the same record, and has its name. */
+static bool stands_beside_name(const struct survey *survey, size_t index)
+{
+    const struct link *link = &survey->links[index], *first = link - MIN(index, ROW_LINKS),
+                      *end = survey->links + MIN(index + ROW_LINKS + 1, survey->link_count);
+    for (const struct link *other = first; other < end; other++) {
+        if (other->role != ROLE_PAGE || !other->url.href.len || !url_same_origin(&other->url, &link->url))
+            continue;
+        uint32_t last = address_last_blank(&other->url), blanks = 0;
+        if (route_hash(&link->url, last) != route_hash(&other->url, last) &&
+            address_is_about_page(&link->url, &other->url, last, &blanks) &&
+            !count_in_label(other->label).len && is_named_once(other, first, end))
+            return true;
+    }
+    return false;
+}
+
+bool counts_clicks(const struct survey *survey, size_t index, bool is_about_page)
+{
+    const struct link *link = &survey->links[index];
+    struct phrase words = phrase_of(link->label);
+    if (!words.has_number || words.count > MAX_WORDS_OF_COUNT || label_number_is_in_address(link))
+        return false;
+    if (words.count <= 1 && link->flags & LINK_IS_CONTROL)
+        return true;
+    str number = count_in_label(link->label);
+    if (!number.len)
+        return false;
+    if (number.len <= MAX_COUNT_DIGITS && ((!words.count && has_pictogram(link->label)) ||
+                                           (words.count <= 1 && address_goes_past_id(&link->url))))
+        return true;
+    return (is_about_page && address_count_ids(&link->url) <= 1) || stands_beside_name(survey, index);
+}
