@@ -22,13 +22,13 @@ struct code {
     struct script_functions own; /* of a script element */
 };
 
-/* A handler may call what is declared further down, and few pages have one that calls anything. */
+/* A handler may call what is declared further down, and a listener is mostly wired there. */
 static struct script_functions *functions_of_page(struct script_reader *reader)
 {
     const struct source *source = reader->references->source;
     struct tokenizer tokenizer = tokenizer_of(source->content, source->is_xhtml);
-    for (struct token token; !reader->has_functions && tokenizer_next(&tokenizer, &token);) {
-        if (token.tag != TAG_SCRIPT || token.kind != TOKEN_START_TAG || token.content.len > MAX_SCRIPT_SIZE)
+    for (struct token token; !reader->has_functions && tokenizer_next_script(&tokenizer, &token);) {
+        if (token.content.len > MAX_SCRIPT_SIZE)
             continue;
         struct outline outline;
         outline_init(&outline, token.content);
@@ -297,19 +297,9 @@ bool scripted_read_attributes(struct script_reader *reader, const struct token *
     return reader->references->list.count > count && tag->tag != TAG_BODY;
 }
 
-/* Spares most pages the reading of their functions. */
-static bool may_have_listeners(struct script_reader *reader)
-{
-    str page = reader->references->source->content;
-    if (!reader->has_sought_listeners)
-        reader->may_have_listeners = str_find(page, S("click")) != STR_NONE;
-    reader->has_sought_listeners = true;
-    return reader->may_have_listeners;
-}
-
 bool scripted_read_listener(struct script_reader *reader, const struct token *tag)
 {
-    str listener = may_have_listeners(reader) ? find_listener(reader, tag) : S("");
+    str listener = find_listener(reader, tag);
     if (!listener.len)
         return false;
     size_t count = reader->references->list.count;

@@ -11,7 +11,6 @@ struct script_reader {
     script_address_list addresses;
     struct script_functions functions; /* of the whole page, once `has_functions` */
     bool has_functions;
-    bool has_sought_listeners, may_have_listeners;
     VEC(uint32_t) conditional_redirects; /* their links' offsets */
     struct declared_reader declared;
 };

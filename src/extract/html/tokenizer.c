@@ -265,6 +265,31 @@ bool tokenizer_next(struct tokenizer *tokenizer, struct token *token)
     return !was_done;
 }
 
+/* What may be "<script" or "<!--"; or `end`. */
+static const char *scan_for_script(const char *at, const char *end)
+{
+    for (; end - at >= BLOCK_SIZE + 2; at += BLOCK_SIZE) {
+        block first, second, third;
+        memcpy(&first, at, sizeof first);
+        memcpy(&second, at + 1, sizeof second);
+        memcpy(&third, at + 2, sizeof third);
+        unsigned bits = block_bits((first == '<') &
+                                   ((((second | ' ') == 's') & ((third | ' ') == 'c')) | (second == '!')));
+        if (bits)
+            return at + __builtin_ctz(bits);
+    }
+    return end; /* too little is left for a script with code */
+}
+
+bool tokenizer_next_script(struct tokenizer *tokenizer, struct token *token)
+{
+    while ((tokenizer->at = scan_for_script(tokenizer->at, tokenizer->end)) < tokenizer->end &&
+           tokenizer_next(tokenizer, token))
+        if (token->tag == TAG_SCRIPT && token->kind == TOKEN_START_TAG)
+            return true;
+    return false;
+}
+
 bool token_has_word(const struct token *token, enum attribute attribute, const char *words)
 {
     for (str rest = token_value(token, attribute); rest.len;)

@@ -50,6 +50,9 @@ static inline struct tokenizer tokenizer_of(str input, bool is_xhtml)
 /* False after the last token, which is a TOKEN_NOTHING. */
 bool tokenizer_next(struct tokenizer *tokenizer, struct token *token);
 
+/* The next script's start tag, many times faster. It may find one within an attribute or a <textarea>. */
+bool tokenizer_next_script(struct tokenizer *tokenizer, struct token *token);
+
 /* Takes the content of the TRAIT_RAW element `name`, up to its end tag. tokenizer_next() does so itself. */
 str tokenizer_take_raw(struct tokenizer *tokenizer, str name);
 

@@ -291,6 +291,7 @@ static void listeners_and_frames_that_a_script_sets_are_read(void **state)
         {"<button class='btn go'>" SCRIPT(
              "function f() { location = '/x.html' } $('button.go').on('click', f)"),
          "control /x.html"},
+        {"<button id=b><!-- " SCRIPT("b.onclick = () => { location = '/x.html' }") " -->", ""},
         {"<b onclick=\"myFrame.src = '/x?id=1'\">", "control /x?id=1"},
         {"<select name=y id=y><option value=2023></select>" SCRIPT(
              "$('#y').on('change', function () { location = '/year/' + this.value })"),
