@@ -49,8 +49,9 @@ enum link_flag {
     LINK_NEEDS_ORIGIN = 1 << 10, /* a sprite or a mask, which no browser loads from disk */
     LINK_UNPROVEN =
         1 << 11, /* its LINK_SCRIPTED_METHOD is only a doubt: nothing shows what the script does */
-    LINK_IS_CONTROL = 1 << 12, /* a click has a script request it, so it acts unless it is known to read */
-    LINK_DOWNLOADS = 1 << 13,  /* it has a download attribute */
+    LINK_IS_CONTROL = 1 << 12,   /* a click has a script request it, so it acts unless it is known to read */
+    LINK_DOWNLOADS = 1 << 13,    /* it has a download attribute */
+    LINK_OTHER_FORMAT = 1 << 15, /* rel=alternate with a type that is not HTML: a feed, an API's answer */
 };
 
 enum cue_kind {
@@ -141,6 +142,7 @@ enum document_kind {
 struct text_fingerprint {
     uint64_t verbatim;        /* of the text as it is written, without the space around tags */
     uint64_t whole;           /* of all the words in order, without the runs of digits */
+    uint64_t undated;         /* of the blocks, without their dates and without a month's grid of days */
     VEC(uint64_t) blocks;     /* of each paragraph, cell, item or heading, digits included */
     VEC(uint32_t) block_ends; /* for each block, how many words there are up to its end */
     VEC(uint64_t) words;      /* of each word, in lower case and without digits; numbers are not words */
@@ -187,6 +189,7 @@ struct document {
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
     VEC(str) commands; /* with EXTRACT_FORMS: the labels of buttons and anchors that only a script answers */
     VEC(str) alerts;   /* with EXTRACT_TEXT and _FORMS: the text of errors and alerts */
+    str error_alert;   /* the longest of those that are not marked as mere information */
     struct text_fingerprint fingerprint; /* with EXTRACT_FINGERPRINT */
     struct page_text text;               /* with EXTRACT_TEXT */
 };

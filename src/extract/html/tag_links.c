@@ -87,6 +87,12 @@ static bool described(struct reference *reference, enum role role, unsigned flag
     return true;
 }
 
+static bool names_other_format(const struct token *tag)
+{
+    return token_has_word(tag, ATTRIBUTE_REL, "alternate") && token_value(tag, ATTRIBUTE_TYPE).len &&
+           !token_has_word(tag, ATTRIBUTE_TYPE, "text/html application/xhtml+xml");
+}
+
 static bool describe_link_element(const struct token *tag, struct reference *reference)
 {
     static const struct {
@@ -106,7 +112,9 @@ static bool describe_link_element(const struct token *tag, struct reference *ref
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (token_has_word(tag, ATTRIBUTE_REL, kinds[i].relations))
-            return described(reference, kinds[i].role, kinds[i].flags);
+            return described(reference, kinds[i].role,
+                             kinds[i].role == ROLE_PAGE && names_other_format(tag) ? LINK_OTHER_FORMAT
+                                                                                   : kinds[i].flags);
     return !token_has_word(tag, ATTRIBUTE_REL, "preconnect dns-prefetch") &&
            described(reference, ROLE_MENTION, 0);
 }
