@@ -19,16 +19,23 @@ static bool is_wanted(const struct entry *entry)
     return is_content(entry) || entry_route_kind(entry) == ROUTE_ASSET;
 }
 
-/* The headings of a table have names too. */
+/* A verb and at most its object, as in "Edit file". A title that starts with a verb says more. */
+static bool is_command(str label)
+{
+    struct phrase phrase = phrase_of(label);
+    return phrase.count <= 2 && !phrase.has_number && phrase.all & (KEYWORD_COMMAND | KEYWORD_LOGOUT);
+}
+
+/* The headings of a table and the languages in a menu have names too. */
 static bool is_named_record(const struct entry *entry)
 {
-    if (!entry_is_named(entry))
+    if (!entry_is_named(entry) || is_command(entry->discovery.label))
         return false;
     str rest = url_query(&entry->url), name, value;
-    bool only_sorts = rest.len > 0;
-    while (only_sorts && url_query_next(&rest, &name, &value))
-        only_sorts = (keyword_flags_within(name) & KEYWORD_SORTING) != 0;
-    return !only_sorts;
+    bool only_sets = rest.len > 0;
+    while (only_sets && url_query_next(&rest, &name, &value))
+        only_sets = (keyword_flags_within(name) & (KEYWORD_SORTING | KEYWORD_SETTING)) != 0;
+    return !only_sets;
 }
 
 static bool is_named_error(const struct entry *entry)
@@ -58,14 +65,17 @@ static bool has_stored_id(const struct gaps *gaps, const struct entry *entry, co
     return false;
 }
 
-/* Small ids recur by chance, so half of the samples are enough. */
+/*
+ * A list repeats a control in each of its rows, where a page has each of its filters once. Small ids recur by
+ * chance, so half of the samples are enough.
+ */
 static bool lacks_records(const struct gaps *gaps, const struct gap *gap)
 {
     size_t lacking = 0, count = gap->samples.count;
     for (size_t i = 0; i < count; i++)
         if (!has_stored_id(gaps, &gap->samples.items[i], &gap->samples.items[(i + 1) % count]))
             lacking++;
-    return gap->count >= MIN_SERIES && 2 * lacking >= count;
+    return gap->repeats + 1 >= MIN_SERIES && 2 * lacking >= count;
 }
 
 static bool is_whole_route(const struct gaps *gaps, const struct gap *gap)

@@ -112,14 +112,25 @@ void gap_add(struct arena *arena, struct gap *gap, const struct entry *entry)
     }
 }
 
+static void note_repeat(struct gaps *gaps, struct gap *gap, const struct entry *entry)
+{
+    uint64_t link = hash64(entry->discovery.label, hash64(gap->route, entry->discovery.referrer));
+    if (remembers(gaps, link))
+        gap->repeats++;
+    remember(gaps, link);
+}
+
 void gaps_add(struct gaps *gaps, const struct entry *entry)
 {
     note_scope(gaps, entry);
     if (entry_is_current(entry))
         note_page(gaps, entry);
     const struct gap_kind *kind = gap_kind_of(entry);
-    if (kind)
-        gap_add(&gaps->arena, gap_for(gaps, kind, entry), entry);
+    if (!kind)
+        return;
+    struct gap *gap = gap_for(gaps, kind, entry);
+    gap_add(&gaps->arena, gap, entry);
+    note_repeat(gaps, gap, entry);
 }
 
 static int compare_gaps(const void *a, const void *b)

@@ -121,6 +121,26 @@ def test_an_unknown_control_is_a_gap_where_it_is_the_only_link_of_its_row(hallpa
     assert [(gap["route"], gap["count"]) for gap in gaps(hallpass)] == ([] if is_named else [("/zb?id=*", 20)])
 
 
+def test_a_filter_that_every_list_has_once_is_no_gap(hallpass, serve):
+    def listing(request):
+        shelf = request.query["shelf"]
+        return f'<h1>{name(shelf)}</h1><p>{name(shelf * 2)}</p><a href="/zb?only={int(shelf) + 500}">Zorbl</a>'
+
+    app = application(serve, lambda n: f'<td><a href="/list?shelf={n}">{name(n)}</a>', listing)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert routes(hallpass)["/zb?only=*"]["kind"] == "action"
+    assert (gaps(hallpass), says_complete(result)) == ([], (True, True))
+
+
+def test_a_menu_of_languages_and_the_commands_on_a_file_are_no_gap(hallpass, serve):
+    languages = {"de-DE": "Deutsch", "fr-FR": "Français", "id-ID": "Bahasa Indonesia", "lv-LV": "Latviešu"}
+    links = "".join(f'<a href="/?lang={code}">{label}</a>' for code, label in languages.items())
+    links += '<a href="/_edit/notes.md">Edit File</a><a href="/_delete/notes.md">Delete File</a>'
+    app = application(serve, lambda n: f"<td>{links * (n == 0)}")
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (routes(hallpass)["/?lang=*"]["stored"], gaps(hallpass)) == (0, [])
+
+
 def test_names_outside_the_directory_are_a_gap_whose_options_take_that_route_alone(hallpass, serve):
     links = "".join(f'<li><a href="/people/{n}">{name(n)}</a>' for n in range(5))
     site = serve({"/docs/": Response(f'<h1>Team</h1><ul>{links}</ul><a href="/docs/a">Next</a>'),
