@@ -54,7 +54,7 @@ bench: all
 	bench/all $(BUILD)/hallpass
 
 bench-apps: all
-	for app in $(filter verdaccio docsify vendure unleash,$(APPS)); do tests/realsites/install-apps $$app || exit; done
+	for app in $(filter gitea verdaccio docsify vendure unleash,$(APPS)); do tests/realsites/install-apps $$app || exit; done
 	status=0; for app in $(APPS); do bench/apps $$app --hallpass $(BUILD)/hallpass || status=1; done; \
 		HALLPASS=$(BUILD)/hallpass $(PYTHON) -m pytest -q tests/acceptance/real_engines.py && exit $$status
 
