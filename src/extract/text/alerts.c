@@ -10,7 +10,7 @@ enum {
 void alerts_open(struct alerts *alerts, const struct token *tag, size_t depth, str plain)
 {
     if (!alerts->depth && region_is_alert(tag))
-        *alerts = (struct alerts){depth, plain.len};
+        *alerts = (struct alerts){depth, plain.len, region_is_calm(tag)};
 }
 
 void alerts_close(struct alerts *alerts, struct source *source, size_t depth, str plain)
@@ -19,6 +19,8 @@ void alerts_close(struct alerts *alerts, struct source *source, size_t depth, st
         return;
     alerts->depth = 0;
     str line = source_keep_line(source, str_skip(plain, alerts->start), MAX_ALERT_SIZE);
+    if (!alerts->is_calm && line.len > source->document->error_alert.len)
+        source->document->error_alert = line;
     if (line.len && source->document->alerts.count < MAX_ALERTS)
         VEC_PUSH_IN(source->arena, &source->document->alerts, line);
 }

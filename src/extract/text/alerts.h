@@ -7,6 +7,7 @@
 struct alerts {
     size_t depth; /* of the open alert, or 0 */
     size_t start; /* in the plain text */
+    bool is_calm; /* its class says that nothing is wrong */
 };
 
 void alerts_open(struct alerts *alerts, const struct token *tag, size_t depth, str plain);

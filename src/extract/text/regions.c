@@ -184,13 +184,26 @@ unsigned regions_of(const struct token *tag)
     return (by_role ? by_role : regions) | regions_of_visibility(tag);
 }
 
-/* As in "errorlist", "login_error" and "alert-danger". */
-static bool names_trouble(str name)
+static bool name_has(str name, str words)
 {
-    for (str words = S("error alert invalid fail flash danger"); name.len && words.len;)
+    while (name.len && words.len)
         if (str_find_nocase(name, str_next_word(&words)) != STR_NONE)
             return true;
     return false;
+}
+
+#define ERROR_NAMES "error invalid fail danger"
+
+/* As in "errorlist", "login_error" and "alert-danger". */
+static bool names_trouble(str name)
+{
+    return name_has(name, S(ERROR_NAMES " alert flash"));
+}
+
+bool region_is_calm(const struct token *tag)
+{
+    str classes = token_value(tag, ATTRIBUTE_CLASS);
+    return name_has(classes, S("info success")) && !name_has(classes, S(ERROR_NAMES));
 }
 
 bool region_is_alert(const struct token *tag)

@@ -46,3 +46,5 @@ unsigned regions_of(const struct token *tag);
 unsigned regions_named(struct class_cache *cache, const struct token *tag);
 /* Whether it is marked as an error message or another alert. */
 bool region_is_alert(const struct token *tag);
+/* For an alert: whether it says that nothing is wrong, as "alert-info" around "no entries" does. */
+bool region_is_calm(const struct token *tag);
