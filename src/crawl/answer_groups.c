@@ -60,8 +60,11 @@ void answer_groups_release(struct answer_groups *groups)
 
 struct answer_family *answer_groups_family(struct answer_groups *groups, const struct revision *revision)
 {
-    if (revision->kind == REVISION_REFUSAL)
+    if (revision->kind == REVISION_REFUSAL) {
+        if (!groups->refusal_family.witness.href.len)
+            witness_copy(&groups->refusal_family.witness, &groups->latest);
         return &groups->refusal_family;
+    }
     struct map_slot *slot = map_put(&groups->families, BYTES_OF(revision->signature.shape));
     if (!slot->value) {
         struct answer_family *family = slot->value = mem_alloc(sizeof *family);
@@ -171,8 +174,9 @@ static bool is_doubtful(const struct answer_groups *groups, const struct revisio
     if (group->lost_pages == MIN_ALIKE)
         return !revision->looks_written || group->family->witness.state != WITNESS_SOUND ||
                is_too_many_for_edits(group->turned, pages);
+    bool is_edit = revision->looks_written || (revision->is_dated_edit && group->turned <= 1);
     return revision->has_collapsed &&
-           (!revision->looks_written || is_too_many_for_edits(pages_with_lead(groups, revision), pages));
+           (!is_edit || is_too_many_for_edits(pages_with_lead(groups, revision), pages));
 }
 
 bool answer_is_refused(const struct answer_groups *groups, struct task *task, uint64_t pages)

@@ -8,6 +8,7 @@ enum {
     MIN_COLLAPSE = 200,      /* bytes of text that a page must have lost */
     MAX_REMAINDER = 600,     /* bytes of a collapsed text */
     MAX_REMAINDER_SHARE = 4, /* a quarter */
+    VALUE_BITS = 0xFFFF,     /* of a lead; its other bits depend on its words alone */
 };
 
 /* Without its marks, and without the address of a link, which the mirror rewrites. */
@@ -39,8 +40,15 @@ struct outline outline_of(const struct page_text *text, int64_t now)
     struct signature title = {0}, lead = {0};
     signature_add_words(&title, text->title, now);
     signature_add_words(&lead, str_head(lead_line(text), MAX_LEAD), now);
-    outline.lead = (uint32_t)hash_join(signature_hash(&title, 0), signature_hash(&lead, 0)) | 1;
+    uint32_t words = (uint32_t)hash_join(title.shape, lead.shape);
+    uint32_t values = (uint32_t)hash_join(signature_hash(&title, 0), signature_hash(&lead, 0));
+    outline.lead = (words & ~(uint32_t)VALUE_BITS) | (values & VALUE_BITS) | 1;
     return outline;
+}
+
+bool outline_keeps_lead(struct outline copy, struct outline answer)
+{
+    return copy.lead && answer.lead && (copy.lead ^ answer.lead) <= VALUE_BITS;
 }
 
 bool outline_has_collapsed(struct outline copy, struct outline answer)

@@ -5,6 +5,8 @@
 
 /* `now` is when the page was fetched. Zeroed if it has no text. */
 struct outline outline_of(const struct page_text *text, int64_t now);
+/* Whether they have one title and heading, but for numbers, as in "Tasks (30)" and "Tasks (0)". */
+bool outline_keeps_lead(struct outline copy, struct outline answer);
 /* Whether a few words are all that is left of a text. */
 bool outline_has_collapsed(struct outline copy, struct outline answer);
 /* Whether its title repeats its first heading, or else its first line, as that of a written page does. */

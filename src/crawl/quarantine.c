@@ -6,6 +6,7 @@
 
 enum {
     WINDOW = 64, /* an answer is one of its own if this many pages have answered since, and none alike */
+    TAIL = 8,    /* the last answers of an update, which come in no strict order */
 };
 
 bool quarantine_applies(const struct quarantine *quarantine, const struct task *task)
@@ -88,19 +89,6 @@ static enum quarantine_result take_in(struct quarantine *quarantine, struct task
     return QUARANTINE_WAITS;
 }
 
-static void note_arrival(struct quarantine *quarantine, const struct task *task)
-{
-    if (task->is_copied_page)
-        quarantine->arrivals++;
-    bool is_refusal = task->attempt && task->revision && task->revision->kind == REVISION_REFUSAL;
-    if (quarantine->doubts_refusals)
-        return;
-    if (is_refusal && !(quarantine->last_refusals & 1))
-        witness_copy(&quarantine->groups.refusal_family.witness, &quarantine->groups.latest);
-    quarantine->last_refusals = (uint8_t)(quarantine->last_refusals << 1 | (is_refusal ? 1 : 0));
-    quarantine->doubts_refusals = quarantine->last_refusals == UINT8_MAX;
-}
-
 static bool is_same_answer(const struct revision *first, const struct revision *second)
 {
     return second && second->kind == first->kind && second->signature.shape == first->signature.shape;
@@ -132,8 +120,8 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
     }
     bool is_first_answer = entry_is_current(&task->entry) && !task->has_answered;
     task->has_answered = true;
-    if (is_first_answer)
-        note_arrival(quarantine, task);
+    if (is_first_answer && task->is_copied_page)
+        quarantine->arrivals++;
     enum quarantine_result result = task->revision ? take_in(quarantine, task) : QUARANTINE_PASSED;
     if (is_first_answer && looks_sound(task))
         witness_choose(&quarantine->groups.latest, &task->entry);
@@ -152,19 +140,23 @@ static bool may_have_like(const struct revision *revision)
 static bool needs_witness(const struct quarantine *quarantine, const struct task *task)
 {
     const struct revision *revision = task->revision;
+    bool has_sound_page = quarantine->groups.latest.href.len;
     if (revision->kind == REVISION_REFUSAL)
-        return quarantine->doubts_refusals;
+        return has_sound_page || revision->group->answers >= MIN_ALIKE;
+    /* An outage that begins with the last pages has no time to repeat itself. */
+    if (has_sound_page && quarantine->arrivals - revision->arrival < TAIL &&
+        (revision->has_collapsed || revision->kind == REVISION_REDIRECT))
+        return true;
     if (revision->kind == REVISION_REDIRECT)
         return revision->group->answers >= MIN_ALIKE;
     return task->is_copied_page && revision->is_page && revision->group->turned >= MIN_ALIKE &&
            revision->group->has_unlike_copy;
 }
 
-static void let_go(struct quarantine *quarantine, struct task *task)
+static void let_go(struct quarantine *quarantine, struct task *task, bool needs_second_look)
 {
-    const struct revision *revision = task->revision;
     quarantine->memory -= memory_of(task);
-    if (!task->probed && (revision->has_collapsed || needs_witness(quarantine, task))) {
+    if (needs_second_look && !task->probed) {
         task->probed = task->revision;
         task->probed->has_second_look = true;
         task->is_examined = false;
@@ -180,7 +172,7 @@ static void let_go_early(struct quarantine *quarantine, struct task *task)
     struct answer_group *lone = may_have_like(task->revision) ? NULL : task->revision->group;
     if (lone && task->is_copied_page)
         quarantine->sound_pages++;
-    let_go(quarantine, task);
+    let_go(quarantine, task, false);
     if (lone)
         answer_groups_retire(&quarantine->groups, lone);
 }
@@ -188,8 +180,10 @@ static void let_go_early(struct quarantine *quarantine, struct task *task)
 static void let_all_go(struct quarantine *quarantine, struct list *tasks)
 {
     struct list taken = list_take(tasks);
-    for (struct list_node *node; (node = list_shift(&taken));)
-        let_go(quarantine, task_at(node));
+    for (struct list_node *node; (node = list_shift(&taken));) {
+        struct task *task = task_at(node);
+        let_go(quarantine, task, task->revision->has_collapsed || needs_witness(quarantine, task));
+    }
 }
 
 static void drop(struct quarantine *quarantine, struct task *task)
@@ -266,14 +260,6 @@ static bool hear_witnesses(struct quarantine *quarantine, const struct list *tas
     return have_answered;
 }
 
-/* Several of the last answers, which come in no strict order, are refusals. Or no page at all was sound. */
-static bool ends_in_outage(const struct quarantine *quarantine)
-{
-    const struct answer_groups *groups = &quarantine->groups;
-    return __builtin_popcount(quarantine->last_refusals) >= MIN_ALIKE ||
-           (!groups->latest.href.len && groups->refusals.answers >= MIN_ALIKE);
-}
-
 void quarantine_decide(struct quarantine *quarantine)
 {
     struct list *lists[] = {&quarantine->alike, &quarantine->recent, &quarantine->dropped};
@@ -281,7 +267,6 @@ void quarantine_decide(struct quarantine *quarantine)
         LIST_EACH (node, lists[i])
             answer_groups_inspect(&quarantine->groups, task_at(node), quarantine->state->output);
     census_refuse_bad_night(quarantine);
-    quarantine->doubts_refusals |= ends_in_outage(quarantine);
     bool is_clear = !network_is_stopping(quarantine->network);
     for (size_t i = 0; is_clear && i < COUNT_OF(lists); i++)
         is_clear = hear_witnesses(quarantine, lists[i]);

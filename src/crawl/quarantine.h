@@ -23,15 +23,13 @@ struct quarantine {
     void (*drop_response)(struct task *task);
     void (*release)(struct task *task);
 
-    uint64_t pages;        /* of the copy, that this run has had in hand */
-    uint64_t sound_pages;  /* of those, the ones that are unchanged, or changed in a way of their own */
-    uint64_t arrivals;     /* answers of such pages */
-    struct list recent;    /* the tasks that may still find their like, oldest first */
-    struct list alike;     /* those that have, and still hold their response */
-    struct list dropped;   /* those that have, and will be requested again */
-    size_t memory;         /* of the responses */
-    uint8_t last_refusals; /* a bit for each of the last eight answers */
-    bool doubts_refusals;  /* they may be an outage, as when eight have come in a row */
+    uint64_t pages;       /* of the copy, that this run has had in hand */
+    uint64_t sound_pages; /* of those, the ones that are unchanged, or changed in a way of their own */
+    uint64_t arrivals;    /* answers of such pages */
+    struct list recent;   /* the tasks that may still find their like, oldest first */
+    struct list alike;    /* those that have, and still hold their response */
+    struct list dropped;  /* those that have, and will be requested again */
+    size_t memory;        /* of the responses */
     struct answer_groups groups;
 };
 

@@ -3,6 +3,7 @@
 #include "crawl/outline.h"
 #include "crawl/pipeline.h"
 #include "extract/extract.h"
+#include "fetch/http_date.h"
 #include "keywords/keywords.h"
 #include "model/media.h"
 
@@ -10,6 +11,7 @@ enum {
     MAX_MESSAGE = 300,          /* bytes of text, for a page that is an error message and no more */
     MAX_ALERT_START = 16,       /* bytes by which an alert is found in the text, whose lines it has joined */
     MAX_MESSAGE_PAGE = 8 << 10, /* the same with a stack trace, or the site's menus */
+    MIN_EDIT_AGE = 2,           /* seconds; a script may date each answer by the clock */
 };
 
 /* --- Content. --- */
@@ -35,13 +37,18 @@ static bool has_readable_copy(const struct entry *entry)
 }
 
 /* Empty if the file is missing. */
-static struct page_text read_copy(struct arena *arena, const struct entry *entry, struct output *output)
+static str read_source(struct arena *arena, const struct entry *entry, struct output *output)
 {
     struct buf copy = {0};
     struct error ignored;
     if (!output_read_file(output, entry, &copy, &ignored))
         copy.len = 0;
-    return read_text(arena, &entry->url, entry->version.content_type, arena_take_buf(arena, &copy));
+    return arena_take_buf(arena, &copy);
+}
+
+static struct page_text read_copy(struct arena *arena, const struct entry *entry, struct output *output)
+{
+    return read_text(arena, &entry->url, entry->version.content_type, read_source(arena, entry, output));
 }
 
 /* A page about an error is no error. */
@@ -103,11 +110,11 @@ static void compare_outlines(struct task *task, struct outline copy)
 {
     const struct entry *entry = &task->entry;
     struct revision *revision = task->revision;
-    revision->keeps_lead = copy.lead && copy.lead == revision->outline.lead;
+    revision->keeps_lead = outline_keeps_lead(copy, revision->outline);
     revision->has_collapsed =
         task->is_copied_page && !entry_is_view(entry) && outline_has_collapsed(copy, revision->outline);
-    revision->may_be_unchanged |= revision->keeps_lead && !has_readable_copy(entry) &&
-                                  entry->version.wording &&
+    revision->may_be_unchanged |= copy.lead && copy.lead == revision->outline.lead &&
+                                  !has_readable_copy(entry) && entry->version.wording &&
                                   entry->version.wording == task->attempt->wording.hash;
 }
 
@@ -152,10 +159,42 @@ static bool is_alert(const struct page *page, str words, struct arena *arena)
                                   .body = buf_str(&page->content->memory),
                                   .wants = EXTRACT_TEXT | EXTRACT_FORMS};
     extract(arena, &input, &document);
-    VEC_EACH (alert, &document.alerts)
-        if (2 * alert->len > words.len && str_find(words, str_head(*alert, MAX_ALERT_START)) != STR_NONE)
-            return true;
-    return false;
+    return 2 * document.error_alert.len > words.len &&
+           str_find(words, str_head(document.error_alert, MAX_ALERT_START)) != STR_NONE;
+}
+
+static bool has_validator(const struct page *page)
+{
+    const header_list *headers = &page->call.response.headers;
+    return headers_get(headers, S("ETag")).len || headers_get(headers, S("Last-Modified")).len;
+}
+
+/* As when a script dies halfway through its layout. */
+static bool lacks_end(str html)
+{
+    return str_find_nocase(html, S("<html")) != STR_NONE && str_find_nocase(html, S("</html")) == STR_NONE;
+}
+
+/* Whether it was served or built otherwise than a finished page. Some sites never close their markup. */
+static bool shows_failure(const struct task *task, str words, struct output *output, struct arena *arena)
+{
+    const struct page *page = task_page(task);
+    const struct entry *entry = &task->entry;
+    bool had_validator = entry->version.etag.len || entry->version.last_modified.len;
+    return (had_validator && !has_validator(page)) ||
+           headers_get(&page->call.response.headers, S("Retry-After")).len ||
+           (lacks_end(buf_str(&page->content->memory)) &&
+            !(has_readable_copy(entry) && lacks_end(read_source(arena, entry, output)))) ||
+           is_alert(page, words, arena);
+}
+
+static bool is_dated_edit(const struct task *task)
+{
+    const header_list *headers = &task_page(task)->call.response.headers;
+    int64_t before = version_modified_at(&task->entry.version), edited, now;
+    return before && http_date_parse(headers_get(headers, S("Last-Modified")), &edited) &&
+           http_date_parse(headers_get(headers, S("Date")), &now) && before < edited &&
+           edited + MIN_EDIT_AGE <= now;
 }
 
 static void read_page(struct task *task, struct output *output)
@@ -174,7 +213,8 @@ static void read_page(struct task *task, struct output *output)
     /* One message may stand under each page's own heading. */
     str words = revision->has_collapsed && revision->keeps_lead ? body : text.plain;
     revision->looks_written = (revision->keeps_lead || outline_is_titled(&text)) &&
-                              !(revision->has_collapsed && is_alert(page, body, &arena));
+                              !(revision->has_collapsed && shows_failure(task, body, output, &arena));
+    revision->is_dated_edit = is_dated_edit(task);
     if (str_trim(text.plain).len) {
         revision->signature.shape = 0;
         signature_add_words(&revision->signature, own_words(task, words, output, &arena),
@@ -193,10 +233,8 @@ static bool is_emptied(const struct task *task)
 {
     const struct page *page = task_page(task);
     const struct stored_version *copy = &task->entry.version;
-    const header_list *headers = &page->call.response.headers;
     bool is_blank = !page->content->path && !str_trim(buf_str(&page->content->memory)).len;
-    bool is_file = !media_type_is_html(copy->content_type) &&
-                   (headers_get(headers, S("ETag")).len || headers_get(headers, S("Last-Modified")).len);
+    bool is_file = !media_type_is_html(copy->content_type) && has_validator(page);
     return is_blank && copy->formats && copy->size > page->content->size && !is_file &&
            url_is_http(&task->entry.url);
 }

@@ -26,8 +26,9 @@ struct revision {
     bool is_page;          /* and no file, whose signature is that of its bytes */
     bool mentions_fault;   /* and the copy does not */
     bool has_collapsed;    /* a few words are left of the copy's text */
-    bool keeps_lead;       /* it has the copy's title and heading */
-    bool looks_written;    /* it keeps that lead or has a title of its own, and is not marked as an error */
+    bool keeps_lead;       /* it has the copy's title and heading, numbers aside */
+    bool looks_written;    /* it keeps that lead or has a title of its own, and shows no sign of a failure */
+    bool is_dated_edit;    /* the server says when it was edited, and that is since the copy */
     bool replaces_file;    /* it is a page, and the copy is none */
     bool may_be_unchanged; /* for all that is known of the copy, as when only a token is fresh */
 
