@@ -1,6 +1,7 @@
 #include "output/template_phrases.h"
 
 #include "base/hash.h"
+#include "keywords/words.h"
 #include "output/phrases.h"
 
 enum {
@@ -30,18 +31,13 @@ struct page_titles page_titles_of(const struct page_tree *page)
     return titles;
 }
 
-static bool is_in_word(char c)
-{
-    return ascii_is_alnum(c) || (uint8_t)c >= 0x80;
-}
-
 /* Empty at the end. */
 static str take_word(str *text, size_t *digits)
 {
-    while (text->len && !is_in_word(text->ptr[0]))
+    while (text->len && !char_is_in_word(text->ptr[0]))
         *text = str_skip(*text, 1);
     size_t length = 0;
-    for (*digits = 0; length < text->len && is_in_word(text->ptr[length]); length++)
+    for (*digits = 0; length < text->len && char_is_in_word(text->ptr[length]); length++)
         if (ascii_is_digit(text->ptr[length]))
             ++*digits;
     str word = str_head(*text, length);
