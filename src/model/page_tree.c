@@ -85,6 +85,8 @@ void tree_cut(const struct page_tree *tree, struct tree_cut *cut)
     buf_reserve(&cut->markdown, tree->markdown.len);
     for (size_t i = 0; i < count; i++) {
         cutter.flags[i] = nodes[i].flags | (cutter.flags[nodes[i].parent] & INHERITED);
+        if (nodes[i].flags & NODE_SEQUEL)
+            cutter.flags[i] |= NODE_MAIN;
         cutter.required |= nodes[i].flags & EITHER_MAIN;
     }
     for (size_t i = 1; i <= count; i++) {

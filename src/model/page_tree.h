@@ -24,6 +24,7 @@ enum node_flag {
     /* The same as the first two, but guessed from the page alone. A template overrides them. */
     NODE_GUESSED_MAIN = 1 << 4,
     NODE_GUESSED_FURNITURE = 1 << 5,
+    NODE_SEQUEL = 1 << 6, /* it follows the main element, and counts as part of that unless it is template */
 };
 
 struct tree_node {

@@ -78,7 +78,7 @@ def test_headers_state_what_the_page_does_not(hallpass, serve):
     (("--content", "div#text", "--drop", ".ad"), ["Kept", "Also kept"]),
     (("--content", "body > main", "--content", "[lang|=en]"), ["Weather", "Also kept"]),
     (("--content", "body", "--drop", "main, #text > p.note"), ["Kept", "Also kept", "Imprint"]),
-    (("--content", ".absent"), ["Weather"]),
+    (("--content", ".absent"), ["Weather", "Kept", "Buy", "Also kept"]),
     (("--content", "#text *"), ["Kept", "Buy", "Also kept"]),
 ])
 def test_selectors_choose_the_content_and_what_to_drop_from_it(hallpass, serve, options, expected):
@@ -135,6 +135,33 @@ def test_a_new_comment_is_kept_apart_and_is_a_change(hallpass, serve):
     [row] = rows(result, "pages.jsonl")
     assert (row["markdown"], row["comments"]) == ("# Printer\n\nIt jams.", "Try tray two.\n\nThat worked.")
     assert changes(result) == {site.url(): "changed"}
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_unmarked_replies_after_the_main_element_are_kept(hallpass, serve, count):
+    def ticket(n, replies):
+        thread = "".join(f'<div><a href="/">{WORDS[i]}</a><p>{prose(100 * n + i, 4)}</p></div>' for i in range(replies))
+        return document(f'<div>Help desk</div><main><h1>{prose(-n, 3)}</h1><p>{prose(n)}</p></main><div>{thread}</div>'
+                        '<div class="sidebar"><p>Call 555</p></div><footer>Imprint</footer>')
+
+    site = serve({f"/t{n}": ticket(n, n % 3) for n in range(1, count + 1)})
+    starts = [site.url(path) for path in site.routes]
+    hallpass.crawl(*starts, *TEXT)
+    site.routes["/t1"] = ticket(1, 2)
+    result = hallpass.crawl(*starts, *TEXT)
+    assert changes(result) == {site.url("/t1"): "changed"}
+    for n in range(1, count + 1):
+        markdown = by_path(result, site)[f"/t{n}"]["markdown"]
+        assert [i for i in range(3) if prose(100 * n + i, 4) in markdown] == list(range(2 if n == 1 else n % 3))
+        assert [word for word in ("Help desk", "Call 555", "Imprint") if word in markdown] == []
+
+
+@pytest.mark.parametrize("count, footer", [(1, "<div>Made by Acme.</div>"), (12, "<div><p>Acme</p><p>Hull</p></div>")])
+def test_an_unmarked_footer_after_the_main_element_is_left_out(hallpass, serve, count, footer):
+    site = serve({f"/t{n}": document(f"<main><h1>{prose(-n, 3)}</h1><p>{prose(n)}</p></main>{footer}")
+                  for n in range(1, count + 1)})
+    result = hallpass.crawl(*map(site.url, site.routes), *TEXT)
+    assert ["Acme" in row["markdown"] for row in rows(result, "pages.jsonl")] == [False] * count
 
 
 def test_the_template_is_left_out_of_every_page_even_the_first(hallpass, serve):

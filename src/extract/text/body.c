@@ -145,7 +145,7 @@ static void drop_main_beside(const struct finder *finder, uint32_t body)
         if (node_at(finder, i)->flags & NODE_MAIN)
             return;
     VEC_EACH (node, &finder->builder->tree->nodes)
-        node->flags &= ~NODE_MAIN;
+        node->flags &= ~(NODE_MAIN | NODE_SEQUEL);
 }
 
 bool flag_article_body(struct tree_builder *builder)

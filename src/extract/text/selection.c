@@ -125,12 +125,41 @@ static void flag_furniture_and_comments(struct tree_builder *builder)
     }
 }
 
+static bool is_sequel(const struct tree_builder *builder, uint32_t index)
+{
+    const struct measures *measures = measures_of(builder, index);
+    return (measures->has_remark || builder_node(builder, index)->prose > measures->links) &&
+           !(measures->regions & (REGION_NAVIGATION | REGION_ACCESSORY | REGION_HIDDEN)) &&
+           !(builder_node(builder, index)->flags & (NODE_MAIN | NODE_FURNITURE | NODE_COMMENTS));
+}
+
+/* Replies and a record's fields may stand after the main element. A single line there is more likely a
+ * footer. */
+static void flag_sequels(struct tree_builder *builder)
+{
+    struct tree_node *last = NULL;
+    size_t lines = 0;
+    for (uint32_t i = first_main(builder); i < builder->measures.count; i = measures_of(builder, i)->next) {
+        if (!is_sequel(builder, i))
+            continue;
+        last = builder_node(builder, i);
+        last->flags |= NODE_SEQUEL;
+        str text =
+            plain_between(builder, measures_of(builder, i)->plain_start, measures_of(builder, i)->plain_end);
+        lines += str_find_char(text, '\n') == STR_NONE ? 1 : 2;
+    }
+    if (lines == 1)
+        last->flags |= NODE_GUESSED_FURNITURE;
+}
+
 void select_content(struct tree_builder *builder, bool is_article)
 {
     if (flag_region(builder, REGION_SELECTED, NODE_MAIN | NODE_SELECTED) >= 0)
         return;
     bool has_main = flag_region(builder, REGION_MAIN, NODE_MAIN) >= 0;
     flag_furniture_and_comments(builder);
+    if (has_main)
+        flag_sequels(builder);
     if (is_article && flag_article_body(builder))
         return;
     if (!has_main)
@@ -171,7 +200,9 @@ static void add_plain(const struct tree_builder *builder, struct buf *out)
         return;
     }
     for (uint32_t i = 0; i < builder->measures.count;) {
-        bool is_kept = builder_node(builder, i)->flags & (main | NODE_COMMENTS);
+        unsigned flags = builder_node(builder, i)->flags;
+        bool is_kept = flags & (main | NODE_COMMENTS) ||
+                       (main == NODE_MAIN && flags & NODE_SEQUEL && !(flags & NODE_GUESSED_FURNITURE));
         if (is_kept)
             add_plain_of(builder, i, out);
         i = is_kept ? measures_of(builder, i)->next : i + 1;
