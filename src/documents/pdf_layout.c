@@ -8,6 +8,7 @@
 enum {
     MAX_COORDINATE = 1000000,
     MIN_LENGTH_TO_TELL_DIRECTION = 4,
+    MAX_LINES_TO_PASS = 64,
 };
 
 /* Takes the next quoted number. */
@@ -123,6 +124,28 @@ static void end_line(struct pdf_layout *layout)
     layout->words.count = layout->word_text.len = 0;
 }
 
+static bool stands_under(const struct pdf_line *line, const struct pdf_line *upper)
+{
+    return line->page == upper->page && line->size > 0 && upper->size > 0 && line->top >= upper->bottom &&
+           line->left < upper->right && upper->left < line->right;
+}
+
+/* pdftotext may read short paragraphs as a table's column, and so before a long one that stands between them.
+ */
+static void move_up(struct pdf_line *lines, size_t first, size_t count)
+{
+    size_t place = first, length = count - first;
+    for (size_t i = first;
+         length && i && first - i < MAX_LINES_TO_PASS && stands_under(&lines[i - 1], &lines[count - 1]); i--)
+        place = i == 1 || lines[i - 2].block != lines[i - 1].block ? i - 1 : place;
+    struct pdf_line passed[MAX_LINES_TO_PASS];
+    if (place == first)
+        return;
+    memcpy(passed, lines + place, (first - place) * sizeof *lines);
+    memmove(lines + place, lines + first, length * sizeof *lines);
+    memcpy(lines + place + length, passed, (first - place) * sizeof *lines);
+}
+
 static void end_block(struct pdf_layout *layout)
 {
     struct pdf_line *lines = layout->lines.items;
@@ -134,6 +157,7 @@ static void end_block(struct pdf_layout *layout)
         lines[i].is_wrapped =
             !pdf_is_level_with(&lines[i], &lines[i - 1]) &&
             lines[i - 1].right - lines[i - 1].left + lines[i].size + lines[i].first_word > width;
+    move_up(lines, first, count);
     layout->block++;
 }
 

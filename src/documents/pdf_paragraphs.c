@@ -22,6 +22,7 @@ struct composer {
     float heading_size;
     uint8_t levels[SIZE_CLASSES]; /* of the headings of each size */
     unsigned deepest_level;
+    bool has_main_heading;
     pdf_cells cells;
     struct buf text;
 };
@@ -172,6 +173,13 @@ static unsigned heading_level(const struct composer *composer, const struct pdf_
     return depth ? MAX(depth, composer->deepest_level + 1) : 0;
 }
 
+/* Programs fill in a title such as "untitled", "(anonymous)" or the name of a file. */
+static bool lacks_title(const struct draft *draft)
+{
+    str rest = buf_str(&draft->title), first = str_next_word(&rest);
+    return !first.len || (!rest.len && (pdf_starts_in_lower_case(first) || str_starts(first, S("("))));
+}
+
 /* Returns the line after it. */
 static const struct pdf_line *write_paragraph(struct composer *composer, const struct pdf_line *first,
                                               const struct pdf_line *end)
@@ -186,8 +194,13 @@ static const struct pdf_line *write_paragraph(struct composer *composer, const s
     bool is_item = pdf_is_bullet(str_next_word(&rest));
     struct style style = {.heading = is_item ? 0 : heading_level(composer, first, last == first),
                           .list = is_item ? 1 : 0};
-    if (style.heading == 1 && !first->page && !composer->draft->title.len)
-        buf_add(&composer->draft->title, text);
+    if (style.heading == 1 && !first->page && !composer->has_main_heading) {
+        composer->has_main_heading = true;
+        if (lacks_title(composer->draft)) {
+            composer->draft->title.len = 0;
+            buf_add(&composer->draft->title, text);
+        }
+    }
     draft_paragraph(composer->draft, style, is_item ? rest : text);
     return next;
 }

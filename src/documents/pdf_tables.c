@@ -84,6 +84,7 @@ static void join_markers(const struct page *page, const struct row *row, float h
         bool is_number = (row->count == 2 && pdf_is_item_number(text)) ||
                          (line->size >= heading_size && is_section_number(text));
         if ((is_number || pdf_is_bullet(text)) && !line->marker &&
+            !pdf_is_bullet(pdf_text_of(page->layout, next)) &&
             next->left - line->right < MAX_MARKER_GAP * next->size) {
             line->is_marker = true;
             next->marker = (uint32_t)(line - page->layout->lines.items) + 1;

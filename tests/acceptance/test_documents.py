@@ -133,6 +133,8 @@ LAYOUTS = {
     "columns": (lines_at(72, 700, *LEFT) + lines_at(320, 700, *RIGHT), f"{' '.join(LEFT)}\n\n{' '.join(RIGHT)}"),
     "list": (table_at(700, (r"\225", "Book early"), (r"\225", "Keep receipts"), (r"\225", "Report"), step=30),
              "- Book early\n- Keep receipts\n- Report"),
+    "ticks": (table_at(700, ("Plan", "A", "B"), ("Mail", r"\225", r"\225"), ("Web", r"\225", r"\225"), step=30),
+              "| Plan | A | B |\n| --- | --- | --- |\n| Mail | • | • |\n| Web | • | • |"),
     "hyphen": (lines_at(72, 700, "All costs are reim-", "bursed in full."), "All costs are reimbursed in full."),
 }
 
@@ -142,6 +144,20 @@ def test_a_pdf_gets_its_structure_from_its_layout(hallpass, serve):
     found = rows(hallpass.crawl(site.url(), *TEXT))
     assert {name: tidy(found[site.url("/" + name.replace(" ", "-"))]["markdown"]) for name in LAYOUTS} == {
         name: tidy(markdown) for name, (_, markdown) in LAYOUTS.items()}
+
+
+@pytest.mark.parametrize("stated, title", [("untitled", "Travel"), ("(anonymous)", "Travel"), ("Plan", "Plan")])
+def test_a_pdfs_heading_replaces_a_title_that_a_program_filled_in(hallpass, serve, stated, title):
+    site = library(serve, {"a": pdf(LAYOUTS["headings"][0], title=stated)})
+    assert rows(hallpass.crawl(site.url(), *TEXT))[site.url("/a")]["title"] == title
+
+
+def test_a_pdfs_paragraphs_are_read_from_the_top(hallpass, serve):
+    blocks = "".join(f'<word xMin="0" yMin="{y}" xMax="50" yMax="{y + 10}">{word}</word>\n</line>\n</block>\n'
+                     for y, word in [(0, "First"), (60, "Third"), (30, "Second")])
+    site = library(serve, {"a": pdf("")})
+    result = hallpass.crawl(site.url(), *TEXT, env=fake_tool(hallpass, f"echo '<doc>\n{blocks}'"))
+    assert rows(result)[site.url("/a")]["markdown"].split() == ["First", "Second", "Third"]
 
 
 def test_a_pdf_from_right_to_left_is_in_reading_order(hallpass, serve):

@@ -75,7 +75,7 @@ def epub(chapter):
         "book/part 1.xhtml": f"<html><head><title>One</title></head><body>{chapter}</body></html>"})
 
 
-def pdf(text, padding=0, trailer=""):
+def pdf(text, padding=0, trailer="", title="Plan"):
     """`text` is one line, or many as (x, y, size, text)."""
     lines = [(72, 700, 12, text)] if isinstance(text, str) else text
     content = " ".join(f"BT /F {size} Tf {x} {y} Td ({line}) Tj ET" for x, y, size, line in lines)
@@ -84,7 +84,7 @@ def pdf(text, padding=0, trailer=""):
         "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
         f"<</Length {len(content)}>>stream\n{content}\nendstream",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
-        "<</Title(Plan)>>"]
+        f"<</Title({title})>>"]
     file, table = "%PDF-1.4\n%" + "x" * padding + "\n", "xref\n0 7\n0000000000 65535 f \n"
     for number, text in enumerate(objects, 1):
         table += f"{len(file):010} 00000 n \n"
