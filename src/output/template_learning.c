@@ -28,6 +28,7 @@ struct path_votes {
 struct learner {
     VEC(struct path_votes) tallies; /* sorted; of the paths that enough pages have */
     struct phrase_index *phrases;
+    size_t pages;
 };
 
 /* A page while it votes. The arrays have an item for each node. */
@@ -159,6 +160,19 @@ static bool looks_like_template(const struct ballot *ballot, size_t index)
            2 * ballot->nodes[index].prose <= counts->size + PROSE_MARGIN / 4;
 }
 
+static bool is_common(const struct learner *learner, uint32_t pages)
+{
+    return 5 * (size_t)pages >= learner->pages;
+}
+
+/* A few pages may list the same things, within their core or as most of their text. */
+static bool is_shared_content(const struct learner *learner, const struct ballot *ballot, size_t index,
+                              const struct path_votes *tally)
+{
+    return !is_common(learner, tally->pages) &&
+           (ballot->places[index] == PLACE_NEAR || 2 * ballot->counts[index].size > ballot->counts[0].size);
+}
+
 static void cast_votes(const struct learner *learner, const struct ballot *ballot)
 {
     for (size_t i = 1; i < ballot->count; i++) {
@@ -167,7 +181,7 @@ static void cast_votes(const struct learner *learner, const struct ballot *ballo
             tally->on_spine++;
         if (tally && i > (ballot->title ? ballot->title : ballot->core))
             tally->after_title++;
-        if (tally && looks_like_template(ballot, i)) {
+        if (tally && looks_like_template(ballot, i) && !is_shared_content(learner, ballot, i, tally)) {
             tally->votes++;
             tally->max_prose = MAX(tally->max_prose, ballot->nodes[i].prose);
         }
@@ -217,7 +231,7 @@ static void elect(struct learner *learner, struct template *template)
             template->paths[template->count++] = (struct template_path){
                 .path = tally->path,
                 .max_prose = 2 * tally->max_prose + PROSE_MARGIN,
-                .is_common = 5 * tally->votes >= template->pages,
+                .is_common = is_common(learner, tally->votes),
                 .has_title = tally->has_title,
                 .follows_title = 2 * tally->after_title > tally->pages,
             };
@@ -227,7 +241,7 @@ static void elect(struct learner *learner, struct template *template)
 
 void template_learn(struct template *template, const struct page_tree *pages, size_t count)
 {
-    struct learner learner = {0};
+    struct learner learner = {.pages = count};
     *template = (struct template){.pages = (uint32_t)count};
     count_paths(&learner, pages, count);
     if (!learner.tallies.count)

@@ -164,6 +164,16 @@ def test_an_unmarked_footer_after_the_main_element_is_left_out(hallpass, serve, 
     assert ["Acme" in row["markdown"] for row in rows(result, "pages.jsonl")] == [False] * count
 
 
+def test_a_few_pages_that_list_the_same_things_keep_their_lists(hallpass, serve):
+    table = "".join(f'<tr><td><a href="/n{n}">Part {WORDS[n]}</a><td>' for n in range(1, 16))
+    lists = {f"/{name}": document(f'<div><a href="/">Front page</a> Served with care by the office</div><div>'
+                                  f'<h1>By {name}</h1><p>{prose(name, 5)}</p><div class="parts"><table>{table}</table>'
+                                  "</div></div><div>All rights reserved</div>") for name in ("name", "size", "kind")}
+    site = serve({**handbook(30), **lists})
+    pages = by_path(hallpass.crawl(site.url(), *map(site.url, lists), *TEXT), site)
+    assert [pages[path]["markdown"].count("[Part ") for path in lists] == [15] * 3
+
+
 def test_the_template_is_left_out_of_every_page_even_the_first(hallpass, serve):
     site = serve(handbook())
     pages = by_path(hallpass.crawl(site.url(), *TEXT), site)
