@@ -25,6 +25,8 @@ enum node_flag {
     NODE_GUESSED_MAIN = 1 << 4,
     NODE_GUESSED_FURNITURE = 1 << 5,
     NODE_SEQUEL = 1 << 6, /* it follows the main element, and counts as part of that unless it is template */
+    NODE_CONTROLS =
+        1 << 7, /* a menu, a dialog or a row of buttons, which may be template wherever it stands */
 };
 
 struct tree_node {

@@ -173,6 +173,13 @@ static bool is_shared_content(const struct learner *learner, const struct ballot
            (ballot->places[index] == PLACE_NEAR || 2 * ballot->counts[index].size > ballot->counts[0].size);
 }
 
+/* An application has those in the midst of its content. */
+static bool is_constant_control(const struct ballot *ballot, size_t index)
+{
+    const struct phrase_counts *counts = &ballot->counts[index];
+    return ballot->nodes[index].flags & NODE_CONTROLS && !counts->varying && !counts->rare;
+}
+
 static void cast_votes(const struct learner *learner, const struct ballot *ballot)
 {
     for (size_t i = 1; i < ballot->count; i++) {
@@ -181,7 +188,8 @@ static void cast_votes(const struct learner *learner, const struct ballot *ballo
             tally->on_spine++;
         if (tally && i > (ballot->title ? ballot->title : ballot->core))
             tally->after_title++;
-        if (tally && looks_like_template(ballot, i) && !is_shared_content(learner, ballot, i, tally)) {
+        if (tally && (is_constant_control(ballot, i) ||
+                      (looks_like_template(ballot, i) && !is_shared_content(learner, ballot, i, tally)))) {
             tally->votes++;
             tally->max_prose = MAX(tally->max_prose, ballot->nodes[i].prose);
         }

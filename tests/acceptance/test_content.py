@@ -164,6 +164,19 @@ def test_an_unmarked_footer_after_the_main_element_is_left_out(hallpass, serve, 
     assert ["Acme" in row["markdown"] for row in rows(result, "pages.jsonl")] == [False] * count
 
 
+def test_the_menus_and_dialogs_amid_a_records_text_are_left_out(hallpass, serve):
+    def ticket(n):
+        warning = "Others depend on this ticket." if n == 5 else "This cannot be undone."
+        return document(f'<main><h1>{prose(-n, 3)}</h1><div><div><p>{prose(n)}</p><div class="menu"><div>Quote</div>'
+                        f'</div></div><div><button>Open</button></div><div class="modal"><p>{warning}</p></div>'
+                        "<div><button>Cancel</button> <button>Save</button></div></div></main><footer>Acme</footer>")
+
+    site = serve({f"/t{n}": ticket(n) for n in range(1, 13)})
+    pages = by_path(hallpass.crawl(*map(site.url, site.routes), *TEXT), site)
+    assert pages["/t4"]["markdown"] == f"# {prose(-4, 3)}\n\n{prose(4)}\n\nOpen"
+    assert pages["/t5"]["markdown"].endswith("Open\n\nOthers depend on this ticket.")
+
+
 def test_a_few_pages_that_list_the_same_things_keep_their_lists(hallpass, serve):
     table = "".join(f'<tr><td><a href="/n{n}">Part {WORDS[n]}</a><td>' for n in range(1, 16))
     lists = {f"/{name}": document(f'<div><a href="/">Front page</a> Served with care by the office</div><div>'

@@ -27,11 +27,12 @@ static const struct {
     {REGION_STORY, "article entry post story news"},
     {REGION_TEXT, "body content text"},
     {REGION_EDITING, "edit editsection"},
+    {REGION_POPUP, "menu modal popup popover dialog"},
 };
 
 static struct word {
     uint64_t letters;
-    enum region region;
+    unsigned regions;
 } word_table[WORD_SLOTS];
 
 /* Takes the next word of a name such as "post-shareBar", as its first letters in lower case. */
@@ -66,7 +67,8 @@ static void fill_word_table(void)
     for (size_t i = 0; i < COUNT_OF(vocabulary); i++) {
         for (str words = str_of(vocabulary[i].words); words.len;) {
             uint64_t letters = take_word(&words);
-            *slot_of(letters) = (struct word){letters, vocabulary[i].region};
+            struct word *slot = slot_of(letters);
+            *slot = (struct word){letters, slot->regions | vocabulary[i].region};
         }
     }
 }
@@ -79,7 +81,7 @@ static unsigned regions_of_name(str name)
         return 0;
     unsigned regions = 0;
     while (name.len)
-        regions |= slot_of(take_word(&name))->region;
+        regions |= slot_of(take_word(&name))->regions;
     return regions & REGION_STORY && regions & REGION_TEXT ? regions
                                                            : regions & ~(REGION_STORY | REGION_TEXT);
 }

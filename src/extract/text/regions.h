@@ -19,8 +19,9 @@ enum region {
     REGION_EDITING = 1 << 11,
     REGION_STORY = 1 << 12, /* a name with words of both of these marks an article's body */
     REGION_TEXT = 1 << 13,
+    REGION_POPUP = 1 << 14,
     /* By the user's selectors. */
-    REGION_SELECTED = 1 << 14,
+    REGION_SELECTED = 1 << 15,
 };
 
 enum {

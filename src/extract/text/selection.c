@@ -152,12 +152,28 @@ static void flag_sequels(struct tree_builder *builder)
         last->flags |= NODE_GUESSED_FURNITURE;
 }
 
+/* A single button may show a record's state. */
+static void flag_controls(struct tree_builder *builder)
+{
+    for (uint32_t i = 1; i < builder->measures.count; i++) {
+        const struct measures *measures = measures_of(builder, i);
+        struct tree_node *node = builder_node(builder, i);
+        bool is_buttons =
+            !node->prose && measures->controls > 1 && node->kind == NODE_CONTAINER &&
+            str_find(str_skip(str_head(buf_str(&builder->writer->markdown), node->end), node->start),
+                     S("](")) == STR_NONE;
+        if ((measures->regions & REGION_POPUP || is_buttons) && !measures->has_title)
+            node->flags |= NODE_CONTROLS;
+    }
+}
+
 void select_content(struct tree_builder *builder, bool is_article)
 {
     if (flag_region(builder, REGION_SELECTED, NODE_MAIN | NODE_SELECTED) >= 0)
         return;
     bool has_main = flag_region(builder, REGION_MAIN, NODE_MAIN) >= 0;
     flag_furniture_and_comments(builder);
+    flag_controls(builder);
     if (has_main)
         flag_sequels(builder);
     if (is_article && flag_article_body(builder))
