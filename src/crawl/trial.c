@@ -36,6 +36,8 @@ bool trial_allows(struct routes *routes, const struct task *task)
 void trial_begin(const struct routes *routes, struct task *task)
 {
     task->attempt->is_switch = false;
+    if (task->origin->session && task->role == ROLE_START)
+        task_page(task)->wants |= EXTRACT_TEXT; /* to learn the template's alerts */
     if (!is_doubtful(routes, task))
         return;
     task->origin->trial = task;
@@ -51,9 +53,18 @@ static bool sets_new_cookie(struct routes *routes, const struct task *task)
         if (!str_eq_nocase(header->name, S("Set-Cookie")))
             continue;
         str rest = header->value, value = str_next(&rest, ';'), name = str_next(&value, '=');
-        bool is_ordinary = routes_note_cookie(routes, &task->entry.url, name, task->origin->trial != task);
+        bool is_ordinary = routes_note_sign(routes, &task->entry.url, name, task->origin->trial != task);
         is_new |= !is_ordinary && value.len < MIN_TOKEN_LENGTH;
     }
+    return is_new;
+}
+
+/* A template may have alerts of its own, such as "JavaScript is off". */
+static bool shows_new_alert(struct routes *routes, const struct task *task, bool is_ordinary)
+{
+    bool is_new = false;
+    VEC_EACH (alert, &task_page(task)->document.alerts)
+        is_new |= !routes_note_sign(routes, &task->entry.url, *alert, is_ordinary);
     return is_new;
 }
 
@@ -105,7 +116,7 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
     if (document->kind != DOCUMENT_HTML || has_new_links(linker->seen, document))
         return false;
     /* An application draws its own notes as alerts, such as "No entries", whatever the server has done. */
-    bool has_alert = document->alerts.count && !page->is_rendered;
+    bool has_alert = !page->is_rendered && shows_new_alert(linker->routes, task, false);
     enum text_news news = routes_peek_text(linker->routes, &task->entry.url, document);
     return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry) &&
             !task->entry.discovery.trail.is_known_to_read && !has_new_image(linker->seen, document)) ||
@@ -124,6 +135,8 @@ void trial_read_answer(const struct linker *linker, struct task *task)
         else
             routes_end_trial(linker->routes, &task->entry, false);
     }
+    if (origin->session && !task->attempt->is_switch)
+        shows_new_alert(linker->routes, task, true);
     if (origin->awaits_quiet && is_quiet(origin))
         scheduler_wake(origin->queue);
 }

@@ -89,8 +89,9 @@ url_id routes_take_reopened(struct routes *routes);
 
 /* --- Switches. --- */
 
-/* Whether ordinary responses set a cookie of this name. `is_ordinary` tells that the one at hand is such. */
-bool routes_note_cookie(struct routes *routes, const struct url *url, str name, bool is_ordinary);
+/* Whether ordinary responses have this cookie's name or this alert. `is_ordinary`: the one at hand is such.
+ */
+bool routes_note_sign(struct routes *routes, const struct url *url, str sign, bool is_ordinary);
 
 enum text_news {
     TEXT_KNOWN,

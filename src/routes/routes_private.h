@@ -51,7 +51,7 @@ enum fact {
     FACT_VALUE,
     FACT_FOLDER,
     FACT_PAGE_READ,
-    FACT_COOKIE,
+    FACT_ORDINARY_SIGN,
     FACT_CLEARED, /* a doubtful request on this route did nothing */
     FACT_SWITCHES,
     FACT_INDEXED,          /* pages for search engines in this folder, program or origin */

@@ -70,10 +70,10 @@ struct reason routes_end_trial(struct routes *routes, const struct entry *entry,
     return SWITCH;
 }
 
-bool routes_note_cookie(struct routes *routes, const struct url *url, str name, bool is_ordinary)
+bool routes_note_sign(struct routes *routes, const struct url *url, str sign, bool is_ordinary)
 {
-    uint64_t key = hash64(name, origin_hash(url));
+    uint64_t key = hash64(sign, origin_hash(url));
     if (is_ordinary)
-        count_fact(routes, FACT_COOKIE, key);
-    return fact_count(routes, FACT_COOKIE, key);
+        count_fact(routes, FACT_ORDINARY_SIGN, key);
+    return fact_count(routes, FACT_ORDINARY_SIGN, key);
 }

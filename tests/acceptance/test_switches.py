@@ -1,0 +1,30 @@
+"""A first request is a switch if its answer confirms something, and not if the site's template has an alert."""
+
+from lab.site import Response
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+
+STANDING_ALERT = '<div role="alert">This site is read by auditors.</div>'
+TOOLS = {"zorbl": "valves", "quux": "pumps", "frob": "hoses"}
+
+
+def crawl_tools(hallpass, serve, body):
+    """Each page has the same alert, and a menu whose items are not known to read."""
+    def gate(request):
+        menu = "".join(f'<a href="/{tool}.php">{tool}</a> ' for tool in TOOLS)
+        content = app(request) or (body(request.path[1:-4]) if request.path.endswith(".php") else "<p>Welcome</p>")
+        page = f"<nav>{LOGOUT_LINK}{menu}</nav>{STANDING_ALERT}{content}"
+        return content if isinstance(content, Response) else document(page)
+
+    app = WebApp(serve, {})
+    app.site.gate = gate
+    return hallpass.crawl(app.url(), "-u", ACCOUNT)
+
+
+def test_an_alert_that_every_page_has_makes_no_short_page_a_switch(hallpass, serve):
+    result = crawl_tools(hallpass, serve, lambda tool: f"<table><tr><td>{TOOLS[tool]}<td>in stock</table>")
+    assert (result.missing(TOOLS.values()), result.stderr.count("may have switched")) == ([], 0)
+
+
+def test_a_confirmation_beside_it_shows_each_switch(hallpass, serve):
+    result = crawl_tools(hallpass, serve, lambda tool: '<div role="alert">Gespeichert.</div>')
+    assert result.stderr.count("may have switched") == len(TOOLS)
