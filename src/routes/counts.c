@@ -24,7 +24,7 @@ static bool has_pictogram(str label)
 /* A count stands first, or apart from the words. "Invoice 12" is a name. */
 str count_in_label(str label)
 {
-    str rest = label, word = S("");
+    str rest = label, word;
     bool follows_word = false;
     while ((word = word_next(&rest)).len && !word_is_number(word))
         follows_word = text_has_letters(word);
