@@ -50,21 +50,35 @@ static void note_access(struct render_job *render_job, const struct subrequest *
     }
 }
 
-/* Many an API reports its errors with 200. A record that is gone is no error. */
-static bool reports_error(const struct page *answer)
+/* As `null`, `{}` and `{"data": null}` are. An empty list says something: that there is nothing. */
+static bool is_void(json_t *value)
+{
+    for (void *each = json_object_iter(value); each; each = json_object_iter_next(value, each))
+        if (!is_void(json_object_iter_value(each)))
+            return false;
+    return json_is_object(value) || json_is_null(value);
+}
+
+static bool reports_error(const json_t *value)
+{
+    const json_t *error = json_object_get(value, "error");
+    return json_array_size(json_object_get(value, "errors")) || json_object_size(error) ||
+           json_string_length(error) || json_is_true(error) ||
+           json_is_false(json_object_get(value, "success")) || json_is_false(json_object_get(value, "ok"));
+}
+
+/* Many an API reports its errors with 200, or gives nothing. A record that is gone is no error. */
+static void note_trouble(struct render_job *render_job, const struct page *answer)
 {
     int status = answer->call.response.status;
+    render_job->met_error |= status >= 400 && status != 404 && status != 410;
     if (status >= 400 || answer->content->size > MAX_ERROR_SIZE)
-        return status >= 400 && status != 404 && status != 410;
+        return;
     str body = buf_str(&answer->content->memory);
-    json_t *value = body.len ? json_loadb(body.ptr, body.len, 0, NULL) : NULL;
-    const json_t *error = json_object_get(value, "error");
-    bool reports = json_array_size(json_object_get(value, "errors")) || json_object_size(error) ||
-                   json_string_length(error) || json_is_true(error) ||
-                   json_is_false(json_object_get(value, "success")) ||
-                   json_is_false(json_object_get(value, "ok"));
+    json_t *value = body.len ? json_loadb(body.ptr, body.len, JSON_DECODE_ANY, NULL) : NULL;
+    render_job->met_error |= reports_error(value);
+    render_job->met_void |= status == 200 && (!body.len || is_void(value));
     json_decref(value);
-    return reports;
 }
 
 static void note_defect(struct render_job *render_job, const struct subrequest *sub)
@@ -75,7 +89,8 @@ static void note_defect(struct render_job *render_job, const struct subrequest *
     /* An application's data may come from another host of its site. */
     if (render_job->params.copy_size && is_on_site(render_job, subrequest_url(sub))) {
         render_job->lacks_site_data |= has_failed;
-        render_job->met_error |= !has_failed && reports_error(answer);
+        if (!has_failed)
+            note_trouble(render_job, answer);
     }
     if (has_failed && !render_job->defect.len &&
         url_same_origin(subrequest_url(sub), &render_job->rendering.url)) {

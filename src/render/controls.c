@@ -10,13 +10,16 @@ enum {
     MAX_PAGER_WORDS = 4
 };
 
-/* What a control does. explore.js knows these letters. */
+/* What a control does. controls.js knows these letters. */
 enum control_use {
     USE_ACTION = 'a',
+    USE_ERASES = 'e', /* an action that no record can lie behind, as one may behind "Edit" */
     USE_NEXT = 'n',
     USE_ARROW = '>', /* it leads on, though perhaps to the end */
     USE_MORE = 'm',
     USE_READS = 'r',
+    USE_ICON = 'i', /* it reads, by its caption alone */
+    USE_BACK = 'b',
     USE_DOUBTFUL = 'd', /* as a button it is a command, and as a row or a tab it is a name */
     USE_VERB = 'v',     /* "Archive": a name only as a tab or in a table */
     USE_COMPOUND = 'c', /* "Show and mark read": a name only as a row */
@@ -103,17 +106,28 @@ static enum control_use use_by_words(const struct link *link)
         return USE_ARROW;
     if (text_mentions(link->label, WORDS_MAKES_FILE))
         return USE_DOUBTFUL;
-    if (label.has_text && phrase_reads(label.words))
-        return USE_READS;
+    if (phrase_reads(label.words))
+        return label.has_text ? USE_READS : USE_ICON;
+    /* "Expand row" shows a record, and "More" opens its commands. */
+    if (says(link, &label, WORDS_MORE) && !(label.words.all & KEYWORD_ONWARD) && !label.order)
+        return USE_ICON;
+    if (says(link, &label, WORDS_ASIDE) && label.words.first & KEYWORD_ONWARD && !label.order)
+        return USE_BACK;
     return label.order || label.words.first & KEYWORD_ANY_VERB ? use_as_order(&label) : USE_UNKNOWN;
+}
+
+static bool erases(const struct link *link)
+{
+    struct label label = label_of(link);
+    return label.erases || label.icon & KEYWORD_ERASING;
 }
 
 static enum control_use use_of(struct page_links *page, size_t index)
 {
     if (actions_judge_link(page, index) == PURPOSE_ACTION)
-        return USE_ACTION;
+        return erases(&page->links[index]) ? USE_ERASES : USE_ACTION;
     enum control_use use = use_by_words(&page->links[index]);
-    bool invites_click = use == USE_NEXT || use == USE_ARROW || use == USE_MORE || use == USE_READS;
+    bool invites_click = use != USE_DOUBTFUL && use != USE_VERB && use != USE_UNKNOWN;
     return invites_click && is_compound(&page->links[index]) ? USE_COMPOUND : use;
 }
 

@@ -7,8 +7,12 @@
 enum {
     PAGES_PER_TAB = 2, /* one in it, and one fetched ahead */
     MAX_WARNINGS = 20,
-    COLLAPSE_SIZE = 256, /* bytes by which a page must have shrunk to be doubted; or else by a tenth */
+    MAX_FRAME_TEXT = 600, /* characters of a page that is no more than its menus */
+    COLLAPSE_SIZE = 256,  /* bytes by which a page must have shrunk to be doubted; or else by a tenth */
 };
+
+#define BLANK_CAUSE "its scripts left it blank"
+#define STREAM_CAUSE "it seems to get its data through a WebSocket or an event stream, which is never opened"
 
 static bool render_check(void *hook_context, struct page *page, struct job *job, void (*done)(struct job *));
 
@@ -109,6 +113,12 @@ static struct reason shortfall_of(struct render_job *render_job)
     if (render_job->refusal.len && (render_job->is_refusal_telling || render_job->rendering.is_blank))
         return (struct reason){REASON_REQUEST_REFUSED,
                                arena_str(&page->arena, buf_str(&render_job->refusal))};
+    if (render_job->defect.len)
+        return (struct reason){REASON_UNEXPLORED, arena_str(&page->arena, buf_str(&render_job->defect))};
+    if (render_job->rendering.awaits_stream)
+        return REASON_OF(REASON_UNEXPLORED, STREAM_CAUSE);
+    if (render_job->rendering.is_blank && render_job->rendering.is_shell)
+        return REASON_OF(REASON_UNEXPLORED, BLANK_CAUSE);
     if (render_job->rendering.unused.len)
         return (struct reason){
             REASON_UNEXPLORED,
@@ -163,12 +173,14 @@ static const char *explain_shrinking(const struct render_job *render_job)
     if (render_job->lacks_site_data)
         return "a request to another origin of its site failed";
     if (rendering->is_blank)
-        return "its scripts left it blank";
+        return BLANK_CAUSE;
     /* Some pages always show the signs below, so a small loss is taken for an edit. */
     if (2 * (render_job->params.copy_size - rendering->html.len) < rendering->text_length)
         return NULL;
     if (render_job->met_error)
         return "its site answered one of its requests with an error";
+    if (render_job->met_void && rendering->text_length <= MAX_FRAME_TEXT)
+        return "its site answered one of its requests with nothing";
     if (render_job->is_refusal_telling)
         return "one of its requests was not sent";
     return rendering->looks_unfinished ? "its scripts failed or did not finish it" : NULL;
@@ -207,7 +219,7 @@ static void render_again(struct render_job *render_job)
     render_job->rendering.is_patient = true;
     render_job->rendering.html.len = render_job->rendering.unused.len = render_job->defect.len = 0;
     render_job->request_count = 0;
-    render_job->lacks_site_data = render_job->met_error = false;
+    render_job->lacks_site_data = render_job->met_error = render_job->met_void = false;
     subrequests_release(&render_job->answers);
     renderer_submit(render_job->context->renderer, &render_job->rendering);
 }

@@ -45,6 +45,7 @@ struct render_job {
     struct buf defect;         /* the first request that failed, and why */
     bool lacks_site_data;      /* a request to any origin of its site has failed */
     bool met_error;            /* its site has answered one with an error */
+    bool met_void;             /* or with nothing */
     subrequest_list answers;
     size_t answer_memory;
     VEC(struct side_exchange) exchanges;

@@ -1,6 +1,6 @@
 /* A request of a page in the browser: admitted, sent, answered, and kept for the WARC. */
 #include "extract/extract.h"
-#include "keywords/secrets.h"
+#include "fetch/browser/tokens.h"
 #include "model/media.h"
 #include "render/render_private.h"
 
@@ -198,6 +198,8 @@ static void answered(struct internal_request *internal)
     struct render_job *render_job = render_job_of(sub->askers.items[0]);
     *context->crawl.quota_used += page->content->size;
     load(page);
+    if (context->crawl.network->settings->has_credentials && !sub->is_shared)
+        tokens_mask_received(buf_str(&page->content->memory), sub->admission.effect == EFFECT_RENEWS_TOKEN);
     if (sub->admission.effect == EFFECT_RENEWS_TOKEN) {
         if (render_job)
             render_job->rendering.wants_storage = true;
@@ -276,16 +278,6 @@ static struct request copy_request(struct arena *arena, const struct request *re
     return copy;
 }
 
-/* Wherever a script keeps its token, this is where it shows. */
-static void mask_sent_tokens(const struct request *request)
-{
-    VEC_EACH (header, &request->headers) {
-        str token = str_skip(header->value, str_find_last(header->value, ' ') + 1); /* STR_NONE + 1 is 0 */
-        if ((name_means_login(header->name) || name_is_key(header->name)) && mask_suits_token(token))
-            mask_release(mask_hold(token, true));
-    }
-}
-
 static struct subrequest *subrequest_new(struct render_job *render_job, struct page_request *asker)
 {
     struct render_context *context = render_job->context;
@@ -306,7 +298,8 @@ static struct subrequest *subrequest_new(struct render_job *render_job, struct p
     sub->internal.page.call.anonymous = page_call->anonymous;
     sub->internal.page.call.public_only = page_call->response.from_public_address;
     if (context->crawl.network->settings->has_credentials)
-        mask_sent_tokens(&asker->request);
+        VEC_EACH (header, &asker->request.headers)
+            tokens_mask_sent(header->name, header->value);
     VEC_PUSH_IN(&sub->arena, &sub->askers, asker);
     list_append(&context->subrequests, &sub->node);
     return sub;

@@ -253,6 +253,10 @@ app.innerHTML = '<h1>Chores</h1><ul>'
     + `<button aria-expanded=false ${hit("k")}>Publish</button>`
     + ["Show and mark read", "Read & archive", "View, then nudge", "Anzeigen und quittieren", "Next (marks as seen)",
        "Mark seen and show more", "Show details"].map((words, n) => `<button ${hit(n < 6 ? n : "s")}>${words}</button>`)
+    + `<nav>${["Publish", "Approve all", "Log out"].map(words => `<button ${hit("t")}>${words}</button>`)}</nav>`
+    + `<table>${[1, 2, 3].map(n => `<tr><td><button ${hit("u")}>Nudge</button><td>Task ${n}<td>`
+        + `<button ${hit("v")} aria-label="More actions"></button><button ${hit("w")} title="View and claim"></button>`
+        + `<a href="#tasks/${n}/delete">Task ${n}</a>`).join("")}</table>`
     + `<button title="Show and star" ${hit("l")}>Show</button>`;
 for (const name of ["", "&operationName=Bump"])
     fetch(`/x/p?extensions={"persistedQuery":{"sha256Hash":"1a"}}${name}`);
@@ -260,6 +264,7 @@ for (const name of ["query", "q"])
     fetch(`/x/m?${name}=${encodeURIComponent("mutation { a }")}`);
 for (const path of ["/x/3/delete", "/x/3/toggle", "/x/3?_method=DELETE", "/x/api?action=remove&id=3", "/x/logout"])
     fetch(path);
+onhashchange = () => location.hash && fetch("/x/y");
 navigator.sendBeacon("/x/n");
 new Worker(URL.createObjectURL(new Blob([`fetch("${origin}/x/o", {method: "POST"})`])));"""
 
@@ -321,8 +326,8 @@ def test_a_frame_whose_data_on_another_origin_fails_does_not_replace_its_copy(ha
 
 
 @real
-@pytest.mark.parametrize("answer", [as_json({"errors": ["busy"]}), as_json({}, 400), as_json(None)],
-                         ids=["reported", "refused", "thrown"])
+@pytest.mark.parametrize("answer", [as_json({"errors": ["busy"]}), as_json({}, 400), as_json(None),
+                                    as_json({"data": None})], ids=["reported", "refused", "thrown", "void"])
 def test_a_frame_without_its_data_replaces_its_copy_only_if_that_is_accepted(hallpass, serve, chromium, answer):
     site = application(serve, """app.textContent = "Desk";
         fetch("/data").then(answer => answer.json()).then(data => app.append(data.text ?? ""))""")
@@ -333,6 +338,15 @@ def test_a_frame_without_its_data_replaces_its_copy_only_if_that_is_accepted(hal
     if answer.status == 400:
         result = hallpass.crawl(site.url(), "--accept-changes", *chromium[1:], timeout=240)
         assert "the whole text" not in result.file(site.url()).read_text()
+
+
+@real
+def test_a_list_that_was_emptied_replaces_its_copy(hallpass, serve, chromium):
+    site = application(serve, """app.innerHTML = "<h1>Notes</h1>";
+        fetch("/data").then(answer => answer.json()).then(data => app.append(...data.notes))""")
+    for site.routes["/data"] in (as_json({"notes": ["an old note "] * 40}), as_json({"notes": []})):
+        result = hallpass.crawl(site.url(), *chromium[1:], timeout=240)
+    assert (result.code, result.holds("an old note")) == (0, False)
 
 
 # As Apollo's client does, it sends an operation's text only if the server does not know its hash.

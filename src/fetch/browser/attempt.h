@@ -28,7 +28,8 @@ struct login_attempt {
     bool forbids_sockets;
 
     /* traffic.c */
-    json_t *loads; /* the ids of the requests under way, as keys */
+    json_t *loads;                           /* the ids of the requests under way, as keys */
+    char password_request[DEVTOOLS_ID_SIZE]; /* the id of the last one that carried the password */
     bool start_redirects;
     bool answered_site, answered_proxy;
 

@@ -1,110 +1,41 @@
-// Uses a page as a reader does: scrolls it, and works its pagers, tabs, "more" buttons and rows. What a control's
-// words mean is for render/controls.c to say. The generator yields an outline of controls, and is given a letter for
-// each; or it yields true, and goes on when the page is at rest again.
-(copy, moves) => {
+// Uses a page as a reader does: scrolls it, and works its pagers, tabs, "more" buttons and rows. The generator yields
+// what controls.js does; or it yields true, and goes on when the page is at rest again.
+(copy, moves, finder) => {
     "use strict";
+    const {USES, find, findAll, textOf, missed} = finder;
     const MAX_STEPS = 200; // that show more of one page: an endless feed ends here
     const MAX_MONTHS = 12; // a calendar has no last page
     const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5;
-    const [ACTION, NEXT, ARROW, MORE, READS, VERB, COMPOUND, UNKNOWN] = "an>mrvc?";
-    const BUTTON = `button, [role=button], [role=tab], [role=link], input[type=button], a:not([href]), a[href=""],
-        a[href="#"], a[href^="javascript:" i]`;
-    const ROW = "tr, li, article, [role=row], [role=listitem], [onclick]";
-    const INERT = `:disabled, [aria-disabled=true], .disabled, [inert], [aria-haspopup]:not([aria-haspopup=false]),
-        [role=switch], [role*=checkbox], [role*=radio], [aria-checked], [aria-pressed],
-        [contenteditable=true], label, select, a[href]:not(${BUTTON})`;
-    const FRAME = "header, footer, form, [role=banner], [role=toolbar], [class*=menu i], [class*=dropdown i]";
+    const {NEXT, ARROW, MORE, READS, BACK, COMPOUND, UNKNOWN} = USES;
+    const FRAME = "header, footer, form, thead, [role=banner], [role=toolbar], [class*=menu i], [class*=dropdown i]";
     const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
-
-    // "Page 1 of 2" or "1-25 of 30"
-    const COUNTER = /^((p[aá]g|seite|стр)\D{0,8}\d+|\D{0,12}\d+ ?[-–] ?\d+)(\D{0,6}\p{L}\D{0,6}| ?\/ ?)\d+\D{0,12}$/iu;
     const CALENDAR = "[class*=calendar i], [class*=datepicker i], [class*=date-picker i]";
 
     const closed = new Set(); // popups whose controls are choices and commands
     const unfolded = [];
-    const verdicts = new Map(); // by a control's outline
+    const unfoldedDetails = new WeakSet();
     const used = new Set(); // the names of controls
     const unused = new Set(); // in words
+    const lost = new Set(); // the names of rows that went away before their turn
+    const fragments = new Set();
     let steps = 0, rowCount = 0, buttonCount = 0;
 
-    // --- Finding controls. ---
-
-    const findAll = (root = document) => [...root.querySelectorAll("*")]
-        .flatMap(each => each.shadowRoot instanceof ShadowRoot ? [each, ...findAll(each.shadowRoot)] : each);
-    const textOf = element => (element.textContent || element.value || "").replace(/\s+/g, " ").trim();
-    const escape = text => text.slice(0, 200).replace(/[&<"]/g, character => `&#${character.charCodeAt(0)};`);
-    const showsHand = element => element instanceof Element && getComputedStyle(element).cursor === "pointer";
-    const shapeOf = element => element && `${element.localName} ${element.classList[0]}`;
-
-    // One of several alike that invite a click, and lead nowhere by a link of their own.
-    function isRow(element) {
-        const isRepeated = element.matches(ROW)
-            || [element.previousElementSibling, element.nextElementSibling].map(shapeOf).includes(shapeOf(element));
-        return isRepeated && (element.onclick || showsHand(element) && !showsHand(element.parentElement))
-            && !element.closest(`${BUTTON}, thead`) && cellOf(element);
-    }
-
-    // Where a reader would click a row: on its first words that are no control of their own.
-    const cellOf = row => [row, ...row.querySelectorAll("*")].find(each => !each.closest(`a, ${BUTTON}, ${INERT}`)
-        && [...each.childNodes].some(node => node instanceof Text && node.data.trim()));
-
-    function kindOf(element) {
-        if (!(element instanceof HTMLElement) || element instanceof HTMLFormElement)
-            return;
-        if (element.matches(BUTTON))
-            return element.form && element.type !== "button" ? undefined : element.role === "tab" ? "tab" : "button";
-        if (isRow(element))
-            return "row";
-        const isWords = !element.children.length && element.textContent.length < 40 && element.textContent.trim();
-        return isWords && (element.onclick || showsHand(element) && !showsHand(element.parentElement))
-            && !element.closest(BUTTON) ? "button" : undefined;
-    }
-
-    // A button with a nameless icon leads on if it ends a counter of pages, alone or after the one that leads back.
-    function followsCounter(element) {
-        const before = element.previousElementSibling;
-        const counter = before?.matches(BUTTON) ? before.previousElementSibling : before;
-        return !textOf(element) && !element.title && !element.nextElementSibling?.matches(BUTTON)
-            && !element.parentElement?.closest(ROW) && counter && COUNTER.test(textOf(counter));
-    }
-
-    // An anchor that says all that the control does. A row's address is a record's, and a button's is a command's.
-    function outlineOf(element, kind) {
-        const parts = kind === "row" ? [...new Set([element, cellOf(element)])]
-            : [element, ...element.querySelectorAll("*")].slice(0, 4);
-        const attribute = names => escape(parts.flatMap(part => names.map(name => part.getAttribute(name) ?? ""))
-            .join(" ").trim());
-        const text = escape(textOf(kind === "row" ? cellOf(element) : element));
-        const caption = attribute(["aria-label", "alt"]) || (followsCounter(element) ? "Next" : "");
-        const wrapper = kind === "button" && element.parentElement?.children.length === 1 && element.parentElement;
-        return `title="${attribute(["title"])}" aria-label="${caption}" class="${
-            attribute(kind === "row" ? [] : ["rel", "data-icon", "data-testid", "shape", "class"])} ${
-            escape(wrapper?.getAttribute?.("class") ?? "")}">${text}</a>`.toWellFormed();
-    }
-
-    const nameOf = ({element, kind, outline}) => kind + (textOf(element) || outline);
-
     function* findControls() {
-        const controls = findAll().map(element => ({element, kind: kindOf(element)}))
-            .filter(({element, kind}) => kind && !element.closest(INERT) && element.checkVisibility())
-            .filter(({element}) => ![...closed].some(popup => popup.contains(element)))
-            .map(control => ({...control, outline: outlineOf(control.element, control.kind)}));
-        if (controls.some(({outline}) => !verdicts.has(outline))) {
-            const letters = yield controls.map(({kind, outline}, index) =>
-                `<p><a href="/${kind === "button" ? "x?id=" : "item/"}${index + 1}" ${outline}`).join("");
-            controls.forEach(({outline}, index) => verdicts.set(outline, letters[index] ?? ACTION));
-        }
-        return controls.map(control => ({...control, use: verdicts.get(control.outline), name: nameOf(control)}))
-            .filter(({use, kind, element}) => use !== ACTION
-                && (use !== VERB || kind === "tab" || element.matches("tr, [role=row]")));
+        const controls = yield* find(element => ![...closed].some(popup => popup.contains(element)));
+        for (const {element} of controls.filter(({kind}) => kind === "fragment"))
+            fragments.add(element.href);
+        return controls.filter(({kind}) => kind !== "fragment");
     }
-
-    // --- Using them. ---
 
     function press(element) {
         for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
             element.dispatchEvent(new PointerEvent(type, {bubbles: true, composed: true, cancelable: true}));
         element.click();
+    }
+
+    function wantsDoubleClick(cell) {
+        const row = cell.closest("tr, [role=row]") ?? cell.closest("li, article, [role=listitem]") ?? cell;
+        return [row, row.parentElement, row.closest("table")].some(each => each && moves.listens(each, "dblclick"));
     }
 
     function mayStep(what) {
@@ -122,6 +53,11 @@
             const target = popup.contains(document.activeElement) ? document.activeElement : popup;
             for (const type of ["keydown", "keyup"])
                 target.dispatchEvent(new KeyboardEvent(type, {key: "Escape", keyCode: 27, bubbles: true}));
+            // The browser closes it for a real key only, and tells of that with its next frame.
+            if (popup instanceof HTMLDialogElement && popup.open) {
+                popup.close();
+                popup.dispatchEvent(new Event("close"));
+            }
         }
         if (popups.length)
             yield true;
@@ -135,12 +71,14 @@
         if (element.ariaExpanded === "false")
             unfolded.push(element);
         press(element);
+        if (words && moves.count === before && wantsDoubleClick(element))
+            element.dispatchEvent(new MouseEvent("dblclick", {bubbles: true, composed: true, detail: 2}));
         // A router may draw the next page although its address was refused. A refused fragment tells it nothing.
         if (moves.count === before || moves.usedHistory || !element.isConnected)
             yield true;
         const hasMoved = moves.count !== before;
         if (hasMoved && !element.isConnected) {
-            moves.announceReturn();
+            moves.goTo(location.href);
             yield true;
         }
         moves.words = undefined;
@@ -150,26 +88,63 @@
             && (element.isConnected || textOf(layer).length < document.body.innerText.length / 2));
         if (unfolded.at(-1) === element)
             copy.hideDropdown(element);
-        const showedMore = copy.extend(popups);
+        const showedMore = copy.extend(popups, words !== undefined);
+        const isModal = layer => closed.has(layer) && layer.matches("dialog, [role=dialog]");
+        if (words && !showedMore && copy.findLayers().some(isModal))
+            unused.add("the rows under a dialog that stays open");
         yield* close(reads ? [] : popups);
         return showedMore;
     }
 
-    const isUnusedRow = control => control.kind === "row" && !used.has(control.name);
+    function mayOpenRow() {
+        if (rowCount >= MAX_ROWS)
+            unused.add(`the rows after ${MAX_ROWS}`);
+        return rowCount++ < MAX_ROWS;
+    }
 
-    function* openRows() {
-        for (let rows = [], row; ;) {
-            if (!rows[0]?.element.isConnected)
-                rows = (yield* findControls()).filter(isUnusedRow);
-            if (!(row = rows.shift()))
-                return;
-            if (rowCount++ >= MAX_ROWS)
-                return void unused.add(`the rows after ${MAX_ROWS}`);
-            used.add(row.name);
-            const cell = cellOf(row.element) ?? row.element;
-            yield* use(cell, {words: cell.textContent.trim()});
-            if (!row.element.isConnected)
-                yield* returnToPage();
+    // Brings back the list that has any of these rows, and gives its controls. A record may have taken its place, and
+    // an application that was taken back to its list starts at the first page.
+    function* returnToList(names, isReplaced) {
+        let controls = yield* findControls();
+        const isBack = () => controls.some(({name}) => names.has(name));
+        if (isReplaced && !isBack()) {
+            const back = controls.find(({kind, use}) => kind === "button" && use === BACK);
+            back ? press(back.element) : moves.goTo(location.href);
+            yield true;
+            controls = yield* findControls();
+        }
+        for (let number = 1, pager; number < pageNumber && !isBack() && (pager = findPager(controls, number++));) {
+            press(pager.element);
+            yield true;
+            controls = yield* findControls();
+        }
+        return controls;
+    }
+
+    // The rows that a row shows come before the next one of its own list, which `outer` names.
+    function* openRows(outer = new Set()) {
+        const isDue = ({kind, name}) => kind === "row" && !used.has(name) && !outer.has(name);
+        for (let controls; (controls = yield* findControls()).some(isDue);) {
+            const names = new Set(controls.filter(isDue).map(({name}) => name));
+            for (const name of names) {
+                const named = () => controls.find(each => each.name === name && each.element.isConnected);
+                if (!named())
+                    controls = yield* findControls();
+                const row = named();
+                if (!row) {
+                    lost.add(name);
+                    continue;
+                }
+                if (!mayOpenRow())
+                    return;
+                used.add(name);
+                const showedMore = yield* use(row.target, {words: row.words});
+                used.add(row.readName()); // it may have unfolded
+                if (showedMore)
+                    yield* openRows(new Set([...outer, ...names]));
+                if (!row.element.isConnected)
+                    controls = yield* returnToList(names, showedMore);
+            }
         }
     }
 
@@ -195,8 +170,40 @@
         }
     }
 
+    // A feed loads more each time that its end comes into view.
+    function* showEnds() {
+        while (moves.watchesView() && mayStep("a feed")) {
+            moves.hasChanged();
+            for (const isInView of [false, true]) {
+                moves.reportView(isInView);
+                yield true;
+            }
+            if (!moves.hasChanged() || !copy.extend())
+                return;
+            yield* openRows();
+        }
+    }
+
+    const findFolded = () => [...document.querySelectorAll("details:not([open])")]
+        .filter(each => moves.listens(each, "toggle") && !unfoldedDetails.has(each));
+
+    // Only a script that hears of it can add to them.
+    function* openDetails() {
+        for (const details of findFolded()) {
+            if (!mayOpenRow())
+                return;
+            unfoldedDetails.add(details);
+            details.open = true;
+            yield true;
+            copy.extend();
+            details.open = false;
+        }
+    }
+
     function* readAll() {
         yield* openRows();
+        yield* openDetails();
+        yield* showEnds();
         const scrolls = box => box.scrollHeight > box.clientHeight + 1 && box.clientHeight > 50
             && (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box).overflowY));
         for (const box of moves.watchesScrolling() ? findAll().filter(scrolls) : []) {
@@ -217,18 +224,6 @@
     }
 
     let pageNumber = 1;
-
-    // An application that was taken back to its list starts at the first page.
-    function* returnToPage() {
-        for (let number = 1; number < pageNumber; number++) {
-            const controls = yield* findControls();
-            const pager = controls.some(isUnusedRow) ? undefined : findPager(controls, number);
-            if (!pager)
-                return;
-            press(pager.element);
-            yield true;
-        }
-    }
 
     function* turnPages() {
         pageNumber = 1;
@@ -265,6 +260,37 @@
         }
     }
 
+    // An entry of the navigation may put another list in the place of this one, so it comes last.
+    function* openPlaces() {
+        const isDue = ({kind, name}) => kind === "place" && !used.has(name);
+        for (let places = [], place; ;) {
+            if (!places[0]?.element.isConnected)
+                places = (yield* findControls()).filter(isDue);
+            if (!(place = places.shift()) || !mayOpenRow())
+                return;
+            used.add(place.name);
+            if (yield* use(place.target, {words: place.words}))
+                yield* turnPages();
+        }
+    }
+
+    // They are set and not clicked, so only the router answers.
+    function* openFragments() {
+        const start = location.href;
+        for (const address of fragments) {
+            if (!mayOpenRow())
+                break;
+            moves.goTo(address);
+            yield true;
+            if (copy.extend([], true))
+                yield* turnPages();
+        }
+        if (location.href !== start) {
+            moves.goTo(start);
+            yield true;
+        }
+    }
+
     // The next page that the tab moves to must find the application's menus as a new load would.
     function* foldParts() {
         const open = unfolded.filter(element => element.isConnected && element.ariaExpanded === "true");
@@ -273,9 +299,19 @@
             yield true;
     }
 
+    // A fault ends the exploring, and not the page.
+    function* exploreOrTell() {
+        try {
+            yield* explore();
+        } catch (error) {
+            unused.add(`whatever came after "${error}"`);
+        }
+    }
+
     function* explore() {
         const first = yield* findControls();
-        if (!first.length && !moves.watchesScrolling())
+        if (!first.length && !fragments.size && !findFolded().length && !moves.watchesView()
+            && !moves.watchesScrolling())
             return;
         for (const {element, kind, use, name} of first) {
             if (kind === "tab" && element.ariaSelected === "true")
@@ -285,12 +321,17 @@
         }
         yield* turnPages();
         yield* openParts();
+        yield* openPlaces();
+        yield* openFragments();
         yield* foldParts();
+        const lostCount = [...lost].filter(name => !used.has(name)).length;
+        if (lostCount)
+            unused.add(`${lostCount} of the rows, which a click took away`);
     }
 
     return {
-        steps: explore(),
-        describeUnused: isDone => [...isDone ? [] : ["whatever the time did not allow"], ...unused]
+        steps: exploreOrTell(),
+        describeUnused: isDone => [...isDone ? [] : ["whatever the time did not allow"], ...unused, ...missed]
             .slice(0, MAX_NAMED).join(", ").toWellFormed(),
     };
 }

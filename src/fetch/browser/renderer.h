@@ -49,7 +49,7 @@ struct rendering {
     /* Asked when the page begins to run. Scripts may read the cookies that are not HttpOnly. */
     struct jar *(*jar)(struct rendering *rendering);
     struct web_storage (*storage)(struct rendering *rendering); /* asked then too */
-    /* Appends a letter for each anchor of `outline`, as explore.js asks. NULL leaves the page unexplored. */
+    /* Appends a letter for each anchor of `outline`, as controls.js asks. NULL leaves the page unexplored. */
     void (*judge_controls)(struct rendering *rendering, str outline, struct buf *verdicts);
     /* Images, fonts, media, event streams and pings are refused without asking. */
     void (*request)(struct page_request *request);
@@ -67,6 +67,7 @@ struct rendering {
     size_t text_length;      /* known if it `is_patient` */
     bool looks_unfinished;   /* likewise: a script has failed, or the page shows that it waits */
     bool is_blank;           /* it has no text */
+    bool awaits_stream;      /* it seems to get its data through a WebSocket or an event stream */
     bool was_used;           /* a move or a click has shaped it */
 
     /* The renderer's. */

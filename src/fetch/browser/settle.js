@@ -1,7 +1,7 @@
 // Runs in every document of the rendering browser before the page's own scripts. It tells when the page has
 // nothing left to do, and stands in for what a tab that is never drawn would not do. tab.c watches the network.
-// It is given the functions of snapshot.js and explore.js.
-(takeSnapshot, startExploring) => {
+// It is given the functions of snapshot.js, controls.js and explore.js.
+(takeSnapshot, readControls, startExploring) => {
     "use strict";
     const PATIENCE = 3000; // for timers and changes, after the last new request
     const STEP_PATIENCE = 600; // the same, after a click or a scroll
@@ -10,6 +10,7 @@
     const LONG_QUIET = 500; // the same, where work may be going on out of sight
     const FRAME = 4;
     const LONG_TIMER = 100;
+    const MAX_PICTURE_SIZE = 1 << 20;
 
     const now = performance.now.bind(performance);
     const startTimer = setTimeout.bind(window);
@@ -116,32 +117,47 @@
         return running.length > 0;
     }
 
-    const reportingOnce = (Observer, describe) => class extends Observer {
+    // An observer hears of each target once, and again when `report` is called.
+    const reportingOnce = (Observer, describe, observers) => class extends Observer {
         #callback;
+        #fresh = new Set();
         #targets = new Set();
         constructor(callback, options) {
             super(() => {}, options);
             this.#callback = callback;
         }
+        #report(targets, state) {
+            const entries = targets.filter(each => this.#targets.has(each))
+                .map(each => describe(each, each.getBoundingClientRect(), state));
+            if (entries.length)
+                this.#callback(entries, this);
+        }
         observe(target) {
+            this.#fresh.add(target);
             this.#targets.add(target);
+            observers?.set(this, {
+                targets: this.#targets, report: state => later(() => this.#report([...this.#targets], state)),
+            });
             later(() => {
-                const entries = [...this.#targets].map(each => describe(each, each.getBoundingClientRect()));
-                this.#targets.clear();
-                if (entries.length)
-                    this.#callback(entries, this);
+                const fresh = [...this.#fresh];
+                this.#fresh.clear();
+                this.#report(fresh);
             }, FRAME);
         }
         unobserve(target) { this.#targets.delete(target); }
-        disconnect() { this.#targets.clear(); }
+        disconnect() {
+            this.#targets.clear();
+            observers?.delete(this);
+        }
     };
-    window.IntersectionObserver = reportingOnce(IntersectionObserver, (target, box) => {
-        const isIntersecting = target.getClientRects().length > 0;
+    const viewers = new Map();
+    window.IntersectionObserver = reportingOnce(IntersectionObserver, (target, box, isInView = true) => {
+        const isIntersecting = isInView && target.getClientRects().length > 0;
         return {
             target, time: now(), isIntersecting, intersectionRatio: Number(isIntersecting),
             boundingClientRect: box, intersectionRect: box, rootBounds: new DOMRect(0, 0, innerWidth, innerHeight),
         };
-    });
+    }, viewers);
     window.ResizeObserver = reportingOnce(ResizeObserver, (target, {width, height}) => {
         const size = [{inlineSize: width, blockSize: height}];
         return {target, contentRect: new DOMRect(0, 0, width, height), contentBoxSize: size, borderBoxSize: size};
@@ -177,9 +193,46 @@
         return pathname + (/^#(!\/?|\/)[^/?]/.test(hash) ? hash.split("?")[0] : "");
     }
 
+    wrap(window, "open", (original, self, [address]) => {
+        const url = address && URL.parse(address, document.baseURI);
+        if (exploration && /^https?:/.test(url?.protocol)) {
+            moves.count++;
+            destinations.set(url.href, destinations.get(url.href) ?? moves.words);
+        }
+        return null;
+    });
+
+    // A picture that a script has fetched, with its token, has no address beyond this page.
+    const pictures = new Map();
+    let unreadPictures = 0;
+    wrap(URL, "createObjectURL", (original, self, [blob]) => {
+        const address = original(blob);
+        if (blob.type?.startsWith("image/") && blob.size <= MAX_PICTURE_SIZE) {
+            const reader = new FileReader();
+            reader.onload = () => pictures.set(address, reader.result);
+            reader.onloadend = () => unreadPictures--;
+            reader.readAsDataURL(blob);
+            unreadPictures++;
+        }
+        return address;
+    });
+
+    // A page that opens a stream, and asks for nothing else, has its data from there.
+    let hasOpenedStream = false, hasAsked = false;
+    for (const name of ["WebSocket", "EventSource"])
+        window[name] = new Proxy(window[name], {
+            construct: (...args) => (hasOpenedStream = true, Reflect.construct(...args)),
+        });
+    notice(window, ["fetch"], () => { hasAsked = true; });
+    notice(XMLHttpRequest.prototype, ["send"], () => { hasAsked = true; });
+
     let watchesScrolling = false;
+    const listeners = Object.fromEntries(["click", "dblclick", "toggle", "hashchange", "popstate"]
+        .map(type => [type, new WeakSet()]));
     wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
         watchesScrolling ||= args[0] === "scroll";
+        if (Object.hasOwn(listeners, args[0]))
+            listeners[args[0]].add(self ?? window);
         return Reflect.apply(original, self, args);
     });
 
@@ -195,15 +248,24 @@
         count: 0, // of its tries to go elsewhere
         words: undefined, // of the row that is being clicked
         usedHistory: false,
+        listens: (target, type) => listeners[type].has(target) || Boolean(target[`on${type}`]),
         watchesScrolling: () => watchesScrolling || window.onscroll || document.onscroll
             || [...document.querySelectorAll("*")].some(element => element.onscroll),
+        watchesView: () => [...viewers.values()].some(({targets}) => [...targets].some(each => each.isConnected)),
+        reportView: isInView => viewers.forEach(({report}) => report(isInView)),
         // Since this was last asked.
         hasChanged: () => [lastChange >= changeSeenAt, changeSeenAt = now()][0],
-        announceReturn: () => announceAddress(location.href),
+        // The same address tells a router to draw its page again.
+        goTo(address) {
+            const oldURL = location.href;
+            if (address !== oldURL)
+                replaceState(null, "", address);
+            announceAddress(oldURL);
+        },
     };
 
     function isBusy(since, lastCheck) {
-        if (document.readyState !== "complete")
+        if (document.readyState !== "complete" || unreadPictures)
             return true;
         // Frameworks work in slices, by messages, and change the page at the end. That is no endless animation.
         if (now() > deadline + QUIET)
@@ -271,21 +333,23 @@
     for (const type of ["error", "unhandledrejection"])
         addEventListener(type, () => { hasThrown = true; });
 
-    function looksUnfinished() {
+    function showsWaiting() {
         const WAITING = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
             [class*=spinner i], [class*=skeleton i], [class*=loading i]`;
-        return hasThrown || document.querySelector("main, [role=main]")?.innerText.trim() === ""
+        return document.querySelector("main, [role=main]")?.innerText.trim() === ""
             || [...document.querySelectorAll(WAITING)].some(element => element.checkVisibility())
             || /^(.{1,30}(\.\.\.|…)|loading)$/im.test(document.body?.innerText);
     }
 
     function takeFirstCopy() {
-        copy ??= takeSnapshot();
+        copy ??= takeSnapshot(pictures);
         arrival ??= {
             isBlank: !hasText(),
+            awaitsStream: hasOpenedStream && (!hasAsked || showsWaiting()),
             redirect: hasText() ? undefined : [...destinations.keys()].at(-1),
             address: pageOf(location.href) !== pageOf(firstAddress) && isShell ? location.href : undefined,
-            signs: isPatient && {looksUnfinished: looksUnfinished(), textLength: document.body?.innerText.length},
+            signs: isPatient
+                && {looksUnfinished: hasThrown || showsWaiting(), textLength: document.body?.innerText.length},
         };
     }
 
@@ -296,7 +360,7 @@
         if (outline && !verdicts)
             return outline;
         takeFirstCopy();
-        exploration ??= startExploring(copy, moves);
+        exploration ??= startExploring(copy, moves, readControls(moves));
         const step = exploration.steps.next(verdicts);
         outline = typeof step.value === "string" ? step.value : undefined;
         isExplored = step.done;
@@ -324,7 +388,7 @@
         if (!livesOn)
             leave();
         return {html, unused, isExtended: copy.isExtended(), ...arrival.signs,
-            isBlank: arrival.isBlank && !arrival.redirect,
+            isBlank: arrival.isBlank && !arrival.redirect, awaitsStream: arrival.awaitsStream,
             words: livesOn ? copy.words() : ""};
     }
 
@@ -334,6 +398,8 @@
         copy = exploration = arrival = outline = undefined;
         destinations.clear();
         delay = 0;
+        hasOpenedStream &&= !hasAsked;
+        hasAsked = false;
         replaceState(null, "", firstAddress = address);
         scrollTo(0, 0);
         announceAddress(oldURL);

@@ -1,5 +1,6 @@
 // Makes a copy of the page that shows the same without scripts, and can add to it what the page shows later.
-() => {
+// `pictures` has a data: address for each blob: address of a picture.
+pictures => {
     "use strict";
     const served = performance.getEntriesByType("navigation")[0].name.split("#")[0];
     const LIVE = `script:not([type="application/ld+json" i]), noscript, link[rel~=modulepreload i],
@@ -7,6 +8,7 @@
         meta[http-equiv^=content-security-policy i]`;
     const COUNTER = "nav, button, [class*=pagin i]"; // where "2 of 5" replaces "1 of 5"
     const ROW = "tr, li, article, [role=row], [role=listitem], [role=article]";
+    const POPUP = "[data-hallpass-popup]";
     const DIALOG = "[role=dialog], [role=alertdialog], dialog";
     // Without scripts a popup could never be closed, so it is shown after the page and not over it.
     const POPUP_STYLE = `[data-hallpass-popup], [data-hallpass-popup] :is(div, section, aside, dialog) {
@@ -14,9 +16,19 @@
         [data-hallpass-popup=dropdown] { display: none !important }
         html, body { overflow: visible !important }`;
 
+    const MAX_PIXELS = 1 << 22, MAX_NAME = 1000;
+    let keepsDrawings = true; // only the first copy, since each step makes another
+
     const rulesOf = sheet => [...sheet.cssRules].map(rule => rule.cssText).join("\n").replaceAll("</", "<\\/");
     const create = (near, name, properties) =>
         Object.assign((near.ownerDocument ?? near).createElement(name), properties);
+
+    function keepDrawing(canvas, copy) {
+        try {
+            if (keepsDrawings && canvas.width * canvas.height <= MAX_PIXELS)
+                copy.style.background = `url("${canvas.toDataURL("image/webp", 0.9)}") 0 0 / 100% 100%`;
+        } catch { /* it shows something of another origin's */ }
+    }
 
     // What scripts set as properties, which HTML would not show.
     function keepState(element, copy) {
@@ -31,6 +43,24 @@
             copy.setAttribute("value", element.value);
         else if (element instanceof HTMLTextAreaElement)
             copy.textContent = element.value;
+    }
+
+    // A frame that a script has written, as a mail's body often is, has no address to be fetched from.
+    function keepWrittenFrame(frame, copy) {
+        const inner = /^https?:/.test(frame.src) || frame.srcdoc ? undefined : frame.contentDocument;
+        if (!inner?.body?.textContent.trim())
+            return;
+        const place = create(copy.ownerDocument, "div");
+        place.append(...[...inner.body.childNodes].map(node => copy.ownerDocument.importNode(node, true)));
+        place.querySelectorAll(`${LIVE}, style, link, base, meta`).forEach(each => each.remove());
+        place.querySelectorAll("*").forEach(removeHandlers);
+        copy.replaceWith(place);
+    }
+
+    function removeHandlers(element) {
+        for (const name of Element.prototype.getAttributeNames.call(element))
+            if (name.startsWith("on") && name in HTMLElement.prototype)
+                element.removeAttribute(name);
     }
 
     // A route in the fragment gets its whole address, unless it only names a place on this page: #/intro?id=setup.
@@ -55,12 +85,16 @@
         const copies = rootCopy.querySelectorAll("*");
         root.querySelectorAll("*").forEach((element, index) => {
             const copy = copies[index];
-            for (const name of Element.prototype.getAttributeNames.call(copy))
-                if (name.startsWith("on") && name in HTMLElement.prototype)
-                    copy.removeAttribute(name);
+            removeHandlers(copy);
+            if (element instanceof HTMLIFrameElement && element.checkVisibility())
+                keepWrittenFrame(element, copy);
             if (element instanceof HTMLAnchorElement && /^#[/!]/.test(element.hash))
                 spellOutRoute(element, copy);
             keepState(element, copy);
+            if (element instanceof HTMLCanvasElement)
+                keepDrawing(element, copy);
+            if (element instanceof HTMLImageElement && pictures.has(element.src))
+                copy.setAttribute("src", pictures.get(element.src));
             if (element.shadowRoot instanceof ShadowRoot)
                 copyShadowTree(element.shadowRoot, copy);
         });
@@ -108,8 +142,14 @@
         element.outerHTML.replace(/<(?:(?:a|input) [^>]*?((?:href|value)="[^"]*"))?[^>]*>/g, "$1").trim();
     const differInNumbers = (one, other) => wordsOf(one).replace(/\d+/g, "") === wordsOf(other).replace(/\d+/g, "");
 
-    // Rows go after the last of their kind. Any other part is looked into, or else goes after the one it replaced.
-    function merge(kept, shown) {
+    const ownWordsOf = element => [...inside(element).childNodes].filter(node => node instanceof Text)
+        .map(node => node.data).join("").replace(/[\d\s]+/g, "");
+    const holds = (element, selector) => element.matches(selector) || element.querySelector(selector);
+    const recorded = new Set(); // the words of the parts that addRecord() has taken
+
+    // Rows go after the last of their kind. Any other part is looked into, or else goes after the one it replaced, or
+    // into `record` if there is one.
+    function merge(kept, shown, record) {
         const old = [...inside(kept).children], all = [...inside(shown).children];
         const known = new Set(old.map(wordsOf));
         const fresh = all.filter(child => wordsOf(child) && !known.has(wordsOf(child)));
@@ -120,9 +160,16 @@
             const twin = old.filter(isAlike)[all.filter(isAlike).indexOf(child)];
             const isRow = child.matches(ROW) || fresh.filter(isAlike).length > 2
                 || (child.hasAttribute("class") || child.hasAttribute("style")) && old.filter(isAlike).length > 2;
-            if (twin && !isRow && inside(child).children.length && inside(twin).children.length) {
-                added += merge(twin, child);
-            } else if (isRow || !twin || !child.closest(COUNTER) || !differInNumbers(child, twin)) {
+            if (recorded.has(wordsOf(child)) && (!record || holds(child, POPUP)))
+                continue;
+            if (twin && !isRow && inside(child).children.length && inside(twin).children.length
+                && ownWordsOf(child) === ownWordsOf(twin) && !(record && child.matches(POPUP))) {
+                added += merge(twin, child, record);
+            } else if (!isRow && twin && child.closest(COUNTER) && differInNumbers(child, twin)) {
+                continue;
+            } else if (record && !child.matches(ROW)) {
+                record.push(child);
+            } else {
                 const copy = kept.ownerDocument.importNode(child, true);
                 (lastOfShape.get(shape) ?? old.at(-1))?.after(copy);
                 if (!old.length)
@@ -134,8 +181,44 @@
         return added;
     }
 
+    // What a row has shown stays together, at the end of the main text. A dialog would count as no part of that.
+    function addRecord(parts) {
+        if (parts.every(part => recorded.has(wordsOf(part))))
+            return false;
+        const section = create(body, "section");
+        parts.forEach(part => recorded.add(wordsOf(part)));
+        section.append(...parts);
+        for (const each of section.querySelectorAll(`${DIALOG}, aside, [class*=modal i], [class*=popup i]`)) {
+            const plain = create(body, "div");
+            plain.toggleAttribute("data-hallpass-popup", true);
+            plain.append(...each.childNodes);
+            each.replaceWith(plain);
+        }
+        (find(page, "main, [role=main]") ?? body).append(section);
+        return true;
+    }
+
+    // A row's words become its link. Where they cannot be found again, the link is hidden and says them.
+    function addLinks(places) {
+        const isFree = each => !each.closest('a[href]:not([href=""], [href="#"], [href^="javascript:" i])');
+        const cells = Map.groupBy([...body.querySelectorAll("*")].filter(each => each.textContent.length < MAX_NAME
+            && [...each.childNodes].some(node => node instanceof Text && node.data.trim())),
+        each => each.textContent.trim());
+        for (const [href, words] of places) {
+            const cell = cells.get(words)?.find(isFree);
+            if (cell?.closest("a")) {
+                cell.closest("a").href = href;
+            } else {
+                const link = create(body, "a", {href, hidden: !cell});
+                link.append(...cell ? cell.childNodes : [words ?? ""]);
+                (cell ?? body).append(link);
+            }
+        }
+    }
+
     const page = copyPage(findGreetings()), baseURI = document.baseURI;
     const head = find(page, "head"), body = find(page, "body") ?? page.documentElement;
+    keepsDrawings = false;
     let isExtended = false;
     return {
         findLayers,
@@ -149,10 +232,13 @@
                     each.setAttribute("data-hallpass-popup", "dropdown");
         },
 
-        // Tells whether the page showed anything new.
-        extend(popups = []) {
+        // Tells whether the page showed anything new. A popup with neither a dialog nor a heading lists choices.
+        extend(popups = [], isRecord = false) {
             const now = copyPage(popups);
-            if (!merge(body, find(now, "body") ?? now.documentElement))
+            const offersChoices = popups.length && !popups.some(popup => holds(popup, `${DIALOG}, h1, h2, h3, h4, h5`));
+            const record = isRecord && !offersChoices ? [] : undefined;
+            const added = merge(body, find(now, "body") ?? now.documentElement, record);
+            if (!(record && addRecord(record)) && !added)
                 return false;
             const styles = [...head.querySelectorAll("style")];
             for (const style of now.querySelectorAll("head style")) {
@@ -169,14 +255,9 @@
             // A script may have changed the address that relative links are read against.
             if (baseURI.split("#")[0] !== served && !find(page, "base[href]"))
                 head.prepend(create(head, "base", {href: baseURI}));
-            const rows = places.size ? [...body.querySelectorAll("*")].filter(each => !each.children.length) : [];
-            for (const [href, words] of places) {
-                const cell = words && rows.find(each => !each.closest("a") && each.textContent.trim() === words);
-                const link = create(body, "a", {href, hidden: !cell});
-                link.append(...cell ? cell.childNodes : []);
-                (cell || body).append(link);
-            }
-            if (find(page, "[data-hallpass-popup]"))
+            if (places.size)
+                addLinks(places);
+            if (find(page, POPUP))
                 head.append(create(head, "style", {textContent: POPUP_STYLE}));
             if (redirect && !find(page, "meta[http-equiv=refresh i]"))
                 head.append(create(head, "meta", {httpEquiv: "refresh", content: `0; url=${redirect}`}));

@@ -72,14 +72,28 @@ static void worker_started(struct login_attempt *attempt, const char *session)
     devtools_send(attempt->devtools, session, "Runtime.runIfWaitingForDebugger", NULL);
 }
 
+struct paused_worker {
+    struct devtools *devtools;
+    const char *session;
+};
+
+/* Only after the ban has run, since a worker takes this command ahead of a script that waits. */
+static void resume_worker(void *context, json_t *result)
+{
+    (void)result;
+    const struct paused_worker *worker = context;
+    devtools_send(worker->devtools, worker->session, "Debugger.disable", NULL);
+}
+
 /* Any earlier, a worker's globals are not ready, and touching them crashes the browser. */
 static void worker_paused(struct login_attempt *attempt, const char *session)
 {
     struct buf script = {0};
     add_ban(attempt, &script);
-    devtools_send(attempt->devtools, session, "Runtime.evaluate",
-                  json_pack("{so}", "expression", json_from_text(buf_str(&script))));
-    devtools_send(attempt->devtools, session, "Debugger.disable", NULL);
+    struct paused_worker *worker = ARENA_NEW(&attempt->arena, struct paused_worker);
+    *worker = (struct paused_worker){attempt->devtools, arena_cstr(&attempt->arena, str_of(session))};
+    devtools_call(attempt->devtools, session, "Runtime.evaluate",
+                  json_pack("{so}", "expression", json_from_text(buf_str(&script))), resume_worker, worker);
     buf_release(&script);
 }
 

@@ -1,8 +1,7 @@
 #include "fetch/browser/storage.h"
 
-#include "base/mask.h"
 #include "fetch/browser/scripts.h"
-#include "keywords/secrets.h"
+#include "fetch/browser/tokens.h"
 #include "model/login_view.h"
 
 static void mask_tokens(void *context, json_t *result)
@@ -11,9 +10,7 @@ static void mask_tokens(void *context, json_t *result)
     const json_t *items = json_object_get(devtools_value(result), "items");
     for (size_t i = 0; i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
-        str value = json_text_at(item, "value");
-        if (name_means_login(json_text_at(item, "name")) && mask_suits_token(value))
-            mask_release(mask_hold(value, true));
+        tokens_mask_stored(json_text_at(item, "name"), json_text_at(item, "value"));
     }
 }
 

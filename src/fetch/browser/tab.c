@@ -88,6 +88,7 @@ static void captured(void *context, json_t *result)
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
     buf_add(&tab->rendering->unused, json_text_at(snapshot, "unused"));
     tab->rendering->is_blank = json_true_at(snapshot, "isBlank");
+    tab->rendering->awaits_stream = json_true_at(snapshot, "awaitsStream");
     tab->rendering->was_used = tab->mover.has_moved || json_true_at(snapshot, "isExtended");
     tab->rendering->looks_unfinished = json_true_at(snapshot, "looksUnfinished");
     tab->rendering->text_length = (size_t)json_integer_value(json_object_get(snapshot, "textLength"));
@@ -300,8 +301,8 @@ static void attached(void *context, json_t *result)
             json_pack("{si si si sb}", "width", WINDOW_WIDTH, "height", WINDOW_HEIGHT, "deviceScaleFactor", 1,
                       "mobile", 0));
     command(tab, "Fetch.enable", NULL);
-    json_t *source =
-        json_sprintf("(%.*s)(%.*s, %.*s)", STR_ARG(SETTLE_JS), STR_ARG(SNAPSHOT_JS), STR_ARG(EXPLORE_JS));
+    json_t *source = json_sprintf("(%.*s)(%.*s, %.*s, %.*s)", STR_ARG(SETTLE_JS), STR_ARG(SNAPSHOT_JS),
+                                  STR_ARG(CONTROLS_JS), STR_ARG(EXPLORE_JS));
     devtools_call(tab->host->devtools, tab->session, "Page.addScriptToEvaluateOnNewDocument",
                   json_pack("{so}", "source", source), prepared, tab);
 }

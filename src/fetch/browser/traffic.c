@@ -5,6 +5,7 @@
 #include "base/codec.h"
 #include "base/file.h"
 #include "fetch/browser/attempt.h"
+#include "fetch/browser/tokens.h"
 
 enum {
     PREDICT_NEVER = 2
@@ -208,6 +209,10 @@ static void load_began(struct login_attempt *attempt, json_t *params, const stru
     (void)url;
     str from = json_text_at(json_object_get(params, "redirectResponse"), "url");
     attempt->start_redirects |= str_eq(from, attempt->start.href);
+    str password = secret_reveal(attempt->options->identity->password);
+    if (password.len &&
+        traffic_holds_password(json_text_at(json_object_get(params, "request"), "postData"), password))
+        devtools_copy_id(attempt->password_request, params, "requestId");
     /* A worker's script has no loader, and its end is reported to the worker. */
     if (str_is_one_of(json_text_at(params, "type"), "Document XHR Fetch Script") &&
         json_text_at(params, "loaderId").len)
@@ -218,6 +223,21 @@ static void load_ended(struct login_attempt *attempt, json_t *params, const stru
 {
     (void)url;
     json_object_del(attempt->loads, json_text_at(params, "requestId").ptr);
+}
+
+static void answer_arrived(void *context, json_t *result)
+{
+    (void)context;
+    tokens_mask_received(json_text_at(result, "body"), true);
+}
+
+/* The page may keep its token under any name, but the site's answer says what it is. */
+static void load_finished(struct login_attempt *attempt, json_t *params, const struct url *url)
+{
+    (void)url;
+    if (str_eq(json_text_at(params, "requestId"), str_of(attempt->password_request)))
+        devtools_call(attempt->devtools, attempt->session, "Network.getResponseBody",
+                      json_pack("{ss}", "requestId", attempt->password_request), answer_arrived, attempt);
 }
 
 /* The requests of the page before are never reported to have ended. */
@@ -238,6 +258,7 @@ void traffic_handle_event(struct login_attempt *attempt, str method, json_t *par
         {"Fetch.authRequired", challenged},
         {"Network.requestWillBeSent", load_began},
         {"Network.responseReceived Network.loadingFailed", load_ended},
+        {"Network.loadingFinished", load_finished},
         {"Page.frameNavigated", frame_navigated},
     };
     struct arena arena = {0};
