@@ -45,6 +45,7 @@ struct response {
     double latency;   /* milliseconds from the request to its first byte */
     bool from_public_address;
     header_list sent; /* the request's headers, Host first, without credentials, cookies and those of -H */
+    str storage;      /* of a rendered page: its web storage as JSON, with stand-ins for its tokens */
 };
 
 /* The first value of that name; a NULL `ptr` if there is none. */

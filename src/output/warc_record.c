@@ -2,9 +2,11 @@
 
 #include <assert.h>
 #include <isa-l/igzip_lib.h>
+#include <jansson.h>
 #include <openssl/evp.h>
 
 #include "base/codec.h"
+#include "base/mask.h"
 #include "output/digest.h"
 #include "output/http_head.h"
 #include "output/post_query.h"
@@ -209,6 +211,20 @@ static void add_request_field(struct buf *fields, const struct request *request)
     buf_add(fields, S("\r\n"));
 }
 
+/* ReplayWeb.page gives it to the page's scripts. */
+static void add_storage_field(struct buf *fields, str storage)
+{
+    struct buf masked = {0};
+    mask_text(&masked, storage, MASK_OPTION);
+    json_t *metadata = json_pack("{ss%}", "storage", masked.data, masked.len);
+    char *text = json_dumps(metadata, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (text && strlen(text) <= MAX_REQUEST_FIELD)
+        add_field(fields, S("WARC-JSON-Metadata"), str_of(text));
+    free(text);
+    json_decref(metadata);
+    buf_release(&masked);
+}
+
 bool recorder_add_exchange(struct recorder *recorder, const struct request *request,
                            const struct response *response, str content_type, str title, struct body *out,
                            struct error *error)
@@ -231,6 +247,8 @@ bool recorder_add_exchange(struct recorder *recorder, const struct request *requ
     }
     if (request->method)
         add_request_field(&recorder->fields, request);
+    if (response->storage.len)
+        add_storage_field(&recorder->fields, response->storage);
     http_head_of_response(&recorder->head, response);
     if (!end_record(recorder, &response->body, error))
         return false;

@@ -111,7 +111,9 @@ static enum control_use use_by_words(const struct link *link)
     /* "Expand row" shows a record, and "More" opens its commands. */
     if (says(link, &label, WORDS_MORE) && !(label.words.all & KEYWORD_ONWARD) && !label.order)
         return USE_ICON;
-    if (says(link, &label, WORDS_ASIDE) && label.words.first & KEYWORD_ONWARD && !label.order)
+    str rest = link->label, first_word = word_next(&rest); /* not "Send back" */
+    if (says(link, &label, WORDS_BACK) && (!label.has_text || text_mentions(first_word, WORDS_BACK)) &&
+        !label.order)
         return USE_BACK;
     return label.order || label.words.first & KEYWORD_ANY_VERB ? use_as_order(&label) : USE_UNKNOWN;
 }

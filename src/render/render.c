@@ -140,6 +140,8 @@ static void read_rendered(struct job *job)
     page->document = (struct document){0};
     page_parse(page, render_job->context->crawl.network);
     make_routes_pages(page);
+    struct response *response = &page->call.response;
+    response->storage = arena_str(&response->arena, buf_str(&render_job->rendering.replay_storage));
     page->was_used = render_job->rendering.was_used;
     page->shortfall = shortfall_of(render_job);
     page->indicators = combine_indicators(render_job, served_indicators, was_shell);
@@ -332,6 +334,7 @@ void render_job_free(struct render_job *render_job)
     buf_release(&render_job->refusal);
     buf_release(&render_job->rendering.unused);
     buf_release(&render_job->rendering.last_storage);
+    buf_release(&render_job->rendering.replay_storage);
     buf_release(&render_job->rendering.html);
     free(render_job);
 }

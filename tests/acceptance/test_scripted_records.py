@@ -8,6 +8,7 @@ import pytest
 from lab.results import rows
 from lab.site import Response
 from lab.webapp import ACCOUNT, PASSWORD
+from test_real_replay import replay  # noqa: F401
 from test_scripted_applications import SHELL, as_json, gaps
 
 pytestmark = pytest.mark.real
@@ -153,6 +154,16 @@ def test_a_token_under_a_name_that_says_nothing_is_masked(hallpass, serve, chrom
     result = copy(hallpass, shop, chromium)
     assert result.missing(TEXTS) == []
     assert result.leaks(shop.token) + result.leaks(shop.refresh_token) == []
+
+
+def test_an_application_replays_without_its_login_and_its_secrets(hallpass, serve, chromium, replay):  # noqa: F811
+    shop = Shop(serve, """const reverse = text => [...text].reverse().join("");
+        keep = token => localStorage.user = JSON.stringify({token, a: reverse(token), b: p.value});
+        kept = () => JSON.parse(localStorage.user ?? "{}").token;
+        list = async () => app.innerHTML = bar + await textOf(3)""")
+    result = hallpass.crawl(shop.site.url(), "-u", ACCOUNT, "--format", "wacz", *chromium[1:], timeout=240)
+    assert replay(result, shop.site.url()) == [TEXTS[2]]
+    assert result.leaks(shop.token) + result.leaks(shop.token[::-1]) + result.leaks(PASSWORD[:10]) == []
 
 
 def test_a_canvas_and_a_fetched_picture_are_kept(hallpass, serve, chromium):

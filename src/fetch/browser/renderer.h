@@ -60,15 +60,16 @@ struct rendering {
     bool wants_storage; /* may be set while it runs */
 
     enum rendering_result result;
-    struct error problem;    /* unless it settled */
-    struct buf html;         /* UTF-8, without scripts */
-    struct buf unused;       /* controls that may show more, in words */
-    struct buf last_storage; /* if it `wants_storage`, as storage_take() gives it */
-    size_t text_length;      /* known if it `is_patient` */
-    bool looks_unfinished;   /* likewise: a script has failed, or the page shows that it waits */
-    bool is_blank;           /* it has no text */
-    bool awaits_stream;      /* it seems to get its data through a WebSocket or an event stream */
-    bool was_used;           /* a move or a click has shaped it */
+    struct error problem;      /* unless it settled */
+    struct buf html;           /* UTF-8, without scripts */
+    struct buf unused;         /* controls that may show more, in words */
+    struct buf last_storage;   /* if it `wants_storage`, as storage_take() gives it */
+    struct buf replay_storage; /* if an archive is written; see `storage` of a response */
+    size_t text_length;        /* known if it `is_patient` */
+    bool looks_unfinished;     /* likewise: a script has failed, or the page shows that it waits */
+    bool is_blank;             /* it has no text */
+    bool awaits_stream;        /* it seems to get its data through a WebSocket or an event stream */
+    bool was_used;             /* a move or a click has shaped it */
 
     /* The renderer's. */
     bool was_interrupted;

@@ -33,6 +33,15 @@ void storage_read(struct devtools *devtools, const char *session, devtools_reply
     call_script(devtools, session, "read", reply, context);
 }
 
+void storage_read_for_replay(struct devtools *devtools, const char *session, devtools_reply *reply,
+                             void *context)
+{
+    struct buf script = {0};
+    buf_printf(&script, "(%.*s)()", STR_ARG(REPLAY_JS));
+    devtools_evaluate(devtools, session, buf_str(&script), reply, context);
+    buf_release(&script);
+}
+
 void storage_take(json_t *result, const struct url *site, struct buf *storage)
 {
     const json_t *value = devtools_value(result);

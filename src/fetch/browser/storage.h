@@ -13,6 +13,10 @@ void storage_read(struct devtools *devtools, const char *session, devtools_reply
  * nothing. */
 void storage_take(json_t *result, const struct url *site, struct buf *storage);
 
+/* The reply's value is the page's storage for a replay, as JSON, or an empty text. */
+void storage_read_for_replay(struct devtools *devtools, const char *session, devtools_reply *reply,
+                             void *context);
+
 /* Gives it to the tab's later pages on its origin. A higher `login` replaces what is there, and 0 only adds
  * to it.
  */

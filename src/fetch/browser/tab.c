@@ -111,6 +111,13 @@ static void storage_arrived(void *context, json_t *result)
     take_snapshot(tab);
 }
 
+static void replay_storage_arrived(void *context, json_t *result)
+{
+    struct buf *storage = &((struct tab *)context)->rendering->replay_storage;
+    storage->len = 0;
+    buf_add(storage, str_of(json_string_value(devtools_value(result))));
+}
+
 void tab_capture(struct tab *tab, enum rendering_result result)
 {
     tab->state = TAB_CAPTURING;
@@ -120,6 +127,8 @@ void tab_capture(struct tab *tab, enum rendering_result result)
     uint64_t limit =
         result == RENDERING_SETTLED ? tab_time_limit(tab) : MIN(tab_time_limit(tab), CAPTURE_LIMIT_MS);
     uv_timer_start(&tab->limit, time_ran_out, limit, 0);
+    if (tab->host->settings->output.formats & FORMAT_WARC)
+        storage_read_for_replay(tab->host->devtools, tab->session, replay_storage_arrived, tab);
     if (tab->rendering->wants_storage) {
         storage_read(tab->host->devtools, tab->session, storage_arrived, tab);
     } else {
