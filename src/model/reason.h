@@ -45,6 +45,7 @@ enum reason_code {
     REASON_SAYS_MISSING,    /* it is gone, though its status is a success */
     REASON_PREVIEW,         /* past the samples that `hallpass preview` takes */
     REASON_NO_TEXT,         /* it is a stored document whose text could not be read */
+    REASON_UNFINISHED,      /* it is rendered, but blank or without some of its data */
     REASON_COUNT,
 };
 

@@ -202,6 +202,7 @@ static const struct gap_kind kinds[] = {
     {REASON_REQUEST_REFUSED, .reason = "a request of the page's script was not sent",
      .add_options = allow_request},
     {REASON_UNEXPLORED, .reason = "controls that may show more were left unused; 'hallpass list' names them"},
+    {REASON_UNFINISHED, .reason = "their scripts did not finish them; 'hallpass list' says why"},
     {REASON_NOINDEX, is_content, .reason = "marked noindex, and so left out of the text outputs",
      .option = "--no-robots"},
     {REASON_INCOMPLETE, .reason = "too large or damaged, so some links or text were left out"},
