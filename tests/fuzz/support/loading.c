@@ -66,7 +66,8 @@ static void require_sound_scope(struct arena *arena, const struct scope_settings
 {
     REQUIRE(scope->roots.count);
     VEC_EACH (root, &scope->roots) {
-        require_normal_url(arena, &root->url);
+        struct url sent = url_without_route(arena, &root->url);
+        require_normal_url(arena, &sent);
         REQUIRE(root->chain < scope->chains.count);
     }
     VEC_EACH (chain, &scope->chains)
