@@ -31,7 +31,8 @@ static bool is_listed_without_text(const struct entry *entry)
     if (entry->discovery.role == ROLE_SITEMAP)
         return false;
     return entry->reason.code == REASON_NO_TEXT || media_type_is_document(type) || media_type_is_html(type) ||
-           str_eq_nocase(media_essence(type), S("text/plain")) ||
+           (str_eq_nocase(media_essence(type), S("text/plain")) &&
+            !str_starts(media_type_of_url(&entry->url), S("font/"))) ||
            (!entry->version.suffix && media_type_is_document(media_type_of_url(&entry->url)));
 }
 
