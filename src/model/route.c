@@ -112,7 +112,12 @@ static void put_field(struct writer *writer, str name, str value)
     put_without_numbers(writer, is_id(name) ? S("*") : name);
     if (value.len) {
         put(writer, S("="));
-        put(writer, route_keeps_value(name, value) ? value : S("*"));
+        if (!route_keeps_value(name, value))
+            put(writer, S("*"));
+        else if (str_find_char(value, '/') != STR_NONE || str_find_nocase(value, S("%2F")) != STR_NONE)
+            put_without_numbers(writer, value); /* a path: ?q=node/17/edit */
+        else
+            put(writer, value);
     }
 }
 
