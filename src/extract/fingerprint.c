@@ -1,11 +1,14 @@
 #include "extract/fingerprint.h"
 
 #include "base/hash.h"
+#include "keywords/words.h"
 
 enum {
     MAX_HASHES = 1 << 20,        /* words, and blocks; a page with more is told apart well enough by these */
     MAX_UNSPACED_CHARACTERS = 3, /* make a word in the scripts of East and South Asia */
     WINDOW = 64,
+    MAX_WORDS_OF_DATE = 4,
+    MIN_DAYS_OF_GRID = 20,
 };
 
 /* A bit for each of some bytes of text. */
@@ -39,6 +42,18 @@ ALWAYS_INLINE void add_word(struct fingerprinter *fingerprinter, uint64_t spelli
         VEC_PUSH_IN(fingerprinter->source->arena, &fingerprint->words, mix(0, word));
 }
 
+static void note_number(struct block_parts *parts, str digits)
+{
+    uint64_t number = 0;
+    if (word_is_year(digits))
+        parts->years++;
+    else if (digits.len <= 2 && str_to_u64(digits, &number))
+        parts->short_numbers++;
+    else
+        parts->other_numbers++;
+    parts->last_number = (unsigned)number;
+}
+
 /* Takes a word or number, or else one separator. Outside ASCII, all but common punctuation is a letter. */
 static void take_word(struct fingerprinter *fingerprinter, str *text)
 {
@@ -56,6 +71,8 @@ static void take_word(struct fingerprinter *fingerprinter, str *text)
             count++;
         }
     }
+    if (length && !fold(letters))
+        note_number(&fingerprinter->parts, str_head(*text, length));
     if (length)
         add_word(fingerprinter, fold(spelling), letters);
     else
@@ -109,15 +126,39 @@ void fingerprint_add_text(struct fingerprinter *fingerprinter, str text)
         take_window(fingerprinter, &text, readable_end);
 }
 
+/* Beside a date in figures, words say something. Beside a mere year they are taken for its month and day. */
+static void add_to_undated(struct fingerprinter *fingerprinter, struct text_fingerprint *fingerprint)
+{
+    const struct block_parts *parts = &fingerprinter->parts;
+    size_t first =
+        fingerprint->block_ends.count ? fingerprint->block_ends.items[fingerprint->block_ends.count - 1] : 0;
+    size_t words = fingerprint->words.count - first;
+    bool is_date = parts->years && !parts->other_numbers && parts->short_numbers <= 2 * parts->years;
+    if (is_date && parts->short_numbers == 2 * parts->years) {
+        for (size_t i = first; i < first + words; i++)
+            fingerprinter->worded = mix(fingerprinter->worded << 1, fingerprint->words.items[i]);
+    } else if (words > (is_date ? MAX_WORDS_OF_DATE * parts->years : 0)) {
+        fingerprinter->worded = mix(fingerprinter->worded << 1, fingerprinter->block);
+    } else if (!is_date) {
+        fingerprinter->figures = mix(fingerprinter->figures << 1, fingerprinter->block);
+        fingerprinter->days += parts->last_number == fingerprinter->last_figure + 1;
+        fingerprinter->last_figure = parts->last_number;
+    }
+    fingerprint->undated =
+        fingerprinter->worded + (fingerprinter->days < MIN_DAYS_OF_GRID ? fingerprinter->figures : 0);
+}
+
 void fingerprint_end_block(struct fingerprinter *fingerprinter)
 {
     struct text_fingerprint *fingerprint = &fingerprinter->source->document->fingerprint;
     if (fingerprinter->block && fingerprint->blocks.count < MAX_HASHES) {
+        add_to_undated(fingerprinter, fingerprint);
         VEC_PUSH_IN(fingerprinter->source->arena, &fingerprint->blocks, fingerprinter->block);
         VEC_PUSH_IN(fingerprinter->source->arena, &fingerprint->block_ends,
                     (uint32_t)fingerprint->words.count);
     }
     fingerprinter->block = 0;
+    fingerprinter->parts = (struct block_parts){0};
 }
 
 void fingerprint_add_verbatim(struct source *source, str raw)

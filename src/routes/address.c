@@ -11,6 +11,7 @@ enum {
     MAX_RECORD_ID = 7, /* in digits; counters stay below it, and random numbers seldom do */
     MIN_RANDOM_NUMBER = 9,
     MAX_DATE_GAP = 3,
+    MAX_AMOUNT_DIGITS = 3,
 };
 
 bool path_next_segment(str *path, str *segment)
@@ -70,8 +71,7 @@ bool part_holds_date(str text)
     return false;
 }
 
-/* Seconds or milliseconds since 1970, from 2001 to 2033. */
-static bool is_timestamp(str text)
+bool part_is_timestamp(str text)
 {
     return (text.len == 10 || text.len == 13) && text.ptr[0] == '1' && word_is_number(text);
 }
@@ -84,8 +84,8 @@ bool field_names_id(str name)
 bool address_is_dated(const struct url *url)
 {
     EACH_FIELD(name, value, url)
-    if (phrase_of(name).all & KEYWORD_DATE ||
-        (!field_names_id(name) && !word_is_random(value) && (part_holds_date(value) || is_timestamp(value))))
+    if (phrase_of(name).all & KEYWORD_DATE || (!field_names_id(name) && !word_is_random(value) &&
+                                               (part_holds_date(value) || part_is_timestamp(value))))
         return true;
     bool is_random = false;
     for (str path = url_path(url), segment; path_next_segment(&path, &segment);) {
@@ -108,7 +108,12 @@ bool address_is_static(const struct url *url)
 
 bool field_is_page_number(str name, str value)
 {
-    return word_is_number(value) && phrase_of(name).last & KEYWORD_PAGING;
+    if (!word_is_number(value) || !(phrase_of(name).last & KEYWORD_PAGING))
+        return false;
+    for (str word; (word = word_next(&name)).len;)
+        if (str_is_one_of(word, "per pro par por")) /* per_page */
+            return false;
+    return true;
 }
 
 static bool may_be_command(str name, str value)
@@ -200,6 +205,16 @@ uint64_t address_page_number(const struct url *url)
     return str_to_u64(find_page_number(url), &number) ? number : 0;
 }
 
+bool address_has_amount(const struct url *url, str label)
+{
+    if (!word_is_number(label) || label.len > MAX_AMOUNT_DIGITS || str_eq(label, find_page_number(url)))
+        return false;
+    EACH_FIELD(name, value, url)
+    if (str_eq(value, label) && !field_names_id(name) && !(keyword_flags_of(name) & KEYWORD_DATE))
+        return true;
+    return false;
+}
+
 static bool is_absolute(str value)
 {
     return str_starts(value, S("http")) && (str_find(str_head(value, 8), S(":")) != STR_NONE ||
@@ -238,6 +253,14 @@ uint64_t address_wording(const struct url *url)
     if (may_be_command(name, value))
         hash += hash64(value, 0);
     return hash;
+}
+
+unsigned address_count_fields(const struct url *url)
+{
+    unsigned count = 0;
+    for (str rest = url_query(url), name, value; url_query_next(&rest, &name, &value);)
+        count++;
+    return count;
 }
 
 unsigned address_count_ids(const struct url *url)
@@ -281,6 +304,14 @@ str address_last_segment(const struct url *url)
     for (str path = url_path(url); path_next_segment(&path, &last);)
         continue;
     return last;
+}
+
+str value_next_item(str *value)
+{
+    size_t comma = str_find_char(*value, ','), escaped = str_find_nocase(*value, S("%2C"));
+    str item = str_head(*value, MIN(comma, escaped));
+    *value = str_skip(*value, item.len + (escaped < comma ? 3 : 1));
+    return item;
 }
 
 uint64_t value_hash(str value)

@@ -18,8 +18,12 @@ bool address_has_record_id(const struct url *url);
 bool address_has_page_number(const struct url *url);
 /* That number; 0 if there is none. */
 uint64_t address_page_number(const struct url *url);
+/* Whether `label` is the value of a parameter that is no id, date or page number: "50" for limit=50. */
+bool address_has_amount(const struct url *url, str label);
 /* The same for every way in which sites escape it. */
 uint64_t value_hash(str value);
+/* Takes a value up to its next comma. */
+str value_next_item(str *value);
 /* A value that looks made up for the occasion, or a return address. */
 bool value_is_token(str value);
 bool address_has_token(const struct url *url);
@@ -27,6 +31,7 @@ bool address_has_token(const struct url *url);
 bool address_leads_away(const struct url *url);
 /* A hash of the values that are words and name no subject, and so may be commands. */
 uint64_t address_wording(const struct url *url);
+unsigned address_count_fields(const struct url *url);
 /* Its segments and values that are numbers. */
 unsigned address_count_ids(const struct url *url);
 /* A record's number, and a word that may say what to do with it: /notes/17/star. */
@@ -50,8 +55,12 @@ bool address_exports_page(const struct url *url, const struct url *page);
 bool address_adjusts_page(const struct url *url, const struct url *page);
 /* It has a sort order or a filter, as a list does. */
 bool address_selects_rows(const struct url *url);
+/* Several parameters, none of which is plainly its record's id. */
+bool address_is_selection(const struct url *url);
 /* The page itself in another order. */
 bool address_sorts_page(const struct url *url, const struct url *page);
+/* The page itself in another style. On a list, a style that is only added may be a filter. */
+bool address_restyles_page(const struct url *url, const struct url *page, bool is_record);
 /* Whether it holds what names the page: its id, or its title. Adds the segments that do so to `*blanks`. */
 bool address_is_about_page(const struct url *url, const struct url *page, uint32_t page_blanks,
                            uint32_t *blanks);

@@ -21,11 +21,12 @@ static bool is_exit(const struct url *url, const struct document *page)
 }
 
 /* Its bytes are new with every choice and order of rows, and the list itself brought nothing. */
-static bool is_export_of_view(const struct entry *file)
+bool is_export_of_view(const struct entry *file)
 {
     uint8_t views = file->discovery.trail.views;
     return views && file->discovery.standing >= STANDING_LONE &&
-           (address_selects_rows(&file->url) || (views == MAX_VIEWS && address_is_dated(&file->url)));
+           (address_selects_rows(&file->url) ||
+            (views == MAX_VIEWS && (address_is_dated(&file->url) || address_is_selection(&file->url))));
 }
 
 static enum yield yield_of(struct routes *routes, const struct survey *survey,
@@ -82,7 +83,7 @@ static void settle_chain(struct routes *routes, struct survey *survey, enum yiel
         return;
     }
     if (chain)
-        charge_chain(routes, chain, cost_of(page, yield, is_view));
+        charge_chain(routes, chain, MAX(cost_of(page, yield, is_view), survey->blank_cost));
     bool is_first_view = is_view && !page->discovery.trail.views && is_likely_view(routes, page);
     survey->chain =
         chain && !is_first_view && !is_calendar(&page->url) ? page->discovery.trail.chain : new_chain(page);
@@ -113,6 +114,20 @@ static bool is_copy(struct routes *routes, const struct entry *page, uint64_t co
            !page->discovery.trail.has_new_value && !entry_is_named(page);
 }
 
+/* Known rows under another filter or page size, which may change the counts around them. */
+static bool repeats_list(const struct survey *survey, enum yield yield)
+{
+    const struct entry *page = survey->page;
+    const struct url *url = &page->url;
+    if (yield > YIELD_NUMBERS || survey->has_new_image || entry_is_named(page) || !url_query(url).len ||
+        page->discovery.role != ROLE_PAGE || address_is_dated(url) || address_page_number(url) > 1)
+        return false;
+    if (yield == YIELD_NOTHING && address_has_amount(url, page->discovery.label))
+        return true;
+    return address_is_selection(url) &&
+           (yield == YIELD_NOTHING || page->discovery.standing == STANDING_CONTROL);
+}
+
 static bool turns_out_view(const struct routes *routes, const struct survey *survey, enum yield yield,
                            const struct document *document)
 {
@@ -123,6 +138,8 @@ static bool turns_out_view(const struct routes *routes, const struct survey *sur
     /* A long list that is paged in two directions gives each row again at other offsets. */
     if (is_noindex && yield == YIELD_NOTHING && !entry_is_named(page) && url_query(&page->url).len &&
         page->discovery.role == ROLE_PAGE)
+        return true;
+    if (repeats_list(survey, yield))
         return true;
     if (page->discovery.standing < STANDING_LONE || survey->new_names)
         return false;
@@ -164,7 +181,7 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
     survey->is_tool = is_tool(routes, page, document);
     survey->leads_to_tools = survey->is_tool || may_lead_to_tools(routes, page, document);
     if (!has_fingerprint) {
-        version->is_view = previous->formats && stays_view(routes, page, previous, false);
+        survey->is_view = version->is_view = previous->formats && stays_view(routes, page, previous, false);
         return;
     }
     enum yield yield = yield_of(routes, survey, document);
@@ -178,22 +195,16 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
     sampling_note_answer(routes, page, &answer);
     bool is_view = (is_copy(routes, page, content) && !survey->new_embedded) ||
                    turns_out_view(routes, survey, yield, document);
+    calendar_note_page(routes, survey, document, yield);
+    version->is_view = is_view || survey->is_blank;
     if (previous->formats)
-        is_view = stays_view(routes, page, previous, is_view);
-    sampling_note_verdict(routes, page, yield, is_view);
-    settle_chain(routes, survey, yield, is_view);
-    version->is_view = is_view;
+        version->is_view = stays_view(routes, page, previous, version->is_view);
+    survey->is_view = version->is_view && (is_view || !survey->is_blank);
+    sampling_note_verdict(routes, page, yield, survey->is_view);
+    settle_chain(routes, survey, yield, survey->is_view);
 }
 
 /* --- What links inherit. --- */
-
-static unsigned count_fields(const struct url *url)
-{
-    unsigned count = 0;
-    for (str rest = url_query(url), name, value; url_query_next(&rest, &name, &value);)
-        count++;
-    return count;
-}
 
 /* The same page under known values, put together in another way. */
 static bool is_combination(const struct entry *page, const struct url *url,
@@ -203,7 +214,7 @@ static bool is_combination(const struct entry *page, const struct url *url,
         return true;
     return address_has_same_path(url, &page->url) && url_query(url).len && !reading->has_new_value &&
            !address_has_token(url) && !address_has_page_number(url) && !address_is_dated(url) &&
-           (reading->route != entry_route_hash(page) || count_fields(url) >= MIN_COMBINED_FIELDS);
+           (reading->route != entry_route_hash(page) || address_count_fields(url) >= MIN_COMBINED_FIELDS);
 }
 
 /* On a page that brought nothing. */
@@ -213,8 +224,12 @@ static enum standing standing_in_chain(const struct routes *routes, const struct
     const struct entry *page = survey->page;
     if (!reading)
         return STANDING_SERIES;
-    if (reading->standing == STANDING_NAME && page->version.is_view && label_is_dated(link))
+    if (reading->standing == STANDING_NAME && survey->is_view && label_is_dated(link))
         return STANDING_VIEW; /* a revision in a history */
+    if (reading->standing == STANDING_ONWARD && address_is_dated(&page->url) &&
+        address_adjusts_page(&link->url, &page->url) && reading->label_kind != LABEL_ONWARD &&
+        !address_has_page_number(&link->url))
+        return STANDING_VIEW; /* a calendar's zoom */
     if (reading->standing == STANDING_NAME && reading->route == entry_route_hash(page) &&
         address_has_same_path(&link->url, &page->url) && address_is_dated(&link->url))
         return STANDING_SERIES; /* a calendar's next month, whatever it is called */
@@ -222,7 +237,7 @@ static enum standing standing_in_chain(const struct routes *routes, const struct
         return has_verdict(routes, FINDING_CUT, survey->chain) ? STANDING_SERIES : STANDING_NAME;
     if (reading->standing != STANDING_ONWARD)
         return reading->standing;
-    bool varies_view = page->version.is_view && address_has_same_path(&link->url, &page->url);
+    bool varies_view = survey->is_view && address_has_same_path(&link->url, &page->url);
     return varies_view || is_combination(page, &link->url, reading) ? STANDING_VIEW : STANDING_SERIES;
 }
 
@@ -230,6 +245,14 @@ static bool is_listed(const struct entry *page, const struct url *url)
 {
     return !page->discovery.trail.is_listed && route_hash(url, 0) != route_hash(&page->url, 0) &&
            (!address_has_same_path(url, &page->url) || address_has_record_id(url)) && !address_is_dated(url);
+}
+
+/* A record's or a day's document may have its page's address too, but that page has no settings. */
+static bool exports_view(const struct survey *survey, const struct url *url)
+{
+    const struct url *page = &survey->page->url;
+    bool is_selection = survey->is_view && address_is_selection(page);
+    return (survey->is_adjustable_calendar || is_selection) && address_exports_page(url, page);
 }
 
 static void describe_link_on_tool(const struct routes *routes, const struct entry *tool,
@@ -262,11 +285,14 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
         trail->chain = survey->chain;
         trail->is_listed = discovery->standing < STANDING_LONE && is_listed(survey->page, &link->url);
     }
-    if (survey->page->version.is_view && link->role == ROLE_PAGE)
+    if (survey->is_view && link->role == ROLE_PAGE) {
         trail->views = (uint8_t)MIN(survey->page->discovery.trail.views + 1, MAX_VIEWS);
-    /* A day's document may have its page's address too, but that page has no settings to look at it with. */
-    if (survey->is_adjustable_calendar && link->role == ROLE_PAGE &&
-        address_exports_page(&link->url, &survey->page->url)) {
+        if (discovery->standing < STANDING_LONE && address_has_amount(&link->url, link->label)) {
+            discovery->standing = STANDING_VIEW; /* a page size */
+            trail->is_known_to_read = true;
+        }
+    }
+    if (link->role == ROLE_PAGE && exports_view(survey, &link->url)) {
         discovery->standing = MAX(discovery->standing, STANDING_VIEW);
         trail->views = MAX_VIEWS;
     }

@@ -14,6 +14,14 @@ static bool has_field(const struct url *url, str wanted_name, str wanted_value)
     return false;
 }
 
+static bool has_field_named(const struct url *url, str wanted)
+{
+    EACH_FIELD(name, value, url)
+    if (str_eq_nocase(name, wanted))
+        return true;
+    return false;
+}
+
 bool address_turns_page(const struct url *url, const struct url *page)
 {
     if (!address_has_same_path(url, page))
@@ -68,6 +76,11 @@ bool address_selects_rows(const struct url *url)
     return false;
 }
 
+bool address_is_selection(const struct url *url)
+{
+    return address_count_fields(url) > 1 && !has_field_named(url, S("id"));
+}
+
 bool address_sorts_page(const struct url *url, const struct url *page)
 {
     if (!address_has_same_path(url, page))
@@ -84,6 +97,24 @@ bool address_sorts_page(const struct url *url, const struct url *page)
             return false; /* another list, which comes in an order of its own */
     }
     return sorts;
+}
+
+bool address_restyles_page(const struct url *url, const struct url *page, bool is_record)
+{
+    if (!address_has_same_path(url, page))
+        return false;
+    bool restyles = false;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (phrase_of(name).last & KEYWORD_SETTING)
+            restyles |= (is_record || has_field_named(page, name)) && !phrase_reads(phrase_of(value));
+        else if (!is_record || part_has_digit(value) ||
+                 phrase_of(name).last & (KEYWORD_SUBJECT | KEYWORD_ROUTE | KEYWORD_VIEW))
+            return false; /* another page */
+    }
+    return restyles;
 }
 
 static bool is_key_of(str part, const struct url *page, uint32_t blanks)
@@ -137,7 +168,10 @@ bool address_is_about_page(const struct url *url, const struct url *page, uint32
     bool is_about_page = false;
     uint32_t bit = 1;
     for (str path = url_path(url), segment; path_next_segment(&path, &segment); bit <<= 1) {
-        if (is_key_of(segment, page, page_blanks)) {
+        str name = str_head(segment, str_find_char(segment, '.')); /* /issues/17.atom */
+        if (is_key_of(word_is_number(name) && media_is_extension(str_skip(segment, name.len + 1)) ? name
+                                                                                                  : segment,
+                      page, page_blanks)) {
             is_about_page = true;
             *blanks |= bit;
         }

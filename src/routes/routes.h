@@ -62,6 +62,9 @@ struct survey {
     bool has_views, has_new_image;
     /* What routes_observe() leaves for the page's links. */
     uint32_t chain, echo;
+    uint32_t blank_cost; /* to its chain, by the time that a blank page covers */
+    bool is_view;
+    bool is_blank; /* a calendar's page without entries: a view, but its links go on as a series */
     bool is_tool, leads_to_tools, is_adjustable_calendar;
 };
 

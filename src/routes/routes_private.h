@@ -54,6 +54,9 @@ enum fact {
     FACT_ORDINARY_SIGN,
     FACT_CLEARED, /* a doubtful request on this route did nothing */
     FACT_SWITCHES,
+    FACT_DAY,              /* pages of a calendar for this date */
+    FACT_TRIED,            /* requests to a program with this value, among so many parameters */
+    FACT_UNDATED,          /* pages of a calendar with this text */
     FACT_INDEXED,          /* pages for search engines in this folder, program or origin */
     FACT_REPEATED_ON_PAGE, /* labels that earlier pages had on this route */
 };
@@ -67,6 +70,7 @@ enum route_finding {
     FINDING_CHOICES,  /* the route is a record's own address and one of many values */
     FINDING_CHILDREN, /* each record has other names on the route */
     FINDING_IDLE,     /* the samples of a control brought nothing */
+    FINDING_BLANK,    /* the text of a calendar's page without entries */
 };
 
 /* Of a route, a group of routes, or a chain. */
@@ -135,6 +139,16 @@ bool is_control(const struct routes *routes, const struct entry *entry);
 bool is_in_template(const struct routes *routes, const struct entry *entry);
 /* Whether names or pagers lead to addresses like it, so that it shows a record or a list. */
 bool is_worded_like_names(const struct routes *routes, const struct url *url, uint32_t blanks);
+
+/* --- answers.c --- */
+
+bool is_export_of_view(const struct entry *file);
+
+/* --- calendar.c --- */
+
+/* Sets the survey's `is_blank` and `blank_cost`. */
+void calendar_note_page(struct routes *routes, struct survey *survey, const struct document *document,
+                        enum yield yield);
 
 /* --- counts.c --- */
 

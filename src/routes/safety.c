@@ -30,7 +30,8 @@ struct reason routes_judge_safety(const struct routes *routes, const struct entr
     if (entry->reason.code == REASON_SWITCH)
         return SWITCH;
     if (discovery->standing == STANDING_SORTING)
-        return ACTION(REASON_SORT_ORDER, "action link: it sorts a list, which a site may remember");
+        return ACTION(REASON_SORT_ORDER,
+                      "action link: it sets an order or a style, which a site may remember");
     if (discovery->standing >= STANDING_LONE && is_on_switch_route(routes, entry))
         return SWITCH;
     if (discovery->standing < STANDING_LONE || discovery->trail.is_known_to_read)

@@ -21,6 +21,7 @@ enum {
     PAGE_SAMPLES = 20,
     FIRST_LATE_SAMPLE = 8, /* of those that are left out; then each at twice the number of the last */
 
+    MAX_MIXED_FIELDS = 8,
     MAX_AWAITED = 4 * VIEW_SAMPLES, /* requests on an account, after which none waits for its answers */
 };
 
@@ -29,6 +30,7 @@ enum {
 enum group {
     GROUP_CONTROL,  /* one control of one program, on whatever view it stands */
     GROUP_PROGRAM,  /* all that lies deep in the machinery, in one folder or program */
+    GROUP_MIXES,    /* the combinations of one program's parameters */
     GROUP_PICTURES, /* the links of a route that name a picture */
     GROUP_COUNT,
 };
@@ -38,6 +40,8 @@ static bool is_later_page(const struct entry *entry)
 {
     str label = entry->discovery.label;
     uint64_t number = address_page_number(&entry->url);
+    if (address_has_amount(&entry->url, label))
+        return false;
     if (!phrase_of(label).count || label_leads_on(label))
         return number > 0;
     return number > 1 && !address_is_dated(&entry->url);
@@ -66,6 +70,44 @@ static bool is_deep_in_machinery(const struct routes *routes, const struct entry
            !trail->has_new_value;
 }
 
+static bool is_mix(const struct entry *entry)
+{
+    return is_control_on_view(entry) && address_count_fields(&entry->url) > 1;
+}
+
+static uint64_t mix_group(const struct entry *entry)
+{
+    return hash_join(route_stem_hash(&entry->url, 0), GROUP_MIXES);
+}
+
+static uint64_t field_key(uint64_t group, str name, str item, unsigned fields)
+{
+    return hash_join(hash64(name, group) + value_hash(item), fields);
+}
+
+/*
+ * Whether one of its values is yet to be requested. A request with more parameters does not count, as it may
+ * have shown fewer rows. With `is_sent`, they all are from now on.
+ */
+static bool has_untried_value(struct routes *routes, const struct entry *entry, bool is_sent)
+{
+    uint64_t group = mix_group(entry);
+    unsigned fields = MIN(address_count_fields(&entry->url), MAX_MIXED_FIELDS);
+    bool has_untried = false;
+    for (str rest = url_query(&entry->url), name, value; url_query_next(&rest, &name, &value);) {
+        while (value.len && !value_is_token(value)) {
+            str item = value_next_item(&value);
+            bool is_tried = false;
+            for (unsigned count = 1; count <= fields; count++)
+                is_tried |= fact_count(routes, FACT_TRIED, field_key(group, name, item, count)) > 0;
+            if (!is_tried && is_sent)
+                count_fact(routes, FACT_TRIED, field_key(group, name, item, fields));
+            has_untried |= !is_tried;
+        }
+    }
+    return has_untried;
+}
+
 static bool names_picture(const struct entry *entry)
 {
     return name_is_picture(url_target(&entry->url)) || name_is_picture(entry->discovery.label);
@@ -77,10 +119,12 @@ static uint64_t group_of(const struct routes *routes, const struct entry *entry,
     if (group == GROUP_PICTURES)
         return routes->options.skips_assets && names_picture(entry) ? ~entry_route_hash(entry) : 0;
     if (!routes->options.limits_traps || !(entry->discovery.trail.views || entry->discovery.trail.tools) ||
-        media_url_is_document(&entry->url))
+        (media_url_is_document(&entry->url) && !is_export_of_view(entry)))
         return 0;
     if (group == GROUP_CONTROL)
         return is_control_on_view(entry) ? ~control_group(entry) : 0;
+    if (group == GROUP_MIXES)
+        return is_mix(entry) ? mix_group(entry) : 0;
     return is_deep_in_machinery(routes, entry) ? area_of(&entry->url) : 0;
 }
 
@@ -245,7 +289,8 @@ struct objection {
 static struct objection judge_group(struct routes *routes, const struct entry *entry, enum group group)
 {
     uint64_t key = group_of(routes, entry, group);
-    if (!key || account_of(routes, key)->without_content < VIEW_SAMPLES)
+    if (!key || account_of(routes, key)->without_content < VIEW_SAMPLES ||
+        (group == GROUP_MIXES && has_untried_value(routes, entry, false)))
         return (struct objection){0};
     return (struct objection){group == GROUP_PICTURES ? PICTURE : COMBINATION, key};
 }
@@ -282,6 +327,8 @@ struct reason sampling_judge(struct routes *routes, const struct entry *entry)
         for (enum group group = 0; group < GROUP_COUNT; group++)
             if (group_of(routes, entry, group))
                 account_of(routes, group_of(routes, entry, group))->sent++;
+        if (entry->discovery.standing >= STANDING_SERIES)
+            has_untried_value(routes, entry, true);
         return NO_REASON;
     }
     if (routes->left_out.count < MAX_LEFT_OUT)

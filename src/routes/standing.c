@@ -107,9 +107,10 @@ static bool note_values(struct routes *routes, const struct survey *survey, cons
         if (is_number)
             numbers += hash64(value, hash64(name, 0));
         has_id |= is_number && !is_flag;
-        if (!is_number || is_flag)
+        /* A list of known values is no new one. */
+        for (str items = is_flag ? name : value; (!is_number || is_flag) && items.len;)
             has_new_value |=
-                note_value(routes, survey, origin_hash(url) + value_hash(is_flag ? name : value));
+                note_value(routes, survey, origin_hash(url) + value_hash(value_next_item(&items)));
     }
     return (has_id && note_value(routes, survey, numbers)) || has_new_value;
 }
@@ -216,7 +217,8 @@ static void read_link(struct routes *routes, const struct survey *survey, struct
         reading->label_kind = LABEL_COUNT;
     if (reading->label_kind == LABEL_COUNT)
         reading->label_key = COUNT_KEY;
-    bool says_read = reading->label_kind == LABEL_ONWARD || label_reads(link) || address_reads(&link->url);
+    bool says_read = reading->label_kind == LABEL_ONWARD || link->flags & LINK_OTHER_FORMAT ||
+                     label_reads(link) || address_reads(&link->url);
     reading->is_known_to_read = is_plain_file || (says_read && !label_second_order(link->label).len) ||
                                 moves_within_view(routes, link, page);
     reading->has_new_value = note_values(routes, survey, &link->url);
@@ -360,15 +362,21 @@ static enum standing standing_of(struct routes *routes, const struct survey *sur
     }
     if (reading->label_kind == LABEL_ONWARD && address_has_same_path(url, &page->url))
         joins_family(routes, url, reading);
-    if (reading->label_kind == LABEL_NONE && reading->is_about_page && reading->is_known_to_read)
+    if (link->flags & LINK_OTHER_FORMAT ||
+        (reading->label_kind == LABEL_NONE && reading->is_about_page && reading->is_known_to_read))
         return STANDING_VIEW;
     if (reading->label_kind == LABEL_ONWARD || reading->label_kind == LABEL_NONE)
         return STANDING_ONWARD;
-    if (address_sorts_page(url, &page->url))
+    if (address_sorts_page(url, &page->url) ||
+        (routes->options.guards_actions &&
+         address_restyles_page(url, &page->url,
+                               address_count_ids(&page->url) || address_has_token(&page->url))))
         return STANDING_SORTING;
     if (is_file(link, reading, &page->url)) {
         joins_family(routes, url, reading);
-        return standing_of_name(routes, url, reading);
+        enum standing standing = standing_of_name(routes, url, reading);
+        return standing == STANDING_ONWARD && str_is_one_of(url_extension(url), "atom rss") ? STANDING_VIEW
+                                                                                            : standing;
     }
     bool is_repeated = find_control(routes, url, reading->label_key, &reading->blanks);
     if ((!is_repeated || reading->is_about_page) && is_name(routes, survey, reading)) {

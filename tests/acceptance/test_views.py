@@ -1,5 +1,7 @@
 """Views cost a few samples, and whatever content lies behind them is still found."""
 
+import calendar
+import datetime
 import itertools
 from urllib.parse import urlencode
 
@@ -153,3 +155,92 @@ def test_a_chart_that_names_its_months_and_exports_each_of_them_ends(hallpass, s
     app = records(serve, lambda n: "", chart, f'<a href="{address("/chart", 12 * 2024, 1)}">Chart</a>')
     assert hallpass.crawl(app.url(), "-u", ACCOUNT).code == 0
     assert len(app.site.requests) <= 800
+
+
+def month_grid(number, entry=""):
+    year, month = divmod(number, 12)
+    rows = "".join("<tr>" + "".join(f"<td>{day or ''}" for day in week)
+                   for week in calendar.monthcalendar(year, month + 1))
+    links = " | ".join(f'<a href="/agenda?month={n % 12 + 1}&amp;year={n // 12}">{calendar.month_name[n % 12 + 1]}</a>'
+                       for n in (number - 1, number + 1))
+    return f"<h1>{calendar.month_name[month + 1]} {year}</h1><p>{links}</p><table>{rows}</table><p>{entry}</p>"
+
+
+def test_a_calendars_blank_months_end_after_years_and_stay_out_of_the_text(hallpass, serve):
+    entries = {12 * 2020 + 3: prose("fair"), 12 * 2027: prose("audit")}
+
+    def agenda(request):
+        number = 12 * int(request.query["year"]) + int(request.query["month"]) - 1
+        return month_grid(number, entries.get(number, ""))
+
+    app = records(serve, lambda n: "", agenda, '<a href="/agenda?month=1&amp;year=2024">Agenda</a>')
+    for _ in range(2):
+        result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+        assert [entry for entry in entries.values() if entry not in index_text(result)] == []
+        assert sum("/agenda" in url for url in indexed(result)) <= 45
+    assert len({request.target for request in app.site.hits("/agenda")}) <= 180
+
+
+@pytest.mark.parametrize("says", [lambda day: f"Sales: {day * 7 % 50}", lambda day: ["Ann", "Bob"][day // 7 % 2]],
+                         ids=["a figure", "a roster"])
+def test_days_that_differ_in_a_figure_or_a_known_word_keep_their_lines(hallpass, serve, says):
+    def report(request):
+        day = datetime.date.fromisoformat(request.query["day"])
+        onward = f'<a href="/report?day={day + datetime.timedelta(1)}">Next</a>' * (day.month < 4)
+        return f"<h1>{day}</h1><p>{says(day.toordinal())}</p>{onward}"
+
+    app = records(serve, lambda n: "", report, '<a href="/report?day=2023-01-01">Report</a>')
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+    assert sum("/report" in url for url in indexed(result)) == 91
+
+
+def test_each_filter_is_tried_but_not_each_combination_or_its_export(hallpass, serve):
+    filters = {"owner": ["ann", "bob", "cem"], "kind": ["bug", "idea", "chore"], "area": ["north", "south"],
+               "state": ["open", "closed"], "per_page": ["25", "50"]}
+
+    def listing(request):
+        if request.path == "/list.csv":
+            return Response(f"query\n{request.target}\n".encode(), content_type="text/csv")
+        if request.path == "/old":
+            return f"<p>{prose('old')}</p>"
+        chosen = {"scope": "all", **request.query}
+        links = "".join(f'<a href="/list?{urlencode(sorted({**chosen, key: value}.items()))}">Show {value}</a> '
+                        for key, values in filters.items() for value in values)
+        is_closed = {key: value for key, value in chosen.items() if key != "scope"} == {"state": "closed"}
+        return (f'<p>{links}</p><p><a href="/list.csv?{urlencode(sorted(chosen.items()))}">CSV</a></p>'
+                + '<p><a href="/old">The old boiler</a></p>' * is_closed)
+
+    app = records(serve, lambda n: "", listing, '<a href="/list">List</a>')
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+    assert app.url("/old") in indexed(result)
+    assert len(app.site.hits("/list")) <= 80 and len(app.site.hits("/list.csv")) <= 30
+
+
+def test_each_records_feed_is_only_sampled_for_the_text(hallpass, serve):
+    def feed(request):
+        return Response(f"<rss><title>{request.target}</title></rss>".encode(), content_type="application/rss+xml")
+
+    link = '<link rel="alternate" type="application/rss+xml" href="/x?route=/posts/{}">'
+    app = records(serve, link.format, feed)
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl")
+    assert 1 <= len(app.site.hits("/x")) <= 10
+
+
+def test_a_records_style_is_not_changed_and_its_tab_is_read(hallpass, serve):
+    def controls(n):
+        return (f'<a href="?id={n}&amp;style=split&amp;blanks=ignore">Split view</a> '
+                f'<a href="?id={n}&amp;tab=comments">Comments</a>')
+
+    app = records(serve, controls, None)
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert [target for target in app.site.fetched() if "style" in target] == []
+    assert any("tab=comments" in target for target in app.site.fetched())
+
+
+def test_a_font_that_is_served_as_plain_text_has_no_line(hallpass, serve):
+    def file(request):
+        return Response(b"wOF2\0\1" if "woff" in request.path else b"stray \0 byte", content_type="text/plain")
+
+    app = records(serve, lambda n: "", file, '<a href="/sans.woff2">Font</a> <a href="/notes.txt">Notes</a>')
+    urls = indexed(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "mirror,jsonl"))
+    assert app.url("/notes.txt") in urls and app.url("/sans.woff2") not in urls
