@@ -48,20 +48,21 @@ class Shop:
     def __init__(self, serve, style):
         self.token, self.refresh_token = secrets.token_hex(20), secrets.token_hex(20)
         self.script = Response(f"{SCRIPT}{style}; show();", content_type="text/javascript")
+        self.answers = {"/api/items": [{"id": item["id"], "name": item["name"]} for item in ITEMS],
+                        "/api/me": {"session": {"refreshToken": self.refresh_token}},
+                        **{f"/api/items/{item['id']}": item for item in ITEMS}}
         self.site = serve({"/": SHELL, "/app.js": self.script, "/in": self.log_in,
                            **{f"/items/{item['id']}": SHELL for item in ITEMS}}, gate=self.answer)
 
     def log_in(self, request):
+        self.token = secrets.token_hex(20)
         return as_json({"token": self.token} if request.body.decode() == PASSWORD else {})
 
     def answer(self, request):
-        answers = {"/api/items": [{"id": item["id"], "name": item["name"]} for item in ITEMS],
-                   "/api/me": {"session": {"refreshToken": self.refresh_token}},
-                   **{f"/api/items/{item['id']}": item for item in ITEMS}}
-        if request.path not in answers:
+        if request.path not in self.answers:
             return None
         is_known = self.token in request.target + request.headers.get("Authorization", "")
-        return as_json(answers[request.path]) if is_known else as_json({}, 401)
+        return as_json(self.answers[request.path]) if is_known else as_json({}, 401)
 
 
 def copy(hallpass, shop, chromium):
@@ -164,6 +165,38 @@ def test_an_application_replays_without_its_login_and_its_secrets(hallpass, serv
     result = hallpass.crawl(shop.site.url(), "-u", ACCOUNT, "--format", "wacz", *chromium[1:], timeout=240)
     assert replay(result, shop.site.url()) == [TEXTS[2]]
     assert result.leaks(shop.token) + result.leaks(shop.token[::-1]) + result.leaks(PASSWORD[:10]) == []
+
+
+GRAPHQL = """
+ask = path => fetch("/graphql", {method: "POST", headers: {Authorization: `Bearer ${kept()}`},
+    body: JSON.stringify({query: `{ get(path: "${path}") }`})});
+row = item => `<tr><td><a href="/items/${item.id}">${item.name}</a>`;
+const read = async path => (ask("/admin"), await api(path)).data;
+list = async () => { const items = await read("/items"); items ? draw(items) : app.innerHTML = `${bar}Sorry`; };
+detail = async id => app.innerHTML = `${bar}<p>${(await read(`/items/${id}`))?.text ?? "Sorry"}`"""
+
+
+@pytest.mark.parametrize("reads_per_login", [9, 1000])
+def test_a_refusal_with_status_200_ends_a_session_unless_it_always_comes(hallpass, serve, chromium, reads_per_login):
+    shop, reads = Shop(serve, GRAPHQL), []
+
+    def answer(request):
+        path = json.loads(request.body)["query"].split('"')[1]
+        is_known = shop.token in request.headers["Authorization"] and reads.count(shop.token) < reads_per_login
+        if path == "/admin" or not is_known:
+            return as_json({"errors": [{"extensions": {"code": "FORBIDDEN"}}], "data": None})
+        reads.append(shop.token)
+        return as_json({"data": shop.answers[f"/api{path}"]})
+
+    shop.site.routes["/graphql"] = answer
+    result = copy(hallpass, shop, chromium)
+    assert (result.code, result.missing(TEXTS)) == (0, [])
+    assert (len(shop.site.hits("/in")) > 1) == (reads_per_login == 9)
+
+
+def test_a_login_that_waits_for_a_refused_post_names_it(hallpass, serve, chromium):
+    shop = Shop(serve, 'list = () => fetch("/api/me", {method: "POST"}).then(() => draw([]))')
+    assert f"the page needs POST {shop.site.url('/api/me')}" in copy(hallpass, shop, chromium).stderr
 
 
 def test_a_canvas_and_a_fetched_picture_are_kept(hallpass, serve, chromium):

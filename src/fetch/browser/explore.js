@@ -20,11 +20,16 @@
     const fragments = new Set();
     let steps = 0, rowCount = 0, buttonCount = 0;
 
+    let found, foundAt; // the controls stay the same until the next click or scroll
+
     function* findControls() {
+        if (foundAt === moves.steps)
+            return found;
         const controls = yield* find(element => ![...closed].some(popup => popup.contains(element)));
         for (const {element} of controls.filter(({kind}) => kind === "fragment"))
             fragments.add(element.href);
-        return controls.filter(({kind}) => kind !== "fragment");
+        foundAt = moves.steps;
+        return found = controls.filter(({kind}) => kind !== "fragment");
     }
 
     function press(element) {

@@ -175,6 +175,9 @@ static void refuse(struct login_attempt *attempt, const struct paused_request *r
              "it, give --allow-action.",
              STR_ARG(request->method), STR_ARG(url_without_query(&request->url)));
     attempt->guard.has_told = true;
+    if (!attempt->guard.refusal && str_eq(request->method, S("POST")) && request->kind == POST_UNKNOWN &&
+        login_site_has(&attempt->start, &request->url))
+        attempt->guard.refusal = arena_cstr(&attempt->arena, url_without_query(&request->url));
     if (request->is_main && !attempt->guard.has_diverted)
         divert_to_start(attempt, request);
     else if (request->kind == POST_STORED)

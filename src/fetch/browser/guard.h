@@ -34,6 +34,7 @@ struct guard {
     str clicked;             /* the address that a person's click or key is taking the window to */
     json_t *steps;           /* the ids of the requests that belong to the login, as keys */
     bool login_uses_sockets; /* seen in this attempt or an earlier one, before anybody was in */
+    const char *refusal;     /* the first request that was stopped and may only have read; or NULL */
     bool has_diverted, has_told;
 };
 

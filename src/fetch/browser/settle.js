@@ -246,6 +246,7 @@
     let changeSeenAt = 0;
     const moves = {
         count: 0, // of its tries to go elsewhere
+        steps: 0, // after which the page was let come to rest
         words: undefined, // of the row that is being clicked
         usedHistory: false,
         listens: (target, type) => listeners[type].has(target) || Boolean(target[`on${type}`]),
@@ -364,8 +365,10 @@
         const step = exploration.steps.next(verdicts);
         outline = typeof step.value === "string" ? step.value : undefined;
         isExplored = step.done;
-        if (step.value === true)
+        if (step.value === true) {
+            moves.steps++;
             deadline = now() + STEP_PATIENCE;
+        }
         return step.value ?? false;
     }
 

@@ -121,7 +121,9 @@ static void carry_out(struct login_attempt *attempt, const struct login_view *vi
         call_page(attempt, "click", json_integer((json_int_t)decision->label), NULL);
     } else if (decision->action == LOGIN_VISIT_START) {
         call_page(attempt, "visit", json_from_text(attempt->start.href), start_visited);
-
+    } else if (decision->action == LOGIN_STALL && attempt->guard.refusal) {
+        attempt_stall(attempt, "%s; or else the page needs POST %s, which is sent only with --allow-action",
+                      decision->problem.text, attempt->guard.refusal);
     } else if (decision->action == LOGIN_STALL) {
         attempt_stall(attempt, "%s", decision->problem.text);
     } else if (decision->action != LOGIN_WAIT) {
