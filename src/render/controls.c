@@ -129,8 +129,9 @@ static enum control_use use_of(struct page_links *page, size_t index)
     if (actions_judge_link(page, index) == PURPOSE_ACTION)
         return erases(&page->links[index]) ? USE_ERASES : USE_ACTION;
     enum control_use use = use_by_words(&page->links[index]);
-    bool invites_click = use != USE_DOUBTFUL && use != USE_VERB && use != USE_UNKNOWN;
-    return invites_click && is_compound(&page->links[index]) ? USE_COMPOUND : use;
+    if (use == USE_DOUBTFUL || use == USE_VERB || use == USE_UNKNOWN || !is_compound(&page->links[index]))
+        return use;
+    return use == USE_ICON || use == USE_BACK ? USE_DOUBTFUL : USE_COMPOUND;
 }
 
 void controls_judge(struct rendering *rendering, str outline, struct buf *verdicts)

@@ -114,11 +114,11 @@ static struct reason shortfall_of(struct render_job *render_job)
         return (struct reason){REASON_REQUEST_REFUSED,
                                arena_str(&page->arena, buf_str(&render_job->refusal))};
     if (render_job->defect.len)
-        return (struct reason){REASON_UNEXPLORED, arena_str(&page->arena, buf_str(&render_job->defect))};
+        return (struct reason){REASON_UNFINISHED, arena_str(&page->arena, buf_str(&render_job->defect))};
     if (render_job->rendering.awaits_stream)
-        return REASON_OF(REASON_UNEXPLORED, STREAM_CAUSE);
+        return REASON_OF(REASON_UNFINISHED, STREAM_CAUSE);
     if (render_job->rendering.is_blank && render_job->rendering.is_shell)
-        return REASON_OF(REASON_UNEXPLORED, BLANK_CAUSE);
+        return REASON_OF(REASON_UNFINISHED, BLANK_CAUSE);
     if (render_job->rendering.unused.len)
         return (struct reason){
             REASON_UNEXPLORED,

@@ -322,7 +322,7 @@
             if (kind === "tab" && element.ariaSelected === "true")
                 used.add(name);
             else if (kind === "button" && (use === COMPOUND || use === UNKNOWN && mayShowMore(element)))
-                unused.add(`"${textOf(element).slice(0, 40)}"`);
+                unused.add(`"${(textOf(element) || element.ariaLabel || element.title).slice(0, 40)}"`);
         }
         yield* turnPages();
         yield* openParts();

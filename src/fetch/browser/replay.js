@@ -30,7 +30,7 @@
         if (claims)
             return scheme + withoutSignature(claims);
         // A text goes or stays whole: a part of a password would not be masked, nor one that is escaped twice over.
-        const mayBeSecret = isSecretName(name) || /["\\]/.test(text)
+        const mayBeSecret = isSecretName(name) || /token$|sess\w*id$/i.test(name) || /["\\]/.test(text)
             || !isRecordId(name) && text.match(RUN)?.some(mayBeRandom);
         return mayBeSecret ? STAND_IN : text;
     }
