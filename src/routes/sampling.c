@@ -342,8 +342,11 @@ struct reason sampling_judge(struct routes *routes, const struct entry *entry)
 static bool is_undecided(struct routes *routes, uint64_t key)
 {
     const struct account *account = account_of(routes, key);
-    return account->sent <= MAX_AWAITED && account->without_content < VIEW_SAMPLES &&
-           account->without_content + account->sent >= account->answers + (unsigned)VIEW_SAMPLES;
+    /* A notice shows one answer later, since its first is new. */
+    bool may_be_notice = account->identical + 1 == VIEW_SAMPLES && account->answers == VIEW_SAMPLES;
+    unsigned idle = may_be_notice ? account->identical : account->without_content;
+    return account->sent <= MAX_AWAITED && idle < VIEW_SAMPLES &&
+           idle + account->sent >= account->answers + (unsigned)VIEW_SAMPLES;
 }
 
 bool routes_awaits_samples(struct routes *routes, const struct entry *entry)

@@ -401,6 +401,10 @@ static bool is_news(const struct survey *survey, const struct link_reading *read
     if (reading->standing != STANDING_NAME || !reading->is_new || !reading->has_new_label ||
         label_is_dated(link))
         return false;
+    /* A view's tabs have labels of their own too, but only known values. */
+    if (url_query(&link->url).len && !reading->has_new_value && !phrase_of(link->label).unknown &&
+        label_reads(link))
+        return false;
     return reading->has_new_words ||
            (reading->route != entry_route_hash(survey->page) && !address_is_dated(&link->url));
 }

@@ -131,6 +131,12 @@ static bool icon_gives_order(const struct evidence *evidence)
            !has_trait(evidence, TRAIT_NAME);
 }
 
+static bool page_has_setting(const struct url *page, str value)
+{
+    struct address address = address_of(page, false);
+    return url_query(page).len && str_eq(str_of(address.setting), value);
+}
+
 /* Sites remember a language, a theme or a sort order, often for the account. */
 static bool changes_setting(const struct evidence *evidence)
 {
@@ -139,7 +145,7 @@ static bool changes_setting(const struct evidence *evidence)
     if (address->is_variant && has_trait(evidence, TRAIT_VARIANT))
         return true;
     str value = str_of(address->setting);
-    if (!value.len || str_find(url_query(evidence->page->url), value) != STR_NONE)
+    if (!value.len || page_has_setting(evidence->page->url, value))
         return false;
     bool is_code = value.len <= 3 && str_eq_nocase(str_trim(evidence->link->label), value);
     return is_code || (label->words.all & (KEYWORD_CHOICE | KEYWORD_SETTING) && label->words.count <= 3) ||

@@ -237,6 +237,15 @@ def test_a_records_style_is_not_changed_and_its_tab_is_read(hallpass, serve):
     assert any("tab=comments" in target for target in app.site.fetched())
 
 
+def test_a_zoom_is_not_changed_even_if_the_address_has_its_number_already(hallpass, serve):
+    def chart(request):
+        return f'<p>{prose("chart")}</p><a href="/chart?month=5&amp;team=3&amp;year=2024&amp;zoom=3">Zoom in</a>'
+
+    app = records(serve, lambda n: "", chart, '<a href="/chart?team=3">Chart</a>')
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert [request.target for request in app.site.hits("/chart")] == ["/chart?team=3"]
+
+
 def test_a_font_that_is_served_as_plain_text_has_no_line(hallpass, serve):
     def file(request):
         return Response(b"wOF2\0\1" if "woff" in request.path else b"stray \0 byte", content_type="text/plain")
