@@ -25,10 +25,11 @@ struct syncer {
 };
 
 /* syncfs() reports the failed writes since its descriptor was opened. */
-static bool open_roots(struct root roots[static 2], struct error *error)
+static bool open_roots(struct syncer *syncer, struct error *error)
 {
-    struct stat status[2] = {0};
-    for (size_t i = 0; i < 2; i++) {
+    struct root *roots = syncer->roots;
+    struct stat status[COUNT_OF(syncer->roots)] = {0};
+    for (size_t i = 0; i < COUNT_OF(status); i++) {
         if (stat(roots[i].path, &status[i]) == 0 && i > 0 && status[i].st_dev == status[0].st_dev)
             break;
         roots[i].fd = open(roots[i].path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -43,7 +44,7 @@ struct syncer *syncer_open(const char *dir, const char *mirror_dir, struct error
     struct syncer *syncer = mem_alloc(sizeof *syncer);
     *syncer = (struct syncer){.roots = {{dir, -1}, {mirror_dir, -1}}};
     pthread_mutex_init(&syncer->lock, NULL);
-    if (open_roots(syncer->roots, error))
+    if (open_roots(syncer, error))
         return syncer;
     syncer_close(syncer);
     return NULL;
