@@ -1,6 +1,7 @@
 #include "output/page_lines.h"
 
 #include "base/codec.h"
+#include "keywords/ages.h"
 #include "model/media.h"
 #include "output/digest.h"
 #include "output/text.h"
@@ -132,8 +133,12 @@ static bool make_line(void *context, str bytes, uint64_t *change_hash, struct er
     line->markdown = record->tree.markdown;
     if (record->tree.nodes.count && !cut_content(lines, error))
         return false;
-    *change_hash = page_text_hash(
-        &(struct page_text){.title = line->title, .markdown = line->markdown, .comments = line->comments});
+    struct arena arena = {0};
+    *change_hash =
+        page_text_hash(&(struct page_text){.title = line->title,
+                                           .markdown = markdown_without_ages(&arena, line->markdown),
+                                           .comments = markdown_without_ages(&arena, line->comments)});
+    arena_release(&arena);
     return true;
 }
 
