@@ -81,9 +81,22 @@ bool address_is_selection(const struct url *url)
     return address_count_fields(url) > 1 && !has_field_named(url, S("id"));
 }
 
+/* /index.php?title=Files on /index.php/Files. */
+static bool respells_page(const struct url *url, const struct url *page)
+{
+    str rest = url_without_query(page), segment;
+    if (address_last_blank(url) || !str_take(&rest, url_without_query(url)) ||
+        !path_next_segment(&rest, &segment))
+        return false;
+    EACH_FIELD(name, value, url)
+    if (value_hash(value) == value_hash(segment))
+        return true;
+    return false;
+}
+
 bool address_sorts_page(const struct url *url, const struct url *page)
 {
-    if (!address_has_same_path(url, page))
+    if (!address_has_same_path(url, page) && !respells_page(url, page))
         return false;
     bool sorts = false;
     EACH_FIELD(name, value, url)

@@ -246,6 +246,15 @@ def test_a_zoom_is_not_changed_even_if_the_address_has_its_number_already(hallpa
     assert [request.target for request in app.site.hits("/chart")] == ["/chart?team=3"]
 
 
+def test_a_sort_order_is_refused_in_the_other_spelling_of_its_page_too(hallpass, serve):
+    def files(request):
+        return f'<p>{prose("files")}</p><a href="/index.php?title=Files&amp;sort=size">Größe</a>'
+
+    app = records(serve, lambda n: "", files, '<a href="/index.php/Files">Files</a>')
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing([prose("files")]) == []
+    assert app.site.hits("/index.php") == []
+
+
 def test_a_font_that_is_served_as_plain_text_has_no_line(hallpass, serve):
     def file(request):
         return Response(b"wOF2\0\1" if "woff" in request.path else b"stray \0 byte", content_type="text/plain")
