@@ -6,6 +6,7 @@
 enum {
     MIN_HEX_RUN = 24,
     MIN_RANDOM_LENGTH = 12,
+    MIN_UNSPOKEN_LETTERS = 16,
 };
 
 static bool is_upper(char c)
@@ -58,6 +59,20 @@ static bool holds_digest(str text)
     return false;
 }
 
+/* Words have far more vowels than rare letters. Letters that are drawn at random have fewer. */
+static bool lacks_vowels(str text)
+{
+    size_t letters = 0, vowels = 0, rare = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (!ascii_is_alnum(text.ptr[i]) && !ascii_is_among(text.ptr[i], "-_"))
+            return false;
+        letters += ascii_is_alpha(text.ptr[i]);
+        vowels += ascii_is_among(ascii_lower(text.ptr[i]), "aeiou");
+        rare += ascii_is_among(ascii_lower(text.ptr[i]), "jkqvwxz");
+    }
+    return letters >= MIN_UNSPOKEN_LETTERS && 10 * vowels < letters + 10 * rare;
+}
+
 bool word_is_random(str text)
 {
     if (text.len < MIN_RANDOM_LENGTH || str_find_char(text, '%') != STR_NONE)
@@ -71,7 +86,7 @@ bool word_is_random(str text)
         if (ascii_is_alnum(before) && ascii_is_alnum(c) && is_change)
             changes++;
     }
-    return (changes >= 4 && 6 * changes >= text.len) ||
+    return (changes >= 4 && 6 * changes >= text.len) || (changes >= 2 && lacks_vowels(text)) ||
            (text.len <= 2 * (size_t)MIN_HEX_RUN && holds_digest(text));
 }
 

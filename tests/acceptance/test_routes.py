@@ -320,3 +320,15 @@ def test_a_logout_outside_the_directory_is_an_action(hallpass, serve):
     hallpass.crawl(app.url("/wiki/"), "-u", ACCOUNT)
     routes = [json.loads(line) for line in hallpass.run("routes", hallpass.output, "--json").stdout.splitlines()]
     assert [route["kind"] for route in routes if route["example"].endswith("/logout")] == ["action"]
+
+
+def test_a_random_id_that_happens_to_have_no_digit_is_no_command(hallpass, serve):
+    tasks = ["LFtmueDHPtUPEDdZ4osazpA", "G6m2hELz3KKANDvTH-eLpbx", "ON7IV-Tiu_q7HQl1gVPSyHe", "CkmCcgvixim-fxmiXDxVAvm"]
+
+    def view(request):
+        if "task" in request.query:
+            return f"<p>{prose(request.query['task'])}</p>"
+        return "".join(f'<a href="/view.php?task={task}">{name(task)}</a>' for task in tasks)
+
+    app = application(serve, view)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(map(prose, tasks)) == []
