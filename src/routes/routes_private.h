@@ -14,6 +14,7 @@ enum {
 
     CREDIT = 60000,  /* the debt at which a chain is cut off */
     MIN_REPEATS = 3, /* URLs under one label, or pages with one link */
+    COUNT_KEY = 0,   /* all counts are one label */
 };
 
 /* The cost of a page of which a chain can afford this many. */
@@ -115,6 +116,11 @@ static inline uint64_t entry_route_hash(const struct entry *entry)
     return route_hash(&entry->url, entry->discovery.blanks);
 }
 
+static inline uint64_t on_page(const struct survey *survey, uint64_t key)
+{
+    return hash_join(survey->page->id, key);
+}
+
 /* --- knowledge.c --- */
 
 /* True if it is new. */
@@ -132,10 +138,19 @@ void record_answer(struct routes *routes, uint64_t route, enum yield yield, uint
 void charge_chain(struct routes *routes, uint64_t chain, uint32_t cost);
 void refund_chain(struct routes *routes, uint64_t chain, uint32_t amount);
 
-/* --- standing.c --- */
+/* --- controls.c --- */
 
 /* Whether its label stands on several records' URLs of its route. */
 bool is_control(const struct routes *routes, const struct entry *entry);
+/* If so, `*blanks` becomes that of the control's route. */
+bool find_control(const struct routes *routes, const struct url *url, uint32_t label_key, uint32_t *blanks);
+/* Returns whether the label is new on its route. */
+bool note_control(struct routes *routes, const struct survey *survey, const struct link_reading *reading);
+/* Without waiting for its label to repeat. */
+void add_control(struct routes *routes, const struct url *url, const struct link_reading *reading);
+
+/* --- standing.c --- */
+
 bool is_in_template(const struct routes *routes, const struct entry *entry);
 /* Whether names or pagers lead to addresses like it, so that it shows a record or a list. */
 bool is_worded_like_names(const struct routes *routes, const struct url *url, uint32_t blanks);
