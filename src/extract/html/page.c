@@ -298,7 +298,7 @@ struct references read_page(struct source *source, unsigned wants)
     if (!source->is_nested)
         references_resolve(&page.references);
     forms_finish(&page.forms);
-    source->document->loads_body = slots_are_loaded(&page.slots);
+    source->document->loads_body = slots_are_loaded(&page.slots) || shell_is_relay(&page.shell);
     source->document->is_shell = shell_is_found(&page.shell);
     source->document->looks_empty = page.has_scripts && page.visible_characters < ENOUGH_TEXT;
     return page.references;

@@ -27,7 +27,14 @@ static bool leads_on(const struct token *tag)
         return str_eq_nocase(token_value(tag, ATTRIBUTE_HTTP_EQUIV), S("refresh"));
     if (tag->tag == TAG_A || tag->tag == TAG_AREA)
         return tag->attributes & HAS(HREF);
-    return tag->tag == TAG_FORM || tag->tag == TAG_FRAME || tag->tag == TAG_IFRAME;
+    return tag->tag == TAG_FRAME || tag->tag == TAG_IFRAME;
+}
+
+static bool is_visible_control(const struct token *tag)
+{
+    if (tag->tag == TAG_INPUT)
+        return !str_eq_nocase(token_value(tag, ATTRIBUTE_TYPE), S("hidden"));
+    return tag->tag == TAG_BUTTON || tag->tag == TAG_SELECT || tag->tag == TAG_TEXTAREA;
 }
 
 static bool is_picture(const struct token *tag)
@@ -62,8 +69,11 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
 {
     bool is_start = token->kind == TOKEN_START_TAG;
     str text = str_trim(token->text);
-    if (!reader->is_in_noscript)
-        reader->has_content |= (text.len && !is_placeholder(text)) || (is_start && leads_on(token));
+    if (!reader->is_in_noscript) {
+        reader->has_form |= is_start && token->tag == TAG_FORM;
+        reader->has_content |= (text.len && !is_placeholder(text)) || (is_start && leads_on(token)) ||
+                               (is_start && reader->has_form && is_visible_control(token));
+    }
     if (!reader->is_in_noscript && !reader->has_mount_point)
         read_layout(reader, token);
     if (token->tag == TAG_NOSCRIPT)

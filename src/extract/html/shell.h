@@ -8,7 +8,7 @@
  * unless it is a splash or the page has a place for an application. Zeroed, it is ready.
  */
 struct shell_reader {
-    bool has_program, has_content, is_in_noscript;
+    bool has_program, has_content, has_form, is_in_noscript;
     bool has_picture, has_mount_point;
     bool follows_named_block; /* the last token began a block with an id */
 };
@@ -18,7 +18,14 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
 
 static inline bool shell_is_found(const struct shell_reader *reader)
 {
-    return reader->has_program && !reader->has_content && (!reader->has_picture || reader->has_mount_point);
+    return reader->has_program && !reader->has_content && !reader->has_form &&
+           (!reader->has_picture || reader->has_mount_point);
+}
+
+/* All it has is a form that only a script can send. It is no shell, because a login sends those itself. */
+static inline bool shell_is_relay(const struct shell_reader *reader)
+{
+    return reader->has_form && !reader->has_content && !reader->has_picture;
 }
 
 enum {
