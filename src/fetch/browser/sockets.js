@@ -5,6 +5,14 @@ host => {
     if (globalThis[key] || (location.hostname && bare(location.hostname) !== bare(host)))
         return;
     globalThis[key] = WebSocket;
+    // A worker whose page goes away runs on without waiting for this ban. One from a blob inherits this policy.
+    if (globalThis.document) {
+        const head = document.createElement("head");
+        const policy = {httpEquiv: "Content-Security-Policy", content: "connect-src http: https: data: blob:"};
+        head.append(Object.assign(document.createElement("meta"), policy));
+        (document.documentElement ?? document).append(head);
+        head.remove();
+    }
     globalThis.WebSocketStream = undefined;
     globalThis.WebSocket = class extends EventTarget {
         static CONNECTING = 0;
