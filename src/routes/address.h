@@ -49,6 +49,8 @@ static inline bool address_has_same_path(const struct url *url, const struct url
 
 /* The page itself under another page number. */
 bool address_turns_page(const struct url *url, const struct url *page);
+/* Another path, or on the same one another command or record: one script may serve a whole site. */
+bool address_leaves_page(const struct url *url, const struct url *page);
 /* The page's path with a file's extension, and a query: /chart.pdf?month=5 on /chart. */
 bool address_exports_page(const struct url *url, const struct url *page);
 /* The page itself at the same date, with another setting. */

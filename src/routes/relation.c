@@ -38,6 +38,21 @@ bool address_turns_page(const struct url *url, const struct url *page)
     return turns;
 }
 
+bool address_leaves_page(const struct url *url, const struct url *page)
+{
+    if (!address_has_same_path(url, page))
+        return true;
+    EACH_FIELD(name, value, url)
+    {
+        if (has_field(page, name, value))
+            continue;
+        if (route_keeps_value(name, value) ? has_field_named(page, name)
+                                           : field_names_id(name) && !field_is_page_number(name, value))
+            return true;
+    }
+    return false;
+}
+
 static bool is_sort_order(str name, str value)
 {
     return phrase_of(name).all & KEYWORD_SORTING || str_is_one_of(value, "asc desc") ||

@@ -219,7 +219,7 @@ static bool is_pager(const struct link *link, const struct link_reading *reading
     if (reading->label_kind != LABEL_NUMBER && reading->label_kind != LABEL_COUNT)
         return false;
     bool stays_on_page =
-        address_has_same_path(&link->url, &page->url) && reading->route != entry_route_hash(page);
+        !address_leaves_page(&link->url, &page->url) && reading->route != entry_route_hash(page);
     return address_has_page_number(&link->url) || (reading->label_kind == LABEL_NUMBER && stays_on_page);
 }
 
