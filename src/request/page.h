@@ -47,7 +47,7 @@ struct page {
     struct findings findings;
 
     bool is_rendered; /* it went to the browser */
-    bool was_used; /* there, so it may show more than a plain load does */
+    bool was_used;    /* there, so it may show more than a plain load does */
     enum script_access scripts;
     struct reason shortfall; /* what its rendering may lack; in `arena` */
 };

@@ -62,7 +62,8 @@ struct jar *sessions_jar(struct sessions *sessions, const struct url *url);
 /* What a login in the browser has left in the storage of that origin, for the renderer; or nothing. */
 struct web_storage sessions_web_storage(const struct sessions *sessions, const struct url *url);
 /* A page has renewed its token, and left this storage, which the next login in the browser starts from. */
-void sessions_note_renewal(const struct sessions *sessions, const struct url *page, struct web_storage storage);
+void sessions_note_renewal(const struct sessions *sessions, const struct url *page,
+                           struct web_storage storage);
 /* Whether this POST of a page renews the token of its login. */
 bool sessions_renew_token_by(const struct sessions *sessions, const struct url *page,
                              const struct request *request);
