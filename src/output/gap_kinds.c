@@ -1,5 +1,6 @@
 /* Which entries are signs of a gap, and what closes each kind. */
 #include "keywords/phrase.h"
+#include "keywords/words.h"
 #include "model/route.h"
 #include "output/gaps.h"
 
@@ -26,15 +27,25 @@ static bool is_command(str label)
     return phrase.count <= 2 && !phrase.has_number && phrase.all & (KEYWORD_COMMAND | KEYWORD_LOGOUT);
 }
 
+/* A list may link each record by its number alone: "1001" on ?id=1001. */
+static bool is_linked_by_id(const struct entry *entry)
+{
+    str label = entry->discovery.label;
+    for (str rest = url_query(&entry->url), name, value; url_query_next(&rest, &name, &value);)
+        if (word_is_number(label) && str_eq(value, label) && !(phrase_of(name).all & KEYWORD_PAGING))
+            return true;
+    return false;
+}
+
 /* The headings of a table and the languages in a menu have names too. */
 static bool is_named_record(const struct entry *entry)
 {
-    if (!entry_is_named(entry) || is_command(entry->discovery.label))
+    if (!(entry_is_named(entry) || is_linked_by_id(entry)) || is_command(entry->discovery.label))
         return false;
     str rest = url_query(&entry->url), name, value;
     bool only_sets = rest.len > 0;
     while (only_sets && url_query_next(&rest, &name, &value))
-        only_sets = (keyword_flags_within(name) & (KEYWORD_SORTING | KEYWORD_SETTING)) != 0;
+        only_sets = (phrase_of(name).all & (KEYWORD_SORTING | KEYWORD_SETTING)) != 0;
     return !only_sets;
 }
 
@@ -45,11 +56,12 @@ static bool is_named_error(const struct entry *entry)
 
 /* --- Which gaps hold, given all that is stored. --- */
 
-/* A record that has a stored page under the same name lacks nothing. */
+/* A record that has a stored page under the same name or number lacks nothing. */
 static bool lacks_names(const struct gaps *gaps, const struct gap *gap)
 {
     VEC_EACH (sample, &gap->samples)
-        if (!gaps_have_name(gaps, sample->discovery.label))
+        if (!gaps_have_name(gaps, sample->discovery.label) &&
+            !(is_linked_by_id(sample) && gaps_have_part(gaps, sample->discovery.label)))
             return true;
     return false;
 }

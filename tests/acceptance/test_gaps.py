@@ -161,3 +161,19 @@ def test_names_that_all_give_errors_are_a_gap(hallpass, serve, working, expected
     app = application(serve, lambda n: f'<td><a href="/item?id={n}">{name(n)}</a>', view)
     hallpass.crawl(app.url(), "-u", ACCOUNT)
     assert [gap["count"] for gap in gaps(hallpass)] == expected
+
+
+def test_a_parameter_is_no_sort_order_because_it_has_the_letter_o(hallpass, serve):
+    app = application(serve, lambda n: f'<td><a href="/app.php?action=edit&amp;hostid={n}">{name(n)}</a>')
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert [(gap["route"], gap["count"]) for gap in gaps(hallpass)] == [("/app.php?action=edit&hostid=*", 20)]
+
+
+@pytest.mark.parametrize("has_page", [False, True])
+def test_an_edit_form_that_is_linked_by_number_is_a_gap_unless_its_record_has_a_page(hallpass, serve, has_page):
+    def row(n):
+        title = f'<a href="/item?id={1001 + n}">{name(n)}</a>' if has_page else name(n)
+        return f'<td><a href="/?action=edit&amp;t=user&amp;id={1001 + n}">{1001 + n}</a><td>{title}'
+
+    hallpass.crawl(application(serve, row, record).url("/?action=browse&t=user"), "-u", ACCOUNT)
+    assert [gap["count"] for gap in gaps(hallpass)] == ([] if has_page else [20])
