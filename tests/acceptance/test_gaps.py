@@ -111,6 +111,14 @@ def test_records_that_only_an_edit_form_shows_are_a_gap_with_the_option_that_clo
     assert {request.query["action"] for request in app.site.hits("/device.php")} == {"edit"}
 
 
+@pytest.mark.parametrize("start, link", [("/", "/?action=edit&id="), ("/?action=list", "/?action=edit&entry=")])
+def test_records_that_their_list_s_own_script_links_by_number_are_no_pager(hallpass, serve, start, link):
+    app = application(serve, lambda n: f'<td><a href="{html.escape(link)}{1001 + n}">{1001 + n}</a><td>{name(n)}')
+    result = hallpass.crawl(app.url(start), "-u", ACCOUNT)
+    assert [(gap["route"], gap["count"]) for gap in gaps(hallpass)] == [(f"{link}*", 20)]
+    assert says_complete(result) == (False, False)
+
+
 @pytest.mark.parametrize("is_named", [False, True])
 def test_an_unknown_control_is_a_gap_where_it_is_the_only_link_of_its_row(hallpass, serve, is_named):
     def row(n):
