@@ -330,8 +330,7 @@ static void a_pager_without_addresses_is_noticed(void **state)
         "<a href='javascript:goToPage(2)'>&raquo;</a>",
         "<form method=post><input type=submit name=p value=2>",
         "<form method=post><select name=page><option>1<option>2</select>",
-        "<select name=g$ddlPager onchange='__doPostBack(1)'><option value=0>Seite 1<option value=1>Seite "
-        "2</select>",
+        "<select name=g$ddlPager onchange='__doPostBack(1)'><option>Seite 1<option>Seite 2</select>",
         "<form method=POST><button name=page value=2>Next</button>",
         "<form method=post><input type=hidden name=offset value=20><button>Suivant »</button>",
         "<form method=post><input type=image name=g$n alt='Next page'>",
