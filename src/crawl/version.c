@@ -100,6 +100,8 @@ struct reason version_shortfall(const struct page *page)
     if (document->has_too_much_text && document->text.markdown.len)
         return REASON_OF(REASON_INCOMPLETE,
                          "it has too much text, and the end is left out of pages.jsonl and objects.soif");
+    if (document->has_scripted_pager && !document->pager_posts && !page->is_rendered)
+        return REASON_OF(REASON_NEEDS_SCRIPTS, "a script turns the pages of its list; --render runs it");
     if (document->has_scripted_pager)
         return REASON_OF(REASON_SCRIPTED_PAGER, "the further pages of its list need a script or a postback");
     return NO_REASON;

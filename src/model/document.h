@@ -172,6 +172,7 @@ struct document {
     bool has_too_much_text;  /* so its end is missing from `text` */
     bool is_damaged;         /* a sitemap whose XML or gzip is faulty; it has the links before the fault */
     bool has_scripted_pager; /* its list goes on, in pages that only a script or a POST reaches */
+    bool pager_posts;        /* so rendering would not reach them either */
     bool nofollow, noindex;  /* by a robots meta element */
     bool is_shell;           /* it has a script and no text or link, and does not merely redirect */
     bool loads_body;         /* a script fills an empty place in it */

@@ -298,8 +298,12 @@ struct references read_page(struct source *source, unsigned wants)
     if (!source->is_nested)
         references_resolve(&page.references);
     forms_finish(&page.forms);
-    source->document->loads_body = slots_are_loaded(&page.slots) || shell_is_relay(&page.shell);
-    source->document->is_shell = shell_is_found(&page.shell);
-    source->document->looks_empty = page.has_scripts && page.visible_characters < ENOUGH_TEXT;
+    enum template_extent template =
+        page.slots.has_scripts ? template_extent_of(source->content, source->is_xhtml) : TEMPLATE_NONE;
+    source->document->loads_body =
+        slots_are_loaded(&page.slots) || shell_is_relay(&page.shell) || template == TEMPLATE_PART;
+    source->document->is_shell = shell_is_found(&page.shell) || template == TEMPLATE_WHOLE;
+    source->document->looks_empty =
+        (page.has_scripts && page.visible_characters < ENOUGH_TEXT) || template == TEMPLATE_WHOLE;
     return page.references;
 }

@@ -24,12 +24,18 @@ static bool has_word(str text, const char *wanted)
     return false;
 }
 
+static void note_pager(struct document *document, bool posts)
+{
+    document->has_scripted_pager = true;
+    document->pager_posts |= posts;
+}
+
 static void judge_label(struct pager_reader *pager, struct source *source, str raw)
 {
     str text = raw.len <= MAX_LABEL_LENGTH ? trimmed(source_decode(source, raw, IN_TEXT)) : S("");
     if (str_eq(text, S("2")) || (pager->is_in_page_menu && has_word(text, "2")) ||
         (pager->accepts_next && says_next(text)))
-        source->document->has_scripted_pager = true;
+        note_pager(source->document, pager->posts || pager->is_in_page_menu);
 }
 
 static bool mentions(str text, const char *word)
@@ -73,7 +79,8 @@ void pager_read_control(struct pager_reader *pager, struct source *source, const
                           mentions(token_value(tag, ATTRIBUTE_ALT), "page") || (posts && tag->tag == TAG_A) ||
                           (submits && pager->has_page_field && !pager->asks_for_input);
     if (mentions(script, "Page$Next")) /* what a Web Forms grid sends, whatever its label */
-        source->document->has_scripted_pager = true;
+        note_pager(source->document, true);
+    pager->posts = posts;
     pager->tokens_left = tag->tag == TAG_INPUT ? 0 : MAX_LABEL_TOKENS;
     judge_label(pager, source, token_value(tag, tag->tag == TAG_INPUT ? ATTRIBUTE_VALUE : ATTRIBUTE_TITLE));
     judge_label(pager, source, token_value(tag, ATTRIBUTE_ALT));

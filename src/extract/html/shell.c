@@ -1,11 +1,13 @@
 #include "extract/html/shell.h"
 
+#include "extract/source.h"
 #include "keywords/forms.h"
 
 enum {
     MAX_PLACEHOLDER_LENGTH = 60,
     MAX_REDIRECT_LENGTH = 400,
     MAX_LOADER_LENGTH = 4000,
+    MIN_BLANKS = 10, /* of a template that is more than a widget */
 };
 
 /* "Loading, please wait", and in any language "Chargement…". */
@@ -79,6 +81,32 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
     if (token->tag == TAG_NOSCRIPT)
         reader->is_in_noscript = is_start;
     reader->has_program |= is_script && !merely_redirects(token);
+}
+
+static bool repeats_element(str attributes)
+{
+    for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
+        if (str_is_one_of(attribute.name, "ng-repeat data-ng-repeat ng-repeat-start dir-paginate v-for x-for"))
+            return true;
+    return false;
+}
+
+/* A page about templates shows their blanks too, but has no element that is to be repeated. */
+enum template_extent template_extent_of(str html, bool is_xhtml)
+{
+    if (str_find(html, S("{{")) == STR_NONE)
+        return TEMPLATE_NONE;
+    struct tokenizer tokenizer = tokenizer_of(html, is_xhtml);
+    size_t blanks = 0;
+    bool has_loop = false;
+    for (struct token token; tokenizer_next(&tokenizer, &token);) {
+        blanks += str_find(token.text, S("{{")) != STR_NONE;
+        if (!has_loop && token.kind == TOKEN_START_TAG && token.attributes & HAS(OTHER))
+            has_loop = repeats_element(tag_attributes(&tokenizer, &token));
+    }
+    if (!has_loop || !blanks)
+        return TEMPLATE_NONE;
+    return blanks < MIN_BLANKS ? TEMPLATE_PART : TEMPLATE_WHOLE;
 }
 
 static bool has_any(str text, const char *parts)

@@ -28,6 +28,15 @@ static inline bool shell_is_relay(const struct shell_reader *reader)
     return reader->has_form && !reader->has_content && !reader->has_picture;
 }
 
+/* How much of a page is a template that a script fills in where it stands, as AngularJS, Vue and Alpine do. */
+enum template_extent {
+    TEMPLATE_NONE,
+    TEMPLATE_PART,
+    TEMPLATE_WHOLE, /* so it is a shell, for all its text and links */
+};
+
+enum template_extent template_extent_of(str html, bool is_xhtml);
+
 enum {
     MAX_SLOTS = 16,
     MAX_LOADERS = 4,
