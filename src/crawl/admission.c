@@ -194,10 +194,9 @@ static void check_script(struct ticket *ticket)
     } else if (result == ADMISSION_GRANTED) {
         request->page_session = ticket->page_origin->session;
         request->is_origin_crawled = ticket->origin->has_pages;
-        request->decided(request, S(""));
+        request->decided(request, NO_REASON);
     } else {
-        request->decided(request, result == ADMISSION_REFUSED ? ticket->verdict.reason.text
-                                                              : ticket->origin->failure.text);
+        request->decided(request, result == ADMISSION_REFUSED ? ticket->verdict.reason : ticket->origin->failure);
     }
 }
 
@@ -227,7 +226,7 @@ void admission_check_script(void *context, struct script_request *request)
     };
     if (request->effect == EFFECT_RENEWS_TOKEN) { /* a step of the login, which the scope does not bind */
         request->page_session = page_origin->session;
-        request->decided(request, S(""));
+        request->decided(request, NO_REASON);
         return;
     }
     script->ticket.candidate.is_vouched = request->effect == EFFECT_QUERIES;

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "keywords/posts.h"
 #include "render/render_private.h"
+#include "scope/actions/address.h"
 
 enum {
     MAX_LOGGED_REFUSALS = 10
@@ -75,21 +76,34 @@ static void log_refusal(struct map *logged, const struct request *request, str r
     buf_release(&line);
 }
 
-/* A page does without its writes, and mostly without other sites. A POST to its own site may be how it reads.
- */
-void refusal_note(struct render_job *render_job, const struct subrequest *sub, str reason)
+/* A page does without other sites, and without a GET that is plainly a command or that the user has excluded. */
+static bool may_bring_content(const struct render_job *render_job, const struct subrequest *sub,
+                              struct reason reason)
+{
+    const struct url *url = subrequest_url(sub);
+    if (!is_on_site(render_job, url))
+        return false;
+    if (sub->admission.effect != EFFECT_READS)
+        return true;
+    if (sub->admission.is_frame)
+        return false;
+    if (!url_same_origin(url, &render_job->rendering.url) || reason.code == REASON_ROBOTS)
+        return true;
+    struct address address = address_of(url, true);
+    return reason.code == REASON_ACTION && !(address.suspicion && address.command == COMMAND_LOGOUT) &&
+           (address.says_read || address.suspicion < SUSPICION_CERTAIN);
+}
+
+void refusal_note(struct render_job *render_job, const struct subrequest *sub, struct reason reason)
 {
     const struct request *request = &sub->internal.page.call.request;
-    log_refusal(&sub->context->logged_refusals, request, reason);
+    log_refusal(&sub->context->logged_refusals, request, reason.text);
     if (!render_job || sub->admission.effect == EFFECT_WRITES || render_job->is_refusal_telling)
         return;
-    bool is_telling =
-        is_on_site(render_job, &request->url) &&
-        (sub->admission.effect != EFFECT_READS ||
-         (!sub->admission.is_frame && !url_same_origin(&request->url, &render_job->rendering.url)));
+    bool is_telling = may_bring_content(render_job, sub, reason);
     if (is_telling || !render_job->refusal.len) {
         render_job->refusal.len = 0;
-        describe(&render_job->refusal, request, reason);
+        describe(&render_job->refusal, request, reason.text);
         render_job->is_refusal_telling = is_telling;
         render_job->lacks_operation_text = sub->admission.effect == EFFECT_STORED;
     }

@@ -35,8 +35,8 @@ struct script_request {
     bool is_frame;
     enum request_effect effect;
     struct arena *arena; /* lasts as long as the request */
-    /* `refusal` is empty if it may be sent, and then the two fields below must be set. */
-    void (*decided)(struct script_request *request, str refusal);
+    /* `refusal` is NO_REASON if it may be sent, and then the two fields below must be set. */
+    void (*decided)(struct script_request *request, struct reason refusal);
 
     struct session *page_session; /* or NULL */
     bool is_origin_crawled;

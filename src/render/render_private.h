@@ -88,7 +88,7 @@ void stored_operation_decline(struct page_request *asker);
 /* Takes back the page's refusal if this request repeats such an operation with its text. */
 void stored_operation_note_text(struct render_job *render_job, const struct request *request);
 /* Logs it, and notes it on its page, which may be NULL. */
-void refusal_note(struct render_job *render_job, const struct subrequest *sub, str reason);
+void refusal_note(struct render_job *render_job, const struct subrequest *sub, struct reason reason);
 
 /* render_request.c */
 void subrequest_start(struct page_request *asker);

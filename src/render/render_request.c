@@ -93,7 +93,7 @@ static void stop_sharing(struct subrequest *sub)
     sub->is_shared = false;
 }
 
-static void refuse(struct subrequest *sub, str reason)
+static void refuse(struct subrequest *sub, struct reason reason)
 {
     refusal_note(render_job_of(sub->askers.items[0]), sub, reason);
     if (sub->admission.effect == EFFECT_STORED) {
@@ -237,10 +237,10 @@ static struct jar *choose_jar(struct internal_request *internal, const struct ur
                : NULL; /* its page will be fetched again; its cookies would only upset the login */
 }
 
-static void decided(struct script_request *admission, str refusal)
+static void decided(struct script_request *admission, struct reason refusal)
 {
     struct subrequest *sub = CONTAINER_OF(admission, struct subrequest, admission);
-    if (refusal.len) {
+    if (refusal.code) {
         refuse(sub, refusal);
         return;
     }
