@@ -155,6 +155,12 @@ EXPLORED = {
             `<button role=tab aria-selected=${n == tab} onclick="show(${n})">${name}</button>`).join("")
             + `<p>${[...Array(10).keys()].map(n => `record ${tab * 10 + n + 1}.`).join(" ")}</p>`;
         show(0);""",
+    "many tabs that are anchors": """
+        app.innerHTML = `<ul id=sheet-tabs>${[...Array(30).keys()]
+            .map(n => `<li><a href="#s${n + 1}">Sheet ${n + 1}</a><span></span>`).join("")}</ul><main id=pane></main>`;
+        const show = n => pane.innerHTML = `<p>record ${n}.</p>`;
+        app.querySelectorAll("a").forEach((tab, n) => tab.onclick = event => (event.preventDefault(), show(n + 1)));
+        show(1);""",
 }
 
 
@@ -209,6 +215,38 @@ def test_pushed_addresses_are_pages_reached_by_moves_where_those_work(hallpass, 
 def test_a_body_that_a_script_loads_into_a_served_page_is_a_gap(hallpass, serve, script, options):
     site = serve({"/": Response(f'<h1>Ticket 7</h1><div id="mails">Loading...</div><script>{script}</script>')})
     assert [gap["options"] for gap in gaps(hallpass, hallpass.crawl(site.url()))] == options
+
+
+@pytest.mark.parametrize("script, options", [("list.run('nextpage')", ["--render"]), ("__doPostBack('page')", [])])
+def test_the_gap_of_a_pager_names_rendering_unless_it_posts(hallpass, serve, script, options):
+    site = serve({"/": Response(f'<h1>Inbox</h1><a href="#" onclick="{script}">Next</a>')})
+    assert [gap["options"] for gap in gaps(hallpass, hallpass.crawl(site.url()))] == [options]
+
+
+@real
+@pytest.mark.parametrize("address, is_gap", [("/?action=list&refresh=1", True), ("/closed/list", True),
+                                             ("/logout", False), ("/mails/7/delete", False)])
+def test_a_refused_get_is_a_gap_unless_it_is_plainly_a_command(hallpass, serve, chromium, address, is_gap):
+    robots = Response("User-agent: *\nDisallow: /closed/", content_type="text/plain")
+    site = application(serve, f'app.textContent = "Inbox"; fetch("{address}")', {"/robots.txt": robots})
+    result = copy(hallpass, site, chromium, "-H", "X-Key: letmein-letmein")
+    assert (site.hits(address), len(gaps(hallpass, result))) == ([], is_gap)
+
+
+def template(blanks, loop='v-for="row in rows"'):
+    cells = "<td>{{ row }}" * blanks
+    return Response(f"""<a href="/">Folders</a><table id=list><tr {loop}>{cells}</table>
+        <script>list.innerHTML = "<tr><td>record " + 7 * 6</script>""")
+
+
+@real
+def test_a_template_that_is_filled_in_place_is_an_application(hallpass, serve, chromium):
+    assert copy(hallpass, serve({"/": template(12)}), chromium).missing(["record 42"]) == []
+
+
+@pytest.mark.parametrize("page, options", [(template(2), [["--render"]]), (template(12, loop=""), [])])
+def test_a_small_template_is_a_gap_and_a_text_about_templates_is_none(hallpass, serve, page, options):
+    assert [gap["options"] for gap in gaps(hallpass, hallpass.crawl(serve({"/": page}).url()))] == options
 
 
 @real

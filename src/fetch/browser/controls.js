@@ -7,16 +7,16 @@ moves => {
         COMPOUND: "c", UNKNOWN: "?",
     };
     const MIN_ALIKE = 3; // buttons that make a list
+    const TABS = "[role=tablist], ul[class*=tabs], ul[id*=tabs], nav[class*=tabs]";
+    const TAB = `:is(${TABS}) > *, :is(${TABS}) > li > :is(:only-child, a)`;
     const BUTTON = `button, [role=button], [role=tab], [role=link], input[type=button], a:not([href]), a[href=""],
-        a[href="#"], a[href^="javascript:" i]`;
+        a[href="#"], a[href^="javascript:" i], a[href^="#"]:is(${TAB}):not([href*="/"], [href^="#!"])`;
     const ROW = "tr, li, article, [role=row], [role=listitem], [onclick]";
     const INERT = `:disabled, [aria-disabled=true], .disabled, [inert],
         [aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog]),
         [role=switch], [role*=checkbox], [role*=radio], [aria-checked], [aria-pressed],
         [contenteditable=true], label, select, a[href]:not(${BUTTON})`;
     const TABLE_ROW = "tr, [role=row]", LIST = "table, ul, ol, [role=grid], [role=table], [role=list]";
-    const TABS = "[role=tablist], ul[class*=tabs], nav[class*=tabs]";
-    const TAB = `:is(${TABS}) > *, :is(${TABS}) > li > :only-child`;
     const NAVIGATION = "nav, [role=navigation]";
     // "Page 1 of 2" or "1-25 of 30"
     const COUNTER = /^((p[aá]g|seite|стр)\D{0,8}\d+|\D{0,12}\d+ ?[-–] ?\d+)(\D{0,6}\p{L}\D{0,6}| ?\/ ?)\d+\D{0,12}$/iu;

@@ -255,11 +255,17 @@
     const mayShowMore = button =>
         /^\D*\p{L}\D*$/u.test(textOf(button)) && !button.ariaExpanded && !button.closest(FRAME);
 
+    function mayPressButton() {
+        if (buttonCount >= MAX_BUTTONS)
+            unused.add(`the buttons after ${MAX_BUTTONS}`);
+        return buttonCount++ < MAX_BUTTONS;
+    }
+
     function* openParts() {
         for (let control; control = (yield* findControls()).find(opensMore);) {
-            if (buttonCount++ >= MAX_BUTTONS)
-                return void unused.add(`the tabs and buttons after ${MAX_BUTTONS}`);
             used.add(control.name);
+            if (!(control.kind === "tab" ? mayStep("the tabs") : mayPressButton()))
+                return;
             if (yield* use(control.element, {reads: control.use === READS || control.kind === "tab"}))
                 yield* turnPages();
         }
