@@ -5,7 +5,7 @@
     const {USES, find, findAll, textOf, missed} = finder;
     const MAX_STEPS = 200; // that show more of one page: an endless feed ends here
     const MAX_MONTHS = 12; // a calendar has no last page
-    const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5;
+    const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5, MAX_IDLE_SCROLLS = 2;
     const {NEXT, ARROW, MORE, READS, BACK, COMPOUND, UNKNOWN} = USES;
     const FRAME = "header, footer, form, thead, [role=banner], [role=toolbar], [class*=menu i], [class*=dropdown i]";
     const PAGER = "nav, [class*=pagin i], [class*=pager i], [aria-label*=pagin i]";
@@ -167,11 +167,13 @@
                 break;
             from = box.scrollTop;
             moves.hasChanged();
-            scrollTo(idle < 2 ? from + box.clientHeight * 0.9 : box.scrollHeight);
+            scrollTo(idle < MAX_IDLE_SCROLLS ? from + box.clientHeight * 0.9 : box.scrollHeight);
             yield true;
             idle = moves.hasChanged() && copy.extend() ? 0 : idle + 1;
             if (!idle)
                 yield* openRows();
+            else if (idle <= MAX_IDLE_SCROLLS + 1)
+                steps--; // else the tabs of a tall page would use up the steps
         }
     }
 
