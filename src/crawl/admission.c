@@ -196,7 +196,8 @@ static void check_script(struct ticket *ticket)
         request->is_origin_crawled = ticket->origin->has_pages;
         request->decided(request, NO_REASON);
     } else {
-        request->decided(request, result == ADMISSION_REFUSED ? ticket->verdict.reason : ticket->origin->failure);
+        request->decided(request,
+                         result == ADMISSION_REFUSED ? ticket->verdict.reason : ticket->origin->failure);
     }
 }
 

@@ -98,7 +98,12 @@ static void check_progress(struct handle *handle, uint64_t now)
     uint64_t period = now - progress->period_start;
     bool was_overdue = progress->is_overdue;
     progress->is_overdue = now - progress->received_at > timeout;
-    if (progress->is_overdue && !was_overdue) {
+    uint64_t patience = (uint64_t)(handle->transfer->request->long_poll_after * 1000);
+    if (patience && progress->is_connected && now - progress->received_at > patience) {
+        outcome_fail(handle, TRANSFER_PERMANENT_FAILURE, "it is taken for a long poll");
+        handle->transfer->response->is_long_poll = true;
+        stop(handle);
+    } else if (progress->is_overdue && !was_overdue) {
         /* This process may have been suspended, so the sockets are read once more. */
         progress->period_start = now;
         run_watchdog_within(handle->fetcher, NUDGE_MS);

@@ -16,7 +16,8 @@ struct request {
     const char *method; /* NULL for GET */
     struct url url;
     header_list headers;
-    str body; /* never logged; only a rendered page's are archived, masked */
+    str body;               /* never logged; only a rendered page's are archived, masked */
+    double long_poll_after; /* seconds of silence after which it is given up as one; or 0 */
 };
 
 /* A condition beside If-Modified-Since, for FTP, which has no ETag: the size of the copy. */
@@ -33,6 +34,7 @@ enum transfer_result {
 
 /* A zeroed response is empty and ready. FTP and gopher answers get the nearest HTTP status. */
 struct response {
+    bool is_long_poll;  /* it was given up as one */
     struct arena arena; /* holds all its text */
     enum transfer_result result;
     str problem; /* unless TRANSFER_OK: the cause, and the way out */

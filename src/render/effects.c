@@ -76,7 +76,8 @@ static void log_refusal(struct map *logged, const struct request *request, str r
     buf_release(&line);
 }
 
-/* A page does without other sites, and without a GET that is plainly a command or that the user has excluded. */
+/* A page does without other sites, and without a GET that is plainly a command or that the user has excluded.
+ */
 static bool may_bring_content(const struct render_job *render_job, const struct subrequest *sub,
                               struct reason reason)
 {

@@ -12,7 +12,7 @@ enum {
 };
 
 #define BLANK_CAUSE "its scripts left it blank"
-#define STREAM_CAUSE "it seems to get its data through a WebSocket or an event stream, which is never opened"
+#define STREAM_CAUSE "it seems to get its data through a WebSocket, an event stream or a long poll"
 
 static bool render_check(void *hook_context, struct page *page, struct job *job, void (*done)(struct job *));
 

@@ -1,11 +1,14 @@
 /* A request of a page in the browser: admitted, sent, answered, and kept for the WARC. */
 #include "extract/extract.h"
 #include "fetch/browser/tokens.h"
+#include "keywords/words.h"
 #include "model/media.h"
 #include "render/render_private.h"
 
 enum {
     MAX_REQUESTS = 2000, /* of one page */
+    MIN_LONG_POLL = 5,   /* seconds of silence */
+    LONG_POLL_SHARE = 6, /* or this part of the page's time limit */
     MAX_SHARED_MEMORY = 32 << 20,
     MAX_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
 };
@@ -115,6 +118,10 @@ static void answer(struct subrequest *sub, struct page_request *asker)
     const struct page *page = &sub->internal.page;
     const struct response *response = &page->call.response;
     struct render_job *render_job = render_job_of(asker);
+    if (response->is_long_poll) {
+        page_request_leave_open(asker);
+        return;
+    }
     if (render_job)
         answer_note(render_job, sub);
     asker->is_shared = sub->is_shared;
@@ -278,6 +285,17 @@ static struct request copy_request(struct arena *arena, const struct request *re
     return copy;
 }
 
+/* A server holds such a request until there is news, and it would hold up the page and the origin's queue. */
+static bool may_be_long_poll(const struct page_request *asker)
+{
+    if (asker->is_shared || asker->is_document)
+        return false;
+    for (str rest = url_target(&asker->request.url), word; (word = word_next(&rest)).len;)
+        if (str_is_one_of(word, "events poll polling longpoll longpolling comet stream subscribe watch wait"))
+            return true;
+    return false;
+}
+
 static struct subrequest *subrequest_new(struct render_job *render_job, struct page_request *asker)
 {
     struct render_context *context = render_job->context;
@@ -295,6 +313,9 @@ static struct subrequest *subrequest_new(struct render_job *render_job, struct p
     sub->is_shared = asker->is_shared && !page_call->anonymous;
     sub->internal.network = context->crawl.network;
     sub->internal.page.call.request = copy_request(&sub->arena, &asker->request);
+    if (may_be_long_poll(asker))
+        sub->internal.page.call.request.long_poll_after =
+            MAX(MIN_LONG_POLL, context->crawl.network->settings->browser.render_timeout / LONG_POLL_SHARE);
     sub->internal.page.call.anonymous = page_call->anonymous;
     sub->internal.page.call.public_only = page_call->response.from_public_address;
     if (context->crawl.network->settings->has_credentials)

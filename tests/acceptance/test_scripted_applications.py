@@ -157,7 +157,8 @@ EXPLORED = {
         show(0);""",
     "many tabs that are anchors": """
         app.innerHTML = `<ul id=sheet-tabs>${[...Array(30).keys()]
-            .map(n => `<li><a href="#s${n + 1}">Sheet ${n + 1}</a><span></span>`).join("")}</ul><main id=pane></main>`;
+            .map(n => `<li><a href="#s${n + 1}">Sheet ${n + 1}</a><span></span>`).join("")}</ul><main id=pane></main>`
+            + '<div style="height:99px;overflow:auto" onscroll="0"><hr style="height:900px"></div>'.repeat(3);
         const show = n => pane.innerHTML = `<p>record ${n}.</p>`;
         app.querySelectorAll("a").forEach((tab, n) => tab.onclick = event => (event.preventDefault(), show(n + 1)));
         show(1);""",
@@ -231,6 +232,17 @@ def test_a_refused_get_is_a_gap_unless_it_is_plainly_a_command(hallpass, serve, 
     site = application(serve, f'app.textContent = "Inbox"; fetch("{address}")', {"/robots.txt": robots})
     result = copy(hallpass, site, chromium, "-H", "X-Key: letmein-letmein")
     assert (site.hits(address), len(gaps(hallpass, result))) == ([], is_gap)
+
+
+@real
+def test_a_page_with_a_long_poll_is_explored_and_updated(hallpass, serve, chromium):
+    news = threading.Event()
+    site = application(serve, f'fetch("/events?since=3"); {EXPLORED["tabs"]}',
+                       {"/events?since=3": lambda request: as_json(news.wait(40))})
+    for _ in range(2):
+        result = copy(hallpass, site, chromium)
+        assert (result.code, result.missing(["record 30."]), len(gaps(hallpass, result))) == (0, [], 1)
+    news.set()
 
 
 def template(blanks, loop='v-for="row in rows"'):

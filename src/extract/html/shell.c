@@ -86,7 +86,8 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
 static bool repeats_element(str attributes)
 {
     for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);)
-        if (str_is_one_of(attribute.name, "ng-repeat data-ng-repeat ng-repeat-start dir-paginate v-for x-for"))
+        if (str_is_one_of(attribute.name,
+                          "ng-repeat data-ng-repeat ng-repeat-start dir-paginate v-for x-for"))
             return true;
     return false;
 }

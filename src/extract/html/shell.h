@@ -28,7 +28,8 @@ static inline bool shell_is_relay(const struct shell_reader *reader)
     return reader->has_form && !reader->has_content && !reader->has_picture;
 }
 
-/* How much of a page is a template that a script fills in where it stands, as AngularJS, Vue and Alpine do. */
+/* How much of a page is a template that a script fills in where it stands, as AngularJS, Vue and Alpine do.
+ */
 enum template_extent {
     TEMPLATE_NONE,
     TEMPLATE_PART,

@@ -200,3 +200,10 @@ void page_request_refuse(struct page_request *request)
         refuse(request->tab, request->id, request->is_document);
     conclude(request);
 }
+
+void page_request_leave_open(struct page_request *request)
+{
+    if (request->page)
+        request->page->awaits_stream = true;
+    conclude(request);
+}

@@ -68,8 +68,8 @@ struct rendering {
     size_t text_length;        /* known if it `is_patient` */
     bool looks_unfinished;     /* likewise: a script has failed, or the page shows that it waits */
     bool is_blank;             /* it has no text */
-    bool awaits_stream;        /* it seems to get its data through a WebSocket or an event stream */
-    bool was_used;             /* a move or a click has shaped it */
+    bool awaits_stream; /* it seems to get its data through a WebSocket, an event stream or a long poll */
+    bool was_used;      /* a move or a click has shaped it */
 
     /* The renderer's. */
     bool was_interrupted;
@@ -86,5 +86,8 @@ void renderer_submit(struct renderer *renderer, struct rendering *rendering);
 /* `body` is without its content coding. A redirect comes back as a new request. */
 void page_request_answer(struct page_request *request, int status, const header_list *headers, str body);
 void page_request_refuse(struct page_request *request);
+/* The page gets no answer, and is not waited for. An error would make it ask again, or say that it is
+ * offline. */
+void page_request_leave_open(struct page_request *request);
 /* While a request is held back by the caller's own pace, its page's time limit does not run. */
 void page_request_hold(struct page_request *request, bool is_held);
