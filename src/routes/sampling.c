@@ -234,6 +234,15 @@ url_id routes_take_reopened(struct routes *routes)
 
 /* --- Verdicts. --- */
 
+/* A record that only repeats known text starts a chain too, but its views at plain paths are as few as any
+ * other's. */
+static bool is_combination(const struct entry *entry)
+{
+    const struct trail *trail = &entry->discovery.trail;
+    return chain_of(entry) &&
+           (trail->views || trail->tools || url_query(&entry->url).len || address_is_dated(&entry->url));
+}
+
 static struct reason judge_view(const struct routes *routes, const struct entry *entry,
                                 const struct account *account)
 {
@@ -241,7 +250,7 @@ static struct reason judge_view(const struct routes *routes, const struct entry 
         return NOTICE;
     if (account->without_content < (is_later_page(entry) ? PAGE_SAMPLES : VIEW_SAMPLES))
         return NO_REASON;
-    if (routes->options.limits_traps && chain_of(entry))
+    if (routes->options.limits_traps && is_combination(entry))
         return COMBINATION;
     return routes->options.skips_views ? VIEW : NO_REASON;
 }

@@ -73,6 +73,20 @@ def test_a_mirror_keeps_the_views_of_each_record(hallpass, serve):
     assert {listing[f"{url}/print"]["state"] for url in cases(app, 50)} == {"stored"}
 
 
+def test_so_it_does_where_the_records_repeat_each_other(hallpass, serve):
+    def view(request):
+        match request.path.split("/")[2:]:
+            case [n]:
+                return f'<h1>{prose(n, 3)}</h1><p>{prose(0)}</p><a href="/note/{n}/history">History</a>'
+            case [n, _]:
+                return f"<h1>History of {prose(n, 3)}</h1>"
+        return "".join(f'<p><a href="/note/{n}">{prose(str(n), 3)}</a>' for n in range(40))
+
+    app = application(serve, view)
+    listing = hallpass.crawl(app.url(), "-u", ACCOUNT).listing()
+    assert {listing[app.url(f"/note/{n}/history")]["state"] for n in range(40)} == {"stored"}
+
+
 def test_a_crawl_for_text_costs_little_more_than_one_request_a_record(hallpass, serve):
     app = tracker(serve, 400)
     urls = indexed(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl"))
