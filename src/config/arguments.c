@@ -82,6 +82,11 @@ static bool read_letters(struct loader *loader, char *letters, struct words *wor
 }
 
 /* The first operand is the command, if it is one. */
+static bool is_bare_word(str operand)
+{
+    return !strpbrk(operand.ptr, ".:/@");
+}
+
 static bool find_command(struct loader *loader, struct arguments *arguments)
 {
     arguments->command = &command_words[0];
@@ -103,7 +108,7 @@ static bool find_command(struct loader *loader, struct arguments *arguments)
         }
         suggestion_offer(&suggestion, str_of(known->name));
     }
-    if (!suggestion.nearest.len || strpbrk(word.ptr, ".:/@"))
+    if (!suggestion.nearest.len || !is_bare_word(word))
         return true;
     return refuse(loader, "unknown command '%s'%s For a host of that name, write https://%s/", word.ptr,
                   advice_from(loader, &suggestion, ""), word.ptr);
@@ -124,6 +129,20 @@ static bool check_options_fit(struct loader *loader, enum command command)
     return true;
 }
 
+/* As a host, a stray word would be looked up and get the credentials. It may be a password, so it is not
+ * shown. */
+static bool check_no_stray_word(struct loader *loader, const struct arguments *arguments)
+{
+    if (arguments->operands.count < 2 || command_reads_state(arguments->command->command))
+        return true;
+    VEC_EACH (operand, &arguments->operands)
+        if (operand->len && is_bare_word(*operand))
+            return refuse(
+                loader, "a word among the URLs is no URL; for a password use --password-file, for the output "
+                        "folder -o, and for a host without a dot write https://HOST/");
+    return true;
+}
+
 bool arguments_read(struct loader *loader, int argc, char **argv, struct arguments *arguments)
 {
     struct words words = {argv + 1, argv + argc};
@@ -139,5 +158,6 @@ bool arguments_read(struct loader *loader, int argc, char **argv, struct argumen
             return false;
         }
     }
-    return find_command(loader, arguments) && check_options_fit(loader, arguments->command->command);
+    return find_command(loader, arguments) && check_options_fit(loader, arguments->command->command) &&
+           check_no_stray_word(loader, arguments);
 }
