@@ -31,6 +31,7 @@ static const struct term variables[] = {
     {"HALLPASS_PASSWORD", "The password for --user, where no option gives it."},
     {"HALLPASS_BEARER, HALLPASS_TOTP_SECRET", "Stand in for --bearer and --totp-secret."},
     {"HALLPASS_KEY_PASSWORD", "Stands in for --key-password."},
+    {"HALLPASS_PUSH_KEY", "Stands in for --push-key."},
     {"http_proxy, https_proxy, ftp_proxy, all_proxy, no_proxy",
      "Choose a proxy, where no option or file does."},
 };

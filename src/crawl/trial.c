@@ -109,7 +109,7 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
     const struct document *document = &page->document;
     if (page->call.response.result == TRANSFER_OK && response_is_redirect(&page->call.response))
         return leads_back(linker, task);
-    if (!page_succeeded(page))
+    if (!page_succeeded(page) || url_route(&task->entry.url).len) /* the server never sees a route */
         return false;
     if (!page->content->size)
         return true;

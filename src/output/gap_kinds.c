@@ -166,6 +166,22 @@ static void keep_views(struct gaps *gaps, struct gap *gap)
     VEC_PUSH_IN(&gaps->arena, &gap->options, S("keep"));
 }
 
+/* The query may name the command, so it stays. Only its numbers, such as the time, are left open. */
+static void add_address_pattern(struct buf *pattern, str address)
+{
+    size_t start = 0, query = str_find_char(address, '?');
+    for (size_t i = query; i < address.len; i++) {
+        if (!ascii_is_digit(address.ptr[i]))
+            continue;
+        regex_add_literal(pattern, str_between(address.ptr + start, address.ptr + i));
+        if (i != start)
+            buf_add(pattern, S("[0-9]+"));
+        start = i + 1;
+    }
+    regex_add_literal(pattern, str_skip(address, start));
+    buf_add_char(pattern, '$');
+}
+
 /* The reason begins with the method and the address of the request. */
 static void allow_request(struct gaps *gaps, struct gap *gap)
 {
@@ -175,8 +191,7 @@ static void allow_request(struct gaps *gaps, struct gap *gap)
     struct buf value = {0};
     if (str_find(rest, S("--allow-action")) != STR_NONE) {
         buf_add_char(&value, '^');
-        regex_add_literal(&value, str_next(&address, '?'));
-        buf_add(&value, S("(\\?|$)"));
+        add_address_pattern(&value, address);
         add_option(gaps, gap, S("--allow-action"), &value);
     } else if (str_find(rest, S("robots.txt")) != STR_NONE) {
         VEC_PUSH_IN(&gaps->arena, &gap->options, S("--no-robots"));

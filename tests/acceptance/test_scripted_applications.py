@@ -232,6 +232,8 @@ def test_a_refused_get_is_a_gap_unless_it_is_plainly_a_command(hallpass, serve, 
     site = application(serve, f'app.textContent = "Inbox"; fetch("{address}")', {"/robots.txt": robots})
     result = copy(hallpass, site, chromium, "-H", "X-Key: letmein-letmein")
     assert (site.hits(address), len(gaps(hallpass, result))) == ([], is_gap)
+    if "?" in address:  # the pattern must not allow the other commands of that path
+        assert gaps(hallpass, result)[0]["options"][1].endswith(r"/\?action=list&refresh=[0-9]+$")
 
 
 @real
