@@ -8,10 +8,22 @@ size_t str_find_last(str text, char c)
     return found ? (size_t)(found - text.ptr) : STR_NONE;
 }
 
+/* glibc's memmem() looks for two bytes without vectors. */
+static size_t find_pair(str text, str pair)
+{
+    for (str rest = text; (rest = str_skip(rest, str_find_char(rest, pair.ptr[0]))).len;
+         rest = str_skip(rest, 1))
+        if (str_starts(rest, pair))
+            return text.len - rest.len;
+    return STR_NONE;
+}
+
 size_t str_find(str text, str part)
 {
     if (part.len == 0)
         return 0;
+    if (part.len == 2)
+        return find_pair(text, part);
     const char *found = text.len ? memmem(text.ptr, text.len, part.ptr, part.len) : NULL;
     return found ? (size_t)(found - text.ptr) : STR_NONE;
 }
