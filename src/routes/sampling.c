@@ -243,12 +243,22 @@ static bool is_combination(const struct entry *entry)
            (trail->views || trail->tools || url_query(&entry->url).len || address_is_dated(&entry->url));
 }
 
+/* "12" in a report opens those twelve records, and may be the only way to them. */
+static bool counts_records(const struct entry *entry)
+{
+    str label = entry->discovery.label;
+    uint64_t count;
+    return str_to_u64(label, &count) && count && !address_has_amount(&entry->url, label) &&
+           !address_is_dated(&entry->url);
+}
+
 static struct reason judge_view(const struct routes *routes, const struct entry *entry,
                                 const struct account *account)
 {
     if (routes->options.limits_traps && account->identical >= VIEW_SAMPLES)
         return NOTICE;
-    if (account->without_content < (is_later_page(entry) ? PAGE_SAMPLES : VIEW_SAMPLES))
+    bool may_list_records = is_later_page(entry) || counts_records(entry);
+    if (account->without_content < (may_list_records ? PAGE_SAMPLES : VIEW_SAMPLES))
         return NO_REASON;
     if (routes->options.limits_traps && is_combination(entry))
         return COMBINATION;

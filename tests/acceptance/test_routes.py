@@ -94,6 +94,19 @@ def test_a_crawl_for_text_costs_little_more_than_one_request_a_record(hallpass, 
     assert len(app.site.requests) <= 550
 
 
+def test_a_count_that_opens_a_list_is_followed_though_other_such_lists_brought_nothing(hallpass, serve):
+    def view(request):
+        if request.path == "/search":
+            number = 7 if request.query["q"] == "closed 7" else 0
+            return f'<h1>Search for {request.query["q"]}</h1><a href="/case/{number}">{prose(number, 3)}</a>'
+        if request.path.startswith("/case/"):
+            return f"<p>{prose(int(request.path[6:]))}</p>"
+        return "".join(f'<p>{prose(-n, 2)}: <a href="/search?q=closed+{n}">1</a>' for n in range(10))
+
+    result = hallpass.crawl(application(serve, view).url(), "-u", ACCOUNT, "--format", "jsonl", "--connections", "1")
+    assert any(url.endswith("/case/7") for url in indexed(result))
+
+
 def test_routes_lists_each_shape_of_address_once(hallpass, serve):
     app = tracker(serve, 50)
     hallpass.crawl(app.url(), "-u", ACCOUNT)
