@@ -13,8 +13,9 @@ MAKEFLAGS += --no-print-directory
 
 .PHONY: all install package checked test test-sanitized test-threads test-real lint format fuzz bench bench-apps demo clean
 
+# Configuring again under `sudo make install` would leave files of root's that stop the user's next build.
 all:
-	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	$(if $(CMAKE_FLAGS),,test -f $(BUILD)/cmake_install.cmake ||) cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS)
 
 install: all
