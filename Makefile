@@ -21,8 +21,9 @@ all:
 install: all
 	cmake --install $(BUILD) --strip --prefix $(PREFIX)
 
+# The manifest may be root's, and cpack writes it again.
 package: all
-	cd $(BUILD) && cpack
+	cd $(BUILD) && rm -f install_manifest.txt && cpack
 
 checked:
 	$(MAKE) BUILD=$(CHECKED) CMAKE_FLAGS="-DHALLPASS_WERROR=ON -DHALLPASS_TESTS=ON -DHALLPASS_SANITIZE=address,undefined"
