@@ -81,12 +81,12 @@ static bool read_letters(struct loader *loader, char *letters, struct words *wor
     return true;
 }
 
-/* The first operand is the command, if it is one. */
 static bool is_bare_word(str operand)
 {
     return !strpbrk(operand.ptr, ".:/@");
 }
 
+/* The first operand is the command, if it is one. */
 static bool find_command(struct loader *loader, struct arguments *arguments)
 {
     arguments->command = &command_words[0];

@@ -48,10 +48,11 @@ static enum document_kind kind_of_bytes(str body)
 static bool is_binary(const struct extract_input *input)
 {
     str opening = str_head(input->body, SNIFF_SIZE);
-    return str_find_char(opening, '\0') != STR_NONE && !str_starts(opening, S("\xFF\xFE")) &&
-           !str_starts(opening, S("\xFE\xFF")) &&
-           str_find_nocase(input->content_type, S("utf-16")) == STR_NONE &&
-           media_type_of_url(input->url).len && kind_of_type(media_type_of_url(input->url)) != DOCUMENT_TEXT;
+    if (str_find_char(opening, '\0') == STR_NONE || str_starts(opening, S("\xFF\xFE")) ||
+        str_starts(opening, S("\xFE\xFF")) || str_find_nocase(input->content_type, S("utf-16")) != STR_NONE)
+        return false;
+    str type = media_type_of_url(input->url);
+    return type.len && kind_of_type(type) != DOCUMENT_TEXT;
 }
 
 enum document_kind extract_kind(const struct extract_input *input)
@@ -63,8 +64,10 @@ enum document_kind extract_kind(const struct extract_input *input)
     /* Storage services do not know this type. */
     if (kind_of_type(type) != DOCUMENT_HTML && str_eq_nocase(url_extension(url), S("m3u8")))
         return DOCUMENT_PLAYLIST;
-    if (type.len)
-        return kind_of_type(type) == DOCUMENT_TEXT && is_binary(input) ? DOCUMENT_OTHER : kind_of_type(type);
+    if (type.len) {
+        enum document_kind kind = kind_of_type(type);
+        return kind == DOCUMENT_TEXT && is_binary(input) ? DOCUMENT_OTHER : kind;
+    }
     if (input->refresh.len && !input->body.len)
         return DOCUMENT_HTML;
     if (url->scheme == SCHEME_GOPHER) {

@@ -28,9 +28,9 @@ struct gaps {
 
     struct arena arena;
     struct map by_key;
-    uint8_t *stored;           /* a Bloom filter of the stored pages' routes, names and parts of addresses */
-    uint64_t requested;        /* URLs that counted against --url-limit, or would have */
-    VEC(str) directories;      /* that hold the start URLs, and the pages that were stored beside them */
+    uint8_t *stored;      /* a Bloom filter of stored pages' routes, names and parts, and of gaps' links */
+    uint64_t requested;   /* URLs that counted against --url-limit, or would have */
+    VEC(str) directories; /* that hold the start URLs, and the pages that were stored beside them */
     bool has_many_directories; /* so the list is cut short */
 };
 

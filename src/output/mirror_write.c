@@ -260,11 +260,13 @@ bool mirror_settle(void *self, struct sink_write *write, struct error *error)
 {
     const struct mirror *mirror = self;
     struct replacement *replacement = CONTAINER_OF(write, struct replacement, write);
-    if (replacement->draft.len && !move(replacement->draft.data, mirror->folder, &replacement->name, 0))
-        return fail_errno(error, "cannot replace %s/%s", mirror->dirs->mirror_dir, replacement->name.data);
-    if (replacement->draft.len)
+    if (replacement->draft.len) {
+        if (!move(replacement->draft.data, mirror->folder, &replacement->name, 0))
+            return fail_errno(error, "cannot replace %s/%s", mirror->dirs->mirror_dir,
+                              replacement->name.data);
         note_change(mirror, &replacement->name);
-    replacement->draft.len = 0;
+        replacement->draft.len = 0;
+    }
     if (replacement->outdated.len && !str_eq(buf_str(&replacement->outdated), buf_str(&replacement->name)) &&
         unlinkat(mirror->folder, buf_cstr(&replacement->outdated), 0) == 0)
         note_change(mirror, &replacement->outdated);

@@ -52,8 +52,9 @@ static uint64_t day_of(const struct url *url)
         uint64_t number = 0;
         if (part_is_timestamp(value) && str_to_u64(str_head(value, 10), &number))
             return number / SECONDS_A_DAY;
-        if (date_in(value).year)
-            return count_days(date_in(value));
+        struct date date = date_in(value);
+        if (date.year)
+            return count_days(date);
         if (!(phrase_of(name).all & KEYWORD_DATE) || !str_to_u64(value, &number))
             continue;
         if (word_is_year(value))

@@ -236,7 +236,7 @@ url_id routes_take_reopened(struct routes *routes)
 
 /* A record that only repeats known text starts a chain too, but its views at plain paths are as few as any
  * other's. */
-static bool is_combination(const struct entry *entry)
+static bool may_be_combination(const struct entry *entry)
 {
     const struct trail *trail = &entry->discovery.trail;
     return chain_of(entry) &&
@@ -260,7 +260,7 @@ static struct reason judge_view(const struct routes *routes, const struct entry 
     bool may_list_records = is_later_page(entry) || counts_records(entry);
     if (account->without_content < (may_list_records ? PAGE_SAMPLES : VIEW_SAMPLES))
         return NO_REASON;
-    if (routes->options.limits_traps && is_combination(entry))
+    if (routes->options.limits_traps && may_be_combination(entry))
         return COMBINATION;
     return routes->options.skips_views ? VIEW : NO_REASON;
 }
