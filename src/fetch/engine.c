@@ -39,6 +39,7 @@ struct engine {
     struct poller *poller;
     CURLM *multi;
     uv_timer_t timer;
+    bool is_cancelling;
 };
 
 static void free_owner(uv_handle_t *handle)
@@ -77,7 +78,7 @@ static void act(struct engine *engine, curl_socket_t fd, int events)
     for (CURLMsg *message; engine->multi && (message = curl_multi_info_read(engine->multi, &count));) {
         CURL *easy = message->easy_handle;
         CURLcode code = message->data.result;
-        engine_remove(engine, easy);
+        curl_multi_remove_handle(engine->multi, easy);
         engine->poller->finished(easy, code);
     }
 }
@@ -199,6 +200,8 @@ static int on_interest(CURL *easy, curl_socket_t fd, int what, void *context, vo
         watcher->wanted = 0;
         if (!watcher->is_adopted)
             forget_socket(engine->poller, fd);
+        else if (engine->is_cancelling) /* libcurl closes a socket that is still connecting without telling */
+            poll_for(watcher, 0);
         return 0;
     }
     if (!watcher->is_open) {
@@ -274,7 +277,9 @@ bool engine_add(struct engine *engine, CURL *easy)
 
 void engine_remove(struct engine *engine, CURL *easy)
 {
+    engine->is_cancelling = true;
     curl_multi_remove_handle(engine->multi, easy);
+    engine->is_cancelling = false;
 }
 
 curl_socket_t engine_only_socket(const struct engine *engine)
