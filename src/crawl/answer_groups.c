@@ -56,6 +56,7 @@ void answer_groups_release(struct answer_groups *groups)
     map_release(&groups->new_leads);
     witness_release(&groups->refusal_family.witness);
     witness_release(&groups->latest);
+    witness_release(&groups->last);
 }
 
 struct answer_family *answer_groups_family(struct answer_groups *groups, const struct revision *revision)
@@ -172,11 +173,23 @@ static bool is_doubtful(const struct answer_groups *groups, const struct revisio
 {
     const struct answer_group *group = revision->group;
     if (group->lost_pages == MIN_ALIKE)
-        return !revision->looks_written || group->family->witness.state != WITNESS_SOUND ||
+        return !revision->looks_written || group->family->witness.state != WITNESS_ANSWERED ||
                is_too_many_for_edits(group->turned, pages);
     bool is_edit = revision->looks_written || (revision->is_dated_edit && group->turned <= 1);
     return revision->has_collapsed &&
            (!is_edit || is_too_many_for_edits(pages_with_lead(groups, revision), pages));
+}
+
+bool answer_may_begin_outage(const struct revision *revision)
+{
+    return revision->has_collapsed || revision->kind == REVISION_REDIRECT;
+}
+
+static bool site_has_turned(const struct answer_groups *groups, const struct revision *revision)
+{
+    const struct answer_family *family = revision->group->family;
+    return witness_has_turned(&family->witness, family->first.shape) ||
+           (answer_may_begin_outage(revision) && witness_has_turned(&groups->last, family->first.shape));
 }
 
 bool answer_is_refused(const struct answer_groups *groups, struct task *task, uint64_t pages)
@@ -184,7 +197,7 @@ bool answer_is_refused(const struct answer_groups *groups, struct task *task, ui
     struct revision *revision = task->revision;
     const struct answer_group *group = revision->group;
     /* One error message on several pages is no revision of them, nor is one page in the place of files. */
-    if (group->family->witness.state == WITNESS_TURNED || (revision->mentions_fault && group->turned > 1) ||
+    if (site_has_turned(groups, revision) || (revision->mentions_fault && group->turned > 1) ||
         (revision->replaces_file && group->answers > 1))
         return entry_is_current(&task->entry) || revision->kind == REVISION_CONTENT;
     int64_t since = task->entry.version.doubted_since;

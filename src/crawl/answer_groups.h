@@ -44,7 +44,8 @@ struct answer_groups {
     struct map new_leads; /* how many collapsed pages have taken each */
     struct answer_group faults, refusals;
     struct answer_family refusal_family;
-    struct witness latest;    /* for the next family */
+    struct witness latest; /* for the next family */
+    struct witness last;   /* for the redirects and collapses that are too few for a witness of their own */
     bool start_has_collapsed; /* and has another lead */
     size_t spent;
 };
@@ -60,6 +61,8 @@ void answer_groups_retire(struct answer_groups *groups, struct answer_group *gro
 void answer_group_count(struct answer_group *group, const struct task *task, bool may_be_unchanged);
 /* For a task that has waited to the end. It may read the task's copy. */
 void answer_groups_inspect(struct answer_groups *groups, struct task *task, struct output *output);
+/* Whether an outage that begins with the last pages, and has no time to repeat itself, could give it. */
+bool answer_may_begin_outage(const struct revision *revision);
 /* Whether the task's copy is to be kept, by all that is known of its group. The copy has that many `pages`.
  */
 bool answer_is_refused(const struct answer_groups *groups, struct task *task, uint64_t pages);

@@ -7,6 +7,8 @@ enum {
     MIN_COPY = 3,
 };
 
+typedef VEC(const struct task *) task_list;
+
 bool quarantine_counts(const struct entry *entry)
 {
     enum role role = entry->discovery.role;
@@ -80,7 +82,7 @@ static void refuse(struct quarantine *quarantine, const struct answer_group *gro
                       (unsigned long long)group->pages, (unsigned long long)quarantine->pages, answer);
 }
 
-void census_refuse_bad_night(struct quarantine *quarantine)
+static void refuse_one_answer(struct quarantine *quarantine)
 {
     struct answer_groups *groups = &quarantine->groups;
     if (is_answer_of_most(quarantine, &groups->faults, true))
@@ -95,4 +97,45 @@ void census_refuse_bad_night(struct quarantine *quarantine)
         if (is_answer_of_most(quarantine, group, is_success) && group->has_unlike_copy)
             refuse(quarantine, group, is_success ? "show one same notice" : "redirect to one page");
     }
+}
+
+/* The samples lie far apart, since a section may well lead to one page. */
+static void sample_destinations(struct quarantine *quarantine, const task_list *redirects)
+{
+    struct destinations *destinations = &quarantine->destinations;
+    while (destinations->count < DESTINATION_SAMPLES) {
+        size_t middle = (2 * destinations->count + 1) * redirects->count / (2 * (size_t)DESTINATION_SAMPLES);
+        destinations_add(destinations, redirects->items[middle]);
+    }
+}
+
+static void refuse_one_destination(struct quarantine *quarantine)
+{
+    const struct list *lists[] = {&quarantine->dropped, &quarantine->alike, &quarantine->recent};
+    struct answer_group group = {0};
+    task_list redirects = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        LIST_EACH (node, lists[i]) {
+            const struct task *task = task_at(node);
+            if (task->revision->kind != REVISION_REDIRECT || !task->is_copied_page)
+                continue;
+            answer_group_count(&group, task, false);
+            VEC_PUSH(&redirects, task);
+        }
+    }
+    if (is_answer_of_most(quarantine, &group, false)) {
+        sample_destinations(quarantine, &redirects);
+        if (destinations_are_known(&quarantine->destinations) &&
+            destinations_are_alike(&quarantine->destinations))
+            refuse(quarantine, &group, "redirect to one same notice, or out of the crawl");
+    }
+    VEC_RELEASE(&redirects);
+}
+
+bool census_clears_site(struct quarantine *quarantine)
+{
+    refuse_one_answer(quarantine);
+    if (!network_is_stopping(quarantine->network))
+        refuse_one_destination(quarantine);
+    return !network_is_stopping(quarantine->network) && destinations_are_known(&quarantine->destinations);
 }

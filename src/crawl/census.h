@@ -5,5 +5,6 @@
 
 /* Whether enough pages are sound that no answer can be that of most. */
 bool census_shows_sound_site(const struct quarantine *quarantine);
-/* Stops the run if most pages have turned into one answer. */
-void census_refuse_bad_night(struct quarantine *quarantine);
+/* False if most pages have turned into one answer, which stops the run, and while it asks whether they have.
+ */
+bool census_clears_site(struct quarantine *quarantine);

@@ -5,8 +5,7 @@
 #include "model/watermarks.h"
 
 enum {
-    WINDOW = 64, /* an answer is one of its own if this many pages have answered since, and none alike */
-    TAIL = 8,    /* the last answers of an update, which come in no strict order */
+    WINDOW = 64 /* an answer is one of its own if this many pages have answered since, and none alike */
 };
 
 bool quarantine_applies(const struct quarantine *quarantine, const struct task *task)
@@ -133,20 +132,16 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
 static bool may_have_like(const struct revision *revision)
 {
     const struct answer_group *group = revision->group;
-    return group->answers > 1 || revision->kind == REVISION_REFUSAL || group->family->probe == PROBE_SENT;
+    return group->answers > 1 || revision->kind == REVISION_REFUSAL || revision->is_temporary ||
+           group->family->probe == PROBE_SENT;
 }
 
 /* Pages may always have had one text, as where scripts build them, and differ only in tokens. */
 static bool needs_witness(const struct quarantine *quarantine, const struct task *task)
 {
     const struct revision *revision = task->revision;
-    bool has_sound_page = quarantine->groups.latest.href.len;
     if (revision->kind == REVISION_REFUSAL)
-        return has_sound_page || revision->group->answers >= MIN_ALIKE;
-    /* An outage that begins with the last pages has no time to repeat itself. */
-    if (has_sound_page && quarantine->arrivals - revision->arrival < TAIL &&
-        (revision->has_collapsed || revision->kind == REVISION_REDIRECT))
-        return true;
+        return quarantine->groups.latest.href.len || revision->group->answers >= MIN_ALIKE;
     if (revision->kind == REVISION_REDIRECT)
         return revision->group->answers >= MIN_ALIKE;
     return task->is_copied_page && revision->is_page && revision->group->turned >= MIN_ALIKE &&
@@ -182,7 +177,7 @@ static void let_all_go(struct quarantine *quarantine, struct list *tasks)
     struct list taken = list_take(tasks);
     for (struct list_node *node; (node = list_shift(&taken));) {
         struct task *task = task_at(node);
-        let_go(quarantine, task, task->revision->has_collapsed || needs_witness(quarantine, task));
+        let_go(quarantine, task, answer_may_begin_outage(task->revision) || needs_witness(quarantine, task));
     }
 }
 
@@ -235,16 +230,14 @@ static bool has_lost_start(const struct answer_groups *groups, const struct revi
 
 /* Where no page was sound before the group, a later one serves. Where none was, not even the start page, the
  * site has turned. */
-static void ask_witness(struct quarantine *quarantine, const struct task *task)
+static void ask_witness(struct quarantine *quarantine, struct witness *witness, const struct task *task)
 {
-    const struct answer_group *group = task->revision->group;
-    struct witness *witness = &group->family->witness;
     if (!witness->href.len)
         witness_copy(witness, &quarantine->groups.latest);
     if (witness->href.len)
-        witness_ask(witness, task->pipeline, group->family->first.shape);
+        witness_ask(witness, task->pipeline);
     else if (has_lost_start(&quarantine->groups, task->revision))
-        witness->state = WITNESS_TURNED;
+        witness->state = WITNESS_FAILED;
 }
 
 /* False while one of them has yet to answer. */
@@ -253,11 +246,14 @@ static bool hear_witnesses(struct quarantine *quarantine, const struct list *tas
     bool have_answered = true;
     LIST_EACH (node, tasks) {
         const struct task *task = task_at(node);
+        struct witness *own = &task->revision->group->family->witness;
         if (needs_witness(quarantine, task))
-            ask_witness(quarantine, task);
-        have_answered &= task->revision->group->family->witness.state != WITNESS_ASKED;
+            ask_witness(quarantine, own, task);
+        else if (answer_may_begin_outage(task->revision) && quarantine->groups.latest.href.len)
+            ask_witness(quarantine, &quarantine->groups.last, task);
+        have_answered &= own->state != WITNESS_ASKED;
     }
-    return have_answered;
+    return have_answered && quarantine->groups.last.state != WITNESS_ASKED;
 }
 
 void quarantine_decide(struct quarantine *quarantine)
@@ -266,8 +262,7 @@ void quarantine_decide(struct quarantine *quarantine)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_EACH (node, lists[i])
             answer_groups_inspect(&quarantine->groups, task_at(node), quarantine->state->output);
-    census_refuse_bad_night(quarantine);
-    bool is_clear = !network_is_stopping(quarantine->network);
+    bool is_clear = census_clears_site(quarantine);
     for (size_t i = 0; is_clear && i < COUNT_OF(lists); i++)
         is_clear = hear_witnesses(quarantine, lists[i]);
     for (size_t i = 0; is_clear && i < COUNT_OF(lists); i++)
@@ -277,4 +272,5 @@ void quarantine_decide(struct quarantine *quarantine)
 void quarantine_release(struct quarantine *quarantine)
 {
     answer_groups_release(&quarantine->groups);
+    destinations_release(&quarantine->destinations);
 }

@@ -7,6 +7,7 @@
 
 #include "crawl/answer_groups.h"
 #include "crawl/budget.h"
+#include "crawl/destinations.h"
 #include "crawl/state.h"
 
 enum quarantine_result {
@@ -31,6 +32,7 @@ struct quarantine {
     struct list dropped;  /* those that have, and will be requested again */
     size_t memory;        /* of the responses */
     struct answer_groups groups;
+    struct destinations destinations;
 };
 
 /* Counts what an earlier process has done in this run. */

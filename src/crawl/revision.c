@@ -136,18 +136,23 @@ static str own_words(const struct task *task, str text, struct output *output, s
     return without_address(arena, copy, &entry->url).len < copy.len ? text : rest;
 }
 
-bool revision_would_have_shape(const struct page *page, uint64_t shape)
+static struct signature sign_without_address(const struct page *page, str text)
 {
-    const str texts[] = {page->document.text.plain, outline_body(&page->document.text)};
     struct arena arena = {0};
-    bool has_shape = page->hash.low == shape;
-    for (const str *text = texts; text < texts + COUNT_OF(texts); text++) {
-        str rest =
-            text->len <= MAX_MESSAGE_PAGE ? without_address(&arena, *text, &page->call.request.url) : *text;
-        has_shape |= text->len && shape_of(rest, page->call.response.time) == shape;
-    }
+    struct signature signature = {0};
+    str rest = text.len <= MAX_MESSAGE_PAGE ? without_address(&arena, text, &page->call.request.url) : text;
+    signature_add_words(&signature, rest, page->call.response.time);
     arena_release(&arena);
-    return has_shape;
+    return signature;
+}
+
+struct shapes revision_shapes(const struct page *page)
+{
+    struct signature text = sign_without_address(page, page->document.text.plain);
+    return (struct shapes){.of_bytes = page->hash.low,
+                           .of_text = text.shape,
+                           .of_body = sign_without_address(page, outline_body(&page->document.text)).shape,
+                           .with_values = text.shape ? signature_hash(&text, 0) : 0};
 }
 
 /* Whether the page's markup calls most of these words an error. */
@@ -294,12 +299,13 @@ static struct revision *revision_of_withdrawal(struct task *task)
 {
     struct revision *revision = ARENA_NEW(&task->arena, struct revision);
     struct page *page = task->attempt ? task_page(task) : NULL;
-    struct url target;
+    const struct url *own = &task->entry.url;
     revision->kind = REVISION_REFUSAL;
     if (page && response_is_redirect(&page->call.response) &&
-        response_location(&page->call.response, &task->entry.url, &page->arena, &target) == URL_OK) {
+        response_location(&page->call.response, own, &task->arena, &revision->target) == URL_OK) {
         revision->kind = REVISION_REDIRECT;
-        sign_target(&revision->signature, &target, &task->entry.url, page->call.response.time);
+        revision->is_temporary = page->call.response.status != 301 && page->call.response.status != 308;
+        sign_target(&revision->signature, &revision->target, own, page->call.response.time);
     }
     return revision;
 }

@@ -23,6 +23,8 @@ struct revision {
     enum revision_kind kind;
     struct signature signature;
     struct outline outline;
+    struct url target;     /* of a redirect */
+    bool is_temporary;     /* as the redirect's status says */
     bool is_page;          /* and no file, whose signature is that of its bytes */
     bool mentions_fault;   /* and the copy does not */
     bool has_collapsed;    /* a few words are left of the copy's text */
@@ -41,6 +43,12 @@ struct revision {
     bool is_on_probation; /* the copy is kept only until the answer has stood for PROBATION_DAYS */
 };
 
+/* The shapes that a page's signature might have. Those of its text and its body are 0 if it has none. */
+struct shapes {
+    uint64_t of_bytes, of_text, of_body;
+    uint64_t with_values; /* the hash of its text's whole signature; 0 likewise */
+};
+
 struct comparison {
     bool is_alike; /* the copy is known to have the answer's words */
     uint32_t lead; /* of the copy's outline */
@@ -51,7 +59,7 @@ struct comparison {
 struct revision *revision_of_content(struct task *task, struct output *output);
 /* It reads the copy in the mirror, if there is one. */
 struct comparison revision_compare(const struct task *task, struct output *output);
-/* Whether the text of a page that is no task's would have a signature of this shape. */
-bool revision_would_have_shape(const struct page *page, uint64_t shape);
+/* For a page that is no task's. */
+struct shapes revision_shapes(const struct page *page);
 /* Sets the revision of a task that has no such success: it got another status, or was refused unasked. */
 void revision_settle(struct task *task);

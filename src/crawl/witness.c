@@ -10,26 +10,26 @@ struct witness_request {
     struct internal_request internal;
     struct witness *witness;
     struct sessions *sessions;
-    uint64_t shape;
 };
 
-void witness_choose(struct witness *witness, const struct entry *entry)
+void witness_set(struct witness *witness, str href, uint64_t size, bool from_public)
 {
-    if (!url_is_http(&entry->url) || !media_type_is_html(entry->version.content_type) ||
-        entry->version.size > MIB)
-        return;
     witness->href.len = 0;
-    buf_add(&witness->href, entry->url.href);
-    witness->size = entry->version.size;
-    witness->from_public = entry->discovery.from_public;
+    buf_add(&witness->href, href);
+    witness->size = size;
+    witness->from_public = from_public;
 }
 
 void witness_copy(struct witness *witness, const struct witness *other)
 {
-    witness->size = other->size;
-    witness->from_public = other->from_public;
-    witness->href.len = 0;
-    buf_add(&witness->href, buf_str(&other->href));
+    witness_set(witness, buf_str(&other->href), other->size, other->from_public);
+}
+
+void witness_choose(struct witness *witness, const struct entry *entry)
+{
+    if (url_is_http(&entry->url) && media_type_is_html(entry->version.content_type) &&
+        entry->version.size <= MIB)
+        witness_set(witness, entry->url.href, entry->version.size, entry->discovery.from_public);
 }
 
 static struct witness_request *request_of(struct internal_request *internal)
@@ -44,17 +44,19 @@ static struct jar *choose_jar(struct internal_request *internal, const struct ur
 
 static void answered(struct internal_request *internal)
 {
-    struct witness_request *request = request_of(internal);
+    struct witness *witness = request_of(internal)->witness;
     struct page *page = &internal->page;
     page_mask_text(page, internal->network->settings);
-    /* It may have had that text all along, like a list that was empty before the others. */
-    bool has_turned = !page_succeeded(page) || (page->content->size != request->witness->size &&
-                                                revision_would_have_shape(page, request->shape));
-    request->witness->state = has_turned ? WITNESS_TURNED : WITNESS_SOUND;
+    witness->status = page->call.response.status;
+    witness->state = page_succeeded(page) ? WITNESS_ANSWERED : WITNESS_FAILED;
+    if (page_succeeded(page)) {
+        witness->has_changed = page->content->size != witness->size;
+        witness->shapes = revision_shapes(page);
+    }
     page_release(page);
 }
 
-void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint64_t shape)
+void witness_ask(struct witness *witness, const struct pipeline *pipeline)
 {
     if (witness->state != WITNESS_UNASKED)
         return;
@@ -68,7 +70,6 @@ void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint6
                      .done = answered},
         .witness = witness,
         .sessions = pipeline->sessions,
-        .shape = shape,
     };
     struct page *page = &witness->request->internal.page;
     url_from_href((str){buf_cstr(&witness->href), witness->href.len}, &page->call.request.url);
@@ -77,6 +78,15 @@ void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint6
     page->call.origin_crawled = page->call.is_never_stored = true;
     page->call.public_only = witness->from_public;
     internal_request_start(&witness->request->internal, 0);
+}
+
+bool witness_has_turned(const struct witness *witness, uint64_t shape)
+{
+    const struct shapes *own = &witness->shapes;
+    /* It may have had that text all along, like a list that was empty before the others. */
+    return witness->state == WITNESS_FAILED ||
+           (witness->has_changed && shape &&
+            (shape == own->of_bytes || shape == own->of_text || shape == own->of_body));
 }
 
 void witness_release(struct witness *witness)

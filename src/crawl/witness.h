@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/entry.h"
+#include "crawl/revision.h"
 
 struct pipeline;
 
@@ -16,17 +16,22 @@ struct witness {
     enum {
         WITNESS_UNASKED,
         WITNESS_ASKED,
-        WITNESS_SOUND,
-        WITNESS_TURNED,
+        WITNESS_FAILED,
+        WITNESS_ANSWERED,
     } state;
+    int status;
+    bool has_changed;
+    struct shapes shapes; /* of a success */
     struct witness_request *request;
 };
 
+/* For a witness that has not been asked. */
+void witness_set(struct witness *witness, str href, uint64_t size, bool from_public);
+void witness_copy(struct witness *witness, const struct witness *other);
 /* For a page that has just been sound. It becomes the witness if it is cheap to ask for. */
 void witness_choose(struct witness *witness, const struct entry *entry);
-/* For a witness that has not been asked. */
-void witness_copy(struct witness *witness, const struct witness *other);
-/* For one that has a page. Only the first call asks. It has turned if it fails, or if it has changed to a
- * signature of that `shape`. */
-void witness_ask(struct witness *witness, const struct pipeline *pipeline, uint64_t shape);
+/* For one that has a page. Only the first call asks. */
+void witness_ask(struct witness *witness, const struct pipeline *pipeline);
+/* Whether it has failed, or has changed to a signature of that `shape`. */
+bool witness_has_turned(const struct witness *witness, uint64_t shape);
 void witness_release(struct witness *witness);
