@@ -1,5 +1,7 @@
 #include "crawl/census.h"
 
+#include <assert.h>
+
 #include "crawl/task.h"
 
 enum {
@@ -102,6 +104,7 @@ static void refuse_one_answer(struct quarantine *quarantine)
 /* The samples lie far apart, since a section may well lead to one page. */
 static void sample_destinations(struct quarantine *quarantine, const task_list *redirects)
 {
+    assert(redirects->count);
     struct destinations *destinations = &quarantine->destinations;
     while (destinations->count < DESTINATION_SAMPLES) {
         size_t middle = (2 * destinations->count + 1) * redirects->count / (2 * (size_t)DESTINATION_SAMPLES);
