@@ -142,11 +142,7 @@ static void read_answer(struct login *login, const struct answer *answer)
         login_note_anonymous_links(login, answer);
         login_seek(login, &page);
     } else if (!login_seek_again(login, answer)) {
-        if (login->page_kind != PAGE_CONTENT && page.is_on_site && answer->response->status < 300 &&
-            !(page.indicators & INDICATOR_LOGIN_FORM)) {
-            login->page_kind = login_page_kind(login, answer);
-            login->page_text = answer->document->fingerprint.whole;
-        }
+        login_note_page(login, &page);
         go_on(login, &page);
     }
 }
@@ -158,8 +154,8 @@ const struct login_step *login_advance(struct login *login, const struct answer 
     bool is_redirect = response_is_redirect(response);
     login_trace(login, "%s %.*s: %d", method ? method : "GET", URL_ARG(answer->url), response->status);
     login->step.wait = 0;
-    if (login->stage == STAGE_COMPARING) {
-        login_compare(login, answer);
+    if (login->stage == STAGE_COMPARING || login->stage == STAGE_EXPLORING) {
+        (login->stage == STAGE_COMPARING ? login_compare : login_explore)(login, answer);
         return &login->step;
     }
     login->has_met_provider |= !login_site_has(&login->plan.start, answer->url);

@@ -6,6 +6,8 @@
 #include "keywords/forms.h"
 #include "keywords/login.h"
 
+#define MADE_UP_NAME S("hallpass-no-such-page")
+
 static bool is_success(int status)
 {
     return status >= 200 && status < 300;
@@ -23,6 +25,7 @@ struct start_result login_start_result(struct login *login, const struct login_p
         .indicators = page->indicators,
         .is_at_login = login->was_sent_to_login &&
                        (is_login || !page->is_on_site || (page->indicators & INDICATOR_LOGIN_FORM)),
+        .is_site = !login->was_sent_to_login && login_count_ways(login, answer) > 1,
         .text = answer->document->fingerprint.whole,
     };
 }
@@ -181,21 +184,55 @@ static void fail_unproven(struct login *login, int status)
                             URL_ARG(&login->plan.start), status));
 }
 
-/* True if it has failed the login, because nothing but a notice came of it. */
-static bool fails_at_notice(struct login *login)
+static void fail_at_notice(struct login *login)
 {
-    /* Without a password sent, no site has a reason for one. */
-    if (!login->has_spent_try || login->plan.is_for_one_page || login->page_kind != PAGE_NOTICE)
-        return false;
     login_fail(login, "the login leads only to a notice");
-    return true;
+}
+
+/*
+ * Without a password sent, no site has a reason for a notice. A phrase in the place of a site that strangers
+ * may browse is less than they get.
+ */
+static bool is_at_notice(const struct login *login)
+{
+    return login->has_spent_try && !login->plan.is_for_one_page &&
+           (login->page_kind == PAGE_NOTICE || (login->page_kind == PAGE_PHRASE && login->anonymous.is_site));
+}
+
+/* A refusal differs from what strangers get too, so a mere phrase needs a look at the rest of the site. */
+static void accept_difference(struct login *login, const char *evidence)
+{
+    struct url url;
+    if (!login->has_spent_try || login->page_kind > PAGE_PHRASE || login->plan.memory->has_worked ||
+        url_parse(&login->arena, MADE_UP_NAME, &login->plan.start, &url, NULL) != URL_OK) {
+        announce(login, evidence);
+        return;
+    }
+    login->stage = STAGE_EXPLORING;
+    login->evidence = evidence;
+    login->step.as_anonymous = false;
+    login_trace(login, "Checking whether the session gets past that one phrase, at %.*s", URL_ARG(&url));
+    login_send(login, &(struct request){.url = url});
+}
+
+/* Who is in is told that there is no such page. Who is not meets the login, or the same phrase. */
+void login_explore(struct login *login, const struct answer *answer)
+{
+    if (indicators_of(login->settings, answer) & (INDICATOR_TO_LOGIN | INDICATOR_LOGIN_FORM) ||
+        answer->document->fingerprint.whole == login->page_text)
+        fail_at_notice(login);
+    else
+        announce(login, login->evidence);
 }
 
 static void look_as_anonymous(struct login *login, const struct login_page *page, const struct url *url,
                               enum comparison comparison)
 {
-    if (fails_at_notice(login))
+    /* The start page shows nothing new, so a dead end elsewhere is all that came of the login. */
+    if (is_at_notice(login) || (comparison == COMPARE_IS_PRIVATE && login->was_stranded)) {
+        fail_at_notice(login);
         return;
+    }
     note_landing(login, page);
     if (comparison != COMPARE_IS_PRIVATE && login->plan.memory->has_worked) {
         announce(login, "the site answers as after the last login");
@@ -245,16 +282,17 @@ void login_compare(struct login *login, const struct answer *answer)
     enum login_verdict verdict =
         login_verdict(answer->response->status, indicators & (INDICATOR_TO_LOGIN | INDICATOR_LOGIN_FORM));
     if (verdict_is_refusal(verdict) || verdict == VERDICT_NOT_FOUND) {
-        announce(login, "the page after the login refuses an anonymous visitor");
+        accept_difference(login, "the page after the login refuses an anonymous visitor");
     } else if (login->comparison == COMPARE_IS_STABLE &&
                answer->document->fingerprint.whole == login->anonymous.text) {
-        announce(login, "the start page is not what an anonymous visitor sees");
+        accept_difference(login, "the start page is not what an anonymous visitor sees");
     } else if (login->comparison != COMPARE_IS_PROVEN) {
         fail_unproven(login, login->anonymous.status);
     } else if (indicators & INDICATORS_OFFER_LOGIN) {
-        announce(login, "only an anonymous visitor is asked to log in");
-    } else if (login->has_spent_try && login->page_kind == PAGE_SHORT &&
-               answer->document->fingerprint.whole == login->page_text) {
+        accept_difference(login, "only an anonymous visitor is asked to log in");
+    } else if (login->has_spent_try &&
+               (login->was_stranded || (login->page_kind != PAGE_CONTENT &&
+                                        answer->document->fingerprint.whole == login->page_text))) {
         fail_unproven(login, answer->response->status);
     } else {
         conclude(login);
@@ -272,6 +310,15 @@ static const char *proof_by_indicators(const struct login *login, const struct l
                                                               : NULL;
 }
 
+static void check_difference(struct login *login, const struct login_page *page, const char *difference)
+{
+    note_landing(login, page);
+    if (is_at_notice(login))
+        fail_at_notice(login);
+    else
+        accept_difference(login, difference);
+}
+
 void login_check(struct login *login, const struct login_page *page)
 {
     struct start_result now = login_start_result(login, page);
@@ -279,14 +326,15 @@ void login_check(struct login *login, const struct login_page *page)
     bool may_compare = !is_said_out && !login->was_said_out && may_be_inside(&now);
     bool led_on = login->last_stop.href.len && !login->was_refused;
     const char *proof = proof_by_indicators(login, page, &now);
-    if (!proof && may_compare && (proof = proof_by_comparison(login, &now)) && fails_at_notice(login))
-        return;
+    const char *difference = !proof && may_compare ? proof_by_comparison(login, &now) : NULL;
     /* A start page that is still nothing but the form, for a visitor who is in. */
-    if (proof && led_on && !page->is_authenticated && (now.indicators & INDICATOR_LOGIN_FORM) &&
-        indicators_is_sparse(page->answer->document))
+    if ((proof || difference) && led_on && !page->is_authenticated &&
+        (now.indicators & INDICATOR_LOGIN_FORM) && indicators_is_sparse(page->answer->document))
         note_start_is_login(login);
     if (proof)
         login_succeed(login, page, proof);
+    else if (difference)
+        check_difference(login, page, difference);
     else if (may_compare && seems_accepted(login, &now))
         look_as_anonymous(login, page, &now.url, COMPARE_IS_PROVEN);
     else if (may_compare && has_changed(login, &now))

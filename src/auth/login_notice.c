@@ -22,10 +22,24 @@ void login_note_anonymous_links(struct login *login, const struct answer *answer
             map_put(&login->anonymous_links, link->url.href)->value = login;
 }
 
-static bool is_new_way(const struct login *login, const struct answer *answer, const struct url *url)
+static bool is_way(const struct login *login, const struct answer *answer, const struct url *url)
 {
     return url->href.len && login_site_has(&login->plan.start, url) && !url_is_part_of_login(url) &&
-           url_target(url).len > 1 && !str_eq(url->href, answer->url->href) &&
+           !str_eq(url->href, answer->url->href);
+}
+
+size_t login_count_ways(const struct login *login, const struct answer *answer)
+{
+    size_t count = 0;
+    VEC_EACH (link, &answer->document->links)
+        if (link->role == ROLE_PAGE && is_way(login, answer, &link->url))
+            count++;
+    return count;
+}
+
+static bool is_new_way(const struct login *login, const struct answer *answer, const struct url *url)
+{
+    return is_way(login, answer, url) && url_target(url).len > 1 &&
            !str_eq(url->href, login->plan.start.href) && !map_get(&login->anonymous_links, url->href);
 }
 
@@ -87,9 +101,11 @@ static bool is_built_by_script(const struct login *login, const struct answer *a
            (has_new_script || (!answer->document->text.plain.len && !leads_back(login, answer)));
 }
 
-enum page_kind login_page_kind(const struct login *login, const struct answer *answer)
+static enum page_kind kind_of_page(const struct login *login, const struct answer *answer)
 {
     const struct document *document = answer->document;
+    if (document->kind == DOCUMENT_TEXT) /* which may be a file that was asked for, whatever it says */
+        return new_text_of(login, document).lines == 1 ? PAGE_PHRASE : PAGE_CONTENT;
     if (document->kind != DOCUMENT_HTML || is_built_by_script(login, answer) || leads_on(login, answer))
         return PAGE_CONTENT;
     struct new_text text = new_text_of(login, document);
@@ -98,5 +114,23 @@ enum page_kind login_page_kind(const struct login *login, const struct answer *a
     bool is_notice = text.lines <= MAX_NOTICE_LINES
                          ? text.has_notice_words || text.has_sentence || document->alerts.count
                          : text.has_notice_words && text.has_sentence;
-    return is_notice || !text.length || leads_back(login, answer) ? PAGE_NOTICE : PAGE_SHORT;
+    if (is_notice || !text.length || leads_back(login, answer))
+        return PAGE_NOTICE;
+    return text.lines <= MAX_NOTICE_LINES ? PAGE_PHRASE : PAGE_SHORT;
+}
+
+void login_note_page(struct login *login, const struct login_page *page)
+{
+    const struct answer *answer = page->answer;
+    bool is_plain =
+        page->is_on_site && answer->response->status < 300 && !(page->indicators & INDICATOR_LOGIN_FORM);
+    enum page_kind kind = is_plain ? kind_of_page(login, answer) : PAGE_CONTENT;
+    if (is_plain && login->page_kind != PAGE_CONTENT) {
+        login->page_kind = kind;
+        login->page_text = answer->document->fingerprint.whole;
+    }
+    /* An answer that is meant for a program need not lead on. */
+    if (login->stage == STAGE_ANSWERING)
+        login->was_stranded = kind <= PAGE_PHRASE && answer->document->kind == DOCUMENT_HTML &&
+                              !login_count_ways(login, answer) && !login->settings->data;
 }

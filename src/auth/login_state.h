@@ -11,6 +11,7 @@ enum login_stage {
     STAGE_ANSWERING, /* following where the forms lead */
     STAGE_CHECKING,  /* looking at the start page again */
     STAGE_COMPARING, /* requesting anonymously the page that the forms led to */
+    STAGE_EXPLORING, /* requesting a made-up address, since the session has shown only a phrase */
 };
 
 /* What the anonymous request has to show. */
@@ -24,7 +25,8 @@ enum comparison {
 /* What a page is that the login led to. */
 enum page_kind {
     PAGE_NOTICE,
-    PAGE_SHORT, /* all of a small site */
+    PAGE_PHRASE, /* a line or two: all of a small site, or a refusal in words that are not known */
+    PAGE_SHORT,  /* all of a small site */
     PAGE_CONTENT,
 };
 
@@ -35,6 +37,7 @@ struct start_result {
     int status;
     unsigned indicators;
     bool is_at_login; /* it was sent on to a login page */
+    bool is_site;     /* it leads to several pages besides the login */
     uint64_t text;    /* a hash, without the numbers */
 };
 
@@ -82,6 +85,8 @@ struct login {
     unsigned last_stop_indicators;
     enum page_kind page_kind; /* of the last page of the site, unless an earlier one was PAGE_CONTENT */
     uint64_t page_text;       /* the hash of that page's text */
+    bool was_stranded;        /* the forms ended at a short page without a way on */
+    const char *evidence;     /* in STAGE_EXPLORING: what speaks for the login so far */
     str site_error;
     int error_status; /* of an error that answered a form; or 0 */
     bool wants_new_password, has_further_question;
@@ -129,6 +134,7 @@ struct start_result login_start_result(struct login *login, const struct login_p
 void login_arrive(struct login *login, const struct login_page *page);
 void login_check(struct login *login, const struct login_page *page);
 void login_compare(struct login *login, const struct answer *answer);
+void login_explore(struct login *login, const struct answer *answer);
 void login_look_again(struct login *login);
 /* Checks the login by where it led, if `url` is the login page: asking for that again may log out. */
 bool login_avoids(struct login *login, const struct url *url);
@@ -138,7 +144,10 @@ void login_skip(struct login *login, const struct login_page *page);
 
 /* login_notice.c */
 void login_note_anonymous_links(struct login *login, const struct answer *answer);
-enum page_kind login_page_kind(const struct login *login, const struct answer *answer);
+/* For each answer once a credential has been sent. */
+void login_note_page(struct login *login, const struct login_page *page);
+/* How many links lead to other pages of the site, those of the login aside. */
+size_t login_count_ways(const struct login *login, const struct answer *answer);
 
 /* login_failure.c */
 str login_site_error(struct login *login, const struct answer *answer);

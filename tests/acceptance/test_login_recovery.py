@@ -305,3 +305,30 @@ def test_a_start_page_that_needs_one_more_pass_through_the_login_gets_it(hallpas
     app = WebApp(serve, {"/": document(LOGOUT_LINK), **private_pages(prefix="/wiki/")})
     app.site.gate = gate
     assert_complete(hallpass.crawl(app.url("/wiki/"), "-u", ACCOUNT), prefix="/wiki/")
+
+
+PHRASE = "Väärä salasana"
+FORM = f'<form method="post" action="/login">{FIELDS}</form>'
+PUBLIC_SITE = '<p>The society</p><a href="/news">News</a> <a href="/rules">Rules</a>'
+
+
+@pytest.mark.parametrize("shown_at", ["/", "/refused", "every address"])
+@pytest.mark.parametrize("outside, options", [
+    (redirect("/login"), []),
+    (document(FORM), []),
+    (document(PUBLIC_SITE + LOGIN_LINK), []),
+    (document(PUBLIC_SITE + FORM), []),
+    (document(PUBLIC_SITE), ["--login-url", "{origin}/login"]),
+], ids=["redirect", "form in place", "link", "header form", "no sign of a login"])
+def test_a_refusal_that_is_a_bare_phrase_in_unknown_words_is_no_login(hallpass, serve, outside, options, shown_at):
+    def gate(request):
+        if request.method == "POST":
+            return redirect("/refused" if shown_at == "/refused" else "/", headers=[("Set-Cookie", "state=1; Path=/")])
+        if "state" in request.cookies and shown_at in (request.path, "every address"):
+            return document(PHRASE)
+        return document(FORM) if request.path == "/login" else outside
+
+    site = serve(gate=gate)
+    result = hallpass.crawl(site.url(), "-u", "alice:wrong", *(word.format(origin=site.origin) for word in options))
+    assert (result.code, "Logged in" in result.stderr, PHRASE in result.stderr) == (3, False, True)
+    assert len(site.hits("/login", "POST")) == 1
