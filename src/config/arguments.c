@@ -1,5 +1,7 @@
 #include "config/arguments.h"
 
+#include "config/hints.h"
+
 struct words {
     char **next, **end;
 };
@@ -39,12 +41,15 @@ static bool read_value(struct loader *loader, const struct option *option, char 
 
 static bool refuse_unknown(struct loader *loader, const char *dashes, str name)
 {
+    const char *word = arena_printf(loader->arena, "%s%.*s", dashes, STR_ARG(name));
+    const char *hint = hint_for_option(loader, str_of(word));
+    if (hint)
+        return refuse(loader, "unknown option %s; %s", word, hint);
     struct suggestion suggestion = {.typed = name};
     suggestion_offer_options(&suggestion, FILE_ONLY);
     if (!suggestion.nearest.len)
-        return refuse(loader, "unknown option %s%.*s; see hallpass --help", dashes, STR_ARG(name));
-    return refuse(loader, "unknown option %s%.*s; did you mean --%.*s?", dashes, STR_ARG(name),
-                  STR_ARG(suggestion.nearest));
+        return refuse(loader, "unknown option %s; see hallpass --help", word);
+    return refuse(loader, "unknown option %s; did you mean --%.*s?", word, STR_ARG(suggestion.nearest));
 }
 
 /* Up to where a value, which may be a secret, could start. */

@@ -1,5 +1,8 @@
 #include "config/config.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "config/arguments.h"
 #include "config/chains.h"
 #include "config/credentials.h"
@@ -262,6 +265,23 @@ static bool check_browser_use(struct loader *loader)
                   settings->browser.render ? "--render" : "--browser");
 }
 
+static bool check_is_no_file(struct loader *loader, const char *folder, const char *option)
+{
+    struct stat status;
+    bool is_file = folder && (stat(folder, &status) == 0 ? !S_ISDIR(status.st_mode) : errno == ENOTDIR);
+    return !is_file ||
+           refuse(loader, "cannot make the folder %s, since a file is in the way; name a folder with %s",
+                  folder, option);
+}
+
+static bool check_folders(struct loader *loader)
+{
+    const struct output_settings *output = &loader->settings->output;
+    return loader->config->command != COMMAND_CRAWL ||
+           (check_is_no_file(loader, output->dir, "-o") &&
+            check_is_no_file(loader, output->mirror_dir, "--mirror-dir"));
+}
+
 static bool load_crawl(struct loader *loader)
 {
     struct scope_settings *scope = &loader->settings->scope;
@@ -275,8 +295,8 @@ static bool load_crawl(struct loader *loader)
     chains_complete(loader);
     if (loader->config->command == COMMAND_LOGIN)
         scope->roots.count = 1;
-    return selectors_complete(loader) && push_target_complete(loader) && proxies_complete(loader) &&
-           credentials_complete(loader) && check_browser_use(loader);
+    return check_folders(loader) && selectors_complete(loader) && push_target_complete(loader) &&
+           proxies_complete(loader) && credentials_complete(loader) && check_browser_use(loader);
 }
 
 static bool load(struct loader *loader, int argc, char **argv)

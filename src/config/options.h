@@ -60,6 +60,7 @@ enum option_trait {
     EXPLAIN_ONLY = 1 << 11,
     STATUS_ONLY = 1 << 12,
     SEARCH_ONLY = 1 << 13,
+    MATCHES_URLS = 1 << 14, /* a regular expression, for which users often write a glob */
 };
 
 struct option {

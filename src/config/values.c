@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "config/hints.h"
 #include "config/loader.h"
 #include "config/patterns.h"
 #include "config/totp_key.h"
@@ -155,7 +156,8 @@ static bool parse_choice(struct loader *loader, const struct option *option, str
     for (str rest = str_of(option->choices); rest.len; ++*index)
         if (str_eq_nocase(word, str_next_word(&rest)))
             return true;
-    return refuse(loader, "'%.*s' is not one of: %s", STR_ARG(word), option->choices);
+    return refuse(loader, "'%.*s' is not one of: %s%s", STR_ARG(word), option->choices,
+                  hint_for_choice(loader, option, word));
 }
 
 static bool parse_choices(struct loader *loader, const struct option *option, str text, struct value *value)
@@ -218,6 +220,15 @@ static bool parse_field(struct loader *loader, str text, struct value *value)
     return (has_indicator && value->name.len) || refuse(loader, "write a field as NAME=VALUE");
 }
 
+static bool parse_regex(struct loader *loader, const struct option *option, str text, struct value *value)
+{
+    if (option->traits & MATCHES_URLS && value->written.layer != LAYER_IMPORTED &&
+        !check_is_no_glob(loader, text))
+        return false;
+    value->regex = pattern_from_perl(loader, text);
+    return value->regex != NULL;
+}
+
 static bool parse_by_kind(struct loader *loader, const struct option *option, struct value *value)
 {
     str text = value->written.text;
@@ -249,8 +260,7 @@ static bool parse_by_kind(struct loader *loader, const struct option *option, st
     case KIND_ORIGIN:
         return parse_origin(loader, option, str_trim(text), value);
     case KIND_REGEX:
-        value->regex = pattern_from_perl(loader, text);
-        return value->regex != NULL;
+        return parse_regex(loader, option, text, value);
     case KIND_HEADER:
         return parse_header(loader, text, value);
     case KIND_FIELD:
