@@ -95,9 +95,13 @@ static void log_route(struct buf *line, str route, str reason, const struct gap 
     line->len = 0;
     if (!str_ends(gap->example, route))
         log_info("%9s  example:  %s", "", gap->example.ptr);
+}
+
+static void log_options(struct buf *line, const struct gap *gap)
+{
     arguments_write(line, &gap->options);
     if (line->len)
-        log_info("%9s  to fetch: %s", "", buf_cstr(line));
+        log_info("%9s  %s: %s", "", gap_options_caption(gap), buf_cstr(line));
     line->len = 0;
 }
 
@@ -108,6 +112,7 @@ static void log_gaps(struct buf *line, const struct gaps *gaps)
     for (size_t i = 0; i < MIN(gaps->list.count, MAX_GAPS_SHOWN); i++) {
         const struct gap *gap = gaps->list.items[i];
         log_route(line, gap->route, str_of(gap->kind->reason), gap);
+        log_options(line, gap);
     }
     log_rest(gaps->list.count, MAX_GAPS_SHOWN);
 }
@@ -149,8 +154,12 @@ static void log_left_out(struct buf *line, const struct statistics *stats)
         return;
     qsort(rows.items, rows.count, sizeof(const struct route_row *), compare_left_out);
     log_info("The largest routes left out:");
-    for (size_t i = 0; i < MIN(rows.count, MAX_ROUTES_SHOWN); i++)
-        log_route(line, rows.items[i]->route, route_row_cause(rows.items[i]), &rows.items[i]->left_out);
+    for (size_t i = 0; i < MIN(rows.count, MAX_ROUTES_SHOWN); i++) {
+        const struct route_row *row = rows.items[i];
+        log_route(line, row->route, route_row_cause(row), &row->left_out);
+        if (!gap_options_may_act(&row->left_out)) /* an action that is no gap is better left alone */
+            log_options(line, &row->left_out);
+    }
     log_rest(rows.count, MAX_ROUTES_SHOWN);
     VEC_RELEASE(&rows);
 }

@@ -54,7 +54,7 @@ static void write_columns(struct buf *out, const struct route_row *row)
     if (row->skipped)
         buf_printf(out, "%30s%.*s\n", "", STR_ARG(route_row_cause(row)));
     if (row->left_out.options.count) {
-        buf_printf(out, "%30sto fetch: ", "");
+        buf_printf(out, "%30s%s: ", "", gap_options_caption(&row->left_out));
         arguments_write(out, &row->left_out.options);
         buf_add_char(out, '\n');
     }

@@ -170,6 +170,16 @@ void gaps_release(struct gaps *gaps)
     *gaps = (struct gaps){0};
 }
 
+bool gap_options_may_act(const struct gap *gap)
+{
+    return gap->options.count && str_eq(gap->options.items[0], S("--allow-action"));
+}
+
+const char *gap_options_caption(const struct gap *gap)
+{
+    return gap_options_may_act(gap) ? "only if it changes nothing" : "to fetch";
+}
+
 void arguments_write(struct buf *out, const argument_list *arguments)
 {
     VEC_EACH (argument, arguments) {

@@ -64,5 +64,9 @@ void gaps_add(struct gaps *gaps, const struct entry *entry);
 void gaps_end(struct gaps *gaps);
 void gaps_release(struct gaps *gaps);
 
+/* Whether they let a request through that may change something. */
+bool gap_options_may_act(const struct gap *gap);
+/* The words that go before them. */
+const char *gap_options_caption(const struct gap *gap);
 /* Appends the arguments as a shell would have them typed. */
 void arguments_write(struct buf *out, const argument_list *arguments);

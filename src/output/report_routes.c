@@ -6,10 +6,12 @@ enum {
     OPEN_ROUTES = 20, /* the rest start folded */
 };
 
-static void add_options(struct report *report, const argument_list *options)
+static void add_options(struct report *report, const struct gap *gap)
 {
     report->scratch.len = 0;
-    arguments_write(&report->scratch, options);
+    arguments_write(&report->scratch, &gap->options);
+    if (gap_options_may_act(gap))
+        buf_printf(report->out, "<span class=\"warn\">%s:</span> ", gap_options_caption(gap));
     buf_add(report->out, S("<code class=\"options\">"));
     html_add_text(report->out, buf_str(&report->scratch));
     buf_add(report->out, S("</code>"));
@@ -28,7 +30,7 @@ static void add_gap(struct report *report, const struct gap *gap)
     report_add_address(report, gap->example);
     buf_add(out, S("</code></p> "));
     if (gap->options.count)
-        add_options(report, &gap->options);
+        add_options(report, gap);
     buf_add(out, S("</div></div>\n"));
 }
 
@@ -61,7 +63,7 @@ static void add_left_out(struct report *report, const struct route_row *row)
     report_add_address(report, row->left_out.example);
     buf_add(report->out, S("</div> "));
     if (row->left_out.options.count)
-        add_options(report, &row->left_out.options);
+        add_options(report, &row->left_out);
     buf_add(report->out, S("</details>"));
 }
 

@@ -92,7 +92,9 @@ def test_the_options_of_a_route_are_printed_so_that_a_shell_passes_them_on_uncha
     app = application(serve, lambda n: f'<td><a href="{html.escape(path)}?id={n}">Delete</a>', record)
     result = hallpass.crawl(app.url(), "-u", ACCOUNT)
     [row] = [row for row in routes(hallpass).values() if row["known"] == 20]
-    printed = next(line for line in result.stderr.splitlines() if "to fetch:" in line).partition("to fetch:")[2]
+    assert "--allow-action" not in result.stderr  # the summary does not invite a deletion
+    table = hallpass.run("routes", hallpass.output).stdout.splitlines()
+    printed = next(line for line in table if "(id" in line and "--allow" in line).partition("changes nothing:")[2]
     assert shlex.split(printed) == row["options"]
     hallpass.crawl(app.url(), "-u", ACCOUNT, *row["options"])
     assert len(app.site.hits(path)) == 20
