@@ -60,12 +60,18 @@ static bool sets_new_cookie(struct routes *routes, const struct task *task)
 }
 
 /* A template may have alerts of its own, such as "JavaScript is off". */
-static bool shows_new_alert(struct routes *routes, const struct task *task, bool is_ordinary)
+static void note_ordinary_alerts(struct routes *routes, const struct task *task)
 {
-    bool is_new = false;
     VEC_EACH (alert, &task_page(task)->document.alerts)
-        is_new |= !routes_note_sign(routes, &task->entry.url, *alert, is_ordinary);
-    return is_new;
+        routes_note_sign(routes, &task->entry.url, *alert, true);
+}
+
+static bool shows_new_alert(struct routes *routes, const struct task *task)
+{
+    VEC_EACH (alert, &task_page(task)->document.alerts)
+        if (!routes_note_sign(routes, &task->entry.url, *alert, false))
+            return true;
+    return false;
 }
 
 static bool is_known_page(const struct linker *linker, const struct task *task, const struct url *url)
@@ -116,7 +122,7 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
     if (document->kind != DOCUMENT_HTML || has_new_links(linker->seen, document))
         return false;
     /* An application draws its own notes as alerts, such as "No entries", whatever the server has done. */
-    bool has_alert = !page->is_rendered && shows_new_alert(linker->routes, task, false);
+    bool has_alert = !page->is_rendered && shows_new_alert(linker->routes, task);
     enum text_news news = routes_peek_text(linker->routes, &task->entry.url, document);
     return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry) &&
             !task->entry.discovery.trail.is_known_to_read && !has_new_image(linker->seen, document)) ||
@@ -136,7 +142,7 @@ void trial_read_answer(const struct linker *linker, struct task *task)
             routes_end_trial(linker->routes, &task->entry, false);
     }
     if (origin->session && !task->attempt->is_switch)
-        shows_new_alert(linker->routes, task, true);
+        note_ordinary_alerts(linker->routes, task);
     if (origin->awaits_quiet && is_quiet(origin))
         scheduler_wake(origin->queue);
 }
