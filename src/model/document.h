@@ -5,6 +5,10 @@
 #include "model/page_tree.h"
 #include "url/url.h"
 
+enum {
+    EXTRACT_SIZE_LIMIT = 64 << 20 /* a larger body is stored, but not parsed */
+};
+
 /* How a URL was found. The state stores the numbers; fewer rules apply to a lower one. */
 enum role {
     ROLE_START,

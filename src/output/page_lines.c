@@ -33,7 +33,7 @@ static bool is_listed_without_text(const struct entry *entry)
         return false;
     return entry->reason.code == REASON_NO_TEXT || media_type_is_document(type) || media_type_is_html(type) ||
            (str_eq_nocase(media_essence(type), S("text/plain")) &&
-            !str_starts(media_type_of_url(&entry->url), S("font/"))) ||
+            entry->version.size > EXTRACT_SIZE_LIMIT) ||
            (!entry->version.suffix && media_type_is_document(media_type_of_url(&entry->url)));
 }
 
