@@ -81,6 +81,11 @@ STYLES = {
     "a table with a listener": BARE_ROWS + """wire = () => app.querySelector("table")
         .addEventListener("click", event => choose(event.target.closest("tr").dataset.id))""",
     "double clicks": "wire = wire.bind(null, 'dblclick')",
+    "double clicks that the widget hears": """list = async () => {
+        app.innerHTML = `${bar}<div id=widget><ul>${(await api("/items"))
+            .map(item => `<li data-id=${item.id}>${item.name}`).join("")}</ul></div>`;
+        widget.addEventListener("dblclick", event => choose(event.target.dataset.id));
+    }""",
     "new windows": "choose = id => open(`/items/${id}`)",
     "rows that start alike": """row = item =>
         `<tr data-id=${item.id} style="cursor:pointer"><td>Open<td>${icon} ${item.name}`""",
@@ -102,6 +107,9 @@ STYLES = {
         choose = async id => { await detail(id); add(app, '<button onclick="list()">Back to the list</button>'); }""",
     "folders": IN_PANE + """list = async (folder = 0) => draw((await api("/items")).slice(folder * 4, folder * 4 + 4),
         `<nav>${["Spring", "Summer", "Winter"].map((name, n) => `<button onclick="list(${n})">${name}</button>`)}`)""",
+    "a side column": IN_PANE + """list = async () => wire(void (app.innerHTML = `${bar}
+        <div style="float:left;width:200px;height:90vh">${(await api("/items"))
+            .map(item => `<button data-id=${item.id}>${item.name}</button>`).join("")}</div><main id=pane></main>`))""",
     "plain fragments": """row = item => `<tr><td><a href="#items/${item.id}">${item.name}</a>`""",
     "a feed that watches its end": """list = async () => {
         const items = await api("/items");

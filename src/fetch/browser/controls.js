@@ -38,9 +38,17 @@ moves => {
     const invitesClick = element => element.onclick || showsHand(element) && !showsHand(element.parentElement);
     const hearsClicks = element => element && (moves.listens(element, "click") || moves.listens(element, "dblclick"));
 
+    // A double click opens a row, so the widget around its list may be the one to listen. A framework's root, which
+    // listens for everything, says nothing.
+    function hearsDoubleClicks(cell) {
+        const row = cell.closest(TABLE_ROW) ?? cell.closest(ROW) ?? cell, list = row.closest(LIST);
+        return [row, row.parentElement, list, list?.parentElement].some(each => each
+            && moves.listens(each, "dblclick") && !moves.listens(each, "toggle"));
+    }
+
     // Without a hand to show it, only a listener tells: the row's own, or its list's.
     const isHeard = row => !row.querySelector("a[href], th") && (row.matches(ROW)
-        ? [row, row.parentElement, row.closest(LIST)].some(hearsClicks)
+        ? [row, row.parentElement, row.closest(LIST)].some(hearsClicks) || hearsDoubleClicks(row)
         : hearsClicks(row) && [row.previousElementSibling, row.nextElementSibling].some(hearsClicks));
 
     // One of several alike that take a click, and lead nowhere by a link of their own.
@@ -118,11 +126,23 @@ moves => {
         return new Set(names);
     }
 
+    // A narrow column that runs down the window's side is the navigation, whatever its tags.
+    function isInNavigation(element) {
+        for (let each = element; each; each = each.parentElement) {
+            const {left, right, height} = each.getBoundingClientRect();
+            if (right > innerWidth / 4)
+                break;
+            if (left >= 0 && height > innerHeight * 3 / 4)
+                return true;
+        }
+        return element.closest(NAVIGATION);
+    }
+
     // One of a list of cards, which say more than a command would, or of the entries of the navigation.
     function isEntry(button) {
         const item = button.parentElement?.children.length === 1 ? button.parentElement : button;
         return hasWords(button) && !button.ariaExpanded && !button.closest("form")
-            && (button.closest(NAVIGATION) || textsIn(button).filter(hasWords).length > 1)
+            && (isInNavigation(button) || textsIn(button).filter(hasWords).length > 1)
             && [...item.parentElement?.children ?? []].filter(each => shapeOf(each) === shapeOf(item)
                 && (each.matches(BUTTON) || each.firstElementChild?.matches(BUTTON))).length >= MIN_ALIKE;
     }
@@ -148,9 +168,10 @@ moves => {
         const use = verdicts.get(outline), isName = names.has(element);
         const control = {element, kind, use, isName, hasTwins, name: kind + (textOf(element) || outline)};
         const asRow = (target, label, record = element) => {
+            const isPlace = element.closest(`${NAVIGATION}, aside`) || kind === "button" && isInNavigation(element);
             const readName = () => `${record === element ? kind : control.name} ${textOf(record)}`;
             return {...control, target, words: label.textContent.trim(), name: readName(), readName,
-                kind: element.closest(`${NAVIGATION}, aside`) ? "place" : "row"};
+                kind: isPlace ? "place" : "row"};
         };
         if (kind === "row")
             return asRow(cellOf(element), titleOf(element));
@@ -200,5 +221,5 @@ moves => {
         return described.filter(isUsable);
     }
 
-    return {USES, find, findAll, textOf, missed};
+    return {USES, find, findAll, textOf, hearsDoubleClicks, missed};
 }

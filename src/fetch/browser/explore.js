@@ -2,7 +2,7 @@
 // what controls.js does; or it yields true, and goes on when the page is at rest again.
 (copy, moves, finder) => {
     "use strict";
-    const {USES, find, findAll, textOf, missed} = finder;
+    const {USES, find, findAll, textOf, hearsDoubleClicks, missed} = finder;
     const MAX_STEPS = 200; // that show more of one page: an endless feed ends here
     const MAX_MONTHS = 12; // a calendar has no last page
     const MAX_ROWS = 2000, MAX_BUTTONS = 20, MAX_NAMED = 5, MAX_IDLE_SCROLLS = 2;
@@ -38,11 +38,6 @@
         element.click();
     }
 
-    function wantsDoubleClick(cell) {
-        const row = cell.closest("tr, [role=row]") ?? cell.closest("li, article, [role=listitem]") ?? cell;
-        return [row, row.parentElement, row.closest("table")].some(each => each && moves.listens(each, "dblclick"));
-    }
-
     function mayStep(what) {
         if (steps >= MAX_STEPS)
             unused.add(`${what} after ${MAX_STEPS} steps`);
@@ -76,7 +71,7 @@
         if (element.ariaExpanded === "false")
             unfolded.push(element);
         press(element);
-        if (words && moves.count === before && wantsDoubleClick(element))
+        if (words && moves.count === before && hearsDoubleClicks(element))
             element.dispatchEvent(new MouseEvent("dblclick", {bubbles: true, composed: true, detail: 2}));
         // A router may draw the next page although its address was refused. A refused fragment tells it nothing.
         if (moves.count === before || moves.usedHistory || !element.isConnected)
