@@ -311,10 +311,10 @@ static void rendered(struct job *job)
 
 static enum task_state render(struct pipeline *pipeline, struct task *task)
 {
-    struct render_params params = {.root = task->root,
-                                   .depth = task->entry.discovery.depth,
-                                   .copy_size =
-                                       entry_is_current(&task->entry) ? task->entry.version.size : 0};
+    const struct stored_version *copy = &task->entry.version;
+    struct render_params params = {.root = task->root, .depth = task->entry.discovery.depth};
+    if (entry_is_current(&task->entry))
+        params.copy = (struct earlier_copy){copy->size, copy->failures, copy->hash};
     task->attempt->render_job = render_page(pipeline->render, task_page(task), &params, &task->job, rendered);
     return WAIT;
 }

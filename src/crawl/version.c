@@ -70,6 +70,7 @@ static struct stored_version version_of(const struct linker *linker, struct task
         .wording = task->attempt->wording.hash,
         .outline = outline_of(&page->document.text, page->call.response.time),
         .markup = page->markup,
+        .failures = page->failures,
         .is_anonymous = !settings_of(linker)->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };

@@ -178,6 +178,7 @@ static void add_version(struct buf *out, const struct stored_version *version)
     varint_add(out, version->outline.size);
     varint_add(out, version->markup);
     varint_add(out, (uint64_t)version->doubted_since);
+    varint_add(out, version->failures);
 }
 
 static void take_version(struct reader *reader, struct stored_version *version)
@@ -207,6 +208,7 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->outline.size = (uint32_t)take_optional(reader, UINT32_MAX);
     version->markup = take_optional(reader, UINT64_MAX);
     version->doubted_since = (int64_t)take_optional(reader, INT64_MAX);
+    version->failures = take_optional(reader, UINT64_MAX);
 }
 
 void record_pack_outcome(struct buf *out, const struct record *record, uint32_t run)

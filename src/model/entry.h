@@ -109,6 +109,7 @@ struct stored_version {
     uint32_t wording;       /* see crawl/wording.h; 0 unless it is a page with text */
     struct outline outline; /* known if its text was made */
     uint64_t markup;        /* see signature_of_markup(); 0 unless it is archived and has text */
+    uint64_t failures;      /* of the requests of its scripts; see render/failures.c */
     int64_t doubted_since;  /* when an answer was first refused in its place; 0 if the last one was taken */
     uint32_t extractor;     /* that made its text; see `struct output_settings` */
     uint64_t gist;          /* see document_gist() */

@@ -56,4 +56,6 @@ struct reason {
 
 #define REASON_OF(code, literal) ((struct reason){code, S(literal)})
 #define ALIAS_REASON REASON_OF(REASON_ALIAS, "it is another address of a stored page")
+#define REASON_JOINT "; and "           /* between the causes in one text */
+#define UNUSED_CONTROLS "left unused: " /* starts the last of them */
 #define NO_REASON REASON_OF(REASON_NONE, "")

@@ -6,4 +6,5 @@
 struct web_storage {
     str json;       /* as fetch/browser/storage.js makes it; empty if there is nothing */
     unsigned login; /* rises with each login, from 1 */
+    str landing;    /* the page at which it ended; empty if that is where it began */
 };

@@ -182,10 +182,17 @@ static void add_address_pattern(struct buf *pattern, str address)
     buf_add_char(pattern, '$');
 }
 
-/* The reason begins with the method and the address of the request. */
-static void allow_request(struct gaps *gaps, struct gap *gap)
+static bool has_option(const struct gap *gap, str option)
 {
-    str rest = gap->detail;
+    VEC_EACH (each, &gap->options)
+        if (str_eq(*each, option))
+            return true;
+    return false;
+}
+
+/* The cause begins with the method and the address of the request. */
+static void allow_request(struct gaps *gaps, struct gap *gap, str rest)
+{
     str_next_word(&rest);
     str address = str_next_word(&rest);
     struct buf value = {0};
@@ -193,11 +200,20 @@ static void allow_request(struct gaps *gaps, struct gap *gap)
         buf_add_char(&value, '^');
         add_address_pattern(&value, address);
         add_option(gaps, gap, S("--allow-action"), &value);
-    } else if (str_find(rest, S("robots.txt")) != STR_NONE) {
+    } else if (str_find(rest, S("robots.txt")) != STR_NONE && !has_option(gap, S("--no-robots"))) {
         VEC_PUSH_IN(&gaps->arena, &gap->options, S("--no-robots"));
-    } else if (str_find(rest, S("on another origin")) != STR_NONE) {
+    } else if (str_find(rest, S("on another origin")) != STR_NONE && !has_option(gap, S("--assets"))) {
         buf_add(&value, S("all"));
         add_option(gaps, gap, S("--assets"), &value);
+    }
+}
+
+static void allow_requests(struct gaps *gaps, struct gap *gap)
+{
+    for (str rest = gap->detail; rest.len && !str_starts(rest, S(UNUSED_CONTROLS));) {
+        str cause = str_head(rest, str_find(rest, S(REASON_JOINT)));
+        allow_request(gaps, gap, cause);
+        rest = str_skip(rest, cause.len + strlen(REASON_JOINT));
     }
 }
 
@@ -227,7 +243,7 @@ static const struct gap_kind kinds[] = {
     {REASON_QUOTA, is_wanted, .reason = "past the quota", .add_options = lift_quota},
     {REASON_NEEDS_SCRIPTS, .reason = "a script makes or loads the content", .option = "--render"},
     {REASON_REQUEST_REFUSED, .reason = "a request of the page's script was not sent",
-     .add_options = allow_request},
+     .add_options = allow_requests},
     {REASON_UNEXPLORED, .reason = "controls that may show more were left unused; 'hallpass list' names them"},
     {REASON_UNFINISHED, .reason = "their scripts did not finish them; 'hallpass list' says why"},
     {REASON_NOINDEX, is_content, .reason = "marked noindex, and so left out of the text outputs",

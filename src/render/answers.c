@@ -8,7 +8,6 @@
 #include "session/probe.h"
 
 enum {
-    MAX_OPEN_URLS = 4096,
     MAX_ERROR_SIZE = 16 << 10,
 };
 
@@ -50,12 +49,6 @@ bool was_turned_away(const struct page *page)
     unsigned indicators = page->login && page->login->logged_in_text ? page->indicators & ~INDICATOR_SAID_OUT
                                                                      : page->indicators;
     return verdict_is_refusal(login_verdict(page->call.response.status, indicators)) || refuses_in_body(page);
-}
-
-static void remember(struct map *urls, str href)
-{
-    if (urls->count < MAX_OPEN_URLS)
-        map_put(urls, href)->value = urls;
 }
 
 /* Some URLs turn everybody away. One that has answered before shows that the session is gone. */
@@ -110,27 +103,16 @@ static void note_trouble(struct render_job *render_job, const struct page *answe
     json_decref(value);
 }
 
-static void note_defect(struct render_job *render_job, const struct subrequest *sub)
-{
-    const struct page *answer = &sub->internal.page;
-    bool has_failed =
-        answer->call.response.result != TRANSFER_OK || response_is_worth_retrying(&answer->call.response);
-    /* An application's data may come from another host of its site. */
-    if (render_job->params.copy_size && is_on_site(render_job, subrequest_url(sub))) {
-        render_job->lacks_site_data |= has_failed;
-        if (!has_failed)
-            note_trouble(render_job, answer);
-    }
-    if (has_failed && !render_job->defect.len &&
-        url_same_origin(subrequest_url(sub), &render_job->rendering.url)) {
-        buf_printf(&render_job->defect,
-                   "its request for %.*s failed: ", STR_ARG(url_without_query(subrequest_url(sub))));
-        page_describe_failure(answer, &render_job->defect);
-    }
-}
-
 void answer_note(struct render_job *render_job, const struct subrequest *sub)
 {
-    note_access(render_job, sub);
-    note_defect(render_job, sub);
+    const struct response *response = &sub->internal.page.call.response;
+    if (!response->is_long_poll)
+        note_access(render_job, sub);
+    /* An application's data may come from another host of its site. */
+    if (!is_on_site(render_job, subrequest_url(sub)))
+        return;
+    if (response->result != TRANSFER_OK || response_is_worth_retrying(response))
+        failure_note_request(render_job, sub);
+    else if (render_job->params.copy.size)
+        note_trouble(render_job, &sub->internal.page);
 }

@@ -5,7 +5,8 @@
 #include "scope/actions/address.h"
 
 enum {
-    MAX_LOGGED_REFUSALS = 10
+    MAX_LOGGED_REFUSALS = 10,
+    MAX_NAMED_REFUSALS = 8, /* of one page */
 };
 
 static enum post_kind graphql_kind_of(const struct request *request)
@@ -54,7 +55,8 @@ void stored_operation_note_text(struct render_job *render_job, const struct requ
     bool has_text = request->body.len || str_find(url_query(&request->url), S("query=")) != STR_NONE;
     if (has_hash && has_text && graphql_kind_of(request) != POST_STORED) {
         render_job->refusal.len = 0;
-        render_job->is_refusal_telling = render_job->lacks_operation_text = false;
+        map_release(&render_job->missed_shapes);
+        render_job->lacks_operation_text = false;
     }
 }
 
@@ -95,17 +97,33 @@ static bool may_bring_content(const struct render_job *render_job, const struct 
            (address.says_read || address.suspicion < SUSPICION_CERTAIN);
 }
 
+/* The page may need each of them, so the gap's options must send them all. */
+static void add_missed(struct render_job *render_job, const struct request *request, str reason)
+{
+    struct map *missed = &render_job->missed_shapes;
+    uint64_t shape = address_shape(&request->url);
+    if (missed->count >= MAX_NAMED_REFUSALS || map_get(missed, BYTES_OF(shape)))
+        return;
+    if (missed->count)
+        buf_add(&render_job->refusal, S(REASON_JOINT));
+    else
+        render_job->refusal.len = 0;
+    remember(missed, BYTES_OF(shape));
+    describe(&render_job->refusal, request, reason);
+}
+
 void refusal_note(struct render_job *render_job, const struct subrequest *sub, struct reason reason)
 {
     const struct request *request = &sub->internal.page.call.request;
     log_refusal(&sub->context->logged_refusals, request, reason.text);
-    if (!render_job || sub->admission.effect == EFFECT_WRITES || render_job->is_refusal_telling)
+    if (!render_job || sub->admission.effect == EFFECT_WRITES)
         return;
-    bool is_telling = may_bring_content(render_job, sub, reason);
-    if (is_telling || !render_job->refusal.len) {
-        render_job->refusal.len = 0;
+    bool is_stored = sub->admission.effect == EFFECT_STORED, is_first = !render_job->missed_shapes.count;
+    if (may_bring_content(render_job, sub, reason) && (is_first || !is_stored)) {
+        add_missed(render_job, request, reason.text);
+        render_job->lacks_operation_text = is_stored;
+    } else if (!render_job->refusal.len) {
         describe(&render_job->refusal, request, reason.text);
-        render_job->is_refusal_telling = is_telling;
-        render_job->lacks_operation_text = sub->admission.effect == EFFECT_STORED;
+        render_job->lacks_operation_text = is_stored;
     }
 }

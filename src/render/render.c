@@ -12,7 +12,7 @@ enum {
 };
 
 #define BLANK_CAUSE "its scripts left it blank"
-#define STREAM_CAUSE "it seems to get its data through a WebSocket, an event stream or a long poll"
+#define STREAM_CAUSE "it seems to get its data through a WebSocket or an event stream"
 
 static bool render_check(void *hook_context, struct page *page, struct job *job, void (*done)(struct job *));
 
@@ -47,6 +47,8 @@ void render_context_free(struct render_context *context)
     subrequests_free_all(context);
     map_release(&context->open_urls);
     map_release(&context->guarded_urls);
+    map_release(&context->answered_shapes);
+    map_release(&context->long_polls);
     map_release(&context->logged_refusals);
     free(context);
 }
@@ -107,23 +109,32 @@ static void make_routes_pages(struct page *page)
     }
 }
 
-static struct reason shortfall_of(struct render_job *render_job)
+static struct reason first_shortfall(const struct render_job *render_job)
 {
-    struct page *page = render_job->page;
-    if (render_job->refusal.len && (render_job->is_refusal_telling || render_job->rendering.is_blank))
-        return (struct reason){REASON_REQUEST_REFUSED,
-                               arena_str(&page->arena, buf_str(&render_job->refusal))};
+    if (render_job->refusal.len && (render_job->missed_shapes.count || render_job->rendering.is_blank))
+        return (struct reason){REASON_REQUEST_REFUSED, buf_str(&render_job->refusal)};
     if (render_job->defect.len)
-        return (struct reason){REASON_UNFINISHED, arena_str(&page->arena, buf_str(&render_job->defect))};
+        return (struct reason){REASON_UNFINISHED, buf_str(&render_job->defect)};
     if (render_job->rendering.awaits_stream)
         return REASON_OF(REASON_UNFINISHED, STREAM_CAUSE);
     if (render_job->rendering.is_blank && render_job->rendering.is_shell)
         return REASON_OF(REASON_UNFINISHED, BLANK_CAUSE);
-    if (render_job->rendering.unused.len)
-        return (struct reason){
-            REASON_UNEXPLORED,
-            str_of(arena_printf(&page->arena, "left unused: %s", buf_cstr(&render_job->rendering.unused)))};
     return NO_REASON;
+}
+
+/* Unused controls are named beside any other cause, since either may be what hides the content. */
+static struct reason shortfall_of(struct render_job *render_job)
+{
+    struct reason reason = first_shortfall(render_job);
+    str unused = buf_str(&render_job->rendering.unused);
+    if (!reason.code && !unused.len)
+        return NO_REASON;
+    struct buf text = {0};
+    buf_add(&text, reason.text);
+    if (unused.len)
+        buf_printf(&text, "%s" UNUSED_CONTROLS "%.*s", reason.code ? REASON_JOINT : "", STR_ARG(unused));
+    return (struct reason){reason.code ? reason.code : REASON_UNEXPLORED,
+                           arena_take_buf(&render_job->page->arena, &text)};
 }
 
 static void read_rendered(struct job *job)
@@ -143,6 +154,7 @@ static void read_rendered(struct job *job)
     struct response *response = &page->call.response;
     response->storage = arena_str(&response->arena, buf_str(&render_job->rendering.replay_storage));
     page->was_used = render_job->rendering.was_used;
+    page->failures = render_job->rendering.failures;
     page->shortfall = shortfall_of(render_job);
     page->indicators = combine_indicators(render_job, served_indicators, was_shell);
 }
@@ -163,7 +175,7 @@ static void hand_back(struct job *job)
 /* Without its session it is expected to, and is fetched again after the login. */
 static bool has_shrunk(const struct render_job *render_job)
 {
-    uint64_t before = render_job->params.copy_size;
+    uint64_t before = render_job->params.copy.size;
     return !render_job->lost_access &&
            render_job->rendering.html.len + MIN(COLLAPSE_SIZE, before / 10) < before;
 }
@@ -173,34 +185,48 @@ static const char *explain_shrinking(const struct render_job *render_job)
 {
     const struct rendering *rendering = &render_job->rendering;
     if (render_job->lacks_site_data)
-        return "a request to another origin of its site failed";
+        return "a request to its site failed or got no answer";
     if (rendering->is_blank)
         return BLANK_CAUSE;
     /* Some pages always show the signs below, so a small loss is taken for an edit. */
-    if (2 * (render_job->params.copy_size - rendering->html.len) < rendering->text_length)
+    if (2 * (render_job->params.copy.size - rendering->html.len) < rendering->text_length)
         return NULL;
     if (render_job->met_error)
         return "its site answered one of its requests with an error";
     if (render_job->met_void && rendering->text_length <= MAX_FRAME_TEXT)
         return "its site answered one of its requests with nothing";
-    if (render_job->is_refusal_telling)
+    if (render_job->missed_shapes.count)
         return "one of its requests was not sent";
     return rendering->looks_unfinished ? "its scripts failed or did not finish it" : NULL;
+}
+
+/* Fails a page that may lack something which its copy has. */
+static bool keep_copy(struct render_job *render_job)
+{
+    const struct earlier_copy *copy = &render_job->params.copy;
+    if (!copy->size || render_job->context->crawl.network->settings->output.accept_changes)
+        return false;
+    const char *cause = NULL, *sign = "";
+    if (render_job->has_new_defect &&
+        !hash128_eq(hash128(buf_str(&render_job->rendering.html), 0), copy->hash)) {
+        cause = buf_cstr(&render_job->defect);
+    } else if (has_shrunk(render_job) && render_job->page->scripts != SCRIPTS_REFUSED) {
+        cause = explain_shrinking(render_job);
+        sign = ", and it came out smaller";
+    }
+    if (cause)
+        fail_page(render_job->page, arena_printf(&render_job->page->arena,
+                                                 "%s%s; --accept-changes takes it as it is", cause, sign));
+    return cause != NULL;
 }
 
 static void take_rendered(struct render_job *render_job)
 {
     struct render_context *context = render_job->context;
     struct buf *defect = &render_job->defect;
-    if (!defect->len && render_job->rendering.result == RENDERING_TIMED_OUT)
-        buf_add(defect, str_of(render_job->rendering.problem.text));
-    if (!defect->len && has_shrunk(render_job) && render_job->page->scripts != SCRIPTS_REFUSED) {
-        const char *cause = explain_shrinking(render_job);
-        if (cause && !context->crawl.network->settings->output.accept_changes)
-            buf_printf(defect, "%s, and it came out smaller; --accept-changes takes it as it is", cause);
-    }
-    if (defect->len && render_job->params.copy_size) {
-        fail_page(render_job->page, buf_cstr(defect));
+    if (render_job->rendering.result == RENDERING_TIMED_OUT)
+        failure_note_timeout(render_job);
+    if (keep_copy(render_job)) {
         hand_back(&render_job->reading);
         return;
     }
@@ -220,8 +246,11 @@ static void render_again(struct render_job *render_job)
 {
     render_job->rendering.is_patient = true;
     render_job->rendering.html.len = render_job->rendering.unused.len = render_job->defect.len = 0;
+    render_job->rendering.failures = 0;
     render_job->request_count = 0;
-    render_job->lacks_site_data = render_job->met_error = render_job->met_void = false;
+    render_job->has_new_defect = render_job->lacks_site_data = render_job->met_error = render_job->met_void =
+        false;
+    map_release(&render_job->answered_shapes);
     subrequests_release(&render_job->answers);
     renderer_submit(render_job->context->renderer, &render_job->rendering);
 }
@@ -231,8 +260,9 @@ static void rendered(struct rendering *rendering)
     struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
     struct network *network = render_job->context->crawl.network;
     if (rendering->wants_storage)
-        sessions_note_renewal(render_job->context->crawl.sessions, &rendering->url,
-                              (struct web_storage){buf_str(&rendering->last_storage), render_job->login});
+        sessions_note_renewal(
+            render_job->context->crawl.sessions, &rendering->url,
+            (struct web_storage){.json = buf_str(&rendering->last_storage), .login = render_job->login});
     if (has_collapsed(render_job) && !network_is_stopping(network)) {
         render_again(render_job);
         return;
@@ -262,6 +292,9 @@ static struct web_storage lend_storage(struct rendering *rendering)
     struct render_job *render_job = CONTAINER_OF(rendering, struct render_job, rendering);
     struct web_storage storage = sessions_web_storage(render_job->context->crawl.sessions, &rendering->url);
     render_job->login = storage.login;
+    rendering->landing.len = 0;
+    if (render_job->params.depth <= 1 && rendering->is_shell)
+        buf_add(&rendering->landing, storage.landing);
     return storage;
 }
 
@@ -285,6 +318,7 @@ struct render_job *render_page(struct render_context *context, struct page *page
                       .storage = lend_storage,
                       .judge_controls = params->is_check ? NULL : controls_judge,
                       .request = subrequest_start,
+                      .give_up_polls = long_polls_give_up,
                       .done = rendered},
     };
     page->is_rendered = true;
@@ -330,7 +364,10 @@ void render_job_free(struct render_job *render_job)
         return;
     subrequests_release(&render_job->answers);
     VEC_RELEASE(&render_job->exchanges);
+    map_release(&render_job->answered_shapes);
+    map_release(&render_job->missed_shapes);
     buf_release(&render_job->defect);
+    buf_release(&render_job->rendering.landing);
     buf_release(&render_job->refusal);
     buf_release(&render_job->rendering.unused);
     buf_release(&render_job->rendering.last_storage);

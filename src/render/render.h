@@ -11,11 +11,17 @@
 struct render_context;
 struct render_job; /* one page's */
 
+/* A page with a part missing must not replace it. */
+struct earlier_copy {
+    uint64_t size, failures;
+    struct hash128 hash;
+};
+
 struct render_params {
     size_t root;
     uint32_t depth;
-    bool is_check;      /* of a session, which may not be open yet */
-    uint64_t copy_size; /* of its earlier copy, which a page with a part missing must not replace; or 0 */
+    bool is_check;            /* of a session, which may not be open yet */
+    struct earlier_copy copy; /* zeroed if there is none */
 };
 
 enum request_effect {

@@ -7,6 +7,10 @@
 
 typedef VEC(struct subrequest *) subrequest_list;
 
+enum {
+    MAX_REMEMBERED = 4096
+};
+
 struct render_context {
     struct render_options crawl;
     struct renderer *renderer; /* NULL once it is closed */
@@ -20,6 +24,8 @@ struct render_context {
     bool has_archived;          /* since `shared` was last emptied */
     struct map open_urls;       /* that have answered a logged-in script */
     struct map guarded_urls;    /* that have answered 401, so that their other answers prove a login */
+    struct map answered_shapes; /* of requests */
+    struct map long_polls;      /* likewise */
     struct map logged_refusals;
     unsigned warnings;
     struct list checks; /* the jobs of sessions' probes, which it owns */
@@ -37,15 +43,17 @@ struct render_job {
 
     unsigned login; /* whose storage it was given */
     unsigned request_count;
-    bool lost_access;          /* a request was turned away that has worked before */
-    bool was_let_in;           /* by one of the `guarded_urls` */
-    struct buf refusal;        /* the first request that was not sent and may be missed, and why */
-    bool is_refusal_telling;   /* so it counts even if the page has text */
-    bool lacks_operation_text; /* that request, which the page may yet send again in full */
-    struct buf defect;         /* the first request that failed, and why */
-    bool lacks_site_data;      /* a request to any origin of its site has failed */
-    bool met_error;            /* its site has answered one with an error */
-    bool met_void;             /* or with nothing */
+    bool lost_access;           /* a request was turned away that has worked before */
+    bool was_let_in;            /* by one of the `guarded_urls` */
+    struct buf refusal;         /* the requests that were not sent and may be missed, and why */
+    struct map missed_shapes;   /* of the addresses in it that count even if the page has text */
+    bool lacks_operation_text;  /* it holds just one, which the page may yet send again in full */
+    struct map answered_shapes; /* of its requests */
+    struct buf defect;          /* a request that failed, and why */
+    bool has_new_defect;        /* which its copy was made without */
+    bool lacks_site_data;       /* a request to any origin of its site has failed, and did not for the copy */
+    bool met_error;             /* its site has answered one with an error */
+    bool met_void;              /* or with nothing */
     subrequest_list answers;
     size_t answer_memory;
     VEC(struct side_exchange) exchanges;
@@ -59,6 +67,9 @@ struct subrequest {
     VEC(struct page_request *) askers; /* several for a shared one; none once it is answered */
 
     struct script_request admission;
+    uint64_t shape;
+    uint64_t sent_at;    /* the loop's time; 0 unless it was sent and may be a long poll */
+    bool follows_answer; /* to its page's request of the same shape */
     bool is_shared;
     struct internal_request internal;
 };
@@ -66,6 +77,13 @@ struct subrequest {
 static inline const struct url *subrequest_url(const struct subrequest *sub)
 {
     return &sub->internal.page.call.request.url;
+}
+
+/* Adds to a set whose size no site can drive up. */
+static inline void remember(struct map *set, str key)
+{
+    if (set->count < MAX_REMEMBERED)
+        map_put(set, key)->value = set;
 }
 
 static inline bool is_on_site(const struct render_job *render_job, const struct url *url)
@@ -89,6 +107,22 @@ void stored_operation_decline(struct page_request *asker);
 void stored_operation_note_text(struct render_job *render_job, const struct request *request);
 /* Logs it, and notes it on its page, which may be NULL. */
 void refusal_note(struct render_job *render_job, const struct subrequest *sub, struct reason reason);
+
+/* failures.c */
+void failure_note_request(struct render_job *render_job, const struct subrequest *sub);
+void failure_note_timeout(struct render_job *render_job);
+
+/* long_polls.c */
+void long_poll_note_start(const struct render_job *render_job, struct subrequest *sub);
+void long_poll_note_sending(struct subrequest *sub);
+/* `render_job` is NULL if the page is over. */
+void long_poll_note_end(struct render_job *render_job, const struct subrequest *sub);
+/* For a page that has run out of time. Tells whether it waits for any, which then end soon. */
+bool long_polls_give_up(struct rendering *rendering);
+
+/* shapes.c */
+uint64_t address_shape(const struct url *url);
+uint64_t request_shape(const struct request *request);
 
 /* render_request.c */
 void subrequest_start(struct page_request *asker);

@@ -1,14 +1,11 @@
 /* A request of a page in the browser: admitted, sent, answered, and kept for the WARC. */
 #include "extract/extract.h"
 #include "fetch/browser/tokens.h"
-#include "keywords/words.h"
 #include "model/media.h"
 #include "render/render_private.h"
 
 enum {
     MAX_REQUESTS = 2000, /* of one page */
-    MIN_LONG_POLL = 5,   /* seconds of silence */
-    LONG_POLL_SHARE = 6, /* or this part of the page's time limit */
     MAX_SHARED_MEMORY = 32 << 20,
     MAX_ANSWER_MEMORY = 1 << 20, /* of one page; the rest waits in the spool */
 };
@@ -118,12 +115,12 @@ static void answer(struct subrequest *sub, struct page_request *asker)
     const struct page *page = &sub->internal.page;
     const struct response *response = &page->call.response;
     struct render_job *render_job = render_job_of(asker);
+    if (render_job)
+        answer_note(render_job, sub);
     if (response->is_long_poll) {
         page_request_leave_open(asker);
         return;
     }
-    if (render_job)
-        answer_note(render_job, sub);
     asker->is_shared = sub->is_shared;
     if (response->result == TRANSFER_OK)
         page_request_answer(asker, response->status, &response->headers, buf_str(&page->content->memory));
@@ -204,6 +201,7 @@ static void answered(struct internal_request *internal)
     struct page *page = &internal->page;
     struct render_job *render_job = render_job_of(sub->askers.items[0]);
     *context->crawl.quota_used += page->content->size;
+    long_poll_note_end(render_job, sub);
     load(page);
     if (context->crawl.network->settings->has_credentials && !sub->is_shared)
         tokens_mask_received(buf_str(&page->content->memory), sub->admission.effect == EFFECT_RENEWS_TOKEN);
@@ -239,6 +237,7 @@ static struct jar *choose_jar(struct internal_request *internal, const struct ur
 {
     struct subrequest *sub = CONTAINER_OF(internal, struct subrequest, internal);
     hold_pages(sub, false);
+    long_poll_note_sending(sub);
     return sub->admission.params.is_check || !session_status(sub->admission.page_session).is_renewing
                ? sessions_jar(sub->context->crawl.sessions, url)
                : NULL; /* its page will be fetched again; its cookies would only upset the login */
@@ -285,17 +284,6 @@ static struct request copy_request(struct arena *arena, const struct request *re
     return copy;
 }
 
-/* A server holds such a request until there is news, and it would hold up the page and the origin's queue. */
-static bool may_be_long_poll(const struct page_request *asker)
-{
-    if (asker->is_shared || asker->is_document)
-        return false;
-    for (str rest = url_target(&asker->request.url), word; (word = word_next(&rest)).len;)
-        if (str_is_one_of(word, "events poll polling longpoll longpolling comet stream subscribe watch wait"))
-            return true;
-    return false;
-}
-
 static struct subrequest *subrequest_new(struct render_job *render_job, struct page_request *asker)
 {
     struct render_context *context = render_job->context;
@@ -313,9 +301,8 @@ static struct subrequest *subrequest_new(struct render_job *render_job, struct p
     sub->is_shared = asker->is_shared && !page_call->anonymous;
     sub->internal.network = context->crawl.network;
     sub->internal.page.call.request = copy_request(&sub->arena, &asker->request);
-    if (may_be_long_poll(asker))
-        sub->internal.page.call.request.long_poll_after =
-            MAX(MIN_LONG_POLL, context->crawl.network->settings->browser.render_timeout / LONG_POLL_SHARE);
+    sub->shape = request_shape(&asker->request);
+    long_poll_note_start(render_job, sub);
     sub->internal.page.call.anonymous = page_call->anonymous;
     sub->internal.page.call.public_only = page_call->response.from_public_address;
     if (context->crawl.network->settings->has_credentials)

@@ -204,6 +204,7 @@ void page_forget_document(struct page *page)
     page->conversion = (struct conversion){0};
     page->indicators = 0;
     page->shortfall = NO_REASON;
+    page->failures = 0;
 }
 
 size_t page_memory(const struct page *page)

@@ -49,6 +49,7 @@ struct page {
     bool is_rendered; /* it went to the browser */
     bool was_used;    /* there, so it may show more than a plain load does */
     enum script_access scripts;
+    uint64_t failures;       /* as in a stored version */
     struct reason shortfall; /* what its rendering may lack; in `arena` */
 };
 

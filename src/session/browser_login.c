@@ -17,6 +17,10 @@ enum {
     MAX_TOKEN_URLS = 16,
 };
 
+struct kept_state {
+    struct buf storage, landing;
+};
+
 struct browser_login {
     struct window *window;
     struct scope *scope; /* for its guard on actions */
@@ -27,7 +31,7 @@ struct browser_login {
     bool met_login, has_cookies; /* in the browser */
     bool is_headless;
     struct url landing;    /* where the browser ended, until that has been tried; in `arena` */
-    struct map storages;   /* by origin, to text on the heap */
+    struct map storages;   /* by origin, to a `struct kept_state` on the heap */
     struct map token_urls; /* without their queries: where the login has shown that tokens are renewed */
     struct jar *jar; /* that the last login's cookies went into, and in which the site may replace them */
     unsigned count;  /* of its logins */
@@ -167,11 +171,17 @@ static void keep_browser_state(struct browser_login *login, const struct url *st
     bool has_moved = is_on_site && !str_eq(page->href, start->href);
     login->landing = has_moved ? url_copy(&login->arena, page) : (struct url){0};
     struct map_slot *slot = map_put(&login->storages, url_origin(is_on_site ? page : start));
-    free(slot->value);
-    struct buf storage = {0};
-    buf_add(&storage, outcome->storage);
+    if (!slot->value)
+        slot->value = mem_zeroed(1, sizeof(struct kept_state));
+    struct kept_state *kept = slot->value;
+    kept->storage.len = kept->landing.len = 0;
+    buf_add(&kept->storage, outcome->storage);
+    if (has_moved) { /* a query may hold a ticket */
+        str route = url_route(page);
+        buf_add(&kept->landing, url_without_query(page));
+        buf_add(&kept->landing, str_next(&route, '?'));
+    }
     login->count++;
-    slot->value = (char *)buf_cstr(&storage);
 }
 
 static void window_closed(void *context, const struct window_outcome *outcome)
@@ -347,8 +357,9 @@ void browser_login_start(struct signin *signin)
 
 struct web_storage browser_login_storage(const struct browser_login *login, const struct url *url)
 {
-    return login ? (struct web_storage){str_of(map_get(&login->storages, url_origin(url))), login->count}
-                 : (struct web_storage){0};
+    const struct kept_state *kept = login ? map_get(&login->storages, url_origin(url)) : NULL;
+    return kept ? (struct web_storage){buf_str(&kept->storage), login->count, buf_str(&kept->landing)}
+                : (struct web_storage){.login = login ? login->count : 0};
 }
 
 bool browser_login_renews_by(const struct browser_login *login, const struct request *request)
@@ -369,8 +380,12 @@ void browser_login_free(struct browser_login *login)
     hand_back_cookies(login);
     window_free(login->window);
     scope_free(login->scope);
-    for (struct map_slot *slot = NULL; (slot = map_next(&login->storages, slot));)
-        free(slot->value);
+    for (struct map_slot *slot = NULL; (slot = map_next(&login->storages, slot));) {
+        struct kept_state *kept = slot->value;
+        buf_release(&kept->storage);
+        buf_release(&kept->landing);
+        free(kept);
+    }
     map_release(&login->storages);
     map_release(&login->token_urls);
     arena_release(&login->arena);

@@ -4,6 +4,7 @@ import json
 import secrets
 import stat
 import threading
+import time
 import zipfile
 
 import pytest
@@ -123,6 +124,15 @@ def test_a_refused_post_is_a_gap_whose_option_sends_it(hallpass, serve, chromium
     assert copy(hallpass, site, chromium, *gap["options"]).missing(["the answer"]) == []
 
 
+@real
+def test_a_gaps_options_send_each_request_that_its_page_needs(hallpass, serve, chromium):
+    script = """Promise.all(["/rpc/list2", "/rpc/list"].map(path => fetch(path, {method: "POST"}).then(r => r.text())))
+        .then(texts => app.textContent = texts.join(" "))"""
+    site = application(serve, script, {"/rpc/list2": Response("the"), "/rpc/list": Response("answer")})
+    [gap] = gaps(hallpass, copy(hallpass, site, chromium))
+    assert copy(hallpass, site, chromium, *gap["options"]).missing(["the answer"]) == []
+
+
 EXPLORED = {
     "virtual": """
         app.innerHTML = '<div id=box style="height:200px;overflow:auto">'
@@ -237,14 +247,65 @@ def test_a_refused_get_is_a_gap_unless_it_is_plainly_a_command(hallpass, serve, 
 
 
 @real
-def test_a_page_with_a_long_poll_is_explored_and_updated(hallpass, serve, chromium):
-    news = threading.Event()
-    site = application(serve, f'fetch("/events?since=3"); {EXPLORED["tabs"]}',
-                       {"/events?since=3": lambda request: as_json(news.wait(40))})
+@pytest.mark.parametrize("answers", [0, 1])
+def test_a_page_with_a_long_poll_is_explored_and_updated(hallpass, serve, chromium, answers):
+    end = threading.Event()
+    script = f'const ask = n => fetch(`/x?n=${{n}}`).then(() => ask(n + 1)); ask(0); {EXPLORED["tabs"]}'
+    site = application(serve, script)
+    site.routes["/x"] = lambda request: as_json(int(request.query["n"]) < answers or end.wait(99))
     for _ in range(2):
-        result = copy(hallpass, site, chromium)
+        result = copy(hallpass, site, chromium, "--render-timeout", 8)
         assert (result.code, result.missing(["record 30."]), len(gaps(hallpass, result))) == (0, [], 1)
-    news.set()
+    end.set()
+
+
+@real
+def test_a_slow_answer_is_no_long_poll_whatever_its_name(hallpass, serve, chromium):
+    site = application(serve, 'fetch("/events").then(answer => answer.text()).then(text => app.append(text))',
+                       {"/events": lambda request: time.sleep(7) or as_json("the agenda")})
+    result = copy(hallpass, site, chromium)
+    assert (result.missing(["the agenda"]), gaps(hallpass, result)) == ([], [])
+
+
+NEWS = """fetch("/upgrades").catch(() => {});
+    const show = () => fetch(`/data${location.pathname}`).then(answer => answer.json())
+        .then(({html}) => app.innerHTML = html, () => app.innerHTML = "<p>Sorry, nothing can be shown just now.");
+    (onpopstate = show)();"""
+
+
+@real
+def test_a_request_that_always_fails_holds_up_no_update_and_a_new_failure_does(hallpass, serve, chromium):
+    site = application(serve, NEWS, {"/upgrades": Response("", 500)})
+
+    def night(text, *options):
+        site.routes["/data/"] = as_json({"html": text}) if text else Response("", 500)
+        result = copy(hallpass, site, chromium, "--retries", 0, *options)
+        return result.code, markdown_by_url(result)[site.url()].split()[0]
+
+    nights = [night("long " * 900), night("short " * 300), night(None)]
+    assert nights == [(0, "long"), (0, "short"), (1, "short")]
+    assert night(None, "--accept-changes") == (0, "Sorry,")
+
+
+@real
+def test_a_request_that_fails_from_now_on_and_changes_nothing_holds_up_no_update(hallpass, serve, chromium):
+    site = application(serve, NEWS)
+    for status, text in (200, "first"), (500, "first"), (500, "second"):
+        site.routes.update({"/upgrades": Response("", status), "/data/": as_json({"html": text})})
+        result = copy(hallpass, site, chromium, "--retries", 0)
+        assert (result.code, result.missing([text])) == (0, [])
+
+
+@real
+def test_a_page_that_was_moved_to_may_later_be_loaded_with_its_applications_failure(hallpass, serve, chromium):
+    paths = [f"/notes/{n}" for n in range(6)]
+    site = application(serve, NEWS, {"/upgrades": Response("", 500), **{path: SHELL for path in paths}})
+    site.routes["/data/"] = as_json({"html": "".join(f'<a href="{path}">Note</a>' for path in paths)})
+    for edition in "first", "second":
+        site.routes.update({f"/data{path}": as_json({"html": f"{edition} {path}"}) for path in paths})
+        result = copy(hallpass, site, chromium, "--retries", 0, "--tabs", 1)
+        assert (result.code, result.missing([f"{edition} {path}" for path in paths])) == (0, [])
+        site.routes["/app.js"].body = NEWS.replace("(onpopstate = show)", "show")
 
 
 def template(blanks, loop='v-for="row in rows"'):
@@ -345,6 +406,14 @@ else {
 def test_a_lone_provider_button_is_pressed_and_the_crawl_starts_where_the_login_lands(hallpass, serve, chromium):
     result = copy(hallpass, application(serve, PORTAL, {"/home": SHELL}), chromium, "-u", ACCOUNT)
     assert (result.code, result.missing(["the private text"])) == (0, [])
+
+
+@real
+def test_the_page_where_a_login_lands_is_crawled_though_nothing_links_to_it(hallpass, serve, chromium):
+    greeting = """if (localStorage.token && location.pathname == "/")
+        app.innerHTML = "<button>Sign out</button><p>Welcome"; else """
+    result = copy(hallpass, application(serve, greeting + PORTAL, {"/home": SHELL}), chromium, "-u", ACCOUNT)
+    assert (result.code, result.missing(["Welcome", "the private text"])) == (0, [])
 
 
 @real

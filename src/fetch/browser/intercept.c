@@ -203,7 +203,5 @@ void page_request_refuse(struct page_request *request)
 
 void page_request_leave_open(struct page_request *request)
 {
-    if (request->page)
-        request->page->awaits_stream = true;
     conclude(request);
 }

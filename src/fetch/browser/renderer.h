@@ -53,11 +53,16 @@ struct rendering {
     void (*judge_controls)(struct rendering *rendering, str outline, struct buf *verdicts);
     /* Images, fonts, media, event streams and pings are refused without asking. */
     void (*request)(struct page_request *request);
+    /* Asked once, at the time limit. True if it is about to end some requests: then the page gets its time
+     * anew. */
+    bool (*give_up_polls)(struct rendering *rendering);
     void (*done)(struct rendering *rendering); /* never called from inside renderer_submit() */
     bool is_anonymous;  /* it gets no cookies, and shares no storage or cache with any other page */
     bool is_shell;      /* so an address that it gives itself is one that the server answers too */
     bool is_patient;    /* it waits much longer for the page's timers */
     bool wants_storage; /* may be set while it runs */
+    struct buf landing; /* likewise: an address that it is to link to, unless it is that page itself */
+    uint64_t failures;  /* likewise: the caller's bits, which the pages that a tab moves on to inherit */
 
     enum rendering_result result;
     struct error problem;      /* unless it settled */
@@ -68,8 +73,8 @@ struct rendering {
     size_t text_length;        /* known if it `is_patient` */
     bool looks_unfinished;     /* likewise: a script has failed, or the page shows that it waits */
     bool is_blank;             /* it has no text */
-    bool awaits_stream; /* it seems to get its data through a WebSocket, an event stream or a long poll */
-    bool was_used;      /* a move or a click has shaped it */
+    bool awaits_stream;        /* it seems to get its data through a WebSocket or an event stream */
+    bool was_used;             /* a move or a click has shaped it */
 
     /* The renderer's. */
     bool was_interrupted;

@@ -16,13 +16,7 @@ static void await_rest(struct tab *tab);
 
 void rest_call_page(struct tab *tab, const char *method, json_t *argument, devtools_reply *reply)
 {
-    struct buf script = {0};
-    buf_printf(&script, "__hallpass.%s(", method);
-    json_append(&script, argument);
-    buf_add_char(&script, ')');
-    devtools_evaluate(tab->host->devtools, tab->session, buf_str(&script), reply, &tab->loads);
-    buf_release(&script);
-    json_decref(argument);
+    tab_call_page(tab, method, argument, reply, &tab->loads);
 }
 
 static void settled(void *loads, json_t *result)

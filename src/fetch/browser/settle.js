@@ -382,10 +382,13 @@
         replaceState(null, "", `${location.origin}/.hallpass`);
     }
 
-    function snapshot(livesOn) {
+    function snapshot({livesOn, landing}) {
         takeFirstCopy();
         if (arrival.address)
             destinations.set(arrival.address);
+        // A start page may only greet the reader, and have no link to where its login leads.
+        if (landing && !destinations.has(landing) && pageOf(landing) !== pageOf(location.href))
+            destinations.set(landing);
         const html = copy.serialize({places: destinations, ...arrival});
         const unused = exploration?.describeUnused(isExplored) ?? "";
         if (!livesOn)

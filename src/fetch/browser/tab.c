@@ -34,10 +34,23 @@ static void command(struct tab *tab, const char *method, json_t *params)
     devtools_send(tab->host->devtools, tab->session, method, params);
 }
 
+void tab_call_page(struct tab *tab, const char *method, json_t *argument, devtools_reply *reply,
+                   void *context)
+{
+    struct buf script = {0};
+    buf_printf(&script, "__hallpass.%s(", method);
+    json_append(&script, argument);
+    buf_add_char(&script, ')');
+    devtools_evaluate(tab->host->devtools, tab->session, buf_str(&script), reply, context);
+    buf_release(&script);
+    json_decref(argument);
+}
+
 static void reset_page(struct tab *tab)
 {
     tab->state = TAB_IDLE;
     tab->explore_until = 0;
+    tab->is_in_overtime = false;
     uv_timer_stop(&tab->limit);
     devtools_forget(tab->host->devtools, tab);
     rest_forget(tab);
@@ -85,10 +98,13 @@ static void captured(void *context, json_t *result)
         load_page(tab);
         return;
     }
+    if (!tab->mover.has_moved)
+        tab->failures_at_load = tab->rendering->failures;
+    tab->rendering->failures |= tab->failures_at_load;
     buf_add(&tab->rendering->html, (str){json_string_value(html), json_string_length(html)});
     buf_add(&tab->rendering->unused, json_text_at(snapshot, "unused"));
     tab->rendering->is_blank = json_true_at(snapshot, "isBlank");
-    tab->rendering->awaits_stream |= json_true_at(snapshot, "awaitsStream");
+    tab->rendering->awaits_stream = json_true_at(snapshot, "awaitsStream");
     tab->rendering->was_used = tab->mover.has_moved || json_true_at(snapshot, "isExtended");
     tab->rendering->looks_unfinished = json_true_at(snapshot, "looksUnfinished");
     tab->rendering->text_length = (size_t)json_integer_value(json_object_get(snapshot, "textLength"));
@@ -100,8 +116,9 @@ static void captured(void *context, json_t *result)
 static void take_snapshot(struct tab *tab)
 {
     tab->holds_application = tab->mover.has_moved || tab->mover.place;
-    str script = tab->holds_application ? S("__hallpass.snapshot(true)") : S("__hallpass.snapshot(false)");
-    devtools_evaluate(tab->host->devtools, tab->session, script, captured, tab);
+    json_t *orders = json_pack("{sb so}", "livesOn", tab->holds_application, "landing",
+                               json_from_text(buf_str(&tab->rendering->landing)));
+    tab_call_page(tab, "snapshot", orders, captured, tab);
 }
 
 static void storage_arrived(void *context, json_t *result)
@@ -154,11 +171,14 @@ static void explain_timeout(struct tab *tab)
 static void time_ran_out(uv_timer_t *timer)
 {
     struct tab *tab = timer->data;
-    if (tab->state == TAB_RUNNING) {
+    if (tab->state != TAB_RUNNING) {
+        fail_page(tab, "the page hangs in the browser; --render-timeout allows it longer");
+    } else if (!tab->is_in_overtime && tab->rendering->give_up_polls(tab->rendering)) {
+        tab->is_in_overtime = true;
+        tab_restart_clock(tab);
+    } else {
         explain_timeout(tab);
         tab_capture(tab, RENDERING_TIMED_OUT);
-    } else {
-        fail_page(tab, "the page hangs in the browser; --render-timeout allows it longer");
     }
 }
 

@@ -46,7 +46,8 @@ struct tab {
     uint64_t storage_hash; /* likewise */
 
     struct mover mover;
-    bool holds_application; /* the last page is still alive, in case the next is one of its own */
+    uint64_t failures_at_load; /* a move does not repeat the requests with which an application starts */
+    bool holds_application;    /* the last page is still alive, in case the next is one of its own */
 
     struct rendering *rendering;
     struct list requests;   /* that the caller has yet to answer */
@@ -55,7 +56,8 @@ struct tab {
     json_t *loads;          /* the ids of the requests that the page has not read to their end, as keys */
     struct map paths;       /* that the page has asked for */
     uint64_t explore_until; /* the loop's time; 0 before the page first came to rest */
-    bool has_new_requests;  /* since it was last asked to settle */
+    bool is_in_overtime;
+    bool has_new_requests; /* since it was last asked to settle */
 };
 
 struct tab *tab_new(struct tab_host *host);
@@ -67,6 +69,9 @@ struct rendering *tab_free(struct tab *tab);
 void tab_render(struct tab *tab, struct rendering *rendering);
 void tab_handle_event(struct tab *tab, str method, json_t *params);
 
+/* Calls a method of settle.js, and takes over `argument`. */
+void tab_call_page(struct tab *tab, const char *method, json_t *argument, devtools_reply *reply,
+                   void *context);
 /* A request began or ended, so the page's report of being idle no longer counts. */
 void tab_note_traffic(struct tab *tab);
 /* In milliseconds. */
