@@ -53,8 +53,9 @@ enum link_flag {
     LINK_NEEDS_ORIGIN = 1 << 10, /* a sprite or a mask, which no browser loads from disk */
     LINK_UNPROVEN =
         1 << 11, /* its LINK_SCRIPTED_METHOD is only a doubt: nothing shows what the script does */
-    LINK_IS_CONTROL = 1 << 12,   /* a click has a script request it, so it acts unless it is known to read */
-    LINK_DOWNLOADS = 1 << 13,    /* it has a download attribute */
+    LINK_IS_CONTROL = 1 << 12, /* a click has a script request it, so it acts unless it is known to read */
+    LINK_DOWNLOADS = 1 << 13,  /* it has a download attribute */
+    LINK_IN_NOSCRIPT = 1 << 14,
     LINK_OTHER_FORMAT = 1 << 15, /* rel=alternate with a type that is not HTML: a feed, an API's answer */
 };
 

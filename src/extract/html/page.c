@@ -171,6 +171,8 @@ static void read_references(struct page_reader *page, const struct token *tag)
 {
     size_t start = page->references.list.count;
     add_tag_references(&page->references, tag);
+    for (size_t i = start; page->is_in_noscript && i < page->references.list.count; i++)
+        page->references.list.items[i].flags |= LINK_IN_NOSCRIPT;
     bool has_handler = false;
     if (tag->attributes & HAS(OTHER) || is_script_url(trimmed(token_value(tag, ATTRIBUTE_HREF)))) {
         has_handler = scripted_read_attributes(&page->scripts, tag, tag_attributes(&page->tokenizer, tag));
@@ -215,8 +217,6 @@ static void count_visible_text(struct page_reader *page, const struct token *tok
          i++)
         if (!ascii_is_space(token->text.ptr[i]))
             page->visible_characters++;
-    if (token->tag == TAG_NOSCRIPT)
-        page->is_in_noscript = token->kind == TOKEN_START_TAG;
 }
 
 static bool shows_content(const struct token *token)
@@ -250,6 +250,8 @@ static void read_token(struct page_reader *page, const struct token *token)
 {
     if (page->visible_characters < ENOUGH_TEXT)
         count_visible_text(page, token);
+    if (token->tag == TAG_NOSCRIPT)
+        page->is_in_noscript = token->kind == TOKEN_START_TAG;
     if (!page->shell.has_content)
         shell_read(&page->shell, token, starts_script(token));
     if (slots_want(&page->slots, token))
