@@ -37,7 +37,7 @@ struct origin {
     struct list_node among_low;
     /* For trial.c. */
     const struct task *trial;
-    bool awaits_quiet;
+    bool awaits_answer;
     /* For limits.c: the assets that were refused before a page gave it a place under the host limit. */
     VEC(url_id) early_assets;
 };

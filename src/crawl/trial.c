@@ -5,7 +5,8 @@
 #include "extract/extract.h"
 
 enum {
-    MIN_NEW_LINKS = 3 /* of a page of its own; a switched one gains the link that switches back */
+    MIN_NEW_LINKS = 3, /* of a page of its own; a switched one gains the link that switches back */
+    MAX_UNREAD = 8,    /* answers that wait for the parser, while the model may yet spare a request */
 };
 
 static bool is_doubtful(const struct routes *routes, const struct task *task)
@@ -18,19 +19,28 @@ static bool is_quiet(const struct origin *origin)
     return !tasks_between(&origin->tasks, TASK_FETCH, TASK_RENDER);
 }
 
+static bool awaits_answer(struct routes *routes, const struct task *task)
+{
+    const struct origin *origin = task->origin;
+    if (origin->trial)
+        return true;
+    if (tasks_between(&origin->tasks, TASK_PARSE, TASK_PARSE_ALONE) >= MAX_UNREAD &&
+        routes_may_spare(&task->entry))
+        return true;
+    return !is_quiet(origin) && (is_doubtful(routes, task) || routes_awaits_samples(routes, &task->entry));
+}
+
 bool trial_allows(struct routes *routes, const struct task *task)
 {
     struct origin *origin = task->origin;
-    origin->awaits_quiet =
-        origin->trial ||
-        (!is_quiet(origin) && (is_doubtful(routes, task) || routes_awaits_samples(routes, &task->entry)));
+    origin->awaits_answer = awaits_answer(routes, task);
     /* A sample without a sign of the login is held, and teaches nothing until it is confirmed. */
-    if (!origin->awaits_quiet && origin->session && origin->tasks.in[TASK_CONFIRM] &&
+    if (!origin->awaits_answer && origin->session && origin->tasks.in[TASK_CONFIRM] &&
         routes_awaits_samples(routes, &task->entry)) {
         session_await_confirmations(origin->session);
         return false;
     }
-    return !origin->awaits_quiet;
+    return !origin->awaits_answer;
 }
 
 void trial_begin(const struct routes *routes, struct task *task)
@@ -143,7 +153,7 @@ void trial_read_answer(const struct linker *linker, struct task *task)
     }
     if (origin->session && !task->attempt->is_switch)
         note_ordinary_alerts(linker->routes, task);
-    if (origin->awaits_quiet && is_quiet(origin))
+    if (origin->awaits_answer)
         scheduler_wake(origin->queue);
 }
 

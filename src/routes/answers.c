@@ -171,6 +171,8 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
 {
     const struct entry *page = survey->page;
     survey->echo = growth_find_echo(routes, page, document);
+    if (has_fingerprint)
+        note_watched_page(routes, page);
     if (survey->has_views)
         watch_site(routes, &page->url);
     if (role_is_embedded(page->discovery.role)) {

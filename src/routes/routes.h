@@ -25,6 +25,8 @@ struct reason routes_judge_safety(const struct routes *routes, const struct entr
 /* Whether it is to be sent alone, because its route may turn out to be a switch. */
 bool routes_is_doubtful(const struct routes *routes, const struct entry *entry);
 
+/* Whether it is in a chain or may be a view, so that any answer may spare its request. */
+bool routes_may_spare(const struct entry *entry);
 /* Whether the answers to its route's first requests are still to come, and may spare this one. */
 bool routes_awaits_samples(struct routes *routes, const struct entry *entry);
 

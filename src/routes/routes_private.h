@@ -216,6 +216,7 @@ uint32_t new_chain(const struct entry *page);
 uint64_t chain_of(const struct entry *entry);
 /* Has the origin's next pages read, whatever their addresses. */
 void watch_site(struct routes *routes, const struct url *url);
+void note_watched_page(struct routes *routes, const struct entry *page);
 
 /* --- sampling.c --- */
 

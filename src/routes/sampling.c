@@ -346,6 +346,8 @@ struct reason sampling_judge(struct routes *routes, const struct entry *entry)
         for (enum group group = 0; group < GROUP_COUNT; group++)
             if (group_of(routes, entry, group))
                 account_of(routes, group_of(routes, entry, group))->sent++;
+        if (entry->discovery.standing >= STANDING_VIEW)
+            account_of(routes, control_key(entry))->sent++;
         if (entry->discovery.standing >= STANDING_SERIES)
             has_untried_value(routes, entry, true);
         return NO_REASON;
@@ -377,6 +379,10 @@ bool routes_awaits_samples(struct routes *routes, const struct entry *entry)
         if (key && is_undecided(routes, key))
             return true;
     }
-    return entry->discovery.standing >= STANDING_LONE && !is_fruitful(routes, entry) &&
-           is_undecided(routes, entry_route_hash(entry));
+    if (entry->discovery.standing >= STANDING_LONE && !is_fruitful(routes, entry) &&
+        is_undecided(routes, entry_route_hash(entry)))
+        return true;
+    return entry->discovery.standing >= STANDING_VIEW &&
+           !has_verdict(routes, FINDING_FRUITFUL, control_key(entry)) &&
+           is_undecided(routes, control_key(entry));
 }

@@ -21,18 +21,28 @@ void watch_site(struct routes *routes, const struct url *url)
     site_of(routes, url)->pages_since_sign = 0;
 }
 
+static bool is_plain_page(const struct entry *entry)
+{
+    return !entry->discovery.trail.chain && !entry->discovery.trail.tools &&
+           entry->discovery.standing <= STANDING_ONWARD && address_is_plain(&entry->url);
+}
+
+/* Answers count and not requests, or those that run ahead of the parser would end the watch too soon. */
+void note_watched_page(struct routes *routes, const struct entry *page)
+{
+    struct site *site = site_of(routes, &page->url);
+    if (site->pages_since_sign < WATCHED_PAGES && is_plain_page(page))
+        site->pages_since_sign++;
+}
+
 static bool wants_fingerprint(struct routes *routes, const struct entry *entry)
 {
     if (role_is_embedded(entry->discovery.role))
         return false;
-    if (entry->discovery.trail.chain || entry->discovery.trail.tools ||
-        entry->discovery.standing > STANDING_ONWARD || !address_is_plain(&entry->url))
+    if (!is_plain_page(entry))
         return true;
     struct site *site = site_of(routes, &entry->url);
-    if (site->pages_since_sign == WATCHED_PAGES)
-        return ++site->plain_pages % READING_INTERVAL == 0;
-    site->pages_since_sign++;
-    return true;
+    return site->pages_since_sign < WATCHED_PAGES || ++site->plain_pages % READING_INTERVAL == 0;
 }
 
 bool is_likely_view(const struct routes *routes, const struct entry *entry)
@@ -62,6 +72,12 @@ uint64_t chain_of(const struct entry *entry)
     if (!trail->chain || trail->is_echo)
         return 0;
     return trail->is_listed ? hash_join(trail->chain, 0) : trail->chain;
+}
+
+bool routes_may_spare(const struct entry *entry)
+{
+    return !entry->version.formats && entry->discovery.role == ROLE_PAGE &&
+           (entry->discovery.trail.chain || entry->discovery.standing >= STANDING_VIEW);
 }
 
 static struct reason judge_chain(const struct routes *routes, const struct entry *entry)
