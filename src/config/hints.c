@@ -56,7 +56,14 @@ const char *hint_for_choice(struct loader *loader, const struct option *option, 
     return advice_from(loader, &suggestion, "");
 }
 
-/* A star at the end does no harm, since a pattern may match anywhere. One after a letter may be meant. */
+/* As in "colou*r" and "https*://". */
+static bool may_repeat_letter(str pattern, size_t star)
+{
+    char next = pattern.ptr[star + 1];
+    return ascii_is_alnum(pattern.ptr[star - 1]) && (ascii_is_alnum(next) || ascii_is_among(next, ":?"));
+}
+
+/* A star at the end does no harm, since a pattern may match anywhere. */
 static bool is_glob(str pattern)
 {
     bool has_wildcard = false;
@@ -65,8 +72,7 @@ static bool is_glob(str pattern)
         if (ascii_is_among(c, "\\^$()[]{}+|") || (c == '*' && i && pattern.ptr[i - 1] == '.'))
             return false;
         if (c == '*')
-            has_wildcard |= i == 0 || (i + 1 < pattern.len && !(ascii_is_alnum(pattern.ptr[i - 1]) &&
-                                                                ascii_is_alnum(pattern.ptr[i + 1])));
+            has_wildcard |= i == 0 || (i + 1 < pattern.len && !may_repeat_letter(pattern, i));
     }
     return has_wildcard;
 }
