@@ -10,6 +10,7 @@ from lab.site import page
     pytest.param("{a},Handbook\r\n{b},Price list\r\n", id="second column"),
     pytest.param("{a};\r\n{b};\r\n", id="empty second column"),
     pytest.param("Handbook\t{a}\r\nPrices\t{b}\r\n", id="title first"),
+    pytest.param("Title,URL\r\nPlans; old,{a}\r\nPrices,{b}\r\n", id="the other separator in a title"),
     pytest.param("{a}\u00a0\r\n{b}\r\n", id="no-break space"),
     pytest.param("{a}\u200b\r\n{b}\r\n", id="zero-width space"),
 ])

@@ -82,7 +82,8 @@ static enum evidence table_evidence(struct source source, char separator)
     enum evidence most = EVIDENCE_NONE;
     struct source_location location;
     for (str line; source_next_entry(&source, &line, &location);) {
-        if (str_find_char(line, separator) == STR_NONE && is_address(line))
+        if (str_find_char(line, separator) == STR_NONE &&
+            (is_address(line) || str_find(line, S("://")) != STR_NONE))
             return EVIDENCE_NONE;
         most = MAX(most, separator_evidence(line, separator));
     }
