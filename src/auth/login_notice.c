@@ -101,6 +101,15 @@ static bool is_built_by_script(const struct login *login, const struct answer *a
            (has_new_script || (!answer->document->text.plain.len && !leads_back(login, answer)));
 }
 
+static bool shows_new_media(const struct login *login, const struct answer *answer)
+{
+    VEC_EACH (link, &answer->document->links)
+        if (role_is_embedded(link->role) && !(link->flags & (LINK_SCRIPT | LINK_STYLE_SHEET)) &&
+            is_new_way(login, answer, &link->url))
+            return true;
+    return false;
+}
+
 static enum page_kind kind_of_page(const struct login *login, const struct answer *answer)
 {
     const struct document *document = answer->document;
@@ -114,9 +123,11 @@ static enum page_kind kind_of_page(const struct login *login, const struct answe
     bool is_notice = text.lines <= MAX_NOTICE_LINES
                          ? text.has_notice_words || text.has_sentence || document->alerts.count
                          : text.has_notice_words && text.has_sentence;
-    if (is_notice || !text.length || leads_back(login, answer))
+    if (is_notice || (!text.length && !shows_new_media(login, answer)) || leads_back(login, answer))
         return PAGE_NOTICE;
-    return text.lines <= MAX_NOTICE_LINES ? PAGE_PHRASE : PAGE_SHORT;
+    /* A greeting may be all that a login adds to a start page, which then still leads to the site. */
+    bool is_site = str_eq(answer->url->href, login->plan.start.href) && login_count_ways(login, answer) > 1;
+    return text.lines <= MAX_NOTICE_LINES && !is_site ? PAGE_PHRASE : PAGE_SHORT;
 }
 
 void login_note_page(struct login *login, const struct login_page *page)

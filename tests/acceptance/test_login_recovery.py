@@ -332,3 +332,21 @@ def test_a_refusal_that_is_a_bare_phrase_in_unknown_words_is_no_login(hallpass, 
     result = hallpass.crawl(site.url(), "-u", "alice:wrong", *(word.format(origin=site.origin) for word in options))
     assert (result.code, "Logged in" in result.stderr, PHRASE in result.stderr) == (3, False, True)
     assert len(site.hits("/login", "POST")) == 1
+
+
+@pytest.mark.parametrize("outside, inside", [
+    (document(f'{PUBLIC_SITE}<a href="/minutes">Minutes</a>{LOGIN_LINK}'),
+     document(f'{PUBLIC_SITE}<a href="/minutes">Minutes</a> Hello Alice')),
+    (redirect("/login"), document('<embed src="/minutes">')),
+], ids=["a greeting in place of the link", "an embedded file"])
+def test_a_login_that_adds_next_to_no_text_to_the_start_page_has_worked(hallpass, serve, outside, inside):
+    def gate(request):
+        if request.method == "POST":
+            return redirect("/", headers=[("Set-Cookie", "member=1; Path=/")])
+        if request.path == "/":
+            return inside if "member" in request.cookies else outside
+        if request.path == "/minutes":
+            return document("<p>forthemembers</p>") if "member" in request.cookies else redirect("/login")
+
+    result = hallpass.crawl(serve({"/login": document(FORM)}, gate).url(), "-u", ACCOUNT)
+    assert (result.code, result.holds("forthemembers")) == (0, True)
