@@ -32,10 +32,23 @@ struct question {
 
 /* --- The made-up address. --- */
 
-static void add_path(struct buf *out, const struct entry *entry)
+/* The routes may not know yet that "fees" in /wiki/fees is an id. A name with an extension is a file's. */
+static uint32_t blanks_of(const struct entry *entry)
 {
     struct buf route = {0};
     entry_route(&route, entry);
+    bool has_id = str_find_char(buf_str(&route), '*') != STR_NONE;
+    buf_release(&route);
+    uint32_t last = 0, bit = 1;
+    for (str path = str_skip(url_path(&entry->url), 1); path.len; bit <<= 1)
+        last = str_next(&path, '/').len ? bit : last;
+    return entry->discovery.blanks | (has_id || url_extension(&entry->url).len ? 0 : last);
+}
+
+static void add_path(struct buf *out, const struct entry *entry)
+{
+    struct buf route = {0};
+    route_pattern(&route, &entry->url, blanks_of(entry));
     for (str rest = buf_str(&route), path = str_next(&rest, '?'); path.len; path = str_skip(path, 1))
         buf_add(out, path.ptr[0] == '*' ? MADE_UP_ID : str_head(path, 1));
     buf_release(&route);
@@ -116,7 +129,7 @@ static struct question *ask(struct missing_pages *missing, const struct task *ta
 /* NULL once there are too many. */
 static struct route_notice *route_of(struct missing_pages *missing, const struct entry *entry)
 {
-    uint64_t hash = route_hash(&entry->url, entry->discovery.blanks);
+    uint64_t hash = route_hash(&entry->url, blanks_of(entry));
     str key = BYTES_OF(hash);
     struct route_notice *route = map_get(&missing->routes, key);
     if (!route && missing->routes.count < MAX_ROUTES)
