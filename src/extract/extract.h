@@ -18,7 +18,7 @@ enum extract_want {
 };
 
 enum {
-    EXTRACT_VERSION = 5, /* raise it when text comes out better, and the next update makes all text anew */
+    EXTRACT_VERSION = 6, /* raise it when text comes out better, and the next update makes all text anew */
     EXTRACT_LINK_LIMIT = 1100000,         /* for one body; past this or the next, it `has_too_many_links` */
     EXTRACT_URL_BYTES_LIMIT = 48 << 20,   /* for all of one body's URLs, which a long base multiplies */
     EXTRACT_MEMORY_LIMITED_SHARE = 16,    /* a memory-limited extraction divides those two by this */

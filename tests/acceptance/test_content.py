@@ -123,6 +123,27 @@ def test_a_cookie_banner_is_not_part_of_the_text_of_a_page_without_a_main_elemen
     assert only_row(hallpass, serve, markup)["markdown"] == "# Parking\n\nPermits are issued at the front desk."
 
 
+@pytest.mark.parametrize("block, is_kept", [
+    ("<p>We use cookies to count our visitors.</p><button>OK</button>", False),
+    ('<p>Wir verwenden Cookies.</p><a href="/?a">Ablehnen</a> <a href="/?b">Alle akzeptieren</a>', False),
+    ('<p>The front desk has cookies on Fridays.</p><a href="/?c">Recipe</a>', True),
+])
+def test_a_banner_without_a_name_is_told_by_its_way_to_agree(hallpass, serve, block, is_kept):
+    site = serve({"/": document(f"<div><h1>Parking</h1><p>Permits are issued at the desk.</p></div><div>{block}</div>")})
+    [row] = rows(hallpass.crawl(site.url(), "--format", "jsonl", "--depth", "1"), "pages.jsonl")
+    assert ("cookies" in row["markdown"].lower()) == is_kept
+
+
+@pytest.mark.parametrize("hidden, extra", [
+    ("Try **tray two**, as in [the guide](/guide).", ""),
+    ("Try tray two, as in the guide. Then reset it.", "\n\nTry tray two, as in the guide. Then reset it."),
+], ids=["its source", "the rest of it"])
+def test_a_hidden_twin_of_a_comment_is_left_out_unless_it_says_more(hallpass, serve, hidden, extra):
+    markup = f"""<main><h1>Printer</h1><p>It jams.</p></main><div class="comment">
+        <div><p>Try <b>tray two</b>, as in the guide.</p></div><div class="raw hidden">{hidden}</div></div>"""
+    assert only_row(hallpass, serve, markup)["comments"] == "Try **tray two**, as in the guide." + extra
+
+
 def test_a_new_comment_is_kept_apart_and_is_a_change(hallpass, serve):
     def ticket(*comments):
         thread = "".join(f'<div class="comment"><p>{text}</p></div>' for text in comments)
@@ -347,7 +368,9 @@ def questions(site):
     return [request for request in site.requests if "918273645" in request.target]
 
 
-@pytest.mark.parametrize("address, names", [("/?id={}", ("rota", "fees", "keys")), ("/note/{}", ("1", "2", "3"))])
+@pytest.mark.parametrize("address, names", [
+    ("/?id={}", ("rota", "fees", "keys")), ("/note/{}", ("1", "2", "3")), ("/wiki/{}", ("rota", "fees", "keys")),
+])
 def test_a_page_that_now_says_what_a_missing_page_says_is_gone(hallpass, serve, address, names):
     texts = {"start": "Welcome to us", **dict(zip(names, ("Who works when", "What it costs", "Who has a key")))}
     site = wiki(serve, texts, address)

@@ -1,9 +1,13 @@
 #include "extract/text/selection.h"
 
 #include "extract/text/body.h"
+#include "keywords/forms.h"
+#include "keywords/words.h"
 
 enum {
     MAX_BANNER_SIZE = 3000,
+    MAX_UNNAMED_BANNER_SIZE = 500,
+    BANNER_END_SIZE = 32, /* which holds the labels of its buttons */
     MIN_REVEALED_SIZE = 8,
     MIN_MISPLACED_PROSE = 400,
 };
@@ -61,12 +65,27 @@ void select_marked_content(struct tree_builder *builder)
 
 /* --- Furniture and comments. --- */
 
+/* It begins with cookies, and ends with a way to agree. */
+static bool reads_as_banner(str text)
+{
+    str rest = text, end = str_skip(text, text.len - MIN(text.len, BANNER_END_SIZE)), last = S("");
+    if (text.len > MAX_UNNAMED_BANNER_SIZE ||
+        str_find_nocase(str_next(&rest, '\n'), S("cookies")) == STR_NONE)
+        return false;
+    for (str words = end, word; (word = str_next_word(&words)).len;)
+        last = word;
+    return text_mentions(end, WORDS_AGREEING) || text_mentions(last, WORDS_CONSENT) ||
+           name_is_among(last, WORDS_YES);
+}
+
 static bool is_consent_banner(const struct tree_builder *builder, uint32_t index)
 {
     const struct measures *measures = measures_of(builder, index);
-    if (!(measures->regions & REGION_CONSENT) || !measures->controls || measures->has_title)
+    if (!measures->controls || measures->has_title)
         return false;
     str text = plain_between(builder, measures->plain_start, measures->plain_end);
+    if (!(measures->regions & REGION_CONSENT)) /* without the name, only at the top of the page's tree */
+        return builder_node(builder, index)->parent == 0 && measures->tag == TAG_DIV && reads_as_banner(text);
     return text.len <= MAX_BANNER_SIZE && str_find_nocase(text, S("cookie")) != STR_NONE;
 }
 
@@ -125,6 +144,46 @@ static void flag_furniture_and_comments(struct tree_builder *builder)
     }
 }
 
+/* The next letter or digit, outside the addresses of Markdown's links; 0 at the end. */
+static char take_letter(str *text)
+{
+    while (text->len) {
+        char c = text->ptr[0];
+        if (str_starts(*text, S("](")))
+            str_next(text, ')');
+        else
+            *text = str_skip(*text, 1);
+        if (char_is_in_word(c) && c != '_')
+            return c;
+    }
+    return 0;
+}
+
+static bool have_same_letters(const struct tree_builder *builder, uint32_t first, uint32_t second)
+{
+    const struct measures *a = measures_of(builder, first), *b = measures_of(builder, second);
+    str one = plain_between(builder, a->plain_start, a->plain_end),
+        other = plain_between(builder, b->plain_start, b->plain_end);
+    size_t count = 0;
+    for (char c; (c = take_letter(&one)); count++)
+        if (c != take_letter(&other))
+            return false;
+    return count >= MIN_REVEALED_SIZE && !take_letter(&other);
+}
+
+/* For its editor, a page may keep the bare source of a formatted text just after that text. */
+static void flag_sources(struct tree_builder *builder)
+{
+    for (uint32_t i = 1; i < builder->measures.count; i++) {
+        uint32_t next = measures_of(builder, i)->next;
+        if (next > i + 1 && next < builder->measures.count && measures_of(builder, next)->next == next + 1 &&
+            measures_of(builder, next)->tag == TAG_DIV &&
+            builder_node(builder, next)->parent == builder_node(builder, i)->parent &&
+            !(builder_node(builder, i)->flags & NODE_FURNITURE) && have_same_letters(builder, i, next))
+            builder_node(builder, next)->flags |= NODE_FURNITURE;
+    }
+}
+
 static bool is_sequel(const struct tree_builder *builder, uint32_t index)
 {
     const struct measures *measures = measures_of(builder, index);
@@ -173,6 +232,7 @@ void select_content(struct tree_builder *builder, bool is_article)
         return;
     bool has_main = flag_region(builder, REGION_MAIN, NODE_MAIN) >= 0;
     flag_furniture_and_comments(builder);
+    flag_sources(builder);
     flag_controls(builder);
     if (has_main)
         flag_sequels(builder);
