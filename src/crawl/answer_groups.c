@@ -197,8 +197,8 @@ bool answer_is_refused(const struct answer_groups *groups, struct task *task, ui
     struct revision *revision = task->revision;
     const struct answer_group *group = revision->group;
     /* One error message on several pages is no revision of them, nor is one page in the place of files. */
-    if (site_has_turned(groups, revision) || (revision->mentions_fault && group->turned > 1) ||
-        (revision->replaces_file && group->answers > 1))
+    if (site_has_turned(groups, revision) || revision->is_loop ||
+        (revision->mentions_fault && group->turned > 1) || (revision->replaces_file && group->answers > 1))
         return entry_is_current(&task->entry) || revision->kind == REVISION_CONTENT;
     int64_t since = task->entry.version.doubted_since;
     bool has_stood = since && time(NULL) - since >= (int64_t)PROBATION_DAYS * 24 * 3600;

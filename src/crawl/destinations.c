@@ -4,8 +4,10 @@
 
 #include "crawl/pipeline.h"
 
+/* In the place of a hash. */
 enum {
-    SERVER_ERROR = 1 /* in the place of a hash */
+    SERVER_ERROR = 1,
+    LOOP,
 };
 
 void destinations_add(struct destinations *destinations, const struct task *task)
@@ -24,6 +26,7 @@ void destinations_add(struct destinations *destinations, const struct task *task
         /* Within its origin, the start URL may lead the crawl out of its directory. */
         destinations->unasked[i] = stays ? task->revision->signature.shape : hash64(url_origin(to), 0);
     } else if (ruling == RULING_ADMITTED && stays) {
+        destinations->sources[i] = hash64(from->href, 0);
         witness_set(&destinations->asked[i], to->href, 0, task->entry.discovery.from_public);
         witness_ask(&destinations->asked[i], task->pipeline);
     }
@@ -37,12 +40,14 @@ bool destinations_are_known(const struct destinations *destinations)
     return true;
 }
 
-/* 0 for one that says nothing of the others, such as a further redirect. */
+/* 0 for one that says nothing of the others. */
 static uint64_t kind_of(const struct destinations *destinations, size_t i)
 {
     const struct witness *witness = &destinations->asked[i];
     if (witness->state == WITNESS_UNASKED)
         return destinations->unasked[i];
+    if (witness->location)
+        return witness->location == destinations->sources[i] ? LOOP : witness->location;
     return witness->status >= 500 ? SERVER_ERROR : witness->shapes.with_values;
 }
 

@@ -137,6 +137,8 @@ static const char *describe_refused(const struct revision *revision)
 {
     if (revision->kind == REVISION_EMPTY)
         return "it is empty now";
+    if (revision->is_loop)
+        return "it redirects to itself";
     if (revision->kind == REVISION_REDIRECT || revision->kind == REVISION_REFUSAL)
         return "the site stopped serving its pages during the update";
     return revision->is_on_probation ? "what it shows now may be an error or a notice"

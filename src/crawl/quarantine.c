@@ -132,7 +132,8 @@ enum quarantine_result quarantine_examine(struct quarantine *quarantine, struct 
 static bool may_have_like(const struct revision *revision)
 {
     const struct answer_group *group = revision->group;
-    return group->answers > 1 || revision->kind == REVISION_REFUSAL || revision->is_temporary ||
+    return group->answers > 1 || revision->kind == REVISION_REFUSAL ||
+           (revision->kind == REVISION_REDIRECT && !revision->is_site_move) ||
            group->family->probe == PROBE_SENT;
 }
 

@@ -202,15 +202,39 @@ static bool is_dated_edit(const struct task *task)
            edited + MIN_EDIT_AGE <= now;
 }
 
+/* A gateway may give its error as JSON or XML. */
+static bool is_message_for_program(const struct page *page)
+{
+    str type = media_essence(page->content_type);
+    return page->document.kind == DOCUMENT_OTHER && page->content->size <= MAX_MESSAGE_PAGE &&
+           (str_ends_nocase(type, S("json")) || str_ends_nocase(type, S("/xml")));
+}
+
+static struct page_text text_of_answer(const struct page *page, struct arena *arena)
+{
+    const struct url *url = &page->call.request.url;
+    str body = buf_str(&page->content->memory);
+    if (is_message_for_program(page))
+        return read_text(arena, url, S("text/plain"), body);
+    return page->wants & EXTRACT_TEXT ? page->document.text : read_text(arena, url, page->content_type, body);
+}
+
+static bool is_judged_by_text(const struct task *task)
+{
+    const struct page *page = task_page(task);
+    bool was_page = media_type_is_html(task->entry.version.content_type);
+    if (page->content->size > MIB || !page->is_parsed)
+        return was_page && is_message_for_program(page);
+    return page->document.kind == DOCUMENT_HTML ||
+           (was_page && (page->document.kind == DOCUMENT_TEXT || is_message_for_program(page)));
+}
+
 static void read_page(struct task *task, struct output *output)
 {
     const struct page *page = task_page(task);
     struct revision *revision = task->revision;
     struct arena arena = {0};
-    struct page_text text =
-        page->wants & EXTRACT_TEXT
-            ? page->document.text
-            : read_text(&arena, &task->entry.url, page->content_type, buf_str(&page->content->memory));
+    struct page_text text = text_of_answer(page, &arena);
     revision->is_page = true;
     revision->outline = outline_of(&text, page->call.response.time);
     compare_outlines(task, copy_outline(task, output, &arena));
@@ -266,9 +290,7 @@ struct revision *revision_of_content(struct task *task, struct output *output)
                                     !media_type_is_html(entry->version.content_type);
     if (is_emptied(task))
         task->revision->kind = REVISION_EMPTY;
-    else if (page->content->size <= MIB && page->is_parsed &&
-             (page->document.kind == DOCUMENT_HTML ||
-              (page->document.kind == DOCUMENT_TEXT && media_type_is_html(entry->version.content_type))))
+    else if (is_judged_by_text(task))
         read_page(task, output);
     return task->revision;
 }
@@ -295,6 +317,17 @@ static void sign_target(struct signature *signature, const struct url *target, c
     buf_release(&decoded);
 }
 
+static void describe_redirect(struct revision *revision, const struct url *own,
+                              const struct response *response)
+{
+    const struct url *target = &revision->target;
+    revision->is_site_move = (response->status == 301 || response->status == 308) &&
+                             (url_is_upgrade(own, target) || url_is_www_alias(own, target));
+    revision->is_loop =
+        str_eq(own->href, target->href) && !headers_get(&response->headers, S("Set-Cookie")).ptr;
+    sign_target(&revision->signature, target, own, response->time);
+}
+
 static struct revision *revision_of_withdrawal(struct task *task)
 {
     struct revision *revision = ARENA_NEW(&task->arena, struct revision);
@@ -304,8 +337,7 @@ static struct revision *revision_of_withdrawal(struct task *task)
     if (page && response_is_redirect(&page->call.response) &&
         response_location(&page->call.response, own, &task->arena, &revision->target) == URL_OK) {
         revision->kind = REVISION_REDIRECT;
-        revision->is_temporary = page->call.response.status != 301 && page->call.response.status != 308;
-        sign_target(&revision->signature, &revision->target, own, page->call.response.time);
+        describe_redirect(revision, own, &page->call.response);
     }
     return revision;
 }

@@ -24,7 +24,8 @@ struct revision {
     struct signature signature;
     struct outline outline;
     struct url target;     /* of a redirect */
-    bool is_temporary;     /* as the redirect's status says */
+    bool is_site_move;     /* a permanent redirect to https, or to the host's www alias */
+    bool is_loop;          /* a redirect to itself, which sets no cookie to end that */
     bool is_page;          /* and no file, whose signature is that of its bytes */
     bool mentions_fault;   /* and the copy does not */
     bool has_collapsed;    /* a few words are left of the copy's text */

@@ -53,6 +53,10 @@ static void answered(struct internal_request *internal)
         witness->has_changed = page->content->size != witness->size;
         witness->shapes = revision_shapes(page);
     }
+    struct url location;
+    if (response_is_redirect(&page->call.response) &&
+        response_location(&page->call.response, &page->call.request.url, &page->arena, &location) == URL_OK)
+        witness->location = hash64(location.href, 0);
     page_release(page);
 }
 

@@ -20,6 +20,7 @@ struct witness {
         WITNESS_ANSWERED,
     } state;
     int status;
+    uint64_t location; /* the hash of where a redirect leads; otherwise 0 */
     bool has_changed;
     struct shapes shapes; /* of a success */
     struct witness_request *request;
