@@ -129,7 +129,7 @@ def test_a_cookie_banner_is_not_part_of_the_text_of_a_page_without_a_main_elemen
     ('<p>The front desk has cookies on Fridays.</p><a href="/?c">Recipe</a>', True),
 ])
 def test_a_banner_without_a_name_is_told_by_its_way_to_agree(hallpass, serve, block, is_kept):
-    site = serve({"/": document(f"<div><h1>Parking</h1><p>Permits are issued at the desk.</p></div><div>{block}</div>")})
+    site = serve({"/": document(f"<div><h1>Parking</h1><p>Permits are issued here.</p></div><div>{block}</div>")})
     [row] = rows(hallpass.crawl(site.url(), "--format", "jsonl", "--depth", "1"), "pages.jsonl")
     assert ("cookies" in row["markdown"].lower()) == is_kept
 
