@@ -67,11 +67,10 @@ static uint64_t day_of(const struct url *url)
     return count_days(fields.year ? fields : date_in(url_path(url)));
 }
 
-/* The days to the nearest other date that it links to; 0 if that is unknown. */
-static uint64_t step_of(const struct survey *survey)
+/* The days from the page's own to the nearest other date that it links to; 0 if that is unknown. */
+static uint64_t step_of(const struct survey *survey, uint64_t day)
 {
-    const struct url *url = &survey->page->url;
-    uint64_t day = day_of(url), path = route_path_hash(url, 0), step = 0;
+    uint64_t path = route_path_hash(&survey->page->url, 0), step = 0;
     for (const struct link *link = survey->links; day && link < survey->links + survey->link_count; link++) {
         if (link->role != ROLE_PAGE || !link->url.href.len || route_path_hash(&link->url, 0) != path)
             continue;
@@ -82,14 +81,14 @@ static uint64_t step_of(const struct survey *survey)
     return step;
 }
 
-static bool is_blank(struct routes *routes, const struct survey *survey, uint64_t calendar, uint64_t text)
+static bool is_blank(struct routes *routes, uint64_t calendar, uint64_t text, uint64_t step)
 {
     if (account_of(routes, calendar)->identical >= MIN_BLANK_RUN)
         add_verdict(routes, FINDING_BLANK, text);
     if (has_verdict(routes, FINDING_BLANK, text))
         return true;
     /* A month's page names the months beside it, so its text recurs only after a year. */
-    return count_fact(routes, FACT_UNDATED, text) + 1 >= MIN_REPEATS && step_of(survey) >= DAYS_A_MONTH;
+    return count_fact(routes, FACT_UNDATED, text) + 1 >= MIN_REPEATS && step >= DAYS_A_MONTH;
 }
 
 void calendar_note_page(struct routes *routes, struct survey *survey, const struct document *document,
@@ -105,7 +104,8 @@ void calendar_note_page(struct routes *routes, struct survey *survey, const stru
     bool is_known_day = day && count_fact(routes, FACT_DAY, hash_join(calendar, day));
     /* The same date under other settings, and nothing new on it. */
     bool is_repeat = is_known_day && yield == YIELD_NOTHING;
-    survey->is_blank = is_idle && (is_blank(routes, survey, calendar, text) || is_repeat);
+    uint64_t step = is_idle ? step_of(survey, day) : 0;
+    survey->is_blank = is_idle && (is_blank(routes, calendar, text, step) || is_repeat);
     if (survey->is_blank && !is_known_day)
-        survey->blank_cost = (uint32_t)(MIN(step_of(survey), MAX_STEP_DAYS) * CREDIT / MAX_BLANK_DAYS);
+        survey->blank_cost = (uint32_t)(MIN(step, MAX_STEP_DAYS) * CREDIT / MAX_BLANK_DAYS);
 }
