@@ -74,13 +74,38 @@ static void note_scope(struct gaps *gaps, const struct entry *entry)
         gaps->requested++;
 }
 
+static str name_route(struct arena *arena, const struct url *url, uint32_t blanks)
+{
+    struct buf route = {0};
+    route_pattern(&route, url, blanks);
+    return arena_take_buf(arena, &route);
+}
+
+/*
+ * On a small site each page is a route of its own, so such pages share their folder's gap. Not so where the
+ * gap is judged or closed by its very route, as an action's is.
+ */
+static uint32_t blanks_of_gap(const struct gap_kind *kind, const struct entry *entry)
+{
+    str path = url_path(&entry->url);
+    if (kind->holds || kind->code == REASON_REQUEST_REFUSED || entry->discovery.blanks ||
+        url_query(&entry->url).len)
+        return entry->discovery.blanks;
+    uint32_t last = 1;
+    for (size_t i = 1; i < path.len; i++) {
+        if (ascii_is_digit(path.ptr[i]))
+            return 0;
+        if (path.ptr[i] == '/' && i + 1 < path.len)
+            last <<= 1;
+    }
+    return last;
+}
+
 static struct gap *new_gap(struct gaps *gaps, const struct gap_kind *kind, const struct entry *entry)
 {
     struct gap *gap = ARENA_NEW(&gaps->arena, struct gap);
-    struct buf route = {0};
-    entry_route(&route, entry);
     gap->kind = kind;
-    gap->route = arena_take_buf(&gaps->arena, &route);
+    gap->route = name_route(&gaps->arena, &entry->url, entry->discovery.blanks);
     gap->detail = arena_str(&gaps->arena, entry->reason.text);
     VEC_PUSH_IN(&gaps->arena, &gaps->list, gap);
     return gap;
@@ -88,7 +113,8 @@ static struct gap *new_gap(struct gaps *gaps, const struct gap_kind *kind, const
 
 static struct gap *gap_for(struct gaps *gaps, const struct gap_kind *kind, const struct entry *entry)
 {
-    uint64_t key[] = {(uintptr_t)kind, route_hash(&entry->url, entry->discovery.blanks)};
+    uint32_t blanks = blanks_of_gap(kind, entry);
+    uint64_t key[] = {(uintptr_t)kind, route_hash(&entry->url, blanks)};
     str bytes = {(const char *)key, sizeof key};
     bool overflows = gaps->list.count >= MAX_GAPS && !map_get(&gaps->by_key, bytes);
     if (overflows)
@@ -97,6 +123,8 @@ static struct gap *gap_for(struct gaps *gaps, const struct gap_kind *kind, const
     struct gap *gap = slot->value = slot->value ? slot->value : new_gap(gaps, kind, entry);
     if (overflows)
         gap->route = S(OTHER_ROUTES);
+    else if (gap->count == 1)
+        gap->route = name_route(&gaps->arena, &entry->url, blanks);
     return gap;
 }
 
@@ -130,7 +158,8 @@ void gaps_add(struct gaps *gaps, const struct entry *entry)
         return;
     struct gap *gap = gap_for(gaps, kind, entry);
     gap_add(&gaps->arena, gap, entry);
-    note_repeat(gaps, gap, entry);
+    if (kind->code == REASON_CONTROL)
+        note_repeat(gaps, gap, entry);
 }
 
 static int compare_gaps(const void *a, const void *b)

@@ -15,7 +15,7 @@ struct gap {
     str route, example;
     str detail; /* the example's reason */
     uint64_t count;
-    uint64_t repeats; /* entries whose page has another with the same label */
+    uint64_t repeats; /* of controls: those whose page has another with the same label */
     uint32_t max_depth;
     struct url_regex urls;
     VEC(struct entry) samples; /* ever fewer of the later ones, each with only its URL and discovery */

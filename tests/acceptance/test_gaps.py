@@ -163,6 +163,12 @@ def test_names_outside_the_directory_are_a_gap_whose_options_take_that_route_alo
     assert result.listing()[site.url("/docs/a")]["state"] == "stored"
 
 
+def test_the_few_pages_of_a_folder_are_one_gap(hallpass, serve):
+    site = serve({"/": page("start", "/team/ann", "/team/bob", "/team/eve", "/about")})
+    hallpass.crawl(site.url(), "--depth", "1")
+    assert [(gap["route"], gap["count"]) for gap in gaps(hallpass)] == [("/team/*", 3), ("/about", 1)]
+
+
 @pytest.mark.parametrize("working, expected", [(0, [20]), (10, [])])
 def test_names_that_all_give_errors_are_a_gap(hallpass, serve, working, expected):
     def view(request):
