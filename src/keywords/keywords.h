@@ -61,6 +61,9 @@ typedef uint64_t keyword_flags;
 #define KEYWORD_WAY_BACK_STEM KEYWORD_FLAG(34) /* a stem counts anywhere in a name */
 #define KEYWORD_TOKEN KEYWORD_FLAG(35)         /* it guards against forged requests */
 #define KEYWORD_TOKEN_STEM KEYWORD_FLAG(36)
+#define KEYWORD_STORING KEYWORD_FLAG(40)   /* set, save: beside the next, it has the site remember a choice */
+#define KEYWORD_SELECTION KEYWORD_FLAG(41) /* filter, columns */
+#define KEYWORD_SCRIPTING KEYWORD_FLAG(42) /* javascript, nojs */
 
 /* Phrases in a page's text. */
 #define KEYWORD_FAULT KEYWORD_FLAG(63) /* database error: a server says that it cannot show the page now */

@@ -152,6 +152,18 @@ static bool changes_setting(const struct evidence *evidence)
            (label->is_blank && !address->has_target);
 }
 
+/* "View all" and "3 closed" may be the only way to their records, and so may that list's further pages. */
+static bool stores_selection(const struct evidence *evidence)
+{
+    if (!evidence->address.stores_selection)
+        return false;
+    const struct url *page = evidence->page->url;
+    str label = evidence->link->label;
+    bool is_same_list = str_eq(url_without_query(page), url_without_query(&evidence->link->url)) &&
+                        address_of(page, false).stores_selection;
+    return !is_same_list && !phrase_reads(evidence->label.words) && !word_is_number(str_next_word(&label));
+}
+
 static bool gives_order(const struct evidence *evidence)
 {
     const struct label *label = &evidence->label;
@@ -160,7 +172,8 @@ static bool gives_order(const struct evidence *evidence)
     if (label->is_blank && !evidence->address.is_file &&
         (evidence->address.suspicion || has_trait(evidence, TRAIT_ORDERED)))
         return true;
-    return words_give_order(evidence) || icon_gives_order(evidence) || changes_setting(evidence);
+    return words_give_order(evidence) || icon_gives_order(evidence) || changes_setting(evidence) ||
+           stores_selection(evidence);
 }
 
 static str last_segment(str *path)

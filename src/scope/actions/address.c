@@ -184,6 +184,13 @@ static bool is_token(const struct field *field, bool is_file)
             (!is_file && field->value.len >= MIN_TOKEN_LENGTH && parameter_names_token(field->name)));
 }
 
+static bool stores_selection(const struct field *field)
+{
+    struct phrase name = field->words;
+    return name.count == 2 && name.all & KEYWORD_STORING && name.all & KEYWORD_SELECTION &&
+           !is_off(field->value);
+}
+
 static void read_field(struct address *address, const struct field *field, struct path_context context)
 {
     if (!field->value.len && str_find_char(field->name, '/') != STR_NONE) {
@@ -246,6 +253,7 @@ static void read_query(struct address *address, str query, struct path_context c
         if (field.words.all & KEYWORD_SETTING)
             address_note_setting(address, value);
         address->is_variant |= address_field_makes_variant(name, value);
+        address->stores_selection |= stores_selection(&field);
         read_field(address, &field, context);
     }
     buf_release(&decoded_name);

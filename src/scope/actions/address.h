@@ -34,6 +34,7 @@ struct address {
     unsigned library_depth; /* how many segments follow the library's */
     bool is_in_repository;  /* a repository browser shows the file, and does not run it */
     bool is_variant;        /* it chooses a sort order or a setting */
+    bool stores_selection;  /* it has the site remember a filter or the like: ?filter_set=1 */
 };
 
 /* An embedded file may lie in any folder, as /icons/delete/16.png does. */
