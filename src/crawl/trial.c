@@ -92,6 +92,12 @@ static bool is_known_page(const struct linker *linker, const struct task *task, 
     return str_eq(url->href, linker->roots->settings->roots.items[task->root].url.href);
 }
 
+/* A browser remembers such a redirect and never asks again, so no switch answers with it. */
+static bool is_permanent(const struct response *response)
+{
+    return response->status == 301 || response->status == 308;
+}
+
 static bool leads_back(const struct linker *linker, const struct task *task)
 {
     struct page *page = task_page(task);
@@ -124,7 +130,7 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
     const struct page *page = task_page(task);
     const struct document *document = &page->document;
     if (page->call.response.result == TRANSFER_OK && response_is_redirect(&page->call.response))
-        return leads_back(linker, task);
+        return (sets_cookie || !is_permanent(&page->call.response)) && leads_back(linker, task);
     if (!page_succeeded(page) || url_route(&task->entry.url).len) /* the server never sees a route */
         return false;
     if (!page->content->size)
@@ -133,7 +139,7 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
         return false;
     /* An application draws its own notes as alerts, such as "No entries", whatever the server has done. */
     bool has_alert = !page->is_rendered && shows_new_alert(linker->routes, task);
-    enum text_news news = routes_peek_text(linker->routes, &task->entry.url, document);
+    enum text_news news = routes_peek_text(linker->routes, &task->entry, document);
     return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry) &&
             !task->entry.discovery.trail.is_known_to_read && !has_new_image(linker->seen, document)) ||
            (news < TEXT_NEW && (sets_cookie || has_alert));

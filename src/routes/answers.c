@@ -189,6 +189,8 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
     enum yield yield = yield_of(routes, survey, document);
     uint64_t content = document->fingerprint.blocks.count ? text_hash(&page->url, &document->fingerprint)
                                                           : page->version.hash.low;
+    if (routes->options.guards_actions)
+        learn_text(routes, TABLE_BLOCKS, labelled_text(content, page));
     struct answer answer = {.yield = yield,
                             .text = content,
                             .has_names = survey->new_names > 0,
@@ -243,6 +245,13 @@ static enum standing standing_in_chain(const struct routes *routes, const struct
     return varies_view || is_combination(page, &link->url, reading) ? STANDING_VIEW : STANDING_SERIES;
 }
 
+/* A record may only repeat the text of its list. Its own views are as few as any other record's. */
+static bool is_view_of_record(const struct survey *survey, const struct link_reading *reading)
+{
+    return reading && reading->standing == STANDING_VIEW && entry_is_named(survey->page) &&
+           !survey->is_view && !survey->page->discovery.trail.chain && !address_is_dated(&survey->page->url);
+}
+
 static bool is_listed(const struct entry *page, const struct url *url)
 {
     return !page->discovery.trail.is_listed && route_hash(url, 0) != route_hash(&page->url, 0) &&
@@ -282,7 +291,7 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
                                 .is_known_to_read = reading->is_known_to_read};
     if (discovery->standing == STANDING_ONWARD)
         trail->is_known_to_read = true;
-    if (survey->chain && !role_is_embedded(link->role)) {
+    if (survey->chain && !role_is_embedded(link->role) && !is_view_of_record(survey, reading)) {
         discovery->standing = (uint8_t)standing_in_chain(routes, survey, link, reading);
         trail->chain = survey->chain;
         trail->is_listed = discovery->standing < STANDING_LONE && is_listed(survey->page, &link->url);

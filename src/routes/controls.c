@@ -30,6 +30,11 @@ bool find_control(const struct routes *routes, const struct url *url, uint32_t l
     return false;
 }
 
+bool route_has_counts(const struct routes *routes, const struct url *url, uint32_t blanks)
+{
+    return fact_count(routes, FACT_CONTROL, control_key(url, blanks, COUNT_KEY)) >= MIN_REPEATS;
+}
+
 bool is_control(const struct routes *routes, const struct entry *entry)
 {
     uint32_t blanks = entry->discovery.blanks;

@@ -65,8 +65,44 @@ static bool stands_beside_name(const struct survey *survey, size_t index)
     return false;
 }
 
-bool counts_clicks(const struct survey *survey, size_t index, bool is_about_page)
+bool is_unit_count(str label)
 {
+    return count_in_label(label).len && phrase_of(label).count == 1;
+}
+
+/*
+ * "200 metres" follows "100 metres" in a list of names. A record's "7 points" is the only one on its page, or
+ * has the record's own name between it and the next. `step` is the direction to look in.
+ */
+static bool is_in_list_of_names(const struct survey *survey, size_t index, ptrdiff_t step)
+{
+    const struct link *link = &survey->links[index], *first = link - MIN(index, ROW_LINKS),
+                      *end = survey->links + MIN(index + ROW_LINKS + 1, survey->link_count);
+    for (const struct link *other = link; other != (step < 0 ? first : end - 1);) {
+        other += step;
+        if (other->role != ROLE_PAGE || !other->url.href.len || str_eq(other->url.href, link->url.href))
+            continue;
+        if (route_hash(&other->url, 0) == route_hash(&link->url, 0))
+            return true;
+        if (is_named_once(other, first, end))
+            return false;
+    }
+    return false;
+}
+
+/* Its address has nothing of its record's, but the same word has been seen with another number. */
+static bool counts_away_from_record(const struct routes *routes, const struct survey *survey, size_t index)
+{
+    const struct link *link = &survey->links[index];
+    return routes->options.guards_actions && is_unit_count(link->label) &&
+           fact_count(routes, FACT_LABEL_WORDS, label_words_key(link)) &&
+           !is_in_list_of_names(survey, index, -1) && !is_in_list_of_names(survey, index, 1);
+}
+
+bool counts_clicks(const struct routes *routes, const struct survey *survey,
+                   const struct link_reading *reading)
+{
+    size_t index = reading->index;
     const struct link *link = &survey->links[index];
     struct phrase words = phrase_of(link->label);
     if (!words.has_number || words.count > MAX_WORDS_OF_COUNT || label_number_is_in_address(link))
@@ -79,5 +115,6 @@ bool counts_clicks(const struct survey *survey, size_t index, bool is_about_page
     if (number.len <= MAX_COUNT_DIGITS && ((!words.count && has_pictogram(link->label)) ||
                                            (words.count <= 1 && address_goes_past_id(&link->url))))
         return true;
-    return (is_about_page && address_count_ids(&link->url) <= 1) || stands_beside_name(survey, index);
+    return (reading->is_about_page && address_count_ids(&link->url) <= 1) ||
+           stands_beside_name(survey, index) || counts_away_from_record(routes, survey, index);
 }

@@ -94,9 +94,9 @@ uint32_t label_key_of(const struct link *link, const struct link *next)
     return (uint32_t)key;
 }
 
-uint64_t label_words_of(const struct link *link)
+uint64_t label_words_key(const struct link *link)
 {
-    uint64_t hash = 0;
+    uint64_t hash = hash64(url_origin(&link->url), 0);
     for (str rest = link->label, word; (word = word_next(&rest)).len;)
         if (!word_is_number(word))
             hash = hash64(word, hash);

@@ -24,8 +24,8 @@ enum label_kind label_kind_of(const struct link *link, const struct link *next);
 uint32_t label_key_of(const struct link *link, const struct link *next);
 /* Whether the first number of its label is one of its address. */
 bool label_number_is_in_address(const struct link *link);
-/* A hash of its label without the digits. */
-uint64_t label_words_of(const struct link *link);
+/* A hash of its origin and of its label without the digits. */
+uint64_t label_words_key(const struct link *link);
 /* Whether its text, caption or icon is known to read. */
 bool label_reads(const struct link *link);
 /* Whether it holds a year or a time of day. */

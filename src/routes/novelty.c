@@ -73,11 +73,15 @@ enum yield yield_of_text(struct routes *routes, const struct url *url, const str
     return news.blocks ? YIELD_NUMBERS : YIELD_NOTHING;
 }
 
-enum text_news routes_peek_text(const struct routes *routes, const struct url *url,
+enum text_news routes_peek_text(const struct routes *routes, const struct entry *entry,
                                 const struct document *page)
 {
     const struct text_fingerprint *print = &page->fingerprint;
-    if (tally_get(&routes->tables[TABLE_BLOCKS], text_hash(url, print)))
+    const struct url *url = &entry->url;
+    uint64_t text = text_hash(url, print);
+    if (entry->discovery.label.len && tally_get(&routes->tables[TABLE_BLOCKS], labelled_text(text, entry)))
+        return TEXT_RESPELLED;
+    if (tally_get(&routes->tables[TABLE_BLOCKS], text))
         return TEXT_KNOWN;
     size_t longest = 0;
     for (size_t i = 0, start = 0; i < print->blocks.count; start = print->block_ends.items[i++]) {

@@ -99,13 +99,14 @@ url_id routes_take_reopened(struct routes *routes);
 bool routes_note_sign(struct routes *routes, const struct url *url, str sign, bool is_ordinary);
 
 enum text_news {
+    TEXT_RESPELLED, /* a known page, which was reached under the same label at another address */
     TEXT_KNOWN,
     TEXT_AMENDED, /* a known page with a message, or in another language */
     TEXT_NEW,
 };
 
 /* Compares a page's text with what has been read, and learns nothing from it. */
-enum text_news routes_peek_text(const struct routes *routes, const struct url *url,
+enum text_news routes_peek_text(const struct routes *routes, const struct entry *entry,
                                 const struct document *page);
 /* Learns how a doubtful request went, and returns the reason to skip it if it was a switch. */
 struct reason routes_end_trial(struct routes *routes, const struct entry *entry, bool is_switch);

@@ -79,8 +79,8 @@ struct account {
     uint64_t key;
     uint32_t debt;
     uint32_t last_text;
-    uint32_t sent, left_out; /* by this worker */
-    uint8_t answers;
+    uint32_t sent, left_out;                          /* by this worker */
+    uint8_t answers, with_content;                    /* both stop when the first is full */
     uint8_t without_content, without_news, identical; /* the latest answers in a row */
 };
 
@@ -116,6 +116,11 @@ static inline uint64_t entry_route_hash(const struct entry *entry)
     return route_hash(&entry->url, entry->discovery.blanks);
 }
 
+static inline uint64_t labelled_text(uint64_t text, const struct entry *page)
+{
+    return hash64(page->discovery.label, text);
+}
+
 static inline uint64_t on_page(const struct survey *survey, uint64_t key)
 {
     return hash_join(survey->page->id, key);
@@ -144,6 +149,8 @@ void refund_chain(struct routes *routes, uint64_t chain, uint32_t amount);
 bool is_control(const struct routes *routes, const struct entry *entry);
 /* If so, `*blanks` becomes that of the control's route. */
 bool find_control(const struct routes *routes, const struct url *url, uint32_t label_key, uint32_t *blanks);
+/* Whether several URLs of its route are labelled with a count. */
+bool route_has_counts(const struct routes *routes, const struct url *url, uint32_t blanks);
 /* Returns whether the label is new on its route. */
 bool note_control(struct routes *routes, const struct survey *survey, const struct link_reading *reading);
 /* Without waiting for its label to repeat. */
@@ -169,8 +176,11 @@ void calendar_note_page(struct routes *routes, struct survey *survey, const stru
 
 /* Empty unless it has one number, where a count would stand. */
 str count_in_label(str label);
+/* "7 points", "Votes: 7". */
+bool is_unit_count(str label);
 /* Whether the label of this link is a tally, such as a record's votes. */
-bool counts_clicks(const struct survey *survey, size_t index, bool is_about_page);
+bool counts_clicks(const struct routes *routes, const struct survey *survey,
+                   const struct link_reading *reading);
 
 /* --- novelty.c --- */
 

@@ -80,32 +80,53 @@ static uint64_t mix_group(const struct entry *entry)
     return hash_join(route_stem_hash(&entry->url, 0), GROUP_MIXES);
 }
 
-static uint64_t field_key(uint64_t group, str name, str item, unsigned fields)
+/* Walks the values of an entry's parameters, and the items of those that are lists. Set the first two. */
+struct value_walk {
+    uint64_t group;
+    str query, name, items;
+};
+
+/* Gives a key for the next one. */
+static bool next_value(struct value_walk *walk, uint64_t *key)
 {
-    return hash_join(hash64(name, group) + value_hash(item), fields);
+    while (!walk->items.len || value_is_token(walk->items))
+        if (!url_query_next(&walk->query, &walk->name, &walk->items))
+            return false;
+    *key = hash64(walk->name, walk->group) + value_hash(value_next_item(&walk->items));
+    return true;
 }
 
-/*
- * Whether one of its values is yet to be requested. A request with more parameters does not count, as it may
- * have shown fewer rows. With `is_sent`, they all are from now on.
- */
-static bool has_untried_value(struct routes *routes, const struct entry *entry, bool is_sent)
+static unsigned count_mixed_fields(const struct entry *entry)
 {
-    uint64_t group = mix_group(entry);
-    unsigned fields = MIN(address_count_fields(&entry->url), MAX_MIXED_FIELDS);
-    bool has_untried = false;
-    for (str rest = url_query(&entry->url), name, value; url_query_next(&rest, &name, &value);) {
-        while (value.len && !value_is_token(value)) {
-            str item = value_next_item(&value);
-            bool is_tried = false;
-            for (unsigned count = 1; count <= fields; count++)
-                is_tried |= fact_count(routes, FACT_TRIED, field_key(group, name, item, count)) > 0;
-            if (!is_tried && is_sent)
-                count_fact(routes, FACT_TRIED, field_key(group, name, item, fields));
-            has_untried |= !is_tried;
-        }
-    }
-    return has_untried;
+    return MIN(address_count_fields(&entry->url), MAX_MIXED_FIELDS);
+}
+
+/* A request with more parameters does not count, as it may have shown fewer rows. */
+static bool is_tried(const struct routes *routes, uint64_t value, unsigned fields)
+{
+    for (unsigned count = 1; count <= fields; count++)
+        if (fact_count(routes, FACT_TRIED, hash_join(value, count)))
+            return true;
+    return false;
+}
+
+static bool has_untried_value(const struct routes *routes, const struct entry *entry)
+{
+    struct value_walk walk = {.group = mix_group(entry), .query = url_query(&entry->url)};
+    unsigned fields = count_mixed_fields(entry);
+    for (uint64_t value; next_value(&walk, &value);)
+        if (!is_tried(routes, value, fields))
+            return true;
+    return false;
+}
+
+static void note_tried_values(struct routes *routes, const struct entry *entry)
+{
+    struct value_walk walk = {.group = mix_group(entry), .query = url_query(&entry->url)};
+    unsigned fields = count_mixed_fields(entry);
+    for (uint64_t value; next_value(&walk, &value);)
+        if (!is_tried(routes, value, fields))
+            count_fact(routes, FACT_TRIED, hash_join(value, fields));
 }
 
 static bool names_picture(const struct entry *entry)
@@ -309,7 +330,7 @@ static struct objection judge_group(struct routes *routes, const struct entry *e
 {
     uint64_t key = group_of(routes, entry, group);
     if (!key || account_of(routes, key)->without_content < VIEW_SAMPLES ||
-        (group == GROUP_MIXES && has_untried_value(routes, entry, false)))
+        (group == GROUP_MIXES && has_untried_value(routes, entry)))
         return (struct objection){0};
     return (struct objection){group == GROUP_PICTURES ? PICTURE : COMBINATION, key};
 }
@@ -349,7 +370,7 @@ struct reason sampling_judge(struct routes *routes, const struct entry *entry)
         if (entry->discovery.standing >= STANDING_VIEW)
             account_of(routes, control_key(entry))->sent++;
         if (entry->discovery.standing >= STANDING_SERIES)
-            has_untried_value(routes, entry, true);
+            note_tried_values(routes, entry);
         return NO_REASON;
     }
     if (routes->left_out.count < MAX_LEFT_OUT)

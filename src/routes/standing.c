@@ -82,7 +82,7 @@ static void note_label(struct routes *routes, const struct survey *survey, struc
     const struct link *link = &survey->links[reading->index];
     uint64_t origin = origin_hash(&link->url);
     reading->has_new_label = !count_fact(routes, FACT_LABEL, origin + reading->label_key);
-    reading->has_new_words = !count_fact(routes, FACT_LABEL_WORDS, origin + label_words_of(link));
+    reading->has_new_words = !count_fact(routes, FACT_LABEL_WORDS, label_words_key(link));
     bool is_new_on_route = address_is_static(&link->url) || note_control(routes, survey, reading);
     if (!may_be_name(reading))
         return;
@@ -132,6 +132,15 @@ static bool moves_within_view(const struct routes *routes, const struct link *li
     return false;
 }
 
+/* The page as it is served to a reader without scripts. Any other link in noscript may stand in for a button.
+ */
+static bool is_page_without_scripts(const struct link *link, const struct url *page)
+{
+    return link->flags & LINK_IN_NOSCRIPT && !address_leaves_page(&link->url, page) &&
+           address_count_fields(&link->url) == address_count_fields(page) + 1 &&
+           (phrase_of(link->label).all | phrase_of(url_query(&link->url)).all) & KEYWORD_SCRIPTING;
+}
+
 static void read_link(struct routes *routes, const struct survey *survey, struct link_reading *reading,
                       bool is_first_sight)
 {
@@ -144,12 +153,13 @@ static void read_link(struct routes *routes, const struct survey *survey, struct
         route_hash(&link->url, page->discovery.blanks) != entry_route_hash(page) &&
         address_is_about_page(&link->url, &page->url, page->discovery.blanks, &reading->blanks);
     reading->route = route_hash(&link->url, reading->blanks);
-    if (reading->label_kind == LABEL_TEXT && counts_clicks(survey, reading->index, reading->is_about_page))
+    if (reading->label_kind == LABEL_TEXT && counts_clicks(routes, survey, reading))
         reading->label_kind = LABEL_COUNT;
     if (reading->label_kind == LABEL_COUNT)
         reading->label_key = COUNT_KEY;
     bool says_read = reading->label_kind == LABEL_ONWARD || link->flags & LINK_OTHER_FORMAT ||
-                     label_reads(link) || address_reads(&link->url);
+                     label_reads(link) || address_reads(&link->url) ||
+                     is_page_without_scripts(link, &page->url);
     reading->is_known_to_read = is_plain_file || (says_read && !label_second_order(link->label).len) ||
                                 moves_within_view(routes, link, page);
     reading->has_new_value = note_values(routes, survey, &link->url);
@@ -309,7 +319,8 @@ static enum standing standing_of(struct routes *routes, const struct survey *sur
         return standing == STANDING_ONWARD && str_is_one_of(url_extension(url), "atom rss") ? STANDING_VIEW
                                                                                             : standing;
     }
-    bool is_repeated = find_control(routes, url, reading->label_key, &reading->blanks);
+    bool is_repeated = find_control(routes, url, reading->label_key, &reading->blanks) ||
+                       (is_unit_count(link->label) && route_has_counts(routes, url, reading->blanks));
     if ((!is_repeated || reading->is_about_page) && is_name(routes, survey, reading)) {
         if (may_be_choice(routes, survey, reading))
             return STANDING_CONTROL;

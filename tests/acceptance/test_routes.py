@@ -73,18 +73,19 @@ def test_a_mirror_keeps_the_views_of_each_record(hallpass, serve):
     assert {listing[f"{url}/print"]["state"] for url in cases(app, 50)} == {"stored"}
 
 
-def test_so_it_does_where_the_records_repeat_each_other(hallpass, serve):
+@pytest.mark.parametrize("history", ["/note/{}/history", "/note/{}?do=history"])
+def test_so_it_does_where_the_records_repeat_each_other(hallpass, serve, history):
     def view(request):
         match request.path.split("/")[2:]:
-            case [n]:
-                return f'<h1>{prose(n, 3)}</h1><p>{prose(0)}</p><a href="/note/{n}/history">History</a>'
-            case [n, _]:
+            case [n, *_] if "history" in request.target:
                 return f"<h1>History of {prose(n, 3)}</h1>"
+            case [n]:
+                return f'<h1>{prose(n, 3)}</h1><p>{prose(0)}</p><a href="{history.format(n)}">History</a>'
         return "".join(f'<p><a href="/note/{n}">{prose(str(n), 3)}</a>' for n in range(40))
 
     app = application(serve, view)
     listing = hallpass.crawl(app.url(), "-u", ACCOUNT).listing()
-    assert {listing[app.url(f"/note/{n}/history")]["state"] for n in range(40)} == {"stored"}
+    assert {listing[app.url(history.format(n))]["state"] for n in range(40)} == {"stored"}
 
 
 def test_a_crawl_for_text_costs_little_more_than_one_request_a_record(hallpass, serve):
@@ -295,6 +296,34 @@ def test_a_control_that_shows_its_count_is_no_name(hallpass, serve, label, addre
         return f'<a href="{address.format(n)}">{label.format(5 if n == 5 else 50 + n)}</a>'
 
     assert crawl_with_control(hallpass, serve, control, is_in_list) == []
+
+
+@pytest.mark.parametrize("is_in_list", [True, False])
+@pytest.mark.parametrize("address", ["/heja/{}", "/heja.php?id={}"])
+def test_so_is_a_count_whose_address_has_nothing_of_its_records(hallpass, serve, address, is_in_list):
+    def control(n):
+        return f'<a href="{address.format(700 + n)}">{n} {"poäng" if n == 1 else "röster"}</a>'
+
+    assert crawl_with_control(hallpass, serve, control, is_in_list) == []
+
+
+@pytest.mark.parametrize("label", [lambda n: f"{n}00 metres", lambda n: f"{50 + n} {prose(n, 1)}"], ids=["unit", "word"])
+def test_names_of_a_number_and_a_word_are_fetched(hallpass, serve, label):
+    def view(request):
+        return "".join(f'<p><a href="/race/{n}">{label(n)}</a> <a href="/zorbl/{n}">Zorbl</a>'
+                       for n in range(1, 11)) if request.path == "/" else f"<p>{prose(request.target)}</p>"
+
+    result = hallpass.crawl(application(serve, view).url(), "-u", ACCOUNT)
+    assert result.missing(prose(f"/race/{n}") for n in range(1, 11)) == []
+
+
+@pytest.mark.parametrize("query, label, count", [("heja=1", "Utan JavaScript", 10), ("nojs=heja", "Hela ärendet", 10),
+                                                 ("heja=1", "Heja", 0)])
+def test_a_link_in_noscript_is_fetched_if_it_gives_its_page_without_scripts(hallpass, serve, query, label, count):
+    def control(n):
+        return f'<noscript><a href="/k/{n}?{query}">{label}</a></noscript>'
+
+    assert len(crawl_with_control(hallpass, serve, control, False)) == count
 
 
 @pytest.mark.parametrize("is_in_list", [True, False])

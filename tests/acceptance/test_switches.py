@@ -1,7 +1,10 @@
 """A first request is a switch if its answer confirms something, and not if the site's template has an alert."""
 
-from lab.site import Response
+import pytest
+
+from lab.site import Response, redirect
 from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+from test_routes import application, prose
 
 STANDING_ALERT = '<div role="alert">This site is read by auditors.</div>'
 TOOLS = {"zorbl": "valves", "quux": "pumps", "frob": "hoses"}
@@ -28,3 +31,20 @@ def test_an_alert_that_every_page_has_makes_no_short_page_a_switch(hallpass, ser
 def test_a_confirmation_beside_it_shows_each_switch(hallpass, serve):
     result = crawl_tools(hallpass, serve, lambda tool: '<div role="alert">Gespeichert.</div>')
     assert result.stderr.count("may have switched") == len(TOOLS)
+
+
+@pytest.mark.parametrize("status, switches", [(301, 0), (308, 0), (302, len(TOOLS))])
+def test_a_permanent_redirect_to_a_known_page_is_no_switch(hallpass, serve, status, switches):
+    result = crawl_tools(hallpass, serve, lambda tool: redirect("/", status))
+    assert result.stderr.count("may have switched") == switches
+
+
+@pytest.mark.parametrize("label, switches", [("Zorbl", 0), ("Quux", 1)])
+def test_a_known_page_under_the_same_label_at_another_address_is_no_switch(hallpass, serve, label, switches):
+    def view(request):
+        if request.path == "/":
+            return '<p>Welcome</p><a href="/zorbl.php">Zorbl</a>'
+        return f'<p>{prose(0)}</p><a href="/zorbl.php?server=main">{label}</a>'
+
+    result = hallpass.crawl(application(serve, view).url(), "-u", ACCOUNT)
+    assert result.stderr.count("may have switched") == switches
