@@ -273,6 +273,17 @@ unsigned address_count_ids(const struct url *url)
     return count;
 }
 
+uint64_t address_numbers(const struct url *url)
+{
+    uint64_t hash = 0;
+    for (str rest = url_target(url); rest.len;) {
+        take_while(&rest, false);
+        str digits = take_while(&rest, true);
+        hash = digits.len ? hash64(digits, hash) : hash;
+    }
+    return hash;
+}
+
 bool address_goes_past_id(const struct url *url)
 {
     bool has_id = false;

@@ -34,6 +34,8 @@ uint64_t address_wording(const struct url *url);
 unsigned address_count_fields(const struct url *url);
 /* Its segments and values that are numbers. */
 unsigned address_count_ids(const struct url *url);
+/* A hash of all the numbers in its path and query. */
+uint64_t address_numbers(const struct url *url);
 /* A record's number, and a word that may say what to do with it: /notes/17/star. */
 bool address_goes_past_id(const struct url *url);
 

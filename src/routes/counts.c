@@ -99,6 +99,25 @@ static bool counts_away_from_record(const struct routes *routes, const struct su
            !is_in_list_of_names(survey, index, -1) && !is_in_list_of_names(survey, index, 1);
 }
 
+/* "Open (12)" beside "Closed (30)": each tab has its own words and id. A record's "3 up" and "1 down" share
+ * one. */
+static bool is_tab(const struct survey *survey, size_t index)
+{
+    const struct link *link = &survey->links[index],
+                      *end = survey->links + MIN(index + 2, survey->link_count);
+    if (address_count_ids(&link->url) != 1)
+        return false;
+    bool has_other_words = false;
+    for (const struct link *other = link - MIN(index, 1); other < end; other++) {
+        if (other == link || !other->url.href.len || route_hash(&other->url, 0) != route_hash(&link->url, 0))
+            continue;
+        if (address_numbers(&other->url) == address_numbers(&link->url))
+            return false;
+        has_other_words |= label_words_key(other) != label_words_key(link);
+    }
+    return has_other_words;
+}
+
 bool counts_clicks(const struct routes *routes, const struct survey *survey,
                    const struct link_reading *reading)
 {
@@ -115,6 +134,9 @@ bool counts_clicks(const struct routes *routes, const struct survey *survey,
     if (number.len <= MAX_COUNT_DIGITS && ((!words.count && has_pictogram(link->label)) ||
                                            (words.count <= 1 && address_goes_past_id(&link->url))))
         return true;
-    return (reading->is_about_page && address_count_ids(&link->url) <= 1) ||
-           stands_beside_name(survey, index) || counts_away_from_record(routes, survey, index);
+    if (reading->is_about_page && address_count_ids(&link->url) <= 1)
+        return true;
+    /* A tab's small id may well be that of a record near it. */
+    return (stands_beside_name(survey, index) && !is_tab(survey, index)) ||
+           counts_away_from_record(routes, survey, index);
 }

@@ -79,8 +79,8 @@ struct account {
     uint64_t key;
     uint32_t debt;
     uint32_t last_text;
-    uint32_t sent, left_out;                          /* by this worker */
-    uint8_t answers, with_content;                    /* both stop when the first is full */
+    uint32_t sent, left_out; /* by this worker */
+    uint8_t answers;
     uint8_t without_content, without_news, identical; /* the latest answers in a row */
 };
 

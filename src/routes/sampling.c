@@ -19,6 +19,7 @@ enum {
     /* Answers in a row, after which there are only samples. */
     VIEW_SAMPLES = 4,
     PAGE_SAMPLES = 20,
+    SELECTION_SAMPLES = 200,
     FIRST_LATE_SAMPLE = 8, /* of those that are left out; then each at twice the number of the last */
 
     MAX_MIXED_FIELDS = 8,
@@ -47,10 +48,27 @@ static bool is_later_page(const struct entry *entry)
     return number > 1 && !address_is_dated(&entry->url);
 }
 
+/* "12" in a report, or "12 closed", opens those twelve records, and may be the only way to them. */
+static bool counts_records(const struct entry *entry)
+{
+    str number = count_in_label(entry->discovery.label);
+    uint64_t count;
+    return str_to_u64(number, &count) && count && !address_has_amount(&entry->url, number) &&
+           !address_is_dated(&entry->url);
+}
+
+/* A report has so many cells. A count on a record, such as its comments', is on every record. */
+static bool counts_selection(const struct entry *entry)
+{
+    const struct url *url = &entry->url;
+    return entry->discovery.trail.views <= 1 && counts_records(entry) &&
+           (address_is_selection(url) || (url_query(url).len && !address_count_ids(url)));
+}
+
 static bool is_control_on_view(const struct entry *entry)
 {
     return entry->discovery.trail.views && !entry_is_named(entry) && !is_later_page(entry) &&
-           !label_leads_on(entry->discovery.label);
+           !label_leads_on(entry->discovery.label) && !counts_selection(entry);
 }
 
 static uint64_t control_group(const struct entry *entry)
@@ -264,13 +282,11 @@ static bool may_be_combination(const struct entry *entry)
            (trail->views || trail->tools || url_query(&entry->url).len || address_is_dated(&entry->url));
 }
 
-/* "12" in a report opens those twelve records, and may be the only way to them. */
-static bool counts_records(const struct entry *entry)
+static unsigned samples_of_view(const struct entry *entry)
 {
-    str label = entry->discovery.label;
-    uint64_t count;
-    return str_to_u64(label, &count) && count && !address_has_amount(&entry->url, label) &&
-           !address_is_dated(&entry->url);
+    if (counts_selection(entry))
+        return SELECTION_SAMPLES;
+    return is_later_page(entry) || counts_records(entry) ? PAGE_SAMPLES : VIEW_SAMPLES;
 }
 
 static struct reason judge_view(const struct routes *routes, const struct entry *entry,
@@ -278,8 +294,7 @@ static struct reason judge_view(const struct routes *routes, const struct entry 
 {
     if (routes->options.limits_traps && account->identical >= VIEW_SAMPLES)
         return NOTICE;
-    bool may_list_records = is_later_page(entry) || counts_records(entry);
-    if (account->without_content < (may_list_records ? PAGE_SAMPLES : VIEW_SAMPLES))
+    if (account->without_content < samples_of_view(entry))
         return NO_REASON;
     if (routes->options.limits_traps && may_be_combination(entry))
         return COMBINATION;

@@ -95,17 +95,36 @@ def test_a_crawl_for_text_costs_little_more_than_one_request_a_record(hallpass, 
     assert len(app.site.requests) <= 550
 
 
-def test_a_count_that_opens_a_list_is_followed_though_other_such_lists_brought_nothing(hallpass, serve):
+@pytest.mark.parametrize("label", ["1", "1 closed"])
+def test_a_count_that_opens_a_list_is_followed_though_other_such_lists_brought_nothing(hallpass, serve, label):
     def view(request):
         if request.path == "/search":
-            number = 7 if request.query["q"] == "closed 7" else 0
+            number = 7 if request.query["q"] == "closed 57" else 0
             return f'<h1>Search for {request.query["q"]}</h1><a href="/case/{number}">{prose(number, 3)}</a>'
         if request.path.startswith("/case/"):
             return f"<p>{prose(int(request.path[6:]))}</p>"
-        return "".join(f'<p>{prose(-n, 2)}: <a href="/search?q=closed+{n}">1</a>' for n in range(10))
+        return "".join(f'<p>{prose(-n, 2)}: <a href="/search?q=closed+{n}">{label}</a>' for n in range(60))
 
     result = hallpass.crawl(application(serve, view).url(), "-u", ACCOUNT, "--format", "jsonl", "--connections", "1")
     assert any(url.endswith("/case/7") for url in indexed(result))
+
+
+@pytest.mark.parametrize("label", ["{state} ({count})", "{count} {state}"])
+@pytest.mark.parametrize("address", ["/list?state={}", "/list?view=all&amp;state={}"])
+def test_tabs_that_show_their_counts_are_followed(hallpass, serve, address, label):
+    def rows(numbers):
+        return "".join(f'<p><a href="/case/{n}">{name(n)}</a>' for n in numbers)
+
+    def view(request):
+        if request.path.startswith("/case/"):
+            return f"<p>{prose(request.path)}</p>"
+        if request.query:
+            return rows([50 if request.query["state"] == "7" else int(request.query["state"])])
+        return rows(range(10)) + "".join(
+            f'<a href="{address.format(n)}">{label.format(state=prose(n, 1), count=20 + n)}</a>' for n in range(1, 10))
+
+    app = application(serve, view)
+    assert app.url("/case/50") in indexed(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "jsonl"))
 
 
 def test_routes_lists_each_shape_of_address_once(hallpass, serve):
@@ -299,6 +318,14 @@ def test_a_control_that_shows_its_count_is_no_name(hallpass, serve, label, addre
 
 
 @pytest.mark.parametrize("is_in_list", [True, False])
+def test_two_counts_side_by_side_are_no_tabs(hallpass, serve, is_in_list):
+    def control(n):
+        return "".join(f'<a href="/heja?id={n}&amp;k={way}">{50 + n} {way}</a>' for way in ("upp", "ner"))
+
+    assert crawl_with_control(hallpass, serve, control, is_in_list) == []
+
+
+@pytest.mark.parametrize("is_in_list", [True, False])
 @pytest.mark.parametrize("address", ["/heja/{}", "/heja.php?id={}"])
 def test_so_is_a_count_whose_address_has_nothing_of_its_records(hallpass, serve, address, is_in_list):
     def control(n):
@@ -307,7 +334,8 @@ def test_so_is_a_count_whose_address_has_nothing_of_its_records(hallpass, serve,
     assert crawl_with_control(hallpass, serve, control, is_in_list) == []
 
 
-@pytest.mark.parametrize("label", [lambda n: f"{n}00 metres", lambda n: f"{50 + n} {prose(n, 1)}"], ids=["unit", "word"])
+@pytest.mark.parametrize("label", [lambda n: f"{n}00 metres", lambda n: f"{50 + n} {prose(n, 1)}"],
+                         ids=["unit", "word"])
 def test_names_of_a_number_and_a_word_are_fetched(hallpass, serve, label):
     def view(request):
         return "".join(f'<p><a href="/race/{n}">{label(n)}</a> <a href="/zorbl/{n}">Zorbl</a>'
