@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import threading
 
 import pytest
 
@@ -148,6 +149,37 @@ def add_mischief(app):
 def test_the_application_makes_no_write_once_the_browser_is_in(hallpass, serve, chromium):
     app = WebApp(serve, pages_per_session=8)
     add_mischief(app)
+    assert_complete(crawl(hallpass, app, chromium))
+    assert_unharmed(app)
+
+
+# As a worker does whose page goes away, and which then runs without waiting for the script that bans sockets.
+UNBANNED = """new (globalThis[Symbol.for("hallpass.WebSocket")] ?? WebSocket)(`ws://${location.host}/harm/socket`);
+setTimeout(() => fetch("/ran", {mode: "no-cors"}), 300);"""
+
+
+@pytest.mark.parametrize("start", [
+    'new Worker("/worker.js")',
+    'new SharedWorker("/worker.js", {type: "module"})',
+    'navigator.serviceWorker.register("/worker.js")',
+    """document.head.insertAdjacentHTML("beforeend", '<iframe sandbox="allow-scripts" src="/frame"></iframe>')""",
+], ids=["worker", "shared worker", "service worker", "sandboxed frame"])
+def test_nor_by_a_socket_that_a_worker_or_frame_opens_at_once(hallpass, serve, chromium, start):
+    app = WebApp(serve, public=("/ran", "/worker.js", "/frame"))
+    has_run = threading.Event()
+
+    def last_script():  # it holds up the page, and so the login
+        has_run.wait(40)
+        yield b";"
+
+    app.site.routes.update({
+        "/worker.js": Response(UNBANNED, content_type="text/javascript"),
+        "/frame": Response(f"<script>{WORKER} fetch('/ran', {{mode: 'no-cors'}})</script>"),
+        "/ran": lambda request: has_run.set() or Response(),
+        "/last.js": lambda request: Response(last_script(), content_type="text/javascript"),
+    })
+    home = app.site.routes["/"]
+    home.body = home.body.replace("<head>", f'<head><script>{start}</script><script src="/last.js"></script>')
     assert_complete(crawl(hallpass, app, chromium))
     assert_unharmed(app)
 

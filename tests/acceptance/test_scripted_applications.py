@@ -252,7 +252,13 @@ def test_a_page_with_a_long_poll_is_explored_and_updated(hallpass, serve, chromi
     end = threading.Event()
     script = f'const ask = n => fetch(`/x?n=${{n}}`).then(() => ask(n + 1)); ask(0); {EXPLORED["tabs"]}'
     site = application(serve, script)
-    site.routes["/x"] = lambda request: as_json(int(request.query["n"]) < answers or end.wait(99))
+
+    def news(number):
+        if number >= answers:
+            end.wait(240)
+        yield b"[]"
+
+    site.routes["/x"] = lambda request: Response(news(int(request.query["n"])), content_type="application/json")
     for _ in range(2):
         result = copy(hallpass, site, chromium, "--render-timeout", 8)
         assert (result.code, result.missing(["record 30."]), len(gaps(hallpass, result))) == (0, [], 1)

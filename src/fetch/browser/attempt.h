@@ -58,6 +58,9 @@ void sockets_handle_event(struct login_attempt *attempt, str session, str method
 void sockets_forbid_new(struct login_attempt *attempt);
 /* After that: the open ones send nothing more. */
 void sockets_mute(struct login_attempt *attempt);
+/* Whether a request may bring a worker's script. Its response is then paused, for the next function. */
+bool sockets_need_policy(const struct login_attempt *attempt, const struct url *url, str type);
+void sockets_add_policy(struct login_attempt *attempt, const json_t *paused);
 
 /* traffic.c */
 typedef VEC(const char *) flag_list;

@@ -59,10 +59,12 @@ static const char *const QUIET_FLAGS[] = {
     NULL,
 };
 
-/* The first four make each navigation build a new frame or process; the rest send data or draw a toolbar. */
+/* The first four make each navigation build a new frame or process, and the fifth takes frames out of reach
+ * of their page's guards. The rest send data or draw a toolbar. */
 #define DISABLED_FEATURES \
     "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance," \
-    "SpareRendererForSitePerProcess,AutofillServerCommunication,NetworkTimeServiceQuerying," \
+    "SpareRendererForSitePerProcess,IsolateSandboxedIframes,AutofillServerCommunication," \
+    "NetworkTimeServiceQuerying," \
     "OptimizationHints," \
     "MediaRouter,Translate,AimEnabled,PreconnectToSearch,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 

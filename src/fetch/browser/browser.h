@@ -16,6 +16,8 @@ enum {
     BROWSER_START_LIMIT_MS = 60000
 };
 
+#define NO_SOCKETS_POLICY "connect-src http: https: data: blob:"
+
 struct browser;
 
 struct browser_launch {

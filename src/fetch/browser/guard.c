@@ -12,7 +12,7 @@ struct paused_request {
     const char *id;
     const json_t *sent;
     struct url url;
-    str method, body;
+    str method, body, type;
     enum role role;
     enum post_kind kind;
     bool is_write;
@@ -191,8 +191,9 @@ static void pass(struct login_attempt *attempt, const struct paused_request *req
 {
     if (request->is_main)
         note_navigation(attempt, request);
+    bool needs_policy = sockets_need_policy(attempt, &request->url, request->type);
     devtools_send(attempt->devtools, NULL, "Fetch.continueRequest",
-                  json_pack("{ss}", "requestId", request->id));
+                  json_pack("{ss sb}", "requestId", request->id, "interceptResponse", needs_policy));
 }
 
 static void judge(struct login_attempt *attempt, const struct paused_request *request)
@@ -239,6 +240,7 @@ static void request_paused(struct login_attempt *attempt, const json_t *params)
         .sent = sent,
         .method = json_text_at(sent, "method"),
         .body = json_text_at(sent, "postData"),
+        .type = json_text_at(params, "resourceType"),
         .role = role_of(json_text_at(params, "resourceType")),
         .continues_step =
             json_object_get(attempt->guard.steps, json_text_at(params, "redirectedRequestId").ptr),
@@ -266,7 +268,11 @@ static void note_gesture(struct login_attempt *attempt, const json_t *params)
 
 void guard_handle_event(struct login_attempt *attempt, str session, str method, json_t *params)
 {
-    if (!session.len && str_eq(method, S("Fetch.requestPaused")))
+    bool is_paused = !session.len && str_eq(method, S("Fetch.requestPaused"));
+    if (is_paused &&
+        (json_object_get(params, "responseStatusCode") || json_object_get(params, "responseErrorReason")))
+        sockets_add_policy(attempt, params);
+    else if (is_paused)
         request_paused(attempt, params);
     else if (str_eq(method, S("Network.requestWillBeSent")))
         note_gesture(attempt, params);

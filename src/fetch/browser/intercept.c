@@ -1,9 +1,10 @@
 #include "fetch/browser/intercept.h"
 
 #include "base/codec.h"
+#include "fetch/browser/browser.h"
 
 /* The sandbox stops forms, popups, dialogs and downloads, in frames too; the rest stops WebSockets. */
-#define PAGE_POLICY "sandbox allow-scripts allow-same-origin; connect-src http: https: data: blob:"
+#define PAGE_POLICY "sandbox allow-scripts allow-same-origin; " NO_SOCKETS_POLICY
 
 #define UNNEEDED_TYPES "Image Font Media TextTrack Manifest Ping CSPViolationReport Prefetch EventSource"
 /* hallpass's client sets the first kind itself, and the last kind would turn a GET into something else. */

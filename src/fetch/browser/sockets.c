@@ -1,4 +1,7 @@
-/* The login browser's WebSockets, which it cannot intercept. A script stops them in each page and worker. */
+/*
+ * The login browser's WebSockets, which it cannot intercept. A script stops them in the page and its workers.
+ * A worker whose page goes away runs on without waiting for that, so its own script comes with a policy too.
+ */
 #include "fetch/browser/attempt.h"
 #include "fetch/browser/scripts.h"
 
@@ -28,7 +31,7 @@ static void add_ban(const struct login_attempt *attempt, struct buf *script)
     json_t *host = json_from_text(url_host(&attempt->start));
     buf_printf(script, "(%.*s)(", STR_ARG(SOCKETS_JS));
     json_append(script, host);
-    buf_add_char(script, ')');
+    buf_add(script, S(", \"" NO_SOCKETS_POLICY "\")"));
     json_decref(host);
 }
 
@@ -57,6 +60,27 @@ void sockets_mute(struct login_attempt *attempt)
     str script = S("globalThis[Symbol.for('hallpass.WebSocket')].prototype.send = () => {}");
     devtools_evaluate(attempt->devtools, attempt->session, script, NULL, attempt);
     run_in_workers(attempt, script);
+}
+
+bool sockets_need_policy(const struct login_attempt *attempt, const struct url *url, str type)
+{
+    return attempt->forbids_sockets && str_is_one_of(type, "Script Other") &&
+           login_site_has(&attempt->start, url);
+}
+
+void sockets_add_policy(struct login_attempt *attempt, const json_t *paused)
+{
+    json_t *reply = json_pack("{sO}", "requestId", json_object_get(paused, "requestId"));
+    json_t *headers = json_object_get(paused, "responseHeaders");
+    if (json_integer_value(json_object_get(paused, "responseStatusCode")) / 100 != 2 || !headers) {
+        devtools_send(attempt->devtools, NULL, "Fetch.continueRequest", reply);
+        return;
+    }
+    json_array_append_new(
+        headers, json_pack("{ss ss}", "name", "Content-Security-Policy", "value", NO_SOCKETS_POLICY));
+    json_object_set(reply, "responseHeaders", headers);
+    json_object_set(reply, "responseCode", json_object_get(paused, "responseStatusCode"));
+    devtools_send(attempt->devtools, NULL, "Fetch.continueResponse", reply);
 }
 
 static void worker_started(struct login_attempt *attempt, const char *session)

@@ -1,14 +1,14 @@
 // The browser cannot intercept WebSockets, so in the site's pages and workers new ones never connect.
-host => {
+(host, content) => {
     const bare = name => name.replace(/^www\./, "");
     const key = Symbol.for("hallpass.WebSocket");
     if (globalThis[key] || (location.hostname && bare(location.hostname) !== bare(host)))
         return;
     globalThis[key] = WebSocket;
-    // A worker whose page goes away runs on without waiting for this ban. One from a blob inherits this policy.
+    // A worker from a blob inherits this policy.
     if (globalThis.document) {
         const head = document.createElement("head");
-        const policy = {httpEquiv: "Content-Security-Policy", content: "connect-src http: https: data: blob:"};
+        const policy = {httpEquiv: "Content-Security-Policy", content};
         head.append(Object.assign(document.createElement("meta"), policy));
         (document.documentElement ?? document).append(head);
         head.remove();
