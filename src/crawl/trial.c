@@ -19,6 +19,11 @@ static bool is_quiet(const struct origin *origin)
     return !tasks_between(&origin->tasks, TASK_FETCH, TASK_RENDER);
 }
 
+static bool awaits_samples(struct routes *routes, const struct task *task)
+{
+    return !task->is_judged && routes_awaits_samples(routes, &task->entry);
+}
+
 static bool awaits_answer(struct routes *routes, const struct task *task)
 {
     const struct origin *origin = task->origin;
@@ -27,20 +32,23 @@ static bool awaits_answer(struct routes *routes, const struct task *task)
     if (tasks_between(&origin->tasks, TASK_PARSE, TASK_PARSE_ALONE) >= MAX_UNREAD &&
         routes_may_spare(&task->entry))
         return true;
-    return !is_quiet(origin) && (is_doubtful(routes, task) || routes_awaits_samples(routes, &task->entry));
+    return !is_quiet(origin) && (is_doubtful(routes, task) || awaits_samples(routes, task));
 }
 
 bool trial_allows(struct routes *routes, const struct task *task)
 {
     struct origin *origin = task->origin;
     origin->awaits_answer = awaits_answer(routes, task);
-    /* A sample without a sign of the login is held, and teaches nothing until it is confirmed. */
-    if (!origin->awaits_answer && origin->session && origin->tasks.in[TASK_CONFIRM] &&
-        routes_awaits_samples(routes, &task->entry)) {
-        session_await_confirmations(origin->session);
+    if (origin->awaits_answer)
         return false;
-    }
-    return !origin->awaits_answer;
+    /* A sample teaches nothing while it is held for a sign of the login, or waits for its variant. */
+    bool has_held = origin->session && origin->tasks.in[TASK_CONFIRM];
+    if (!(has_held || origin->tasks.in[TASK_WAIT_VARIANT]) || !awaits_samples(routes, task))
+        return true;
+    if (has_held)
+        session_await_confirmations(origin->session);
+    origin->awaits_answer = true;
+    return false;
 }
 
 void trial_begin(const struct routes *routes, struct task *task)

@@ -168,6 +168,17 @@ bool address_has_verb(const struct url *url)
     return false;
 }
 
+bool address_chooses_filter(const struct url *url)
+{
+    EACH_FIELD(name, value, url)
+    {
+        struct phrase words = phrase_of(name);
+        if (words.all & KEYWORD_SELECTION && (words.all & KEYWORD_STORING || field_names_id(name)))
+            return true;
+    }
+    return false;
+}
+
 str address_record_id(const struct url *url)
 {
     EACH_FIELD(name, value, url)
@@ -244,6 +255,12 @@ bool address_leads_away(const struct url *url)
     if (is_absolute(value) && parameter_names_way_back(name))
         return true;
     return false;
+}
+
+bool address_only_leads_away(const struct url *url)
+{
+    return address_count_fields(url) == 1 && address_leads_away(url) &&
+           str_find_nocase(url_query(url), url_host(url)) == STR_NONE && !media_url_is_document(url);
 }
 
 uint64_t address_wording(const struct url *url)

@@ -29,11 +29,16 @@ bool value_is_token(str value);
 bool address_has_token(const struct url *url);
 /* A parameter that names a whole URL to go on to. */
 bool address_leads_away(const struct url *url);
+/* Its only parameter is an address on another host, as an exit page's is. */
+bool address_only_leads_away(const struct url *url);
 /* A hash of the values that are words and name no subject, and so may be commands. */
 uint64_t address_wording(const struct url *url);
 unsigned address_count_fields(const struct url *url);
 /* Its segments and values that are numbers. */
 unsigned address_count_ids(const struct url *url);
+/* It sets a filter or picks a saved one, which a site may keep for the session: ?set_filter=1, ?query_id=3.
+ */
+bool address_chooses_filter(const struct url *url);
 /* A hash of all the numbers in its path and query. */
 uint64_t address_numbers(const struct url *url);
 /* A record's number, and a word that may say what to do with it: /notes/17/star. */

@@ -192,7 +192,8 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
     if (routes->options.guards_actions)
         learn_text(routes, TABLE_BLOCKS, labelled_text(content, page));
     struct answer answer = {.yield = yield,
-                            .text = content,
+                            .text =
+                                is_exit(&page->url, document) ? 1 : content, /* all exits are one notice */
                             .has_names = survey->new_names > 0,
                             .is_file = document->kind != DOCUMENT_HTML,
                             .is_compared = can_be_compared(routes, page, previous)};
@@ -276,6 +277,13 @@ static void describe_link_on_tool(const struct routes *routes, const struct entr
     }
 }
 
+/* A filter that the session keeps would narrow every list that is fetched after it, so it goes last. */
+static bool waits_as_filter(const struct routes *routes, const struct entry *page, const struct url *url)
+{
+    return routes->options.guards_actions && address_chooses_filter(url) && !address_has_page_number(url) &&
+           !address_chooses_filter(&page->url);
+}
+
 void routes_describe_link(const struct routes *routes, const struct survey *survey, const struct link *link,
                           const struct link_reading *reading, struct discovery *discovery)
 {
@@ -302,6 +310,11 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
             discovery->standing = STANDING_VIEW; /* a page size */
             trail->is_known_to_read = true;
         }
+    }
+    if (reading && discovery->standing < STANDING_VIEW &&
+        (waits_as_filter(routes, survey->page, &link->url) || address_only_leads_away(&link->url))) {
+        trail->is_known_to_read |= discovery->standing < STANDING_LONE;
+        discovery->standing = STANDING_VIEW;
     }
     if (link->role == ROLE_PAGE && exports_view(survey, &link->url)) {
         discovery->standing = MAX(discovery->standing, STANDING_VIEW);

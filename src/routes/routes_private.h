@@ -53,7 +53,7 @@ enum fact {
     FACT_FOLDER,
     FACT_PAGE_READ,
     FACT_ORDINARY_SIGN,
-    FACT_CLEARED, /* a doubtful request on this route did nothing */
+    FACT_CLEARED, /* a doubtful request on this route, or under this label, did nothing */
     FACT_SWITCHES,
     FACT_DAY,              /* pages of a calendar for this date */
     FACT_TRIED,            /* requests to a program with this value, among so many parameters */
@@ -114,6 +114,11 @@ static inline uint64_t origin_hash(const struct url *url)
 static inline uint64_t entry_route_hash(const struct entry *entry)
 {
     return route_hash(&entry->url, entry->discovery.blanks);
+}
+
+static inline uint64_t entry_label_hash(const struct entry *entry)
+{
+    return hash_join(origin_hash(&entry->url), entry->discovery.trail.label_key);
 }
 
 static inline uint64_t labelled_text(uint64_t text, const struct entry *page)

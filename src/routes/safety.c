@@ -22,6 +22,15 @@ static bool is_on_switch_route(const struct routes *routes, const struct entry *
            (is_in_template(routes, entry) || fact_count(routes, FACT_SWITCHES, route) >= MAX_SWITCHES);
 }
 
+/* "Open in a new window" has a route of its own on each page, and each would cost a login. */
+static bool has_label_of_switches(const struct routes *routes, const struct entry *entry)
+{
+    unsigned switches = fact_count(routes, FACT_SWITCHES, entry_label_hash(entry));
+    return entry->discovery.label.len && switches >= MIN_REPEATS &&
+           switches > fact_count(routes, FACT_CLEARED, entry_label_hash(entry)) &&
+           routes_is_doubtful(routes, entry);
+}
+
 struct reason routes_judge_safety(const struct routes *routes, const struct entry *entry)
 {
     const struct discovery *discovery = &entry->discovery;
@@ -32,7 +41,8 @@ struct reason routes_judge_safety(const struct routes *routes, const struct entr
     if (discovery->standing == STANDING_SORTING)
         return ACTION(REASON_SORT_ORDER,
                       "action link: it sets an order or a style, which a site may remember");
-    if (discovery->standing >= STANDING_LONE && is_on_switch_route(routes, entry))
+    if (discovery->standing >= STANDING_LONE &&
+        (is_on_switch_route(routes, entry) || has_label_of_switches(routes, entry)))
         return SWITCH;
     if (discovery->standing < STANDING_LONE || discovery->trail.is_known_to_read)
         return NO_REASON;
@@ -65,6 +75,7 @@ struct reason routes_end_trial(struct routes *routes, const struct entry *entry,
     struct site *site = &routes->sites[origin_hash(&entry->url) % SITE_COUNT];
     site->trials = (uint16_t)MIN(site->trials + 1, MAX_TRIALS);
     count_fact(routes, is_switch ? FACT_SWITCHES : FACT_CLEARED, entry_route_hash(entry));
+    count_fact(routes, is_switch ? FACT_SWITCHES : FACT_CLEARED, entry_label_hash(entry));
     if (!is_switch)
         return NO_REASON;
     add_verdict(routes, FINDING_SWITCH, entry_route_hash(entry));

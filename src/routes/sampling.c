@@ -186,12 +186,6 @@ static uint64_t control_key(const struct entry *entry)
     return hash_join(entry_route_hash(entry), trail->views ? ~trail->label_key : trail->label_key);
 }
 
-/* The target of a redirect knows the control that led to it by its label alone. */
-static uint64_t label_key(const struct entry *entry)
-{
-    return hash_join(origin_hash(&entry->url), entry->discovery.trail.label_key);
-}
-
 /* What lies behind a view knows that view's route by its chain. */
 static uint64_t way_key(uint32_t chain)
 {
@@ -241,10 +235,11 @@ void sampling_note_answer(struct routes *routes, const struct entry *page, const
         is_news |= settle_control(routes, page, answer);
     if (is_news)
         fetch_left_out(routes, entry_route_hash(page));
+    /* The target of a redirect knows the control that led to it by its label alone. */
     bool follows_control =
         discovery->redirects && discovery->standing >= STANDING_LONE && discovery->trail.label_key;
-    if (follows_control && settle(routes, label_key(page), page, answer))
-        fetch_left_out(routes, label_key(page));
+    if (follows_control && settle(routes, entry_label_hash(page), page, answer))
+        fetch_left_out(routes, entry_label_hash(page));
     /* A view that says nothing itself may still be the way to its record's file. */
     uint32_t chain = discovery->trail.chain;
     if (answer->is_file && discovery->trail.views && chain && settle(routes, way_key(chain), page, answer))
@@ -284,7 +279,7 @@ static bool may_be_combination(const struct entry *entry)
 
 static unsigned samples_of_view(const struct entry *entry)
 {
-    if (counts_selection(entry))
+    if (counts_selection(entry) || (!entry->discovery.trail.views && address_chooses_filter(&entry->url)))
         return SELECTION_SAMPLES;
     return is_later_page(entry) || counts_records(entry) ? PAGE_SAMPLES : VIEW_SAMPLES;
 }
@@ -329,7 +324,7 @@ static bool is_idle_control(const struct routes *routes, const struct entry *ent
 static bool is_fruitful(const struct routes *routes, const struct entry *entry)
 {
     if (entry->discovery.standing >= STANDING_LONE &&
-        (has_verdict(routes, FINDING_FRUITFUL, label_key(entry)) ||
+        (has_verdict(routes, FINDING_FRUITFUL, entry_label_hash(entry)) ||
          has_verdict(routes, FINDING_FRUITFUL, way_key(new_chain(entry)))))
         return true;
     return has_verdict(routes, FINDING_FRUITFUL, entry_route_hash(entry)) && !is_idle_control(routes, entry);
@@ -390,8 +385,8 @@ struct reason sampling_judge(struct routes *routes, const struct entry *entry)
     }
     if (routes->left_out.count < MAX_LEFT_OUT)
         VEC_PUSH(&routes->left_out,
-                 (struct left_out){entry->id, (uint32_t)entry_route_hash(entry), (uint32_t)label_key(entry),
-                                   (uint32_t)way_key(new_chain(entry))});
+                 (struct left_out){entry->id, (uint32_t)entry_route_hash(entry),
+                                   (uint32_t)entry_label_hash(entry), (uint32_t)way_key(new_chain(entry))});
     return objection.reason;
 }
 

@@ -152,16 +152,25 @@ static bool changes_setting(const struct evidence *evidence)
            (label->is_blank && !address->has_target);
 }
 
+/* "3 closed", and not a record's id that the address has too. */
+static bool starts_with_count(const struct link *link)
+{
+    str label = link->label, number = str_next_word(&label);
+    for (str query = url_query(&link->url), name, value; url_query_next(&query, &name, &value);)
+        if (str_eq(value, number) && str_ends_nocase(name, S("id")))
+            return false;
+    return word_is_number(number);
+}
+
 /* "View all" and "3 closed" may be the only way to their records, and so may that list's further pages. */
 static bool stores_selection(const struct evidence *evidence)
 {
     if (!evidence->address.stores_selection)
         return false;
     const struct url *page = evidence->page->url;
-    str label = evidence->link->label;
     bool is_same_list = str_eq(url_without_query(page), url_without_query(&evidence->link->url)) &&
                         address_of(page, false).stores_selection;
-    return !is_same_list && !phrase_reads(evidence->label.words) && !word_is_number(str_next_word(&label));
+    return !is_same_list && !phrase_reads(evidence->label.words) && !starts_with_count(evidence->link);
 }
 
 static bool gives_order(const struct evidence *evidence)

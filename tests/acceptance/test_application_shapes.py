@@ -158,7 +158,7 @@ def test_an_exit_page_is_not_fetched_for_every_destination(hallpass, serve):
     routes = with_link(300, lambda path: f"/out?url={quote('http://127.0.0.2:9' + path, safe='')}")
     site = serve({**routes, "/out": leave})
     assert_complete(hallpass.crawl(site.url()), 300)
-    assert requests_to(site, "/out") < 100
+    assert requests_to(site, "/out") < 30
 
 
 def test_pages_that_a_parameter_names_by_their_address_are_kept(hallpass, serve):

@@ -48,3 +48,13 @@ def test_a_known_page_under_the_same_label_at_another_address_is_no_switch(hallp
 
     result = hallpass.crawl(application(serve, view).url(), "-u", ACCOUNT)
     assert result.stderr.count("may have switched") == switches
+
+
+def test_a_link_that_repeats_each_page_under_one_label_costs_only_three_logins(hallpass, serve):
+    def view(request):
+        if request.path == "/":
+            return "".join(f'<a href="/{prose(n, 1)}.php">{prose(-n, 2)}</a>' for n in range(1, 11))
+        return f'<p>{prose(request.path)}</p><a href="{request.path}?server=main">Zorbl</a>'
+
+    result = hallpass.crawl(application(serve, view).url(), "-u", ACCOUNT)
+    assert result.stderr.count("may have switched") == 3

@@ -100,6 +100,33 @@ def test_of_the_searches_on_a_record_only_the_one_that_brings_content_is_fetched
     assert len({request.target for request in app.site.hits("/search") if "reply" not in request.target}) <= 30
 
 
+@pytest.mark.parametrize("is_exit", [True, False])
+def test_names_that_hold_another_sites_address_are_sampled_unless_they_bring_content(hallpass, serve, is_exit):
+    def link(number):
+        return f'<a href="/out?{urlencode({"url": f"https://elsewhere.invalid/{number}"})}">{name(-number)}</a>'
+
+    app = records(serve, link, lambda request: f"<p>{'Please wait.' if is_exit else prose(request.target)}</p>")
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "mirror,jsonl")
+    lines = [url for url in indexed(result) if "/out" in url]
+    assert len(lines) <= 1 and len(app.site.hits("/out")) <= 12 if is_exit else len(lines) == len(RECORDS)
+
+
+def test_a_saved_filter_that_the_session_keeps_narrows_no_other_list(hallpass, serve):
+    chosen = []
+
+    def view(request):
+        if request.path == "/":
+            filters = "".join(f'<a href="/list?query_id={n}">{name(-n)}</a>' for n in range(1, 10))
+            return f'{filters}<a href="/board">Board</a>'
+        if request.path == "/list":
+            chosen.append(request.query["query_id"])
+            return f'<a href="/case/{chosen[-1]}">{name(chosen[-1])}</a>' if chosen[-1] == "9" else f"<p>{chosen[-1]}"
+        return "<p>Nothing found.</p>" if chosen and request.path == "/board" else f"<p>{prose(request.path)}</p>"
+
+    text = index_text(hallpass.crawl(application(serve, view).url(), "-u", ACCOUNT, "--format", "jsonl"))
+    assert [path for path in ("/board", "/case/9") if prose(path) not in text] == []
+
+
 def test_feeds_are_sampled_though_they_show_no_sign_of_the_login(hallpass, serve):
     app = records(serve, lambda n: f'<a href="/feed?id={n}">Feed</a>',
                   lambda request: Response(f"<feed><id>{request.target}</id></feed>", content_type="application/xml"))
