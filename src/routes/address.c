@@ -301,6 +301,22 @@ uint64_t address_numbers(const struct url *url)
     return hash;
 }
 
+bool address_is_bare_id(const struct url *url)
+{
+    unsigned count = 0;
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
+        count += word_is_number(segment) || word_is_random(segment);
+    EACH_FIELD(name, value, url)
+    {
+        if (route_keeps_value(name, value))
+            continue;
+        if (!field_names_id(name))
+            return false;
+        count++;
+    }
+    return count == 1;
+}
+
 bool address_goes_past_id(const struct url *url)
 {
     bool has_id = false;

@@ -7,7 +7,6 @@
 
 enum {
     MAX_WORDS_OF_COUNT = 4,
-    ROW_LINKS = 12, /* on either side of a link, those that may stand in its row */
 };
 
 /* A plus, or a character among Unicode's arrows, shapes and emoji. Signs such as № and € lie before those. */
@@ -37,34 +36,6 @@ str count_in_label(str label)
     return word_is_year(word) || phrase_of(rest).has_number ? S("") : word;
 }
 
-/* Whether its label is its own among the links around it, as a control's is not. */
-static bool is_named_once(const struct link *link, const struct link *first, const struct link *end)
-{
-    if (label_kind_of(link, NULL) != LABEL_TEXT || label_reads(link))
-        return false;
-    for (const struct link *other = first; other < end; other++)
-        if (str_eq(other->label, link->label) && !str_eq(other->url.href, link->url.href))
-            return false;
-    return true;
-}
-
-/* Whether a link beside it leads to the same record, and has its name. */
-static bool stands_beside_name(const struct survey *survey, size_t index)
-{
-    const struct link *link = &survey->links[index], *first = link - MIN(index, ROW_LINKS),
-                      *end = survey->links + MIN(index + ROW_LINKS + 1, survey->link_count);
-    for (const struct link *other = first; other < end; other++) {
-        if (other->role != ROLE_PAGE || !other->url.href.len || !url_same_origin(&other->url, &link->url))
-            continue;
-        uint32_t last = address_last_blank(&other->url), blanks = 0;
-        if (route_hash(&link->url, last) != route_hash(&other->url, last) &&
-            address_is_about_page(&link->url, &other->url, last, &blanks) &&
-            !count_in_label(other->label).len && is_named_once(other, first, end))
-            return true;
-    }
-    return false;
-}
-
 bool is_unit_count(str label)
 {
     return count_in_label(label).len && phrase_of(label).count == 1;
@@ -76,15 +47,15 @@ bool is_unit_count(str label)
  */
 static bool is_in_list_of_names(const struct survey *survey, size_t index, ptrdiff_t step)
 {
-    const struct link *link = &survey->links[index], *first = link - MIN(index, ROW_LINKS),
-                      *end = survey->links + MIN(index + ROW_LINKS + 1, survey->link_count);
-    for (const struct link *other = link; other != (step < 0 ? first : end - 1);) {
+    const struct link *link = &survey->links[index];
+    struct row row = row_around(survey, index);
+    for (const struct link *other = link; other != (step < 0 ? row.first : row.end - 1);) {
         other += step;
         if (other->role != ROLE_PAGE || !other->url.href.len || str_eq(other->url.href, link->url.href))
             continue;
         if (route_hash(&other->url, 0) == route_hash(&link->url, 0))
             return true;
-        if (is_named_once(other, first, end))
+        if (is_named_once(other, row))
             return false;
     }
     return false;

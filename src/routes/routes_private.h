@@ -60,6 +60,7 @@ enum fact {
     FACT_UNDATED,          /* pages of a calendar with this text */
     FACT_INDEXED,          /* pages for search engines in this folder, program or origin */
     FACT_REPEATED_ON_PAGE, /* labels that earlier pages had on this route */
+    FACT_NAMELESS_ROWS,    /* rows of this page that only a control on this route opens */
 };
 
 /* What outlasts the run. The numbers are stored. */
@@ -176,6 +177,21 @@ bool is_export_of_view(const struct entry *file);
 /* Sets the survey's `is_blank` and `blank_cost`. */
 void calendar_note_page(struct routes *routes, struct survey *survey, const struct document *document,
                         enum yield yield);
+
+/* --- rows.c --- */
+
+/* The links that may stand in one row of a list. */
+struct row {
+    const struct link *first, *end;
+};
+
+struct row row_around(const struct survey *survey, size_t index);
+/* Whether its label is its own in the row, as a control's is not. */
+bool is_named_once(const struct link *link, struct row row);
+/* Whether a link in its row leads to the same record, and has its name. */
+bool stands_beside_name(const struct survey *survey, size_t index);
+/* Whether it is its row's way to a record whose name is no link: "Show", before "Edit" and "Delete". */
+bool stands_in_for_name(const struct survey *survey, const struct link_reading *reading);
 
 /* --- counts.c --- */
 

@@ -364,13 +364,28 @@ static bool names_other_date(const struct link *link, const struct url *page)
            address_is_dated(&link->url);
 }
 
+/* Where a list's rows link no name, the control that opens them leads to records as names do. */
+static void note_nameless_row(struct routes *routes, const struct survey *survey,
+                              const struct link_reading *reading)
+{
+    if (is_likely_view(routes, survey->page) || !stands_in_for_name(survey, reading))
+        return;
+    uint64_t key = listed_key(&survey->links[reading->index].url, reading->blanks);
+    if (count_fact(routes, FACT_NAMELESS_ROWS, on_page(survey, key)) + 1 >= MIN_NAMES)
+        count_fact(routes, FACT_LISTED, key);
+}
+
 void routes_compare_links(struct routes *routes, struct survey *survey)
 {
     /* Names go first, because a control on the route of names only leads to their records. */
-    for (int pass = 0; pass < 2; pass++)
-        VEC_EACH (reading, &survey->readings)
-            if (pass == 0 || reading->standing >= STANDING_VIEW)
-                reading->standing = (uint8_t)standing_of(routes, survey, reading);
+    VEC_EACH (reading, &survey->readings) {
+        reading->standing = (uint8_t)standing_of(routes, survey, reading);
+        if (reading->standing == STANDING_VIEW)
+            note_nameless_row(routes, survey, reading);
+    }
+    VEC_EACH (reading, &survey->readings)
+        if (reading->standing >= STANDING_VIEW)
+            reading->standing = (uint8_t)standing_of(routes, survey, reading);
     VEC_EACH (reading, &survey->readings) {
         if (is_news(survey, reading)) {
             survey->new_names++;

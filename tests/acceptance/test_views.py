@@ -3,6 +3,7 @@
 import calendar
 import datetime
 import itertools
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -289,3 +290,33 @@ def test_a_font_that_is_served_as_plain_text_has_no_line(hallpass, serve):
     app = records(serve, lambda n: "", file, '<a href="/sans.woff2">Font</a> <a href="/notes.txt">Notes</a>')
     urls = indexed(hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", "mirror,jsonl"))
     assert app.url("/notes.txt") in urls and app.url("/sans.woff2") not in urls
+
+
+def table_of(serve, row):
+    """A list whose rows are given by `row`, and a short answer at every other address."""
+    def view(request):
+        if request.path == "/":
+            return "<table>" + "".join(f"<tr>{row(n)}</tr>" for n in RECORDS) + "</table>"
+        return f"<table><tr><th>Room<td>{re.findall('[0-9]+', request.target)[-1]}</table>"
+
+    return application(serve, view)
+
+
+@pytest.mark.parametrize("key", ["{}", "7c9e6679-7425-40de-944b-e07fc1f90a{:02}"])
+@pytest.mark.parametrize("address, label", [
+    ("/people/{}", "Show"), ("/people/{}/view", "View"), ("/people/show/{}", '<i class="fa fa-search"></i>'),
+    ("/index.php?action=view&id={}", "Anzeigen")])
+def test_the_control_that_opens_a_row_without_a_linked_name_leads_to_content(hallpass, serve, key, address, label):
+    own = address.format(key)
+    app = table_of(serve, lambda n: f'<td>{name(n)}<td><a href="{own.format(n)}">{label}</a> '
+                                    f'<a href="/print/{key.format(n)}">Print</a> <a href="/edit/{n}">Edit</a>')
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+    assert set(indexed(result)) == {app.url(), *(app.url(own.format(n)) for n in RECORDS)}
+
+
+@pytest.mark.parametrize("label", [name, str])
+def test_a_control_beside_a_linked_name_or_number_stays_a_view(hallpass, serve, label):
+    app = table_of(serve, lambda n: f'<td><a href="/people/{n}">{label(n)}</a>'
+                                    f'<td><a href="/people/{n}/print">Print</a> <a href="/history/{n}">History</a>')
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+    assert set(indexed(result)) == {app.url(), *(app.url(f"/people/{n}") for n in RECORDS)}
