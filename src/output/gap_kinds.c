@@ -27,14 +27,23 @@ static bool is_command(str label)
     return phrase.count <= 2 && !phrase.has_number && phrase.all & (KEYWORD_COMMAND | KEYWORD_LOGOUT);
 }
 
-/* A list may link each record by its number alone: "1001" on ?id=1001. */
+/* Its label is the very key that its address asks for, as "1001" on ?id=1001. That is a name even if alone.
+ */
 static bool is_linked_by_id(const struct entry *entry)
 {
+    keyword_flags adjusts =
+        KEYWORD_PAGING | KEYWORD_SORTING | KEYWORD_SETTING | KEYWORD_VIEW | KEYWORD_FILTER;
     str label = entry->discovery.label;
-    for (str rest = url_query(&entry->url), name, value; url_query_next(&rest, &name, &value);)
-        if (word_is_number(label) && str_eq(value, label) && !(phrase_of(name).all & KEYWORD_PAGING))
-            return true;
-    return false;
+    struct buf key = {0};
+    bool is_key = false;
+    for (str rest = url_query(&entry->url), name, value; !is_key && url_query_next(&rest, &name, &value);) {
+        key.len = 0;
+        url_percent_decode(&key, value);
+        is_key = label.len && str_eq(buf_str(&key), label) && !route_keeps_value(name, value) &&
+                 !(phrase_of(name).all & adjusts);
+    }
+    buf_release(&key);
+    return is_key;
 }
 
 /* The headings of a table and the languages in a menu have names too. */

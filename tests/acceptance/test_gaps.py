@@ -193,3 +193,13 @@ def test_an_edit_form_that_is_linked_by_number_is_a_gap_unless_its_record_has_a_
 
     hallpass.crawl(application(serve, row, record).url("/?action=browse&t=user"), "-u", ACCOUNT)
     assert [gap["count"] for gap in gaps(hallpass)] == ([] if has_page else [20])
+
+
+@pytest.mark.parametrize("link, label, count", [
+    ("/cmd.php?cmd=engine&amp;dn=dc%3Dexample%2Cdc%3Dorg", "dc=example,dc=org", 1),
+    ("/cmd.php?cmd=engine&amp;lang=de", "de", 0), ("/cmd.php?cmd=purge_cache", "purge_cache", 0)])
+def test_a_lone_refused_link_that_is_labelled_with_its_key_is_a_gap(hallpass, serve, link, label, count):
+    app = application(serve, lambda n: f'<td><a href="{link}">{label}</a>' if n == 3 else f"<td>{name(n)}")
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert not app.site.hits("/cmd.php")
+    assert len(gaps(hallpass)) == count
