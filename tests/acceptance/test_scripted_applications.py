@@ -510,6 +510,22 @@ def test_a_picture_with_a_script_is_a_shell_only_beside_a_place_for_an_applicati
     assert any(gap["options"] == ["--render"] for gap in found) == is_shell
 
 
+TOOLBAR = "<form><select><option>Newest first</select></form>" + "".join(f"<div>Menu {n}</div>" for n in range(9))
+
+
+@pytest.mark.parametrize("body, is_shell", [
+    (f"<div>Wird geladen…</div>{TOOLBAR}", True),
+    (f"{TOOLBAR}<div>Loading…</div>", False),
+    (f"<div>Loading…</div>{TOOLBAR}<p>{'A sentence of the page itself. ' * 3}</p>", False),
+    (f'<div>Loading…</div>{TOOLBAR}<a href="/">Home</a>', False),
+    ("<p>Please wait</p><form><button>Continue</button></form>", False),
+])
+def test_an_applications_menus_are_a_shell_only_behind_a_placeholder(hallpass, serve, body, is_shell):
+    site = serve({"/": Response(f'<meta charset="utf-8">{body}<script src="/desk.js"></script>')})
+    found = gaps(hallpass, hallpass.crawl(site.url(), "--no-render"))
+    assert any(gap["options"] == ["--render"] for gap in found) == is_shell
+
+
 ROTATING_KEEPERS = {**KEEPERS, "cookie": "const keep = async () => {}, kept = async () => {};"}
 
 

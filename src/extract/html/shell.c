@@ -7,6 +7,7 @@ enum {
     MAX_PLACEHOLDER_LENGTH = 60,
     MAX_REDIRECT_LENGTH = 400,
     MAX_LOADER_LENGTH = 4000,
+    MIN_LABELS = 8,  /* of an application's frame; a page that passes a login on has fewer */
     MIN_BLANKS = 10, /* of a template that is more than a widget */
 };
 
@@ -67,20 +68,47 @@ static void read_layout(struct shell_reader *reader, const struct token *token)
     reader->follows_named_block = is_start && token->traits & TRAIT_BLOCK && token->attributes & HAS(ID);
 }
 
+static void read_text(struct shell_reader *reader, str text)
+{
+    if (is_placeholder(text))
+        reader->starts_waiting |= !reader->labels;
+    else
+        reader->labels++;
+    /* Labels are content unless a placeholder came first. */
+    reader->has_content |= text.len > MAX_PLACEHOLDER_LENGTH || !reader->starts_waiting;
+}
+
+static void read_tag(struct shell_reader *reader, const struct token *tag)
+{
+    reader->has_form |= tag->tag == TAG_FORM;
+    reader->has_content |= leads_on(tag);
+    if (reader->has_form && is_visible_control(tag)) {
+        reader->labels++;
+        reader->has_content |= !reader->starts_waiting || tag->tag == TAG_INPUT || tag->tag == TAG_TEXTAREA;
+    }
+}
+
 void shell_read(struct shell_reader *reader, const struct token *token, bool is_script)
 {
     bool is_start = token->kind == TOKEN_START_TAG;
     str text = str_trim(token->text);
-    if (!reader->is_in_noscript) {
-        reader->has_form |= is_start && token->tag == TAG_FORM;
-        reader->has_content |= (text.len && !is_placeholder(text)) || (is_start && leads_on(token)) ||
-                               (is_start && reader->has_form && is_visible_control(token));
-    }
+    if (!reader->is_in_noscript && text.len)
+        read_text(reader, text);
+    if (!reader->is_in_noscript && is_start)
+        read_tag(reader, token);
     if (!reader->is_in_noscript && !reader->has_mount_point)
         read_layout(reader, token);
     if (token->tag == TAG_NOSCRIPT)
         reader->is_in_noscript = is_start;
     reader->has_program |= is_script && !merely_redirects(token);
+}
+
+bool shell_is_found(const struct shell_reader *reader)
+{
+    if (!reader->has_program || reader->has_content)
+        return false;
+    return reader->labels ? reader->labels >= MIN_LABELS
+                          : !reader->has_form && (!reader->has_picture || reader->has_mount_point);
 }
 
 static bool repeats_element(str attributes)

@@ -5,27 +5,25 @@
 
 /*
  * For a shell: it has a script and no text or link, and does not merely redirect. A picture is content too,
- * unless it is a splash or the page has a place for an application. Zeroed, it is ready.
+ * unless it is a splash or the page has a place for an application. A page that first says "Loading" may also
+ * have the labels of its menus and toolbars. Zeroed, it is ready.
  */
 struct shell_reader {
     bool has_program, has_content, has_form, is_in_noscript;
     bool has_picture, has_mount_point;
+    bool starts_waiting;      /* its first text is a placeholder */
     bool follows_named_block; /* the last token began a block with an id */
+    size_t labels;            /* short texts, buttons and menus */
 };
 
 /* `is_script` says that the token starts a script that a browser would run. */
 void shell_read(struct shell_reader *reader, const struct token *token, bool is_script);
-
-static inline bool shell_is_found(const struct shell_reader *reader)
-{
-    return reader->has_program && !reader->has_content && !reader->has_form &&
-           (!reader->has_picture || reader->has_mount_point);
-}
+bool shell_is_found(const struct shell_reader *reader);
 
 /* All it has is a form that only a script can send. It is no shell, because a login sends those itself. */
 static inline bool shell_is_relay(const struct shell_reader *reader)
 {
-    return reader->has_form && !reader->has_content && !reader->has_picture;
+    return reader->has_form && !reader->has_content && !reader->labels && !reader->has_picture;
 }
 
 /* How much of a page is a template that a script fills in where it stands, as AngularJS, Vue and Alpine do.
