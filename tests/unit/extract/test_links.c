@@ -49,7 +49,7 @@ static void each_kind_of_reference_has_its_role(void **state)
         {"<link rel=next href=x>", ROLE_PAGE, 0},
         {"<link rel=canonical href=x>", ROLE_MENTION, LINK_CANONICAL},
         {"<script src=x></script>", ROLE_ASSET, LINK_SCRIPT},
-        {"<noscript><img src=x></noscript>", ROLE_IMAGE, 0},
+        {"<noscript><img src=x></noscript>", ROLE_IMAGE, LINK_IN_NOSCRIPT},
         {"<div data-src=x.jpg>", ROLE_IMAGE, 0},
         {"<input type=image src=x>", ROLE_IMAGE, 0},
         {"<video poster=x>", ROLE_IMAGE, 0},
