@@ -52,6 +52,24 @@ static keyword_flags flags_of_icon(str names)
     return flags;
 }
 
+static bool looks_like_button(const struct link *link)
+{
+    for (const struct cue *cue = link->cues; cue; cue = cue->next)
+        for (str rest = cue->kind == CUE_ICON ? cue->text : S(""), name; (name = str_next_word(&rest)).len;)
+            if (str_is_one_of(name, "btn button"))
+                return true;
+    return false;
+}
+
+/* On a button, words that could be a title are an order: "Close period", "Start my server". */
+static bool is_order_on_button(const struct link *link, struct phrase words)
+{
+    bool is_verb =
+        is_plain_verb(words.first) || (words.first & KEYWORD_ANY_VERB && words.all & KEYWORD_POINTER);
+    return is_verb && !(words.first & KEYWORD_FORM) && words.count <= MAX_ORDER && !phrase_reads(words) &&
+           looks_like_button(link);
+}
+
 struct label label_of(const struct link *link)
 {
     struct label label = {.words = phrase_of(link->label)};
@@ -71,6 +89,8 @@ struct label label_of(const struct link *link)
                   label.has_text && label.words.count ? ORDER_CERTAIN : ORDER_FAINT);
         has_words |= text_has_letters(cue->text);
     }
+    if (is_order_on_button(link, label.words))
+        label.order = ORDER_CERTAIN;
     label.is_blank = !has_words && link->flags & LINK_IS_ANCHOR;
     return label;
 }
