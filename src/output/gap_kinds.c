@@ -1,4 +1,5 @@
 /* Which entries are signs of a gap, and what closes each kind. */
+#include "base/placeholder.h"
 #include "keywords/phrase.h"
 #include "keywords/words.h"
 #include "model/route.h"
@@ -175,19 +176,30 @@ static void keep_views(struct gaps *gaps, struct gap *gap)
     VEC_PUSH_IN(&gaps->arena, &gap->options, S("keep"));
 }
 
-/* The query may name the command, so it stays. Only its numbers, such as the time, are left open. */
+/* Of the number or the masked secret that `text` starts with, or 0. */
+static size_t open_length(str text)
+{
+    if (placeholder_find(str_head(text, PLACEHOLDER_LENGTH)) == 0)
+        return PLACEHOLDER_LENGTH;
+    size_t length = 0;
+    while (length < text.len && (ascii_is_digit(text.ptr[length]) || text.ptr[length] == '*'))
+        length++;
+    return length;
+}
+
+/* The query may name the command, so it stays. Only its numbers and secrets are left open. */
 static void add_address_pattern(struct buf *pattern, str address)
 {
-    size_t start = 0, query = str_find_char(address, '?');
-    for (size_t i = query; i < address.len; i++) {
-        if (!ascii_is_digit(address.ptr[i]))
-            continue;
-        regex_add_literal(pattern, str_between(address.ptr + start, address.ptr + i));
-        if (i != start)
-            buf_add(pattern, S("[0-9]+"));
-        start = i + 1;
+    str path = str_head(address, str_find_char(address, '?')), rest = str_skip(address, path.len);
+    regex_add_literal(pattern, path);
+    while (rest.len) {
+        size_t length = open_length(rest);
+        if (length)
+            buf_add(pattern, word_is_number(str_head(rest, length)) ? S("[0-9]+") : S("[^&]+"));
+        else
+            regex_add_literal(pattern, str_head(rest, 1));
+        rest = str_skip(rest, MAX(length, 1));
     }
-    regex_add_literal(pattern, str_skip(address, start));
     buf_add_char(pattern, '$');
 }
 

@@ -12,7 +12,7 @@ import pytest
 from lab.chromium import markdown_by_url
 from lab.results import TEXT, rows
 from lab.site import Response
-from lab.webapp import ACCOUNT, PASSWORD, USER
+from lab.webapp import ACCOUNT, LOGOUT_LINK, PASSWORD, USER, WebApp, document
 
 SHELL = Response('<!doctype html><title>App</title><div id="app"></div><script src="/app.js"></script>')
 real = pytest.mark.real
@@ -226,6 +226,28 @@ def test_pushed_addresses_are_pages_reached_by_moves_where_those_work(hallpass, 
 def test_a_body_that_a_script_loads_into_a_served_page_is_a_gap(hallpass, serve, script, options):
     site = serve({"/": Response(f'<h1>Ticket 7</h1><div id="mails">Loading...</div><script>{script}</script>')})
     assert [gap["options"] for gap in gaps(hallpass, hallpass.crawl(site.url()))] == options
+
+
+@pytest.mark.parametrize("body, options", [
+    ('<h1>Users</h1><div id="app"></div><script src="/b.js"></script>', [["--render"]]),
+    ('<div id="react-admin"> <script src="/b.js"></script> </div><div>Version 5</div>', [["--render"]]),
+    ('<table><tr><td>Room 7</td></table><div id="modal-root"></div><script src="/b.js"></script>', []),
+    ('<h1>Users</h1><div id="toasts"></div><script src="/b.js"></script>', []),
+])
+def test_an_application_that_is_mounted_in_a_served_frame_is_a_gap(hallpass, serve, body, options):
+    site = serve({"/": Response(f'<nav><a href="/">Home</a></nav>{body}')})
+    assert [gap["options"] for gap in gaps(hallpass, hallpass.crawl(site.url()))] == options
+
+
+@real
+def test_the_option_for_a_refused_request_with_a_masked_token_lets_it_through(hallpass, serve, chromium):
+    app = WebApp(serve, {"/": document(f"""{LOGOUT_LINK}<meta name="csrf-token" content="{secrets.token_hex(16)}">
+        <main></main><script>fetch("/rows?_xsrf=" + document.querySelector("[name=csrf-token]").content)
+        .then(answer => answer.text()).then(text => document.querySelector("main").append(text))</script>"""),
+                         "/rows": Response("all the rows")})
+    [gap] = gaps(hallpass, copy(hallpass, app.site, chromium, "--render", "-u", ACCOUNT))
+    result = copy(hallpass, app.site, chromium, "--render", "-u", ACCOUNT, *gap["options"])
+    assert result.missing(["all the rows"]) == []
 
 
 @pytest.mark.parametrize("script, options", [("list.run('nextpage')", ["--render"]), ("__doPostBack('page')", [])])

@@ -302,8 +302,8 @@ struct references read_page(struct source *source, unsigned wants)
     forms_finish(&page.forms);
     enum template_extent template =
         page.slots.has_scripts ? template_extent_of(source->content, source->is_xhtml) : TEMPLATE_NONE;
-    source->document->loads_body =
-        slots_are_loaded(&page.slots) || shell_is_relay(&page.shell) || template == TEMPLATE_PART;
+    source->document->loads_body = slots_are_loaded(&page.slots, source->content, source->is_xhtml) ||
+                                   shell_is_relay(&page.shell) || template == TEMPLATE_PART;
     source->document->is_shell = shell_is_found(&page.shell) || template == TEMPLATE_WHOLE;
     source->document->looks_empty =
         (page.has_scripts && page.visible_characters < ENOUGH_TEXT) || template == TEMPLATE_WHOLE;

@@ -6,6 +6,7 @@
 enum {
     MAX_PLACEHOLDER_LENGTH = 60,
     MAX_REDIRECT_LENGTH = 400,
+    MAX_FRAME_TEXT = 200, /* outside its links */
     MAX_LOADER_LENGTH = 4000,
     MIN_LABELS = 8,  /* of an application's frame; a page that passes a login on has fewer */
     MIN_BLANKS = 10, /* of a template that is more than a widget */
@@ -158,6 +159,7 @@ static void close_slot(struct slot_reader *reader, str text)
     if (text.len && !is_placeholder(text))
         return;
     reader->has_plain_slot |= reader->open_tag == TAG_MAIN;
+    reader->has_mount_point |= text_mentions(reader->open_id, WORDS_MOUNT_POINT);
     if (reader->open_id.len && reader->id_count < MAX_SLOTS)
         reader->ids[reader->id_count++] = reader->open_id;
 }
@@ -165,22 +167,42 @@ static void close_slot(struct slot_reader *reader, str text)
 void slots_read(struct slot_reader *reader, const struct token *token, bool is_script)
 {
     enum tag tag = token->tag;
+    reader->has_scripts |= is_script;
+    if (is_script && reader->loader_count < MAX_LOADERS && is_loader(token->content))
+        reader->loaders[reader->loader_count++] = token->content;
+    if (tag == TAG_SCRIPT && !str_trim(token->text).len)
+        return; /* a place may hold the script that fills it */
     if (reader->is_open && token->kind == TOKEN_END_TAG && tag == reader->open_tag)
         close_slot(reader, str_trim(token->text));
     reader->is_open =
         token->kind == TOKEN_START_TAG && token->traits & TRAIT_BLOCK && !token_is_invisible(token);
     reader->open_tag = tag;
     reader->open_id = reader->is_open ? token_value(token, ATTRIBUTE_ID) : S("");
-    reader->has_scripts |= is_script;
-    if (is_script && reader->loader_count < MAX_LOADERS && is_loader(token->content))
-        reader->loaders[reader->loader_count++] = token->content;
 }
 
-bool slots_are_loaded(const struct slot_reader *reader)
+/* Whether it has menus and a few labels, and no paragraph or cell. Full pages mount their dialogs too. */
+static bool is_bare_frame(str html, bool is_xhtml)
+{
+    struct tokenizer tokenizer = tokenizer_of(html, is_xhtml);
+    size_t length = 0;
+    bool is_skipped = false;
+    for (struct token token; length <= MAX_FRAME_TEXT && tokenizer_next(&tokenizer, &token);) {
+        size_t text = is_skipped ? 0 : str_trim(token.text).len;
+        if (text && token.kind == TOKEN_END_TAG && str_is_one_of(token.name, "p td dd li"))
+            return false;
+        length += text;
+        if (token.tag == TAG_A || token.tag == TAG_NOSCRIPT)
+            is_skipped = token.kind == TOKEN_START_TAG;
+    }
+    return length <= MAX_FRAME_TEXT;
+}
+
+bool slots_are_loaded(const struct slot_reader *reader, str html, bool is_xhtml)
 {
     for (size_t i = 0; i < reader->loader_count; i++)
         for (size_t k = 0; k < reader->id_count; k++)
             if (str_find(reader->loaders[i], reader->ids[k]) != STR_NONE)
                 return true;
-    return reader->has_plain_slot && reader->has_scripts;
+    return reader->has_scripts &&
+           (reader->has_plain_slot || (reader->has_mount_point && is_bare_frame(html, is_xhtml)));
 }

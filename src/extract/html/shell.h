@@ -46,13 +46,15 @@ struct slot_reader {
     str open_id; /* of the element that the last token began, if that can hold a page's body */
     enum tag open_tag;
     bool is_open, has_scripts, has_plain_slot;
+    bool has_mount_point;     /* such an element is empty, and has an id as frameworks give it */
     str ids[MAX_SLOTS];       /* of such elements that are empty */
     str loaders[MAX_LOADERS]; /* inline scripts that ask for something unbidden */
     size_t id_count, loader_count;
 };
 
 void slots_read(struct slot_reader *reader, const struct token *token, bool is_script);
-bool slots_are_loaded(const struct slot_reader *reader);
+/* `html` is the page that was read. */
+bool slots_are_loaded(const struct slot_reader *reader, str html, bool is_xhtml);
 
 static inline bool slots_want(const struct slot_reader *reader, const struct token *token)
 {
