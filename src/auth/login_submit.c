@@ -95,6 +95,13 @@ static void remember_form(struct login *login, const struct answer *answer, cons
     }
 }
 
+/* No server reads a field without a name, nor a form without a method in an application's template. */
+static bool is_sent_by_script(const struct answer *answer, const struct form_choice *choice)
+{
+    return choice->password &&
+           (!choice->password->name.len || (answer->document->is_shell && !choice->form->is_post));
+}
+
 /* Fails the login if the form asks for what was not given. */
 static bool can_answer(struct login *login, const struct answer *answer, const struct form_choice *choice)
 {
@@ -102,7 +109,7 @@ static bool can_answer(struct login *login, const struct answer *answer, const s
     const char *lack = NULL;
     if (choice->kind == FORM_CODE && !login->settings->totp_key && !is_given(login, choice->code))
         lack = "asks for a one-time code; give the key with --totp-secret, or log in with --browser";
-    else if (choice->password && !choice->password->name.len && !login->settings->fields.count)
+    else if (is_sent_by_script(answer, choice) && !login->settings->fields.count)
         lack = "is sent by a script; log in with --browser";
     else if (choice->kind <= FORM_USER && !identity->password && !login->settings->fields.count)
         lack = "asks for an account; name one with --user";

@@ -342,6 +342,14 @@ def template(blanks, loop='v-for="row in rows"'):
         <script>list.innerHTML = "<tr><td>record " + 7 * 6</script>""")
 
 
+def test_the_login_form_in_a_template_is_left_to_the_browser(hallpass, serve, tmp_path):
+    form = '<form ng-submit="enter()"><input name="user"><input name="password" type="password"><button>Go</form>'
+    site = serve({"/": Response(form + template(12).body)})
+    result = hallpass.crawl(site.url(), "-u", ACCOUNT, env={"PATH": str(tmp_path)})
+    assert (result.code, {request.method for request in site.requests}) == (3, {"GET"})
+    assert "apt install chromium" in result.stderr
+
+
 @real
 def test_a_template_that_is_filled_in_place_is_an_application(hallpass, serve, chromium):
     assert copy(hallpass, serve({"/": template(12)}), chromium).missing(["record 42"]) == []
