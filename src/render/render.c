@@ -220,6 +220,18 @@ static bool keep_copy(struct render_job *render_job)
     return cause != NULL;
 }
 
+static void warn_of_replay(struct render_context *context, const struct rendering *rendering)
+{
+    if (!rendering->blocks_on_requests || context->has_warned_of_replay ||
+        !(context->crawl.network->settings->output.formats & FORMAT_WACZ))
+        return;
+    context->has_warned_of_replay = true;
+    log_warning(
+        "%.*s sends synchronous requests, which ReplayWeb.page cannot answer, so the WACZ may not replay; "
+        "the mirror holds the pages as they looked",
+        STR_ARG(url_origin(&rendering->url)));
+}
+
 static void take_rendered(struct render_job *render_job)
 {
     struct render_context *context = render_job->context;
@@ -230,6 +242,7 @@ static void take_rendered(struct render_job *render_job)
         hand_back(&render_job->reading);
         return;
     }
+    warn_of_replay(context, &render_job->rendering);
     if (defect->len && !render_job->params.is_check && context->warnings++ < MAX_WARNINGS)
         log_warning("%s may lack a part: %s", render_job->rendering.url.href.ptr, buf_cstr(defect));
     pool_submit(context->crawl.network->pool, &render_job->reading, read_rendered, hand_back);

@@ -28,6 +28,7 @@ struct render_context {
     struct map long_polls;      /* likewise */
     struct map logged_refusals;
     unsigned warnings;
+    bool has_warned_of_replay;
     struct list checks; /* the jobs of sessions' probes, which it owns */
 };
 

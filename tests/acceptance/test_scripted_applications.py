@@ -165,6 +165,15 @@ EXPLORED = {
             `<button role=tab aria-selected=${n == tab} onclick="show(${n})">${name}</button>`).join("")
             + `<p>${[...Array(10).keys()].map(n => `record ${tab * 10 + n + 1}.`).join(" ")}</p>`;
         show(0);""",
+    "tabs that take a second click for a double click": """
+        app.innerHTML = `<ul class=tabs><li><a>Open</a><li><a>Closed</a><li><a>Others</a></ul><p id=pane></p>`;
+        let clicks = 0;
+        app.querySelectorAll("a").forEach((tab, n) => tab.onclick = () => {
+            if (++clicks == 2)
+                return pane.textContent = "Rename this tab";
+            tab.className = "active";
+            pane.textContent = [...Array(10).keys()].map(each => `record ${n * 10 + each + 1}.`).join(" ");
+        });""",
     "many tabs that are anchors": """
         app.innerHTML = `<ul id=sheet-tabs>${[...Array(30).keys()]
             .map(n => `<li><a href="#s${n + 1}">Sheet ${n + 1}</a><span></span>`).join("")}</ul><main id=pane></main>`

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 
 import pytest
 
@@ -65,8 +66,9 @@ class Shop:
         return as_json(self.answers[request.path]) if is_known else as_json({}, 401)
 
 
-def copy(hallpass, shop, chromium):
-    return hallpass.crawl(shop.site.url(), "-u", ACCOUNT, "--format", "mirror,jsonl,warc", *chromium[1:], timeout=240)
+def copy(hallpass, shop, chromium, *options):
+    return hallpass.crawl(shop.site.url(), "-u", ACCOUNT, "--format", "mirror,jsonl,warc", *chromium[1:], *options,
+                          timeout=240)
 
 
 BARE_ROWS = "row = item => `<tr data-id=${item.id}><td>${item.name}`;"
@@ -110,6 +112,18 @@ STYLES = {
     "a side column": IN_PANE + """list = async () => wire(void (app.innerHTML = `${bar}
         <div style="float:left;width:200px;height:90vh">${(await api("/items"))
             .map(item => `<button data-id=${item.id}>${item.name}</button>`).join("")}</div><main id=pane></main>`))""",
+    **{f"a record that goes when its visit cannot be noted by {name}": f"const note = fail => {send};" + """
+        choose = async id => { pane.innerHTML = await textOf(id); note(() => pane.innerHTML = "<p>Sorry"); }"""
+       for name, send in [("fetch", 'fetch("/x", {method: "PUT"}).catch(fail)'), ("XHR", """{
+        const request = Object.assign(new XMLHttpRequest(), {onerror: fail});
+        request.open("PUT", "/x");
+        request.send();
+    }""")]},
+    "a record that comes when that has failed": """choose = id => fetch("/x", {method: "PUT"})
+        .catch(async () => pane.innerHTML = await textOf(id))""",
+    "rows that go by the pointer's place": """wire = () => app.querySelector("table").onclick = ({clientY}) =>
+        choose([...app.querySelectorAll("tr")].find(each => each.getBoundingClientRect().bottom > clientY)
+            .dataset.id)""",
     "plain fragments": """row = item => `<tr><td><a href="#items/${item.id}">${item.name}</a>`""",
     "a feed that watches its end": """list = async () => {
         const items = await api("/items");
@@ -134,6 +148,21 @@ def test_every_record_is_in_the_mirror_and_the_index(hallpass, serve, chromium, 
     assert result.missing(TEXTS) == []
     assert [text for text in TEXTS if index.count(text) != 1] == []
     assert (result.code, gaps(hallpass, result), shop.site.hits("/x")) == (0, [], [])
+
+
+def test_a_record_brings_no_copy_of_the_panels_around_it(hallpass, serve, chromium):
+    shop = Shop(serve, """choose = async id => pane.innerHTML = await textOf(id);
+        list = async () => wire(void (app.innerHTML = `${bar}<main><div class=panel id=a>Left</div>
+            <div class=panel id=b><table>${(await api("/items")).map(row).join("")}</table><div id=pane></div></div>
+            <div class=panel id=c>Right</div></main>`))""")
+    [text] = [row["markdown"] for row in rows(copy(hallpass, shop, chromium), "pages.jsonl")]
+    assert [text.count(words) for words in (*TEXTS, ITEMS[0]["name"])] == [1] * len(TEXTS) + [2]
+
+
+def test_exploring_goes_on_while_it_opens_records(hallpass, serve, chromium):
+    shop = Shop(serve, "choose = async id => pane.innerHTML = await textOf(id)")
+    shop.site.gate = lambda request: time.sleep(5.5 * ("/items/" in request.path)) or shop.answer(request)
+    assert copy(hallpass, shop, chromium, "--render-timeout", 15).missing(TEXTS) == []
 
 
 OUT_OF_REACH = {
@@ -217,3 +246,11 @@ def test_a_canvas_and_a_fetched_picture_are_kept(hallpass, serve, chromium):
     page = result.file(shop.site.url()).read_text()
     assert (page.count("data:image/"), "blob:" in page) == (2, False)
     assert "base64" not in (result.output / "pages.jsonl").read_text()
+
+
+@pytest.mark.parametrize("is_async", ["true", "false"])
+def test_an_application_that_cannot_replay_says_so(hallpass, serve, chromium, is_async):
+    shop = Shop(serve, f"""const request = new XMLHttpRequest(); request.open("GET", "/app.js", {is_async});
+        request.send(); list = async () => app.innerHTML = bar + await textOf(3)""")
+    result = hallpass.crawl(shop.site.url(), "-u", ACCOUNT, "--format", "wacz", *chromium[1:], timeout=240)
+    assert (result.code, "may not replay" in result.stderr) == (0, is_async == "false")

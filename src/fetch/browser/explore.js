@@ -32,11 +32,14 @@
         return found = controls.filter(({kind}) => kind !== "fragment");
     }
 
-    function press(element) {
-        for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
-            element.dispatchEvent(new PointerEvent(type, {bubbles: true, composed: true, cancelable: true}));
-        element.click();
+    // Some widgets go by the pointer's place, and not by the event's target.
+    function point(element, types, detail) {
+        const {x, y, width, height} = element.getBoundingClientRect();
+        for (const type of types)
+            element.dispatchEvent(new PointerEvent(type, {bubbles: true, composed: true, cancelable: true, view: window,
+                detail, clientX: x + width / 2, clientY: y + height / 2}));
     }
+    const press = element => point(element, ["pointerdown", "mousedown", "pointerup", "mouseup", "click"], 1);
 
     function mayStep(what) {
         if (steps >= MAX_STEPS)
@@ -67,14 +70,24 @@
     // A popup that it opens is copied and closed, unless the control says that it reads.
     function* use(element, {words, reads} = {}) {
         const before = moves.count, earlier = copy.findLayers().map(textOf);
+        const findPopups = () => copy.findLayers().filter(layer => !earlier.includes(textOf(layer))
+            && !layer.contains(element)
+            && (element.isConnected || textOf(layer).length < document.body.innerText.length / 2));
         moves.words = words;
         if (element.ariaExpanded === "false")
             unfolded.push(element);
+        moves.withholdFailures();
         press(element);
         if (words && moves.count === before && hearsDoubleClicks(element))
-            element.dispatchEvent(new MouseEvent("dblclick", {bubbles: true, composed: true, detail: 2}));
+            point(element, ["dblclick"], 2);
         // A router may draw the next page although its address was refused. A refused fragment tells it nothing.
         if (moves.count === before || moves.usedHistory || !element.isConnected)
+            yield true;
+        // A page may take a record away again when it hears that it could not note the visit.
+        const hasFailures = moves.hasFailures();
+        const showedEarly = hasFailures && moves.count === before && copy.extend(findPopups(), words !== undefined);
+        moves.releaseFailures();
+        if (hasFailures)
             yield true;
         const hasMoved = moves.count !== before;
         if (hasMoved && !element.isConnected) {
@@ -84,11 +97,10 @@
         moves.words = undefined;
         if (hasMoved)
             return false;
-        const popups = copy.findLayers().filter(layer => !earlier.includes(textOf(layer)) && !layer.contains(element)
-            && (element.isConnected || textOf(layer).length < document.body.innerText.length / 2));
+        const popups = findPopups();
         if (unfolded.at(-1) === element)
             copy.hideDropdown(element);
-        const showedMore = copy.extend(popups, words !== undefined);
+        const showedMore = copy.extend(popups, words !== undefined) || showedEarly;
         const isModal = layer => closed.has(layer) && layer.matches("dialog, [role=dialog]");
         if (words && !showedMore && copy.findLayers().some(isModal))
             unused.add("the rows under a dialog that stays open");
@@ -258,12 +270,21 @@
         return buttonCount++ < MAX_BUTTONS;
     }
 
+    // Two quick clicks on a bar of tabs may count as a double click, and then the second tab stays as it was.
+    function* openTab(tab) {
+        const readState = () => `${tab.className} ${tab.ariaSelected} ${tab.parentElement?.className}`;
+        const before = readState(), showedMore = yield* use(tab, {reads: true});
+        const wasIgnored = showedMore && tab.isConnected && readState() === before;
+        return wasIgnored && (yield* use(tab, {reads: true})) || showedMore;
+    }
+
     function* openParts() {
         for (let control; control = (yield* findControls()).find(opensMore);) {
             used.add(control.name);
             if (!(control.kind === "tab" ? mayStep("the tabs") : mayPressButton()))
                 return;
-            if (yield* use(control.element, {reads: control.use === READS || control.kind === "tab"}))
+            const {element, kind} = control;
+            if (yield* kind === "tab" ? openTab(element) : use(element, {reads: control.use === READS}))
                 yield* turnPages();
         }
     }

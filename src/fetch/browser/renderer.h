@@ -74,6 +74,7 @@ struct rendering {
     bool looks_unfinished;     /* likewise: a script has failed, or the page shows that it waits */
     bool is_blank;             /* it has no text */
     bool awaits_stream;        /* it seems to get its data through a WebSocket or an event stream */
+    bool blocks_on_requests;   /* it has sent a synchronous one */
     bool was_used;             /* a move or a click has shaped it */
 
     /* The renderer's. */

@@ -2,7 +2,7 @@
 
 enum {
     UNREAD_LIMIT_MS = 1000, /* for a page to read answers that it has been given */
-    EXPLORE_FACTOR = 4,     /* times the page's time limit, for all its exploring */
+    EXPLORE_FACTOR = 4,     /* times the page's time limit, for exploring that opens no record */
 };
 
 void rest_forget(struct tab *tab)
@@ -23,14 +23,17 @@ static void settled(void *loads, json_t *result)
 {
     struct tab *tab = CONTAINER_OF(loads, struct tab, loads);
     /* A page that cannot be asked cannot be captured either, which is reported then. */
-    if (json_is_true(devtools_value(result))) {
+    const json_t *state = devtools_value(result);
+    if (json_true_at(state, "hasTimers")) {
         rest_call_page(tab, "skipToTimer", json_null(), NULL);
         await_rest(tab);
         return;
     }
     uint64_t now = uv_now(tab->host->loop);
-    if (!tab->explore_until)
+    json_int_t records = json_integer_value(json_object_get(state, "records"));
+    if (!tab->explore_until || records > tab->records)
         tab->explore_until = now + EXPLORE_FACTOR * tab_time_limit(tab);
+    tab->records = records;
     if (!tab->rendering->judge_controls || now > tab->explore_until) {
         tab_capture(tab, RENDERING_SETTLED);
         return;

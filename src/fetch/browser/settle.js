@@ -16,6 +16,7 @@
     const startTimer = setTimeout.bind(window);
     const stopTimer = clearTimeout.bind(window);
     const NativePromise = Promise;
+    const listen = EventTarget.prototype.addEventListener;
     const turns = new MessageChannel();
     const askForTurn = turns.port1.postMessage.bind(turns.port1, null);
     const timers = new Map(); // id -> when it is due; Infinity for an interval whose last run changed nothing
@@ -226,6 +227,31 @@
     notice(window, ["fetch"], () => { hasAsked = true; });
     notice(XMLHttpRequest.prototype, ["send"], () => { hasAsked = true; });
 
+    // While a click's outcome is awaited, the page does not hear that a request has failed, as a refused write does.
+    let failures; // what tells it of them; undefined while it hears at once
+    wrap(window, "fetch", (...call) => Reflect.apply(...call).catch(error => new NativePromise((_, reject) =>
+        failures && error instanceof TypeError ? failures.push(() => reject(error)) : reject(error))));
+    function withholdFailure(event) {
+        if (!failures || !event.isTrusted || this.readyState !== this.DONE || this.status)
+            return;
+        event.stopImmediatePropagation();
+        failures.push(() => this.readyState === this.DONE && this.dispatchEvent(new ProgressEvent(event.type)));
+    }
+    window.XMLHttpRequest = new Proxy(XMLHttpRequest, {
+        construct(...args) {
+            const request = Reflect.construct(...args);
+            for (const type of ["readystatechange", "error", "abort", "timeout", "loadend"])
+                listen.call(request, type, withholdFailure);
+            return request;
+        },
+    });
+
+    let blocksOnRequests = false;
+    wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
+        blocksOnRequests ||= args.length > 2 && !args[2];
+        return Reflect.apply(original, self, args);
+    });
+
     let watchesScrolling = false;
     const listeners = Object.fromEntries(["click", "dblclick", "toggle", "hashchange", "popstate"]
         .map(type => [type, new WeakSet()]));
@@ -254,6 +280,13 @@
             || [...document.querySelectorAll("*")].some(element => element.onscroll),
         watchesView: () => [...viewers.values()].some(({targets}) => [...targets].some(each => each.isConnected)),
         reportView: isInView => viewers.forEach(({report}) => report(isInView)),
+        withholdFailures() { failures ??= []; },
+        hasFailures: () => failures?.length > 0,
+        releaseFailures() {
+            const withheld = failures ?? [];
+            failures = undefined;
+            withheld.forEach(tell => tell());
+        },
         // Since this was last asked.
         hasChanged: () => [lastChange >= changeSeenAt, changeSeenAt = now()][0],
         // The same address tells a router to draw its page again.
@@ -302,8 +335,7 @@
         return [...document.querySelectorAll("body *")].some(element => element.shadowRoot);
     }
 
-    // Resolves when the page is at rest, and tells whether long timers remain. A later call takes over from an earlier
-    // one, which never resolves.
+    // Resolves when the page is at rest. A later call takes over from an earlier one, which never resolves.
     function settle(orders) {
         const since = now(), {hasNewRequests, patience} = orders;
         isShell = orders.isShell;
@@ -324,7 +356,8 @@
                 delay += lateness;
                 deadline += lateness;
                 restedAt = now();
-                isBusy(since, lastCheck) ? checkLater() : resolve(awaitedTimers().length > 0);
+                isBusy(since, lastCheck) ? checkLater()
+                    : resolve({hasTimers: awaitedTimers().length > 0, records: copy?.countRecords()});
             };
             checkLater();
         });
@@ -384,6 +417,7 @@
 
     function snapshot({livesOn, landing}) {
         takeFirstCopy();
+        moves.releaseFailures();
         if (arrival.address)
             destinations.set(arrival.address);
         // A start page may only greet the reader, and have no link to where its login leads.
@@ -394,7 +428,7 @@
         if (!livesOn)
             leave();
         return {html, unused, isExtended: copy.isExtended(), ...arrival.signs,
-            isBlank: arrival.isBlank && !arrival.redirect, awaitsStream: arrival.awaitsStream,
+            isBlank: arrival.isBlank && !arrival.redirect, awaitsStream: arrival.awaitsStream, blocksOnRequests,
             words: livesOn ? copy.words() : ""};
     }
 

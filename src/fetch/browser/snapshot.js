@@ -146,6 +146,7 @@ pictures => {
         .map(node => node.data).join("").replace(/[\d\s]+/g, "");
     const holds = (element, selector) => element.matches(selector) || element.querySelector(selector);
     const recorded = new Set(); // the words of the parts that addRecord() has taken
+    let recordCount = 0;
 
     // Rows go after the last of their kind. Any other part is looked into, or else goes after the one it replaced, or
     // into `record` if there is one.
@@ -157,9 +158,12 @@ pictures => {
         let added = 0;
         for (const child of fresh) {
             const shape = shapeOf(child), isAlike = other => shapeOf(other) === shape;
-            const twin = old.filter(isAlike)[all.filter(isAlike).indexOf(child)];
-            const isRow = child.matches(ROW) || fresh.filter(isAlike).length > 2
-                || (child.hasAttribute("class") || child.hasAttribute("style")) && old.filter(isAlike).length > 2;
+            // A record brings no copy of the panels around it, though they are as alike as rows.
+            const id = record && child.getAttribute("id");
+            const namesake = id && old.find(other => other.getAttribute("id") === id);
+            const twin = namesake || old.filter(isAlike)[all.filter(isAlike).indexOf(child)];
+            const isRow = child.matches(ROW) || !namesake && (fresh.filter(isAlike).length > 2
+                || (child.hasAttribute("class") || child.hasAttribute("style")) && old.filter(isAlike).length > 2);
             if (recorded.has(wordsOf(child)) && (!record || holds(child, POPUP)))
                 continue;
             if (twin && !isRow && inside(child).children.length && inside(twin).children.length
@@ -195,6 +199,7 @@ pictures => {
             each.replaceWith(plain);
         }
         (find(page, "main, [role=main]") ?? body).append(section);
+        recordCount++;
         return true;
     }
 
@@ -223,6 +228,7 @@ pictures => {
     return {
         findLayers,
         isExtended: () => isExtended,
+        countRecords: () => recordCount,
 
         // It would cover the page for good. Its links are followed all the same.
         hideDropdown(button) {

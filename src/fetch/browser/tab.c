@@ -105,6 +105,7 @@ static void captured(void *context, json_t *result)
     buf_add(&tab->rendering->unused, json_text_at(snapshot, "unused"));
     tab->rendering->is_blank = json_true_at(snapshot, "isBlank");
     tab->rendering->awaits_stream = json_true_at(snapshot, "awaitsStream");
+    tab->rendering->blocks_on_requests = json_true_at(snapshot, "blocksOnRequests");
     tab->rendering->was_used = tab->mover.has_moved || json_true_at(snapshot, "isExtended");
     tab->rendering->looks_unfinished = json_true_at(snapshot, "looksUnfinished");
     tab->rendering->text_length = (size_t)json_integer_value(json_object_get(snapshot, "textLength"));

@@ -56,6 +56,7 @@ struct tab {
     json_t *loads;          /* the ids of the requests that the page has not read to their end, as keys */
     struct map paths;       /* that the page has asked for */
     uint64_t explore_until; /* the loop's time; 0 before the page first came to rest */
+    json_int_t records;     /* that it has opened in place */
     bool is_in_overtime;
     bool has_new_requests; /* since it was last asked to settle */
 };
