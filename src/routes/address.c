@@ -173,7 +173,9 @@ bool address_chooses_filter(const struct url *url)
     EACH_FIELD(name, value, url)
     {
         struct phrase words = phrase_of(name);
-        if (words.all & KEYWORD_SELECTION && (words.all & KEYWORD_STORING || field_names_id(name)))
+        /* Beside another id it only tells which list that record was found in. */
+        bool picks_saved = field_names_id(name) && address_count_ids(url) == 1;
+        if (words.all & KEYWORD_SELECTION && (words.all & KEYWORD_STORING || picks_saved))
             return true;
     }
     return false;

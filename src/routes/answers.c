@@ -280,8 +280,9 @@ static void describe_link_on_tool(const struct routes *routes, const struct entr
 /* A filter that the session keeps would narrow every list that is fetched after it, so it goes last. */
 static bool waits_as_filter(const struct routes *routes, const struct entry *page, const struct url *url)
 {
+    /* Records at paths of their own may all name the filter of their list. */
     return routes->options.guards_actions && address_chooses_filter(url) && !address_has_page_number(url) &&
-           !address_chooses_filter(&page->url);
+           !address_chooses_filter(&page->url) && !has_siblings(routes, url);
 }
 
 void routes_describe_link(const struct routes *routes, const struct survey *survey, const struct link *link,

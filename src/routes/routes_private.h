@@ -165,6 +165,8 @@ void add_control(struct routes *routes, const struct url *url, const struct link
 /* --- standing.c --- */
 
 bool is_in_template(const struct routes *routes, const struct entry *entry);
+/* Whether several routes differ from its own in their last segment alone. */
+bool has_siblings(const struct routes *routes, const struct url *url);
 /* Whether names or pagers lead to addresses like it, so that it shows a record or a list. */
 bool is_worded_like_names(const struct routes *routes, const struct url *url, uint32_t blanks);
 

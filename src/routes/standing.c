@@ -101,6 +101,11 @@ static uint64_t family_of(const struct url *url, uint32_t blanks)
     return route_hash(url, blanks | address_last_blank(url));
 }
 
+bool has_siblings(const struct routes *routes, const struct url *url)
+{
+    return fact_count(routes, FACT_FAMILY, family_of(url, 0)) >= MIN_REPEATS;
+}
+
 /* A folder's listing shows each entry under its very name. */
 static bool is_entry_of_folder(const struct link *link, const struct url *page)
 {

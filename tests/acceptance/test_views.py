@@ -128,6 +128,19 @@ def test_a_saved_filter_that_the_session_keeps_narrows_no_other_list(hallpass, s
     assert [path for path in ("/board", "/case/9") if prose(path) not in text] == []
 
 
+@pytest.mark.parametrize("address", ["/case?id={n}&query_id=3", "/case/{word}?query_id=3"])
+def test_records_whose_links_name_their_lists_filter_are_content(hallpass, serve, address):
+    targets = [address.format(n=n, word=prose(n, 1)) for n in RECORDS]
+
+    def view(request):
+        if request.path == "/":
+            return "".join(f'<a href="{target}">{name(target)}</a>' for target in targets)
+        return f"<p>Room {targets.index(request.target)}</p>"
+
+    app = application(serve, view)
+    assert set(map(app.url, targets)) <= set(indexed(hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)))
+
+
 def test_feeds_are_sampled_though_they_show_no_sign_of_the_login(hallpass, serve):
     app = records(serve, lambda n: f'<a href="/feed?id={n}">Feed</a>',
                   lambda request: Response(f"<feed><id>{request.target}</id></feed>", content_type="application/xml"))
