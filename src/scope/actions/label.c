@@ -52,22 +52,27 @@ static keyword_flags flags_of_icon(str names)
     return flags;
 }
 
-static bool looks_like_button(const struct link *link)
+static bool has_class(const struct link *link, const char *names)
 {
     for (const struct cue *cue = link->cues; cue; cue = cue->next)
         for (str rest = cue->kind == CUE_ICON ? cue->text : S(""), name; (name = str_next_word(&rest)).len;)
-            if (str_is_one_of(name, "btn button"))
+            if (str_is_one_of(name, names))
                 return true;
     return false;
 }
 
-/* On a button, words that could be a title are an order: "Close period", "Start my server". */
+/*
+ * On a button, words that could be a title are an order: "Close period", "Start my server". One that is
+ * styled as a danger needs no verb that we know.
+ */
 static bool is_order_on_button(const struct link *link, struct phrase words)
 {
-    bool is_verb =
-        is_plain_verb(words.first) || (words.first & KEYWORD_ANY_VERB && words.all & KEYWORD_POINTER);
-    return is_verb && !(words.first & KEYWORD_FORM) && words.count <= MAX_ORDER && !phrase_reads(words) &&
-           looks_like_button(link);
+    if (words.count > MAX_ORDER || !has_class(link, "btn button") || phrase_reads(words))
+        return false;
+    if (has_class(link, "btn-danger btn-outline-danger is-danger danger negative destructive"))
+        return !words.has_number && !phrase_names_view(words);
+    return !(words.first & KEYWORD_FORM) &&
+           (is_plain_verb(words.first) || (words.first & KEYWORD_ANY_VERB && words.all & KEYWORD_POINTER));
 }
 
 struct label label_of(const struct link *link)
