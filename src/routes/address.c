@@ -303,11 +303,16 @@ uint64_t address_numbers(const struct url *url)
     return hash;
 }
 
-bool address_is_bare_id(const struct url *url)
+bool address_is_bare_id(const struct url *url, const struct url *page)
 {
     unsigned count = 0;
-    for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
-        count += word_is_number(segment) || word_is_random(segment);
+    /* The ids in the path that it shares with its list are those of their parents. */
+    bool is_shared = true;
+    for (str path = url_path(url), own = url_path(page), segment, other;
+         path_next_segment(&path, &segment);) {
+        is_shared = is_shared && path_next_segment(&own, &other) && str_eq(segment, other);
+        count += !is_shared && (word_is_number(segment) || word_is_random(segment));
+    }
     EACH_FIELD(name, value, url)
     {
         if (route_keeps_value(name, value))

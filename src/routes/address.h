@@ -41,8 +41,8 @@ unsigned address_count_ids(const struct url *url);
 bool address_chooses_filter(const struct url *url);
 /* A hash of all the numbers in its path and query. */
 uint64_t address_numbers(const struct url *url);
-/* One id, be it a number or a random word, and no parameter that could select or adjust anything. */
-bool address_is_bare_id(const struct url *url);
+/* One id of its own, a number or a random word, and no parameter that selects or adjusts anything. */
+bool address_is_bare_id(const struct url *url, const struct url *page);
 /* A record's number, and a word that may say what to do with it: /notes/17/star. */
 bool address_goes_past_id(const struct url *url);
 

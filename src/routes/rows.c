@@ -46,7 +46,8 @@ bool stands_beside_name(const struct survey *survey, size_t index)
 bool stands_in_for_name(const struct survey *survey, const struct link_reading *reading)
 {
     const struct link *link = &survey->links[reading->index];
-    if (!reading->is_known_to_read || reading->is_about_page || !address_is_bare_id(&link->url))
+    if (!reading->is_known_to_read || reading->is_about_page ||
+        !address_is_bare_id(&link->url, &survey->page->url))
         return false;
     struct row row = row_around(survey, reading->index);
     for (const struct link *other = row.first; other < row.end; other++) {

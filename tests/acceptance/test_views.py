@@ -333,3 +333,16 @@ def test_a_control_beside_a_linked_name_or_number_stays_a_view(hallpass, serve, 
                                     f'<td><a href="/people/{n}/print">Print</a> <a href="/history/{n}">History</a>')
     result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
     assert set(indexed(result)) == {app.url(), *(app.url(f"/people/{n}") for n in RECORDS)}
+
+
+def test_the_control_that_opens_a_row_of_a_nested_list_leads_to_content(hallpass, serve):
+    def view(request):
+        if request.path == "/":
+            return '<a href="/teams/77/people">People</a>'
+        if request.path == "/teams/77/people":
+            return "".join(f'<p>{name(n)} <a href="/teams/77/people/{n}">Show</a></p>' for n in RECORDS)
+        return f"<table><tr><th>Room<td>{request.path.split('/')[-1]}</table>"
+
+    app = application(serve, view)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
+    assert {app.url(f"/teams/77/people/{n}") for n in RECORDS} <= set(indexed(result))
