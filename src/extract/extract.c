@@ -2,6 +2,7 @@
 
 #include "extract/fingerprint.h"
 #include "extract/html/page.h"
+#include "extract/html/scripted.h"
 #include "extract/links.h"
 #include "extract/listing.h"
 #include "extract/playlist.h"
@@ -106,6 +107,12 @@ static void read_references(struct source *source, void (*add)(struct references
     references_resolve(&references);
 }
 
+static void add_script_references(struct references *references, str code)
+{
+    references_add_imports(references, code);
+    scripted_read_file(references, code);
+}
+
 static void read_source(struct source *source, unsigned wants)
 {
     switch (source->document->kind) {
@@ -118,7 +125,7 @@ static void read_source(struct source *source, unsigned wants)
         read_references(source, references_add_css);
         break;
     case DOCUMENT_SCRIPT:
-        read_references(source, references_add_imports);
+        read_references(source, add_script_references);
         break;
     case DOCUMENT_PLAYLIST:
         read_references(source, references_add_playlist);

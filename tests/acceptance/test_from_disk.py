@@ -102,3 +102,14 @@ def test_a_mask_is_inlined_once_and_follows_its_file(hallpass, serve):
         style = hallpass.crawl(site.url()).file(site.url("/site.css")).read_bytes()
         assert style.count(b"data:") == 1
         assert b"url(data:image/svg+xml;base64," + base64.b64encode(drawing) + b")" in style
+
+
+@pytest.mark.real
+def test_an_image_with_crossorigin_shows_from_disk(hallpass, serve):
+    site = serve({
+        "/": Response("""<!doctype html><body onload="document.title = 'width ' + logo.naturalWidth">
+            <img id="logo" crossorigin="anonymous" src="/logo.svg">"""),
+        "/logo.svg": Response('<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"/>',
+                              content_type="image/svg+xml"),
+    })
+    assert "<title>width 20</title>" in shown_in_chromium(hallpass, hallpass.crawl(site.url()).file(site.url()))

@@ -350,3 +350,12 @@ def test_a_login_that_adds_next_to_no_text_to_the_start_page_has_worked(hallpass
 
     result = hallpass.crawl(serve({"/login": document(FORM)}, gate).url(), "-u", ACCOUNT)
     assert (result.code, result.holds("forthemembers")) == (0, True)
+
+
+@pytest.mark.parametrize("markup", [
+    '<div id="in">Sign in</div><script>document.getElementById("in").onclick = () => location = "/door"</script>',
+    """<script>document.write('<a href="/door">Log in</a>')</script>""",
+], ids=["listener", "written"])
+def test_a_script_may_make_the_way_to_the_login(hallpass, serve, markup):
+    app = WebApp(serve, anonymous=lambda app, request: document(f"<!-- {OUTSIDE} -->{markup}"), login_path="/door")
+    assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render"))

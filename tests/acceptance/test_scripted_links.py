@@ -1,8 +1,12 @@
 """Ways from one page to the next that are not a plain anchor."""
 
 import re
+from urllib.parse import unquote
 
-from lab.site import Response, page
+import pytest
+
+from lab import offline
+from lab.site import Response, page, redirect
 from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, app_with, document
 
 
@@ -142,3 +146,87 @@ def test_records_views_and_further_pages_that_a_click_loads_are_fetched(hallpass
     wanted = {"/people/11", "/people/12", "/people/13", "/people?page=2", "/people/11/past", "/parts/rota.html"}
     assert wanted <= app.site.fetched()
     assert not [target for target in app.site.fetched() if target.startswith("/k/")]
+
+
+WELCOME = "<p>This is the home of the society, with all of its papers.</p>"
+
+
+@pytest.mark.parametrize("markup, target", [
+    ("""<div class="tile">Minutes</div><script>$(".tile").click(() => { location = "/minutes.html" })</script>""",
+     "/minutes.html"),
+    ("""<ul><li data-page-url="/minutes/march">Minutes of March</li></ul><script>for (const item of items)
+        item.addEventListener("click", () => { location.href = item.dataset.pageUrl })</script>""", "/minutes/march"),
+    (r"""<script>document.writeln("<li><a href=\"/minutes?a=1&amp;b=2\">Minutes<\/a>")</script>""", "/minutes?a=1&b=2"),
+    ('<select name="archive"><option value="/2023/march.html">March 2023</select>', "/2023/march.html"),
+    ('<form action="/report.html"><button>Annual report</button></form>', "/report.html"),
+    ('<form action="/case"><input type="hidden" name="id" value="7"><input type="submit" value="View"></form>',
+     "/case?id=7"),
+    ('<form action="/news"><select name="year" onchange="this.form.submit()"><option>2023</select></form>',
+     "/news?year=2023"),
+], ids=["listener", "data attribute", "written", "menu", "button", "button with a field", "menu of a form"])
+def test_other_ways_that_a_person_clicks_are_followed(hallpass, serve, markup, target):
+    app = app_with(serve, WELCOME + markup)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").code == 0
+    assert target in app.site.fetched()
+
+
+def test_actions_in_written_markup_and_behind_listeners_are_left_alone(hallpass, serve):
+    app = app_with(serve, WELCOME + r"""<div id="a">Delete</div><div id="b">Tidy</div><span id="c">+1</span>
+        <div data-url="/k/4">Remove</div><script>
+        a.onclick = () => { location = "/k/1?f=7" }
+        b.onclick = () => { if (confirm("Sure?")) location = "/k/2" }
+        c.onclick = () => { location = "/k/3/plus" }
+        $("div").click(function () { if (confirm("Sure?")) location = $(this).data("url") })
+        document.write('<a href="/k/5?f=7">L\u00f6schen</a><a href="/k/6?f=7">' + "Delete" + "</a>")
+        </script>""")
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").code == 0
+    assert not [target for target in app.site.fetched() if target.startswith("/k/")]
+
+
+def test_a_get_form_that_is_not_known_to_read_is_not_sent_even_without_an_account(hallpass, serve):
+    site = serve({"/": document("""<form action="/k/1"><button>Käynnistä</button></form>
+        <form action="/k/2.html"><button>Delete</button></form>
+        <form action="/k/3" onsubmit="return ask()"><button>Show</button></form>
+        <form action="/k/4"><input name="q"><button>Search</button></form>
+        <form action="/k/5"><select name="day"><option>12</select><button>Varaa</button></form>
+        <form action="/k/6"><input type="hidden" name="id" value="7">
+            <select name="year" onchange="this.form.submit()"><option>2023</select></form>
+        <form action="/k/7" method="post"><button>Show</button></form>""")})
+    assert (hallpass.crawl(site.url()).code, site.fetched()) == (0, {"/"})
+
+
+def test_written_links_and_forms_do_not_keep_a_pages_links_from_being_corrected(hallpass, serve):
+    site = serve({
+        "/": document(WELCOME + """<script>document.write('<a href="/a b">Minutes</a>')</script>
+            <form action="?x=1"><button>Show</button></form><form action="/r.html"><button>Report</button></form>
+            <a href="/old">Rota</a>"""),
+        "/a%20b": page("minutes"), "/r.html": page("report"), "/old": redirect("/rota"), "/rota": page("rota"),
+    })
+    result = hallpass.crawl(site.url(), "--no-render")
+    home = result.file(site.url())
+    written = re.search('write.*?href="(.*?)"', home.read_text())[1].encode().decode("unicode_escape")
+    assert home.parent / unquote(written) == result.file(site.url("/a%20b"))
+    assert "rota" in offline.titles(home)
+
+
+def test_what_a_script_file_writes_and_loads_is_fetched(hallpass, serve):
+    code = """function menu() { document.write('<a href="staff.html">Staff</a>') }
+        $(function () { $("#foot").load("/club/foot.html") })
+        if (idle) location = "/club/timeout.html"
+    """
+    site = serve({"/club/": document(WELCOME + '<script src="js/menu.js"></script>'),
+                  "/club/js/menu.js": Response(code, content_type="text/javascript"),
+                  "/club/staff.html": page("staff"), "/club/foot.html": page("foot")})
+    hallpass.crawl(site.url("/club/"), "--no-render")
+    assert site.fetched() == set(site.routes)
+
+
+@pytest.mark.parametrize("markup", [
+    '<div hx-post="/rows" hx-trigger="load"></div>', '<div hx-post="/rows" hx-trigger="revealed"></div>',
+    '<button hx-post="/rows" hx-target="#rows">Load more</button>', '<button class="load-more">Show more</button>',
+    '<a href="#" data-page="2">2</a>',
+])
+def test_content_that_only_a_post_or_a_script_file_loads_is_a_gap(hallpass, serve, markup):
+    site = serve({"/": document(WELCOME + markup)})
+    result = hallpass.crawl(site.url(), "--no-render")
+    assert (site.fetched(), "Gaps" in result.stderr) == ({"/"}, True)

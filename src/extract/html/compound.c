@@ -1,8 +1,29 @@
 #include "extract/html/compound.h"
 
+#include "extract/script/lexer.h"
+
+/* An escape may stand for several bytes. One for a line's end or a tab gives a space. */
+static char take_string_byte(struct compound *value, str *raw)
+{
+    if (!value->pending.len) {
+        char first = raw->ptr[0];
+        *raw = str_skip(*raw, 1);
+        if (first != '\\')
+            return first;
+        value->character.len = 0;
+        script_take_escape(&value->character, raw);
+        value->pending = value->character.len ? buf_str(&value->character) : S(" ");
+    }
+    char byte = value->pending.ptr[0];
+    value->pending = str_skip(value->pending, 1);
+    return byte;
+}
+
 /* Takes one character of `*raw` as one byte. Beyond ASCII any byte will do, as the text is decoded later. */
 static char take_character(struct compound *value, str *raw)
 {
+    if (value->is_string)
+        return take_string_byte(value, raw);
     int escaped = value->is_url ? str_escaped_byte(*raw) : -1;
     if (escaped >= 0) {
         *raw = str_skip(*raw, strlen("%XX"));
@@ -20,11 +41,11 @@ struct compound compound_of_raw_text(str raw)
     return (struct compound){.raw = raw, .text = raw};
 }
 
-static struct compound decoded(str raw, bool is_url)
+static struct compound decoded(struct compound value)
 {
-    struct compound value = {.raw = raw, .text = raw, .is_url = is_url};
-    if (is_url || str_find_char(raw, '&') != STR_NONE) {
-        while (raw.len)
+    str raw = value.text = value.raw;
+    if (value.is_url || str_find_char(raw, value.is_string ? '\\' : '&') != STR_NONE) {
+        while (raw.len || value.pending.len)
             buf_add_char(&value.decoded, take_character(&value, &raw));
         value.text = buf_str(&value.decoded);
     }
@@ -33,18 +54,24 @@ static struct compound decoded(str raw, bool is_url)
 
 struct compound compound_of(str raw)
 {
-    return decoded(raw, false);
+    return decoded((struct compound){.raw = raw});
+}
+
+struct compound compound_of_script_string(str raw)
+{
+    return decoded((struct compound){.raw = raw, .is_string = true});
 }
 
 struct compound compound_of_script_url(str raw)
 {
-    return decoded(raw, str_find_char(raw, '%') != STR_NONE);
+    return decoded((struct compound){.raw = raw, .is_url = str_find_char(raw, '%') != STR_NONE});
 }
 
 static const char *raw_position(struct compound *value, const char *position)
 {
     if (!value->text_position || position < value->text_position) {
         value->raw_rest = value->raw;
+        value->pending.len = 0;
         value->text_position = value->text.ptr;
     }
     for (; value->text_position < position; value->text_position++)
@@ -67,7 +94,7 @@ bool compound_add(struct references *references, struct compound *value, struct 
     str before = str_between(value->raw.ptr, reference.text.ptr);
     bool follows_escape =
         value->is_url && before.len >= 3 && str_escaped_byte(str_skip(before, before.len - 3)) >= 0;
-    return (follows_escape || !ascii_is_alnum(reference.text.ptr[-1])) &&
+    return (follows_escape || value->is_string || !ascii_is_alnum(reference.text.ptr[-1])) &&
            references_add(references, reference);
 }
 

@@ -9,12 +9,15 @@ struct compound {
     str raw_rest;              /* what has not been placed yet ... */
     const char *text_position; /* ... and where that is in `text` */
     struct buf decoded, character;
-    bool is_url;
+    str pending; /* the bytes of `character` that have not been taken */
+    bool is_url, is_string;
 };
 
 struct compound compound_of(str raw);
 /* Of what follows "javascript:", whose percent-escapes are decoded too. */
 struct compound compound_of_script_url(str raw);
+/* Of a string in a script element or file, without its quotes. */
+struct compound compound_of_script_string(str raw);
 /* Of text that has no character references, such as a script element's. */
 struct compound compound_of_raw_text(str raw);
 /* The bytes that spell a part of `text`. Asking for the parts in order takes linear time. */

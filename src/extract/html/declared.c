@@ -64,15 +64,56 @@ static void add_htmx(struct references *references, const struct token *tag, str
         add_declared(references, tag, raw, LINK_SAME_ORIGIN | flags);
 }
 
+/* Scripts write data-page-url as pageUrl. */
+static bool is_opened(const struct declared_reader *reader, str name)
+{
+    str wanted = reader->opened_name;
+    if (!wanted.len || !str_take(&name, S("data-")))
+        return false;
+    while (name.len && wanted.len) {
+        str part = str_next(&name, '-');
+        if (!str_starts_nocase(wanted, part))
+            return false;
+        wanted = str_skip(wanted, part.len);
+        str_take(&wanted, S("-"));
+    }
+    return !name.len && !wanted.len;
+}
+
+/* w3-include-html, data-include */
+static void add_included(struct references *references, str raw)
+{
+    if (text_looks_like_address(raw) && str_find_char(raw, '\'') == STR_NONE)
+        references_add(references,
+                       (struct reference){.text = raw, .role = ROLE_FRAME, .flags = LINK_SAME_ORIGIN});
+}
+
+/* A post is never sent. One that nobody asks for, and whose answer is shown, loads content. */
+static void note_posted_content(struct document *document, str attributes)
+{
+    if (str_is_one_of(htmx_value(attributes, "hx-swap"), "none delete"))
+        return;
+    str triggers = htmx_value(attributes, "hx-trigger"), trigger = str_next(&triggers, ',');
+    document->loads_body |= str_eq(trigger, S("load"));
+    if (str_is_one_of(trigger, "revealed intersect"))
+        document->has_scripted_pager = document->pager_posts = true;
+}
+
 void declared_read_attribute(const struct declared_reader *reader, struct references *references,
                              const struct token *tag, str attributes, const struct html_attribute *attribute)
 {
     str name = attribute->name;
-    if (declares_address(tag, name)) /* on a row, the other names often serve its delete button */
+    if (is_opened(reader, name) && is_row(tag, attributes))
+        add_declared(references, tag, attribute->value, 0);
+    else if (declares_address(tag, name)) /* on a row, the other names often serve its delete button */
         add_declared(references, tag, attribute->value,
                      is_row(tag, attributes) && str_ends_nocase(name, S("href")) ? 0 : DOUBTFUL_LINK);
     else if (is_htmx(name, "hx-get"))
         add_htmx(references, tag, attribute->value, htmx_flags(reader, attributes));
+    else if (tag->attributes & HAS(HX_POST) && is_htmx(name, "hx-trigger"))
+        note_posted_content(references->source->document, attributes);
+    else if (str_ends_nocase(name, S("-include-html")) || str_eq_nocase(name, S("data-include")))
+        add_included(references, trimmed(attribute->value));
 }
 
 bool declared_requests_href(const struct token *anchor, str attributes,

@@ -9,6 +9,7 @@
 struct declared_reader {
     str confirming_element; /* its hx-confirm holds for all that it contains */
     uint32_t confirming_depth;
+    str opened_name; /* of the data attribute whose address a listener of the page opens; or empty */
 };
 
 /* `attributes` are all of the tag's, and `attribute` is one of them. */

@@ -105,13 +105,14 @@ static void read_handler(struct menu_reader *menu, struct script_reader *scripts
 
 void menu_read_form(struct menu_reader *menu, const struct token *tag, str attributes)
 {
+    menu->is_in_form = tag->kind == TOKEN_START_TAG;
     menu->form_handler = tag->kind == TOKEN_START_TAG ? attribute_named(attributes, "onsubmit") : S("");
 }
 
 void menu_read_select(struct menu_reader *menu, struct script_reader *scripts, const struct token *tag,
                       str attributes)
 {
-    *menu = (struct menu_reader){.form_handler = menu->form_handler};
+    *menu = (struct menu_reader){.form_handler = menu->form_handler, .is_in_form = menu->is_in_form};
     if (tag->kind != TOKEN_START_TAG)
         return;
     struct source *source = scripts->references->source;
@@ -127,8 +128,8 @@ void menu_read_select(struct menu_reader *menu, struct script_reader *scripts, c
     struct outline outline;
     outline_init(&outline, handler);
     str name = token_value(tag, tag->attributes & HAS(NAME) ? ATTRIBUTE_NAME : ATTRIBUTE_ID);
-    /* One without a name is no field of a form, so a script listens to it. */
-    bool has_listener = !(tag->attributes & HAS(NAME)) || name_leads_to_page(name);
+    /* One that is no field of a form is there because a script listens to it. */
+    bool has_listener = !(tag->attributes & HAS(NAME) && menu->is_in_form) || name_leads_to_page(name);
     if ((handler.len || has_listener) && !script_may_change_data(&outline))
         read_handler(menu, scripts, &outline);
     /* Nothing shows a script, so the server is the one that sends the visitor on. */

@@ -15,7 +15,7 @@ struct menu_reader {
     enum menu_kind kind;
     str prefix, suffix; /* of MENU_PATTERN */
     str form_handler;   /* the onsubmit of the form around it */
-    bool is_doubtful, is_control;
+    bool is_in_form, is_doubtful, is_control;
     bool chooses_place; /* by its name */
 };
 

@@ -2,6 +2,7 @@
 
 #include "extract/fingerprint.h"
 #include "extract/html/forms.h"
+#include "extract/html/get_forms.h"
 #include "extract/html/labels.h"
 #include "extract/html/menus.h"
 #include "extract/html/pagers.h"
@@ -25,6 +26,7 @@ struct page_reader {
     struct label_reader handler_label; /* such an element may hold an anchor, or stand in one */
     struct script_reader scripts;
     struct menu_reader menu;
+    struct get_form get_form;
     struct pager_reader pager;
     struct form_reader forms;
     struct fingerprinter fingerprinter;
@@ -121,9 +123,6 @@ static void read_script(struct page_reader *page, const struct token *tag)
 
 static void read_head_element(struct page_reader *page, const struct token *tag)
 {
-    /* Browsers refuse a file from disk that is to be checked by either of these. */
-    if (tag->tag == TAG_LINK || tag->tag == TAG_SCRIPT)
-        remove_attributes(page, tag, HAS(INTEGRITY) | HAS(CROSSORIGIN));
     if (tag->tag == TAG_BASE)
         read_base(page, tag);
     else if (tag->tag == TAG_META)
@@ -157,14 +156,14 @@ static void open_labels(struct page_reader *page, const struct token *tag, size_
         label_open(&page->label, &page->references, LABEL_OF_COMMAND, tag, attributes);
 }
 
-static bool may_have_listener(const struct token *tag)
+/* A menu's listener gets its choice, and one on all of the page is no link. */
+static bool may_have_listener(const struct page_reader *page, const struct token *tag)
 {
-    if (!(tag->attributes & (HAS(ID) | HAS(CLASS))))
+    if (!page->scripts.may_listen || !(tag->attributes & (HAS(ID) | HAS(CLASS))))
         return false;
     if (tag->tag == TAG_A)
         return tag_leads_nowhere(tag);
-    return tag->tag == TAG_BUTTON || tag->tag == TAG_INPUT ||
-           (tag->attributes & HAS(ID) && tag_is_button(tag));
+    return tag->tag != TAG_SELECT && tag->tag != TAG_FORM && tag->tag != TAG_BODY && tag->tag != TAG_HTML;
 }
 
 static void read_references(struct page_reader *page, const struct token *tag)
@@ -180,7 +179,7 @@ static void read_references(struct page_reader *page, const struct token *tag)
             add_srcdoc_references(&page->references, tag_attributes(&page->tokenizer, tag), page->wants);
         references_sort(&page->references, start);
     }
-    if (!has_handler && may_have_listener(tag)) {
+    if (!has_handler && may_have_listener(page, tag)) {
         has_handler = scripted_read_listener(&page->scripts, tag);
         references_sort(&page->references, start);
     }
@@ -193,6 +192,12 @@ static void read_references(struct page_reader *page, const struct token *tag)
 static void read_control(struct page_reader *page, const struct token *tag, size_t start)
 {
     str attributes = tag_attributes(&page->tokenizer, tag);
+    if (!has_page_reference(&page->references, start) &&
+        get_form_read(&page->get_form, &page->references, &page->tokenizer, tag)) {
+        references_sort(&page->references, start);
+        if (page->wants & EXTRACT_LABELS)
+            label_open(&page->handler_label, &page->references, start, tag, attributes);
+    }
     bool is_link = page->references.list.count > start;
     if (tag->tag == TAG_FORM)
         menu_read_form(&page->menu, tag, attributes);
@@ -272,9 +277,12 @@ static void read_token(struct page_reader *page, const struct token *token)
         declared_track_confirm(&page->scripts.declared, token);
     if (page->pager.tokens_left)
         pager_read_label(&page->pager, page->source, token);
+    /* Browsers refuse a file from disk that is to be checked by either of these. */
+    if (token->kind == TOKEN_START_TAG && token->tag != TAG_BASE && token->tag != TAG_META)
+        remove_attributes(page, token, HAS(INTEGRITY) | HAS(CROSSORIGIN));
     size_t start = page->references.list.count;
     if (token->kind == TOKEN_START_TAG &&
-        (token->attributes & (LINK_ATTRIBUTES | HAS(OTHER)) || may_have_listener(token)))
+        (token->attributes & (LINK_ATTRIBUTES | HAS(OTHER)) || may_have_listener(page, token)))
         read_references(page, token);
     if (token->traits & TRAIT_FORM)
         read_control(page, token, start);
@@ -293,6 +301,7 @@ struct references read_page(struct source *source, unsigned wants)
         .forms = {.source = source},
         .fingerprinter = {.source = source},
     };
+    scripted_look_for_listeners(&page.scripts);
     struct token token;
     while (tokenizer_next(&page.tokenizer, &token))
         read_token(&page, &token);
@@ -302,8 +311,8 @@ struct references read_page(struct source *source, unsigned wants)
     forms_finish(&page.forms);
     enum template_extent template =
         page.slots.has_scripts ? template_extent_of(source->content, source->is_xhtml) : TEMPLATE_NONE;
-    source->document->loads_body = slots_are_loaded(&page.slots, source->content, source->is_xhtml) ||
-                                   shell_is_relay(&page.shell) || template == TEMPLATE_PART;
+    source->document->loads_body |= slots_are_loaded(&page.slots, source->content, source->is_xhtml) ||
+                                    shell_is_relay(&page.shell) || template == TEMPLATE_PART;
     source->document->is_shell = shell_is_found(&page.shell) || template == TEMPLATE_WHOLE;
     source->document->looks_empty =
         (page.has_scripts && page.visible_characters < ENOUGH_TEXT) || template == TEMPLATE_WHOLE;

@@ -34,7 +34,7 @@ static void judge_label(struct pager_reader *pager, struct source *source, str r
 {
     str text = raw.len <= MAX_LABEL_LENGTH ? trimmed(source_decode(source, raw, IN_TEXT)) : S("");
     if (str_eq(text, S("2")) || (pager->is_in_page_menu && has_word(text, "2")) ||
-        (pager->accepts_next && says_next(text)))
+        (pager->accepts_next && says_next(text)) || (pager->accepts_more && text_mentions(text, WORDS_MORE)))
         note_pager(source->document, pager->posts || pager->is_in_page_menu);
 }
 
@@ -65,17 +65,29 @@ static bool script_posts(str script)
            mentions(script, "faces.");
 }
 
+/* What a script of the site that is not at hand goes by: data-page="2", class="load-more". */
+static bool is_marked_as_pager(const struct token *tag, str attributes)
+{
+    str classes = token_value(tag, ATTRIBUTE_CLASS);
+    return (tag->attributes & HAS(OTHER) && str_find(attributes, S("data-page")) != STR_NONE) ||
+           (mentions(classes, "load") && mentions(classes, "more"));
+}
+
 void pager_read_control(struct pager_reader *pager, struct source *source, const struct token *tag,
                         str attributes)
 {
     read_form_part(pager, tag);
     str script = tag_click_script(tag, attributes);
     bool submits = pager->is_in_post_form && tag_is_submit_button(tag),
-         posts = submits || script_posts(script);
-    if (tag->tag == TAG_FORM || tag->attributes & HAS(DISABLED) || !(posts || mentions(script, "pag")))
+         posts = submits || script_posts(script) || tag->attributes & HAS(HX_POST);
+    bool is_marked = !script.len && is_marked_as_pager(tag, attributes);
+    if (tag->tag == TAG_FORM || tag->attributes & HAS(DISABLED) ||
+        !(posts || is_marked || mentions(script, "pag")))
         return;
     /* A wizard's form has a "Next" too. */
-    pager->accepts_next = mentions(script, "pag") || mentions(token_value(tag, ATTRIBUTE_NAME), "pag") ||
+    pager->accepts_more = is_marked || tag->attributes & HAS(HX_POST);
+    pager->accepts_next = is_marked || mentions(script, "pag") ||
+                          mentions(token_value(tag, ATTRIBUTE_NAME), "pag") ||
                           mentions(token_value(tag, ATTRIBUTE_ALT), "page") || (posts && tag->tag == TAG_A) ||
                           (submits && pager->has_page_field && !pager->asks_for_input);
     if (mentions(script, "Page$Next")) /* what a Web Forms grid sends, whatever its label */
@@ -95,7 +107,7 @@ void pager_read_select(struct pager_reader *pager, const struct token *tag, str 
 
 void pager_read_option(struct pager_reader *pager)
 {
-    pager->accepts_next = false;
+    pager->accepts_next = pager->accepts_more = false;
     pager->tokens_left = pager->is_in_page_menu ? 1 : 0;
 }
 

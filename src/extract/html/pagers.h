@@ -8,6 +8,7 @@ struct pager_reader {
     bool is_in_post_form;
     bool has_page_field, asks_for_input; /* of that form, so far */
     bool accepts_next;                   /* "Next" counts as the label, and not only "2" */
+    bool accepts_more;                   /* so does "Load more" */
     bool posts;                          /* the control whose label is being read */
     bool is_in_page_menu;                /* a select that posts the number of a page */
     unsigned tokens_left; /* that may still hold the label of a control which could turn the page */

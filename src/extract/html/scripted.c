@@ -1,6 +1,7 @@
 #include "extract/html/scripted.h"
 
 #include "extract/html/tag_links.h"
+#include "extract/html/written.h"
 #include "extract/script/listeners.h"
 #include "extract/script/values.h"
 
@@ -8,6 +9,7 @@
 enum {
     MAX_HANDLER_SIZE = 8 << 10,
     MAX_SCRIPT_SIZE = 256 << 10,
+    MAX_FILE_SIZE = 32 << 10,
     MAX_CALLED_ADDRESS_LENGTH = 512, /* each call repeats it */
 };
 
@@ -21,6 +23,40 @@ struct code {
     bool is_button;
     struct script_functions own; /* of a script element */
 };
+
+/* Most scripts are ruled out by this, at a fraction of the cost of reading them. */
+static bool may_name_address(str code)
+{
+    static const str words[] = {S_INIT("location"), S_INIT("open"), S_INIT(".load"),
+                                S_INIT("fetch"),    S_INIT(".get"), S_INIT("ajax"),
+                                S_INIT("src"),      S_INIT("href"), S_INIT(".m3u8")};
+    for (size_t i = 0; code.len <= MAX_SCRIPT_SIZE && i < COUNT_OF(words); i++)
+        if (str_find(code, words[i]) != STR_NONE)
+            return true;
+    return false;
+}
+
+static bool may_listen(str code)
+{
+    return code.len <= MAX_SCRIPT_SIZE && str_find(code, S("click")) != STR_NONE && may_name_address(code);
+}
+
+void scripted_look_for_listeners(struct script_reader *reader)
+{
+    const struct source *source = reader->references->source;
+    struct tokenizer tokenizer = tokenizer_of(source->content, source->is_xhtml);
+    for (struct token token; tokenizer_next_script(&tokenizer, &token);) {
+        if (!may_listen(token.content))
+            continue;
+        reader->may_listen = true;
+        if (reader->declared.opened_name.len || str_find(token.content, S("data")) == STR_NONE)
+            continue;
+        struct outline outline;
+        outline_init(&outline, token.content);
+        reader->declared.opened_name = script_opened_data_name(&outline);
+        outline_release(&outline);
+    }
+}
 
 /* A handler may call what is declared further down, and a listener is mostly wired there. */
 static struct script_functions *functions_of_page(struct script_reader *reader)
@@ -187,26 +223,52 @@ static void read_code(struct script_reader *reader, struct code code)
         code.may_change_data = script_may_change_data(&outline);
     VEC_EACH (address, &reader->addresses)
         add_address(reader, &code, address);
+    if (code.context == IN_RAW_TEXT && !reader->references->source->is_nested)
+        add_written_references(reader->references, &outline);
     outline_release(&outline);
     compound_release(&code.value);
     script_functions_release(&code.own);
 }
 
-/* Most scripts are ruled out by this, at a fraction of the cost of reading them. */
-static bool may_name_address(str code)
-{
-    static const str words[] = {S_INIT("location"), S_INIT("open"), S_INIT(".load"), S_INIT("fetch"),
-                                S_INIT(".get"),     S_INIT("ajax"), S_INIT("src")};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (str_find(code, words[i]) != STR_NONE)
-            return true;
-    return false;
-}
-
 void scripted_read_script(struct script_reader *reader, str code)
 {
-    if (code.len <= MAX_SCRIPT_SIZE && may_name_address(code))
+    if (may_name_address(code))
         read_code(reader, (struct code){.value = compound_of_raw_text(code), .context = IN_RAW_TEXT});
+}
+
+/* A relative address is from the page, which is not known here. It mostly lies beside the folder of scripts.
+ */
+static str from_page(struct source *source, str address)
+{
+    str folder = url_directory(source->url);
+    folder.len--;
+    bool is_apart =
+        str_is_one_of(str_skip(folder, str_find_last(folder, '/') + 1), "js javascript script scripts");
+    if (!is_apart || address.ptr[0] == '/' || str_find(address, S("://")) != STR_NONE)
+        return address;
+    return str_of(arena_printf(source->arena, "../%.*s", STR_ARG(address)));
+}
+
+/* It serves pages in many folders, so no address in it can be rewritten, and a condition may be about any
+ * page. */
+void scripted_read_file(struct references *references, str code)
+{
+    struct script_reader reader = {.references = references};
+    size_t count = references->list.count, start = count;
+    if (code.len <= MAX_FILE_SIZE)
+        scripted_read_script(&reader, code);
+    for (size_t i = start; i < references->list.count; i++) {
+        struct link link = references->list.items[i];
+        if (link.flags & LINK_UNPROVEN || link.role == ROLE_MENTION || link.url.href.ptr[0] == '?')
+            continue;
+        link.url.href = from_page(references->source, link.url.href);
+        link.syntax = SYNTAX_NONE;
+        link.flags &= (uint16_t)~LINK_OPENS_PAGE;
+        references->list.items[count++] = link;
+    }
+    references->list.count = count;
+    references_sort(references, 0);
+    scripted_finish(&reader, true);
 }
 
 static void read_handler(struct script_reader *reader, const struct token *tag, str raw, bool needs_click)

@@ -11,10 +11,15 @@ struct script_reader {
     script_address_list addresses;
     struct script_functions functions; /* of the whole page, once `has_functions` */
     bool has_functions;
+    bool may_listen;                     /* one of the page's scripts may wire a click to an address */
     VEC(uint32_t) conditional_redirects; /* their links' offsets */
     struct declared_reader declared;
 };
 
+/* Before the page's first token. */
+void scripted_look_for_listeners(struct script_reader *reader);
+/* For a script that is a document of its own. */
+void scripted_read_file(struct references *references, str code);
 void scripted_read_script(struct script_reader *reader, str code);
 /* `attributes` starts after the tag's name. True if a click on the element follows one of the new links. */
 bool scripted_read_attributes(struct script_reader *reader, const struct token *tag, str attributes);

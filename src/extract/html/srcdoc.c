@@ -1,68 +1,19 @@
 #include "extract/html/srcdoc.h"
 
-#include "extract/html/compound.h"
-#include "extract/html/page.h"
+#include "extract/html/nested.h"
 
-static enum link_syntax outer_syntax(enum link_syntax inner)
+static bool adapt(struct reference *reference, const struct link *inner)
 {
-    bool is_escaped_enough = inner == SYNTAX_NONE || inner == SYNTAX_SCRIPT || inner == SYNTAX_MODULE;
-    return is_escaped_enough ? inner : SYNTAX_SRCDOC;
-}
-
-/* Labels point into the decoded page, which is about to go. */
-static void keep_label(struct arena *arena, struct link *outer, const struct link *inner)
-{
-    outer->label = arena_str(arena, inner->label);
-    for (const struct cue *cue = inner->cues; cue; cue = cue->next) {
-        struct cue *copy = ARENA_NEW(arena, struct cue);
-        *copy = (struct cue){arena_str(arena, cue->text), cue->kind, outer->cues};
-        outer->cues = copy;
-    }
-}
-
-static void add_inner(struct references *outer, struct compound *value, struct references *inner,
-                      const struct link *link)
-{
-    struct reference reference = {
-        .text = {value->text.ptr + link->offset, link->length},
-        .address = references_address(inner, link),
-        .role = link->role,
-        .syntax = (uint8_t)outer_syntax(link->syntax),
-        .flags =
-            link->flags & (uint16_t) ~(LINK_OPENS_PAGE | LINK_NEEDS_ORIGIN), /* they hold only in the frame */
-    };
-    if (reference.address.len && reference.address.ptr[0] != '#' && compound_add(outer, value, reference))
-        keep_label(outer->source->arena, VEC_LAST(&outer->list), link);
-}
-
-static void add_page(struct references *references, str raw, unsigned wants)
-{
-    const struct source *outer = references->source;
-    struct compound value = compound_of(raw);
-    struct source source = {
-        .arena = outer->arena,
-        .document = &(struct document){0},
-        .url = outer->url,
-        .base = outer->base,
-        .body = value.text,
-        .content = value.text,
-        .is_nested = true,
-        .is_memory_limited = outer->is_memory_limited,
-        .converter = {.charset = outer->converter.charset},
-    };
-    struct references inner = read_page(&source, wants & EXTRACT_LABELS);
-    VEC_EACH (link, &inner.list)
-        add_inner(references, &value, &inner, link);
-    VEC_RELEASE(&inner.list);
-    source_release(&source);
-    compound_release(&value);
+    if (inner->syntax != SYNTAX_NONE && inner->syntax != SYNTAX_SCRIPT && inner->syntax != SYNTAX_MODULE)
+        reference->syntax = SYNTAX_SRCDOC;
+    return true;
 }
 
 void add_srcdoc_references(struct references *references, str attributes, unsigned wants)
 {
     for (struct html_attribute attribute; html_next_attribute(&attributes, &attribute);) {
         if (str_eq_nocase(attribute.name, S("srcdoc")) && attribute.value.len) {
-            add_page(references, attribute.value, wants);
+            add_nested_references(references, compound_of(attribute.value), wants, adapt);
             return;
         }
     }

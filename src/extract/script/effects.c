@@ -1,5 +1,6 @@
 #include "extract/script/effects.h"
 
+#include "extract/script/addresses.h"
 #include "keywords/keywords.h"
 #include "keywords/words.h"
 
@@ -50,9 +51,45 @@ bool script_writes_to_page(const struct outline *outline)
         if (outline_is(outline, i - 1, ".") &&
             outline_is_one_of(outline, i, SCRIPT_WORD,
                               "innerHTML outerHTML innerText textContent insertAdjacentHTML html append "
-                              "appendChild appendTo prepend replaceWith replaceChildren write"))
+                              "appendChild appendTo prepend replaceWith replaceChildren write writeln"))
             return true;
     return false;
+}
+
+/* "url" of x.dataset.url, x.data("url") and x.getAttribute("data-url"), by the word at `index`; or empty. */
+static str data_name_at(const struct outline *outline, size_t index)
+{
+    str name = outline_at(outline, index + 2)->text;
+    if (outline_is(outline, index, "dataset") ||
+        (outline_is(outline, index, "data") && outline_is(outline, index + 1, "(")))
+        return name;
+    return outline_is_one_of(outline, index, SCRIPT_WORD, "attr getAttribute") && str_take(&name, S("data-"))
+               ? name
+               : S("");
+}
+
+static str opened_data_name(str function)
+{
+    struct outline outline;
+    outline_init(&outline, function);
+    str name = S("");
+    bool opens = false, does_more = script_may_change_data(&outline);
+    for (size_t i = 0; i < outline.tokens.count && !does_more; i++) {
+        name = name.len ? name : data_name_at(&outline, i);
+        opens = opens || script_destination_at(&outline, i, &(enum address_use){0});
+        does_more = script_requests_at(&outline, i);
+    }
+    outline_release(&outline);
+    return opens && !does_more ? name : S("");
+}
+
+str script_opened_data_name(const struct outline *outline)
+{
+    str name = S("");
+    for (size_t start = 0, end; start < outline->tokens.count && !name.len; start = end + 1)
+        if ((end = outline_deferred_end(outline, start)) > start)
+            name = opened_data_name(outline_text_between(outline, start, end));
+    return name;
 }
 
 bool name_leads_to_page(str name)

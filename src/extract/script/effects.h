@@ -8,6 +8,8 @@ bool script_may_change_data(const struct outline *outline);
 /* Whether the token belongs to a request that the script makes while the page stays. */
 bool script_requests_at(const struct outline *outline, size_t index);
 bool script_writes_to_page(const struct outline *outline);
+/* The data attribute, without its prefix, that one of its functions opens and does no more with; or empty. */
+str script_opened_data_name(const struct outline *outline);
 
 /* Of two that hold, the later one counts. */
 enum callee_meaning {

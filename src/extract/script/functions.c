@@ -37,10 +37,8 @@ static void add_named_listeners(struct script_functions *functions, const struct
 
 void script_functions_add(struct script_functions *functions, const struct outline *outline)
 {
-    const struct outline_token *tokens = outline->tokens.items;
     for (size_t start = 0, end; start < outline->tokens.count; start = end + 1) {
-        for (end = start; end < outline->tokens.count && tokens[end].timing == TIMING_DEFERRED;)
-            end++;
+        end = outline_deferred_end(outline, start);
         if (end == start)
             continue;
         struct listener_target target =

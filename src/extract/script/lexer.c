@@ -155,19 +155,24 @@ static uint32_t take_code_point(str *rest)
     return unit;
 }
 
+void script_take_escape(struct buf *out, str *text)
+{
+    if (str_take(text, S("x"))) {
+        utf8_add(out, take_hex(text, 2));
+    } else if (str_take(text, S("u"))) {
+        utf8_add(out, take_code_point(text));
+    } else if (text->len) {
+        /* A URL drops line ends and tabs. */
+        if (!ascii_is_among(text->ptr[0], "nrt\n\r"))
+            buf_add_char(out, text->ptr[0]);
+        *text = str_skip(*text, 1);
+    }
+}
+
 void script_unescape(struct buf *out, str text)
 {
     while (text.len) {
         buf_add(out, str_next(&text, '\\'));
-        if (str_take(&text, S("x"))) {
-            utf8_add(out, take_hex(&text, 2));
-        } else if (str_take(&text, S("u"))) {
-            utf8_add(out, take_code_point(&text));
-        } else if (text.len) {
-            /* A URL drops line ends and tabs. */
-            if (!ascii_is_among(text.ptr[0], "nrt\n\r"))
-                buf_add_char(out, text.ptr[0]);
-            text = str_skip(text, 1);
-        }
+        script_take_escape(out, &text);
     }
 }

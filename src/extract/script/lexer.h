@@ -33,3 +33,5 @@ static inline bool script_token_is(const struct script_token *token, const char 
 
 /* Appends the value of a string whose text is UTF-8. */
 void script_unescape(struct buf *out, str text);
+/* Takes what follows a backslash, and appends what it stands for, which may be nothing. */
+void script_take_escape(struct buf *out, str *text);

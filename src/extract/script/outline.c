@@ -140,6 +140,13 @@ str outline_function_name(const struct outline *outline, size_t index)
     return outline_at(outline, outline_partner(outline, index - 1) - 1)->text;
 }
 
+size_t outline_deferred_end(const struct outline *outline, size_t start)
+{
+    while (start < outline->tokens.count && outline->tokens.items[start].timing == TIMING_DEFERRED)
+        start++;
+    return start;
+}
+
 static const char *place_of(const struct outline *outline, size_t index)
 {
     index += outline_is(outline, index, "."); /* fold_property() makes dots that are not in the code */

@@ -49,6 +49,8 @@ bool outline_timer_is_short(const struct outline *outline, size_t bracket);
 size_t outline_before_function(const struct outline *outline, size_t index);
 /* The name that the function gets whose first deferred token is at `index`; empty if it has none. */
 str outline_function_name(const struct outline *outline, size_t index);
+/* The first token from `start` on that is not deferred. */
+size_t outline_deferred_end(const struct outline *outline, size_t start);
 /* The code after the sign at `start`, up to the sign at `end` or to the end of all. */
 str outline_text_between(const struct outline *outline, size_t start, size_t end);
 /* Whether the function that follows the token at `before` is called once the page has loaded, or soon after.

@@ -120,6 +120,10 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
     REQUIRE(copy.links.count == original.links.count);
     for (size_t i = 0; i < copy.links.count; i++) {
         const struct link *before = &original.links.items[i], *after = &copy.links.items[i];
+        /* A tag that is a link by its form's action, which is rewritten, only has to hold its place. */
+        if (after->syntax == SYNTAX_NONE && before->syntax == SYNTAX_NONE && after->offset &&
+            input.body.ptr[after->offset - 1] == '<')
+            continue;
         REQUIRE(after->role == before->role);
         if (targets[i].url && !targets[i].is_local && !targets[i].notice)
             REQUIRE(str_eq(as_written(arena, after, after->url.href),

@@ -245,7 +245,8 @@ static void a_jump_menu_links_to_its_options(void **state)
          "links /y/24"},
         {"<form action=''><select name=jump><option value=/a></select><input type=hidden><input type=submit>",
          "links /a"},
-        {"<select name=d><option value=/a></select><input name=q><button onclick='location = d.value'>", ""},
+        {"<form><select name=d><option value=/a></select><input name=q><button onclick='location = d.value'>",
+         ""},
         {"<select name=d><option value=/a></select><button onclick='if (confirm(1)) location = d.value'>",
          ""},
         {"<select name=d><option value=/a></select><button onclick='removeFolder(d.value)'>", ""},
@@ -254,7 +255,8 @@ static void a_jump_menu_links_to_its_options(void **state)
          "s.value }</script>",
          "links /a"},
         {"<select><option value=/a>", "control /a"},
-        {"<select name=folder><option value=/a></select><select onchange=form.submit()><option value=/b>",
+        {"<form><select name=folder><option value=/a></select><select onchange=form.submit()><option "
+         "value=/b>",
          ""},
     };
     assert_samples(samples, COUNT_OF(samples));

@@ -1,0 +1,8 @@
+/* The markup that a script writes into its page, and the playlist that it hands to a player. */
+#pragma once
+
+#include "extract/links.h"
+#include "extract/script/outline.h"
+
+/* The outline is of a script element or file. */
+void add_written_references(struct references *references, const struct outline *outline);
