@@ -1,5 +1,6 @@
 #include "base/str.h"
 
+#include "base/block.h"
 #include "base/mem.h"
 
 size_t str_find_last(str text, char c)
@@ -8,23 +9,26 @@ size_t str_find_last(str text, char c)
     return found ? (size_t)(found - text.ptr) : STR_NONE;
 }
 
-/* glibc's memmem() looks for two bytes without vectors. */
-static size_t find_pair(str text, str pair)
+/* Where the first and the last byte of `part` would both fit, among the block of places from `at`. */
+static unsigned likely_places(const char *at, str part)
 {
-    for (str rest = text; (rest = str_skip(rest, str_find_char(rest, pair.ptr[0]))).len;
-         rest = str_skip(rest, 1))
-        if (str_starts(rest, pair))
-            return text.len - rest.len;
-    return STR_NONE;
+    block firsts, lasts;
+    memcpy(&firsts, at, sizeof firsts);
+    memcpy(&lasts, at + part.len - 1, sizeof lasts);
+    return block_bits((firsts == (uint8_t)part.ptr[0]) & (lasts == (uint8_t)part.ptr[part.len - 1]));
 }
 
 size_t str_find(str text, str part)
 {
     if (part.len == 0)
         return 0;
-    if (part.len == 2)
-        return find_pair(text, part);
-    const char *found = text.len ? memmem(text.ptr, text.len, part.ptr, part.len) : NULL;
+    size_t at = 0;
+    /* glibc's memmem() uses no vectors, and cannot skip far for a short part. */
+    for (; part.len <= BLOCK_SIZE && at + part.len + BLOCK_SIZE <= text.len; at += BLOCK_SIZE)
+        for (unsigned places = likely_places(text.ptr + at, part); places; places &= places - 1)
+            if (memcmp(text.ptr + at + __builtin_ctz(places), part.ptr, part.len) == 0)
+                return at + __builtin_ctz(places);
+    const char *found = text.len ? memmem(text.ptr + at, text.len - at, part.ptr, part.len) : NULL;
     return found ? (size_t)(found - text.ptr) : STR_NONE;
 }
 

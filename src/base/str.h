@@ -46,7 +46,12 @@ static inline bool ascii_is_space(int c)
 /* NUL is among no characters. */
 static inline bool ascii_is_among(char c, const char *characters)
 {
-    return c && strchr(characters, c);
+    bool is_found = false;
+    /* The characters are nearly always a literal, for which this becomes a test of bits. */
+#pragma GCC unroll 16
+    for (size_t i = 0; i < strlen(characters); i++)
+        is_found |= characters[i] == c;
+    return is_found;
 }
 
 static inline char ascii_lower(char c)
