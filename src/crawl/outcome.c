@@ -108,6 +108,8 @@ static enum task_state store_content(struct outcomes *outcomes, struct task *tas
         outcomes->summary->empty_pages++;
     if (is_start(task))
         redirects_settle_start(outcomes->roots, outcomes->linker->refill, task);
+    if (entry->discovery.redirects)
+        redirects_return_by_refresh(outcomes->linker->seen, outcomes->linker->refill, task);
     attempt->outlinks.is_nofollow = version_obeys_nofollow(outcomes->linker, task);
     links_observe_page(outcomes->linker, task);
     return TASK_LINKS;
@@ -170,6 +172,8 @@ static enum task_state lock_out(struct outcomes *outcomes, struct task *task, st
 static enum task_state lead_on(struct outcomes *outcomes, struct task *task, struct link *link)
 {
     bool stays_start = is_start(task) && redirects_move_start(outcomes->roots, task, &link->url);
+    if (!is_start(task))
+        redirects_admit_detour(outcomes->roots, task, &link->url);
     /* In an update, any page may be the first to tell that the site has moved. */
     if (!is_start(task) && entry_is_current(&task->entry) && !url_same_origin(&task->entry.url, &link->url) &&
         str_eq(url_path(&task->entry.url), url_path(&link->url)))

@@ -2,6 +2,7 @@
 
 #include "auth/indicators.h"
 #include "keywords/forms.h"
+#include "keywords/login.h"
 
 enum {
     MAX_REDIRECTS = 20, /* in a row, as in browsers */
@@ -51,6 +52,40 @@ bool redirects_are_endless(struct seen_cache *seen, struct refill *refill, const
     if (next != own && !sets_cookie)
         repeat(refill, own);
     return false;
+}
+
+/* Whether a parameter of `target` names `from`, as the place to come back to. */
+static bool promises_return(const struct url *from, const struct url *target)
+{
+    struct buf back = {0};
+    bool promises = false;
+    for (str rest = url_query(target), name, value; !promises && url_query_next(&rest, &name, &value);) {
+        back.len = 0;
+        url_percent_decode(&back, value);
+        str address = buf_str(&back);
+        str_take(&address, url_origin(from));
+        promises = str_eq(str_next(&address, '?'), url_path(from));
+    }
+    buf_release(&back);
+    return promises;
+}
+
+void redirects_admit_detour(struct roots *roots, const struct task *task, const struct url *target)
+{
+    const struct url *from = &task->entry.url;
+    if (url_same_origin(from, target) && !str_eq(from->href, target->href) && !url_means_login(target) &&
+        promises_return(from, target))
+        roots_move(roots, task->root, from, target);
+}
+
+void redirects_return_by_refresh(struct seen_cache *seen, struct refill *refill, const struct task *task)
+{
+    VEC_EACH (link, &task_page(task)->document.links) {
+        struct redirect *first =
+            link->flags & LINK_OPENS_PAGE && link->url.href.len ? seen_redirect(seen, &link->url) : NULL;
+        if (first && first->target && !first->repeats && leads_back(seen, &task->entry.url, &link->url))
+            repeat(refill, first);
+    }
 }
 
 bool redirects_move_start(struct roots *roots, const struct task *task, const struct url *target)

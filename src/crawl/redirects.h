@@ -12,6 +12,11 @@ bool redirects_are_endless(struct seen_cache *seen, struct refill *refill, const
 bool redirects_load(struct seen_cache *seen, struct refill *refill, struct frontier *frontier,
                     struct error *error);
 
+/* Lets a redirect leave the start URL's directory, if its target names the way back. */
+void redirects_admit_detour(struct roots *roots, const struct task *task, const struct url *target);
+/* If redirects have led to the task's page and it refreshes to where they began, that is asked once more. */
+void redirects_return_by_refresh(struct seen_cache *seen, struct refill *refill, const struct task *task);
+
 /* Lets a start URL go where it redirects. True if the target is a start URL in its place, on an alias origin.
  */
 bool redirects_move_start(struct roots *roots, const struct task *task, const struct url *target);

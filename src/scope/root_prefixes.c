@@ -6,7 +6,7 @@
 struct origin_prefixes {
     struct map directories; /* canonical */
     struct map folded;      /* those in lower case, to their text */
-    struct map stops;       /* single paths that a start URL has redirected to */
+    struct map stops;       /* single paths that may be detours */
     size_t max_length;      /* of them */
     bool is_whole;          /* "/" is one of them */
     bool is_alias;

@@ -13,7 +13,7 @@ struct root_prefixes {
 void root_prefixes_add(struct root_prefixes *prefixes, const struct url *root, bool logs_in);
 /* Gives `to`'s origin the directories of `from`'s. */
 void root_prefixes_add_alias(struct root_prefixes *prefixes, const struct url *from, const struct url *to);
-/* Admits the one path that a start URL has redirected to, since that may be only a detour. */
+/* Admits the one path that a redirect has led to, since that may be only a detour. */
 void root_prefixes_add_stop(struct root_prefixes *prefixes, const struct url *url);
 /* The redirects of `root` have ended at `page`, so what lies beside or below that is admitted too. */
 void root_prefixes_settle(struct root_prefixes *prefixes, const struct url *root, const struct url *page);

@@ -15,6 +15,22 @@ static void lines_end_in_any_of_three_ways(void **state)
     assert_int_equal(count, COUNT_OF(expected));
 }
 
+static void a_part_of_any_length_is_found_at_any_place(void **state)
+{
+    (void)state;
+    char text[80], part[20];
+    for (size_t length = 1; length <= sizeof part; length++) {
+        memset(part, 'a', length);
+        part[length / 2] = 'b'; /* so that its ends fit everywhere */
+        memset(text, 'a', sizeof text);
+        assert_true(str_find((str){text, sizeof text}, (str){part, length}) == STR_NONE);
+        for (size_t at = sizeof text - length + 1; at-- > 0;) {
+            memcpy(text + at, part, length);
+            assert_int_equal(str_find((str){text, sizeof text}, (str){part, length}), at);
+        }
+    }
+}
+
 static void a_number_is_all_digits_and_fits(void **state)
 {
     (void)state;
@@ -61,6 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_end_in_any_of_three_ways),
+        cmocka_unit_test(a_part_of_any_length_is_found_at_any_place),
         cmocka_unit_test(a_number_is_all_digits_and_fits),
         cmocka_unit_test(base64_and_varints_come_back_as_they_went),
         cmocka_unit_test(messages_hold_no_secret_and_no_control_character),
