@@ -72,6 +72,8 @@ bool address_is_selection(const struct url *url);
 bool address_sorts_page(const struct url *url, const struct url *page);
 /* The page itself in another style. On a list, a style that is only added may be a filter. */
 bool address_restyles_page(const struct url *url, const struct url *page, bool is_record);
+/* For /db/shop/compact/people on /db/shop/people, the bits of the page's segments in it; otherwise 0. */
+uint32_t address_blanks_around_word(const struct url *url, const struct url *page);
 /* Whether it holds what names the page: its id, or its title. Adds the segments that do so to `*blanks`. */
 bool address_is_about_page(const struct url *url, const struct url *page, uint32_t page_blanks,
                            uint32_t *blanks);

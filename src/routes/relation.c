@@ -188,8 +188,7 @@ static bool is_numbered_child(const struct url *url, const struct url *page)
     return part_has_digit(str_next(&rest, '/')) && !rest.len;
 }
 
-/* /db/shop/compact/people on /db/shop/people. Returns the bits of the page's own segments in it, or 0. */
-static uint32_t blanks_around_word(const struct url *url, const struct url *page)
+uint32_t address_blanks_around_word(const struct url *url, const struct url *page)
 {
     size_t slash = str_find_last(url_path(page), '/');
     str folder = str_head(url_path(page), slash), name = str_skip(url_path(page), slash);
@@ -208,9 +207,8 @@ bool address_is_about_page(const struct url *url, const struct url *page, uint32
 {
     if (is_numbered_child(url, page))
         return false;
-    uint32_t around = blanks_around_word(url, page), bit = 1;
-    bool is_about_page = around != 0;
-    *blanks |= around;
+    bool is_about_page = false;
+    uint32_t bit = 1;
     for (str path = url_path(url), segment; path_next_segment(&path, &segment); bit <<= 1) {
         str name = str_head(segment, str_find_char(segment, '.')); /* /issues/17.atom */
         if (is_key_of(word_is_number(name) && media_is_extension(str_skip(segment, name.len + 1)) ? name

@@ -146,6 +146,20 @@ static bool is_page_without_scripts(const struct link *link, const struct url *p
            (phrase_of(link->label).all | phrase_of(url_query(&link->url)).all) & KEYWORD_SCRIPTING;
 }
 
+static bool is_about_page(const struct url *url, const struct entry *page, uint32_t *blanks)
+{
+    if (route_hash(url, page->discovery.blanks) == entry_route_hash(page))
+        return false;
+    if (address_is_about_page(url, &page->url, page->discovery.blanks, blanks))
+        return true;
+    /* A last segment that is not the page's name may be that of every folder's front page. */
+    uint32_t around = address_blanks_around_word(url, &page->url);
+    if (!around || value_hash(page->discovery.label) != value_hash(address_last_segment(&page->url)))
+        return false;
+    *blanks |= around;
+    return true;
+}
+
 static void read_link(struct routes *routes, const struct survey *survey, struct link_reading *reading,
                       bool is_first_sight)
 {
@@ -153,10 +167,8 @@ static void read_link(struct routes *routes, const struct survey *survey, struct
     const struct entry *page = survey->page;
     reading->label_kind = (uint8_t)label_kind_of(link, link_after(survey, reading->index));
     bool is_plain_file = is_file(link, reading, &page->url);
-    reading->is_about_page =
-        (!is_plain_file || address_has_same_path(&link->url, &page->url)) &&
-        route_hash(&link->url, page->discovery.blanks) != entry_route_hash(page) &&
-        address_is_about_page(&link->url, &page->url, page->discovery.blanks, &reading->blanks);
+    reading->is_about_page = (!is_plain_file || address_has_same_path(&link->url, &page->url)) &&
+                             is_about_page(&link->url, page, &reading->blanks);
     reading->route = route_hash(&link->url, reading->blanks);
     if (reading->label_kind == LABEL_TEXT && counts_clicks(routes, survey, reading))
         reading->label_kind = LABEL_COUNT;
