@@ -8,6 +8,7 @@
 #include "fetch/browser/window.h"
 #include "keywords/login.h"
 #include "keywords/posts.h"
+#include "keywords/words.h"
 #include "request/rendered_sites.h"
 #include "scope/scope.h"
 #include "session/probe.h"
@@ -163,6 +164,17 @@ static void try_cookies(struct signin *signin, const cookie_list *cookies)
     check_page(signin, &signin->plan.start);
 }
 
+/* It becomes a link in the outputs, so it has no query, and is left out if a part of it may be a ticket. */
+static void add_landing(struct buf *out, const struct url *page)
+{
+    str fragment = url_route(page), route = str_next(&fragment, '?');
+    for (str path = url_path(page), rest = route; path.len || rest.len;)
+        if (word_is_random(str_next(path.len ? &path : &rest, '/')))
+            return;
+    buf_add(out, url_without_query(page));
+    buf_add(out, route);
+}
+
 static void keep_browser_state(struct browser_login *login, const struct url *start,
                                const struct window_outcome *outcome)
 {
@@ -176,11 +188,8 @@ static void keep_browser_state(struct browser_login *login, const struct url *st
     struct kept_state *kept = slot->value;
     kept->storage.len = kept->landing.len = 0;
     buf_add(&kept->storage, outcome->storage);
-    if (has_moved) { /* a query may hold a ticket */
-        str route = url_route(page);
-        buf_add(&kept->landing, url_without_query(page));
-        buf_add(&kept->landing, str_next(&route, '?'));
-    }
+    if (has_moved)
+        add_landing(&kept->landing, page);
     login->count++;
 }
 

@@ -453,12 +453,25 @@ def test_a_lone_provider_button_is_pressed_and_the_crawl_starts_where_the_login_
     assert (result.code, result.missing(["the private text"])) == (0, [])
 
 
+GREETING = """if (localStorage.token && location.pathname == "/")
+    app.innerHTML = "<button>Sign out</button><p>Welcome"; else """
+
+
 @real
 def test_the_page_where_a_login_lands_is_crawled_though_nothing_links_to_it(hallpass, serve, chromium):
-    greeting = """if (localStorage.token && location.pathname == "/")
-        app.innerHTML = "<button>Sign out</button><p>Welcome"; else """
-    result = copy(hallpass, application(serve, greeting + PORTAL, {"/home": SHELL}), chromium, "-u", ACCOUNT)
+    result = copy(hallpass, application(serve, GREETING + PORTAL, {"/home": SHELL}), chromium, "-u", ACCOUNT)
     assert (result.code, result.missing(["Welcome", "the private text"])) == (0, [])
+
+
+@real
+@pytest.mark.parametrize("form", ["/home/{}", "/home#!/enter/{}"])
+def test_a_ticket_in_the_address_where_a_login_lands_enters_no_output(hallpass, serve, chromium, form):
+    ticket = "Zq8f3KxW1mB7uP0cRt5yHn2Ld9Vs4Ge6"
+    landing = form.format(ticket)
+    path = landing.partition("#")[0]
+    script = PORTAL.replace('location = "/home"', f'location = "{landing}"').replace('"/home"', f'"{path}"')
+    result = copy(hallpass, application(serve, GREETING + script, {path: SHELL}), chromium, "-u", ACCOUNT)
+    assert (result.code, result.missing(["Welcome"]), ticket in str(result.listing())) == (0, [], False)
 
 
 @real
