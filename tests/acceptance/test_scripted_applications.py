@@ -325,6 +325,17 @@ def test_a_request_that_always_fails_holds_up_no_update_and_a_new_failure_does(h
 
 
 @real
+def test_a_record_that_always_fails_does_not_excuse_the_others(hallpass, serve, chromium):
+    script = """Promise.all([1, 2, 3].map(n => fetch(`/parts/${n}`).then(r => r.ok ? r.text() : "Sorry")))
+        .then(texts => app.textContent = texts.join(" "))"""
+    site = application(serve, script, {"/parts/3": Response("", 500)})
+    for status, code in (200, 0), (500, 1):
+        site.routes.update({f"/parts/{n}": Response(f"part {n}", status) for n in (1, 2)})
+        result = copy(hallpass, site, chromium, "--retries", 0)
+        assert (result.code, result.missing(["part 1 part 2"])) == (code, [])
+
+
+@real
 def test_a_request_that_fails_from_now_on_and_changes_nothing_holds_up_no_update(hallpass, serve, chromium):
     site = application(serve, NEWS)
     for status, text in (200, "first"), (500, "first"), (500, "second"):
