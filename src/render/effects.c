@@ -78,6 +78,13 @@ static void log_refusal(struct map *logged, const struct request *request, str r
     buf_release(&line);
 }
 
+static bool names_command(const struct url *url, enum suspicion at_least)
+{
+    struct address address = address_of(url, true);
+    return (address.suspicion && address.command == COMMAND_LOGOUT) ||
+           (!address.says_read && address.suspicion >= at_least);
+}
+
 /* A page does without other sites, and without a GET that is plainly a command or that the user has excluded.
  */
 static bool may_bring_content(const struct render_job *render_job, const struct subrequest *sub,
@@ -92,16 +99,21 @@ static bool may_bring_content(const struct render_job *render_job, const struct 
         return false;
     if (!url_same_origin(url, &render_job->rendering.url) || reason.code == REASON_ROBOTS)
         return true;
-    struct address address = address_of(url, true);
-    return reason.code == REASON_ACTION && !(address.suspicion && address.command == COMMAND_LOGOUT) &&
-           (address.says_read || address.suspicion < SUSPICION_CERTAIN);
+    return reason.code == REASON_ACTION && !names_command(url, SUSPICION_CERTAIN);
 }
 
 /* The page may need each of them, so the gap's options must send them all. */
 static void add_missed(struct render_job *render_job, const struct request *request, str reason)
 {
     struct map *missed = &render_job->missed_shapes;
-    uint64_t shape = address_shape(&request->url);
+    /* A command is named only for want of anything else. */
+    bool is_command = request->method && names_command(&request->url, SUSPICION_LIKELY);
+    if (is_command && missed->count)
+        return;
+    if (render_job->misses_command)
+        map_release(missed);
+    render_job->misses_command = is_command;
+    uint64_t shape = hash64(url_path(&request->url), address_shape(&request->url));
     if (missed->count >= MAX_NAMED_REFUSALS || map_get(missed, BYTES_OF(shape)))
         return;
     if (missed->count)

@@ -48,6 +48,7 @@ struct render_job {
     bool was_let_in;            /* by one of the `guarded_urls` */
     struct buf refusal;         /* the requests that were not sent and may be missed, and why */
     struct map missed_shapes;   /* of the addresses in it that count even if the page has text */
+    bool misses_command;        /* it holds just one, whose address says that it acts */
     bool lacks_operation_text;  /* it holds just one, which the page may yet send again in full */
     struct map answered_shapes; /* of its requests */
     struct buf defect;          /* a request that failed, and why */

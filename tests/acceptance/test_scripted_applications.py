@@ -125,12 +125,15 @@ def test_a_refused_post_is_a_gap_whose_option_sends_it(hallpass, serve, chromium
 
 
 @real
-def test_a_gaps_options_send_each_request_that_its_page_needs(hallpass, serve, chromium):
-    script = """Promise.all(["/rpc/list2", "/rpc/list"].map(path => fetch(path, {method: "POST"}).then(r => r.text())))
-        .then(texts => app.textContent = texts.join(" "))"""
-    site = application(serve, script, {"/rpc/list2": Response("the"), "/rpc/list": Response("answer")})
+@pytest.mark.parametrize("paths", [["/rpc/list2", "/rpc/list"], ["/rpc/panel/1", "/rpc/panel/2"]])
+def test_a_gaps_options_send_each_request_that_its_page_needs_and_no_command(hallpass, serve, chromium, paths):
+    script = f"const paths = {paths};" + """const post = path => fetch(path, {method: "POST"}).then(r => r.text());
+        post("/notes/delete").finally(() => Promise.all(paths.map(post))
+            .then(texts => app.textContent = texts.join(" ")).finally(() => post("/drafts/delete")))"""
+    site = application(serve, script, dict(zip(paths, map(Response, ["the", "answer"]))))
     [gap] = gaps(hallpass, copy(hallpass, site, chromium))
     assert copy(hallpass, site, chromium, *gap["options"]).missing(["the answer"]) == []
+    assert {request.path for request in site.requests if request.method == "POST"} == set(paths)
 
 
 EXPLORED = {
