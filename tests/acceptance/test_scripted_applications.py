@@ -583,6 +583,7 @@ TOOLBAR = "<form><select><option>Newest first</select></form>" + "".join(f"<div>
     (f"<div>Wird geladen…</div>{TOOLBAR}", True),
     (f"{TOOLBAR}<div>Loading…</div>", False),
     (f"<div>Loading…</div>{TOOLBAR}<p>{'A sentence of the page itself. ' * 3}</p>", False),
+    (f"<div>Loading…</div><table>{'<tr><td>Room 7<td>Ann' * 9}</table>", False),
     (f'<div>Loading…</div>{TOOLBAR}<a href="/">Home</a>', False),
     ("<p>Please wait</p><form><button>Continue</button></form>", False),
 ])

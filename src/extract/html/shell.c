@@ -69,10 +69,12 @@ static void read_layout(struct shell_reader *reader, const struct token *token)
     reader->follows_named_block = is_start && token->traits & TRAIT_BLOCK && token->attributes & HAS(ID);
 }
 
-static void read_text(struct shell_reader *reader, str text)
+static void read_text(struct shell_reader *reader, str text, bool is_cell)
 {
     if (is_placeholder(text))
         reader->starts_waiting |= !reader->labels;
+    else if (is_cell)
+        reader->has_content = true;
     else
         reader->labels++;
     /* Labels are content unless a placeholder came first. */
@@ -94,7 +96,7 @@ void shell_read(struct shell_reader *reader, const struct token *token, bool is_
     bool is_start = token->kind == TOKEN_START_TAG;
     str text = str_trim(token->text);
     if (!reader->is_in_noscript && text.len)
-        read_text(reader, text);
+        read_text(reader, text, token->tag == TAG_TD);
     if (!reader->is_in_noscript && is_start)
         read_tag(reader, token);
     if (!reader->is_in_noscript && !reader->has_mount_point)
