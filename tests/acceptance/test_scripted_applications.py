@@ -448,6 +448,15 @@ def test_no_control_that_gives_a_command_is_used(hallpass, serve, chromium):
     assert sorted({request.target for request in site.requests if request.path.startswith("/x/")}) == ["/x/r", "/x/s"]
 
 
+@real
+def test_nor_an_unknown_word_among_the_commands_of_a_side_column(hallpass, serve, chromium):
+    site = application(serve, """app.innerHTML = `<div style="float:left;width:200px;height:90vh">${
+        ["Zorbl", "Quux", "Recalculate", "Delete"].map(word => `<button onclick="fetch('/x')">${word}</button>`)
+        .join("")}</div><main>Tools</main>`""")
+    result = copy(hallpass, site, chromium, "--bearer", secrets.token_hex(20))
+    assert (site.hits("/x"), len(gaps(hallpass, result))) == ([], 1)
+
+
 # The start URL shows a button to everybody, and nothing links to where the login lands.
 PORTAL = """
 if (location.pathname == "/home" && localStorage.token)

@@ -138,11 +138,20 @@ moves => {
         return element.closest(NAVIGATION);
     }
 
+    const itemOf = button => button.parentElement?.children.length === 1 ? button.parentElement : button;
+
+    // Where half of a group's buttons are known as commands, so are the others likely to be.
+    function findToolbars(buttons) {
+        const isCommand = ({outline}) => [USES.ACTION, USES.ERASES, USES.VERB].includes(verdicts.get(outline));
+        return new Set([...Map.groupBy(buttons, ({element}) => itemOf(element).parentElement)]
+            .filter(([, group]) => 2 * group.filter(isCommand).length >= group.length).map(([parent]) => parent));
+    }
+
     // One of a list of cards, which say more than a command would, or of the entries of the navigation.
-    function isEntry(button) {
-        const item = button.parentElement?.children.length === 1 ? button.parentElement : button;
+    function isEntry(button, toolbars) {
+        const item = itemOf(button), isTool = toolbars.has(item.parentElement) && !button.closest(NAVIGATION);
         return hasWords(button) && !button.ariaExpanded && !button.closest("form")
-            && (isInNavigation(button) || textsIn(button).filter(hasWords).length > 1)
+            && (!isTool && isInNavigation(button) || textsIn(button).filter(hasWords).length > 1)
             && [...item.parentElement?.children ?? []].filter(each => shapeOf(each) === shapeOf(item)
                 && (each.matches(BUTTON) || each.firstElementChild?.matches(BUTTON))).length >= MIN_ALIKE;
     }
@@ -164,7 +173,7 @@ moves => {
     }
 
     // A row, and a button that serves as one, has the `target` to click and the `words` that are to be its link.
-    function describe({element, kind, outline}, names, hasTwins) {
+    function describe({element, kind, outline}, names, toolbars, hasTwins) {
         const use = verdicts.get(outline), isName = names.has(element);
         const control = {element, kind, use, isName, hasTwins, name: kind + (textOf(element) || outline)};
         const asRow = (target, label, record = element) => {
@@ -177,7 +186,7 @@ moves => {
             return asRow(cellOf(element), titleOf(element));
         if (kind !== "button")
             return control;
-        if (use === USES.UNKNOWN && (isName || isEntry(element)))
+        if (use === USES.UNKNOWN && (isName || isEntry(element, toolbars)))
             return asRow(element, textsIn(element).find(hasWords) ?? element);
         const record = (use === USES.READS || use === USES.ICON) && recordAround(element);
         return record && (hasTwins || record.matches(ROW)) ? asRow(element, titleOf(record), record) : control;
@@ -215,8 +224,8 @@ moves => {
         }
         const buttons = controls.filter(({kind}) => kind === "button");
         const names = findNames(buttons.map(({element}) => element));
-        const twins = Map.groupBy(buttons, ({outline}) => outline);
-        const described = controls.map(each => describe(each, names, twins.get(each.outline)?.length > 1));
+        const twins = Map.groupBy(buttons, ({outline}) => outline), toolbars = findToolbars(buttons);
+        const described = controls.map(each => describe(each, names, toolbars, twins.get(each.outline)?.length > 1));
         noteMissed(described);
         return described.filter(isUsable);
     }
