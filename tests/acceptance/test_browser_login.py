@@ -181,6 +181,7 @@ def test_nor_by_a_socket_that_a_worker_or_frame_opens_at_once(hallpass, serve, c
     home = app.site.routes["/"]
     home.body = home.body.replace("<head>", f'<head><script>{start}</script><script src="/last.js"></script>')
     assert_complete(crawl(hallpass, app, chromium))
+    assert has_run.is_set()
     assert_unharmed(app)
 
 
