@@ -246,11 +246,12 @@ static enum standing standing_in_chain(const struct routes *routes, const struct
     return varies_view || is_combination(page, &link->url, reading) ? STANDING_VIEW : STANDING_SERIES;
 }
 
-/* A record may only repeat the text of its list. Its own views are as few as any other record's. */
+/* A record may only repeat the text of its list, and has its own views all the same. A search is none. */
 static bool is_view_of_record(const struct survey *survey, const struct link_reading *reading)
 {
     return reading && reading->standing == STANDING_VIEW && entry_is_named(survey->page) &&
-           !survey->is_view && !survey->page->discovery.trail.chain && !address_is_dated(&survey->page->url);
+           !survey->is_view && !survey->page->discovery.trail.chain &&
+           !address_is_dated(&survey->page->url) && !address_selects_rows(&survey->links[reading->index].url);
 }
 
 static bool is_listed(const struct entry *page, const struct url *url)

@@ -346,3 +346,17 @@ def test_the_control_that_opens_a_row_of_a_nested_list_leads_to_content(hallpass
     app = application(serve, view)
     result = hallpass.crawl(app.url(), "-u", ACCOUNT, *TEXT)
     assert {app.url(f"/teams/77/people/{n}") for n in RECORDS} <= set(indexed(result))
+
+
+def test_a_sorted_search_on_records_that_repeat_each_other_is_only_sampled(hallpass, serve):
+    def view(request):
+        if request.path == "/":
+            return "".join(f'<p><a href="/user?id={n}">{name(n)}</a>' for n in RECORDS)
+        if request.path == "/user":
+            number = int(request.query["id"])
+            return f'<h1>{name(number)}</h1><a href="/search?order=asc&amp;query=owner%3D{number}">Search</a>'
+        return f"<p>Nothing found for {request.query['query']}.</p>"
+
+    app = application(serve, view)
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert 0 < len(app.site.hits("/search")) < len(RECORDS)
