@@ -230,3 +230,21 @@ def test_content_that_only_a_post_or_a_script_file_loads_is_a_gap(hallpass, serv
     site = serve({"/": document(WELCOME + markup)})
     result = hallpass.crawl(site.url(), "--no-render")
     assert (site.fetched(), "Gaps" in result.stderr) == ({"/"}, True)
+
+
+MONTHS = '<select name="date" onchange="this.form.submit()"><option>2027-01<option>2027-02</select>'
+
+
+@pytest.mark.parametrize("markup", [
+    f'<form action="/k"><input type="hidden" name="task" value="roof">{MONTHS}</form>', f"<form>{MONTHS}</form>",
+    """<script>if (window.expired) document.write('<img src="/k/7">')</script>""",
+    """<script>function finish() { document.write('<iframe src="/k?id=7"></iframe>') }</script>""",
+    """<table><tr data-url="/k/7"><td>Mend the roof<td><button>Delete</button></table><script>
+        button.addEventListener("click", event => { location = event.target.closest("tr").dataset.url })</script>""",
+], ids=["a menu with a record's name", "a menu on a record", "a branch", "a function", "a button in a row"])
+def test_what_may_act_on_a_record_is_not_requested(hallpass, serve, markup):
+    app = app_with(serve, WELCOME + '<a href="/task/7">Mend the roof</a>')
+    app.site.routes["/task/7"] = document(LOGOUT_LINK + WELCOME + markup)
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").code == 0
+    assert app.site.hits("/task/7")
+    assert not [target for target in app.site.fetched() if target.startswith("/k") or "2027" in target]

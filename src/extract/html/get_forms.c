@@ -78,11 +78,12 @@ static bool survey_control(struct survey *survey, struct source *source, const s
         bool is_first = !survey->menu_name.len;
         survey->menu_name = name;
         survey->submits_itself = str_find(tag_attributes(tokenizer, tag), S("ubmit(")) != STR_NONE;
-        return is_first && keyword_flags_of(name) & (KEYWORD_DATE | KEYWORD_PAGING);
+        return is_first && name.len <= MAX_PREFIX_LENGTH &&
+               keyword_flags_of(name) & (KEYWORD_DATE | KEYWORD_PAGING);
     }
     if (name.len)
         add_field(&survey->fields, name, value);
-    survey->names_record |= text_has_digit(value) && !name_is_place(name);
+    survey->names_record |= value.len && !name_is_place(name);
     return survey->fields.len <= MAX_PREFIX_LENGTH && !parameter_guards_against_forgery(name) &&
            !parameter_names_token(name);
 }
@@ -102,8 +103,10 @@ static struct get_form open_form(struct source *source, struct tokenizer tokeniz
         return (struct get_form){0};
     /* A choice that goes with a record's id most often sets one of its fields. */
     bool is_sent = survey.has_reading_button || (survey.submits_itself && !survey.has_acting_button);
-    return (struct get_form){true, source_attribute(source, tag, ATTRIBUTE_ACTION), fields, survey.menu_name,
-                             is_sent && !survey.names_record};
+    str action = source_attribute(source, tag, ATTRIBUTE_ACTION);
+    bool names_record = survey.names_record ||
+                        (!survey.has_reading_button && !action.len && text_has_digit(url_path(source->url)));
+    return (struct get_form){true, action, fields, survey.menu_name, is_sent && !names_record};
 }
 
 static str without_query(str action)

@@ -7,6 +7,7 @@
 
 /* In bytes. Longer code is a library or data, which names no page. */
 enum {
+    MAX_ATTRIBUTES = 64, /* of one tag; each may have the others read again */
     MAX_HANDLER_SIZE = 8 << 10,
     MAX_SCRIPT_SIZE = 256 << 10,
     MAX_FILE_SIZE = 32 << 10,
@@ -354,7 +355,8 @@ bool scripted_read_attributes(struct script_reader *reader, const struct token *
     if (tag->tag == TAG_A)
         judge_anchor(reader, tag, attributes);
     struct html_attribute attribute;
-    for (str rest = attributes; html_next_attribute(&rest, &attribute);)
+    str rest = attributes;
+    for (size_t i = 0; i < MAX_ATTRIBUTES && html_next_attribute(&rest, &attribute); i++)
         read_attribute(reader, tag, attributes, &attribute);
     return reader->references->list.count > count && tag->tag != TAG_BODY;
 }

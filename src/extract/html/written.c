@@ -4,6 +4,7 @@
 #include "extract/html/declared.h"
 #include "extract/html/nested.h"
 #include "extract/script/effects.h"
+#include "model/media.h"
 
 /* Braces are the blanks of a template. */
 static bool adapt(struct reference *reference, const struct link *inner)
@@ -12,6 +13,17 @@ static bool adapt(struct reference *reference, const struct link *inner)
     if (inner->role == ROLE_PAGE && !inner->label.len) /* what it says may be in another string */
         reference->flags |= DOUBTFUL_LINK;
     return str_find_char(reference->address, '{') == STR_NONE;
+}
+
+/* What is embedded passes for harmless only because every visit requests it. A file does nothing anyway. */
+static bool adapt_unsure(struct reference *reference, const struct link *inner)
+{
+    str address = reference->address;
+    bool is_file =
+        str_find_char(address, '?') == STR_NONE && media_is_extension(media_extension_of_name(address));
+    if (inner->role != ROLE_PAGE && !is_file)
+        reference->role = ROLE_MENTION;
+    return adapt(reference, inner);
 }
 
 static bool may_be_markup(str text)
@@ -44,14 +56,15 @@ void add_written_references(struct references *references, const struct outline 
     bool writes_to_page = script_writes_to_page(outline);
     for (size_t i = 0, end = 0; i < outline->tokens.count; i++) {
         const struct script_token *token = outline_at(outline, i);
-        bool runs = outline->tokens.items[i].timing != TIMING_DEFERRED;
+        enum timing timing = outline->tokens.items[i].timing;
         if (token->kind == SCRIPT_WORD && i >= end)
             end = writing_end(outline, i);
-        if (token->kind != SCRIPT_STRING || !(runs || i < end))
+        if (token->kind != SCRIPT_STRING || (timing == TIMING_DEFERRED && i >= end))
             continue;
         if (!may_be_markup(token->text))
             add_playlist(references, outline, i);
         else if (writes_to_page)
-            add_nested_references(references, compound_of_script_string(token->text), EXTRACT_LABELS, adapt);
+            add_nested_references(references, compound_of_script_string(token->text), EXTRACT_LABELS,
+                                  timing == TIMING_ALWAYS ? adapt : adapt_unsure);
     }
 }

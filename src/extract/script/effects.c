@@ -77,7 +77,10 @@ static str opened_data_name(str function)
     for (size_t i = 0; i < outline.tokens.count && !does_more; i++) {
         name = name.len ? name : data_name_at(&outline, i);
         opens = opens || script_destination_at(&outline, i, &(enum address_use){0});
-        does_more = script_requests_at(&outline, i);
+        /* A listener that climbs to the row may be that of any button in it. */
+        does_more =
+            script_requests_at(&outline, i) ||
+            outline_is_one_of(&outline, i, SCRIPT_WORD, "closest parent parents parentNode parentElement");
     }
     outline_release(&outline);
     return opens && !does_more ? name : S("");
