@@ -68,7 +68,7 @@ static bool leads_back(const struct login *login, const struct answer *answer)
 /* The lines that the form's page did not have. */
 struct new_text {
     size_t length, lines;
-    bool has_sentence, has_notice_words;
+    bool has_sentence, has_notice_words, has_user;
 };
 
 static bool ends_sentence(str line)
@@ -79,12 +79,14 @@ static bool ends_sentence(str line)
 static struct new_text new_text_of(const struct login *login, const struct document *document)
 {
     struct new_text text = {0};
+    str account = login->plan.identity->user, user = str_next(&account, '@');
     for (str rest = document->text.plain, line;
          text.length <= MAX_NOTICE_LENGTH && str_next_line(&rest, &line);) {
         if (!line.len || str_find(login->form_text, line) != STR_NONE)
             continue;
         text.length += line.len;
         text.lines++;
+        text.has_user = text.has_user || (user.len && str_find_nocase(line, user) != STR_NONE);
         text.has_sentence = text.has_sentence || ends_sentence(line);
         text.has_notice_words = text.has_notice_words || text_mentions(line, WORDS_NOTICE) ||
                                 keyword_flags_within(line) & KEYWORD_FAULT;
@@ -126,7 +128,8 @@ static enum page_kind kind_of_page(const struct login *login, const struct answe
     if (is_notice || (!text.length && !shows_new_media(login, answer)) || leads_back(login, answer))
         return PAGE_NOTICE;
     /* A greeting may be all that a login adds to a start page, which then still leads to the site. */
-    bool is_site = str_eq(answer->url->href, login->plan.start.href) && login_count_ways(login, answer) > 1;
+    bool is_site = text.has_user && str_eq(answer->url->href, login->plan.start.href) &&
+                   login_count_ways(login, answer) > 1;
     return text.lines <= MAX_NOTICE_LINES && !is_site ? PAGE_PHRASE : PAGE_SHORT;
 }
 

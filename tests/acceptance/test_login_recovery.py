@@ -359,3 +359,17 @@ def test_a_login_that_adds_next_to_no_text_to_the_start_page_has_worked(hallpass
 def test_a_script_may_make_the_way_to_the_login(hallpass, serve, markup):
     app = WebApp(serve, anonymous=lambda app, request: document(f"<!-- {OUTSIDE} -->{markup}"), login_path="/door")
     assert_complete(hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render"))
+
+
+def test_a_phrase_in_place_of_the_login_link_is_no_greeting_without_the_users_name(hallpass, serve):
+    def gate(request):
+        if request.method == "POST":
+            return redirect("/", headers=[("Set-Cookie", "flash=1; Path=/")])
+        if request.path == "/":
+            corner = PHRASE if "flash" in request.cookies else LOGIN_LINK
+            return document(f'{PUBLIC_SITE}<a href="/minutes">Minutes</a>{corner}')
+        if request.path == "/minutes":
+            return redirect("/login")
+
+    result = hallpass.crawl(serve({"/login": document(FORM)}, gate).url(), "-u", "alice:wrong")
+    assert (result.code, "Logged in" in result.stderr) == (3, False)
