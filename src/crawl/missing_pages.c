@@ -32,7 +32,10 @@ struct question {
 
 /* --- The made-up address. --- */
 
-/* The routes may not know yet that "fees" in /wiki/fees is an id. A name with an extension is a file's. */
+/*
+ * The routes may not know yet that "fees" in /wiki/fees is an id. A name with an extension is a file's, and
+ * one at the top may be the page that unknown paths fall back to.
+ */
 static uint32_t blanks_of(const struct entry *entry)
 {
     struct buf route = {0};
@@ -42,7 +45,7 @@ static uint32_t blanks_of(const struct entry *entry)
     uint32_t last = 0, bit = 1;
     for (str path = str_skip(url_path(&entry->url), 1); path.len; bit <<= 1)
         last = str_next(&path, '/').len ? bit : last;
-    return entry->discovery.blanks | (has_id || url_extension(&entry->url).len ? 0 : last);
+    return entry->discovery.blanks | (has_id || url_extension(&entry->url).len ? 0 : last & ~1U);
 }
 
 static void add_path(struct buf *out, const struct entry *entry)

@@ -395,3 +395,12 @@ def test_a_route_that_says_the_same_for_any_id_has_no_missing_pages(hallpass, se
     hallpass.crawl(site.url(), *TEXT)
     status = "The lift is out of order"
     assert changes(hallpass.crawl(site.url(), *TEXT)) == {site.url("/?lang=en"): "changed"}
+
+
+def test_an_edit_of_the_page_that_unknown_paths_fall_back_to_is_a_change(hallpass, serve):
+    texts = {"/": "Welcome to all", "/about": "We make pumps", "/rota": "Ann is in", "/news": "The lift is broken"}
+    menu = "<nav>" + "".join(f'<a href="{path}">{path}</a> ' for path in texts) + "</nav>"
+    site = serve(gate=lambda request: document(f"{menu}<p>{texts.get(request.path, texts['/news'])}</p>"))
+    hallpass.crawl(site.url(), *TEXT)
+    texts["/news"] = "The lift works again"
+    assert changes(hallpass.crawl(site.url(), *TEXT)) == {site.url("/news"): "changed"}
