@@ -187,8 +187,9 @@ static bool is_token(const struct field *field, bool is_file)
 static bool stores_selection(const struct field *field)
 {
     struct phrase name = field->words;
+    bool is_id = word_is_number(field->value) && !str_eq(field->value, S("1")); /* of a shop, or of a set */
     return name.count == 2 && name.all & KEYWORD_STORING && name.all & KEYWORD_SELECTION &&
-           !is_off(field->value);
+           !is_off(field->value) && !is_id;
 }
 
 static void read_field(struct address *address, const struct field *field, struct path_context context)
