@@ -243,8 +243,8 @@ MONTHS = '<select name="date" onchange="this.form.submit()"><option>2027-01<opti
         button.addEventListener("click", event => { location = event.target.closest("tr").dataset.url })</script>""",
 ], ids=["a menu with a record's name", "a menu on a record", "a branch", "a function", "a button in a row"])
 def test_what_may_act_on_a_record_is_not_requested(hallpass, serve, markup):
-    app = app_with(serve, WELCOME + '<a href="/task/7">Mend the roof</a>')
-    app.site.routes["/task/7"] = document(LOGOUT_LINK + WELCOME + markup)
+    app = WebApp(serve, {"/": document(LOGOUT_LINK + WELCOME + '<a href="/task/7">Mend the roof</a>'),
+                         "/task/7": document(f"{LOGOUT_LINK}<p>The roof leaks over the stairs.</p>{markup}")})
     assert hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").code == 0
     assert app.site.hits("/task/7")
     assert not [target for target in app.site.fetched() if target.startswith("/k") or "2027" in target]
