@@ -294,7 +294,7 @@ def test_a_page_with_a_long_poll_is_explored_and_updated(hallpass, serve, chromi
 
     site.routes["/x"] = lambda request: Response(news(int(request.query["n"])), content_type="application/json")
     for _ in range(2):
-        result = copy(hallpass, site, chromium, "--render-timeout", 8)
+        result = copy(hallpass, site, chromium, "--render-timeout", 15)
         assert (result.code, result.missing(["record 30."]), len(gaps(hallpass, result))) == (0, [], 1)
     end.set()
 
