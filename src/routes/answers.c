@@ -88,7 +88,7 @@ static void settle_chain(struct routes *routes, struct survey *survey, enum yiel
     survey->chain =
         chain && !is_first_view && !is_calendar(&page->url) ? page->discovery.trail.chain : new_chain(page);
     survey->is_adjustable_calendar = address_is_dated(&page->url) && has_settings(survey);
-    watch_site(routes, &page->url);
+    note_idle_page(routes, page);
 }
 
 static bool says_the_same(const struct stored_version *version, const struct stored_version *previous)

@@ -250,6 +250,8 @@ uint64_t chain_of(const struct entry *entry);
 /* Has the origin's next pages read, whatever their addresses. */
 void watch_site(struct routes *routes, const struct url *url);
 void note_watched_page(struct routes *routes, const struct entry *page);
+/* It has brought nothing. */
+void note_idle_page(struct routes *routes, const struct entry *page);
 
 /* --- sampling.c --- */
 

@@ -411,7 +411,8 @@ void routes_compare_links(struct routes *routes, struct survey *survey)
         }
         if (reading->has_new_label && names_other_date(&survey->links[reading->index], &survey->page->url))
             survey->new_dates++;
+        const struct url *url = &survey->links[reading->index].url, *page = &survey->page->url;
         survey->has_views |= reading->standing >= STANDING_VIEW ||
-                             address_has_same_path(&survey->links[reading->index].url, &survey->page->url);
+                             (address_has_same_path(url, page) && !str_eq(url->href, page->href));
     }
 }

@@ -35,6 +35,16 @@ void note_watched_page(struct routes *routes, const struct entry *page)
         site->pages_since_sign++;
 }
 
+/* Many static files repeat others. The watch goes on while most do, as they soon will in a trap. */
+void note_idle_page(struct routes *routes, const struct entry *page)
+{
+    struct site *site = site_of(routes, &page->url);
+    if (is_plain_page(page) && address_is_static(&page->url))
+        site->pages_since_sign -= MIN(site->pages_since_sign, 2);
+    else
+        watch_site(routes, &page->url);
+}
+
 static bool wants_fingerprint(struct routes *routes, const struct entry *entry)
 {
     if (role_is_embedded(entry->discovery.role))

@@ -205,3 +205,18 @@ def test_source_folders_that_repeat_their_names_are_kept(hallpass, serve):
         routes[parent] = page(f"Index of {parent}", *sorted(children))
 
     assert_whole(hallpass, serve, routes)
+
+
+def test_a_wide_trap_of_static_names_behind_a_long_real_site_is_cut_off(hallpass, serve):
+    def gate(request):
+        number = request.path.removesuffix(".html").removeprefix("/p")
+        if request.path == "/" or number.isdigit():
+            number = int(number) if number.isdigit() else 0
+            return page(prose(number), f"/p{number + 1}.html" if number < 150 else "/maze/start.html")
+        if request.path.startswith("/maze/"):
+            return page("Nothing here", *(f"{word(request.path + str(n))}.html" for n in range(5)))
+
+    site = serve(gate=gate)
+    assert hallpass.crawl(site.url()).code == 0
+    assert "/p150.html" in site.fetched()
+    assert len(site.requests) < 5000
