@@ -134,6 +134,11 @@ def test_a_banner_without_a_name_is_told_by_its_way_to_agree(hallpass, serve, bl
     assert ("cookies" in row["markdown"].lower()) == is_kept
 
 
+def test_what_follows_a_heading_is_no_banner(hallpass, serve):
+    markup = "<h1>Order 17</h1><div><p>Twelve boxes of cookies for the canteen.</p><button>Accept</button></div>"
+    assert "Twelve boxes of cookies" in only_row(hallpass, serve, markup + "<p>Ordered on Monday.</p>")["markdown"]
+
+
 @pytest.mark.parametrize("hidden, extra", [
     ("Try **tray two**, as in [the guide](/guide).", ""),
     ("Try tray two, as in the guide. Then reset it.", "\n\nTry tray two, as in the guide. Then reset it."),

@@ -84,9 +84,11 @@ static bool is_consent_banner(const struct tree_builder *builder, uint32_t index
     if (!measures->controls || measures->has_title)
         return false;
     str text = plain_between(builder, measures->plain_start, measures->plain_end);
-    if (!(measures->regions & REGION_CONSENT)) /* without the name, only at the top of the page's tree */
-        return builder_node(builder, index)->parent == 0 && measures->tag == TAG_DIV && reads_as_banner(text);
-    return text.len <= MAX_BANNER_SIZE && str_find_nocase(text, S("cookie")) != STR_NONE;
+    if (measures->regions & REGION_CONSENT)
+        return text.len <= MAX_BANNER_SIZE && str_find_nocase(text, S("cookie")) != STR_NONE;
+    /* Without the name, only at the top of the page's tree, and not as what a heading announces. */
+    return index && builder_node(builder, index)->parent == 0 && measures->tag == TAG_DIV &&
+           !node_is_heading(builder_node(builder, index - 1)) && reads_as_banner(text);
 }
 
 /* An element that is misused, or never closed, may hold the page's content. */
