@@ -19,6 +19,7 @@ enum {
     TRAIL_READS = 1 << 3,
     TRAIL_TOOL = 1 << 4, /* the units of two counts, in two bits each */
     TRAIL_VIEW = 1 << 6,
+    TRAIL_ONLY_FORM = 1 << 8,
 };
 
 enum {
@@ -92,7 +93,7 @@ static void add_trail(struct buf *out, const struct trail *trail)
     varint_add(out, (trail->is_echo ? TRAIL_ECHO : 0) | (trail->is_listed ? TRAIL_LISTED : 0) |
                         (trail->has_new_value ? TRAIL_NEW_VALUE : 0) |
                         (trail->is_known_to_read ? TRAIL_READS : 0) | trail->tools * TRAIL_TOOL |
-                        trail->views * TRAIL_VIEW);
+                        trail->views * TRAIL_VIEW | (trail->is_only_form ? TRAIL_ONLY_FORM : 0));
 }
 
 static void take_trail(struct reader *reader, struct trail *trail)
@@ -100,11 +101,12 @@ static void take_trail(struct reader *reader, struct trail *trail)
     trail->label_key = (uint32_t)take_optional(reader, UINT32_MAX);
     trail->chain = (uint32_t)take_optional(reader, UINT32_MAX);
     trail->growth = (uint8_t)take_optional(reader, UINT8_MAX);
-    uint64_t flags = reader->rest.len ? take_number(reader, UINT8_MAX) : TRAIL_READS;
+    uint64_t flags = reader->rest.len ? take_number(reader, UINT16_MAX) : TRAIL_READS;
     trail->is_echo = flags & TRAIL_ECHO;
     trail->is_listed = flags & TRAIL_LISTED;
     trail->has_new_value = flags & TRAIL_NEW_VALUE;
     trail->is_known_to_read = flags & TRAIL_READS;
+    trail->is_only_form = flags & TRAIL_ONLY_FORM;
     trail->tools = (uint8_t)(flags / TRAIL_TOOL % (MAX_TOOLS + 1));
     trail->views = (uint8_t)(flags / TRAIL_VIEW % (MAX_VIEWS + 1));
 }

@@ -10,10 +10,11 @@ typedef uint64_t keyword_flags;
 #define KEYWORD_FLAG(bit) (UINT64_C(1) << (bit))
 
 /* Verbs that change something. One that is both a VERB and a HOMONYM lies between the two. */
-#define KEYWORD_COMMAND KEYWORD_FLAG(0) /* delete: seldom anything else */
-#define KEYWORD_VERB KEYWORD_FLAG(1)    /* close: a command when it has a target */
-#define KEYWORD_HOMONYM KEYWORD_FLAG(2) /* archive: as often a noun */
-#define KEYWORD_ERASING KEYWORD_FLAG(3) /* with one of those: it destroys data */
+#define KEYWORD_COMMAND KEYWORD_FLAG(0)  /* delete: seldom anything else */
+#define KEYWORD_VERB KEYWORD_FLAG(1)     /* close: a command when it has a target */
+#define KEYWORD_HOMONYM KEYWORD_FLAG(2)  /* archive: as often a noun */
+#define KEYWORD_ERASING KEYWORD_FLAG(3)  /* with one of those: it destroys data */
+#define KEYWORD_EDITING KEYWORD_FLAG(43) /* or: it opens a record's form */
 #define KEYWORD_FORM \
     KEYWORD_FLAG(4) /* add, password: it needs input, so without a target it only opens a form */
 #define KEYWORD_LOGIN KEYWORD_FLAG(5)

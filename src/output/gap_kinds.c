@@ -59,6 +59,11 @@ static bool is_named_record(const struct entry *entry)
     return !only_sets;
 }
 
+static bool is_only_form(const struct entry *entry)
+{
+    return entry->discovery.trail.is_only_form;
+}
+
 static bool is_named_error(const struct entry *entry)
 {
     return entry_is_named(entry) && !entry_is_current(entry);
@@ -242,6 +247,8 @@ static void allow_requests(struct gaps *gaps, struct gap *gap)
 static const struct gap_kind kinds[] = {
     {REASON_ACTION, is_named_record, .reason = "linked by name, but the address looks like an action",
      .add_options = allow_route, .holds = lacks_names},
+    {REASON_ACTION, is_only_form, .reason = "these records' only page is an edit form",
+     .add_options = allow_route, .holds = lacks_records},
     {REASON_CONTROL, .reason = "these records' only link is a control that is not known to read",
      .add_options = allow_route, .holds = lacks_records},
     {REASON_HTTP_STATUS, is_named_error, .reason = "linked by name, but each gives an error",

@@ -158,7 +158,7 @@ void gaps_add(struct gaps *gaps, const struct entry *entry)
         return;
     struct gap *gap = gap_for(gaps, kind, entry);
     gap_add(&gaps->arena, gap, entry);
-    if (kind->code == REASON_CONTROL)
+    if (kind->code == REASON_CONTROL || entry->discovery.trail.is_only_form)
         note_repeat(gaps, gap, entry);
 }
 

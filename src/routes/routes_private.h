@@ -194,6 +194,8 @@ bool is_named_once(const struct link *link, struct row row);
 bool stands_beside_name(const struct survey *survey, size_t index);
 /* Whether it is its row's way to a record whose name is no link: "Show", before "Edit" and "Delete". */
 bool stands_in_for_name(const struct survey *survey, const struct link_reading *reading);
+/* Whether it opens a record's form, in a list whose rows have nothing but commands: "Edit" and "Delete". */
+bool is_only_form(const struct survey *survey, const struct link_reading *reading);
 
 /* --- counts.c --- */
 

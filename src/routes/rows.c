@@ -1,4 +1,5 @@
 /* What the links around a link say about it: a list's row has a record's name, and its controls. */
+#include "keywords/phrase.h"
 #include "routes/address.h"
 #include "routes/label.h"
 #include "routes/routes_private.h"
@@ -13,14 +14,18 @@ struct row row_around(const struct survey *survey, size_t index)
                         survey->links + MIN(index + ROW_LINKS + 1, survey->link_count)};
 }
 
-bool is_named_once(const struct link *link, struct row row)
+/* The first other address in the row under the same label, or NULL. */
+static const struct link *find_repeat(const struct link *link, struct row row)
 {
-    if (label_kind_of(link, NULL) != LABEL_TEXT || label_reads(link))
-        return false;
     for (const struct link *other = row.first; other < row.end; other++)
         if (str_eq(other->label, link->label) && !str_eq(other->url.href, link->url.href))
-            return false;
-    return true;
+            return other;
+    return NULL;
+}
+
+bool is_named_once(const struct link *link, struct row row)
+{
+    return label_kind_of(link, NULL) == LABEL_TEXT && !label_reads(link) && !find_repeat(link, row);
 }
 
 /* Whether `other` leads to the link's record on another route. */
@@ -58,4 +63,37 @@ bool stands_in_for_name(const struct survey *survey, const struct link_reading *
             return false;
     }
     return !stands_beside_name(survey, reading->index);
+}
+
+static bool opens_form(const struct link *link)
+{
+    keyword_flags flags = phrase_of(link->label).all | phrase_of(url_target(&link->url)).all;
+    return flags & KEYWORD_EDITING && !(flags & KEYWORD_ERASING);
+}
+
+/* Between a control and the same one of a neighbouring row lies one of each of a row's other links. */
+static bool has_only_commands(const struct survey *survey, const struct link_reading *reading, int step)
+{
+    const struct link *link = &survey->links[reading->index];
+    struct row row = row_around(survey, reading->index);
+    uint64_t route = route_hash(&link->url, reading->blanks);
+    for (const struct link *other = link, *last = step > 0 ? row.end - 1 : row.first; other != last;) {
+        other += step;
+        if (other->role != ROLE_PAGE || !other->url.href.len || str_eq(other->url.href, link->url.href))
+            continue;
+        if (str_eq(other->label, link->label) && route_hash(&other->url, reading->blanks) == route)
+            return true;
+        if (label_reads(other) || label_kind_of(other, NULL) == LABEL_ONWARD || !find_repeat(other, row))
+            return false;
+    }
+    return false;
+}
+
+bool is_only_form(const struct survey *survey, const struct link_reading *reading)
+{
+    /* The rows on a record's own page, such as its comments, are shown in full. */
+    if (reading->standing < STANDING_LONE || reading->is_known_to_read || reading->is_about_page ||
+        address_has_record_id(&survey->page->url) || !opens_form(&survey->links[reading->index]))
+        return false;
+    return has_only_commands(survey, reading, 1) || has_only_commands(survey, reading, -1);
 }

@@ -131,6 +131,37 @@ def test_an_unknown_control_is_a_gap_where_it_is_the_only_link_of_its_row(hallpa
     assert [(gap["route"], gap["count"]) for gap in gaps(hallpass)] == ([] if is_named else [("/zb?id=*", 20)])
 
 
+COMMANDS = {
+    "words": '<a href="/drop?id={n}">Delete</a> <a href="/form?id={n}">Bearbeiten</a>',
+    "icons": '<a href="/edit.php?id={n}"><img src="/a.png"></a><a href="/delete.php?id={n}"><img src="/b.png"></a>',
+    "alone": '<a href="/edit?id={n}">Edit</a>',
+}
+
+
+@pytest.mark.parametrize("commands", COMMANDS.values(), ids=COMMANDS)
+def test_rows_that_have_only_commands_are_a_gap_that_their_edit_form_closes(hallpass, serve, commands):
+    app = application(serve, lambda n: f"<td>{name(n)}<td>{commands.format(n=n)}",
+                      lambda request: record(request) if "id" in request.query else Response("", 404))
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    [gap] = gaps(hallpass)
+    assert (gap["count"], says_complete(result)) == (20, (False, False))
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *gap["options"])
+    assert (result.missing([f"record{n}text" for n in range(20)]), gaps(hallpass)) == ([], [])
+    assert app.site.hits("/drop") + app.site.hits("/delete.php") == []
+
+
+@pytest.mark.parametrize("row", [
+    '<a href="/{slug}">{name}</a><td><a href="/edit?id={n}">Edit</a> <a href="/delete?id={n}">Delete</a>',
+    '{name}<td><a href="/edit?id={n}">Edit</a> <a href="/{slug}">Show</a>',
+    '{name}<td><a href="/approve?id={n}">Approve</a> <a href="/delete?id={n}">Delete</a>',
+], ids=["a name", "a view", "no form"])
+def test_commands_are_no_gap_where_no_record_hides_behind_them(hallpass, serve, row):
+    app = application(serve, lambda n: "<td>" + row.format(n=n, name=name(n), slug=name(n).split()[1]),
+                      lambda request: f"<h1>{name(request.path)}</h1><p>{name(request.path * 2)}</p>")
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (gaps(hallpass), says_complete(result)) == ([], (True, True))
+
+
 def test_a_filter_that_every_list_has_once_is_no_gap(hallpass, serve):
     def listing(request):
         shelf = request.query["shelf"]
