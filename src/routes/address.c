@@ -83,10 +83,10 @@ bool field_names_id(str name)
 
 bool address_is_dated(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (phrase_of(name).all & KEYWORD_DATE || (!field_names_id(name) && !word_is_random(value) &&
-                                               (part_holds_date(value) || part_is_timestamp(value))))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (phrase_of(name).all & KEYWORD_DATE || (!field_names_id(name) && !word_is_random(value) &&
+                                                   (part_holds_date(value) || part_is_timestamp(value))))
+            return true;
     bool is_random = false;
     for (str path = url_path(url), segment; path_next_segment(&path, &segment);) {
         if (keyword_flags_of(segment) & KEYWORD_DATE)
@@ -144,8 +144,7 @@ static bool path_reads(const struct url *url)
 bool address_reads(const struct url *url)
 {
     bool has_reading_command = false, has_other_words = false;
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         keyword_flags last = phrase_of(name).last;
         bool is_command = route_keeps_value(name, value);
         if ((is_command && (words_read(value) || last & KEYWORD_VIEW)) ||
@@ -162,16 +161,25 @@ bool address_reads(const struct url *url)
 
 bool address_has_verb(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (parameter_names_command(name) && phrase_of(value).all & KEYWORD_ANY_VERB && !words_read(value))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (parameter_names_command(name) && phrase_of(value).all & KEYWORD_ANY_VERB && !words_read(value))
+            return true;
     return false;
+}
+
+bool address_opens_form(const struct url *url)
+{
+    keyword_flags flags = 0;
+    for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
+        flags |= keyword_flags_of(str_head(segment, str_find_char(segment, '.')));
+    FIELD_EACH (name, value, url)
+        flags |= keyword_flags_of(value);
+    return flags & KEYWORD_EDITING && !(flags & KEYWORD_ERASING);
 }
 
 bool address_chooses_filter(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         struct phrase words = phrase_of(name);
         /* Beside another id it only tells which list that record was found in. */
         bool picks_saved = field_names_id(name) && address_count_ids(url) == 1;
@@ -183,9 +191,9 @@ bool address_chooses_filter(const struct url *url)
 
 str address_record_id(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (field_names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
-        return value;
+    FIELD_EACH (name, value, url)
+        if (field_names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
+            return value;
     return S("");
 }
 
@@ -197,9 +205,9 @@ bool address_has_record_id(const struct url *url)
 /* Empty if it has none. */
 static str find_page_number(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (field_is_page_number(name, value))
-        return value;
+    FIELD_EACH (name, value, url)
+        if (field_is_page_number(name, value))
+            return value;
     for (str path = url_path(url), previous = S(""), segment; path_next_segment(&path, &segment);
          previous = segment)
         if (field_is_page_number(previous, segment))
@@ -222,9 +230,9 @@ bool address_has_amount(const struct url *url, str label)
 {
     if (!word_is_number(label) || label.len > MAX_AMOUNT_DIGITS || str_eq(label, find_page_number(url)))
         return false;
-    EACH_FIELD(name, value, url)
-    if (str_eq(value, label) && !field_names_id(name) && !(keyword_flags_of(name) & KEYWORD_DATE))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (str_eq(value, label) && !field_names_id(name) && !(keyword_flags_of(name) & KEYWORD_DATE))
+            return true;
     return false;
 }
 
@@ -242,9 +250,9 @@ bool value_is_token(str value)
 
 bool address_has_token(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (value_is_token(value))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (value_is_token(value))
+            return true;
     for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
         if (word_is_random(segment))
             return true;
@@ -253,9 +261,9 @@ bool address_has_token(const struct url *url)
 
 bool address_leads_away(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (is_absolute(value) && parameter_names_way_back(name))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (is_absolute(value) && parameter_names_way_back(name))
+            return true;
     return false;
 }
 
@@ -268,9 +276,9 @@ bool address_only_leads_away(const struct url *url)
 uint64_t address_wording(const struct url *url)
 {
     uint64_t hash = 0;
-    EACH_FIELD(name, value, url)
-    if (may_be_command(name, value))
-        hash += hash64(value, 0);
+    FIELD_EACH (name, value, url)
+        if (may_be_command(name, value))
+            hash += hash64(value, 0);
     return hash;
 }
 
@@ -287,8 +295,8 @@ unsigned address_count_ids(const struct url *url)
     unsigned count = 0;
     for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
         count += word_is_number(segment);
-    EACH_FIELD(name, value, url)
-    count += word_is_number(value);
+    FIELD_EACH (name, value, url)
+        count += word_is_number(value);
     return count;
 }
 
@@ -313,8 +321,7 @@ bool address_is_bare_id(const struct url *url, const struct url *page)
         is_shared = is_shared && path_next_segment(&own, &other) && str_eq(segment, other);
         count += !is_shared && (word_is_number(segment) || word_is_random(segment));
     }
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         if (route_keeps_value(name, value))
             continue;
         if (!field_names_id(name))
@@ -333,8 +340,7 @@ bool address_goes_past_id(const struct url *url)
     if (has_id && !part_has_digit(last))
         return true;
     bool has_word = false;
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         has_id |= word_is_number(value);
         has_word |= value.len && may_be_command(name, value);
     }

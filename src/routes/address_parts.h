@@ -3,7 +3,7 @@
 
 #include "url/url.h"
 
-#define EACH_FIELD(name, value, url) \
+#define FIELD_EACH(name, value, url) \
     for (str rest_ = url_query(url), name, value; url_query_next(&rest_, &(name), &(value));)
 
 /* Takes the next segment of a path, without its parameters. */

@@ -47,8 +47,7 @@ static struct date date_in(str text)
 static uint64_t day_of(const struct url *url)
 {
     struct date fields = {0};
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         uint64_t number = 0;
         if (part_is_timestamp(value) && str_to_u64(str_head(value, 10), &number))
             return number / SECONDS_A_DAY;

@@ -8,17 +8,17 @@
 
 static bool has_field(const struct url *url, str wanted_name, str wanted_value)
 {
-    EACH_FIELD(name, value, url)
-    if (str_eq(name, wanted_name) && str_eq(value, wanted_value))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (str_eq(name, wanted_name) && str_eq(value, wanted_value))
+            return true;
     return false;
 }
 
 static bool has_field_named(const struct url *url, str wanted)
 {
-    EACH_FIELD(name, value, url)
-    if (str_eq_nocase(name, wanted))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (str_eq_nocase(name, wanted))
+            return true;
     return false;
 }
 
@@ -27,8 +27,7 @@ bool address_turns_page(const struct url *url, const struct url *page)
     if (!address_has_same_path(url, page))
         return false;
     bool turns = false;
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         if (has_field(page, name, value))
             continue;
         if (!field_is_page_number(name, value))
@@ -42,8 +41,7 @@ bool address_leaves_page(const struct url *url, const struct url *page)
 {
     if (!address_has_same_path(url, page))
         return true;
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         if (has_field(page, name, value))
             continue;
         if (route_keeps_value(name, value) ? has_field_named(page, name)
@@ -71,8 +69,7 @@ bool address_adjusts_page(const struct url *url, const struct url *page)
     if (!address_has_same_path(url, page) || !address_is_dated(url))
         return false;
     bool adjusts = false;
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         if (has_field(page, name, value))
             continue;
         if (phrase_of(name).all & KEYWORD_DATE || part_holds_date(value) ||
@@ -85,9 +82,9 @@ bool address_adjusts_page(const struct url *url, const struct url *page)
 
 bool address_selects_rows(const struct url *url)
 {
-    EACH_FIELD(name, value, url)
-    if (is_sort_order(name, value) || phrase_of(name).all & KEYWORD_FILTER)
-        return true;
+    FIELD_EACH (name, value, url)
+        if (is_sort_order(name, value) || phrase_of(name).all & KEYWORD_FILTER)
+            return true;
     return false;
 }
 
@@ -103,9 +100,9 @@ static bool respells_page(const struct url *url, const struct url *page)
     if (address_last_blank(url) || !str_take(&rest, url_without_query(url)) ||
         !path_next_segment(&rest, &segment))
         return false;
-    EACH_FIELD(name, value, url)
-    if (value_hash(value) == value_hash(segment))
-        return true;
+    FIELD_EACH (name, value, url)
+        if (value_hash(value) == value_hash(segment))
+            return true;
     return false;
 }
 
@@ -114,8 +111,7 @@ bool address_sorts_page(const struct url *url, const struct url *page)
     if (!address_has_same_path(url, page) && !respells_page(url, page))
         return false;
     bool sorts = false;
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         if (has_field(page, name, value))
             continue;
         if (is_sort_order(name, value))
@@ -132,8 +128,7 @@ bool address_restyles_page(const struct url *url, const struct url *page, bool i
     if (!address_has_same_path(url, page))
         return false;
     bool restyles = false;
-    EACH_FIELD(name, value, url)
-    {
+    FIELD_EACH (name, value, url) {
         if (has_field(page, name, value))
             continue;
         if (phrase_of(name).last & KEYWORD_SETTING)
@@ -153,10 +148,11 @@ static bool is_key_of(str part, const struct url *page, uint32_t blanks)
     for (str path = url_path(page), segment; path_next_segment(&path, &segment); blanks >>= 1)
         if (value_hash(segment) == hash)
             return blanks & 1 || part_has_digit(part);
-    EACH_FIELD(name, value, page)
-    if (value_hash(value) == hash && !route_keeps_value(name, value) && !field_is_page_number(name, value) &&
-        !is_sort_order(name, value) && !(keyword_flags_of(name) & KEYWORD_SESSION))
-        return true;
+    FIELD_EACH (name, value, page)
+        if (value_hash(value) == hash && !route_keeps_value(name, value) &&
+            !field_is_page_number(name, value) && !is_sort_order(name, value) &&
+            !(keyword_flags_of(name) & KEYWORD_SESSION))
+            return true;
     return false;
 }
 
@@ -219,8 +215,8 @@ bool address_is_about_page(const struct url *url, const struct url *page, uint32
         }
     }
     str id = url_query(url).len ? address_record_id(page) : S("");
-    EACH_FIELD(name, value, url)
-    is_about_page = is_about_page || is_key_of(value, page, page_blanks) ||
-                    (keyword_flags_of(name) & KEYWORD_READING && asks_for_id(value, id));
+    FIELD_EACH (name, value, url)
+        is_about_page = is_about_page || is_key_of(value, page, page_blanks) ||
+                        (keyword_flags_of(name) & KEYWORD_READING && asks_for_id(value, id));
     return is_about_page;
 }

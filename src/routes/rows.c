@@ -67,8 +67,9 @@ bool stands_in_for_name(const struct survey *survey, const struct link_reading *
 
 static bool opens_form(const struct link *link)
 {
-    keyword_flags flags = phrase_of(link->label).all | phrase_of(url_target(&link->url)).all;
-    return flags & KEYWORD_EDITING && !(flags & KEYWORD_ERASING);
+    struct phrase label = phrase_of(link->label);
+    return label.count ? label.all & KEYWORD_EDITING && !(label.all & KEYWORD_ERASING)
+                       : address_opens_form(&link->url);
 }
 
 /* Between a control and the same one of a neighbouring row lies one of each of a row's other links. */

@@ -154,7 +154,9 @@ def test_rows_that_have_only_commands_are_a_gap_that_their_edit_form_closes(hall
     '<a href="/{slug}">{name}</a><td><a href="/edit?id={n}">Edit</a> <a href="/delete?id={n}">Delete</a>',
     '{name}<td><a href="/edit?id={n}">Edit</a> <a href="/{slug}">Show</a>',
     '{name}<td><a href="/approve?id={n}">Approve</a> <a href="/delete?id={n}">Delete</a>',
-], ids=["a name", "a view", "no form"])
+    '{name}<td><a href="/editactive.php?id={n}&amp;active=0">Yes</a>',
+    '{name}<td><a href="/editactive.php?id={n}&amp;active=0"><img src="/a.png"></a>',
+], ids=["a name", "a view", "no form", "a toggle", "a toggle's icon"])
 def test_commands_are_no_gap_where_no_record_hides_behind_them(hallpass, serve, row):
     app = application(serve, lambda n: "<td>" + row.format(n=n, name=name(n), slug=name(n).split()[1]),
                       lambda request: f"<h1>{name(request.path)}</h1><p>{name(request.path * 2)}</p>")
