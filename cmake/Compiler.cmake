@@ -22,7 +22,8 @@ if(NOT HALLPASS_TESTS AND NOT HALLPASS_SANITIZE)
 endif()
 
 if(HALLPASS_WERROR)
-    add_compile_options(-Werror)
+    # A newer library may deprecate a call whose successor Debian 12 lacks.
+    add_compile_options(-Werror -Wno-error=deprecated-declarations)
 endif()
 if(HALLPASS_SANITIZE)
     add_compile_options(-fsanitize=${HALLPASS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
