@@ -10,7 +10,7 @@
 #include "base/vec.h"
 
 enum {
-    LOOP_DESCRIPTORS = 3
+    LOOP_DESCRIPTORS = 4 /* for epoll, for io_uring since libuv 1.45, and a pipe */
 };
 
 struct pool {

@@ -1,5 +1,6 @@
 #include "push/api.h"
 
+#include "base/pool.h"
 #include "base/utf8.h"
 #include "request/retry.h"
 
@@ -13,9 +14,8 @@ bool api_open(struct api *api, const struct settings *settings, struct error *er
     *api = (struct api){.target = &settings->push, .settings.network = settings->network};
     api->settings.auth.proxies = settings->auth.proxies;
     api->settings.network.max_size = api->settings.network.quota = api->settings.network.limit_rate = 0;
-    int code = uv_loop_init(&api->loop);
-    if (code)
-        return fail_with(error, FAULT_LOCAL, "cannot start an event loop: %s", uv_strerror(code));
+    if (!pool_init_loop(&api->loop, error))
+        return false;
     struct client_options options = {
         .settings = &api->settings,
         .spool = arena_printf(&api->arena, "%s/.hallpass/spool", settings->output.dir)};
