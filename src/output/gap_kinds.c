@@ -47,21 +47,23 @@ static bool is_linked_by_id(const struct entry *entry)
     return is_key;
 }
 
+static bool is_only_form(const struct entry *entry)
+{
+    return entry->discovery.trail.is_only_form;
+}
+
 /* The headings of a table and the languages in a menu have names too. */
 static bool is_named_record(const struct entry *entry)
 {
-    if (!(entry_is_named(entry) || is_linked_by_id(entry)) || is_command(entry->discovery.label))
+    bool is_name = entry_is_named(entry) || is_linked_by_id(entry) ||
+                   (is_only_form(entry) && entry->discovery.label.len);
+    if (!is_name || is_command(entry->discovery.label))
         return false;
     str rest = url_query(&entry->url), name, value;
     bool only_sets = rest.len > 0;
     while (only_sets && url_query_next(&rest, &name, &value))
         only_sets = (phrase_of(name).all & (KEYWORD_SORTING | KEYWORD_SETTING)) != 0;
     return !only_sets;
-}
-
-static bool is_only_form(const struct entry *entry)
-{
-    return entry->discovery.trail.is_only_form;
 }
 
 static bool is_named_error(const struct entry *entry)

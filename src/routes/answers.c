@@ -296,11 +296,11 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
     if (role_is_embedded(link->role) && address_is_static(&link->url))
         discovery->blanks = address_last_blank(&link->url);
     if (reading)
-        *trail =
-            (struct trail){.label_key = reading->label_key,
-                           .has_new_value = reading->has_new_value,
-                           .is_known_to_read = reading->is_known_to_read,
-                           .is_only_form = routes->options.guards_actions && is_only_form(survey, reading)};
+        *trail = (struct trail){.label_key = reading->label_key,
+                                .has_new_value = reading->has_new_value,
+                                .is_known_to_read = reading->is_known_to_read,
+                                .is_only_form =
+                                    routes->options.guards_actions && is_only_form(routes, survey, reading)};
     if (discovery->standing == STANDING_ONWARD)
         trail->is_known_to_read = true;
     if (survey->chain && !role_is_embedded(link->role) && !is_view_of_record(survey, reading)) {

@@ -14,6 +14,7 @@ enum {
 
     CREDIT = 60000,  /* the debt at which a chain is cut off */
     MIN_REPEATS = 3, /* URLs under one label, or pages with one link */
+    MANY = 8,        /* more than a record has controls on one route, or a menu has items in one folder */
     COUNT_KEY = 0,   /* all counts are one label */
 };
 
@@ -61,6 +62,7 @@ enum fact {
     FACT_INDEXED,          /* pages for search engines in this folder, program or origin */
     FACT_REPEATED_ON_PAGE, /* labels that earlier pages had on this route */
     FACT_NAMELESS_ROWS,    /* rows of this page that only a control on this route opens */
+    FACT_NEW_ON_PAGE,      /* new labels of links on this route that repeat a value of their page */
 };
 
 /* What outlasts the run. The numbers are stored. */
@@ -194,8 +196,9 @@ bool is_named_once(const struct link *link, struct row row);
 bool stands_beside_name(const struct survey *survey, size_t index);
 /* Whether it is its row's way to a record whose name is no link: "Show", before "Edit" and "Delete". */
 bool stands_in_for_name(const struct survey *survey, const struct link_reading *reading);
-/* Whether it opens a record's form, in a list whose rows have nothing but commands: "Edit" and "Delete". */
-bool is_only_form(const struct survey *survey, const struct link_reading *reading);
+/* Whether it opens a record's form, in a list that links nothing else to read: "Edit" beside "Delete". */
+bool is_only_form(const struct routes *routes, const struct survey *survey,
+                  const struct link_reading *reading);
 
 /* --- counts.c --- */
 

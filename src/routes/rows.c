@@ -90,11 +90,19 @@ static bool has_only_commands(const struct survey *survey, const struct link_rea
     return false;
 }
 
-bool is_only_form(const struct survey *survey, const struct link_reading *reading)
+bool is_only_form(const struct routes *routes, const struct survey *survey,
+                  const struct link_reading *reading)
 {
+    const struct link *link = &survey->links[reading->index];
     /* The rows on a record's own page, such as its comments, are shown in full. */
-    if (reading->standing < STANDING_LONE || reading->is_known_to_read || reading->is_about_page ||
-        address_has_record_id(&survey->page->url) || !opens_form(&survey->links[reading->index]))
+    if (reading->standing < STANDING_LONE || reading->is_known_to_read ||
+        address_has_record_id(&survey->page->url))
         return false;
-    return has_only_commands(survey, reading, 1) || has_only_commands(survey, reading, -1);
+    /* Names that repeat their list's ?type=user seem to be its controls, but a page has few of those. */
+    if (reading->is_about_page)
+        return reading->has_new_label && reading->label_kind == LABEL_TEXT &&
+               fact_count(routes, FACT_NEW_ON_PAGE, on_page(survey, reading->route)) >= MANY &&
+               address_opens_form(&link->url);
+    return opens_form(link) &&
+           (has_only_commands(survey, reading, 1) || has_only_commands(survey, reading, -1));
 }

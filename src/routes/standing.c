@@ -12,7 +12,6 @@
 
 enum {
     MIN_NAMES = 3,
-    MANY = 8, /* more than a record has controls on one route, or a menu has items in one folder */
 };
 
 static const struct link *link_after(const struct survey *survey, size_t index)
@@ -91,6 +90,8 @@ static void note_label(struct routes *routes, const struct survey *survey, struc
         count_fact(routes, FACT_ON_PAGE, key);
         if (!is_new_on_route)
             count_fact(routes, FACT_REPEATED_ON_PAGE, key);
+        else if (reading->has_new_label)
+            count_fact(routes, FACT_NEW_ON_PAGE, on_page(survey, reading->route));
     } else if (is_new_on_route) {
         count_fact(routes, FACT_NAMES, reading->route);
     }

@@ -150,6 +150,14 @@ def test_rows_that_have_only_commands_are_a_gap_that_their_edit_form_closes(hall
     assert app.site.hits("/drop") + app.site.hits("/delete.php") == []
 
 
+def test_forms_whose_addresses_repeat_their_list_s_parameter_are_a_gap(hallpass, serve):
+    rows = "".join(f'<tr><td><a href="/edit.php?type=user&amp;dn={name(n).split()[1]}">{name(n)}</a>' for n in range(20))
+    app = application(serve, lambda n: '<td><a href="/list.php?type=user">Users</a>' * (n == 0),
+                      lambda request: f"<table>{rows}</table>")
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert ([gap["count"] for gap in gaps(hallpass)], says_complete(result)) == ([20], (False, False))
+
+
 @pytest.mark.parametrize("row", [
     '<a href="/{slug}">{name}</a><td><a href="/edit?id={n}">Edit</a> <a href="/delete?id={n}">Delete</a>',
     '{name}<td><a href="/edit?id={n}">Edit</a> <a href="/{slug}">Show</a>',
