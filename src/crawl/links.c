@@ -11,10 +11,14 @@ enum {
     MAX_LABEL_LENGTH = 48,
 };
 
+static bool has_anchors(enum document_kind kind)
+{
+    return kind == DOCUMENT_HTML || kind == DOCUMENT_SVG;
+}
+
 static bool is_rewritable(enum document_kind kind)
 {
-    return kind == DOCUMENT_HTML || kind == DOCUMENT_CSS || kind == DOCUMENT_SCRIPT ||
-           kind == DOCUMENT_PLAYLIST;
+    return has_anchors(kind) || kind == DOCUMENT_CSS || kind == DOCUMENT_SCRIPT || kind == DOCUMENT_PLAYLIST;
 }
 
 static bool rewrites_links(const struct linker *linker)
@@ -204,7 +208,7 @@ void links_observe_page(struct linker *linker, struct task *task)
     struct page *page = task_page(task);
     out->survey = (struct survey){
         .arena = &page->arena, .page = &task->entry, .links = out->page.links, .link_count = out->page.count};
-    if (page->document.kind == DOCUMENT_HTML)
+    if (has_anchors(page->document.kind))
         survey_window(linker, out);
     routes_observe(linker->routes, &out->survey, &task->entry.version, &attempt->previous, &page->document,
                    task->wants_fingerprint);
@@ -302,7 +306,7 @@ static void follow_window(struct linker *linker, struct task *task)
         pack_window(out);
         make_keys(linker->seen, out);
         arena_release(&out->labels);
-        if (out->survey.page && task_page(task)->document.kind == DOCUMENT_HTML) {
+        if (out->survey.page && has_anchors(task_page(task)->document.kind)) {
             body_shed(task_page(task)->content); /* labels point into it, so reading them loads it again */
             survey_window(linker, out);
         }

@@ -27,6 +27,8 @@ static enum document_kind kind_of_type(str type)
         return DOCUMENT_SCRIPT;
     if (str_ends_nocase(type, S("mpegurl")))
         return DOCUMENT_PLAYLIST;
+    if (str_eq_nocase(type, S("image/svg+xml")))
+        return DOCUMENT_SVG;
     return str_is_one_of(type, "text/plain text/markdown text/x-markdown") ? DOCUMENT_TEXT : DOCUMENT_OTHER;
 }
 
@@ -113,6 +115,18 @@ static void add_script_references(struct references *references, str code)
     scripted_read_file(references, code);
 }
 
+/* Its links are a page's. But it is never rendered, and inlining would break its XML. */
+static void read_svg(struct source *source, unsigned wants)
+{
+    struct document *document = source->document, page = {0};
+    source->document = &page;
+    read_page(source, wants & (EXTRACT_LABELS | EXTRACT_FORMS) ? EXTRACT_LABELS : 0);
+    source->document = document;
+    document->links = page.links;
+    document->has_too_many_links = page.has_too_many_links;
+    document->base_attributes = page.base_attributes;
+}
+
 static void read_source(struct source *source, unsigned wants)
 {
     switch (source->document->kind) {
@@ -120,6 +134,9 @@ static void read_source(struct source *source, unsigned wants)
         read_page(source, wants);
         if (wants & EXTRACT_TEXT)
             read_page_text(source, wants);
+        break;
+    case DOCUMENT_SVG:
+        read_svg(source, wants);
         break;
     case DOCUMENT_CSS:
         read_references(source, references_add_css);

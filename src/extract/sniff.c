@@ -62,19 +62,22 @@ static const struct charset *quoted_charset(str opening, str key)
     return self_declared(charset_of_label(str_next(&rest, quote)));
 }
 
+static const struct charset *xml_charset(str opening)
+{
+    return str_starts(opening, S("<?xml")) ? quoted_charset(str_next(&opening, '>'), S("encoding=")) : NULL;
+}
+
 static const struct charset *declared_charset(const struct sniffed *sniffed, enum document_kind kind)
 {
     str opening = str_head(sniffed->content, PRESCAN_SIZE);
     if (kind == DOCUMENT_CSS) /* CSS Syntax, 3.2 */
         return str_starts(opening, S("@charset \"")) ? quoted_charset(opening, S("@charset ")) : NULL;
     if (kind != DOCUMENT_HTML)
-        return NULL;
+        return kind == DOCUMENT_SVG ? xml_charset(opening) : NULL;
     const struct charset *charset = prescan(sniffed, REACH_HEAD);
     if (!charset)
         charset = prescan(sniffed, REACH_RAW_TEXT);
-    if (!charset && str_starts(opening, S("<?xml")))
-        return quoted_charset(str_next(&opening, '>'), S("encoding="));
-    return charset;
+    return charset ? charset : xml_charset(opening);
 }
 
 /* Before any other declaration, and early enough for a prescan. Only the doctype must come first. */
@@ -99,7 +102,8 @@ struct sniffed sniff(const struct extract_input *input, enum document_kind kind)
 {
     struct sniffed sniffed = {
         .content = input->body.len ? input->body : S(""),
-        .is_xhtml = str_eq_nocase(media_essence(input->content_type), S("application/xhtml+xml")),
+        .is_xhtml = kind == DOCUMENT_SVG ||
+                    str_eq_nocase(media_essence(input->content_type), S("application/xhtml+xml")),
     };
     if (kind == DOCUMENT_LISTING) /* its names are bytes, whatever the first one starts with */
         return (struct sniffed){.content = str_without_bom(sniffed.content), .charset = charset_utf8};

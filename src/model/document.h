@@ -140,6 +140,7 @@ enum document_kind {
     DOCUMENT_SITEMAP,
     DOCUMENT_SCRIPT,
     DOCUMENT_PLAYLIST,
+    DOCUMENT_SVG,
     DOCUMENT_CONVERTED, /* a PDF, an office file or the like; only from `documents` */
 };
 

@@ -128,7 +128,7 @@ static void read_head_element(struct page_reader *page, const struct token *tag)
     else if (tag->tag == TAG_META)
         read_meta(page, tag);
     else if (tag->tag == TAG_STYLE)
-        references_add_css(&page->references, tag->content);
+        add_style_references(&page->references, tag->content);
     else if (tag->tag == TAG_SCRIPT)
         read_script(page, tag);
     else if (tag->tag == TAG_TITLE)

@@ -11,7 +11,7 @@
 
 static void add_style(struct references *references, struct compound *value)
 {
-    if (str_find_char(value->text, '(') == STR_NONE)
+    if (str_find_char(value->text, '(') == STR_NONE && str_find_char(value->text, '@') == STR_NONE)
         return;
     struct css_scanner scanner = {.rest = value->text};
     struct reference reference = {.syntax = SYNTAX_CSS_ATTRIBUTE};
@@ -56,6 +56,15 @@ static void add_compound(struct references *references, str raw,
     struct compound value = compound_of(raw);
     add(references, &value);
     compound_release(&value);
+}
+
+void add_style_references(struct references *references, str css)
+{
+    /* XML has character references in a style element too. */
+    if (references->source->is_xhtml && str_find(css, S("<![CDATA[")) == STR_NONE)
+        add_compound(references, css, add_style);
+    else
+        references_add_css(references, css);
 }
 
 bool tag_has_scripted_method(const struct token *tag)

@@ -9,6 +9,8 @@
      HAS(BACKGROUND) | HAS(ACTION) | HAS(FORMACTION) | HAS(CONTENT) | HAS(STYLE))
 
 void add_tag_references(struct references *references, const struct token *tag);
+/* For the content of a style element. */
+void add_style_references(struct references *references, str css);
 /* Whether its attributes tell a script to ask first, or to send something other than a GET. */
 bool tag_has_scripted_method(const struct token *tag);
 /* A click on such a control changes what it shows, and its address tells the server. */

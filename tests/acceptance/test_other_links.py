@@ -1,0 +1,60 @@
+"""Links that stand in no page: in a drawing, a script's worker or a header."""
+
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+
+from lab import offline
+from lab.site import Response, page, redirect
+from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document
+
+PICTURE = Response("picture", content_type="image/png")
+
+
+def drawing(markup, encoding="utf-8"):
+    text = f"""<?xml version="1.0" encoding="{encoding}"?>
+        <svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink">{markup}</svg>"""
+    return Response(text.encode(encoding), content_type="image/svg+xml")
+
+
+def test_what_a_drawing_links_and_embeds_is_fetched_and_opens_from_disk(hallpass, serve):
+    site = serve({
+        "/": document('<object data="/img/plan.svg"></object>'),
+        "/img/plan.svg": drawing("""<style>@import "plan.css"; g { fill: url(&quot;/tile?a=1&amp;b=2&quot;) }</style>
+            <style><![CDATA[ a > g { cursor: url(/hand?a=1&b=2) } ]]></style><script/>
+            <a xlink:href="../old"><text>Boiler room</text></a><a href="/roof"><text>Roof</text></a>
+            <image href="photo.png"/><use href="icons.svg#tick"/><use href="#own"/>
+            <a href="/missing?a=1&amp;b=2"><text>Cellar</text></a>"""),
+        "/img/icons.svg": drawing('<symbol id="tick"><rect width="2" height="2"/></symbol>'),
+        "/img/plan.css": Response("g { color: red }", content_type="text/css"),
+        "/img/photo.png": PICTURE, "/tile": PICTURE, "/hand": PICTURE,
+        "/old": redirect("/boiler"), "/boiler": page("boiler"), "/roof": page("roof"),
+    })
+    result = hallpass.crawl(site.url(), "--no-render")
+    assert site.fetched() == set(site.routes) - {"/tile", "/hand"} | {
+        "/tile?a=1&b=2", "/hand?a=1&b=2", "/missing?a=1&b=2"}
+    copy = result.file(site.url("/img/plan.svg"))
+    *stored, own, missing = [value for element in ElementTree.parse(copy).iter()
+                             for name, value in element.items() if name.endswith("href")]
+    assert [(copy.parent / unquote(address.split("#")[0])).resolve() for address in stored] == [
+        result.file(site.url(path)) for path in ("/boiler", "/roof", "/img/photo.png", "/img/icons.svg")]
+    assert (own, missing) == ("#own", site.url("/missing?a=1&b=2"))
+
+
+def test_the_actions_in_a_drawing_are_left_alone(hallpass, serve):
+    app = WebApp(serve, {
+        "/": document(f'{LOGOUT_LINK}<img src="/plan.svg">'),
+        "/plan.svg": drawing("""<a href="/roof"><text>Roof</text></a>
+            <a href="/k/1/delete"><rect/></a><image href="/k/2/delete"/>
+            <a xlink:href="/k/3?f=7"><ellipse/><text>Delete</text></a>
+            <a xlink:href="/k/4?f=7" xlink:title="Delete"><rect/></a>
+            <a href="/k/5?f=7"><title>Löschen</title><rect/></a>
+            <a href="/k/6?f=7"><rect/></a><a href="/k/6?f=7"><foreignObject><div>Delete</div></foreignObject></a>
+            <a href="/k/7" onclick="return confirm('Sure?')"><text>Tidy</text></a>""", "iso-8859-1"),
+        "/roof": document(f"{LOGOUT_LINK}<p>theroof</p>"),
+    })
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render")
+    assert result.holds("theroof")
+    assert not [target for target in app.site.fetched() if target.startswith("/k/")]
+    assert b"/k/" not in result.file(app.url("/plan.svg")).read_bytes()
