@@ -34,7 +34,10 @@ enum link_syntax {
     SYNTAX_CSS_ATTRIBUTE,  /* the same inside a style attribute */
     SYNTAX_SCRIPT,         /* inside a string of a script, wherever that stands */
     SYNTAX_MODULE,         /* the same, but a relative address must start with a dot */
-    SYNTAX_SRCDOC,         /* in a page that is itself an attribute's value */
+    SYNTAX_WRITTEN,        /* an attribute's value, in markup that is a script's string */
+    SYNTAX_SRCDOC,         /* an attribute's value, in a page that is itself one */
+    SYNTAX_SRCDOC_REFRESH, /* the same, of a refresh */
+    SYNTAX_SRCDOC_CSS,     /* in a style of such a page */
     SYNTAX_PLAIN,          /* in a playlist */
     SYNTAX_REFRESH_HEADER, /* not in the body at all: a copy gets a meta element at its offset */
 };

@@ -5,14 +5,15 @@
 #include "output/notice.h"
 
 enum {
-    IN_HTML = 1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER | 1 << SYNTAX_SRCDOC,
-    IN_CSS = 1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC,
+    IN_HTML_TWICE = 1 << SYNTAX_SRCDOC | 1 << SYNTAX_SRCDOC_REFRESH,
+    IN_HTML = 1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER | 1 << SYNTAX_WRITTEN | IN_HTML_TWICE,
+    IN_CSS = 1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC_CSS,
     DRAIN_SIZE = 1 << 20,
 };
 
 /* For each byte, a bit for each syntax in which it must be escaped. */
 static const uint16_t escaped_in[256] = {
-    ['&'] = IN_HTML | 1 << SYNTAX_CSS_ATTRIBUTE,
+    ['&'] = IN_HTML | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC_CSS,
     ['"'] = IN_HTML | IN_CSS,
     ['\''] = IN_HTML | IN_CSS,
     ['<'] = IN_HTML | IN_CSS,
@@ -34,6 +35,8 @@ struct editor {
 static void add_escaped(struct buf *out, str text, const struct link *link)
 {
     enum link_syntax syntax = link->syntax;
+    const char *ampersand = 1 << syntax & IN_HTML_TWICE ? "&amp;" : "&";
+    bool is_refresh = link->flags & LINK_OPENS_PAGE || syntax == SYNTAX_SRCDOC_REFRESH;
     size_t copied = 0;
     for (size_t i = 0; i < text.len; i++) {
         unsigned char byte = (unsigned char)text.ptr[i];
@@ -41,14 +44,12 @@ static void add_escaped(struct buf *out, str text, const struct link *link)
             continue;
         buf_add(out, str_between(text.ptr + copied, text.ptr + i));
         copied = i + 1;
-        if (byte == '&')
-            buf_add(out, syntax == SYNTAX_SRCDOC ? S("&amp;amp;") : S("&amp;"));
-        else if (syntax == SYNTAX_SRCDOC || syntax == SYNTAX_REFRESH_HEADER)
-            buf_printf(out, "%%%02X", byte);
-        else if (byte == '\'' && link->flags & LINK_OPENS_PAGE) /* a refresh has quotes of its own */
+        if (byte == '&' && syntax != SYNTAX_SRCDOC_CSS)
+            buf_printf(out, "%samp;", ampersand);
+        else if (byte == '\'' && is_refresh) /* which has quotes of its own, and no escape for them */
             buf_add(out, S("%27"));
-        else if (syntax == SYNTAX_ATTRIBUTE)
-            buf_printf(out, "&#%u;", byte);
+        else if (1 << syntax & IN_HTML)
+            buf_printf(out, "%s#%u;", ampersand, byte);
         else /* six digits need no space after them, which would end an unquoted attribute */
             buf_printf(out, "\\%06x", byte);
     }
@@ -128,7 +129,7 @@ static void replace_link(struct editor *editor, const struct link *link, const s
     edit_up_to(editor, link->offset);
     if (!target->url || link->syntax == SYNTAX_NONE || !cut(editor, link->offset, link->length))
         return;
-    if (link->syntax == SYNTAX_SCRIPT || link->syntax == SYNTAX_MODULE) {
+    if (link->syntax == SYNTAX_SCRIPT || link->syntax == SYNTAX_MODULE || link->syntax == SYNTAX_WRITTEN) {
         struct buf address = {0};
         add_address(&address, rewriting->base, link, target);
         bool is_relative = target->is_local || target->notice;

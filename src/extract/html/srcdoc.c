@@ -4,8 +4,10 @@
 
 static bool adapt(struct reference *reference, const struct link *inner)
 {
-    if (inner->syntax != SYNTAX_NONE && inner->syntax != SYNTAX_SCRIPT && inner->syntax != SYNTAX_MODULE)
-        reference->syntax = SYNTAX_SRCDOC;
+    if (inner->syntax == SYNTAX_ATTRIBUTE)
+        reference->syntax = inner->flags & LINK_OPENS_PAGE ? SYNTAX_SRCDOC_REFRESH : SYNTAX_SRCDOC;
+    else if (inner->syntax == SYNTAX_CSS || inner->syntax == SYNTAX_CSS_ATTRIBUTE)
+        reference->syntax = SYNTAX_SRCDOC_CSS;
     return true;
 }
 

@@ -9,7 +9,7 @@
 /* Braces are the blanks of a template. */
 static bool adapt(struct reference *reference, const struct link *inner)
 {
-    reference->syntax = inner->syntax == SYNTAX_ATTRIBUTE ? SYNTAX_SCRIPT : SYNTAX_NONE;
+    reference->syntax = inner->syntax == SYNTAX_ATTRIBUTE ? SYNTAX_WRITTEN : SYNTAX_NONE;
     if (inner->role == ROLE_PAGE && !inner->label.len) /* what it says may be in another string */
         reference->flags |= DOUBTFUL_LINK;
     return str_find_char(reference->address, '{') == STR_NONE;

@@ -88,10 +88,12 @@ static str rewritten(struct arena *arena, const struct extract_input *input, con
 /* A refresh cannot hold an apostrophe as it is. */
 static str as_written(struct arena *arena, const struct link *link, str text)
 {
+    if (link->syntax != SYNTAX_SRCDOC_REFRESH &&
+        !(link->syntax == SYNTAX_ATTRIBUTE && link->flags & LINK_OPENS_PAGE))
+        return text;
     struct buf written = {0};
     for (size_t i = 0; i < text.len; i++)
-        buf_add(&written,
-                text.ptr[i] == '\'' && link->flags & LINK_OPENS_PAGE ? S("%27") : (str){text.ptr + i, 1});
+        buf_add(&written, text.ptr[i] == '\'' ? S("%27") : (str){text.ptr + i, 1});
     return fuzz_keep(arena, &written);
 }
 
@@ -126,8 +128,7 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
             continue;
         REQUIRE(after->role == before->role);
         if (targets[i].url && !targets[i].is_local && !targets[i].notice)
-            REQUIRE(str_eq(as_written(arena, after, after->url.href),
-                           as_written(arena, before, before->url.href)) &&
+            REQUIRE(str_eq(after->url.href, as_written(arena, before, before->url.href)) &&
                     str_eq(after->fragment, as_written(arena, before, before->fragment)));
     }
 }
