@@ -132,6 +132,21 @@ str script_string_value(struct source *source, str raw, enum text_context contex
     return kept;
 }
 
+str script_address_from_page(struct source *source, str address)
+{
+    if (source->document->kind != DOCUMENT_SCRIPT)
+        return address;
+    str folder = url_directory(source->url);
+    folder.len--;
+    bool is_apart =
+        str_is_one_of(str_skip(folder, str_find_last(folder, '/') + 1), "js javascript script scripts");
+    bool has_scheme =
+        str_find_char(address, ':') < MIN(str_find_char(address, '/'), str_find_char(address, '?'));
+    if (!is_apart || address.ptr[0] == '/' || has_scheme)
+        return address;
+    return str_of(arena_printf(source->arena, "../%.*s", STR_ARG(address)));
+}
+
 enum url_result resolve_attribute(struct source *source, str raw, struct url *url, struct url_extras *extras)
 {
     return url_parse(source->arena, decode_reference(source, raw, SYNTAX_ATTRIBUTE), &source->base, url,

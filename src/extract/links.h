@@ -32,6 +32,8 @@ void references_resolve(struct references *references);
 
 /* The lasting value of a script's string, which is a stretch of the body. */
 str script_string_value(struct source *source, str raw, enum text_context context, bool is_in_url);
+/* A script file's relative address is from a page that is not known. That mostly lies beside its folder. */
+str script_address_from_page(struct source *source, str address);
 
 /* Resolves an attribute's undecoded value against the source's base. */
 enum url_result resolve_attribute(struct source *source, str raw, struct url *url, struct url_extras *extras);

@@ -58,3 +58,24 @@ def test_the_actions_in_a_drawing_are_left_alone(hallpass, serve):
     assert result.holds("theroof")
     assert not [target for target in app.site.fetched() if target.startswith("/k/")]
     assert b"/k/" not in result.file(app.url("/plan.svg")).read_bytes()
+
+
+def script(code):
+    return Response(code, content_type="text/javascript")
+
+
+def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(hallpass, serve):
+    site = serve({
+        "/app/": document("""<script>new SharedWorker("shared.js", {name: "a"})</script>
+            <script type="module" src="js/main.js"></script>"""),
+        "/app/js/main.js": script("""function start() { return new Worker('work/sum.js') }
+            const code = new URL("sum.wasm", import.meta.url), other = new URL("other.png", base);
+            new Worker(new URL("./packed.js", import.meta.url)); new Worker("part" + n + ".js");
+            new Worker("data:text/javascript,1") // new Worker("old.js")
+            button.onclick = () => post(new URL("/k/7", import.meta.url))"""),
+        "/app/work/sum.js": script('self.importScripts("a.js", "../b.js"); log("c.js")'),
+        "/app/js/sum.wasm": Response("code", content_type="application/wasm"),
+        **{path: script("1") for path in ("/app/shared.js", "/app/js/packed.js", "/app/work/a.js", "/app/b.js")},
+    })
+    assert hallpass.crawl(site.url("/app/"), "--no-render").code == 0
+    assert site.fetched() == set(site.routes)

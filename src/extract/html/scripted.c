@@ -237,19 +237,6 @@ void scripted_read_script(struct script_reader *reader, str code)
         read_code(reader, (struct code){.value = compound_of_raw_text(code), .context = IN_RAW_TEXT});
 }
 
-/* A relative address is from the page, which is not known here. It mostly lies beside the folder of scripts.
- */
-static str from_page(struct source *source, str address)
-{
-    str folder = url_directory(source->url);
-    folder.len--;
-    bool is_apart =
-        str_is_one_of(str_skip(folder, str_find_last(folder, '/') + 1), "js javascript script scripts");
-    if (!is_apart || address.ptr[0] == '/' || str_find(address, S("://")) != STR_NONE)
-        return address;
-    return str_of(arena_printf(source->arena, "../%.*s", STR_ARG(address)));
-}
-
 /* It serves pages in many folders, so no address in it can be rewritten, and a condition may be about any
  * page. */
 void scripted_read_file(struct references *references, str code)
@@ -262,7 +249,7 @@ void scripted_read_file(struct references *references, str code)
         struct link link = references->list.items[i];
         if (link.flags & LINK_UNPROVEN || link.role == ROLE_MENTION || link.url.href.ptr[0] == '?')
             continue;
-        link.url.href = from_page(references->source, link.url.href);
+        link.url.href = script_address_from_page(references->source, link.url.href);
         link.syntax = SYNTAX_NONE;
         link.flags &= (uint16_t)~LINK_OPENS_PAGE;
         references->list.items[count++] = link;

@@ -4,7 +4,7 @@
 #include "extract/html/declared.h"
 #include "extract/html/nested.h"
 #include "extract/script/effects.h"
-#include "model/media.h"
+#include "extract/script/values.h"
 
 /* Braces are the blanks of a template. */
 static bool adapt(struct reference *reference, const struct link *inner)
@@ -18,10 +18,7 @@ static bool adapt(struct reference *reference, const struct link *inner)
 /* What is embedded passes for harmless only because every visit requests it. A file does nothing anyway. */
 static bool adapt_unsure(struct reference *reference, const struct link *inner)
 {
-    str address = reference->address;
-    bool is_file =
-        str_find_char(address, '?') == STR_NONE && media_is_extension(media_extension_of_name(address));
-    if (inner->role != ROLE_PAGE && !is_file)
+    if (inner->role != ROLE_PAGE && !address_is_static_file(reference->address))
         reference->role = ROLE_MENTION;
     return adapt(reference, inner);
 }

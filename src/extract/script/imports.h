@@ -1,4 +1,4 @@
-/* The modules that a script imports. */
+/* The modules that a script imports, its workers, and the files that it names beside itself. */
 #pragma once
 
 #include "extract/links.h"

@@ -51,6 +51,11 @@ bool address_names_file(str address)
            (media_extension_is_document(extension) || str_is_one_of(extension, "html htm"));
 }
 
+bool address_is_static_file(str address)
+{
+    return str_find_char(address, '?') == STR_NONE && media_is_extension(media_extension_of_name(address));
+}
+
 bool address_passes_value(str address)
 {
     str rest = str_next(&address, '#'), path = str_next(&rest, '?'), name, value;

@@ -11,3 +11,5 @@ bool address_passes_value(str address);
 bool text_has_digit(str text);
 /* A document or a static page, without a query. */
 bool address_names_file(str address);
+/* A file of any known type, without a query. */
+bool address_is_static_file(str address);
