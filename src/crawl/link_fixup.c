@@ -329,7 +329,8 @@ static bool consider(void *context, const struct entry *entry, struct error *err
     struct fixer *fixer = context;
     bool has_file = target_state_of(entry->state, PENDING_NONE, entry->version.formats) == TARGET_MIRRORED &&
                     file_owners_is_ours(fixer->file_owners, entry);
-    if (!has_file || entry->discovery.role == ROLE_SITEMAP ||
+    bool was_too_large_to_read = entry->version.size > (uint64_t)MAX_GROWTH * EXTRACT_SIZE_LIMIT;
+    if (!has_file || was_too_large_to_read || entry->discovery.role == ROLE_SITEMAP ||
         !(entry->version.needs_inlining || has_wrong_guess(fixer->link_targets, entry->links)))
         return true;
     if (entry->version.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST)

@@ -11,16 +11,6 @@ enum {
     MAX_LABEL_LENGTH = 48,
 };
 
-static bool has_anchors(enum document_kind kind)
-{
-    return kind == DOCUMENT_HTML || kind == DOCUMENT_SVG;
-}
-
-static bool is_rewritable(enum document_kind kind)
-{
-    return has_anchors(kind) || kind == DOCUMENT_CSS || kind == DOCUMENT_SCRIPT || kind == DOCUMENT_PLAYLIST;
-}
-
 static bool rewrites_links(const struct linker *linker)
 {
     return (linker->formats & FORMAT_MIRROR) && !linker->no_rewrite;
@@ -52,7 +42,7 @@ void links_prepare(const struct linker *linker, struct task *task, const struct 
     out->keys = arena_alloc(arena, window_size(out) * sizeof *out->keys);
     out->items = arena_alloc(arena, window_size(out) * sizeof *out->items);
     bool rewrites = rewrites_links(linker) && page_succeeded(task_page(task)) &&
-                    is_rewritable(task_page(task)->document.kind);
+                    document_is_rewritable(&task_page(task)->document);
     out->targets = rewrites ? arena_alloc(arena, count * sizeof *out->targets) : NULL;
     make_keys(linker->seen, out);
 }
@@ -208,7 +198,7 @@ void links_observe_page(struct linker *linker, struct task *task)
     struct page *page = task_page(task);
     out->survey = (struct survey){
         .arena = &page->arena, .page = &task->entry, .links = out->page.links, .link_count = out->page.count};
-    if (has_anchors(page->document.kind))
+    if (document_has_anchors(&page->document))
         survey_window(linker, out);
     routes_observe(linker->routes, &out->survey, &task->entry.version, &attempt->previous, &page->document,
                    task->wants_fingerprint);
@@ -306,7 +296,7 @@ static void follow_window(struct linker *linker, struct task *task)
         pack_window(out);
         make_keys(linker->seen, out);
         arena_release(&out->labels);
-        if (out->survey.page && has_anchors(task_page(task)->document.kind)) {
+        if (out->survey.page && document_has_anchors(&task_page(task)->document)) {
             body_shed(task_page(task)->content); /* labels point into it, so reading them loads it again */
             survey_window(linker, out);
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/document.h"
+#include "model/exchange.h"
 
 /* Links are always extracted. The rest costs time, and is done when asked for. */
 enum extract_want {
@@ -46,6 +47,10 @@ enum document_kind extract_kind(const struct extract_input *input);
 
 /* The document lives in `arena`, and may point into the body. */
 void extract(struct arena *arena, const struct extract_input *input, struct document *document);
+
+/* Adds the next page and the style sheets that Link headers name. The document may be a zeroed one. */
+void extract_link_headers(struct arena *arena, const struct url *url, const header_list *headers,
+                          struct document *document);
 
 /*
  * Offsets and rewriting need a charset in which ASCII is itself. If this page is in another (UTF-16,

@@ -231,3 +231,21 @@ bool add_listed_link(struct source *source, str text, enum role role)
     VEC_PUSH_IN(source->arena, &source->document->links, link);
     return true;
 }
+
+bool add_header_link(struct source *source, str text, enum role role, uint16_t flags)
+{
+    struct document *document = source->document;
+    text = str_trim(text);
+    if (!text.len || text.ptr[0] == '#' || !add_listed_link(source, text, role))
+        return false;
+    struct link *link = VEC_LAST(&document->links), added = *link;
+    added.flags = flags;
+    if (document->kind == DOCUMENT_HTML) {
+        added.syntax = SYNTAX_HEADER;
+        added.offset = document->charset_offset;
+    }
+    for (; link > document->links.items && link[-1].offset > added.offset; link--)
+        *link = link[-1];
+    *link = added;
+    return true;
+}

@@ -40,5 +40,7 @@ enum url_result resolve_attribute(struct source *source, str raw, struct url *ur
 
 /* Adds a link that cannot be rewritten to the document, if `text` is a URL that can be fetched. */
 bool add_listed_link(struct source *source, str text, enum role role);
+/* The same for a header's link, once the body has been read. A page's copy gets an element for it. */
+bool add_header_link(struct source *source, str text, enum role role, uint16_t flags);
 /* Counts a URL against EXTRACT_URL_BYTES_LIMIT. False, once that is used up. */
 bool afford_url(struct source *source, const struct url *url);

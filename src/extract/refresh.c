@@ -25,18 +25,6 @@ str refresh_address(str value)
 
 void add_refresh_header(struct source *source, str value)
 {
-    struct document *document = source->document;
-    str address = trimmed(refresh_address(value));
-    if (!address.len || address.ptr[0] == '#' || !add_listed_link(source, address, ROLE_PAGE))
-        return;
-    struct link *link = VEC_LAST(&document->links), added = *link;
-    added.flags = LINK_OPENS_PAGE;
-    if (document->kind == DOCUMENT_HTML) {
-        added.syntax = SYNTAX_REFRESH_HEADER;
-        added.offset = document->charset_offset;
-        str_to_u64(leading_digits(trimmed(value)), &document->refresh_delay);
-    }
-    for (; link > document->links.items && link[-1].offset >= added.offset; link--)
-        *link = link[-1];
-    *link = added;
+    if (add_header_link(source, refresh_address(value), ROLE_PAGE, LINK_OPENS_PAGE))
+        str_to_u64(leading_digits(trimmed(value)), &source->document->refresh_delay);
 }

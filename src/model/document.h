@@ -39,7 +39,7 @@ enum link_syntax {
     SYNTAX_SRCDOC_REFRESH, /* the same, of a refresh */
     SYNTAX_SRCDOC_CSS,     /* in a style of such a page */
     SYNTAX_PLAIN,          /* in a playlist */
-    SYNTAX_REFRESH_HEADER, /* not in the body at all: a copy gets a meta element at its offset */
+    SYNTAX_HEADER,         /* not in the body at all: a copy gets an element at its offset */
 };
 
 enum link_flag {
@@ -193,7 +193,7 @@ struct document {
     bool needs_inlining;     /* it has a LINK_NEEDS_ORIGIN */
     bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
-    uint64_t refresh_delay;  /* of a SYNTAX_REFRESH_HEADER link, in seconds */
+    uint64_t refresh_delay;  /* of a Refresh header, in seconds */
 
     VEC(struct form) forms;  /* with EXTRACT_FORMS */
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
@@ -203,3 +203,14 @@ struct document {
     struct text_fingerprint fingerprint; /* with EXTRACT_FINGERPRINT */
     struct page_text text;               /* with EXTRACT_TEXT */
 };
+
+static inline bool document_has_anchors(const struct document *document)
+{
+    return document->kind == DOCUMENT_HTML || document->kind == DOCUMENT_SVG;
+}
+
+static inline bool document_is_rewritable(const struct document *document)
+{
+    return document_has_anchors(document) || document->kind == DOCUMENT_CSS ||
+           document->kind == DOCUMENT_SCRIPT || document->kind == DOCUMENT_PLAYLIST;
+}

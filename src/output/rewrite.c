@@ -6,7 +6,7 @@
 
 enum {
     IN_HTML_TWICE = 1 << SYNTAX_SRCDOC | 1 << SYNTAX_SRCDOC_REFRESH,
-    IN_HTML = 1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_REFRESH_HEADER | 1 << SYNTAX_WRITTEN | IN_HTML_TWICE,
+    IN_HTML = 1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_HEADER | 1 << SYNTAX_WRITTEN | IN_HTML_TWICE,
     IN_CSS = 1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC_CSS,
     DRAIN_SIZE = 1 << 20,
 };
@@ -137,9 +137,13 @@ static void replace_link(struct editor *editor, const struct link *link, const s
             buf_add(editor->out, S("./"));
         add_to_script(editor->out, buf_str(&address));
         buf_release(&address);
-    } else if (link->syntax == SYNTAX_REFRESH_HEADER) {
-        buf_printf(editor->out, "<meta http-equiv=\"refresh\" content=\"%" PRIu64 "; url=",
-                   rewriting->document->refresh_delay);
+    } else if (link->syntax == SYNTAX_HEADER) {
+        if (link->flags & LINK_OPENS_PAGE)
+            buf_printf(editor->out, "<meta http-equiv=\"refresh\" content=\"%" PRIu64 "; url=",
+                       rewriting->document->refresh_delay);
+        else
+            buf_printf(editor->out, "<link rel=\"%s\" href=\"",
+                       link->flags & LINK_STYLE_SHEET ? "stylesheet" : "next");
         add_address(editor->out, rewriting->base, link, target);
         buf_add(editor->out, S("\"/>"));
     } else {

@@ -193,6 +193,8 @@ void page_parse(struct page *page, const struct network *network)
                                 buf_str(&page->content->memory)};
         page->indicators = indicators_of(page->login, &answer);
     }
+    extract_link_headers(&page->arena, &page->call.request.url, &page->call.response.headers,
+                         &page->document);
     body_shed(page->content);
 }
 

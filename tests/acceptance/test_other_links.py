@@ -79,3 +79,29 @@ def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(h
     })
     assert hallpass.crawl(site.url("/app/"), "--no-render").code == 0
     assert site.fetched() == set(site.routes)
+
+
+def test_a_link_header_names_the_next_page_and_a_style_sheet(hallpass, serve):
+    site = serve({
+        "/": Response('<!doctype html><a href="/old">Rota</a>', headers=[
+            ("Link", '</api>; title="a, </b>; rel=next"; rel="https://example.org/next", </base>; rel=stylesheet'),
+            ("link", '<second,part>; REL = "last next", </own.css>;rel=stylesheet, <>; rel=next, <broken')]),
+        "/base": Response("b { top: 0 }", content_type="text/css"),
+        "/own.css": Response("i { top: 0 }", content_type="text/css"),
+        "/second,part": page("second"), "/old": redirect("/rota"), "/rota": page("rota"),
+    })
+    result = hallpass.crawl(site.url())
+    assert site.fetched() == set(site.routes)
+    assert offline.targets(result.file(site.url())) == [
+        result.file(site.url(path)) for path in ("/base", "/second,part", "/own.css", "/rota")]
+
+
+def test_a_list_in_json_is_followed_by_its_link_headers_but_not_to_an_action(hallpass, serve):
+    def rows(request):
+        number = int(request.query.get("page", 1))
+        onward = f"?page={number + 1}" if number < 3 else "/k/1/delete"
+        return Response(f'["row{number}"]', 200, [("Link", f"<{onward}>; rel=next")], "application/json")
+
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'), "/rows": rows})
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(['["row1"]', '["row2"]', '["row3"]']) == []
+    assert not app.site.hits("/k/1/delete")
