@@ -159,11 +159,13 @@ WELCOME = "<p>This is the home of the society, with all of its papers.</p>"
     (r"""<script>document.writeln("<li><a href=\"/minutes?a=1&amp;b=2\">Minutes<\/a>")</script>""", "/minutes?a=1&b=2"),
     ('<select name="archive"><option value="/2023/march.html">March 2023</select>', "/2023/march.html"),
     ('<form action="/report.html"><button>Annual report</button></form>', "/report.html"),
+    ('<form action="/report.html"><button>2024</button></form>', "/report.html"),
     ('<form action="/case"><input type="hidden" name="id" value="7"><input type="submit" value="View"></form>',
      "/case?id=7"),
     ('<form action="/news"><select name="year" onchange="this.form.submit()"><option>2023</select></form>',
      "/news?year=2023"),
-], ids=["listener", "data attribute", "written", "menu", "button", "button with a field", "menu of a form"])
+], ids=["listener", "data attribute", "written", "menu", "button", "button with a year", "button with a field",
+        "menu of a form"])
 def test_other_ways_that_a_person_clicks_are_followed(hallpass, serve, markup, target):
     app = app_with(serve, WELCOME + markup)
     assert hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").code == 0
@@ -186,6 +188,7 @@ def test_actions_in_written_markup_and_behind_listeners_are_left_alone(hallpass,
 def test_a_get_form_that_is_not_known_to_read_is_not_sent_even_without_an_account(hallpass, serve):
     site = serve({"/": document("""<form action="/k/1"><button>Käynnistä</button></form>
         <form action="/k/2.html"><button>Delete</button></form>
+        <form action="/k/delete.html"><button>Annual report</button></form>
         <form action="/k/3" onsubmit="return ask()"><button>Show</button></form>
         <form action="/k/4"><input name="q"><button>Search</button></form>
         <form action="/k/5"><select name="day"><option>12</select><button>Varaa</button></form>

@@ -136,6 +136,15 @@ static bool add_link(const struct get_form *form, struct references *references,
     return references_add(references, reference);
 }
 
+/* An anchor's "delete.html" is mostly a page of a manual, and a form's is not. */
+static bool opens_file(struct phrase label, str action)
+{
+    size_t slash = str_find_last(action, '/');
+    struct phrase name = phrase_of(str_skip(action, slash == STR_NONE ? 0 : slash + 1));
+    return address_names_file(action) && (label.count || label.has_number) &&
+           !((label.all | name.all) & (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_LOGOUT));
+}
+
 static bool add_button(const struct get_form *form, struct references *references,
                        const struct tokenizer *tokenizer, const struct token *tag)
 {
@@ -149,9 +158,9 @@ static bool add_button(const struct get_form *form, struct references *reference
     struct field field = {source_attribute(source, tag, ATTRIBUTE_NAME),
                           source_attribute(source, tag, ATTRIBUTE_VALUE)};
     struct phrase words = phrase_of(label_of_button(source, tokenizer, tag));
-    bool opens_file = address_names_file(action) && !form->fields.len && !field.name.len && words.count &&
-                      !(words.all & (KEYWORD_COMMAND | KEYWORD_VERB | KEYWORD_LOGOUT));
-    return add_link(form, references, tag, action, field, only_reads(words) || opens_file);
+    bool has_fields = form->fields.len || field.name.len;
+    return add_link(form, references, tag, action, field,
+                    only_reads(words) || (!has_fields && opens_file(words, action)));
 }
 
 static bool add_choice(const struct get_form *form, struct references *references,
