@@ -3,8 +3,6 @@
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
-import pytest
-
 from lab import offline
 from lab.site import Response, page, redirect
 from lab.webapp import ACCOUNT, LOGOUT_LINK, WebApp, document

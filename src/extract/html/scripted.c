@@ -222,10 +222,11 @@ static void read_code(struct script_reader *reader, struct code code)
     find_addresses(reader, &code, &outline);
     if (reader->addresses.count && !code.may_change_data)
         code.may_change_data = script_may_change_data(&outline);
+    size_t start = reader->references->list.count;
     VEC_EACH (address, &reader->addresses)
         add_address(reader, &code, address);
     if (code.context == IN_RAW_TEXT && !reader->references->source->is_nested)
-        add_written_references(reader->references, &outline);
+        add_written_references(reader->references, &outline, start);
     outline_release(&outline);
     compound_release(&code.value);
     script_functions_release(&code.own);

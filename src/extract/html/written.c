@@ -47,9 +47,21 @@ static void add_playlist(struct references *references, const struct outline *ou
     references_add(references, (struct reference){.text = raw, .address = address, .role = ROLE_ASSET});
 }
 
-/* document.write() serves only while the page loads, so a function with one is called then. */
-void add_written_references(struct references *references, const struct outline *outline)
+/* Moves `*next` on, through references that are in order up to `end`. */
+static bool is_rewritten(const struct references *references, size_t *next, size_t end, str text)
 {
+    const struct link *links = references->list.items;
+    size_t offset = text.ptr - references->source->body.ptr;
+    while (*next < end && (links[*next].offset < offset || links[*next].syntax == SYNTAX_NONE))
+        ++*next;
+    return *next < end && links[*next].offset == offset;
+}
+
+/* document.write() serves only while the page loads, so a function with one is called then. */
+void add_written_references(struct references *references, const struct outline *outline, size_t start)
+{
+    size_t known = references->list.count;
+    references_sort(references, start);
     bool writes_to_page = script_writes_to_page(outline);
     for (size_t i = 0, end = 0; i < outline->tokens.count; i++) {
         const struct script_token *token = outline_at(outline, i);
@@ -57,6 +69,8 @@ void add_written_references(struct references *references, const struct outline 
         if (token->kind == SCRIPT_WORD && i >= end)
             end = writing_end(outline, i);
         if (token->kind != SCRIPT_STRING || (timing == TIMING_DEFERRED && i >= end))
+            continue;
+        if (is_rewritten(references, &start, known, token->text)) /* so it may read otherwise in the copy */
             continue;
         if (!may_be_markup(token->text))
             add_playlist(references, outline, i);

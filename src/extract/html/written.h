@@ -4,5 +4,5 @@
 #include "extract/links.h"
 #include "extract/script/outline.h"
 
-/* The outline is of a script element or file. */
-void add_written_references(struct references *references, const struct outline *outline);
+/* The outline is of a script element or file, which has given the references from `start` on already. */
+void add_written_references(struct references *references, const struct outline *outline, size_t start);
