@@ -115,6 +115,7 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
     struct document original = extract_checked(arena, &input), copy;
     if (has_meta_in_link(&original, input.body))
         return;
+    bool had_base = original.base_attributes.count && str_find_nocase(input.body, S("<base")) != STR_NONE;
     const struct link_target *targets = targets_for(arena, &original);
     input.body = rewritten(arena, &input, &original, targets);
     extract(arena, &input, &copy);
@@ -122,9 +123,10 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
     REQUIRE(copy.links.count == original.links.count);
     for (size_t i = 0; i < copy.links.count; i++) {
         const struct link *before = &original.links.items[i], *after = &copy.links.items[i];
-        /* A tag that is a link by its form's action, which is rewritten, only has to hold its place. */
-        if (after->syntax == SYNTAX_NONE && before->syntax == SYNTAX_NONE && after->offset &&
-            input.body.ptr[after->offset - 1] == '<')
+        REQUIRE((after->syntax == SYNTAX_NONE) == (before->syntax == SYNTAX_NONE));
+        /* One that is not rewritten only holds its place, if it rests on a base or on its form's action. */
+        if (after->syntax == SYNTAX_NONE &&
+            (had_base || (after->offset && input.body.ptr[after->offset - 1] == '<')))
             continue;
         REQUIRE(after->role == before->role);
         if (targets[i].url && !targets[i].is_local && !targets[i].notice)
