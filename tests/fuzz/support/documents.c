@@ -128,7 +128,10 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
         if (after->syntax == SYNTAX_NONE &&
             (had_base || (after->offset && input.body.ptr[after->offset - 1] == '<')))
             continue;
-        REQUIRE(after->role == before->role);
+        /* Whether written markup is followed depends on its address, and a copy's roles are not used. */
+        bool may_turn =
+            after->syntax == SYNTAX_WRITTEN && (before->role == ROLE_MENTION || after->role == ROLE_MENTION);
+        REQUIRE(after->role == before->role || may_turn);
         if (targets[i].url && !targets[i].is_local && !targets[i].notice)
             REQUIRE(str_eq(after->url.href, as_written(arena, before, before->url.href)) &&
                     str_eq(after->fragment, as_written(arena, before, before->fragment)));
