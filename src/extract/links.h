@@ -32,11 +32,15 @@ void references_resolve(struct references *references);
 
 /* The lasting value of a script's string, which is a stretch of the body. */
 str script_string_value(struct source *source, str raw, enum text_context context, bool is_in_url);
+/* A script file's relative address is from a page that is not known. That mostly lies beside its folder. */
+str script_address_from_page(struct source *source, str address);
 
 /* Resolves an attribute's undecoded value against the source's base. */
 enum url_result resolve_attribute(struct source *source, str raw, struct url *url, struct url_extras *extras);
 
 /* Adds a link that cannot be rewritten to the document, if `text` is a URL that can be fetched. */
 bool add_listed_link(struct source *source, str text, enum role role);
+/* The same for a header's link, once the body has been read. A page's copy gets an element for it. */
+bool add_header_link(struct source *source, str text, enum role role, uint16_t flags);
 /* Counts a URL against EXTRACT_URL_BYTES_LIMIT. False, once that is used up. */
 bool afford_url(struct source *source, const struct url *url);

@@ -34,9 +34,12 @@ enum link_syntax {
     SYNTAX_CSS_ATTRIBUTE,  /* the same inside a style attribute */
     SYNTAX_SCRIPT,         /* inside a string of a script, wherever that stands */
     SYNTAX_MODULE,         /* the same, but a relative address must start with a dot */
-    SYNTAX_SRCDOC,         /* in a page that is itself an attribute's value */
+    SYNTAX_WRITTEN,        /* an attribute's value, in markup that is a script's string */
+    SYNTAX_SRCDOC,         /* an attribute's value, in a page that is itself one */
+    SYNTAX_SRCDOC_REFRESH, /* the same, of a refresh */
+    SYNTAX_SRCDOC_CSS,     /* in a style of such a page */
     SYNTAX_PLAIN,          /* in a playlist */
-    SYNTAX_REFRESH_HEADER, /* not in the body at all: a copy gets a meta element at its offset */
+    SYNTAX_HEADER,         /* not in the body at all: a copy gets an element at its offset */
 };
 
 enum link_flag {
@@ -140,6 +143,7 @@ enum document_kind {
     DOCUMENT_SITEMAP,
     DOCUMENT_SCRIPT,
     DOCUMENT_PLAYLIST,
+    DOCUMENT_SVG,
     DOCUMENT_CONVERTED, /* a PDF, an office file or the like; only from `documents` */
 };
 
@@ -189,7 +193,7 @@ struct document {
     bool needs_inlining;     /* it has a LINK_NEEDS_ORIGIN */
     bool lacks_charset;      /* only the header names the charset, so a copy on disk needs a declaration */
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
-    uint64_t refresh_delay;  /* of a SYNTAX_REFRESH_HEADER link, in seconds */
+    uint64_t refresh_delay;  /* of a Refresh header, in seconds */
 
     VEC(struct form) forms;  /* with EXTRACT_FORMS */
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
@@ -199,3 +203,14 @@ struct document {
     struct text_fingerprint fingerprint; /* with EXTRACT_FINGERPRINT */
     struct page_text text;               /* with EXTRACT_TEXT */
 };
+
+static inline bool document_has_anchors(const struct document *document)
+{
+    return document->kind == DOCUMENT_HTML || document->kind == DOCUMENT_SVG;
+}
+
+static inline bool document_is_rewritable(const struct document *document)
+{
+    return document_has_anchors(document) || document->kind == DOCUMENT_CSS ||
+           document->kind == DOCUMENT_SCRIPT || document->kind == DOCUMENT_PLAYLIST;
+}

@@ -4,12 +4,12 @@
 #include "extract/html/declared.h"
 #include "extract/html/nested.h"
 #include "extract/script/effects.h"
-#include "model/media.h"
+#include "extract/script/values.h"
 
 /* Braces are the blanks of a template. */
 static bool adapt(struct reference *reference, const struct link *inner)
 {
-    reference->syntax = inner->syntax == SYNTAX_ATTRIBUTE ? SYNTAX_SCRIPT : SYNTAX_NONE;
+    reference->syntax = inner->syntax == SYNTAX_ATTRIBUTE ? SYNTAX_WRITTEN : SYNTAX_NONE;
     if (inner->role == ROLE_PAGE && !inner->label.len) /* what it says may be in another string */
         reference->flags |= DOUBTFUL_LINK;
     return str_find_char(reference->address, '{') == STR_NONE;
@@ -18,10 +18,7 @@ static bool adapt(struct reference *reference, const struct link *inner)
 /* What is embedded passes for harmless only because every visit requests it. A file does nothing anyway. */
 static bool adapt_unsure(struct reference *reference, const struct link *inner)
 {
-    str address = reference->address;
-    bool is_file =
-        str_find_char(address, '?') == STR_NONE && media_is_extension(media_extension_of_name(address));
-    if (inner->role != ROLE_PAGE && !is_file)
+    if (inner->role != ROLE_PAGE && !address_is_static_file(reference->address))
         reference->role = ROLE_MENTION;
     return adapt(reference, inner);
 }
@@ -50,9 +47,21 @@ static void add_playlist(struct references *references, const struct outline *ou
     references_add(references, (struct reference){.text = raw, .address = address, .role = ROLE_ASSET});
 }
 
-/* document.write() serves only while the page loads, so a function with one is called then. */
-void add_written_references(struct references *references, const struct outline *outline)
+/* Moves `*next` on, through references that are in order up to `end`. */
+static bool is_rewritten(const struct references *references, size_t *next, size_t end, str text)
 {
+    const struct link *links = references->list.items;
+    size_t offset = text.ptr - references->source->body.ptr;
+    while (*next < end && (links[*next].offset < offset || links[*next].syntax == SYNTAX_NONE))
+        ++*next;
+    return *next < end && links[*next].offset == offset;
+}
+
+/* document.write() serves only while the page loads, so a function with one is called then. */
+void add_written_references(struct references *references, const struct outline *outline, size_t start)
+{
+    size_t known = references->list.count;
+    references_sort(references, start);
     bool writes_to_page = script_writes_to_page(outline);
     for (size_t i = 0, end = 0; i < outline->tokens.count; i++) {
         const struct script_token *token = outline_at(outline, i);
@@ -60,6 +69,8 @@ void add_written_references(struct references *references, const struct outline 
         if (token->kind == SCRIPT_WORD && i >= end)
             end = writing_end(outline, i);
         if (token->kind != SCRIPT_STRING || (timing == TIMING_DEFERRED && i >= end))
+            continue;
+        if (is_rewritten(references, &start, known, token->text)) /* so it may read otherwise in the copy */
             continue;
         if (!may_be_markup(token->text))
             add_playlist(references, outline, i);

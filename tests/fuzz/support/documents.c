@@ -88,10 +88,12 @@ static str rewritten(struct arena *arena, const struct extract_input *input, con
 /* A refresh cannot hold an apostrophe as it is. */
 static str as_written(struct arena *arena, const struct link *link, str text)
 {
+    if (link->syntax != SYNTAX_SRCDOC_REFRESH &&
+        !(link->syntax == SYNTAX_ATTRIBUTE && link->flags & LINK_OPENS_PAGE))
+        return text;
     struct buf written = {0};
     for (size_t i = 0; i < text.len; i++)
-        buf_add(&written,
-                text.ptr[i] == '\'' && link->flags & LINK_OPENS_PAGE ? S("%27") : (str){text.ptr + i, 1});
+        buf_add(&written, text.ptr[i] == '\'' ? S("%27") : (str){text.ptr + i, 1});
     return fuzz_keep(arena, &written);
 }
 
@@ -113,6 +115,7 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
     struct document original = extract_checked(arena, &input), copy;
     if (has_meta_in_link(&original, input.body))
         return;
+    bool had_base = original.base_attributes.count && str_find_nocase(input.body, S("<base")) != STR_NONE;
     const struct link_target *targets = targets_for(arena, &original);
     input.body = rewritten(arena, &input, &original, targets);
     extract(arena, &input, &copy);
@@ -120,14 +123,17 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
     REQUIRE(copy.links.count == original.links.count);
     for (size_t i = 0; i < copy.links.count; i++) {
         const struct link *before = &original.links.items[i], *after = &copy.links.items[i];
-        /* A tag that is a link by its form's action, which is rewritten, only has to hold its place. */
-        if (after->syntax == SYNTAX_NONE && before->syntax == SYNTAX_NONE && after->offset &&
-            input.body.ptr[after->offset - 1] == '<')
+        REQUIRE((after->syntax == SYNTAX_NONE) == (before->syntax == SYNTAX_NONE));
+        /* One that is not rewritten only holds its place, if it rests on a base or on its form's action. */
+        if (after->syntax == SYNTAX_NONE &&
+            (had_base || (after->offset && input.body.ptr[after->offset - 1] == '<')))
             continue;
-        REQUIRE(after->role == before->role);
+        /* Whether written markup is followed depends on its address, and a copy's roles are not used. */
+        bool may_turn =
+            after->syntax == SYNTAX_WRITTEN && (before->role == ROLE_MENTION || after->role == ROLE_MENTION);
+        REQUIRE(after->role == before->role || may_turn);
         if (targets[i].url && !targets[i].is_local && !targets[i].notice)
-            REQUIRE(str_eq(as_written(arena, after, after->url.href),
-                           as_written(arena, before, before->url.href)) &&
+            REQUIRE(str_eq(after->url.href, as_written(arena, before, before->url.href)) &&
                     str_eq(after->fragment, as_written(arena, before, before->fragment)));
     }
 }
