@@ -33,3 +33,9 @@ static inline bool is_plain_verb(keyword_flags flags)
 {
     return flags & (KEYWORD_COMMAND | KEYWORD_VERB) && !(flags & KEYWORD_HOMONYM);
 }
+
+/* Whether they are those of a verb that does more than open a form. */
+static inline bool acts_at_once(keyword_flags flags)
+{
+    return flags & KEYWORD_ERASING || (is_plain_verb(flags) && !(flags & (KEYWORD_EDITING | KEYWORD_OBJECT)));
+}

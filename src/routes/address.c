@@ -167,14 +167,20 @@ bool address_has_verb(const struct url *url)
     return false;
 }
 
-bool address_opens_form(const struct url *url)
+static enum address_verb verb_of(str word)
 {
-    keyword_flags flags = 0;
+    keyword_flags flags = keyword_flags_of(word);
+    return acts_at_once(flags) ? ADDRESS_ACTS : flags & KEYWORD_EDITING ? ADDRESS_EDITS : ADDRESS_SILENT;
+}
+
+enum address_verb address_strongest_verb(const struct url *url)
+{
+    enum address_verb verb = ADDRESS_SILENT;
     for (str path = url_path(url), segment; path_next_segment(&path, &segment);)
-        flags |= keyword_flags_of(str_head(segment, str_find_char(segment, '.')));
+        verb = MAX(verb, verb_of(str_head(segment, str_find_char(segment, '.'))));
     FIELD_EACH (name, value, url)
-        flags |= keyword_flags_of(value);
-    return flags & KEYWORD_EDITING && !(flags & KEYWORD_ERASING);
+        verb = verb_of(name) == ADDRESS_ACTS ? ADDRESS_ACTS : MAX(verb, verb_of(value));
+    return verb;
 }
 
 bool address_chooses_filter(const struct url *url)

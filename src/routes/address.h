@@ -12,8 +12,16 @@ bool address_is_static(const struct url *url);
 bool address_reads(const struct url *url);
 /* A command such as action=edit. */
 bool address_has_verb(const struct url *url);
-/* A whole segment or value says "edit". In /editactive.php the word starts another command. */
-bool address_opens_form(const struct url *url);
+
+enum address_verb {
+    ADDRESS_SILENT,
+    ADDRESS_EDITS,
+    ADDRESS_ACTS, /* as /edit/7/publish and /edit.php?id=7&delete=1 do */
+};
+
+/* Only a whole segment, name or value counts. In /editactive.php the word starts another command. */
+enum address_verb address_strongest_verb(const struct url *url);
+
 /* A parameter such as pageId=17. */
 bool address_has_record_id(const struct url *url);
 /* A parameter such as page=2, or segments such as /page/2. */

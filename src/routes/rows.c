@@ -68,8 +68,11 @@ bool stands_in_for_name(const struct survey *survey, const struct link_reading *
 static bool opens_form(const struct link *link)
 {
     struct phrase label = phrase_of(link->label);
-    return label.count ? label.all & KEYWORD_EDITING && !(label.all & KEYWORD_ERASING)
-                       : address_opens_form(&link->url);
+    if (label.count && (!(label.all & KEYWORD_EDITING) || label.all & KEYWORD_ERASING ||
+                        acts_at_once(label.first) || acts_at_once(label.last))) /* "Approve edit" */
+        return false;
+    enum address_verb verb = address_strongest_verb(&link->url);
+    return label.count ? verb != ADDRESS_ACTS : verb == ADDRESS_EDITS;
 }
 
 /* Between a control and the same one of a neighbouring row lies one of each of a row's other links. */
@@ -96,13 +99,13 @@ bool is_only_form(const struct routes *routes, const struct survey *survey,
     const struct link *link = &survey->links[reading->index];
     /* The rows on a record's own page, such as its comments, are shown in full. */
     if (reading->standing < STANDING_LONE || reading->is_known_to_read ||
-        address_has_record_id(&survey->page->url))
+        link->flags & LINK_SCRIPTED_METHOD || address_has_record_id(&survey->page->url))
         return false;
     /* Names that repeat their list's ?type=user seem to be its controls, but a page has few of those. */
     if (reading->is_about_page)
         return reading->has_new_label && reading->label_kind == LABEL_TEXT &&
                fact_count(routes, FACT_NEW_ON_PAGE, on_page(survey, reading->route)) >= MANY &&
-               address_opens_form(&link->url);
+               address_strongest_verb(&link->url) == ADDRESS_EDITS;
     return opens_form(link) &&
            (has_only_commands(survey, reading, 1) || has_only_commands(survey, reading, -1));
 }

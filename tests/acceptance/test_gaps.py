@@ -164,7 +164,14 @@ def test_forms_whose_addresses_repeat_their_list_s_parameter_are_a_gap(hallpass,
     '{name}<td><a href="/approve?id={n}">Approve</a> <a href="/delete?id={n}">Delete</a>',
     '{name}<td><a href="/editactive.php?id={n}&amp;active=0">Yes</a>',
     '{name}<td><a href="/editactive.php?id={n}&amp;active=0"><img src="/a.png"></a>',
-], ids=["a name", "a view", "no form", "a toggle", "a toggle's icon"])
+    '{name}<td><a href="/x?id={n}">Approve edit</a>',
+    '{name}<td><a href="/toggle?id={n}">Modify status</a>',
+    '{name}<td><a href="/edit/{n}/publish"><img src="/a.png"></a>',
+    '{name}<td><a href="/edit.php?id={n}&amp;action=approve"><img src="/a.png"></a>',
+    '{name}<td><a href="/edit.php?id={n}&amp;delete=1"><img src="/a.png"></a>',
+    '{name}<td><a href="/x?id={n}" data-method="post">Edit</a>',
+], ids=["a name", "a view", "no form", "a toggle", "a toggle's icon", "a verb in the label", "a verb as the path",
+        "a verb in the path", "a verb as a value", "a verb as a name", "a post"])
 def test_commands_are_no_gap_where_no_record_hides_behind_them(hallpass, serve, row):
     app = application(serve, lambda n: "<td>" + row.format(n=n, name=name(n), slug=name(n).split()[1]),
                       lambda request: f"<h1>{name(request.path)}</h1><p>{name(request.path * 2)}</p>")
