@@ -49,6 +49,7 @@ def test_the_actions_in_a_drawing_are_left_alone(hallpass, serve):
             <a xlink:href="/k/4?f=7" xlink:title="Delete"><rect/></a>
             <a href="/k/5?f=7"><title>Löschen</title><rect/></a>
             <a href="/k/6?f=7"><rect/></a><a href="/k/6?f=7"><foreignObject><div>Delete</div></foreignObject></a>
+            <a href="/k/8?f=7"><text><![CDATA[Delete]]></text></a>
             <a href="/k/7" onclick="return confirm('Sure?')"><text>Tidy</text></a>""", "iso-8859-1"),
         "/roof": document(f"{LOGOUT_LINK}<p>theroof</p>"),
     })

@@ -205,6 +205,8 @@ void label_read(struct label_reader *reader, struct references *references, cons
     }
     if (token->text.len)
         add_text(reader, references->source, token->text);
+    if (token->kind == TOKEN_CDATA && token->content.len)
+        add_text(reader, references->source, token->content);
     if (ends_label(reader, token))
         close_label(reader, references);
     else if (token->kind == TOKEN_START_TAG)
