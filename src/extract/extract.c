@@ -69,6 +69,8 @@ enum document_kind extract_kind(const struct extract_input *input)
         return DOCUMENT_PLAYLIST;
     if (type.len) {
         enum document_kind kind = kind_of_type(type);
+        if (kind == DOCUMENT_SVG && str_starts(input->body, S("\x1F\x8B"))) /* an .svgz that came packed */
+            return DOCUMENT_OTHER;
         return kind == DOCUMENT_TEXT && is_binary(input) ? DOCUMENT_OTHER : kind;
     }
     if (input->refresh.len && !input->body.len)
@@ -115,6 +117,18 @@ static void add_script_references(struct references *references, str code)
     scripted_read_file(references, code);
 }
 
+/* XML predefines five entities. Any other is from the doctype, which is not read. */
+static bool has_own_entity(str raw)
+{
+    for (str_next(&raw, '&'); raw.len;) {
+        str rest = str_next(&raw, '&'), name = str_head(rest, str_find_char(rest, ';'));
+        if (name.len && name.len < rest.len && name.ptr[0] != '#' &&
+            !str_is_one_of(name, "amp lt gt quot apos"))
+            return true;
+    }
+    return false;
+}
+
 /* Its links are a page's. But it is never rendered, and inlining would break its XML. */
 static void read_svg(struct source *source, unsigned wants)
 {
@@ -122,6 +136,10 @@ static void read_svg(struct source *source, unsigned wants)
     source->document = &page;
     read_page(source, wants & (EXTRACT_LABELS | EXTRACT_FORMS) ? EXTRACT_LABELS : 0);
     source->document = document;
+    VEC_EACH (link, &page.links)
+        if ((link->syntax == SYNTAX_ATTRIBUTE || link->syntax == SYNTAX_CSS_ATTRIBUTE) &&
+            has_own_entity((str){source->body.ptr + link->offset, link->length}))
+            link->url = (struct url){0}; /* so it is neither followed nor rewritten */
     document->links = page.links;
     document->has_too_many_links = page.has_too_many_links;
     document->base_attributes = page.base_attributes;

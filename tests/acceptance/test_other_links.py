@@ -1,7 +1,10 @@
 """Links that stand in no page: in a drawing, a script's worker or a header."""
 
+import gzip
 from urllib.parse import unquote
 from xml.etree import ElementTree
+
+import pytest
 
 from lab import offline
 from lab.site import Response, page, redirect
@@ -57,6 +60,16 @@ def test_the_actions_in_a_drawing_are_left_alone(hallpass, serve):
     assert result.holds("theroof")
     assert not [target for target in app.site.fetched() if target.startswith("/k/")]
     assert b"/k/" not in result.file(app.url("/plan.svg")).read_bytes()
+
+
+@pytest.mark.parametrize("body", [
+    b'<!DOCTYPE svg [<!ENTITY own "#a">]><svg><g id="a"/><use href="&own;"/><g style="fill: url(&own;)"/></svg>',
+    gzip.compress(b'<svg><image href="/photo.png"/></svg>', 0),
+], ids=["entities", "packed"])
+def test_what_cannot_be_read_in_a_drawing_stays_as_it_is(hallpass, serve, body):
+    site = serve({"/": document('<img src="/plan.svg">'), "/plan.svg": Response(body, content_type="image/svg+xml")})
+    assert hallpass.crawl(site.url(), "--no-render").file(site.url("/plan.svg")).read_bytes() == body
+    assert site.fetched() == set(site.routes)
 
 
 def script(code):
