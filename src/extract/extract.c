@@ -1,5 +1,6 @@
 #include "extract/extract.h"
 
+#include "base/hash.h"
 #include "extract/fingerprint.h"
 #include "extract/html/page.h"
 #include "extract/html/scripted.h"
@@ -8,13 +9,15 @@
 #include "extract/playlist.h"
 #include "extract/refresh.h"
 #include "extract/script/imports.h"
+#include "extract/script/values.h"
 #include "extract/sitemap.h"
 #include "extract/sniff.h"
 #include "extract/text/text.h"
 #include "model/media.h"
 
 enum {
-    SNIFF_SIZE = 1445 /* as in the MIME Sniffing Standard */
+    SNIFF_SIZE = 1445, /* as in the MIME Sniffing Standard */
+    MAX_COUNTERS = 16,
 };
 
 static enum document_kind kind_of_type(str type)
@@ -232,6 +235,25 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
     if (input->refresh.len && (kind == DOCUMENT_HTML || kind == DOCUMENT_TEXT))
         add_refresh_header(&source, input->refresh);
     source_release(&source);
+}
+
+uint64_t extract_shape(str body, enum document_kind kind)
+{
+    uint64_t hash = 0;
+    for (size_t numbers = 0; body.len;) {
+        size_t length = 0;
+        while (length < body.len && (ascii_is_alnum(body.ptr[length]) || (uint8_t)body.ptr[length] >= 0x80))
+            length++;
+        str word = str_head(body, length);
+        if (text_has_digit(word)) {
+            if (++numbers > MAX_COUNTERS && kind != DOCUMENT_SVG) /* whose numbers are its geometry */
+                return 0;
+        } else if (word.len) {
+            hash = hash64(word, hash);
+        }
+        body = str_skip(body, length + 1);
+    }
+    return hash | 1;
 }
 
 bool extract_transcode(const struct extract_input *input, struct buf *out)

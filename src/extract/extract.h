@@ -52,6 +52,9 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
 void extract_link_headers(struct arena *arena, const struct url *url, const header_list *headers,
                           struct document *document);
 
+/* A hash of a file without its counters and cursors. 0 if it has so many numbers that they are its data. */
+uint64_t extract_shape(str body, enum document_kind kind);
+
 /*
  * Offsets and rewriting need a charset in which ASCII is itself. If this page is in another (UTF-16,
  * ISO-2022-JP), appends it to `out` as UTF-8 with a byte order mark, to replace the body, and returns true.

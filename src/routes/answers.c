@@ -91,6 +91,13 @@ static void settle_chain(struct routes *routes, struct survey *survey, enum yiel
     note_idle_page(routes, page);
 }
 
+/* A file that differs from another only in its counters is kept, but does not keep a series going. */
+static bool repeats_shape(struct routes *routes, const struct entry *page, const struct document *document)
+{
+    return document->shape && !document->fingerprint.blocks.count &&
+           !learn_text(routes, TABLE_BLOCKS, hash_join(origin_hash(&page->url), document->shape));
+}
+
 static bool says_the_same(const struct stored_version *version, const struct stored_version *previous)
 {
     return hash128_eq(previous->hash, version->hash) ||
@@ -206,6 +213,8 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
         version->is_view = stays_view(routes, page, previous, version->is_view);
     survey->is_view = version->is_view && (is_view || !survey->is_blank);
     sampling_note_verdict(routes, page, yield, survey->is_view);
+    if (repeats_shape(routes, page, document))
+        yield = MIN(yield, YIELD_NUMBERS);
     settle_chain(routes, survey, yield, survey->is_view);
 }
 

@@ -117,3 +117,22 @@ def test_a_list_in_json_is_followed_by_its_link_headers_but_not_to_an_action(hal
     app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'), "/rows": rows})
     assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(['["row1"]', '["row2"]', '["row3"]']) == []
     assert not app.site.hits("/k/1/delete")
+
+
+def json_page(number, rows):
+    return Response(f'{{"page": {number}, "rows": {rows}}}', 200, [("Link", f"<?page={number + 1}>; rel=next")],
+                    "application/json")
+
+
+@pytest.mark.parametrize("answer, is_endless", [
+    (lambda n: json_page(n, []), True),
+    (lambda n: drawing(f'<text>Sheet {n}</text><a href="?page={n + 1}"><text>Next</text></a>'), True),
+    (lambda n: json_page(n, [*range(20 * n, 20 * n + 20)]), False),
+], ids=["empty lists", "drawings", "figures"])
+def test_a_series_of_files_is_cut_off_if_they_only_count_on(hallpass, serve, answer, is_endless):
+    def rows(request):
+        number = int(request.query.get("page", 1))
+        return answer(number) if number < 2000 else page("thelast")
+
+    site = serve({"/": page("start", "/rows"), "/rows": rows})
+    assert hallpass.crawl(site.url(), "--no-render").holds("thelast") != is_endless
