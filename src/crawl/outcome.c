@@ -320,6 +320,16 @@ static bool is_conditional(const struct request *request)
            headers_get(&request->headers, S("If-Modified-Since")).ptr;
 }
 
+/* The last page of a list may gain a next one, and keep its bytes. It is then asked for in full. */
+static enum task_state judge_unchanged(struct task *task)
+{
+    struct stored_version *copy = &task->entry.version;
+    if (!task_page(task)->document.has_next_header || !(copy->etag.len || copy->last_modified.len))
+        return keep_version(task);
+    copy->etag = copy->last_modified = (str){0};
+    return TASK_QUEUED;
+}
+
 static enum task_state judge(struct outcomes *outcomes, struct task *task)
 {
     const struct page *page = task_page(task);
@@ -345,7 +355,7 @@ static enum task_state judge(struct outcomes *outcomes, struct task *task)
     if (page_succeeded(page) && response->status != 206)
         return task->attempt->is_missing ? conclude_missing(outcomes, task) : store_content(outcomes, task);
     if (response->status == 304 && is_conditional(&page->call.request))
-        return keep_version(task);
+        return judge_unchanged(task);
     routes_observe_nothing(outcomes->linker->routes, &task->entry);
     if (response_is_redirect(response))
         return follow_redirect(outcomes, task);

@@ -74,9 +74,12 @@ static struct stored_version version_of(const struct linker *linker, struct task
         .is_anonymous = !settings_of(linker)->has_credentials,
         .content_type = arena_str(&task->arena, str_head(page->content_type, MAX_VALIDATOR_LENGTH)),
     };
-    /* A later run needs the page again for the links that this one does not follow, or for their secrets. */
+    /*
+     * A later run needs the page again for the links that this one does not follow, for their secrets, or for
+     * a link in a header, which no validator covers.
+     */
     if (!version_obeys_nofollow(linker, task) && !version.is_noindex && !page->is_rendered &&
-        !page->document.is_shell && !page->findings.has_secret_links) {
+        !page->document.is_shell && !page->findings.has_secret_links && !page->document.has_next_header) {
         version.etag = keep_header(task, S("ETag"));
         version.last_modified = keep_header(task, S("Last-Modified"));
     }

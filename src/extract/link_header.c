@@ -40,7 +40,9 @@ static bool add_next_link(struct source *source, str *rest)
     str address = str_next(rest, '>'), parameters = take_part(rest, ',');
     if (has_relation(parameters, S("stylesheet")))
         return add_header_link(source, address, ROLE_ASSET, LINK_STYLE_SHEET);
-    return has_relation(parameters, S("next")) && add_header_link(source, address, ROLE_PAGE, 0);
+    bool is_next = has_relation(parameters, S("next")) && add_header_link(source, address, ROLE_PAGE, 0);
+    source->document->has_next_header |= is_next;
+    return is_next;
 }
 
 void extract_link_headers(struct arena *arena, const struct url *url, const header_list *headers,

@@ -182,6 +182,7 @@ struct document {
     bool is_damaged;         /* a sitemap whose XML or gzip is faulty; it has the links before the fault */
     bool has_scripted_pager; /* its list goes on, in pages that only a script or a POST reaches */
     bool pager_posts;        /* so rendering would not reach them either */
+    bool has_next_header;    /* a Link header names its next page */
     bool nofollow, noindex;  /* by a robots meta element */
     bool is_shell;           /* it has a script and no text or link, and does not merely redirect */
     bool loads_body;         /* a script fills an empty place in it */

@@ -136,3 +136,19 @@ def test_a_series_of_files_is_cut_off_if_they_only_count_on(hallpass, serve, ans
 
     site = serve({"/": page("start", "/rows"), "/rows": rows})
     assert hallpass.crawl(site.url(), "--no-render").holds("thelast") != is_endless
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "text/html"])
+def test_an_update_finds_the_next_page_that_an_unchanged_one_has_gained(hallpass, serve, content_type):
+    headers = [("ETag", '"a"')]
+    site = serve({
+        "/": page("start", "/rows"),
+        "/rows": lambda request: Response("[1]", 304 if "If-None-Match" in request.headers else 200, headers, content_type),
+        "/rows?page=2": Response('["latest"]', content_type=content_type),
+    })
+    hallpass.crawl(site.url())
+    headers.append(("Link", "<?page=2>; rel=next"))
+    for statuses in [304, 200, 200], [200, 200]:
+        site.requests.clear()
+        assert hallpass.crawl(site.url()).holds("latest")
+        assert [request.status for request in site.hits("/rows")] == statuses
