@@ -324,6 +324,13 @@ static bool fix_alone(struct fixer *fixer, const struct entry *entry, struct err
     return ok;
 }
 
+/* The links of any other file come from its headers. */
+static bool is_rewritable(const struct entry *entry)
+{
+    struct extract_input input = {.url = &entry->url, .content_type = entry->version.content_type};
+    return document_is_rewritable(&(struct document){.kind = extract_kind(&input)});
+}
+
 static bool consider(void *context, const struct entry *entry, struct error *error)
 {
     struct fixer *fixer = context;
@@ -331,7 +338,8 @@ static bool consider(void *context, const struct entry *entry, struct error *err
                     file_owners_is_ours(fixer->file_owners, entry);
     bool was_too_large_to_read = entry->version.size > (uint64_t)MAX_GROWTH * EXTRACT_SIZE_LIMIT;
     if (!has_file || was_too_large_to_read || entry->discovery.role == ROLE_SITEMAP ||
-        !(entry->version.needs_inlining || has_wrong_guess(fixer->link_targets, entry->links)))
+        !(entry->version.needs_inlining || has_wrong_guess(fixer->link_targets, entry->links)) ||
+        !is_rewritable(entry))
         return true;
     if (entry->version.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST)
         return fix_alone(fixer, entry, error);

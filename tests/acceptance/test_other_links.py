@@ -115,7 +115,9 @@ def test_a_list_in_json_is_followed_by_its_link_headers_but_not_to_an_action(hal
         return Response(f'["row{number}"]', 200, [("Link", f"<{onward}>; rel=next")], "application/json")
 
     app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'), "/rows": rows})
-    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(['["row1"]', '["row2"]', '["row3"]']) == []
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "-v")
+    assert result.missing(['["row1"]', '["row2"]', '["row3"]']) == []
+    assert "has been edited" not in result.stderr
     assert not app.site.hits("/k/1/delete")
 
 
