@@ -187,7 +187,8 @@ static bool is_token(const struct field *field, bool is_file)
 static bool stores_selection(const struct field *field)
 {
     struct phrase name = field->words;
-    bool is_id = word_is_number(field->value) && !str_eq(field->value, S("1")); /* of a shop, or of a set */
+    /* filter_set=3 names a set, while set_filter=3 gives an order. */
+    bool is_id = name.last & KEYWORD_STORING && word_is_number(field->value) && !str_eq(field->value, S("1"));
     return name.count == 2 && name.all & KEYWORD_STORING && name.all & KEYWORD_SELECTION &&
            !is_off(field->value) && !is_id;
 }
