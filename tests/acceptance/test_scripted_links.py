@@ -251,3 +251,30 @@ def test_what_may_act_on_a_record_is_not_requested(hallpass, serve, markup):
     assert hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").code == 0
     assert app.site.hits("/task/7")
     assert not [target for target in app.site.fetched() if target.startswith("/k") or "2027" in target]
+
+
+def rows_opened_by(code):
+    return f"""<table><tr class="r" data-target="/k/7"><td>Mend the roof</table>
+        <script>$(".r").click(function (event) {{ {code} }})</script>"""
+
+
+@pytest.mark.parametrize("markup, target", [
+    (f'<form action="/k"><input type="hidden" name="cat" value="sport">{MONTHS}</form>', "/k?cat=sport&date=2027-02"),
+    (f"<form>{MONTHS}</form>", "/news/7?date=2027-02"),
+    (rows_opened_by('location = event.target.closest("tr").dataset.target'), "/k/7"),
+], ids=["a menu with a name", "a menu on a record", "a listener that climbs"])
+def test_what_only_may_act_on_a_record_is_followed_without_credentials(hallpass, serve, markup, target):
+    site = serve({"/news/7": document(WELCOME + markup)})
+    hallpass.crawl(site.url("/news/7"), "--no-render", "--allow-up")
+    assert site.hits(target)
+
+
+@pytest.mark.parametrize("code", [
+    'if (event.target.closest("a")) return; location = this.dataset.target',
+    'if ($(event.target).parents("a").length) return; location = $(this).data("target")',
+    "parent.location = event.currentTarget.dataset.target",
+], ids=["a guard", "a guard in jQuery", "a frame"])
+def test_a_row_s_own_listener_is_followed_whatever_else_it_looks_at(hallpass, serve, code):
+    app = app_with(serve, WELCOME + rows_opened_by(code))
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render")
+    assert app.site.hits("/k/7")

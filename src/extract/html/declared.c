@@ -67,7 +67,7 @@ static void add_htmx(struct references *references, const struct token *tag, str
 /* Scripts write data-page-url as pageUrl. */
 static bool is_opened(const struct declared_reader *reader, str name)
 {
-    str wanted = reader->opened_name;
+    str wanted = reader->opened.name;
     if (!wanted.len || !str_take(&name, S("data-")))
         return false;
     while (name.len && wanted.len) {
@@ -103,11 +103,14 @@ void declared_read_attribute(const struct declared_reader *reader, struct refere
                              const struct token *tag, str attributes, const struct html_attribute *attribute)
 {
     str name = attribute->name;
-    if (is_opened(reader, name) && is_row(tag, attributes))
+    bool is_opened_row = is_opened(reader, name) && is_row(tag, attributes);
+    if (is_opened_row && !reader->opened.is_doubtful)
         add_declared(references, tag, attribute->value, 0);
     else if (declares_address(tag, name)) /* on a row, the other names often serve its delete button */
         add_declared(references, tag, attribute->value,
                      is_row(tag, attributes) && str_ends_nocase(name, S("href")) ? 0 : DOUBTFUL_LINK);
+    else if (is_opened_row)
+        add_declared(references, tag, attribute->value, DOUBTFUL_LINK);
     else if (is_htmx(name, "hx-get"))
         add_htmx(references, tag, attribute->value, htmx_flags(reader, attributes));
     else if (tag->attributes & HAS(HX_POST) && is_htmx(name, "hx-trigger"))

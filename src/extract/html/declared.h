@@ -2,6 +2,7 @@
 #pragma once
 
 #include "extract/links.h"
+#include "extract/script/effects.h"
 
 #define DOUBTFUL_LINK (LINK_SCRIPTED_METHOD | LINK_UNPROVEN)
 
@@ -9,7 +10,7 @@
 struct declared_reader {
     str confirming_element; /* its hx-confirm holds for all that it contains */
     uint32_t confirming_depth;
-    str opened_name; /* of the data attribute whose address a listener of the page opens; or empty */
+    struct opened_data opened; /* the attribute whose address a listener of the page opens */
 };
 
 /* `attributes` are all of the tag's, and `attribute` is one of them. */

@@ -1,5 +1,6 @@
 #include "extract/html/get_forms.h"
 
+#include "extract/html/declared.h"
 #include "extract/html/tag_links.h"
 #include "extract/script/values.h"
 #include "keywords/parameters.h"
@@ -56,7 +57,7 @@ static bool has_script(const struct tokenizer *tokenizer, const struct token *ta
 struct survey {
     struct buf fields;
     str menu_name;
-    bool names_record, submits_itself, has_reading_button, has_acting_button;
+    bool names_record, may_name_record, submits_itself, has_reading_button, has_acting_button;
 };
 
 /* False if the control makes the form more than a link. */
@@ -83,7 +84,8 @@ static bool survey_control(struct survey *survey, struct source *source, const s
     }
     if (name.len)
         add_field(&survey->fields, name, value);
-    survey->names_record |= value.len && !name_is_place(name);
+    if (value.len && !name_is_place(name))
+        *(text_has_digit(value) ? &survey->names_record : &survey->may_name_record) = true;
     return survey->fields.len <= MAX_PREFIX_LENGTH && !parameter_guards_against_forgery(name) &&
            !parameter_names_token(name);
 }
@@ -104,9 +106,10 @@ static struct get_form open_form(struct source *source, struct tokenizer tokeniz
     /* A choice that goes with a record's id most often sets one of its fields. */
     bool is_sent = survey.has_reading_button || (survey.submits_itself && !survey.has_acting_button);
     str action = source_attribute(source, tag, ATTRIBUTE_ACTION);
-    bool names_record = survey.names_record ||
-                        (!survey.has_reading_button && !action.len && text_has_digit(url_path(source->url)));
-    return (struct get_form){true, action, fields, survey.menu_name, is_sent && !names_record};
+    bool is_doubtful = survey.may_name_record ||
+                       (!survey.has_reading_button && !action.len && text_has_digit(url_path(source->url)));
+    return (struct get_form){true,       action, fields, survey.menu_name, is_sent && !survey.names_record,
+                             is_doubtful};
 }
 
 static str without_query(str action)
@@ -133,6 +136,8 @@ static bool add_link(const struct get_form *form, struct references *references,
         .address = arena_take_buf(references->source->arena, &address),
         .role = reads && fits && !is_own_page ? ROLE_PAGE : ROLE_MENTION,
         .flags = form->menu_name.len || address_names_file(action) ? 0 : LINK_IS_CONTROL};
+    if (form->menu_name.len && form->is_doubtful)
+        reference.flags |= DOUBTFUL_LINK;
     return references_add(references, reference);
 }
 

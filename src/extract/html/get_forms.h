@@ -12,6 +12,7 @@ struct get_form {
     str action, fields; /* the hidden ones, encoded, each with a '&' after it */
     str menu_name;      /* empty if it has no menu */
     bool menu_reads;
+    bool is_doubtful; /* its menu may set a field of a record */
 };
 
 /* For each tag with TRAIT_FORM, which the tokenizer has just read. True if it is a new link. */

@@ -50,11 +50,13 @@ void scripted_look_for_listeners(struct script_reader *reader)
         if (!may_listen(token.content))
             continue;
         reader->may_listen = true;
-        if (reader->declared.opened_name.len || str_find(token.content, S("data")) == STR_NONE)
+        struct opened_data *known = &reader->declared.opened;
+        if ((known->name.len && !known->is_doubtful) || str_find(token.content, S("data")) == STR_NONE)
             continue;
         struct outline outline;
         outline_init(&outline, token.content);
-        reader->declared.opened_name = script_opened_data_name(&outline);
+        struct opened_data opened = script_opened_data(&outline);
+        *known = opened.name.len ? opened : *known;
         outline_release(&outline);
     }
 }

@@ -68,31 +68,50 @@ static str data_name_at(const struct outline *outline, size_t index)
                : S("");
 }
 
-static str opened_data_name(str function)
+/* A `parent` that is not called is a window. */
+static bool climbs_at(const struct outline *outline, size_t index)
+{
+    return outline_is_one_of(outline, index, SCRIPT_WORD, "closest parents parentNode parentElement") ||
+           (outline_is(outline, index, "parent") && outline_is(outline, index + 1, "("));
+}
+
+/* this.x and $(this).x */
+static bool is_member_of_this(const struct outline *outline, size_t index)
+{
+    return outline_is(outline, index - 2, "this") ||
+           (outline_is(outline, index - 3, "this") && outline_is(outline, index - 4, "(") &&
+            outline_is_one_of(outline, index - 5, SCRIPT_WORD, "$ jQuery"));
+}
+
+static struct opened_data opened_data_of(str function)
 {
     struct outline outline;
     outline_init(&outline, function);
     str name = S("");
-    bool opens = false, does_more = script_may_change_data(&outline);
+    bool opens = false, climbs = false, is_own = false, does_more = script_may_change_data(&outline);
     for (size_t i = 0; i < outline.tokens.count && !does_more; i++) {
-        name = name.len ? name : data_name_at(&outline, i);
+        if (!name.len && (name = data_name_at(&outline, i)).len)
+            is_own = is_member_of_this(&outline, i);
         opens = opens || script_destination_at(&outline, i, &(enum address_use){0});
-        /* A listener that climbs to the row may be that of any button in it. */
-        does_more =
-            script_requests_at(&outline, i) ||
-            outline_is_one_of(&outline, i, SCRIPT_WORD, "closest parent parents parentNode parentElement");
+        climbs = climbs || climbs_at(&outline, i);
+        does_more = script_requests_at(&outline, i);
     }
     outline_release(&outline);
-    return opens && !does_more ? name : S("");
+    return (struct opened_data){opens && !does_more ? name : S(""), climbs && !is_own};
 }
 
-str script_opened_data_name(const struct outline *outline)
+struct opened_data script_opened_data(const struct outline *outline)
 {
-    str name = S("");
-    for (size_t start = 0, end; start < outline->tokens.count && !name.len; start = end + 1)
-        if ((end = outline_deferred_end(outline, start)) > start)
-            name = opened_data_name(outline_text_between(outline, start, end));
-    return name;
+    struct opened_data best = {0};
+    for (size_t start = 0, end; start < outline->tokens.count; start = end + 1) {
+        if ((end = outline_deferred_end(outline, start)) <= start)
+            continue;
+        struct opened_data opened = opened_data_of(outline_text_between(outline, start, end));
+        if (opened.name.len && !opened.is_doubtful)
+            return opened;
+        best = best.name.len ? best : opened;
+    }
+    return best;
 }
 
 bool name_leads_to_page(str name)

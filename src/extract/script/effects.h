@@ -8,8 +8,14 @@ bool script_may_change_data(const struct outline *outline);
 /* Whether the token belongs to a request that the script makes while the page stays. */
 bool script_requests_at(const struct outline *outline, size_t index);
 bool script_writes_to_page(const struct outline *outline);
-/* The data attribute, without its prefix, that one of its functions opens and does no more with; or empty. */
-str script_opened_data_name(const struct outline *outline);
+
+struct opened_data {
+    str name;         /* without its prefix; empty if there is none */
+    bool is_doubtful; /* the listener climbs to the row, so it may be that of any button in it */
+};
+
+/* The data attribute that one of its functions opens and does no more with. */
+struct opened_data script_opened_data(const struct outline *outline);
 
 /* Of two that hold, the later one counts. */
 enum callee_meaning {
