@@ -151,7 +151,8 @@ def test_rows_that_have_only_commands_are_a_gap_that_their_edit_form_closes(hall
 
 
 def test_forms_whose_addresses_repeat_their_list_s_parameter_are_a_gap(hallpass, serve):
-    rows = "".join(f'<tr><td><a href="/edit.php?type=user&amp;dn={name(n).split()[1]}">{name(n)}</a>' for n in range(20))
+    rows = "".join(f'<tr><td><a href="/edit.php?type=user&amp;dn={name(n).split()[1]}">{name(n)}</a>'
+                   for n in range(20))
     app = application(serve, lambda n: '<td><a href="/list.php?type=user">Users</a>' * (n == 0),
                       lambda request: f"<table>{rows}</table>")
     result = hallpass.crawl(app.url(), "-u", ACCOUNT)

@@ -145,7 +145,8 @@ def test_an_update_finds_the_next_page_that_an_unchanged_one_has_gained(hallpass
     headers = [("ETag", '"a"')]
     site = serve({
         "/": page("start", "/rows"),
-        "/rows": lambda request: Response("[1]", 304 if "If-None-Match" in request.headers else 200, headers, content_type),
+        "/rows": lambda request: Response("[1]", 304 if request.headers["If-None-Match"] else 200,
+                                          headers, content_type),
         "/rows?page=2": Response('["latest"]', content_type=content_type),
     })
     hallpass.crawl(site.url())
