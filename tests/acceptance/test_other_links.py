@@ -1,7 +1,10 @@
 """Links that stand in no page: in a drawing, a script's worker or a header."""
 
+import gzip
 from urllib.parse import unquote
 from xml.etree import ElementTree
+
+import pytest
 
 from lab import offline
 from lab.site import Response, page, redirect
@@ -49,6 +52,7 @@ def test_the_actions_in_a_drawing_are_left_alone(hallpass, serve):
             <a xlink:href="/k/4?f=7" xlink:title="Delete"><rect/></a>
             <a href="/k/5?f=7"><title>Löschen</title><rect/></a>
             <a href="/k/6?f=7"><rect/></a><a href="/k/6?f=7"><foreignObject><div>Delete</div></foreignObject></a>
+            <a href="/k/8?f=7"><text><![CDATA[Delete]]></text></a>
             <a href="/k/7" onclick="return confirm('Sure?')"><text>Tidy</text></a>""", "iso-8859-1"),
         "/roof": document(f"{LOGOUT_LINK}<p>theroof</p>"),
     })
@@ -56,6 +60,16 @@ def test_the_actions_in_a_drawing_are_left_alone(hallpass, serve):
     assert result.holds("theroof")
     assert not [target for target in app.site.fetched() if target.startswith("/k/")]
     assert b"/k/" not in result.file(app.url("/plan.svg")).read_bytes()
+
+
+@pytest.mark.parametrize("body", [
+    b'<!DOCTYPE svg [<!ENTITY own "#a">]><svg><g id="a"/><use href="&own;"/><g style="fill: url(&own;)"/></svg>',
+    gzip.compress(b'<svg><image href="/photo.png"/></svg>', 0),
+], ids=["entities", "packed"])
+def test_what_cannot_be_read_in_a_drawing_stays_as_it_is(hallpass, serve, body):
+    site = serve({"/": document('<img src="/plan.svg">'), "/plan.svg": Response(body, content_type="image/svg+xml")})
+    assert hallpass.crawl(site.url(), "--no-render").file(site.url("/plan.svg")).read_bytes() == body
+    assert site.fetched() == set(site.routes)
 
 
 def script(code):
@@ -101,5 +115,43 @@ def test_a_list_in_json_is_followed_by_its_link_headers_but_not_to_an_action(hal
         return Response(f'["row{number}"]', 200, [("Link", f"<{onward}>; rel=next")], "application/json")
 
     app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'), "/rows": rows})
-    assert hallpass.crawl(app.url(), "-u", ACCOUNT).missing(['["row1"]', '["row2"]', '["row3"]']) == []
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "-v")
+    assert result.missing(['["row1"]', '["row2"]', '["row3"]']) == []
+    assert "has been edited" not in result.stderr
     assert not app.site.hits("/k/1/delete")
+
+
+def json_page(number, rows):
+    return Response(f'{{"page": {number}, "rows": {rows}}}', 200, [("Link", f"<?page={number + 1}>; rel=next")],
+                    "application/json")
+
+
+@pytest.mark.parametrize("answer, is_endless", [
+    (lambda n: json_page(n, []), True),
+    (lambda n: drawing(f'<text>Sheet {n}</text><a href="?page={n + 1}"><text>Next</text></a>'), True),
+    (lambda n: json_page(n, [*range(20 * n, 20 * n + 20)]), False),
+], ids=["empty lists", "drawings", "figures"])
+def test_a_series_of_files_is_cut_off_if_they_only_count_on(hallpass, serve, answer, is_endless):
+    def rows(request):
+        number = int(request.query.get("page", 1))
+        return answer(number) if number < 2000 else page("thelast")
+
+    site = serve({"/": page("start", "/rows"), "/rows": rows})
+    assert hallpass.crawl(site.url(), "--no-render").holds("thelast") != is_endless
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "text/html"])
+def test_an_update_finds_the_next_page_that_an_unchanged_one_has_gained(hallpass, serve, content_type):
+    headers = [("ETag", '"a"')]
+    site = serve({
+        "/": page("start", "/rows"),
+        "/rows": lambda request: Response("[1]", 304 if request.headers["If-None-Match"] else 200,
+                                          headers, content_type),
+        "/rows?page=2": Response('["latest"]', content_type=content_type),
+    })
+    hallpass.crawl(site.url())
+    headers.append(("Link", "<?page=2>; rel=next"))
+    for statuses in [304, 200, 200], [200, 200]:
+        site.requests.clear()
+        assert hallpass.crawl(site.url()).holds("latest")
+        assert [request.status for request in site.hits("/rows")] == statuses
