@@ -97,12 +97,14 @@ static str as_written(struct arena *arena, const struct link *link, str text)
     return fuzz_keep(arena, &written);
 }
 
-/* Such a link may be what names the page's charset, and nothing can both rewrite it and keep that. */
-static bool has_meta_in_link(const struct document *document, str body)
+/* Such a link may decide the page's charset or escapes, and nothing can both rewrite it and keep that. */
+static bool has_markup_in_link(const struct document *document, str body)
 {
-    VEC_EACH (link, &document->links)
-        if (str_find_nocase((str){body.ptr + link->offset, link->length}, S("<meta")) != STR_NONE)
+    VEC_EACH (link, &document->links) {
+        str text = {body.ptr + link->offset, link->length};
+        if (str_find_nocase(text, S("<meta")) != STR_NONE || str_find(text, S("<![CDATA[")) != STR_NONE)
             return true;
+    }
     return false;
 }
 
@@ -113,7 +115,7 @@ void require_faithful_rewriting(struct arena *arena, struct extract_input input)
         input.body = fuzz_keep(arena, &transcoded);
     input.wants = 0;
     struct document original = extract_checked(arena, &input), copy;
-    if (has_meta_in_link(&original, input.body))
+    if (has_markup_in_link(&original, input.body))
         return;
     bool had_base = original.base_attributes.count && str_find_nocase(input.body, S("<base")) != STR_NONE;
     const struct link_target *targets = targets_for(arena, &original);
