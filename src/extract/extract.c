@@ -1,6 +1,5 @@
 #include "extract/extract.h"
 
-#include "base/hash.h"
 #include "extract/fingerprint.h"
 #include "extract/html/page.h"
 #include "extract/html/scripted.h"
@@ -9,15 +8,14 @@
 #include "extract/playlist.h"
 #include "extract/refresh.h"
 #include "extract/script/imports.h"
-#include "extract/script/values.h"
 #include "extract/sitemap.h"
 #include "extract/sniff.h"
+#include "extract/svg.h"
 #include "extract/text/text.h"
 #include "model/media.h"
 
 enum {
-    SNIFF_SIZE = 1445, /* as in the MIME Sniffing Standard */
-    MAX_COUNTERS = 16,
+    SNIFF_SIZE = 1445 /* as in the MIME Sniffing Standard */
 };
 
 static enum document_kind kind_of_type(str type)
@@ -120,34 +118,6 @@ static void add_script_references(struct references *references, str code)
     scripted_read_file(references, code);
 }
 
-/* XML predefines five entities. Any other is from the doctype, which is not read. */
-static bool has_own_entity(str raw)
-{
-    for (str_next(&raw, '&'); raw.len;) {
-        str rest = str_next(&raw, '&'), name = str_head(rest, str_find_char(rest, ';'));
-        if (name.len && name.len < rest.len && name.ptr[0] != '#' &&
-            !str_is_one_of(name, "amp lt gt quot apos"))
-            return true;
-    }
-    return false;
-}
-
-/* Its links are a page's. But it is never rendered, and inlining would break its XML. */
-static void read_svg(struct source *source, unsigned wants)
-{
-    struct document *document = source->document, page = {0};
-    source->document = &page;
-    read_page(source, wants & (EXTRACT_LABELS | EXTRACT_FORMS) ? EXTRACT_LABELS : 0);
-    source->document = document;
-    VEC_EACH (link, &page.links)
-        if ((link->syntax == SYNTAX_ATTRIBUTE || link->syntax == SYNTAX_CSS_ATTRIBUTE) &&
-            has_own_entity((str){source->body.ptr + link->offset, link->length}))
-            link->url = (struct url){0}; /* so it is neither followed nor rewritten */
-    document->links = page.links;
-    document->has_too_many_links = page.has_too_many_links;
-    document->base_attributes = page.base_attributes;
-}
-
 static void read_source(struct source *source, unsigned wants)
 {
     switch (source->document->kind) {
@@ -235,25 +205,6 @@ void extract(struct arena *arena, const struct extract_input *input, struct docu
     if (input->refresh.len && (kind == DOCUMENT_HTML || kind == DOCUMENT_TEXT))
         add_refresh_header(&source, input->refresh);
     source_release(&source);
-}
-
-uint64_t extract_shape(str body, enum document_kind kind)
-{
-    uint64_t hash = 0;
-    for (size_t numbers = 0; body.len;) {
-        size_t length = 0;
-        while (length < body.len && (ascii_is_alnum(body.ptr[length]) || (uint8_t)body.ptr[length] >= 0x80))
-            length++;
-        str word = str_head(body, length);
-        if (text_has_digit(word)) {
-            if (++numbers > MAX_COUNTERS && kind != DOCUMENT_SVG) /* whose numbers are its geometry */
-                return 0;
-        } else if (word.len) {
-            hash = hash64(word, hash);
-        }
-        body = str_skip(body, length + 1);
-    }
-    return hash | 1;
 }
 
 bool extract_transcode(const struct extract_input *input, struct buf *out)

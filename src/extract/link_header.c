@@ -34,7 +34,7 @@ static bool has_relation(str parameters, str relation)
     return false;
 }
 
-static bool add_next_link(struct source *source, str *rest)
+static bool take_link(struct source *source, str *rest)
 {
     str_next(rest, '<');
     str address = str_next(rest, '>'), parameters = take_part(rest, ',');
@@ -56,5 +56,5 @@ void extract_link_headers(struct arena *arena, const struct url *url, const head
     VEC_EACH (header, headers)
         for (str rest = header->value;
              rest.len && count < MAX_HEADER_LINKS && str_eq_nocase(header->name, S("Link"));)
-            count += add_next_link(&source, &rest);
+            count += take_link(&source, &rest);
 }

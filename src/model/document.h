@@ -203,7 +203,7 @@ struct document {
     str error_alert;   /* the longest of those that are not marked as mere information */
     struct text_fingerprint fingerprint; /* with EXTRACT_FINGERPRINT */
     struct page_text text;               /* with EXTRACT_TEXT */
-    uint64_t shape;                      /* of a file with links, from extract_shape(); otherwise 0 */
+    uint64_t shape;                      /* from extract_shape(), if it has links and no text; otherwise 0 */
 };
 
 static inline bool document_has_anchors(const struct document *document)

@@ -196,7 +196,7 @@ void page_parse(struct page *page, const struct network *network)
     extract_link_headers(&page->arena, &page->call.request.url, &page->call.response.headers,
                          &page->document);
     if (page->wants & EXTRACT_FINGERPRINT && kind != DOCUMENT_HTML && page->document.links.count &&
-        !page->content->path)
+        !page->document.fingerprint.blocks.count && !page->content->path)
         page->document.shape = extract_shape(buf_str(&page->content->memory), kind);
     body_shed(page->content);
 }

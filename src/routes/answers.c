@@ -94,7 +94,7 @@ static void settle_chain(struct routes *routes, struct survey *survey, enum yiel
 /* A file that differs from another only in its counters is kept, but does not keep a series going. */
 static bool repeats_shape(struct routes *routes, const struct entry *page, const struct document *document)
 {
-    return document->shape && !document->fingerprint.blocks.count &&
+    return document->shape &&
            !learn_text(routes, TABLE_BLOCKS, hash_join(origin_hash(&page->url), document->shape));
 }
 

@@ -45,14 +45,11 @@ bool is_unit_count(str label)
  * "200 metres" follows "100 metres" in a list of names. A record's "7 points" is the only one on its page, or
  * has the record's own name between it and the next. `step` is the direction to look in.
  */
-static bool is_in_list_of_names(const struct survey *survey, size_t index, ptrdiff_t step)
+static bool is_in_list_of_names(const struct survey *survey, size_t index, int step)
 {
     const struct link *link = &survey->links[index];
     struct row row = row_around(survey, index);
-    for (const struct link *other = link; other != (step < 0 ? row.first : row.end - 1);) {
-        other += step;
-        if (other->role != ROLE_PAGE || !other->url.href.len || str_eq(other->url.href, link->url.href))
-            continue;
+    for (const struct link *other = link; (other = row_next(row, link, other, step));) {
         if (route_hash(&other->url, 0) == route_hash(&link->url, 0))
             return true;
         if (is_named_once(other, row))

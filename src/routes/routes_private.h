@@ -190,6 +190,8 @@ struct row {
 };
 
 struct row row_around(const struct survey *survey, size_t index);
+/* The link after `other`, in the direction of `step`, to another page than `link`; NULL at the row's end. */
+const struct link *row_next(struct row row, const struct link *link, const struct link *other, int step);
 /* Whether its label is its own in the row, as a control's is not. */
 bool is_named_once(const struct link *link, struct row row);
 /* Whether a link in its row leads to the same record, and has its name. */

@@ -14,6 +14,16 @@ struct row row_around(const struct survey *survey, size_t index)
                         survey->links + MIN(index + ROW_LINKS + 1, survey->link_count)};
 }
 
+const struct link *row_next(struct row row, const struct link *link, const struct link *other, int step)
+{
+    while (other != (step < 0 ? row.first : row.end - 1)) {
+        other += step;
+        if (other->role == ROLE_PAGE && other->url.href.len && !str_eq(other->url.href, link->url.href))
+            return other;
+    }
+    return NULL;
+}
+
 /* The first other address in the row under the same label, or NULL. */
 static const struct link *find_repeat(const struct link *link, struct row row)
 {
@@ -81,10 +91,7 @@ static bool has_only_commands(const struct survey *survey, const struct link_rea
     const struct link *link = &survey->links[reading->index];
     struct row row = row_around(survey, reading->index);
     uint64_t route = route_hash(&link->url, reading->blanks);
-    for (const struct link *other = link, *last = step > 0 ? row.end - 1 : row.first; other != last;) {
-        other += step;
-        if (other->role != ROLE_PAGE || !other->url.href.len || str_eq(other->url.href, link->url.href))
-            continue;
+    for (const struct link *other = link; (other = row_next(row, link, other, step));) {
         if (str_eq(other->label, link->label) && route_hash(&other->url, reading->blanks) == route)
             return true;
         if (label_reads(other) || label_kind_of(other, NULL) == LABEL_ONWARD || !find_repeat(other, row))

@@ -84,8 +84,10 @@ static bool survey_control(struct survey *survey, struct source *source, const s
     }
     if (name.len)
         add_field(&survey->fields, name, value);
-    if (value.len && !name_is_place(name))
-        *(text_has_digit(value) ? &survey->names_record : &survey->may_name_record) = true;
+    if (value.len && !name_is_place(name)) {
+        survey->may_name_record = true;
+        survey->names_record |= text_has_digit(value);
+    }
     return survey->fields.len <= MAX_PREFIX_LENGTH && !parameter_guards_against_forgery(name) &&
            !parameter_names_token(name);
 }
@@ -108,8 +110,12 @@ static struct get_form open_form(struct source *source, struct tokenizer tokeniz
     str action = source_attribute(source, tag, ATTRIBUTE_ACTION);
     bool is_doubtful = survey.may_name_record ||
                        (!survey.has_reading_button && !action.len && text_has_digit(url_path(source->url)));
-    return (struct get_form){true,       action, fields, survey.menu_name, is_sent && !survey.names_record,
-                             is_doubtful};
+    return (struct get_form){.is_open = true,
+                             .action = action,
+                             .fields = fields,
+                             .menu_name = survey.menu_name,
+                             .menu_reads = is_sent && !survey.names_record,
+                             .is_doubtful = is_doubtful};
 }
 
 static str without_query(str action)
