@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "output/notice.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
     IN_HTML = 1 << SYNTAX_ATTRIBUTE | 1 << SYNTAX_HEADER | 1 << SYNTAX_WRITTEN | IN_HTML_TWICE,
     IN_CSS = 1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC_CSS,
     DRAIN_SIZE = 1 << 20,
+    RECENT_FILES = 128,
 };
 
 /* For each byte, a bit for each syntax in which it must be escaped. */
@@ -24,12 +26,19 @@ static const uint16_t escaped_in[256] = {
     ['\\'] = IN_CSS,
 };
 
+/* Where the output already refers to a file. On real pages, every second link repeats an earlier one. */
+struct reference_to_file {
+    const struct link_target *target;
+    uint32_t offset, length;
+};
+
 struct editor {
     const struct rewriting *rewriting;
     struct buf *out;
     size_t copied; /* of the content */
     size_t next_base, base_count;
     bool owes_head;
+    struct reference_to_file recent[RECENT_FILES]; /* by URL */
 };
 
 static void add_escaped(struct buf *out, str text, const struct link *link)
@@ -76,8 +85,10 @@ static bool cut(struct editor *editor, size_t offset, size_t length)
     for (str rest = str_skip(str_head(content, offset), editor->copied); rest.len;
          rest = str_skip(rest, DRAIN_SIZE)) {
         buf_add(editor->out, str_head(rest, DRAIN_SIZE));
-        if (editor->out->len >= DRAIN_SIZE && editor->rewriting->drain)
+        if (editor->out->len >= DRAIN_SIZE && editor->rewriting->drain) {
             editor->rewriting->drain(editor->rewriting->context, editor->out);
+            memset(editor->recent, 0, sizeof editor->recent);
+        }
     }
     editor->copied = offset + length;
     return true;
@@ -123,6 +134,21 @@ static void add_address(struct buf *out, const struct link_base *base, const str
     add_escaped(out, link->fragment, link);
 }
 
+static void refer_to_file(struct editor *editor, const struct link_target *target)
+{
+    struct buf *out = editor->out;
+    struct reference_to_file *known = &editor->recent[hash64(target->url->href, 0) % RECENT_FILES];
+    if (known->target && known->target->suffix == target->suffix &&
+        str_eq(known->target->url->href, target->url->href)) {
+        buf_reserve(out, known->length);
+        buf_add(out, (str){out->data + known->offset, known->length});
+        return;
+    }
+    size_t start = out->len;
+    link_base_refer(editor->rewriting->base, target->url, target->suffix, out);
+    *known = (struct reference_to_file){target, (uint32_t)start, (uint32_t)(out->len - start)};
+}
+
 static void replace_link(struct editor *editor, const struct link *link, const struct link_target *target)
 {
     const struct rewriting *rewriting = editor->rewriting;
@@ -146,6 +172,9 @@ static void replace_link(struct editor *editor, const struct link *link, const s
                        link->flags & LINK_STYLE_SHEET ? "stylesheet" : "next");
         add_address(editor->out, rewriting->base, link, target);
         buf_add(editor->out, S("\"/>"));
+    } else if (target->is_local) {
+        refer_to_file(editor, target);
+        add_escaped(editor->out, link->fragment, link);
     } else {
         add_address(editor->out, rewriting->base, link, target);
     }
