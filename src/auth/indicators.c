@@ -14,18 +14,35 @@ static bool matches(const struct regex *regex, str subject)
     return regex && regex_search(regex, subject) == REGEX_MATCH;
 }
 
+static enum meaning said_by(const struct link *link)
+{
+    return label_meaning(link->label);
+}
+
+static enum meaning spelled_by(const struct link *link)
+{
+    return url_meaning(&link->url);
+}
+
+static enum meaning strongest_meaning(const struct document *document,
+                                      enum meaning (*read)(const struct link *))
+{
+    enum meaning strongest = MEANS_NOTHING;
+    for (size_t i = 0; i < document->links.count && strongest != MEANS_LOGOUT; i++) {
+        const struct link *link = &document->links.items[i];
+        enum meaning meaning =
+            link->role == ROLE_PAGE && !(link->flags & LINK_OPENS_PAGE) ? read(link) : MEANS_NOTHING;
+        strongest = MAX(strongest, meaning);
+    }
+    return strongest;
+}
+
+/* Labels are quicker to read than addresses, and mostly tell. */
 static unsigned link_indicators(const struct document *document)
 {
-    unsigned indicators = 0;
-    VEC_EACH (link, &document->links) {
-        if (link->role != ROLE_PAGE || (link->flags & LINK_OPENS_PAGE))
-            continue;
-        enum meaning said = label_meaning(link->label), spelled = url_meaning(&link->url);
-        if (said == MEANS_LOGOUT || spelled == MEANS_LOGOUT)
-            return INDICATOR_LOGOUT_LINK;
-        indicators |= said || spelled ? INDICATOR_LOGIN_LINK : 0;
-    }
-    return indicators;
+    enum meaning said = strongest_meaning(document, said_by);
+    enum meaning spelled = said == MEANS_LOGOUT ? said : strongest_meaning(document, spelled_by);
+    return spelled == MEANS_LOGOUT ? INDICATOR_LOGOUT_LINK : said || spelled ? INDICATOR_LOGIN_LINK : 0;
 }
 
 static bool logs_out(const struct form *form)
