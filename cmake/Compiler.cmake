@@ -11,7 +11,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -g -D_FORTIFY_SOURCE=2")
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 HALLPASS_VERSION="${PROJECT_VERSION}")
 add_compile_options(
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla
-    -Wstrict-prototypes -Wmissing-prototypes -fstack-protector-strong -fvisibility=hidden
+    -Wstrict-prototypes -Wmissing-prototypes -fstack-protector-strong -fvisibility=hidden -fno-plt
     "SHELL:-include ${PROJECT_SOURCE_DIR}/src/base/banned.h")
 add_link_options(-Wl,--as-needed -Wl,-z,relro)
 

@@ -8,7 +8,7 @@ from html.entities import html5
 from pathlib import Path
 
 SLOT_BITS = 11
-KEY_SIZE = 16
+KEY_SIZE = 8
 
 
 def c_string(text: str) -> str:
@@ -17,9 +17,8 @@ def c_string(text: str) -> str:
 
 def slot_of(name: str, multiplier: int) -> int:
     """The same sum as name_find() makes."""
-    key = name.encode()[:KEY_SIZE]
-    folded = int.from_bytes(key[:8], "little") + 3 * int.from_bytes(key[8:], "little")
-    return folded * multiplier % 2**64 >> 64 - SLOT_BITS
+    key = int.from_bytes(name.encode()[:KEY_SIZE].rjust(KEY_SIZE, b"\0"), "little")
+    return (key + len(name)) * multiplier % 2**64 >> 64 - SLOT_BITS
 
 
 def perfect_multiplier(names: list[str]) -> int:
@@ -29,7 +28,7 @@ def perfect_multiplier(names: list[str]) -> int:
         multiplier = numbers.getrandbits(64) | 1
         if len({slot_of(name, multiplier) for name in names}) == len(names):
             return multiplier
-    sys.exit(f"two names agree in their first {KEY_SIZE} letters, or SLOT_BITS is too small")
+    sys.exit(f"two names agree in their length and their first {KEY_SIZE} letters, or SLOT_BITS is too small")
 
 
 def name_table(kind: str, header: str) -> str:
@@ -55,7 +54,7 @@ def main(header_path: str, output_path: str) -> None:
     header = Path(header_path).read_text(encoding="utf-8")
     parts = [
         '#include "extract/html/tables.h"',
-        f'_Static_assert(NAME_SLOT_BITS == {SLOT_BITS} && BLOCK_SIZE == {KEY_SIZE}, "the generator must agree");',
+        f'_Static_assert(NAME_SLOT_BITS == {SLOT_BITS} && NAME_KEY_SIZE == {KEY_SIZE}, "the generator must agree");',
         name_table("TAG", header),
         name_table("ATTRIBUTE", header),
         entity_tables(),

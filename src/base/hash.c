@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+/* Most keys are short, and calling the shared library would cost as much as hashing them. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 uint64_t hash64(str bytes, uint64_t seed)

@@ -40,16 +40,6 @@ size_t str_find_nocase(str text, str part)
     return STR_NONE;
 }
 
-bool str_starts_nocase(str text, str prefix)
-{
-    return str_eq_nocase(str_head(text, prefix.len), prefix);
-}
-
-bool str_ends_nocase(str text, str suffix)
-{
-    return text.len >= suffix.len && str_eq_nocase(str_skip(text, text.len - suffix.len), suffix);
-}
-
 int str_compare(str a, str b)
 {
     int order = a.len && b.len ? memcmp(a.ptr, b.ptr, MIN(a.len, b.len)) : 0;
@@ -92,21 +82,6 @@ bool str_is_token(str text)
         if (!ascii_is_alnum(text.ptr[i]) && !ascii_is_among(text.ptr[i], "!#$%&'*+-.^_`|~"))
             return false;
     return text.len > 0;
-}
-
-bool str_take(str *rest, str prefix)
-{
-    if (!str_starts(*rest, prefix))
-        return false;
-    *rest = str_skip(*rest, prefix.len);
-    return true;
-}
-
-str str_next(str *rest, char separator)
-{
-    str part = str_head(*rest, str_find_char(*rest, separator));
-    *rest = str_skip(*rest, part.len + 1);
-    return part;
 }
 
 str str_next_word(str *rest)

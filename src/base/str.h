@@ -122,6 +122,16 @@ static inline bool str_eq_nocase(str a, str b)
     return true;
 }
 
+static inline bool str_starts_nocase(str text, str prefix)
+{
+    return str_eq_nocase(str_head(text, prefix.len), prefix);
+}
+
+static inline bool str_ends_nocase(str text, str suffix)
+{
+    return text.len >= suffix.len && str_eq_nocase(str_skip(text, text.len - suffix.len), suffix);
+}
+
 /* The byte of the percent escape that `text` starts with, or -1. */
 static inline int str_escaped_byte(str text)
 {
@@ -135,8 +145,6 @@ static inline int str_escaped_byte(str text)
 size_t str_find_last(str text, char c);
 size_t str_find(str text, str part);
 size_t str_find_nocase(str text, str part);
-bool str_starts_nocase(str text, str prefix);
-bool str_ends_nocase(str text, str suffix);
 int str_compare(str a, str b);
 str str_trim(str text);
 str str_without_bom(str text);
@@ -147,9 +155,22 @@ bool str_is_one_of(str word, const char *words);
 bool str_is_token(str text);
 
 /* These take from the front of `*rest`. */
-bool str_take(str *rest, str prefix);
+static inline bool str_take(str *rest, str prefix)
+{
+    if (!str_starts(*rest, prefix))
+        return false;
+    *rest = str_skip(*rest, prefix.len);
+    return true;
+}
+
 /* Up to `separator` (which is dropped) or the end. */
-str str_next(str *rest, char separator);
+static inline str str_next(str *rest, char separator)
+{
+    str part = str_head(*rest, str_find_char(*rest, separator));
+    *rest = str_skip(*rest, part.len + 1);
+    return part;
+}
+
 /* Skips white space, then takes up to the next. */
 str str_next_word(str *rest);
 /* Lines end in LF, CRLF or CR. False after the last. */

@@ -11,12 +11,12 @@ enum {
 
 static bool is_upper(char c)
 {
-    return c != ascii_lower(c);
+    return c >= 'A' && c <= 'Z';
 }
 
 static bool is_lower(char c)
 {
-    return ascii_is_alpha(c) && !is_upper(c);
+    return c >= 'a' && c <= 'z';
 }
 
 /* "XMLImport" breaks before its last capital, but a plural such as "URLs" does not. */
@@ -41,7 +41,26 @@ str word_next(str *rest)
     return word;
 }
 
-/* Names change between letters and digits once or twice; random text does so all the time. */
+/* Names change between letters, capitals and digits once or twice; random text does so all the time. */
+static size_t count_changes(str text)
+{
+    enum {
+        LOWER = 1,
+        UPPER = 2,
+        DIGIT = 4
+    };
+    static const uint8_t changes_from[] = {[LOWER] = UPPER | DIGIT, [UPPER] = DIGIT, [DIGIT] = LOWER | UPPER};
+    size_t changes = 0;
+    unsigned before = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        unsigned kind = is_lower(c) * LOWER + is_upper(c) * UPPER + ascii_is_digit(c) * DIGIT;
+        changes += (changes_from[before] & kind) != 0;
+        before = kind;
+    }
+    return changes;
+}
+
 /* Chance leaves one digest in a hundred with too few changes between letters and digits. */
 static bool holds_digest(str text)
 {
@@ -79,15 +98,9 @@ bool word_is_random(str text)
         return false;
     if (text.len == PLACEHOLDER_LENGTH && placeholder_find(text) == 0)
         return true; /* as is what it stands for */
-    size_t changes = 0;
-    for (size_t i = 1; i < text.len; i++) {
-        char before = text.ptr[i - 1], c = text.ptr[i];
-        bool is_change = ascii_is_digit(before) != ascii_is_digit(c) || (!is_upper(before) && is_upper(c));
-        if (ascii_is_alnum(before) && ascii_is_alnum(c) && is_change)
-            changes++;
-    }
+    size_t changes = count_changes(text);
     return (changes >= 4 && 6 * changes >= text.len) || (changes >= 2 && lacks_vowels(text)) ||
-           (text.len <= 2 * (size_t)MIN_HEX_RUN && holds_digest(text));
+           (text.len >= MIN_HEX_RUN && text.len <= 2 * (size_t)MIN_HEX_RUN && holds_digest(text));
 }
 
 bool word_is_number(str text)

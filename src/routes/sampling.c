@@ -321,13 +321,13 @@ static bool is_idle_control(const struct routes *routes, const struct entry *ent
            !has_verdict(routes, FINDING_FRUITFUL, control_key(entry));
 }
 
-static bool is_fruitful(const struct routes *routes, const struct entry *entry)
+static bool is_fruitful(const struct routes *routes, const struct entry *entry, uint64_t route)
 {
     if (entry->discovery.standing >= STANDING_LONE &&
         (has_verdict(routes, FINDING_FRUITFUL, entry_label_hash(entry)) ||
          has_verdict(routes, FINDING_FRUITFUL, way_key(new_chain(entry)))))
         return true;
-    return has_verdict(routes, FINDING_FRUITFUL, entry_route_hash(entry)) && !is_idle_control(routes, entry);
+    return has_verdict(routes, FINDING_FRUITFUL, route) && !is_idle_control(routes, entry);
 }
 
 /* A reason to leave a URL out, and the account that gives it. */
@@ -348,9 +348,11 @@ static struct objection judge_group(struct routes *routes, const struct entry *e
 static struct objection find_objection(struct routes *routes, const struct entry *entry)
 {
     struct objection objection = judge_group(routes, entry, GROUP_PICTURES);
-    if (objection.key || entry->discovery.standing == STANDING_NAME || is_fruitful(routes, entry))
+    if (objection.key || entry->discovery.standing == STANDING_NAME)
         return objection;
     uint64_t key = entry_route_hash(entry);
+    if (is_fruitful(routes, entry, key))
+        return objection;
     if (has_verdict(routes, FINDING_FRUITFUL, key))
         key = control_key(entry);
     if (stays_out(routes, entry))
@@ -410,7 +412,7 @@ bool routes_awaits_samples(struct routes *routes, const struct entry *entry)
         if (key && is_undecided(routes, key))
             return true;
     }
-    if (entry->discovery.standing >= STANDING_LONE && !is_fruitful(routes, entry) &&
+    if (entry->discovery.standing >= STANDING_LONE && !is_fruitful(routes, entry, entry_route_hash(entry)) &&
         is_undecided(routes, entry_route_hash(entry)))
         return true;
     return entry->discovery.standing >= STANDING_VIEW &&

@@ -41,9 +41,7 @@ static inline const char *skip_part(const char *at, const char *end, char mark)
 
 static inline size_t directory_end(const struct url *base, size_t end)
 {
-    while (base->href.ptr[end - 1] != '/')
-        end--;
-    return end;
+    return str_find_last(str_head(base->href, end), '/') + 1;
 }
 
 /* How many bytes of `base` go before `*link`, from which it takes the part that says so. */

@@ -6,6 +6,7 @@
 
 enum {
     NAME_SLOT_BITS = 11,
+    NAME_KEY_SIZE = 8,
     ENTITY_NAME_LIMIT = 32,
 };
 
@@ -14,7 +15,7 @@ struct name {
     uint8_t length;
 };
 
-/* A perfect hash table, keyed by a name's first BLOCK_SIZE bytes. */
+/* A perfect hash table, keyed by a name's length and its first NAME_KEY_SIZE bytes. */
 struct name_table {
     uint64_t multiplier;
     uint8_t slots[1 << NAME_SLOT_BITS]; /* indexes into `names`; 0 is no name */

@@ -1,32 +1,43 @@
 #include "extract/html/tokenizer.h"
 
+#include <assert.h>
+
+#include "base/mem.h"
 #include "extract/html/tables.h"
 
+#define CASE_BITS UINT64_C(0x2020202020202020)
 #define AS_TRAITS(name, traits) [TAG_##name] = (traits),
 const uint8_t tag_traits[TAG_COUNT] = {HTML_TAGS(AS_TRAITS)};
 
 /* The name's index in `table`, or 0. `head` is the block that starts with the name. */
 ALWAYS_INLINE unsigned name_find(const struct name_table *table, str name, block head)
 {
-    block spelling;
-    head = block_head(block_lower(head), name.len);
-    uint64_t folded = le64toh(((block_halves)head)[0]) + 3 * le64toh(((block_halves)head)[1]);
-    unsigned index = table->slots[folded * table->multiplier >> (64 - NAME_SLOT_BITS)];
+    assert(name.len);
+    /* All that follows waits for the index, and one word gives it sooner than a block. */
+    uint64_t key = (le64toh(((block_halves)head)[0]) | CASE_BITS) << (64 - 8 * MIN(name.len, NAME_KEY_SIZE));
+    unsigned index = table->slots[(key + name.len) * table->multiplier >> (64 - NAME_SLOT_BITS)];
     const struct name *known = &table->names[index];
     if (name.len > BLOCK_SIZE)
         return str_eq_nocase(name, (str){known->spelling, known->length}) ? index : 0;
+    block spelling;
     memcpy(&spelling, known->spelling, sizeof spelling);
-    return block_first(spelling != head) == BLOCK_SIZE && name.len == known->length ? index : 0;
+    bool is_known =
+        name.len == known->length && !block_bits(spelling != block_head(block_lower(head), name.len));
+    return __builtin_expect(is_known, 1) ? index : 0;
 }
 
 /* 13.2.5.8 and 13.2.5.33: a name ends at white space, '/', '>' or `stop`. */
 ALWAYS_INLINE const char *name_end(const char *at, const char *end, uint8_t stop)
 {
-    for (;; at += BLOCK_SIZE) {
+    for (;;) {
         block bytes = block_load(at, end, '>');
-        unsigned index = block_first(block_spaces(bytes) | (bytes == '/') | (bytes == '>') | (bytes == stop));
-        if (index < BLOCK_SIZE)
-            return at + index;
+        unsigned index = block_first((bytes <= ' ') | (bytes == '/') | (bytes == '>') | (bytes == stop));
+        at += index;
+        if (index == BLOCK_SIZE)
+            continue;
+        if (__builtin_expect(at == end || (uint8_t)*at >= ' ', 1) || ascii_is_space(*at))
+            return at;
+        at++; /* any other control character is part of the name */
     }
 }
 
