@@ -19,6 +19,11 @@ void varint_add_text(struct buf *out, str text);
 static inline bool varint_take(str *rest, uint64_t *number)
 {
     const char *at = rest->ptr;
+    if (rest->len && !(at[0] & 0x80)) { /* as most are */
+        *rest = str_skip(*rest, 1);
+        *number = (uint8_t)at[0];
+        return true;
+    }
     uint64_t sum = 0;
     for (size_t i = 0; i < rest->len && i < 10; i++) {
         sum |= (uint64_t)(at[i] & 0x7F) << (7 * i);

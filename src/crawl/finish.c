@@ -102,12 +102,14 @@ static bool prune(struct mirror_pass *pass, struct error *error)
 static bool tidy_mirror(struct mirror_pass *pass, struct error *error)
 {
     struct finish *finish = pass->finish;
-    if (!finish->info.is_complete || !(finish->settings->output.formats & FORMAT_MIRROR))
+    const struct output_settings *settings = &finish->settings->output;
+    bool has_work = !settings->no_rewrite || settings->prune || settings->force_prune ||
+                    frontier_is_shared(finish->state->frontier);
+    if (!finish->info.is_complete || !(settings->formats & FORMAT_MIRROR) || !has_work)
         return true;
     return frontier_scan(finish->state->frontier, false, count_entry, pass, error) && prune(pass, error) &&
-           (finish->settings->output.no_rewrite ||
-            fix_mirror_links(finish->state->frontier, finish->state->output, &pass->link_targets,
-                             &pass->file_owners, error));
+           (settings->no_rewrite || fix_mirror_links(finish->state->frontier, finish->state->output,
+                                                     &pass->link_targets, &pass->file_owners, error));
 }
 
 static bool find_start_page(struct finish *finish, url_id id, struct entry *entry, struct error *error)

@@ -119,6 +119,8 @@ static int compare_id_to_sample(const void *id, const void *sample)
 
 static void note_link(struct statistics *stats, const struct entry *referrer, url_id target)
 {
+    if (!(stats->broken_filter[target / 64 % BROKEN_FILTER_WORDS] >> target % 64 & 1))
+        return;
     struct sample *broken = bsearch(&target, stats->broken.samples.items, stats->broken.samples.count,
                                     sizeof *broken, compare_id_to_sample);
     if (!broken || broken->last_referrer == referrer->id)
@@ -147,6 +149,9 @@ bool statistics_end(struct statistics *stats, const struct catalog *catalog, str
     sort_groups(&stats->failed);
     sort_groups(&stats->forbidden);
     sort_groups(&stats->skipped);
+    VEC_EACH (sample, &stats->broken.samples)
+        stats->broken_filter[sample->entry.id / 64 % BROKEN_FILTER_WORDS] |= UINT64_C(1)
+                                                                             << sample->entry.id % 64;
     return !stats->broken.count || catalog->scan(catalog->self, true, note_links, stats, error);
 }
 

@@ -8,6 +8,7 @@
 enum {
     MAX_SAMPLED_URLS = 100, /* in one list */
     MAX_REFERRERS = 5,
+    BROKEN_FILTER_WORDS = 128,
 };
 
 /* A URL as the report lists it: an entry with no strings but its URL. */
@@ -40,6 +41,8 @@ struct statistics {
     struct breakdown forbidden, skipped; /* by reason */
     struct sampled_group changes[CHANGE_GONE + 1];
     struct sampled_group broken;
+    uint64_t
+        broken_filter[BROKEN_FILTER_WORDS]; /* a bit by the id of each sample, for every link is looked up */
     uint64_t redirects, aliases, queued;
     struct route_table routes;
     struct gaps gaps;
