@@ -206,6 +206,8 @@ static void names_are_known_whole_and_in_any_case(void **state)
     assert_str_equal(token_value(&token, ATTRIBUTE_HREF), "1");
     assert_int_equal(first_token("<blockquotes>").tag, TAG_OTHER);
     assert_int_equal(first_token("<h\x11>").tag, TAG_OTHER);
+    assert_int_equal(first_token("<a data-turbo-mexhod>").attributes, HAS(OTHER));
+    assert_str_equal(first_token("<a\v\x01z\fhref=1>").name, "a\v\x01z");
 }
 
 int main(void)

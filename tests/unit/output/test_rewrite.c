@@ -1,4 +1,5 @@
 #include "fixture.h"
+#include "model/media.h"
 #include "output/rewrite.h"
 
 static const char *rewritten(struct rewriting rewriting)
@@ -83,12 +84,55 @@ static void nothing_but_links_changes(void **state)
         check_random_page(&seed);
 }
 
+static void move_out(void *context, struct buf *out)
+{
+    buf_add(context, buf_str(out));
+    out->len = 0;
+}
+
+/* More files than are remembered, each under two suffixes, on a page that is written in pieces. */
+static void a_repeated_link_gets_its_own_file(void **state)
+{
+    (void)state;
+    enum {
+        FILES = 300,
+        LINKS = 4000
+    };
+    struct url *urls = arena_zeroed(test_arena(), FILES, sizeof *urls);
+    struct link_target *targets = arena_zeroed(test_arena(), LINKS, sizeof *targets);
+    struct document document = {0};
+    struct buf content = {0}, expected = {0}, written = {0};
+    unsigned seed = 5;
+    for (int i = 0; i < FILES; i++)
+        urls[i] = url_of(arena_printf(test_arena(), "https://a.org/img/%d.png", i));
+    for (size_t i = 0; i < LINKS; i++) {
+        int file = rand_r(&seed) % FILES;
+        bool is_page = rand_r(&seed) % 2;
+        targets[i] = (struct link_target){.url = &urls[file],
+                                          .is_local = true,
+                                          .suffix = is_page ? media_suffix(&urls[file], S("text/html")) : 0};
+        VEC_PUSH_IN(test_arena(), &document.links,
+                    (struct link){.offset = (uint32_t)content.len, .length = 3, .syntax = SYNTAX_ATTRIBUTE});
+        buf_printf(&content, "old%1000s", "");
+        buf_printf(&expected, "../img/%d.png%s%1000s", file, is_page ? "~.html" : "", "");
+    }
+    const char *rest = rewritten((struct rewriting){buf_str(&content), &document, .targets = targets,
+                                                    .drain = move_out, .context = &written});
+    assert_true(written.len > 0);
+    buf_add(&written, str_of(rest));
+    assert_true(str_eq(buf_str(&written), buf_str(&expected)));
+    buf_release(&content);
+    buf_release(&expected);
+    buf_release(&written);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_link_is_escaped_for_its_syntax),
         cmocka_unit_test(the_head_loses_its_base_and_gains_declarations),
         cmocka_unit_test(nothing_but_links_changes),
+        cmocka_unit_test(a_repeated_link_gets_its_own_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
