@@ -94,6 +94,10 @@ static void add_trail(struct buf *out, const struct trail *trail)
                         (trail->has_new_value ? TRAIL_NEW_VALUE : 0) |
                         (trail->is_known_to_read ? TRAIL_READS : 0) | trail->tools * TRAIL_TOOL |
                         trail->views * TRAIL_VIEW | (trail->is_only_form ? TRAIL_ONLY_FORM : 0));
+    if (trail->nest) {
+        varint_add(out, trail->nest);
+        varint_add(out, trail->nesting);
+    }
 }
 
 static void take_trail(struct reader *reader, struct trail *trail)
@@ -109,6 +113,8 @@ static void take_trail(struct reader *reader, struct trail *trail)
     trail->is_only_form = flags & TRAIL_ONLY_FORM;
     trail->tools = (uint8_t)(flags / TRAIL_TOOL % (MAX_TOOLS + 1));
     trail->views = (uint8_t)(flags / TRAIL_VIEW % (MAX_VIEWS + 1));
+    trail->nest = (uint32_t)take_optional(reader, UINT32_MAX);
+    trail->nesting = (uint8_t)take_optional(reader, UINT8_MAX);
 }
 
 void record_pack_discovery(struct buf *out, const struct discovery *discovery)

@@ -66,6 +66,8 @@ enum {
 struct trail {
     uint32_t label_key;
     uint32_t chain;     /* of the pages without news that led here; 0 if the last one brought some */
+    uint32_t nest;      /* of the embedded files and frames that it lies in; 0 if there are none */
+    uint8_t nesting;    /* how many those are, up to a limit */
     uint8_t growth;     /* links in a row, each to a longer URL */
     uint8_t tools;      /* tools in a row that led here, up to MAX_TOOLS */
     uint8_t views;      /* views in a row that led here, up to MAX_VIEWS; 0 for a name or a pager */

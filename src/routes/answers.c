@@ -178,12 +178,13 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
 {
     const struct entry *page = survey->page;
     survey->echo = growth_find_echo(routes, page, document);
-    if (has_fingerprint)
+    if (has_fingerprint && !role_is_embedded(page->discovery.role))
         note_watched_page(routes, page);
     if (survey->has_views)
         watch_site(routes, &page->url);
     if (role_is_embedded(page->discovery.role)) {
         record_answer(routes, route_hash(&page->url, 0), yield_of_file(routes, page), 0);
+        nesting_note_file(routes, survey, repeats_shape(routes, page, document));
         return;
     }
     tools_note_page(routes, page, document);
@@ -191,6 +192,7 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
     survey->leads_to_tools = survey->is_tool || may_lead_to_tools(routes, page, document);
     if (!has_fingerprint) {
         survey->is_view = version->is_view = previous->formats && stays_view(routes, page, previous, false);
+        nesting_note_file(routes, survey, false);
         return;
     }
     enum yield yield = yield_of(routes, survey, document);
@@ -216,6 +218,7 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
     if (repeats_shape(routes, page, document))
         yield = MIN(yield, YIELD_NUMBERS);
     settle_chain(routes, survey, yield, survey->is_view);
+    nesting_note_page(routes, survey, yield);
 }
 
 /* --- What links inherit. --- */
@@ -336,6 +339,7 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
     if (survey->leads_to_tools && link->role == ROLE_PAGE)
         describe_link_on_tool(routes, survey->page, &link->url, discovery);
     growth_describe_link(survey, &link->url, trail);
+    nesting_describe_link(survey, link, discovery);
 }
 
 void routes_describe_redirect(const struct entry *from, const struct url *target, struct discovery *discovery)

@@ -25,7 +25,7 @@ struct reason routes_judge_safety(const struct routes *routes, const struct entr
 /* Whether it is to be sent alone, because its route may turn out to be a switch. */
 bool routes_is_doubtful(const struct routes *routes, const struct entry *entry);
 
-/* Whether it is in a chain or may be a view, so that any answer may spare its request. */
+/* Whether it is in a chain or a nest, or may be a view, so that any answer may spare its request. */
 bool routes_may_spare(const struct entry *entry);
 /* Whether the answers to its route's first requests are still to come, and may spare this one. */
 bool routes_awaits_samples(struct routes *routes, const struct entry *entry);
@@ -63,7 +63,7 @@ struct survey {
     unsigned new_dates; /* labels without a word that lead to the page itself at other dates */
     bool has_views, has_new_image;
     /* What routes_observe() leaves for the page's links. */
-    uint32_t chain, echo;
+    uint32_t chain, echo, nest;
     uint32_t blank_cost; /* to its chain, by the time that a blank page covers */
     bool is_view;
     bool is_blank; /* a calendar's page without entries: a view, but its links go on as a series */

@@ -63,6 +63,7 @@ enum fact {
     FACT_REPEATED_ON_PAGE, /* labels that earlier pages had on this route */
     FACT_NAMELESS_ROWS,    /* rows of this page that only a control on this route opens */
     FACT_NEW_ON_PAGE,      /* new labels of links on this route that repeat a value of their page */
+    FACT_NESTED,           /* files deep in a nest that embed this URL */
 };
 
 /* What outlasts the run. The numbers are stored. */
@@ -243,6 +244,17 @@ bool has_prose(const struct document *document);
 uint32_t growth_find_echo(struct routes *routes, const struct entry *page, const struct document *document);
 void growth_describe_link(const struct survey *survey, const struct url *url, struct trail *trail);
 bool growth_is_cut(struct routes *routes, const struct trail *trail);
+
+/* --- nesting.c --- */
+
+/* Whether it lies so deep in a nest that what it brings matters. */
+bool nesting_is_counted(const struct entry *entry);
+/* Sets the survey's `nest`. `is_alike` if it differs from an earlier file in numbers at most. */
+void nesting_note_file(struct routes *routes, struct survey *survey, bool is_alike);
+/* The same for one whose text was read. A frame that brings something is in no nest, as a page is. */
+void nesting_note_page(struct routes *routes, struct survey *survey, enum yield yield);
+void nesting_describe_link(const struct survey *survey, const struct link *link, struct discovery *discovery);
+bool nesting_is_cut(const struct routes *routes, const struct trail *trail);
 
 /* --- worth.c --- */
 

@@ -47,6 +47,8 @@ void note_idle_page(struct routes *routes, const struct entry *page)
 
 static bool wants_fingerprint(struct routes *routes, const struct entry *entry)
 {
+    if (nesting_is_counted(entry))
+        return true;
     if (role_is_embedded(entry->discovery.role))
         return false;
     if (!is_plain_page(entry))
@@ -86,8 +88,11 @@ uint64_t chain_of(const struct entry *entry)
 
 bool routes_may_spare(const struct entry *entry)
 {
-    return !entry->version.formats && entry->discovery.role == ROLE_PAGE &&
-           (entry->discovery.trail.chain || entry->discovery.standing >= STANDING_VIEW);
+    if (entry->version.formats)
+        return false;
+    return nesting_is_counted(entry) ||
+           (entry->discovery.role == ROLE_PAGE &&
+            (entry->discovery.trail.chain || entry->discovery.standing >= STANDING_VIEW));
 }
 
 static struct reason judge_chain(const struct routes *routes, const struct entry *entry)
@@ -115,6 +120,8 @@ static struct reason judge(struct routes *routes, const struct entry *entry)
         return REASON_OF(REASON_PREVIEW, "a preview only samples each route");
     if (routes->options.limits_traps && growth_is_cut(routes, &discovery->trail))
         return TRAP("an address that grows with every link");
+    if (routes->options.limits_traps && nesting_is_cut(routes, &discovery->trail))
+        return TRAP("files that embed ever more files");
     if (role_is_embedded(discovery->role))
         return NO_REASON;
     struct reason reason = discovery->standing == STANDING_NAME ? NO_REASON : judge_chain(routes, entry);
