@@ -1,5 +1,7 @@
 #include "auth/challenge.h"
 
+#include "base/header_value.h"
+
 enum {
     MAX_SHOWN = 80
 };
@@ -46,20 +48,11 @@ static str take_name(str *rest)
 
 static bool take_quoted(struct arena *arena, str *rest, str *value)
 {
-    size_t end = 0;
-    while (end < rest->len && rest->ptr[end] != '"')
-        end += rest->ptr[end] == '\\' ? 2 : 1;
-    if (end >= rest->len)
-        return false;
-    char *text = arena_alloc(arena, end + 1);
-    *value = (str){text, 0};
-    for (size_t at = 0; at < end; at++) {
-        if (rest->ptr[at] == '\\')
-            at++;
-        text[value->len++] = rest->ptr[at];
-    }
-    *rest = str_skip(*rest, end + 1);
-    return true;
+    struct buf text = {0};
+    bool is_closed = header_take_quoted(rest, BACKSLASHES_ESCAPE, &text);
+    *value = arena_str(arena, buf_str(&text));
+    buf_release(&text);
+    return is_closed;
 }
 
 /* Takes a name=value. If something else comes next, it takes nothing. */
@@ -71,7 +64,7 @@ static bool take_parameter(struct arena *arena, str *text, str *name, str *value
     if (!name->len || !str_take(&rest, S("=")))
         return false;
     skip_any(&rest, " \t");
-    if (!str_take(&rest, S("\"")))
+    if (!str_starts(rest, S("\"")))
         *value = take_until(&rest, " \t,");
     else if (!take_quoted(arena, &rest, value))
         return false;

@@ -1,5 +1,6 @@
 /* Mail (RFC 5322) with MIME (RFC 2045 to 2047). Attachments are only named. */
 #include "base/codec.h"
+#include "base/header_value.h"
 #include "documents/readers_private.h"
 #include "model/media.h"
 
@@ -30,21 +31,6 @@ static str header_of(str head, const char *name)
         for (str fold; head.len && ascii_is_among(head.ptr[0], " \t") && str_next_line(&head, &fold);)
             line = str_between(line.ptr, fold.ptr + fold.len);
         return str_trim(str_head(line, MAX_HEADER_LENGTH));
-    }
-    return S("");
-}
-
-static str parameter_of(str header, const char *name)
-{
-    for (str_next(&header, ';'); header.len;) {
-        str key = str_trim(str_next(&header, '='));
-        header = str_trim(header);
-        bool is_quoted = str_take(&header, S("\""));
-        str value = str_next(&header, is_quoted ? '"' : ';');
-        if (str_eq_nocase(key, str_of(name)))
-            return str_trim(value);
-        if (is_quoted)
-            str_next(&header, ';');
     }
     return S("");
 }
@@ -140,6 +126,26 @@ static void add_field(struct draft *draft, const char *label, str value)
     buf_release(&line);
 }
 
+static void add_attachment_name(struct draft *draft, str head, str type)
+{
+    struct buf name = {0};
+    if (!header_find_parameter(header_of(head, "Content-Disposition"), S("filename"), BACKSLASHES_IN_PATH,
+                               &name))
+        header_find_parameter(type, S("name"), BACKSLASHES_IN_PATH, &name);
+    add_field(draft, "Attachment", str_trim(buf_str(&name)));
+    buf_release(&name);
+}
+
+static const struct charset *charset_of_part(str type)
+{
+    struct buf value = {0};
+    header_find_parameter(type, S("charset"), BACKSLASHES_ESCAPE, &value);
+    str label = str_trim(buf_str(&value));
+    const struct charset *charset = str_eq_nocase(label, S("us-ascii")) ? NULL : charset_of_label(label);
+    buf_release(&value);
+    return charset;
+}
+
 static void read_text(struct draft *draft, struct part part, str type)
 {
     struct buf bytes = {0}, text = {0};
@@ -153,9 +159,7 @@ static void read_text(struct draft *draft, struct part part, str type)
     if (media_type_is_html(type)) {
         draft_page(draft, type, buf_str(&bytes));
     } else {
-        str label = parameter_of(type, "charset");
-        add_decoded(&text, str_eq_nocase(label, S("us-ascii")) ? NULL : charset_of_label(label),
-                    buf_str(&bytes));
+        add_decoded(&text, charset_of_part(type), buf_str(&bytes));
         draft_plain_text(draft, buf_str(&text));
     }
     draft->is_full |= body.len < part.body.len;
@@ -185,7 +189,9 @@ static void read_part(struct draft *draft, struct part part, unsigned depth);
 /* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_NESTING */
 static void read_multipart(struct draft *draft, str body, str type, unsigned depth)
 {
-    str boundary = parameter_of(type, "boundary");
+    struct buf value = {0};
+    header_find_parameter(type, S("boundary"), BACKSLASHES_ESCAPE, &value);
+    str boundary = str_trim(buf_str(&value));
     bool are_alternatives = str_eq_nocase(media_essence(type), S("multipart/alternative"));
     struct part best = {S(""), S("")};
     for (take_part(&body, boundary); body.len && draft_is_open(draft);) {
@@ -197,6 +203,7 @@ static void read_multipart(struct draft *draft, str body, str type, unsigned dep
                                              str_is_one_of(own, "text/plain text/html")))
             best = part; /* the last is the richest */
     }
+    buf_release(&value);
     read_part(draft, best, depth);
 }
 
@@ -213,8 +220,7 @@ static void read_part(struct draft *draft, struct part part, unsigned depth)
     if (depth > MAX_NESTING || !part.body.len)
         return;
     str type = header_of(part.head, "Content-Type"), essence = media_essence(type);
-    str name = parameter_of(header_of(part.head, "Content-Disposition"), "filename");
-    add_field(draft, "Attachment", name.len ? name : parameter_of(type, "name"));
+    add_attachment_name(draft, part.head, type);
     if (str_starts_nocase(essence, S("multipart/")))
         read_multipart(draft, part.body, type, depth + 1);
     else if (str_eq_nocase(essence, S("message/rfc822")))

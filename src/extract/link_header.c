@@ -1,43 +1,26 @@
 /* The Link header: RFC 8288, section 3. */
+#include "base/header_value.h"
 #include "extract/links.h"
 
 enum {
     MAX_HEADER_LINKS = 64 /* each moves all the links of the body */
 };
 
-/* Takes up to a separator that stands outside quotes, and drops that. */
-static str take_part(str *rest, char separator)
-{
-    size_t length = 0;
-    for (bool is_quoted = false; length < rest->len && (is_quoted || rest->ptr[length] != separator);
-         length++) {
-        is_quoted ^= rest->ptr[length] == '"';
-        length += is_quoted && rest->ptr[length] == '\\';
-    }
-    str part = str_head(*rest, length);
-    *rest = str_skip(*rest, length + 1);
-    return part;
-}
-
 static bool has_relation(str parameters, str relation)
 {
-    while (parameters.len) {
-        str value = take_part(&parameters, ';');
-        if (!str_eq_nocase(str_trim(str_next(&value, '=')), S("rel")))
-            continue;
-        value = str_trim(value);
-        for (str words = str_take(&value, S("\"")) ? str_next(&value, '"') : value; words.len;)
-            if (str_eq_nocase(str_next_word(&words), relation))
-                return true;
-        break; /* only the first counts */
-    }
-    return false;
+    struct buf value = {0};
+    bool is_found = false;
+    header_find_parameter(parameters, S("rel"), BACKSLASHES_ESCAPE, &value);
+    for (str words = buf_str(&value); words.len && !is_found;)
+        is_found = str_eq_nocase(str_next_word(&words), relation);
+    buf_release(&value);
+    return is_found;
 }
 
 static bool take_link(struct source *source, str *rest)
 {
     str_next(rest, '<');
-    str address = str_next(rest, '>'), parameters = take_part(rest, ',');
+    str address = str_next(rest, '>'), parameters = header_take_part(rest, ',');
     if (has_relation(parameters, S("stylesheet")))
         return add_header_link(source, address, ROLE_ASSET, LINK_STYLE_SHEET);
     bool is_next = has_relation(parameters, S("next")) && add_header_link(source, address, ROLE_PAGE, 0);

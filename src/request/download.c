@@ -1,6 +1,7 @@
 #include "request/download.h"
 
 #include "base/codec.h"
+#include "base/header_value.h"
 #include "base/utf8.h"
 #include "fetch/decode.h"
 #include "keywords/forms.h"
@@ -14,39 +15,6 @@ enum {
 
 #define GZIP_TYPES \
     "application/gzip application/x-gzip application/x-gunzip application/x-tgz application/x-gtar"
-
-/* Takes a value and the ';' after it. Old servers quote a Windows path without escaping it. */
-static void take_value(str *rest, struct buf *value)
-{
-    *rest = str_trim(*rest);
-    if (!str_take(rest, S("\""))) {
-        buf_add(value, str_trim(str_next(rest, ';')));
-        return;
-    }
-    for (; rest->len && rest->ptr[0] != '"'; *rest = str_skip(*rest, 1)) {
-        if (str_starts(*rest, S("\\\"")) || str_starts(*rest, S("\\\\")))
-            *rest = str_skip(*rest, 1);
-        buf_add_char(value, rest->ptr[0]);
-    }
-    str_next(rest, ';');
-}
-
-static bool find_parameter(str header, str name, struct buf *value)
-{
-    while (header.len) {
-        size_t length = 0;
-        while (length < header.len && header.ptr[length] != '=' && header.ptr[length] != ';')
-            length++;
-        str key = str_trim(str_head(header, length));
-        header = str_skip(header, length);
-        str_take(&header, S("="));
-        value->len = 0;
-        take_value(&header, value);
-        if (value->len && str_eq_nocase(key, name))
-            return true;
-    }
-    return false;
-}
 
 /* What is not UTF-8 is ISO-8859-1, as headers once were. */
 static str tidy_name(struct arena *arena, str bytes)
@@ -80,11 +48,10 @@ static void add_decoded(struct buf *bytes, str name)
 str disposition_file_name(struct arena *arena, str header)
 {
     struct buf value = {0}, bytes = {0};
-    bool is_extended = find_parameter(header, S("filename*"), &value);
-    str text = is_extended || find_parameter(header, S("filename"), &value) ? buf_str(&value) : S("");
-    if (is_extended) /* charset'language'name */
-        text = str_skip(text, str_find_last(text, '\'') + 1);
-    add_decoded(&bytes, text);
+    if (header_find_parameter(header, S("filename*"), BACKSLASHES_IN_PATH, &value))
+        add_decoded(&bytes, header_extended_text(buf_str(&value)));
+    else if (header_find_parameter(header, S("filename"), BACKSLASHES_IN_PATH, &value))
+        add_decoded(&bytes, buf_str(&value));
     str name = tidy_name(arena, buf_str(&bytes));
     buf_release(&value);
     buf_release(&bytes);
