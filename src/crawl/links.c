@@ -162,15 +162,31 @@ static void make_addition(struct linker *linker, struct task *task, size_t index
     VEC_PUSH_IN(&task_page(task)->arena, &out->additions, (struct link_addition){addition, index});
 }
 
-static void judge_purpose(struct task *task, size_t index, struct discovery *discovery)
+/* Whether a file that another site serves, as with --assets all, points back into a site that is crawled. */
+static bool leads_back(const struct linker *linker, const struct task *task, const struct url *url)
 {
+    const struct scope *scope = linker->roots->scope;
+    return role_is_embedded(task->role) && !scope_names_origin(scope, task->root, &task->entry.url) &&
+           scope_names_origin(scope, task->root, url);
+}
+
+static void judge_purpose(const struct linker *linker, struct task *task, size_t index,
+                          struct discovery *discovery)
+{
+    struct page_links *page = &task->attempt->outlinks.page;
+    const struct link *link = &page->links[index];
+    bool is_from_stranger = leads_back(linker, task, &link->url);
+    if (role_is_embedded(link->role) && (link->flags & LINK_UNPROVEN || is_from_stranger) &&
+        actions_doubt_asset(&link->url)) {
+        discovery->role = ROLE_ACTION;
+        return;
+    }
     /* What a site lists in its sitemap is a page. */
-    enum link_purpose purpose = task->role == ROLE_SITEMAP
-                                    ? PURPOSE_VOUCHED
-                                    : actions_judge_link(&task->attempt->outlinks.page, index);
+    enum link_purpose purpose =
+        task->role == ROLE_SITEMAP ? PURPOSE_VOUCHED : actions_judge_link(page, index);
     if (purpose == PURPOSE_ACTION && discovery->role == ROLE_PAGE)
         discovery->role = ROLE_ACTION;
-    discovery->is_vouched = purpose == PURPOSE_VOUCHED;
+    discovery->is_vouched = purpose == PURPOSE_VOUCHED && !is_from_stranger;
 }
 
 static bool is_new(const struct cached_url *found)
@@ -250,7 +266,7 @@ static void follow_link(struct linker *linker, struct task *task, size_t index, 
     /* Judging a link is left until it can matter, which for most links is never. */
     if (scope_guards_actions(linker->roots->scope) && role != ROLE_MENTION &&
         !is_known(linker, found, discovery))
-        judge_purpose(task, index, discovery);
+        judge_purpose(linker, task, index, discovery);
     out->items[index % WINDOW].role = discovery->role;
     if (is_known(linker, found, discovery))
         record(linker, task, index, found);

@@ -1,5 +1,7 @@
 /* The Link header: RFC 8288, section 3. */
 #include "base/header_value.h"
+#include "base/utf8.h"
+#include "extract/html/labels.h"
 #include "extract/links.h"
 
 enum {
@@ -17,15 +19,47 @@ static bool has_relation(str parameters, str relation)
     return is_found;
 }
 
+static str title_of(struct source *source, str parameters)
+{
+    struct buf value = {0}, bytes = {0}, text = {0};
+    if (header_find_parameter(parameters, S("title*"), BACKSLASHES_ESCAPE, &value))
+        url_percent_decode(&bytes, header_extended_text(buf_str(&value)));
+    else
+        header_find_parameter(parameters, S("title"), BACKSLASHES_ESCAPE, &bytes);
+    utf8_add_repaired(&text, buf_str(&bytes));
+    str title = source_keep_line(source, buf_str(&text), LABEL_LIMIT);
+    buf_release(&value);
+    buf_release(&bytes);
+    buf_release(&text);
+    return title;
+}
+
+/* Links go by their offsets. A header's is that of a page's head, and 0 in any other file. */
+static struct link *last_header_link(struct document *document)
+{
+    struct link *link = VEC_LAST(&document->links);
+    while (link->syntax != SYNTAX_HEADER && link->offset)
+        link--;
+    return link;
+}
+
+static bool add_next_page(struct source *source, str address, str parameters)
+{
+    str title = title_of(source, parameters);
+    if (!add_header_link(source, address, ROLE_PAGE, title.len ? LINK_HAS_TEXT : 0))
+        return false;
+    last_header_link(source->document)->label = title;
+    source->document->has_next_header = true;
+    return true;
+}
+
 static bool take_link(struct source *source, str *rest)
 {
     str_next(rest, '<');
     str address = str_next(rest, '>'), parameters = header_take_part(rest, ',');
     if (has_relation(parameters, S("stylesheet")))
         return add_header_link(source, address, ROLE_ASSET, LINK_STYLE_SHEET);
-    bool is_next = has_relation(parameters, S("next")) && add_header_link(source, address, ROLE_PAGE, 0);
-    source->document->has_next_header |= is_next;
-    return is_next;
+    return has_relation(parameters, S("next")) && add_next_page(source, address, parameters);
 }
 
 void extract_link_headers(struct arena *arena, const struct url *url, const header_list *headers,

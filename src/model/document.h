@@ -54,8 +54,7 @@ enum link_flag {
     LINK_SAME_ORIGIN = 1 << 8,  /* a script loads it into the page; on another origin it is a ROLE_MENTION */
     LINK_CANONICAL = 1 << 9,
     LINK_NEEDS_ORIGIN = 1 << 10, /* a sprite or a mask, which no browser loads from disk */
-    LINK_UNPROVEN =
-        1 << 11, /* its LINK_SCRIPTED_METHOD is only a doubt: nothing shows what the script does */
+    LINK_UNPROVEN = 1 << 11, /* nothing shows what a script does with it; a LINK_SCRIPTED_METHOD is a doubt */
     LINK_IS_CONTROL = 1 << 12, /* a click has a script request it, so it acts unless it is known to read */
     LINK_DOWNLOADS = 1 << 13,  /* it has a download attribute */
     LINK_IN_NOSCRIPT = 1 << 14,

@@ -214,8 +214,10 @@ void routes_note_link(struct routes *routes, struct survey *survey, size_t index
     const struct link *link = &survey->links[index];
     if (link->role == ROLE_IMAGE && is_new)
         note_image(routes, survey, &link->url);
-    if (link->role != ROLE_PAGE || link->flags & LINK_OPENS_PAGE ||
-        !url_same_origin(&link->url, &survey->page->url))
+    if (link->role != ROLE_PAGE || link->flags & LINK_OPENS_PAGE)
+        return;
+    /* A drawing may be served from anywhere, and hold the controls of the site that embeds it. */
+    if (!url_same_origin(&link->url, &survey->page->url) && !role_is_embedded(survey->page->discovery.role))
         return;
     struct link_reading reading = {
         .index = index, .label_key = label_key_of(link, link_after(survey, index)), .is_new = is_new};

@@ -4,6 +4,7 @@
 
 #include "keywords/login.h"
 #include "keywords/words.h"
+#include "model/media.h"
 #include "scope/actions/address.h"
 #include "scope/actions/label.h"
 #include "scope/actions/siblings.h"
@@ -255,6 +256,33 @@ enum link_purpose actions_judge_link(struct page_links *page, size_t index)
     if (address->suspicion >= SUSPICION_AMBIGUOUS)
         return label_clears_address(&evidence) ? PURPOSE_VOUCHED : PURPOSE_ACTION;
     return address->token ? PURPOSE_VOUCHED : PURPOSE_PLAIN;
+}
+
+/* An icon is often named after its command, as /icons/delete/16.png is. */
+static bool is_only_displayed(str type)
+{
+    return str_eq(type, S("text/css")) || str_is_one_of(str_next(&type, '/'), "image font audio video");
+}
+
+/* /u/delete.json may be a route in the dress of a file, and no label tells. */
+static bool is_dressed_command(const struct url *url)
+{
+    str extension = url_extension(url);
+    bool is_data = keyword_flags_of(extension) & KEYWORD_MARKUP;
+    if (!is_data && !str_eq_nocase(extension, S("js")))
+        return false;
+    struct url bare = *url;
+    bare.href = str_between(url->href.ptr, extension.ptr - 1);
+    bare.query_start = (uint16_t)bare.href.len;
+    struct address address = address_of(&bare, false);
+    /* Code is often named after what it does, but lies under no record. */
+    return address.suspicion >= SUSPICION_AMBIGUOUS && (is_data || address.has_target);
+}
+
+bool actions_doubt_asset(const struct url *url)
+{
+    return !is_only_displayed(media_type_of_url(url)) &&
+           (actions_judge_url(url, ROLE_PAGE, false).len || is_dressed_command(url));
 }
 
 str actions_judge_url(const struct url *url, enum role role, bool is_vouched)

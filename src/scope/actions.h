@@ -23,6 +23,9 @@ enum link_purpose {
 };
 
 enum link_purpose actions_judge_link(struct page_links *page, size_t index);
+/* Whether an asset may act if it is judged as a page's link is. For those that no reader is known to request.
+ */
+bool actions_doubt_asset(const struct url *url);
 
 /* Why a logged-in crawl must not request the URL; empty if it may. The text is static. */
 str actions_judge_url(const struct url *url, enum role role, bool is_vouched);

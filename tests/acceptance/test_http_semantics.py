@@ -77,6 +77,7 @@ def test_an_answer_that_is_not_ready_replaces_no_copy_on_any_night(hallpass, ser
     ("X.TAR.XZ", "application/octet-stream", ".tar.xz"),
     ("guitar.gz", "application/gzip", ".gz"),
     ("=?UTF-8?B?w5xiZXJzaWNodC5wZGY=?=", "application/octet-stream", ".pdf"),
+    ("C:\\plans;old\\x.tar.gz", "application/x-gzip", ".tar.gz"),
     ("floor plan.dwg", "application/octet-stream", ".dwg"),
     ("notes.unheard", "application/octet-stream", ".bin"),
 ])

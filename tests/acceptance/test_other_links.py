@@ -93,6 +93,61 @@ def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(h
     assert site.fetched() == set(site.routes)
 
 
+@pytest.mark.parametrize("code", [
+    'new URL("{}", import.meta.url)', 'new Worker("{}")', 'new SharedWorker("{}")', 'importScripts("{}")',
+])
+def test_a_command_that_a_script_names_like_a_file_is_left_alone(hallpass, serve, code):
+    commands = ["/u/delete.json", "/u/7/cancel.xml", "/u/7/delete.js", "/u/7/delete/all.csv", "/logout.json"]
+    files = ["/i/delete.png", "/i/trash.svg", "/i/delete/16.png", "/i/delete.js", "/i/7/names.json", "/i/edit.wasm"]
+    app = WebApp(serve, {
+        "/": document(f'{LOGOUT_LINK}<script type="module" src="/main.js"></script>'),
+        "/main.js": script(";".join(code.format(path) for path in commands + files)),
+    })
+    listing = hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").listing()
+    assert app.site.fetched() & {*commands, *files} == set(files)
+    assert all("--allow-action" in listing[app.url(path)]["reason"] for path in commands)
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--allow-action", "cancel")
+    assert app.site.fetched() & set(commands) == {"/u/7/cancel.xml"}
+
+
+def test_another_sites_drawing_cannot_lead_back_to_actions(hallpass, serve):
+    other = serve({"/font": PICTURE}, host="127.0.0.2")
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<img src="{other.url("/plan.svg")}">'),
+                         "/roof": document(f"{LOGOUT_LINK}<p>theroof</p>"), "/i/delete/16.png": PICTURE})
+    site = app.url().rstrip("/")
+    controls = "".join(f'<a href="{site}/k/{n}/zap"><text>Zap</text></a>' for n in range(1, 5))
+    other.routes["/plan.svg"] = drawing(f"""<a href="{site}/roof"><text>Roof</text></a>{controls}
+        <a href="{site}/k/5?f=7"><text>Delete</text></a><a href="{site}/k/6?action=zap"><text>View</text></a>
+        <image href="{site}/k/7/delete.json"/><image href="{site}/k/8?action=zap"/>
+        <image href="{site}/i/delete/16.png"/><image href="/font?action=zap"/>""")
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--assets", "all")
+    assert not [target for target in app.site.fetched() if target.startswith("/k/")]
+    assert result.holds("theroof") and app.site.hits("/i/delete/16.png") and other.hits("/font")
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "text/html"])
+@pytest.mark.parametrize("title, is_action", [
+    ('title="Delete"', True), ("title=Delete", True), ("title=Next; title*=UTF-8'de'L%C3%B6schen", True),
+    ('title="Next page"', False), ('title="Move to the \\"new\\" office in May"', False),
+])
+def test_the_title_in_a_link_header_is_its_label(hallpass, serve, content_type, title, is_action):
+    headers = [("Link", f"</own.css>; rel=stylesheet, </k/3?f=7>; rel=next; {title}")]
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'),
+                         "/rows": Response(f"<!doctype html>{LOGOUT_LINK}", 200, headers, content_type)})
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert bool(app.site.hits("/k/3")) != is_action
+
+
+def test_a_list_goes_on_under_a_title_that_all_its_link_headers_share(hallpass, serve):
+    def rows(request):
+        after = request.query.get("c", "a")
+        onward = [("Link", f'<?c={chr(ord(after) + 1)}>; rel=next; title="Fortsetzung folgt"')] if after < "m" else []
+        return Response(f'["row{after}"]', 200, onward, "application/json")
+
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'), "/rows": rows})
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).holds('["rowm"]')
+
+
 def test_a_link_header_names_the_next_page_and_a_style_sheet(hallpass, serve):
     site = serve({
         "/": Response('<!doctype html><a href="/old">Rota</a>', headers=[

@@ -52,7 +52,8 @@ static bool take_asset(struct script_lexer *lexer, struct source *source, struct
     *asset = (struct reference){.text = string.text,
                                 .address = script_string_value(source, string.text, IN_RAW_TEXT, false),
                                 .role = ROLE_ASSET,
-                                .syntax = SYNTAX_NONE};
+                                .syntax = SYNTAX_NONE,
+                                .flags = LINK_UNPROVEN};
     return asset->address.len;
 }
 
