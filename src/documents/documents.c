@@ -1,7 +1,5 @@
 #include "documents/documents.h"
 
-#include <sys/mman.h>
-
 #include "documents/readers_private.h"
 #include "extract/extract.h"
 #include "model/media.h"
@@ -11,20 +9,6 @@ enum {
     MAX_PDF_PREAMBLE = 1024,
     MAX_FILE_SIZE = 256 << 20, /* of the kinds that are read in part, or by a tool */
 };
-
-/* Maps a spooled body for the moment only, so that it never counts as memory that the crawl holds. */
-static bool open_view(const struct body *body, struct body *view)
-{
-    struct error error;
-    *view = *body;
-    return body_load(view, &error);
-}
-
-static void close_view(const struct body *body, const struct body *view)
-{
-    if (view->is_mapped && !body->is_mapped)
-        munmap(view->memory.data, view->size);
-}
 
 /* --- Sniffing. --- */
 
@@ -99,10 +83,10 @@ static enum file_kind kind_of(const struct file *file, str start)
 enum file_kind documents_sniff(const struct file *file)
 {
     struct body view;
-    if (!file->body->size || !open_view(file->body, &view))
+    if (!file->body->size || !body_open_view(file->body, &view))
         return FILE_OTHER;
     enum file_kind kind = kind_of(file, str_head(buf_str(&view.memory), SNIFF_SIZE));
-    close_view(file->body, &view);
+    body_close_view(file->body, &view);
     return kind;
 }
 
@@ -156,9 +140,9 @@ static void read_within_limits(struct draft *draft, const struct file *file, enu
         if (is_container && !is_called_document(file))
             draft->conversion.result = CONVERSION_NONE;
         draft_refuse(draft, "it is too large");
-    } else if (open_view(file->body, &view)) {
+    } else if (body_open_view(file->body, &view)) {
         read_file(draft, file, kind, &view);
-        close_view(file->body, &view);
+        body_close_view(file->body, &view);
     } else {
         draft_fail(draft, CONVERSION_INTERRUPTED, "its spooled copy could not be read");
     }

@@ -48,6 +48,9 @@ enum document_kind extract_kind(const struct extract_input *input);
 /* The document lives in `arena`, and may point into the body. */
 void extract(struct arena *arena, const struct extract_input *input, struct document *document);
 
+/* For XML that `extract` does not read. The document is a zeroed one, and will not point into the body. */
+void extract_xml_styles(struct arena *arena, const struct url *url, str body, struct document *document);
+
 /* Adds the next page and the style sheets that Link headers name. The document may be a zeroed one. */
 void extract_link_headers(struct arena *arena, const struct url *url, const header_list *headers,
                           struct document *document);

@@ -102,6 +102,19 @@ bool body_load(struct body *body, struct error *error)
     return body->is_mapped;
 }
 
+bool body_open_view(const struct body *body, struct body *view)
+{
+    struct error error;
+    *view = *body;
+    return body_load(view, &error);
+}
+
+void body_close_view(const struct body *body, const struct body *view)
+{
+    if (view->is_mapped && !body->is_mapped)
+        munmap(view->memory.data, view->size);
+}
+
 void body_shed(const struct body *body)
 {
     if (body->is_mapped)

@@ -31,6 +31,9 @@ bool body_read(const struct body *body, body_reader *take, void *context, struct
 bool body_hash(const struct body *body, struct hash128 *hash, struct error *error);
 /* Makes all the bytes readable in `memory`. The file stays. */
 bool body_load(struct body *body, struct error *error);
+/* The same in `view`, for the moment only, so that it never counts as memory that the crawl holds. */
+bool body_open_view(const struct body *body, struct body *view);
+void body_close_view(const struct body *body, const struct body *view);
 /* Gives back the memory that reading a loaded file has taken. Its bytes stay readable where they are. */
 void body_shed(const struct body *body);
 

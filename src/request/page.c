@@ -175,6 +175,21 @@ static void convert(struct page *page)
     }
 }
 
+static void read_xml(struct page *page)
+{
+    struct body view;
+    if (!body_open_view(page->content, &view))
+        return;
+    extract_xml_styles(&page->arena, &page->call.request.url, buf_str(&view.memory), &page->document);
+    body_close_view(page->content, &view);
+}
+
+static bool is_xml(str content_type)
+{
+    str type = media_essence(content_type);
+    return str_ends_nocase(type, S("/xml")) || str_ends_nocase(type, S("+xml"));
+}
+
 void page_parse(struct page *page, const struct network *network)
 {
     enum document_kind kind = kind_to_parse(page);
@@ -185,6 +200,8 @@ void page_parse(struct page *page, const struct network *network)
         parse(page, kind, !network->settings->output.no_rewrite);
     else if (page->file_kind)
         convert(page);
+    else if (page_succeeded(page) && is_xml(page->content_type))
+        read_xml(page);
     if (!page->content_type.len)
         page->content_type =
             kind == DOCUMENT_HTML ? S("text/html") : media_type_of_url(&page->call.request.url);

@@ -51,7 +51,8 @@ READABLE = {
     "doc": (doc("Café \x13 LINK \x14shown\x15\r", "Boxed\r"), "Café shown", "Café shown\n\nBoxed"),
     "xls": (xls("Costs", "Item", "Due"), "Costs", "## Costs\n\n| Item | Due |\n|---|---|"),
     "ppt": (ppt("Goals", "Boxed"), "Goals", "## Goals\n\nBoxed"),
-    "quoted": (b'From: a\nSubject: Plan\nContent-Type: multipart/mixed; odd; boundary="\\b;"\n\n--b;\n'
+    "quoted": (b'From: a\nSubject: Plan\nMIME-Version: 1.0\n'
+               b'Content-Type: multipart/mixed; odd; boundary="\\b;"\n\n--b;\n'
                b'Content-Disposition: attachment; filename="The \\"big\\" plan; final"\n\nText\n--b;--\n',
                "Plan", '- Subject: Plan\n- From: a\n- Attachment: The "big" plan; final\n\nText'),
     "eml": (MAIL, "Plan", "- Subject: Plan\n- From: a@example.org\n\n# Café"),

@@ -72,6 +72,41 @@ def test_what_cannot_be_read_in_a_drawing_stays_as_it_is(hallpass, serve, body):
     assert site.fetched() == set(site.routes)
 
 
+PROLOG = """<?xml version="1.0"?><!--?xml-stylesheet href="/old.css"?--><!DOCTYPE a [<!ENTITY b "c">]>
+    <?xml-stylesheet type="text/css" href='/look?a=1&amp;b=2'?><?xml-stylesheet href="#own"?>
+    <?xml-stylesheet href="view.xsl" type="text/xsl"?><?xml-stylesheets href="/other.css"?>"""
+
+
+def styled_site(serve, body, content_type):
+    return serve({
+        "/": page("start", "/d/file"), "/d/file": Response(PROLOG + body, content_type=content_type),
+        "/look?a=1&b=2": Response("a { top: 0 }", content_type="text/css"),
+        "/d/view.xsl": Response("<stylesheet/>", content_type="application/xml"),
+    })
+
+
+@pytest.mark.parametrize("content_type, size", [("text/xml", 1), ("application/atom+xml", 5 << 20)])
+def test_the_style_sheets_of_an_xml_file_are_fetched(hallpass, serve, content_type, size):
+    body = f'<a><?xml-stylesheet href="/late.css"?>{"x" * size}</a>'
+    site = styled_site(serve, body, content_type)
+    assert hallpass.crawl(site.url()).file(site.url("/d/file")).read_text() == PROLOG + body
+    assert site.fetched() == set(site.routes)
+
+
+@pytest.mark.parametrize("body, content_type", [
+    ('<svg xmlns="http://www.w3.org/2000/svg"/>', "image/svg+xml"),
+    ('<html xmlns="http://www.w3.org/1999/xhtml"><head/><body>Text</body></html>', "application/xhtml+xml"),
+], ids=["svg", "xhtml"])
+def test_the_style_sheets_before_a_drawing_or_a_page_open_from_disk(hallpass, serve, body, content_type):
+    site = styled_site(serve, body, content_type)
+    result = hallpass.crawl(site.url(), "--no-render")
+    assert site.fetched() == set(site.routes)
+    copy = result.file(site.url("/d/file"))
+    ElementTree.parse(copy)
+    address = copy.read_text().split("href='")[1].split("'")[0]
+    assert (copy.parent / unquote(address)).resolve() == result.file(site.url("/look?a=1&b=2"))
+
+
 def script(code):
     return Response(code, content_type="text/javascript")
 
@@ -79,6 +114,7 @@ def script(code):
 def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(hallpass, serve):
     site = serve({
         "/app/": document("""<script>new SharedWorker("shared.js", {name: "a"})</script>
+            <script>navigator.serviceWorker.register("/offline.js", {scope: "/"}); shop.register("/k/1.js")</script>
             <script type="module" src="js/main.js"></script>"""),
         "/app/js/main.js": script("""function start() { return new Worker('work/sum.js') }
             const code = new URL("sum.wasm", import.meta.url), other = new URL("other.png", base);
@@ -86,7 +122,7 @@ def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(h
             new Worker("data:text/javascript,1") // new Worker("old.js")
             button.onclick = () => post(new URL("/k/7", import.meta.url))"""),
         "/app/work/sum.js": script('self.importScripts("a.js", "../b.js"); log("c.js")'),
-        "/app/js/sum.wasm": Response("code", content_type="application/wasm"),
+        "/app/js/sum.wasm": Response("code", content_type="application/wasm"), "/offline.js": script("1"),
         **{path: script("1") for path in ("/app/shared.js", "/app/js/packed.js", "/app/work/a.js", "/app/b.js")},
     })
     assert hallpass.crawl(site.url("/app/"), "--no-render").code == 0

@@ -65,25 +65,33 @@ static void add_imported_scripts(struct references *references, struct script_le
         references_add(references, asset);
 }
 
+/* Its address counts from the page, and not from the script that names it. */
+static void add_worker(struct references *references, struct script_lexer lexer, const char *opening)
+{
+    struct reference asset;
+    if (!take_tokens(&lexer, opening) || !take_asset(&lexer, references->source, &asset))
+        return;
+    asset.address = script_address_from_page(references->source, asset.address);
+    references_add(references, asset);
+}
+
 /* A URL object may be made for any request, so only a file's counts. */
 static void add_constructed(struct references *references, struct script_lexer lexer)
 {
     struct script_token name = script_lexer_next(&lexer);
-    bool is_worker = script_token_is(&name, "Worker") || script_token_is(&name, "SharedWorker");
     struct reference asset;
-    if (!(is_worker || script_token_is(&name, "URL")) || !take_tokens(&lexer, "(") ||
-        !take_asset(&lexer, references->source, &asset))
-        return;
-    if (is_worker)
-        asset.address = script_address_from_page(references->source, asset.address);
-    if (is_worker || (take_tokens(&lexer, "import . meta . url") && address_is_static_file(asset.address)))
+    if (script_token_is(&name, "Worker") || script_token_is(&name, "SharedWorker"))
+        add_worker(references, lexer, "(");
+    else if (script_token_is(&name, "URL") && take_tokens(&lexer, "(") &&
+             take_asset(&lexer, references->source, &asset) && take_tokens(&lexer, "import . meta . url") &&
+             address_is_static_file(asset.address))
         references_add(references, asset);
 }
 
 void references_add_imports(struct references *references, str code)
 {
     if (str_find(code, S("import")) == STR_NONE && str_find(code, S("export")) == STR_NONE &&
-        str_find(code, S("Worker(")) == STR_NONE)
+        str_find(code, S("Worker")) == STR_NONE)
         return;
     struct script_lexer lexer = {.rest = code};
     struct script_token last[4] = {0};
@@ -95,6 +103,8 @@ void references_add_imports(struct references *references, str code)
             add_constructed(references, lexer);
         else if (script_token_is(&token, "importScripts"))
             add_imported_scripts(references, lexer);
+        else if (script_token_is(&token, "serviceWorker"))
+            add_worker(references, lexer, ". register (");
         memmove(last + 1, last, sizeof last - sizeof *last);
     }
 }
