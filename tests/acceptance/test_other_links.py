@@ -72,6 +72,41 @@ def test_what_cannot_be_read_in_a_drawing_stays_as_it_is(hallpass, serve, body):
     assert site.fetched() == set(site.routes)
 
 
+PROLOG = """<?xml version="1.0"?><!--?xml-stylesheet href="/old.css"?--><!DOCTYPE a [<!ENTITY b "c">]>
+    <?xml-stylesheet type="text/css" href='/look?a=1&amp;b=2'?><?xml-stylesheet href="#own"?>
+    <?xml-stylesheet href="view.xsl" type="text/xsl"?><?xml-stylesheets href="/other.css"?>"""
+
+
+def styled_site(serve, body, content_type):
+    return serve({
+        "/": page("start", "/d/file"), "/d/file": Response(PROLOG + body, content_type=content_type),
+        "/look?a=1&b=2": Response("a { top: 0 }", content_type="text/css"),
+        "/d/view.xsl": Response("<stylesheet/>", content_type="application/xml"),
+    })
+
+
+@pytest.mark.parametrize("content_type, size", [("text/xml", 1), ("application/atom+xml", 5 << 20)])
+def test_the_style_sheets_of_an_xml_file_are_fetched(hallpass, serve, content_type, size):
+    body = f'<a><?xml-stylesheet href="/late.css"?>{"x" * size}</a>'
+    site = styled_site(serve, body, content_type)
+    assert hallpass.crawl(site.url()).file(site.url("/d/file")).read_text() == PROLOG + body
+    assert site.fetched() == set(site.routes)
+
+
+@pytest.mark.parametrize("body, content_type", [
+    ('<svg xmlns="http://www.w3.org/2000/svg"/>', "image/svg+xml"),
+    ('<html xmlns="http://www.w3.org/1999/xhtml"><head/><body>Text</body></html>', "application/xhtml+xml"),
+], ids=["svg", "xhtml"])
+def test_the_style_sheets_before_a_drawing_or_a_page_open_from_disk(hallpass, serve, body, content_type):
+    site = styled_site(serve, body, content_type)
+    result = hallpass.crawl(site.url(), "--no-render")
+    assert site.fetched() == set(site.routes)
+    copy = result.file(site.url("/d/file"))
+    ElementTree.parse(copy)
+    address = copy.read_text().split("href='")[1].split("'")[0]
+    assert (copy.parent / unquote(address)).resolve() == result.file(site.url("/look?a=1&b=2"))
+
+
 def script(code):
     return Response(code, content_type="text/javascript")
 
@@ -79,6 +114,7 @@ def script(code):
 def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(hallpass, serve):
     site = serve({
         "/app/": document("""<script>new SharedWorker("shared.js", {name: "a"})</script>
+            <script>navigator.serviceWorker.register("/offline.js", {scope: "/"}); shop.register("/k/1.js")</script>
             <script type="module" src="js/main.js"></script>"""),
         "/app/js/main.js": script("""function start() { return new Worker('work/sum.js') }
             const code = new URL("sum.wasm", import.meta.url), other = new URL("other.png", base);
@@ -86,11 +122,66 @@ def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(h
             new Worker("data:text/javascript,1") // new Worker("old.js")
             button.onclick = () => post(new URL("/k/7", import.meta.url))"""),
         "/app/work/sum.js": script('self.importScripts("a.js", "../b.js"); log("c.js")'),
-        "/app/js/sum.wasm": Response("code", content_type="application/wasm"),
+        "/app/js/sum.wasm": Response("code", content_type="application/wasm"), "/offline.js": script("1"),
         **{path: script("1") for path in ("/app/shared.js", "/app/js/packed.js", "/app/work/a.js", "/app/b.js")},
     })
     assert hallpass.crawl(site.url("/app/"), "--no-render").code == 0
     assert site.fetched() == set(site.routes)
+
+
+@pytest.mark.parametrize("code", [
+    'new URL("{}", import.meta.url)', 'new Worker("{}")', 'new SharedWorker("{}")', 'importScripts("{}")',
+])
+def test_a_command_that_a_script_names_like_a_file_is_left_alone(hallpass, serve, code):
+    commands = ["/u/delete.json", "/u/7/cancel.xml", "/u/7/delete.js", "/u/7/delete/all.csv", "/logout.json"]
+    files = ["/i/delete.png", "/i/trash.svg", "/i/delete/16.png", "/i/delete.js", "/i/7/names.json", "/i/edit.wasm"]
+    app = WebApp(serve, {
+        "/": document(f'{LOGOUT_LINK}<script type="module" src="/main.js"></script>'),
+        "/main.js": script(";".join(code.format(path) for path in commands + files)),
+    })
+    listing = hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render").listing()
+    assert app.site.fetched() & {*commands, *files} == set(files)
+    assert all("--allow-action" in listing[app.url(path)]["reason"] for path in commands)
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--allow-action", "cancel")
+    assert app.site.fetched() & set(commands) == {"/u/7/cancel.xml"}
+
+
+def test_another_sites_drawing_cannot_lead_back_to_actions(hallpass, serve):
+    other = serve({"/font": PICTURE}, host="127.0.0.2")
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<img src="{other.url("/plan.svg")}">'),
+                         "/roof": document(f"{LOGOUT_LINK}<p>theroof</p>"), "/i/delete/16.png": PICTURE})
+    site = app.url().rstrip("/")
+    controls = "".join(f'<a href="{site}/k/{n}/zap"><text>Zap</text></a>' for n in range(1, 5))
+    other.routes["/plan.svg"] = drawing(f"""<a href="{site}/roof"><text>Roof</text></a>{controls}
+        <a href="{site}/k/5?f=7"><text>Delete</text></a><a href="{site}/k/6?action=zap"><text>View</text></a>
+        <image href="{site}/k/7/delete.json"/><image href="{site}/k/8?action=zap"/>
+        <image href="{site}/i/delete/16.png"/><image href="/font?action=zap"/>""")
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--assets", "all")
+    assert not [target for target in app.site.fetched() if target.startswith("/k/")]
+    assert result.holds("theroof") and app.site.hits("/i/delete/16.png") and other.hits("/font")
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "text/html"])
+@pytest.mark.parametrize("title, is_action", [
+    ('title="Delete"', True), ("title=Delete", True), ("title=Next; title*=UTF-8'de'L%C3%B6schen", True),
+    ('title="Next page"', False), ('title="Move to the \\"new\\" office in May"', False),
+])
+def test_the_title_in_a_link_header_is_its_label(hallpass, serve, content_type, title, is_action):
+    headers = [("Link", f"</own.css>; rel=stylesheet, </k/3?f=7>; rel=next; {title}")]
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'),
+                         "/rows": Response(f"<!doctype html>{LOGOUT_LINK}", 200, headers, content_type)})
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert bool(app.site.hits("/k/3")) != is_action
+
+
+def test_a_list_goes_on_under_a_title_that_all_its_link_headers_share(hallpass, serve):
+    def rows(request):
+        after = request.query.get("c", "a")
+        onward = [("Link", f'<?c={chr(ord(after) + 1)}>; rel=next; title="Fortsetzung folgt"')] if after < "m" else []
+        return Response(f'["row{after}"]', 200, onward, "application/json")
+
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/rows">Rows</a>'), "/rows": rows})
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).holds('["rowm"]')
 
 
 def test_a_link_header_names_the_next_page_and_a_style_sheet(hallpass, serve):
