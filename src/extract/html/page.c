@@ -11,6 +11,7 @@
 #include "extract/html/srcdoc.h"
 #include "extract/html/tag_links.h"
 #include "extract/script/imports.h"
+#include "extract/xml_styles.h"
 
 enum {
     ENOUGH_TEXT = 40,     /* characters; more than a "Loading, please wait" */
@@ -301,6 +302,8 @@ struct references read_page(struct source *source, unsigned wants)
         .forms = {.source = source},
         .fingerprinter = {.source = source},
     };
+    if (source->is_xhtml)
+        references_add_xml_styles(&page.references, source->content);
     scripted_look_for_listeners(&page.scripts);
     struct token token;
     while (tokenizer_next(&page.tokenizer, &token))
