@@ -74,6 +74,7 @@ static bool has_memory_for(const struct handle *handle, uint64_t more)
 static bool expect_body(struct handle *handle, struct error *error)
 {
     struct body *body = &handle->transfer->response->body;
+    body->wants_hash = true;
     curl_off_t length = -1;
     curl_easy_getinfo(handle->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     if (length <= 0)

@@ -31,14 +31,29 @@ static bool create_file(struct body *body, const char *spool, struct error *erro
     return true;
 }
 
+static XXH3_state_t *new_hash(void)
+{
+    XXH3_state_t *state = mem_checked(XXH3_createState());
+    XXH3_128bits_reset(state);
+    return state;
+}
+
+static bool write_to_file(struct body *body, str bytes, struct error *error)
+{
+    if (body->wants_hash && !body->hash)
+        body->hash = new_hash();
+    if (body->hash)
+        XXH3_128bits_update(body->hash, bytes.ptr, bytes.len);
+    return file_write_fd(body->fd, body->path, bytes, error);
+}
+
 bool body_spill(struct body *body, const char *spool, struct error *error)
 {
     if (body->path) {
         body_shed(body);
         return true;
     }
-    if (!create_file(body, spool, error) ||
-        !file_write_fd(body->fd, body->path, buf_str(&body->memory), error))
+    if (!create_file(body, spool, error) || !write_to_file(body, buf_str(&body->memory), error))
         return false;
     buf_release(&body->memory);
     return true;
@@ -52,7 +67,7 @@ bool body_append(struct body *body, str bytes, const char *spool, struct error *
         buf_add(&body->memory, bytes);
         return true;
     }
-    return body_spill(body, spool, error) && file_write_fd(body->fd, body->path, bytes, error);
+    return body_spill(body, spool, error) && write_to_file(body, bytes, error);
 }
 
 void body_seal(struct body *body)
@@ -127,6 +142,7 @@ void body_release(struct body *body)
     if (body->path)
         unlink(body->path);
     free(body->path);
+    XXH3_freeState(body->hash);
     if (body->is_mapped)
         munmap(body->memory.data, body->size);
     else
@@ -147,10 +163,9 @@ bool body_hash(const struct body *body, struct hash128 *hash, struct error *erro
         *hash = hash128(buf_str(&body->memory), 0);
         return true;
     }
-    XXH3_state_t *state = mem_checked(XXH3_createState());
-    XXH3_128bits_reset(state);
-    bool ok = body_read(body, hash_piece, state, error);
-    XXH128_hash_t digest = XXH3_128bits_digest(state);
+    XXH3_state_t *state = body->hash ? NULL : new_hash();
+    bool ok = !state || body_read(body, hash_piece, state, error);
+    XXH128_hash_t digest = XXH3_128bits_digest(state ? state : body->hash);
     XXH3_freeState(state);
     *hash = (struct hash128){digest.low64, digest.high64};
     return ok;

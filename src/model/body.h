@@ -16,7 +16,9 @@ struct body {
     char *path;
     int fd; /* of `path`, while the body is being written */
     bool is_open;
-    bool is_mapped; /* `memory` shows the file, and cannot be written */
+    bool is_mapped;            /* `memory` shows the file, and cannot be written */
+    bool wants_hash;           /* set while it is empty, it spares body_hash() a second reading of the file */
+    struct XXH3_state_s *hash; /* of what has been written to the file, if that is wanted */
 };
 
 bool body_append(struct body *body, str bytes, const char *spool, struct error *error);
