@@ -20,6 +20,7 @@ enum {
     TRAIL_TOOL = 1 << 4, /* the units of two counts, in two bits each */
     TRAIL_VIEW = 1 << 6,
     TRAIL_ONLY_FORM = 1 << 8,
+    TRAIL_BELOW_FILE = 1 << 9,
 };
 
 enum {
@@ -93,7 +94,8 @@ static void add_trail(struct buf *out, const struct trail *trail)
     varint_add(out, (trail->is_echo ? TRAIL_ECHO : 0) | (trail->is_listed ? TRAIL_LISTED : 0) |
                         (trail->has_new_value ? TRAIL_NEW_VALUE : 0) |
                         (trail->is_known_to_read ? TRAIL_READS : 0) | trail->tools * TRAIL_TOOL |
-                        trail->views * TRAIL_VIEW | (trail->is_only_form ? TRAIL_ONLY_FORM : 0));
+                        trail->views * TRAIL_VIEW | (trail->is_only_form ? TRAIL_ONLY_FORM : 0) |
+                        (trail->is_below_file ? TRAIL_BELOW_FILE : 0));
     if (trail->nest) {
         varint_add(out, trail->nest);
         varint_add(out, trail->nesting);
@@ -111,6 +113,7 @@ static void take_trail(struct reader *reader, struct trail *trail)
     trail->has_new_value = flags & TRAIL_NEW_VALUE;
     trail->is_known_to_read = flags & TRAIL_READS;
     trail->is_only_form = flags & TRAIL_ONLY_FORM;
+    trail->is_below_file = flags & TRAIL_BELOW_FILE;
     trail->tools = (uint8_t)(flags / TRAIL_TOOL % (MAX_TOOLS + 1));
     trail->views = (uint8_t)(flags / TRAIL_VIEW % (MAX_VIEWS + 1));
     trail->nest = (uint32_t)take_optional(reader, UINT32_MAX);

@@ -74,6 +74,7 @@ struct trail {
     bool is_echo;       /* its page repeats one above it */
     bool is_listed;     /* its page is an index of another route */
     bool has_new_value; /* one of its parameters has a value that no link had before */
+    bool is_below_file; /* its nest began at a file, and not at a frame */
     bool is_known_to_read;
     bool is_only_form; /* it opens the edit form of a row that links nothing else to read */
 };

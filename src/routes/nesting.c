@@ -14,6 +14,18 @@ static bool is_part_of_page(enum role role)
     return role_is_embedded(role) || role == ROLE_FRAME;
 }
 
+static bool is_in_nest_of_file(const struct entry *entry)
+{
+    return role_is_embedded(entry->discovery.role) || entry->discovery.trail.is_below_file;
+}
+
+/* The files in a page's frames begin nests as its own do, so a stream is as deep in a player as on the page.
+ */
+static bool stays_in_nest(const struct entry *holder, const struct link *link)
+{
+    return link->role == ROLE_FRAME || (role_is_embedded(link->role) && is_in_nest_of_file(holder));
+}
+
 bool nesting_is_counted(const struct entry *entry)
 {
     return entry->discovery.trail.nesting >= FREE_NESTING;
@@ -22,7 +34,7 @@ bool nesting_is_counted(const struct entry *entry)
 static bool embeds_new_file(struct routes *routes, const struct survey *survey)
 {
     for (const struct link *link = survey->links; link < survey->links + survey->link_count; link++)
-        if (is_part_of_page(link->role) && !count_fact(routes, FACT_NESTED, hash64(link->url.href, 0)))
+        if (stays_in_nest(survey->page, link) && !count_fact(routes, FACT_NESTED, hash64(link->url.href, 0)))
             return true;
     return false;
 }
@@ -52,9 +64,10 @@ void nesting_note_page(struct routes *routes, struct survey *survey, enum yield 
 
 void nesting_describe_link(const struct survey *survey, const struct link *link, struct discovery *discovery)
 {
-    if (!survey->nest || !is_part_of_page(link->role))
+    if (!survey->nest || !stays_in_nest(survey->page, link))
         return;
     discovery->trail.nest = survey->nest;
+    discovery->trail.is_below_file = is_in_nest_of_file(survey->page);
     discovery->trail.nesting = (uint8_t)MIN(survey->page->discovery.trail.nesting + 1, USUAL_NESTING);
     /* A page that embeds it too then has the better link, which takes it out of the nest. */
     if (discovery->trail.nesting > FREE_NESTING)

@@ -25,6 +25,10 @@ def module(addresses, code=""):
     return Response("".join(f'import "{address}";' for address in addresses) + code, content_type="text/javascript")
 
 
+def playlist(addresses):
+    return Response("#EXTM3U\n#EXT-X-VERSION:3\n" + "\n".join(addresses), content_type="audio/mpegurl")
+
+
 def frames(addresses, text=""):
     return document(f"<p>{text}</p>" + "".join(f'<iframe src="{address}"></iframe>' for address in addresses))
 
@@ -102,9 +106,6 @@ def test_a_large_nest_with_an_end_stays_whole(hallpass, serve, element, answer, 
 
 
 def test_a_long_playlist_deep_in_a_nest_stays_whole(hallpass, serve):
-    def playlist(addresses):
-        return Response("#EXTM3U\n#EXT-X-VERSION:3\n" + "\n".join(addresses), content_type="audio/mpegurl")
-
     site = serve({
         "/": page("start", "/watch"), "/watch": frames(["/0"]),
         **{f"/{n}": frames([f"/{n + 1}"]) for n in range(10)},
@@ -114,3 +115,26 @@ def test_a_long_playlist_deep_in_a_nest_stays_whole(hallpass, serve):
     })
     crawl(hallpass, site, "--format", "warc")
     assert len(site.hits("/clip")) == 2000
+
+
+def test_the_streams_in_a_sites_players_do_not_add_up_to_a_trap(hallpass, serve):
+    site = serve({
+        "/": frames(f"/player?id={n}" for n in range(1, 6)),
+        "/player": lambda request: document(f'<video src="/all.m3u8?id={request.query["id"]}"></video>'),
+        "/all.m3u8": lambda request: playlist(f"/one.m3u8?id={request.query['id']}{n:04}" for n in range(4100)),
+        "/one.m3u8": lambda request: playlist([f"/clip?id={request.query['id']}"]),
+        "/clip": Response("clip", content_type="video/mp2t"),
+    })
+    crawl(hallpass, site, "--format", "warc")
+    assert len(site.hits("/clip")) == 5 * 4100
+
+
+def test_frames_and_drawings_that_take_turns_are_one_nest(hallpass, serve):
+    def answer(addresses, n):
+        if int(n) % 2:
+            markup = "".join(f'<iframe src="{address}"/>' for address in addresses)
+            return Response(f"<svg><foreignObject>{markup}</foreignObject></svg>", content_type="image/svg+xml")
+        return document("".join(f'<script src="{address}"></script>' for address in addresses))
+
+    site = nest(serve, KINDS["frames"][0], answer, end=2 * END)
+    assert cut_offs(crawl(hallpass, site, "--format", "warc"))
