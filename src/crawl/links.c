@@ -163,19 +163,30 @@ static void make_addition(struct linker *linker, struct task *task, size_t index
 }
 
 /* Whether a file that another site serves, as with --assets all, points back into a site that is crawled. */
-static bool leads_back(const struct linker *linker, const struct task *task, const struct url *url)
+static bool points_into_site(const struct linker *linker, const struct task *task, const struct url *url)
 {
     const struct scope *scope = linker->roots->scope;
     return role_is_embedded(task->role) && !scope_names_origin(scope, task->root, &task->entry.url) &&
            scope_names_origin(scope, task->root, url);
 }
 
+/* The site's own link made it an action, or a control that `routes` may refuse or try alone. */
+static bool is_guarded(const struct cached_url *found)
+{
+    return found &&
+           (found->role == ROLE_ACTION || (found->role == ROLE_PAGE && found->standing >= STANDING_LONE));
+}
+
 static void judge_purpose(const struct linker *linker, struct task *task, size_t index,
-                          struct discovery *discovery)
+                          const struct cached_url *found, struct discovery *discovery)
 {
     struct page_links *page = &task->attempt->outlinks.page;
     const struct link *link = &page->links[index];
-    bool is_from_stranger = leads_back(linker, task, &link->url);
+    bool is_from_stranger = points_into_site(linker, task, &link->url);
+    if (is_from_stranger && is_guarded(found)) {
+        discovery->role = ROLE_MENTION; /* which improves on no link */
+        return;
+    }
     if (role_is_embedded(link->role) && (link->flags & LINK_UNPROVEN || is_from_stranger) &&
         actions_doubt_asset(&link->url)) {
         discovery->role = ROLE_ACTION;
@@ -266,7 +277,7 @@ static void follow_link(struct linker *linker, struct task *task, size_t index, 
     /* Judging a link is left until it can matter, which for most links is never. */
     if (scope_guards_actions(linker->roots->scope) && role != ROLE_MENTION &&
         !is_known(linker, found, discovery))
-        judge_purpose(linker, task, index, discovery);
+        judge_purpose(linker, task, index, found, discovery);
     out->items[index % WINDOW].role = discovery->role;
     if (is_known(linker, found, discovery))
         record(linker, task, index, found);

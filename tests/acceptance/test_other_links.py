@@ -161,6 +161,20 @@ def test_another_sites_drawing_cannot_lead_back_to_actions(hallpass, serve):
     assert result.holds("theroof") and app.site.hits("/i/delete/16.png") and other.hits("/font")
 
 
+def test_another_sites_drawing_cannot_clear_what_the_site_shows_to_be_an_action(hallpass, serve):
+    other = serve({}, host="127.0.0.2")
+    rows = "".join(f'<tr><td><a href="/k/{n}">{name}</a>'
+                   f'<td><a href="/k/{n}/zap">Zap</a> <a href="/k/{n}?f=7">Delete</a>'
+                   for n, name in enumerate(["Boiler", "Roof", "Cellar", "Attic", "Garden"], 1))
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<table>{rows}</table><img src="{other.url("/plan.svg")}">')})
+    site = app.url().rstrip("/")
+    other.routes["/plan.svg"] = drawing(f"""<a href="{site}/k/1/zap"><text>More</text></a>
+        <a href="{site}/k/2?f=7"><text>View</text></a><image href="{site}/k/3/zap"/><image href="{site}/k/4?f=7"/>""")
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--assets", "all")
+    assert other.hits("/plan.svg")
+    assert {target for target in app.site.fetched() if target.startswith("/k/")} == {f"/k/{n}" for n in range(1, 6)}
+
+
 @pytest.mark.parametrize("content_type", ["application/json", "text/html"])
 @pytest.mark.parametrize("title, is_action", [
     ('title="Delete"', True), ("title=Delete", True), ("title=Next; title*=UTF-8'de'L%C3%B6schen", True),
