@@ -188,7 +188,7 @@ static void judge_purpose(const struct linker *linker, struct task *task, size_t
         return;
     }
     if (role_is_embedded(link->role) && (link->flags & LINK_UNPROVEN || is_from_stranger) &&
-        actions_doubt_asset(&link->url)) {
+        actions_doubt_asset(&link->url) && !scope_allows_action(linker->roots->scope, &link->url)) {
         discovery->role = ROLE_ACTION;
         return;
     }

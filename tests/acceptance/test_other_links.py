@@ -146,6 +146,12 @@ def test_a_command_that_a_script_names_like_a_file_is_left_alone(hallpass, serve
     assert app.site.fetched() & set(commands) == {"/u/7/cancel.xml"}
 
 
+def test_an_allowed_worker_is_fetched_from_outside_the_directory_as_any_asset_is(hallpass, serve):
+    app = WebApp(serve, {"/app/": document(f'{LOGOUT_LINK}<script>new Worker("/u/7/delete.js")</script>')})
+    hallpass.crawl(app.url("/app/"), "-u", ACCOUNT, "--no-render", "--allow-action", "delete")
+    assert app.site.hits("/u/7/delete.js")
+
+
 def test_another_sites_drawing_cannot_lead_back_to_actions(hallpass, serve):
     other = serve({"/font": PICTURE}, host="127.0.0.2")
     app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<img src="{other.url("/plan.svg")}">'),
