@@ -4,6 +4,16 @@ enum {
     MAX_PROLOG_SIZE = 64 << 10 /* so the rest of a large file is never touched */
 };
 
+/* A browser loads the sheet before it has read any <base>. Empty if the address needs none, or is invalid. */
+static str address_without_base(struct source *source, str raw)
+{
+    struct url url;
+    struct url_extras extras;
+    if (str_starts(str_trim(raw), S("#")) || resolve_attribute(source, raw, &url, &extras) != URL_OK)
+        return (str){0};
+    return str_of(arena_printf(source->arena, "%.*s%.*s", STR_ARG(url.href), STR_ARG(extras.fragment)));
+}
+
 static void add_style(struct references *references, str attributes)
 {
     struct reference style = {.role = ROLE_ASSET, .syntax = SYNTAX_ATTRIBUTE};
@@ -13,8 +23,10 @@ static void add_style(struct references *references, str attributes)
         else if (attribute.id == ATTRIBUTE_TYPE && str_eq_nocase(attribute.value, S("text/css")))
             style.flags = LINK_STYLE_SHEET;
     }
-    if (style.text.len)
-        references_add(references, style);
+    if (!style.text.len)
+        return;
+    style.address = address_without_base(references->source, style.text);
+    references_add(references, style);
 }
 
 void references_add_xml_styles(struct references *references, str xml)

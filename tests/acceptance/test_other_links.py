@@ -96,7 +96,8 @@ def test_the_style_sheets_of_an_xml_file_are_fetched(hallpass, serve, content_ty
 @pytest.mark.parametrize("body, content_type", [
     ('<svg xmlns="http://www.w3.org/2000/svg"/>', "image/svg+xml"),
     ('<html xmlns="http://www.w3.org/1999/xhtml"><head/><body>Text</body></html>', "application/xhtml+xml"),
-], ids=["svg", "xhtml"])
+    ('<html xmlns="http://www.w3.org/1999/xhtml"><head><base href="/e/"/></head></html>', "application/xhtml+xml"),
+], ids=["svg", "xhtml", "base"])
 def test_the_style_sheets_before_a_drawing_or_a_page_open_from_disk(hallpass, serve, body, content_type):
     site = styled_site(serve, body, content_type)
     result = hallpass.crawl(site.url(), "--no-render")
