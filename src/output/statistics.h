@@ -41,8 +41,8 @@ struct statistics {
     struct breakdown forbidden, skipped; /* by reason */
     struct sampled_group changes[CHANGE_GONE + 1];
     struct sampled_group broken;
-    uint64_t
-        broken_filter[BROKEN_FILTER_WORDS]; /* a bit by the id of each sample, for every link is looked up */
+    /* Each sample of `broken` sets a bit by its id, which spares most links the search among them. */
+    uint64_t broken_filter[BROKEN_FILTER_WORDS];
     uint64_t redirects, aliases, queued;
     struct route_table routes;
     struct gaps gaps;

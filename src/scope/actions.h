@@ -23,8 +23,7 @@ enum link_purpose {
 };
 
 enum link_purpose actions_judge_link(struct page_links *page, size_t index);
-/* Whether an asset may act if it is judged as a page's link is. For those that no reader is known to request.
- */
+/* Whether an asset that no reader's browser is known to request may be a command. */
 bool actions_doubt_asset(const struct url *url);
 
 /* Why a logged-in crawl must not request the URL; empty if it may. The text is static. */
