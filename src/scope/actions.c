@@ -264,12 +264,34 @@ static bool is_only_displayed(str type)
     return str_eq(type, S("text/css")) || str_is_one_of(str_next(&type, '/'), "image font audio video");
 }
 
+/* Whether it lies in a folder of one of these names, which is not a record's. */
+static bool lies_in(const struct url *url, const char *folders)
+{
+    for (str path = url_directory(url); path.len;) {
+        str segment = str_next(&path, '/');
+        if (str_is_one_of(segment, folders))
+            return true;
+        if (word_is_number(segment))
+            return false;
+    }
+    return false;
+}
+
+/* Among a program's files, a number or a digest is a version. But a site's records may be "assets" too. */
+static bool is_deployed_file(const struct url *url, bool is_data)
+{
+    str path = url_path(url);
+    return lies_in(url, "static dist node_modules") ||
+           (!is_data && lies_in(url, "assets js lib") &&
+            !(phrase_of(last_segment(&path)).all & KEYWORD_ERASING));
+}
+
 /* /u/delete.json may be a route in the dress of a file, and no label tells. */
 static bool is_dressed_command(const struct url *url)
 {
     str extension = url_extension(url);
     bool is_data = keyword_flags_of(extension) & KEYWORD_MARKUP;
-    if (!is_data && !str_eq_nocase(extension, S("js")))
+    if ((!is_data && !str_eq_nocase(extension, S("js"))) || is_deployed_file(url, is_data))
         return false;
     struct url bare = *url;
     bare.href = str_between(url->href.ptr, extension.ptr - 1);
