@@ -133,6 +133,14 @@ static bool is_known(const struct linker *linker, const struct cached_url *found
            discovery->standing >= found->standing && !may_take_over;
 }
 
+/* Whether a file that another site serves, as with --assets all, points back into a site that is crawled. */
+static bool points_into_site(const struct linker *linker, const struct task *task, const struct url *url)
+{
+    const struct scope *scope = linker->roots->scope;
+    return role_is_embedded(task->role) && !scope_names_origin(scope, task->root, &task->entry.url) &&
+           scope_names_origin(scope, task->root, url);
+}
+
 static void make_addition(struct linker *linker, struct task *task, size_t index,
                           const struct discovery *discovery)
 {
@@ -151,6 +159,8 @@ static void make_addition(struct linker *linker, struct task *task, size_t index
             admission_judge_link(linker->admission, is_same_origin ? task->origin : NULL, &candidate);
         addition.state = verdict.ruling == RULING_REFUSED ? STATE_SKIPPED : STATE_QUEUED;
         addition.reason = verdict.reason;
+        addition.is_from_stranger =
+            scope_guards_actions(linker->roots->scope) && points_into_site(linker, task, url);
         addition.discovery.is_foreign =
             !is_same_origin || (task->entry.state == STATE_REDIRECT && task->entry.discovery.is_foreign);
         if (addition.state == STATE_QUEUED)
@@ -162,31 +172,12 @@ static void make_addition(struct linker *linker, struct task *task, size_t index
     VEC_PUSH_IN(&task_page(task)->arena, &out->additions, (struct link_addition){addition, index});
 }
 
-/* Whether a file that another site serves, as with --assets all, points back into a site that is crawled. */
-static bool points_into_site(const struct linker *linker, const struct task *task, const struct url *url)
-{
-    const struct scope *scope = linker->roots->scope;
-    return role_is_embedded(task->role) && !scope_names_origin(scope, task->root, &task->entry.url) &&
-           scope_names_origin(scope, task->root, url);
-}
-
-/* The site's own link made it an action, or a control that `routes` may refuse or try alone. */
-static bool is_guarded(const struct cached_url *found)
-{
-    return found &&
-           (found->role == ROLE_ACTION || (found->role == ROLE_PAGE && found->standing >= STANDING_LONE));
-}
-
 static void judge_purpose(const struct linker *linker, struct task *task, size_t index,
-                          const struct cached_url *found, struct discovery *discovery)
+                          struct discovery *discovery)
 {
     struct page_links *page = &task->attempt->outlinks.page;
     const struct link *link = &page->links[index];
     bool is_from_stranger = points_into_site(linker, task, &link->url);
-    if (is_from_stranger && is_guarded(found)) {
-        discovery->role = ROLE_MENTION; /* which improves on no link */
-        return;
-    }
     if (role_is_embedded(link->role) && (link->flags & LINK_UNPROVEN || is_from_stranger) &&
         actions_doubt_asset(&link->url) && !scope_allows_action(linker->roots->scope, &link->url)) {
         discovery->role = ROLE_ACTION;
@@ -277,7 +268,7 @@ static void follow_link(struct linker *linker, struct task *task, size_t index, 
     /* Judging a link is left until it can matter, which for most links is never. */
     if (scope_guards_actions(linker->roots->scope) && role != ROLE_MENTION &&
         !is_known(linker, found, discovery))
-        judge_purpose(linker, task, index, found, discovery);
+        judge_purpose(linker, task, index, discovery);
     out->items[index % WINDOW].role = discovery->role;
     if (is_known(linker, found, discovery))
         record(linker, task, index, found);

@@ -71,6 +71,7 @@ struct add_request {
     struct reason reason;
     bool other_rules; /* roots differ in their rules or limits, so one may take what another has skipped */
     bool is_repeat;   /* it gets PENDING_FETCH whatever has become of it; see frontier_requeue() */
+    bool is_from_stranger; /* another site's file has the link, so it improves no action or control */
 
     /* The answer. `seen` has all but the strings. */
     enum add_result novelty;

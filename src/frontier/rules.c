@@ -44,9 +44,15 @@ struct record rules_accept(struct add_request *addition, url_id id)
     return record;
 }
 
+/* Its link made it an action, or a control that a logged-in crawl may refuse or try alone. */
+static bool is_guarded(const struct seen_url *seen)
+{
+    return seen->role == ROLE_ACTION || (seen->role == ROLE_PAGE && seen->standing >= STANDING_LONE);
+}
+
 static bool improves(const struct add_request *addition, const struct seen_url *seen)
 {
-    if (addition->discovery.role == ROLE_MENTION)
+    if (addition->discovery.role == ROLE_MENTION || (addition->is_from_stranger && is_guarded(seen)))
         return false;
     if (addition->is_repeat || addition->discovery.is_vouched || addition->discovery.depth < seen->depth ||
         addition->discovery.role < seen->role || addition->discovery.standing < seen->standing)

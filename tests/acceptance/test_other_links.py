@@ -184,6 +184,21 @@ def test_another_sites_drawing_cannot_clear_what_the_site_shows_to_be_an_action(
     assert {target for target in app.site.fetched() if target.startswith("/k/")} == {f"/k/{n}" for n in range(1, 6)}
 
 
+def test_another_sites_drawing_cannot_clear_an_action_that_an_earlier_run_found(hallpass, serve):
+    other = serve({"/plan.svg": drawing("")}, host="127.0.0.2")
+
+    def plan(request):
+        body = f'<!doctype html>{LOGOUT_LINK}<a href="/k/2?f=7">Delete</a><img src="{other.url("/plan.svg")}">'
+        return Response("", 304) if request.headers.get("If-None-Match") else Response(body, 200, [("ETag", '"a"')])
+
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/plan">Plan</a>'), "/plan": plan, "/roof": PICTURE})
+    options = ["-u", ACCOUNT, "--no-render", "--assets", "all"]
+    hallpass.crawl(app.url(), *options)
+    other.routes["/plan.svg"] = drawing(f'<image href="{app.url("/k/2?f=7")}"/><image href="{app.url("/roof")}"/>')
+    hallpass.crawl(app.url(), *options)
+    assert app.site.hits("/roof") and not app.site.hits("/k/2")
+
+
 @pytest.mark.parametrize("content_type", ["application/json", "text/html"])
 @pytest.mark.parametrize("title, is_action", [
     ('title="Delete"', True), ("title=Delete", True), ("title=Next; title*=UTF-8'de'L%C3%B6schen", True),
