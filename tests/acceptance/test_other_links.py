@@ -96,7 +96,8 @@ def test_the_style_sheets_of_an_xml_file_are_fetched(hallpass, serve, content_ty
 @pytest.mark.parametrize("body, content_type", [
     ('<svg xmlns="http://www.w3.org/2000/svg"/>', "image/svg+xml"),
     ('<html xmlns="http://www.w3.org/1999/xhtml"><head/><body>Text</body></html>', "application/xhtml+xml"),
-], ids=["svg", "xhtml"])
+    ('<html xmlns="http://www.w3.org/1999/xhtml"><head><base href="/e/"/></head></html>', "application/xhtml+xml"),
+], ids=["svg", "xhtml", "base"])
 def test_the_style_sheets_before_a_drawing_or_a_page_open_from_disk(hallpass, serve, body, content_type):
     site = styled_site(serve, body, content_type)
     result = hallpass.crawl(site.url(), "--no-render")
@@ -133,8 +134,10 @@ def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(h
     'new URL("{}", import.meta.url)', 'new Worker("{}")', 'new SharedWorker("{}")', 'importScripts("{}")',
 ])
 def test_a_command_that_a_script_names_like_a_file_is_left_alone(hallpass, serve, code):
-    commands = ["/u/delete.json", "/u/7/cancel.xml", "/u/7/delete.js", "/u/7/delete/all.csv", "/logout.json"]
-    files = ["/i/delete.png", "/i/trash.svg", "/i/delete/16.png", "/i/delete.js", "/i/7/names.json", "/i/edit.wasm"]
+    commands = ["/u/delete.json", "/u/7/cancel.xml", "/u/7/delete.js", "/u/7/delete/all.csv", "/logout.json",
+                "/assets/7/delete.js", "/assets/7/archive.json", "/u/7/static/edit.js"]
+    files = ["/i/delete.png", "/i/trash.svg", "/i/delete/16.png", "/i/delete.js", "/i/7/names.json", "/i/edit.wasm",
+             "/assets/123/edit.js", "/lib/4.2/upload.js", "/static/a1b2c3d4/sync.js", "/static/en/edit.json"]
     app = WebApp(serve, {
         "/": document(f'{LOGOUT_LINK}<script type="module" src="/main.js"></script>'),
         "/main.js": script(";".join(code.format(path) for path in commands + files)),
@@ -144,6 +147,12 @@ def test_a_command_that_a_script_names_like_a_file_is_left_alone(hallpass, serve
     assert all("--allow-action" in listing[app.url(path)]["reason"] for path in commands)
     hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--allow-action", "cancel")
     assert app.site.fetched() & set(commands) == {"/u/7/cancel.xml"}
+
+
+def test_an_allowed_worker_is_fetched_from_outside_the_directory_as_any_asset_is(hallpass, serve):
+    app = WebApp(serve, {"/app/": document(f'{LOGOUT_LINK}<script>new Worker("/u/7/delete.js")</script>')})
+    hallpass.crawl(app.url("/app/"), "-u", ACCOUNT, "--no-render", "--allow-action", "delete")
+    assert app.site.hits("/u/7/delete.js")
 
 
 def test_another_sites_drawing_cannot_lead_back_to_actions(hallpass, serve):
@@ -159,6 +168,35 @@ def test_another_sites_drawing_cannot_lead_back_to_actions(hallpass, serve):
     result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--assets", "all")
     assert not [target for target in app.site.fetched() if target.startswith("/k/")]
     assert result.holds("theroof") and app.site.hits("/i/delete/16.png") and other.hits("/font")
+
+
+def test_another_sites_drawing_cannot_clear_what_the_site_shows_to_be_an_action(hallpass, serve):
+    other = serve({}, host="127.0.0.2")
+    rows = "".join(f'<tr><td><a href="/k/{n}">{name}</a>'
+                   f'<td><a href="/k/{n}/zap">Zap</a> <a href="/k/{n}?f=7">Delete</a>'
+                   for n, name in enumerate(["Boiler", "Roof", "Cellar", "Attic", "Garden"], 1))
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<table>{rows}</table><img src="{other.url("/plan.svg")}">')})
+    site = app.url().rstrip("/")
+    other.routes["/plan.svg"] = drawing(f"""<a href="{site}/k/1/zap"><text>More</text></a>
+        <a href="{site}/k/2?f=7"><text>View</text></a><image href="{site}/k/3/zap"/><image href="{site}/k/4?f=7"/>""")
+    hallpass.crawl(app.url(), "-u", ACCOUNT, "--no-render", "--assets", "all")
+    assert other.hits("/plan.svg")
+    assert {target for target in app.site.fetched() if target.startswith("/k/")} == {f"/k/{n}" for n in range(1, 6)}
+
+
+def test_another_sites_drawing_cannot_clear_an_action_that_an_earlier_run_found(hallpass, serve):
+    other = serve({"/plan.svg": drawing("")}, host="127.0.0.2")
+
+    def plan(request):
+        body = f'<!doctype html>{LOGOUT_LINK}<a href="/k/2?f=7">Delete</a><img src="{other.url("/plan.svg")}">'
+        return Response("", 304) if request.headers.get("If-None-Match") else Response(body, 200, [("ETag", '"a"')])
+
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/plan">Plan</a>'), "/plan": plan, "/roof": PICTURE})
+    options = ["-u", ACCOUNT, "--no-render", "--assets", "all"]
+    hallpass.crawl(app.url(), *options)
+    other.routes["/plan.svg"] = drawing(f'<image href="{app.url("/k/2?f=7")}"/><image href="{app.url("/roof")}"/>')
+    hallpass.crawl(app.url(), *options)
+    assert app.site.hits("/roof") and not app.site.hits("/k/2")
 
 
 @pytest.mark.parametrize("content_type", ["application/json", "text/html"])
