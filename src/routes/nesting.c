@@ -19,8 +19,7 @@ static bool is_in_nest_of_file(const struct entry *entry)
     return role_is_embedded(entry->discovery.role) || entry->discovery.trail.is_below_file;
 }
 
-/* The files in a page's frames begin nests as its own do, so a stream is as deep in a player as on the page.
- */
+/* Files in a page's frames begin their own nests, so a stream is as deep in a player as on the page. */
 static bool stays_in_nest(const struct entry *holder, const struct link *link)
 {
     return link->role == ROLE_FRAME || (role_is_embedded(link->role) && is_in_nest_of_file(holder));
