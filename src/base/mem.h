@@ -21,8 +21,6 @@
 
 NEVER_NULL void *mem_alloc(size_t size);
 NEVER_NULL void *mem_zeroed(size_t count, size_t size);
-/* The same for a hash table, which is used all over. Huge pages spare it most page faults and TLB misses. */
-NEVER_NULL void *mem_zeroed_table(size_t count, size_t size);
 NEVER_NULL void *mem_resize(void *memory, size_t count, size_t size);
 
 /* For what another library allocated. */

@@ -47,7 +47,7 @@ static void make_room(struct seen_cache *seen)
         seen->count = 0;
         return;
     }
-    seen->slots = mem_zeroed_table(seen->capacity, sizeof *seen->slots);
+    seen->slots = mem_zeroed(seen->capacity, sizeof *seen->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].id)
             *find(seen, old.slots[i].key) = old.slots[i];

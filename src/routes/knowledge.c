@@ -16,7 +16,7 @@ enum {
 
 struct routes *routes_new(struct routes_options options)
 {
-    struct routes *routes = mem_zeroed_table(1, sizeof *routes);
+    struct routes *routes = mem_zeroed(1, sizeof *routes);
     routes->options = options;
     return routes;
 }
