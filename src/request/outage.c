@@ -20,7 +20,8 @@ struct outage {
     struct arena arena;
     struct url good_url;
     uint64_t first_worked_at, began_at; /* by the loop's clock */
-    unsigned failures_in_a_row;
+    uint64_t failures;         /* so far */
+    uint64_t cleared_failures; /* those after which a request was sent that worked */
 
     struct list held; /* pages */
     struct page probe;
@@ -41,6 +42,11 @@ void outage_note_good_page(struct network *network, struct origin_queue *queue, 
     VEC_PUSH(&network->outages, outage);
 }
 
+uint64_t outage_failures(const struct origin_queue *queue)
+{
+    return queue->outage ? queue->outage->failures : 0;
+}
+
 str outage_verdict(const struct origin_queue *queue)
 {
     return queue->outage ? queue->outage->verdict : (str){0};
@@ -56,7 +62,7 @@ static bool is_unavailable(const struct page *page)
 static void deliver_held(struct outage *outage, bool was_down)
 {
     struct list held = list_take(&outage->held);
-    outage->failures_in_a_row = 0;
+    outage->cleared_failures = outage->failures;
     outage->interval = 0;
     scheduler_end_probing(outage->queue);
     for (struct list_node *node; (node = list_shift(&held));) {
@@ -139,7 +145,7 @@ static bool suggests_outage(const struct outage *outage, const struct response *
     if (response_says_busy(response) && response_retry_after(response) <= 0)
         return true;
     unsigned tries = outage->network->settings->network.retries + 1;
-    return outage->failures_in_a_row >= MIN(tries, MAX_FAILURES_IN_A_ROW);
+    return outage->failures - outage->cleared_failures >= MIN(tries, MAX_FAILURES_IN_A_ROW);
 }
 
 bool outage_holds(struct page *page)
@@ -149,10 +155,11 @@ bool outage_holds(struct page *page)
     if (!outage || page == &outage->probe || outage->verdict.len || network_is_stopping(outage->network))
         return false;
     if (!is_unavailable(page) || call->is_retry_free) {
-        outage->failures_in_a_row = 0;
+        /* An answer that was under way when others failed says nothing about the origin since then. */
+        outage->cleared_failures = MAX(outage->cleared_failures, page->earlier_failures);
         return false;
     }
-    outage->failures_in_a_row++;
+    outage->failures++;
     if (call->request.method || (!outage->held.count && !suggests_outage(outage, &call->response)))
         return false;
     list_append(&outage->held, &page->among_held);

@@ -9,6 +9,8 @@
 
 /* The first such URL becomes the origin's probe. An origin that has none is not waited for. */
 void outage_note_good_page(struct network *network, struct origin_queue *queue, const struct url *url);
+/* How many of the origin's requests have failed so far. */
+uint64_t outage_failures(const struct origin_queue *queue);
 /* Takes note of an answer. If true, the page is passed to page_deliver() later. */
 bool outage_holds(struct page *page);
 /* Why the origin gets no more requests in this run; empty unless it was given up. */

@@ -44,6 +44,7 @@ void page_send(struct page *page, struct network *network)
     page->call.done = end_request;
     jar_hold(page->call.jar); /* for an outage's probe */
     scheduler_begin_request(page->queue, &page->sample);
+    page->earlier_failures = outage_failures(page->queue);
     str verdict = outage_verdict(page->queue);
     if (verdict.len)
         client_refuse(network->client, &page->call, verdict);

@@ -21,6 +21,7 @@ struct page {
     struct url storage_url; /* if not empty, the request goes there, and the answer counts as its own URL's */
     void (*done)(struct call *call); /* the call's, for the same time */
     struct latency_sample sample;
+    uint64_t earlier_failures;   /* of its origin, when it was sent */
     struct list_node among_held; /* by an outage */
 
     /* What to read. */

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import time
 
 import pytest
 
@@ -46,6 +47,24 @@ def test_an_outage_is_noticed_with_only_one_url_left(hallpass, serve):
     site.gate = outage(site, 2, 2, hang_up)
     result = hallpass.crawl(site.url(), "--retries", 1)
     assert (result.code, result.holds("the end")) == (0, True)
+
+
+def test_an_answer_that_was_under_way_does_not_hide_an_outage(hallpass, serve):
+    def slow_body():
+        yield b"the slow "
+        wait_until(lambda: any(request.status == 429 for request in site.requests))
+        time.sleep(0.2)
+        yield b"page"
+
+    def gate(request):
+        return None if request.path == "/slow" else refuse(request)
+
+    site = serve({"/": page("home", "slow", "last"), "/last": page("the end"),
+                  "/slow": lambda request: Response(slow_body())})
+    refuse = outage(site, 2, 4, lambda request: Response("slow down", 429))
+    site.gate = gate
+    result = hallpass.crawl(site.url(), "--retries", 1)
+    assert (result.code, result.missing(["the slow page", "the end"])) == (0, [])
 
 
 def test_an_outage_behind_a_login_costs_no_page(hallpass, serve):
