@@ -88,6 +88,7 @@ static void stop(struct handle *handle)
 {
     engine_remove(handle->engine, handle->easy);
     list_remove(&handle->fetcher->running, &handle->node);
+    receive_flush(handle);
     deliver_later(handle, 0);
 }
 
@@ -215,6 +216,7 @@ static void on_finished(CURL *easy, CURLcode code)
     struct handle *handle = (void *)private;
     struct fetcher *fetcher = handle->fetcher;
     list_remove(&fetcher->running, &handle->node);
+    receive_flush(handle);
     if (handle->kind == HANDLE_HTTP_WITH_JAR)
         large_cookies_finish(handle);
     if (workaround_fetch_issuer(handle, code))

@@ -35,6 +35,7 @@ struct fetcher {
     struct map ftp_servers;                       /* by origin */
     uint64_t bytes_received;
     size_t bytes_in_memory; /* of the bodies that are arriving */
+    unsigned background_writers;
 };
 
 struct channel {
@@ -149,6 +150,8 @@ void connection_refuse_address(struct handle *handle);
 /* receive.c */
 void receive_set_callbacks(struct handle *handle);
 void receive_add_header(struct response *response, str name, str value);
+/* Waits until all that has arrived is written. */
+void receive_flush(struct handle *handle);
 /* Forgets what has arrived so far. */
 void receive_reset(struct handle *handle);
 

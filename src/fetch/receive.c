@@ -9,6 +9,7 @@ enum {
 
     CODING_OVERHEAD = 1 << 10,
     MIN_LIMIT_OF_OTHERS = 4 << 20, /* those that are not stored */
+    LARGE_BODY = 8 << 20,
 };
 
 static void count_bytes(struct handle *handle, size_t count)
@@ -27,9 +28,21 @@ static void count_memory(struct handle *handle)
     handle->progress.bytes_in_memory = now;
 }
 
+void receive_flush(struct handle *handle)
+{
+    struct body *body = &handle->transfer->response->body;
+    struct error error;
+    if (!body->writer)
+        return;
+    handle->fetcher->background_writers--;
+    if (!body_flush(body, &error))
+        outcome_fail(handle, TRANSFER_LOCAL_FAULT, "%s", error.text);
+}
+
 void receive_reset(struct handle *handle)
 {
     struct response *response = handle->transfer->response;
+    receive_flush(handle);
     response->status = 0;
     response->status_line = (str){0};
     response->headers.count = 0;
@@ -101,6 +114,17 @@ static bool store(struct handle *handle, str bytes, struct error *error)
     return body_append(body, bytes, spool, error);
 }
 
+static void continue_on_disk(struct handle *handle)
+{
+    struct fetcher *fetcher = handle->fetcher;
+    struct body *body = &handle->transfer->response->body;
+    resume_begin_part(handle); /* at once, so that it outlasts a kill */
+    if (body->size >= LARGE_BODY && !body->writer && fetcher->background_writers < MAX_BACKGROUND_WRITERS) {
+        fetcher->background_writers++;
+        body_write_in_background(body);
+    }
+}
+
 static bool wants_body(const struct transfer *transfer)
 {
     const struct response *response = transfer->response;
@@ -126,7 +150,7 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     bool stored = store(handle, (str){bytes, size * count}, &error);
     count_memory(handle);
     if (stored && handle->transfer->response->body.path)
-        resume_begin_part(handle); /* at once, so that it outlasts a kill */
+        continue_on_disk(handle);
     if (stored)
         return size * count;
     outcome_fail(handle, TRANSFER_LOCAL_FAULT, "%s", error.text);

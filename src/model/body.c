@@ -8,10 +8,16 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/background_write.h"
 #include "base/file.h"
 
 enum {
     PIECE_SIZE = 256 * 1024
+};
+
+struct body_writer {
+    struct background_write background;
+    struct buf pending;
 };
 
 static bool create_file(struct body *body, const char *spool, struct error *error)
@@ -38,8 +44,9 @@ static XXH3_state_t *new_hash(void)
     return state;
 }
 
-static bool write_to_file(struct body *body, str bytes, struct error *error)
+static bool write_to_file(void *self, str bytes, struct error *error)
 {
+    struct body *body = self;
     if (body->wants_hash && !body->hash)
         body->hash = new_hash();
     if (body->hash)
@@ -59,10 +66,42 @@ bool body_spill(struct body *body, const char *spool, struct error *error)
     return true;
 }
 
+void body_write_in_background(struct body *body)
+{
+    assert(body->is_open && !body->writer);
+    body->writer = mem_alloc(sizeof *body->writer);
+    *body->writer = (struct body_writer){.background = {.write = write_to_file, .context = body}};
+}
+
+static bool add_to_writer(struct body_writer *writer, str bytes, struct error *error)
+{
+    if (writer->pending.len + bytes.len >= BACKGROUND_WRITE_SIZE &&
+        !background_write_start(&writer->background, &writer->pending, error))
+        return false;
+    buf_add(&writer->pending, bytes);
+    return true;
+}
+
+bool body_flush(struct body *body, struct error *error)
+{
+    struct body_writer *writer = body->writer;
+    if (!writer)
+        return true;
+    bool ok = background_write_await(&writer->background, error) &&
+              write_to_file(body, buf_str(&writer->pending), error);
+    background_write_release(&writer->background);
+    buf_release(&writer->pending);
+    free(writer);
+    body->writer = NULL;
+    return ok;
+}
+
 bool body_append(struct body *body, str bytes, const char *spool, struct error *error)
 {
     assert(!body->is_mapped);
     body->size += bytes.len;
+    if (body->writer)
+        return add_to_writer(body->writer, bytes, error);
     if (!body->path && body->size <= BODY_MEMORY_LIMIT) {
         buf_add(&body->memory, bytes);
         return true;
@@ -72,6 +111,7 @@ bool body_append(struct body *body, str bytes, const char *spool, struct error *
 
 void body_seal(struct body *body)
 {
+    assert(!body->writer);
     if (body->is_open)
         close(body->fd);
     body->is_open = false;

@@ -19,11 +19,15 @@ struct body {
     bool is_mapped;            /* `memory` shows the file, and cannot be written */
     bool wants_hash;           /* set while it is empty, it spares body_hash() a second reading of the file */
     struct XXH3_state_s *hash; /* of what has been written to the file, if that is wanted */
+    struct body_writer *writer; /* set while it is written in the background */
 };
 
 bool body_append(struct body *body, str bytes, const char *spool, struct error *error);
 /* Moves the bytes to a file now, to save memory. A loaded body stays readable. */
 bool body_spill(struct body *body, const char *spool, struct error *error);
+/* From now on another thread writes to its file. Until body_flush(), it may only be appended to. */
+void body_write_in_background(struct body *body);
+bool body_flush(struct body *body, struct error *error);
 /* Ends the writing, so that a waiting body holds no descriptor. */
 void body_seal(struct body *body);
 

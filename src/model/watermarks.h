@@ -11,6 +11,7 @@ enum {
 
     /* Bodies that are being received. Beyond this they go to the spool (fetch/receive.c). */
     MAX_RECEIVING_MEMORY = 48 << 20,
+    MAX_BACKGROUND_WRITERS = 8, /* each has two buffers; the network thread writes the other bodies */
 
     /* Responses that are being parsed, judged or written. No page is requested while either is reached. */
     MAX_WORKING = 192,

@@ -2,24 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/background_write.h"
 #include "base/file.h"
 
 enum {
-    BUFFER_SIZE = 128 * 1024,
-    BACKGROUND_BUFFER_SIZE = 1024 * 1024,
-};
-
-struct background_write {
-    int fd;
-    const char *path;
-    struct buf bytes;
-    pthread_t thread;
-    bool is_running, has_failed;
-    struct error error;
+    BUFFER_SIZE = 128 * 1024
 };
 
 static bool fail_as_cut(const char *path, struct error *error)
@@ -43,70 +33,50 @@ bool outfile_open(struct outfile *file, const char *path, uint64_t kept, struct 
     return ok;
 }
 
+static bool write_to_file(void *self, str bytes, struct error *error)
+{
+    const struct outfile *file = self;
+    return file_write_fd(file->fd, file->path, bytes, error);
+}
+
 void outfile_write_in_background(struct outfile *file)
 {
     file->background = mem_alloc(sizeof *file->background);
-    *file->background = (struct background_write){.fd = file->fd, .path = file->path};
-}
-
-static void *run_write(void *self)
-{
-    struct background_write *write = self;
-    write->has_failed = !file_write_fd(write->fd, write->path, buf_str(&write->bytes), &write->error);
-    return NULL;
-}
-
-static bool await_write(struct background_write *write, struct error *error)
-{
-    if (!write)
-        return true;
-    if (write->is_running)
-        pthread_join(write->thread, NULL);
-    write->is_running = false;
-    if (write->has_failed)
-        *error = write->error;
-    return !write->has_failed;
-}
-
-static bool start_write(struct outfile *file, struct error *error)
-{
-    struct background_write *write = file->background;
-    if (!await_write(write, error))
-        return false;
-    struct buf spare = write->bytes;
-    write->bytes = file->pending;
-    file->pending = spare;
-    file->pending.len = 0;
-    file->written += write->bytes.len;
-    write->is_running = pthread_create(&write->thread, NULL, run_write, write) == 0;
-    if (!write->is_running)
-        run_write(write);
-    return true;
+    *file->background = (struct background_write){.write = write_to_file, .context = file};
 }
 
 static bool write_now(struct outfile *file, str bytes, struct error *error)
 {
     file->written += bytes.len;
-    return file_write_fd(file->fd, file->path, bytes, error);
+    return write_to_file(file, bytes, error);
 }
 
 bool outfile_flush(struct outfile *file, struct error *error)
 {
     str bytes = buf_str(&file->pending);
     file->pending.len = 0;
-    return await_write(file->background, error) && write_now(file, bytes, error);
+    return (!file->background || background_write_await(file->background, error)) &&
+           write_now(file, bytes, error);
+}
+
+static size_t buffer_size(const struct outfile *file)
+{
+    return file->background ? BACKGROUND_WRITE_SIZE : BUFFER_SIZE;
 }
 
 bool outfile_drain(struct outfile *file, struct error *error)
 {
-    if (file->background)
-        return file->pending.len < BACKGROUND_BUFFER_SIZE || start_write(file, error);
-    return file->pending.len < BUFFER_SIZE || outfile_flush(file, error);
+    if (file->pending.len < buffer_size(file))
+        return true;
+    if (!file->background)
+        return outfile_flush(file, error);
+    file->written += file->pending.len;
+    return background_write_start(file->background, &file->pending, error);
 }
 
 bool outfile_add(struct outfile *file, str bytes, struct error *error)
 {
-    if (bytes.len >= (file->background ? BACKGROUND_BUFFER_SIZE : BUFFER_SIZE))
+    if (bytes.len >= buffer_size(file))
         return outfile_flush(file, error) && write_now(file, bytes, error);
     buf_add(&file->pending, bytes);
     return outfile_drain(file, error);
@@ -114,11 +84,9 @@ bool outfile_add(struct outfile *file, str bytes, struct error *error)
 
 void outfile_release(struct outfile *file)
 {
-    if (file->background) {
-        await_write(file->background, &(struct error){0});
-        buf_release(&file->background->bytes);
-        free(file->background);
-    }
+    if (file->background)
+        background_write_release(file->background);
+    free(file->background);
     if (file->path)
         close(file->fd);
     free(file->path);

@@ -20,8 +20,8 @@ struct outage {
     struct arena arena;
     struct url good_url;
     uint64_t first_worked_at, began_at; /* by the loop's clock */
-    uint64_t failures;         /* so far */
-    uint64_t cleared_failures; /* those after which a request was sent that worked */
+    uint64_t failures;                  /* so far */
+    uint64_t cleared_failures;          /* those after which a request was sent that worked */
 
     struct list held; /* pages */
     struct page probe;

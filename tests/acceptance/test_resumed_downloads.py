@@ -71,6 +71,13 @@ def test_a_file_that_is_cut_more_often_than_retries_allows_arrives_whole(hallpas
     assert parts(hallpass) == []
 
 
+def test_a_large_file_goes_on_at_the_very_byte_where_it_was_cut(hallpass, serve):
+    data, cut = random.Random(3).randbytes(25 * MIB), 11 * MIB + 1
+    site = download_site(serve, whole(data, ETAG, cut=cut), lambda first: ranged(data, first, ETAG, cut=cut))
+    assert copy_of(hallpass.crawl(site.url()), site) == data
+    assert offsets(site) == [0, cut, 2 * cut]
+
+
 @pytest.mark.parametrize("rest", [lambda first: ranged(OLD, first - 999, ETAG),
                                   lambda first: ranged(OLD, first, ETAG, end=min(first + 300_000, MIB))],
                          ids=["overlapping", "short"])
