@@ -50,8 +50,7 @@ static bool take_quoted(struct arena *arena, str *rest, str *value)
 {
     struct buf text = {0};
     bool is_closed = header_take_quoted(rest, BACKSLASHES_ESCAPE, &text);
-    *value = arena_str(arena, buf_str(&text));
-    buf_release(&text);
+    *value = arena_take_buf(arena, &text);
     return is_closed;
 }
 

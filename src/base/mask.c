@@ -295,9 +295,9 @@ bool mask_suits_token(str value)
     if (value.len < MIN_TOKEN_LENGTH || value.len > MAX_TOKEN_LENGTH)
         return false;
     bool is_used[128] = {0}, is_hex = true;
-    size_t distinct = 0, letters = 0, vowels = 0, changes = 0;
+    size_t distinct = 0, letters = 0, vowels = 0;
     for (size_t i = 0; i < value.len; i++) {
-        char c = value.ptr[i], before = value.ptr[i ? i - 1 : 0];
+        char c = value.ptr[i];
         if ((uint8_t)c <= ' ' || (uint8_t)c >= sizeof is_used)
             return false;
         distinct += is_used[(uint8_t)c] ? 0 : 1;
@@ -305,12 +305,8 @@ bool mask_suits_token(str value)
         is_hex = is_hex && ascii_hex_value(c) >= 0;
         letters += ascii_is_alpha(c) ? 1 : 0;
         vowels += ascii_is_among(ascii_lower(c), "aeiou") ? 1 : 0;
-        bool rises = c != ascii_lower(c) && before == ascii_lower(before);
-        if (ascii_is_alnum(before) && ascii_is_alnum(c) &&
-            (rises || ascii_is_digit(before) != ascii_is_digit(c)))
-            changes++;
     }
     bool lacks_vowels = 2 * letters > value.len && 4 * vowels < letters;
     return distinct >= MIN_DISTINCT_CHARACTERS &&
-           (is_hex || lacks_vowels || changes >= MAX(3, value.len / 12));
+           (is_hex || lacks_vowels || str_count_changes(value) >= MAX(3, value.len / 12));
 }

@@ -84,6 +84,25 @@ bool str_is_token(str text)
     return text.len > 0;
 }
 
+size_t str_count_changes(str text)
+{
+    enum {
+        LOWER = 1,
+        UPPER = 2,
+        DIGIT = 4
+    };
+    static const uint8_t changes_from[] = {[LOWER] = UPPER | DIGIT, [UPPER] = DIGIT, [DIGIT] = LOWER | UPPER};
+    size_t changes = 0;
+    unsigned before = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        unsigned kind = ascii_is_lower(c) * LOWER + ascii_is_upper(c) * UPPER + ascii_is_digit(c) * DIGIT;
+        changes += (changes_from[before] & kind) != 0;
+        before = kind;
+    }
+    return changes;
+}
+
 str str_next_word(str *rest)
 {
     str text = skip_spaces(*rest);

@@ -28,9 +28,19 @@ static inline bool ascii_is_digit(int c)
     return c >= '0' && c <= '9';
 }
 
+static inline bool ascii_is_upper(int c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+static inline bool ascii_is_lower(int c)
+{
+    return c >= 'a' && c <= 'z';
+}
+
 static inline bool ascii_is_alpha(int c)
 {
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+    return ascii_is_lower(c | 0x20);
 }
 
 static inline bool ascii_is_alnum(int c)
@@ -56,7 +66,7 @@ static inline bool ascii_is_among(char c, const char *characters)
 
 static inline char ascii_lower(char c)
 {
-    return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+    return (char)(ascii_is_upper(c) ? c | 0x20 : c);
 }
 
 /* -1 if `c` is no hexadecimal digit. */
@@ -153,6 +163,8 @@ str str_without_bom(str text);
 bool str_is_one_of(str word, const char *words);
 /* As a header's name must be: RFC 9110 section 5.6.2. */
 bool str_is_token(str text);
+/* Names change between letters, capitals and digits once or twice; random text does so all the time. */
+size_t str_count_changes(str text);
 
 /* These take from the front of `*rest`. */
 static inline bool str_take(str *rest, str prefix)

@@ -36,7 +36,7 @@ static bool is_value(str word)
         if (ascii_is_digit(c))
             return true;
         is_hex &= !ascii_is_alpha(c) || ascii_hex_value(c) >= 0;
-        has_inner_capital |= i > 0 && ascii_lower(c) != c;
+        has_inner_capital |= i > 0 && ascii_is_upper(c);
     }
     return word.len >= MIN_RANDOM_LENGTH && (has_inner_capital || (is_hex && ascii_is_alpha(word.ptr[0])));
 }

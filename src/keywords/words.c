@@ -9,24 +9,15 @@ enum {
     MIN_UNSPOKEN_LETTERS = 16,
 };
 
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-static bool is_lower(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
-
 /* "XMLImport" breaks before its last capital, but a plural such as "URLs" does not. */
 static bool begins_word(str text, size_t at)
 {
     char before = text.ptr[at - 1], c = text.ptr[at];
     if (ascii_is_digit(before) != ascii_is_digit(c))
         return true;
-    return is_upper(c) && (!is_upper(before) ||
-                           (at + 2 < text.len && is_lower(text.ptr[at + 1]) && is_lower(text.ptr[at + 2])));
+    return ascii_is_upper(c) &&
+           (!ascii_is_upper(before) ||
+            (at + 2 < text.len && ascii_is_lower(text.ptr[at + 1]) && ascii_is_lower(text.ptr[at + 2])));
 }
 
 str word_next(str *rest)
@@ -39,26 +30,6 @@ str word_next(str *rest)
     str word = str_head(*rest, end);
     *rest = str_skip(*rest, end);
     return word;
-}
-
-/* Names change between letters, capitals and digits once or twice; random text does so all the time. */
-static size_t count_changes(str text)
-{
-    enum {
-        LOWER = 1,
-        UPPER = 2,
-        DIGIT = 4
-    };
-    static const uint8_t changes_from[] = {[LOWER] = UPPER | DIGIT, [UPPER] = DIGIT, [DIGIT] = LOWER | UPPER};
-    size_t changes = 0;
-    unsigned before = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        unsigned kind = is_lower(c) * LOWER + is_upper(c) * UPPER + ascii_is_digit(c) * DIGIT;
-        changes += (changes_from[before] & kind) != 0;
-        before = kind;
-    }
-    return changes;
 }
 
 /* Chance leaves one digest in a hundred with too few changes between letters and digits. */
@@ -98,7 +69,7 @@ bool word_is_random(str text)
         return false;
     if (text.len == PLACEHOLDER_LENGTH && placeholder_find(text) == 0)
         return true; /* as is what it stands for */
-    size_t changes = count_changes(text);
+    size_t changes = str_count_changes(text);
     return (changes >= 4 && 6 * changes >= text.len) || (changes >= 2 && lacks_vowels(text)) ||
            (text.len >= MIN_HEX_RUN && text.len <= 2 * (size_t)MIN_HEX_RUN && holds_digest(text));
 }

@@ -325,6 +325,12 @@ bool media_type_is_generic(str content_type)
                                             "application/force-download");
 }
 
+bool media_type_is_xml(str content_type)
+{
+    str type = media_essence(content_type);
+    return str_ends_nocase(type, S("/xml")) || str_ends_nocase(type, S("+xml"));
+}
+
 bool media_type_is_html(str content_type)
 {
     return suffix_of_type(content_type) == SUFFIX_HTML;

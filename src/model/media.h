@@ -34,5 +34,6 @@ bool media_extension_is_document(str name);
 /* PDF and office files, by their type. */
 bool media_type_is_document(str content_type);
 bool media_type_is_html(str content_type);
+bool media_type_is_xml(str content_type);
 /* Whether the type is missing, or says no more than "a file". */
 bool media_type_is_generic(str content_type);

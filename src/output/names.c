@@ -190,7 +190,7 @@ static str take_extension(str *segment, uint8_t suffix)
 static bool is_plain_extension(str extension)
 {
     for (size_t i = 0; i < extension.len; i++)
-        if (extension.ptr[i] != ascii_lower(extension.ptr[i]))
+        if (ascii_is_upper(extension.ptr[i]))
             return false;
     return media_is_extension(extension);
 }

@@ -11,6 +11,7 @@ enum {
     IN_CSS = 1 << SYNTAX_CSS | 1 << SYNTAX_CSS_ATTRIBUTE | 1 << SYNTAX_SRCDOC_CSS,
     DRAIN_SIZE = 1 << 20,
     RECENT_FILES = 128,
+    MAX_REFERENCES_SIZE = 64 << 10,
 };
 
 /* For each byte, a bit for each syntax in which it must be escaped. */
@@ -26,10 +27,10 @@ static const uint16_t escaped_in[256] = {
     ['\\'] = IN_CSS,
 };
 
-/* Where the output already refers to a file. On real pages, every second link repeats an earlier one. */
-struct reference_to_file {
+/* On real pages, every second link repeats an earlier one. */
+struct recent_reference {
     const struct link_target *target;
-    uint32_t offset, length;
+    uint32_t offset, length; /* in `references` */
 };
 
 struct editor {
@@ -38,7 +39,8 @@ struct editor {
     size_t copied; /* of the content */
     size_t next_base, base_count;
     bool owes_head;
-    struct reference_to_file recent[RECENT_FILES]; /* by URL */
+    struct recent_reference recent[RECENT_FILES]; /* by URL */
+    struct buf references;
 };
 
 static void add_escaped(struct buf *out, str text, const struct link *link)
@@ -85,10 +87,8 @@ static bool cut(struct editor *editor, size_t offset, size_t length)
     for (str rest = str_skip(str_head(content, offset), editor->copied); rest.len;
          rest = str_skip(rest, DRAIN_SIZE)) {
         buf_add(editor->out, str_head(rest, DRAIN_SIZE));
-        if (editor->out->len >= DRAIN_SIZE && editor->rewriting->drain) {
+        if (editor->out->len >= DRAIN_SIZE && editor->rewriting->drain)
             editor->rewriting->drain(editor->rewriting->context, editor->out);
-            memset(editor->recent, 0, sizeof editor->recent);
-        }
     }
     editor->copied = offset + length;
     return true;
@@ -122,31 +122,33 @@ static void edit_up_to(struct editor *editor, size_t offset)
         add_to_head(editor);
 }
 
-static void add_address(struct buf *out, const struct link_base *base, const struct link *link,
+static str reference_to_file(struct editor *editor, const struct link_target *target)
+{
+    struct buf *references = &editor->references;
+    if (references->len > MAX_REFERENCES_SIZE) {
+        references->len = 0;
+        memset(editor->recent, 0, sizeof editor->recent);
+    }
+    struct recent_reference *recent = &editor->recent[hash64(target->url->href, 0) % RECENT_FILES];
+    if (!recent->target || recent->target->suffix != target->suffix ||
+        !str_eq(recent->target->url->href, target->url->href)) {
+        size_t start = references->len;
+        link_base_refer(editor->rewriting->base, target->url, target->suffix, references);
+        *recent = (struct recent_reference){target, (uint32_t)start, (uint32_t)(references->len - start)};
+    }
+    return str_head(str_skip(buf_str(references), recent->offset), recent->length);
+}
+
+static void add_address(struct editor *editor, struct buf *out, const struct link *link,
                         const struct link_target *target)
 {
     if (target->is_local)
-        link_base_refer(base, target->url, target->suffix, out);
+        buf_add(out, reference_to_file(editor, target));
     else if (target->notice)
-        link_base_refer_to_top(base, notice_file_name(target->notice), out);
+        link_base_refer_to_top(editor->rewriting->base, notice_file_name(target->notice), out);
     else
         add_escaped(out, target->url->href, link);
     add_escaped(out, link->fragment, link);
-}
-
-static void refer_to_file(struct editor *editor, const struct link_target *target)
-{
-    struct buf *out = editor->out;
-    struct reference_to_file *known = &editor->recent[hash64(target->url->href, 0) % RECENT_FILES];
-    if (known->target && known->target->suffix == target->suffix &&
-        str_eq(known->target->url->href, target->url->href)) {
-        buf_reserve(out, known->length);
-        buf_add(out, (str){out->data + known->offset, known->length});
-        return;
-    }
-    size_t start = out->len;
-    link_base_refer(editor->rewriting->base, target->url, target->suffix, out);
-    *known = (struct reference_to_file){target, (uint32_t)start, (uint32_t)(out->len - start)};
 }
 
 static void replace_link(struct editor *editor, const struct link *link, const struct link_target *target)
@@ -157,7 +159,7 @@ static void replace_link(struct editor *editor, const struct link *link, const s
         return;
     if (link->syntax == SYNTAX_SCRIPT || link->syntax == SYNTAX_MODULE || link->syntax == SYNTAX_WRITTEN) {
         struct buf address = {0};
-        add_address(&address, rewriting->base, link, target);
+        add_address(editor, &address, link, target);
         bool is_relative = target->is_local || target->notice;
         if (link->syntax == SYNTAX_MODULE && is_relative && !str_starts(buf_str(&address), S("../")))
             buf_add(editor->out, S("./"));
@@ -170,13 +172,10 @@ static void replace_link(struct editor *editor, const struct link *link, const s
         else
             buf_printf(editor->out, "<link rel=\"%s\" href=\"",
                        link->flags & LINK_STYLE_SHEET ? "stylesheet" : "next");
-        add_address(editor->out, rewriting->base, link, target);
+        add_address(editor, editor->out, link, target);
         buf_add(editor->out, S("\"/>"));
-    } else if (target->is_local) {
-        refer_to_file(editor, target);
-        add_escaped(editor->out, link->fragment, link);
     } else {
-        add_address(editor->out, rewriting->base, link, target);
+        add_address(editor, editor->out, link, target);
     }
 }
 
@@ -194,4 +193,5 @@ void rewrite(const struct rewriting *rewriting, struct buf *out)
         replace_link(&editor, &document->links.items[i], &rewriting->targets[i]);
     edit_up_to(&editor, SIZE_MAX);
     cut(&editor, rewriting->content.len, 0);
+    buf_release(&editor.references);
 }

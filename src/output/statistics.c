@@ -149,9 +149,10 @@ bool statistics_end(struct statistics *stats, const struct catalog *catalog, str
     sort_groups(&stats->failed);
     sort_groups(&stats->forbidden);
     sort_groups(&stats->skipped);
-    VEC_EACH (sample, &stats->broken.samples)
-        stats->broken_filter[sample->entry.id / 64 % BROKEN_FILTER_WORDS] |= UINT64_C(1)
-                                                                             << sample->entry.id % 64;
+    VEC_EACH (sample, &stats->broken.samples) {
+        url_id id = sample->entry.id;
+        stats->broken_filter[id / 64 % BROKEN_FILTER_WORDS] |= UINT64_C(1) << id % 64;
+    }
     return !stats->broken.count || catalog->scan(catalog->self, true, note_links, stats, error);
 }
 

@@ -143,7 +143,7 @@ static void read_rendered(struct job *job)
     struct page *page = render_job->page;
     unsigned served_indicators = page->indicators;
     bool was_shell = page->document.looks_empty;
-    bool is_xml = str_ends_nocase(media_essence(page->content_type), S("xml"));
+    bool is_xml = media_type_is_xml(page->content_type);
     page->content_type = is_xml ? S("application/xhtml+xml; charset=utf-8") : S("text/html; charset=utf-8");
     page->hash = hash128(buf_str(&render_job->rendering.html), 0);
     page_replace_content(page, &render_job->rendering.html);

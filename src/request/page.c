@@ -185,12 +185,6 @@ static void read_xml(struct page *page)
     body_close_view(page->content, &view);
 }
 
-static bool is_xml(str content_type)
-{
-    str type = media_essence(content_type);
-    return str_ends_nocase(type, S("/xml")) || str_ends_nocase(type, S("+xml"));
-}
-
 void page_parse(struct page *page, const struct network *network)
 {
     enum document_kind kind = kind_to_parse(page);
@@ -201,7 +195,7 @@ void page_parse(struct page *page, const struct network *network)
         parse(page, kind, !network->settings->output.no_rewrite);
     else if (page->file_kind)
         convert(page);
-    else if (page_succeeded(page) && is_xml(page->content_type))
+    else if (page_succeeded(page) && media_type_is_xml(page->content_type))
         read_xml(page);
     if (!page->content_type.len)
         page->content_type =

@@ -97,7 +97,7 @@ static bool is_for_programs(str content_type)
 {
     str type = media_essence(content_type);
     return !media_type_is_document(type) &&
-           (str_ends_nocase(type, S("xml")) || str_ends_nocase(type, S("json")) ||
+           (media_type_is_xml(type) || str_ends_nocase(type, S("json")) ||
             str_ends_nocase(type, S("script")) || str_ends_nocase(type, S("calendar")));
 }
 

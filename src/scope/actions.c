@@ -55,7 +55,7 @@ static bool address_has_part(const struct link *link, str word)
 static bool is_in_capitals(str word)
 {
     for (size_t i = 0; i < word.len; i++)
-        if (word.ptr[i] == ascii_lower(word.ptr[i]))
+        if (!ascii_is_upper(word.ptr[i]))
             return false;
     return true;
 }

@@ -9,7 +9,7 @@ static void add_spelling(str password)
 {
     bool is_lower_case = true;
     for (size_t i = 0; i < password.len; i++)
-        is_lower_case = is_lower_case && password.ptr[i] >= 'a' && password.ptr[i] <= 'z';
+        is_lower_case = is_lower_case && ascii_is_lower(password.ptr[i]);
     mask_add(password, is_lower_case && keyword_flags_of(password) ? MASK_OPTION : MASK_PASSWORD);
 }
 

@@ -48,7 +48,7 @@ static enum suspicion suspicion_of_script(const struct segment *segment)
 /* /wiki/Rollback and /glossary/delete, but not /news/unsubscribe. */
 static bool is_article(const struct segment *segment)
 {
-    bool is_title = segment->name.ptr[0] != ascii_lower(segment->name.ptr[0]);
+    bool is_title = ascii_is_upper(segment->name.ptr[0]);
     return segment->is_in_library && segment->previous & KEYWORD_LIBRARY && segment->is_last &&
            !segment->url.has_query && (is_title || !(segment->previous & KEYWORD_OBJECT));
 }
@@ -121,8 +121,8 @@ static enum suspicion suspicion_of_leaving(const struct segment *segment)
 static bool is_spelt_like_title(str name)
 {
     size_t gap = str_find_char(name, '_');
-    if (gap != STR_NONE && gap + 1 < name.len && name.ptr[0] != ascii_lower(name.ptr[0]) &&
-        name.ptr[gap + 1] == ascii_lower(name.ptr[gap + 1]))
+    if (gap != STR_NONE && gap + 1 < name.len && ascii_is_upper(name.ptr[0]) &&
+        !ascii_is_upper(name.ptr[gap + 1]))
         return true;
     for (size_t i = 0; i < name.len; i++)
         if (ascii_is_among(name.ptr[i], " +:("))
