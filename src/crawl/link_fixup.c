@@ -3,7 +3,7 @@
 #include <malloc.h>
 
 #include "base/log.h"
-#include "extract/extract.h"
+#include "crawl/copy_links.h"
 #include "extract/inlining.h"
 #include "model/link_list.h"
 #include "model/media.h"
@@ -11,7 +11,6 @@
 
 enum {
     MAX_HOPS = 32,
-    MAX_GROWTH = 2, /* of the largest page, by rewriting */
     /* One batch is synced once. */
     MAX_PATCHES = 2048,
     MAX_BATCH_MEMORY = 16 << 20,
@@ -149,24 +148,11 @@ static str with_images(const struct patch *patch, str content, struct document *
     return arena_take_buf(arena, &inlined);
 }
 
-static str without_images(str content, struct arena *arena)
-{
-    struct buf plain = {0};
-    inlining_undo(&plain, content);
-    return arena_take_buf(arena, &plain);
-}
-
 static bool correct_file(struct patch *patch, str stored, struct arena *arena, struct error *error)
 {
-    str content = patch->images ? without_images(stored, arena) : stored;
     const struct entry *entry = &patch->entry;
-    struct extract_input input = {.url = &entry->url,
-                                  .content_type = entry->version.content_type,
-                                  .body = content,
-                                  .wants = EXTRACT_NO_URLS};
-    struct document document = {0};
-    if (content.len <= (size_t)MAX_GROWTH * EXTRACT_SIZE_LIMIT)
-        extract(arena, &input, &document);
+    struct document document;
+    str content = copy_find_links(entry, stored, arena, &document);
     if (document.links.count != patch->link_count) {
         log_verbose("The copy of %s has been edited, so its links are left as they are.",
                     entry->url.href.ptr);
@@ -283,8 +269,7 @@ static struct patch *plan_patch(struct fixer *fixer, const struct entry *entry)
     struct link_item item;
     patch->fixer = fixer;
     patch->entry = entry_copy(&fixer->arena, entry);
-    for (str rest = entry->links; link_list_next(&rest, &item);)
-        patch->link_count++;
+    patch->link_count = link_list_count(entry->links);
     patch->targets = arena_zeroed(&fixer->arena, patch->link_count, sizeof *patch->targets);
     if (entry->version.needs_inlining)
         patch->images = arena_zeroed(&fixer->arena, patch->link_count, sizeof *patch->images);
@@ -324,22 +309,12 @@ static bool fix_alone(struct fixer *fixer, const struct entry *entry, struct err
     return ok;
 }
 
-/* The links of any other file come from its headers. */
-static bool is_rewritable(const struct entry *entry)
-{
-    struct extract_input input = {.url = &entry->url, .content_type = entry->version.content_type};
-    return document_is_rewritable(&(struct document){.kind = extract_kind(&input)});
-}
-
 static bool consider(void *context, const struct entry *entry, struct error *error)
 {
     struct fixer *fixer = context;
-    bool has_file = target_state_of(entry->state, PENDING_NONE, entry->version.formats) == TARGET_MIRRORED &&
-                    file_owners_is_ours(fixer->file_owners, entry);
-    bool was_too_large_to_read = entry->version.size > (uint64_t)MAX_GROWTH * EXTRACT_SIZE_LIMIT;
-    if (!has_file || was_too_large_to_read || entry->discovery.role == ROLE_SITEMAP ||
+    if (!file_owners_is_ours(fixer->file_owners, entry) ||
         !(entry->version.needs_inlining || has_wrong_guess(fixer->link_targets, entry->links)) ||
-        !is_rewritable(entry))
+        !copy_holds_links(entry))
         return true;
     if (entry->version.size > BODY_MEMORY_LIMIT || entry->links.len > HEAVY_LINK_LIST)
         return fix_alone(fixer, entry, error);

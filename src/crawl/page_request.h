@@ -4,15 +4,16 @@
 #include "crawl/links.h"
 #include "model/media.h"
 
-/* The formats that hold the version as this run would write it. Text by another extractor is made anew. */
+/* The formats that hold the version as this run would write it. */
 static inline unsigned version_fresh_formats(const struct stored_version *version,
                                              const struct output_settings *settings)
 {
     bool has_text = media_type_is_html(version->content_type) || version->text_hash ||
                     documents_may_convert(version->content_type, version->size);
-    bool is_stale = has_text && version->extractor != settings->extractor &&
-                    version->extractor != documents_toolless_extractor(settings->extractor);
-    return version->formats & ~(is_stale ? settings->formats & (FORMAT_JSONL | FORMAT_SOIF) : 0U);
+    bool has_stale_text = has_text && version->extractor != settings->extractor &&
+                          version->extractor != documents_toolless_extractor(settings->extractor);
+    unsigned stale = has_stale_text ? settings->formats & (FORMAT_JSONL | FORMAT_SOIF) : 0;
+    return version->formats & ~(version->has_stale_links ? stale | FORMAT_MIRROR : stale);
 }
 
 /* Sets up the request of the task's page, and what is to be extracted from its response. */

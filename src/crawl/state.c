@@ -2,6 +2,7 @@
 
 #include "base/codec.h"
 #include "cluster/cluster.h"
+#include "crawl/copy_links.h"
 #include "crawl/copy_owner.h"
 #include "crawl/learned.h"
 
@@ -13,7 +14,7 @@ struct requeued {
 bool state_read_metadata(struct crawl_state *state, const char *name, str *value, struct error *error)
 {
     struct buf bytes = {0};
-    bool is_own = strcmp(name, META_CHECKPOINT) == 0;
+    bool is_own = strcmp(name, META_CHECKPOINT) == 0 || strcmp(name, META_LINK_RULES) == 0;
     bool ok = (is_own ? frontier_read_own_metadata : frontier_read_metadata)(state->frontier, str_of(name),
                                                                              &bytes, error);
     *value = arena_str(&state->arena, buf_str(&bytes));
@@ -125,6 +126,7 @@ bool state_open(struct crawl_state *state, const struct settings *settings, cons
     bool has_scope_changed = false;
     return state->frontier && copy_owner_check(state, settings, &state->accounts, error) &&
            frontier_begin_run(state->frontier, &state->run, error) && open_output(state, settings, error) &&
+           copies_mark_stale_links(state, error) &&
            save_scope(state, settings, scope, &has_scope_changed, error) &&
            frontier_tally(state->frontier, &state->tally, error) &&
            requeue_unfinished(state, has_scope_changed, error);

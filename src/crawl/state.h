@@ -15,6 +15,7 @@
 #define META_SCOPE "scope"
 #define META_ACCOUNTS "accounts"
 #define META_QUOTA "quota-used"
+#define META_LINK_RULES "link-rules"
 
 struct crawl_state {
     struct folder folder;

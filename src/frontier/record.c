@@ -35,6 +35,7 @@ enum {
     VERSION_VIEW = 1 << 2,
     VERSION_NOINDEX = 1 << 3,
     VERSION_INLINING = 1 << 4,
+    VERSION_STALE_LINKS = 1 << 5,
 };
 
 /* Remembers damage, so that a run of reads needs one check. */
@@ -178,6 +179,7 @@ static void add_version(struct buf *out, const struct stored_version *version)
     varint_add(out, (version->is_withdrawn ? VERSION_WITHDRAWN : 0) |
                         (version->is_anonymous ? VERSION_ANONYMOUS : 0) |
                         (version->needs_inlining ? VERSION_INLINING : 0) |
+                        (version->has_stale_links ? VERSION_STALE_LINKS : 0) |
                         (version->is_view ? VERSION_VIEW : 0) | (version->is_noindex ? VERSION_NOINDEX : 0));
     varint_add(out, version->text_hash);
     varint_add_text(out, version->name);
@@ -203,11 +205,12 @@ static void take_version(struct reader *reader, struct stored_version *version)
     version->etag = take_text(reader);
     version->last_modified = take_text(reader);
     uint64_t flags = take_optional(reader, VERSION_WITHDRAWN | VERSION_ANONYMOUS | VERSION_VIEW |
-                                               VERSION_NOINDEX | VERSION_INLINING);
+                                               VERSION_NOINDEX | VERSION_INLINING | VERSION_STALE_LINKS);
     version->is_noindex = flags & VERSION_NOINDEX;
     version->is_view = flags & VERSION_VIEW;
     version->is_withdrawn = flags & VERSION_WITHDRAWN;
     version->needs_inlining = flags & VERSION_INLINING;
+    version->has_stale_links = flags & VERSION_STALE_LINKS;
     version->is_anonymous = flags & VERSION_ANONYMOUS;
     version->text_hash = take_optional(reader, UINT64_MAX);
     version->name = reader->rest.len ? take_text(reader) : (str){0};

@@ -119,13 +119,14 @@ struct stored_version {
     uint64_t gist;          /* see document_gist() */
     str canonical;          /* the other address on its origin that it calls so; or empty */
     str content_type, etag, last_modified;
-    str name;            /* of a download; may be empty */
-    bool needs_inlining; /* as its document */
-    bool is_anonymous;   /* fetched by a crawl without credentials */
-    bool is_withdrawn;   /* its URL was gone or refused since, and failing now does not bring it back */
-    bool is_view;        /* it shows other pages' content or none, and so stays out of the text outputs */
-    bool is_noindex;     /* the site asks to keep it out of the text outputs, and is obeyed */
-    uint32_t file_owner; /* the worker of a shared job that has it, if that is another; otherwise 0 */
+    str name;             /* of a download; may be empty */
+    bool needs_inlining;  /* as its document */
+    bool has_stale_links; /* its copy was made by a release that found other links */
+    bool is_anonymous;    /* fetched by a crawl without credentials */
+    bool is_withdrawn;    /* its URL was gone or refused since, and failing now does not bring it back */
+    bool is_view;         /* it shows other pages' content or none, and so stays out of the text outputs */
+    bool is_noindex;      /* the site asks to keep it out of the text outputs, and is obeyed */
+    uint32_t file_owner;  /* the worker of a shared job that has it, if that is another; otherwise 0 */
 };
 
 struct entry {

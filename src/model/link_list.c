@@ -47,3 +47,11 @@ bool link_list_next(str *rest, struct link_item *item)
     item->written.notice = (uint8_t)MIN(suffix >> 8, NOTICE_COUNT - 1);
     return form != ITEM_LOCAL_SUFFIX_ID || varint_take(rest, &item->written.id);
 }
+
+size_t link_list_count(str list)
+{
+    size_t count = 0;
+    for (struct link_item item; link_list_next(&list, &item);)
+        count++;
+    return count;
+}

@@ -30,6 +30,7 @@ struct link_item {
 void link_list_add(struct buf *list, const struct link_item *item);
 /* False after the last item. */
 bool link_list_next(str *rest, struct link_item *item);
+size_t link_list_count(str list);
 
 /* Whether both open the same. */
 static inline bool destination_eq(struct destination a, struct destination b)

@@ -1,6 +1,7 @@
 """Every release opens the DIRs that earlier ones left. Each in saved/ was finished, or was interrupted or killed
 in its first update.
 Those in saved/jobs/ are a shared job's worker, and hold a dump of its database.
+Those in saved/links/ are finished mirrors of `scripted_site`.
 
 For a new state format, add one with `HALLPASS_SAVE=format-N pytest test_saved_state.py`, and keep the others.
 """
@@ -84,6 +85,29 @@ def test_a_saved_job_lists_resumes_and_updates(hallpass, serve, server, archive)
     server.execute("SELECT 1 / count(*) FROM hallpass_saved.job WHERE format >= 2")
 
 
+def scripted_site(hallpass, serve):
+    """Returns the site, and the command that crawls it."""
+    def as_proxy(request):
+        request.target = request.target.removeprefix(ORIGIN)
+
+    rows = '<!doctype html><table><tr onclick="location.href=\'/row.html\'"><td>A row</table><a href="/next.html">x</a>'
+    site = serve({"/": with_validator(page("home", "/rows.html")), "/rows.html": with_validator(Response(rows)),
+                  "/row.html": page("the row"), "/next.html": page("next")}, as_proxy)
+    return site, ("crawl", "-o", hallpass.output, ORIGIN, "--proxy", site.url())
+
+
+@pytest.mark.parametrize("archive", sorted(SAVED.glob("links/*.tar.xz")), ids=lambda path: path.name)
+def test_a_page_with_links_that_its_release_did_not_see_is_fetched_again_once(hallpass, serve, archive):
+    with tarfile.open(archive) as saved:
+        saved.extractall(hallpass.output)
+    site, command = scripted_site(hallpass, serve)
+    for _ in range(2):
+        result = hallpass.run(*command)
+        assert (result.code, result.holds("the row"), "0 changed" in result.stderr) == (0, True, True)
+        assert 'href="next.html"' in result.file(ORIGIN + "/rows.html").read_text()
+    assert [[request.status for request in site.hits(path)] for path in ("/", "/rows.html")] == [[304, 304], [200, 304]]
+
+
 def check_listing(result):
     listed = {row["url"].removeprefix(ORIGIN): row for row in map(json.loads, result.stdout.splitlines())}
     assert listed["/same.html"]["path"] == "mirror/saved.invalid+http/same.html"
@@ -123,6 +147,11 @@ def without_owner(member):
     return member
 
 
+def save(hallpass, folder, suffix=""):
+    with tarfile.open(folder / f"{os.environ['HALLPASS_SAVE']}{suffix}.tar.xz", "x:xz") as archive:
+        archive.add(hallpass.output, ".", filter=without_owner)
+
+
 def stop_an_update(hallpass, saved, job, stop):
     def stalling():
         threading.Event().wait(30)
@@ -150,6 +179,10 @@ def test_a_folder_is_saved(hallpass, serve, server, is_job, suffix, stop):
         server.execute("UPDATE hallpass_saved.workers SET host = 'host', dir = 'dir', "
                        "seen_at = seen_at - interval '1 day'")
         (hallpass.output / "job.sql").write_text(server.dump())
-    folder = SAVED / "jobs" if is_job else SAVED
-    with tarfile.open(folder / f"{os.environ['HALLPASS_SAVE']}{suffix}.tar.xz", "x:xz") as archive:
-        archive.add(hallpass.output, ".", filter=without_owner)
+    save(hallpass, SAVED / "jobs" if is_job else SAVED, suffix)
+
+
+@pytest.mark.skipif("HALLPASS_SAVE" not in os.environ, reason="makes a saved folder")
+def test_a_mirror_with_scripted_links_is_saved(hallpass, serve):
+    assert hallpass.run(*scripted_site(hallpass, serve)[1], "--exclude", "next").code == 0
+    save(hallpass, SAVED / "links")
