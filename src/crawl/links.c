@@ -179,7 +179,8 @@ static void judge_purpose(const struct linker *linker, struct task *task, size_t
     const struct link *link = &page->links[index];
     bool is_from_stranger = points_into_site(linker, task, &link->url);
     if (role_is_embedded(link->role) && (link->flags & LINK_UNPROVEN || is_from_stranger) &&
-        actions_doubt_asset(&link->url) && !scope_allows_action(linker->roots->scope, &link->url)) {
+        actions_doubt_asset(&link->url, page->url) &&
+        !scope_allows_action(linker->roots->scope, &link->url)) {
         discovery->role = ROLE_ACTION;
         return;
     }

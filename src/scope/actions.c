@@ -264,34 +264,19 @@ static bool is_only_displayed(str type)
     return str_eq(type, S("text/css")) || str_is_one_of(str_next(&type, '/'), "image font audio video");
 }
 
-/* Whether it lies in a folder of one of these names, which is not a record's. */
-static bool lies_in(const struct url *url, const char *folders)
+/* Between a program's files, a number in the folder's name is a version, and no record's id. */
+static bool lies_beside_script(const struct url *url, const struct url *source)
 {
-    for (str path = url_directory(url); path.len;) {
-        str segment = str_next(&path, '/');
-        if (str_is_one_of(segment, folders))
-            return true;
-        if (word_is_number(segment))
-            return false;
-    }
-    return false;
-}
-
-/* Among a program's files, a number or a digest is a version. But a site's records may be "assets" too. */
-static bool is_deployed_file(const struct url *url, bool is_data)
-{
-    str path = url_path(url);
-    return lies_in(url, "static dist node_modules") ||
-           (!is_data && lies_in(url, "assets js lib") &&
-            !(phrase_of(last_segment(&path)).all & KEYWORD_ERASING));
+    return str_eq(media_type_of_url(source), media_type_of_url(url)) &&
+           str_eq(url_origin(source), url_origin(url)) && str_eq(url_directory(source), url_directory(url));
 }
 
 /* /u/delete.json may be a route in the dress of a file, and no label tells. */
-static bool is_dressed_command(const struct url *url)
+static bool is_dressed_command(const struct url *url, const struct url *source)
 {
     str extension = url_extension(url);
     bool is_data = keyword_flags_of(extension) & KEYWORD_MARKUP;
-    if ((!is_data && !str_eq_nocase(extension, S("js"))) || is_deployed_file(url, is_data))
+    if (!is_data && (!str_eq_nocase(extension, S("js")) || lies_beside_script(url, source)))
         return false;
     struct url bare = *url;
     bare.href = str_between(url->href.ptr, extension.ptr - 1);
@@ -301,10 +286,10 @@ static bool is_dressed_command(const struct url *url)
     return address.suspicion >= SUSPICION_AMBIGUOUS && (is_data || address.has_target);
 }
 
-bool actions_doubt_asset(const struct url *url)
+bool actions_doubt_asset(const struct url *url, const struct url *source)
 {
     return !is_only_displayed(media_type_of_url(url)) &&
-           (actions_judge_url(url, ROLE_PAGE, false).len || is_dressed_command(url));
+           (actions_judge_url(url, ROLE_PAGE, false).len || is_dressed_command(url, source));
 }
 
 str actions_judge_url(const struct url *url, enum role role, bool is_vouched)

@@ -23,8 +23,8 @@ enum link_purpose {
 };
 
 enum link_purpose actions_judge_link(struct page_links *page, size_t index);
-/* Whether an asset that no reader's browser is known to request may be a command. */
-bool actions_doubt_asset(const struct url *url);
+/* Whether an asset that `source` names, and no reader's browser is known to request, may be a command. */
+bool actions_doubt_asset(const struct url *url, const struct url *source);
 
 /* Why a logged-in crawl must not request the URL; empty if it may. The text is static. */
 str actions_judge_url(const struct url *url, enum role role, bool is_vouched);
