@@ -37,6 +37,11 @@ bool name_is_token(str name)
     return str_ends_nocase(name, S("token")) && (parameter_names_token(name) || contains(name, S("sess")));
 }
 
+bool name_is_form_token(str name)
+{
+    return name_is_token(name) || parameter_guards_against_forgery(name);
+}
+
 bool name_is_key(str name)
 {
     return text_matches(name, WORDS_KEY_ENDING, str_ends_nocase) || name_is_token(name);

@@ -9,6 +9,8 @@ bool name_is_session_id(str name);
 bool name_may_be_session_id(str name);
 /* token, watchToken, access_token; but not a pagination cursor, such as pageToken. */
 bool name_is_token(str name);
+/* That, or any name of an anti-forgery token. */
+bool name_is_form_token(str name);
 /* key, auth, secret: in a feed's address, it stands for the login. */
 bool name_is_key(str name);
 bool name_is_password(str name);

@@ -195,6 +195,8 @@ struct document {
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
     uint64_t refresh_delay;  /* of a Refresh header, in seconds */
 
+    VEC(str) secret_values; /* in the body, in order: those of password fields and of hidden tokens */
+
     VEC(struct form) forms;  /* with EXTRACT_FORMS */
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */
     VEC(str) commands; /* with EXTRACT_FORMS: the labels of buttons and anchors that only a script answers */

@@ -324,9 +324,27 @@ def test_a_link_that_spells_a_placeholder_does_not_get_the_live_value(hallpass, 
     assert {request.query["text"] for request in app.site.requests if request.path == "/echo"} == {placeholder}
 
 
+@pytest.mark.parametrize("field, secret", [
+    ("<input type='hidden' name='token' value='{}'>", "198414:151640"),
+    ("<input value={} name=csrf type=HIDDEN>", "q7Zk2mPw91"),
+    ('<input type="password" name="smtp" value="{}">', "{SSHA}bifF 0aQ&amp;z"),
+    ('<input type="password" value="{}">', f"{PASSWORD}, or else parsley"),
+])
+def test_a_value_is_masked_where_its_field_shows_it_to_be_a_secret(hallpass, serve, field, secret):
+    fields = f'{field.format(secret)}<input name="town" value="Dundee"><input type="hidden" name="id" value="row17">'
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}{fields}<p>{PASSWORD}</p>{fields}<a href="/help">Help</a>'),
+                         "/help": document(f"{LOGOUT_LINK}<p>Ask us.</p>")})
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *EVERYTHING)
+    copy = result.file(app.url())
+    assert (result.leaks(secret), result.leaks("else parsley"), result.leaks(PASSWORD)) == ([], [], [])
+    assert copy.read_text().count(fields.replace(secret, "***")) == 2
+    assert result.file(app.url("/help")) in offline.targets(copy)
+
+
 def test_the_summary_names_a_page_that_shows_a_key(hallpass, serve):
     app = WebApp(serve, {
-        "/": document(f'{LOGOUT_LINK}<a href="/account">Account</a><p>commit {secrets.token_hex(20)}</p>'),
+        "/": document(f'{LOGOUT_LINK}<a href="/account">Account</a><p>commit {secrets.token_hex(20)}</p>'
+                      '<input name="token"><script nonce="YTMyZDk4YzA1Zjc3MGMzNzM3NjY5ZjEy"></script>'),
         "/account": document(f"{LOGOUT_LINK}<h2>API access key</h2><pre>3f9a1c7e5b2d8f4a6c0e9b1d7f3a5c8e</pre>"),
     })
     told = hallpass.crawl(app.url(), "-u", ACCOUNT).stderr.partition("show a key")[2]

@@ -12,6 +12,7 @@
 #include "extract/html/tag_links.h"
 #include "extract/script/imports.h"
 #include "extract/xml_styles.h"
+#include "keywords/secrets.h"
 
 enum {
     ENOUGH_TEXT = 40,     /* characters; more than a "Loading, please wait" */
@@ -190,6 +191,15 @@ static void read_references(struct page_reader *page, const struct token *tag)
         pager_read_control(&page->pager, page->source, tag, tag_attributes(&page->tokenizer, tag));
 }
 
+static void note_secret_value(struct source *source, const struct token *input)
+{
+    str value = token_value(input, ATTRIBUTE_VALUE), name = token_value(input, ATTRIBUTE_NAME);
+    if (value.len && !source->is_nested &&
+        (token_has_word(input, ATTRIBUTE_TYPE, "password") ||
+         (token_has_word(input, ATTRIBUTE_TYPE, "hidden") && name_is_form_token(name))))
+        VEC_PUSH_IN(source->arena, &source->document->secret_values, value);
+}
+
 static void read_control(struct page_reader *page, const struct token *tag, size_t start)
 {
     str attributes = tag_attributes(&page->tokenizer, tag);
@@ -200,6 +210,8 @@ static void read_control(struct page_reader *page, const struct token *tag, size
             label_open(&page->handler_label, &page->references, start, tag, attributes);
     }
     bool is_link = page->references.list.count > start;
+    if (tag->tag == TAG_INPUT)
+        note_secret_value(page->source, tag);
     if (tag->tag == TAG_FORM)
         menu_read_form(&page->menu, tag, attributes);
     if (tag->tag == TAG_SELECT) {

@@ -1,12 +1,11 @@
 #include "extract/text/fields.h"
 
-#include "keywords/parameters.h"
 #include "keywords/secrets.h"
 
 static bool names_secret(str name)
 {
-    return name.len && (name_is_password(name) || name_is_token(name) || name_is_key(name) ||
-                        name_is_session_id(name) || parameter_guards_against_forgery(name));
+    return name.len && (name_is_password(name) || name_is_form_token(name) || name_is_key(name) ||
+                        name_is_session_id(name));
 }
 
 /* A password may stand in a text field, which a style or a button hides and shows. */

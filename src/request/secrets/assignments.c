@@ -117,12 +117,19 @@ static bool is_in_script(str before)
     return false;
 }
 
+/* That attribute lets a script run. */
+static bool is_nonce_attribute(str before)
+{
+    str name = name_before(before);
+    return str_eq_nocase(name, S("nonce")) && name.ptr[name.len] == '=';
+}
+
 /* A mere "token" that readers see may be an example or a record's id, and is content. */
 static bool is_assigned_secret(const struct page *page, str before, str after)
 {
     str name = name_before(before);
-    if (!name.len || (str_eq_nocase(name, S("nonce")) && name.ptr[name.len] == '='))
-        return false; /* that attribute lets a script run */
+    if (!name.len)
+        return false;
     bool is_html = page->document.kind == DOCUMENT_HTML;
     if (str_eq_nocase(name, S("value")) || str_eq_nocase(name, S("content"))) {
         str tag = tag_around(before, after);
@@ -160,8 +167,7 @@ static void find_in_hidden_field(struct findings *findings, const struct control
 {
     if (field->name.len == DIGEST_LENGTH && str_eq(field->value, S("1")))
         add_token(findings, field->name); /* the token is the name */
-    else if (field->value.len >= MIN_TOKEN_LENGTH &&
-             (name_is_token(field->name) || parameter_guards_against_forgery(field->name)))
+    else if (field->value.len >= MIN_TOKEN_LENGTH && name_is_form_token(field->name))
         add_token(findings, field->value);
 }
 
@@ -186,7 +192,7 @@ void assignments_find_secrets(struct page *page)
     for (str value; (value = next_value(body, end)).len;) {
         str before = str_between(body.ptr, value.ptr);
         end = before.len + value.len;
-        if (value.len > MAX_TOKEN_LENGTH || str_ends(before, S("href=\"")))
+        if (value.len > MAX_TOKEN_LENGTH || str_ends(before, S("href=\"")) || is_nonce_attribute(before))
             continue;
         if (is_assigned_secret(page, before, str_skip(body, end)))
             add_token(&page->findings, value);

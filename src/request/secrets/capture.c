@@ -133,6 +133,44 @@ static bool find_from(const struct body *body, size_t start, struct mask_match *
     return false;
 }
 
+/* Goes through a body's secrets: the known values, and those that only their fields give away. */
+struct secret_search {
+    const struct body *body;
+    const str *field, *fields_end;
+    struct mask_match known;
+    bool has_known;
+};
+
+static struct secret_search start_search(const struct body *body, const struct document *document)
+{
+    struct secret_search search = {.body = body};
+    /* A page that is stored in its own charset was read from another buffer. */
+    if (document && document->secret_values.count &&
+        (uintptr_t)document->secret_values.items->ptr - (uintptr_t)body->memory.data < body->size) {
+        search.field = document->secret_values.items;
+        search.fields_end = search.field + document->secret_values.count;
+    }
+    search.has_known = find_from(body, 0, &search.known);
+    return search;
+}
+
+static bool find_next(struct secret_search *search, size_t start, struct mask_match *match)
+{
+    const char *text = search->body->memory.data;
+    if (search->has_known && search->known.offset < start)
+        search->has_known = find_from(search->body, start, &search->known);
+    while (search->field != search->fields_end && search->field->ptr < text + start)
+        search->field++;
+    *match = search->known;
+    if (search->field == search->fields_end ||
+        (search->has_known && text + match->offset < search->field->ptr))
+        return search->has_known;
+    *match = (struct mask_match){.offset = (size_t)(search->field->ptr - text),
+                                 .length = search->field->len,
+                                 .replacement = MASK_STARS};
+    return true;
+}
+
 static bool copy_part(const struct masker *masker, const struct body *from, size_t start, size_t end,
                       struct body *to)
 {
@@ -155,7 +193,10 @@ static bool mask_body(const struct masker *masker, struct body **body, str type,
         return true;
     if (!body_load(original, masker->error))
         return false;
-    if (!content_is_text(type, buf_str(&original->memory)) || !find_from(original, 0, &match))
+    if (!content_is_text(type, buf_str(&original->memory)))
+        return true;
+    struct secret_search search = start_search(original, document);
+    if (!find_next(&search, 0, &match))
         return true;
     struct body *copy = *body = new_body(masker);
     edit_list edits = {0};
@@ -168,7 +209,7 @@ static bool mask_body(const struct masker *masker, struct body **body, str type,
         copied = match.offset + match.length;
         if (document)
             VEC_PUSH(&edits, (struct edit){copied, (int64_t)copy->size - (int64_t)copied});
-    } while (ok && find_from(original, copied, &match));
+    } while (ok && find_next(&search, copied, &match));
     ok = ok && copy_part(masker, original, copied, original->size, copy);
     body_seal(copy);
     if (document)
