@@ -83,12 +83,21 @@ static bool lacks_names(const struct gaps *gaps, const struct gap *gap)
     return false;
 }
 
+/* A value may be the path of its record's page: ?page=posts%2Fplan. */
+static str last_segment_of(str part)
+{
+    for (size_t slash; (slash = str_find_nocase(part, S("%2F"))) != STR_NONE && slash + 3 < part.len;)
+        part = str_skip(part, slash + 3);
+    return part;
+}
+
 /* What sets its address apart from another of its route is its record's id. */
 static bool has_stored_id(const struct gaps *gaps, const struct entry *entry, const struct entry *other)
 {
     for (str rest = url_target(&entry->url), others = url_target(&other->url); rest.len;) {
         str part = url_next_part(&rest);
-        if (!str_eq(part, url_next_part(&others)) && gaps_have_part(gaps, part))
+        if (!str_eq(part, url_next_part(&others)) &&
+            (gaps_have_part(gaps, part) || gaps_have_part(gaps, last_segment_of(part))))
             return true;
     }
     return false;

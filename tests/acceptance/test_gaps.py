@@ -131,6 +131,21 @@ def test_an_unknown_control_is_a_gap_where_it_is_the_only_link_of_its_row(hallpa
     assert [(gap["route"], gap["count"]) for gap in gaps(hallpass)] == ([] if is_named else [("/zb?id=*", 20)])
 
 
+def test_a_control_that_names_the_path_of_a_stored_record_is_no_gap(hallpass, serve):
+    app = application(serve, lambda n: f'<td><a href="/posts/post{n}/">{name(n)}</a>'
+                                       f'<td><a href="/wiki.cgi?do=comment&amp;page=posts%2Fpost{n}">Comment</a>',
+                      lambda request: f"<p>{name(request.path)}</p>")
+    hallpass.crawl(app.url(), "-u", ACCOUNT)
+    assert (app.site.hits("/wiki.cgi"), gaps(hallpass)) == ([], [])
+
+
+def test_a_pager_s_button_may_say_next_in_its_title_alone(hallpass, serve):
+    site = serve({"/": document('<p>The first rows</p><form method="post"><input type="hidden" name="pos" '
+                                'value="25"><input type="submit" value="&nbsp;&gt;" title="Next"></form>')})
+    hallpass.crawl(site.url())
+    assert [gap["reason"] for gap in gaps(hallpass)] == ["the list's further pages need a script or a postback"]
+
+
 COMMANDS = {
     "words": '<a href="/drop?id={n}">Delete</a> <a href="/form?id={n}">Bearbeiten</a>',
     "icons": '<a href="/edit.php?id={n}"><img src="/a.png"></a><a href="/delete.php?id={n}"><img src="/b.png"></a>',

@@ -48,12 +48,20 @@ static bool names_page_number(const struct token *field)
     return phrase_of(token_value(field, ATTRIBUTE_NAME)).last & KEYWORD_PAGING;
 }
 
+/* Whatever it is called, a number past the first is a page, an offset or a step. */
+static bool may_hold_position(const struct token *field)
+{
+    uint64_t number = 0;
+    return names_page_number(field) ||
+           (str_to_u64(token_value(field, ATTRIBUTE_VALUE), &number) && number > 1);
+}
+
 static void read_form_part(struct pager_reader *pager, const struct token *tag)
 {
     if (tag->tag == TAG_FORM)
         *pager = (struct pager_reader){.is_in_post_form = token_has_word(tag, ATTRIBUTE_METHOD, "post")};
     else if (tag->tag == TAG_INPUT && token_has_word(tag, ATTRIBUTE_TYPE, "hidden"))
-        pager->has_page_field = pager->has_page_field || (pager->is_in_post_form && names_page_number(tag));
+        pager->has_page_field = pager->has_page_field || (pager->is_in_post_form && may_hold_position(tag));
     else if (tag->tag == TAG_TEXTAREA || (tag->tag == TAG_INPUT && !tag_is_submit_button(tag)))
         pager->asks_for_input = true;
 }
@@ -94,7 +102,9 @@ void pager_read_control(struct pager_reader *pager, struct source *source, const
         note_pager(source->document, true);
     pager->posts = posts;
     pager->tokens_left = tag->tag == TAG_INPUT ? 0 : MAX_LABEL_TOKENS;
-    judge_label(pager, source, token_value(tag, tag->tag == TAG_INPUT ? ATTRIBUTE_VALUE : ATTRIBUTE_TITLE));
+    if (tag->tag == TAG_INPUT)
+        judge_label(pager, source, token_value(tag, ATTRIBUTE_VALUE));
+    judge_label(pager, source, token_value(tag, ATTRIBUTE_TITLE));
     judge_label(pager, source, token_value(tag, ATTRIBUTE_ALT));
 }
 
