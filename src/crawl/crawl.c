@@ -319,6 +319,11 @@ static bool begin_run(struct crawl *crawl, struct error *error)
     return true;
 }
 
+static bool is_allowed_action(const void *scope, const struct url *url)
+{
+    return scope_allows_action(scope, url);
+}
+
 struct crawl *crawl_new(const struct settings *settings, progress_observer *observe, void *context,
                         struct error *error)
 {
@@ -331,7 +336,9 @@ struct crawl *crawl_new(const struct settings *settings, progress_observer *obse
                                                        .limits_traps = !settings->scope.no_trap_limits,
                                                        .skips_views = settings->scope.skips_views,
                                                        .skips_assets = settings->scope.skips_assets,
-                                                       .is_preview = settings->scope.is_preview});
+                                                       .is_preview = settings->scope.is_preview,
+                                                       .is_allowed = is_allowed_action,
+                                                       .context = crawl->scope});
     crawl->roots = (struct roots){.settings = &settings->scope, .scope = crawl->scope};
     seen_init(&crawl->seen);
     if (browser_check(settings, error) && state_open(&crawl->state, settings, crawl->scope, error) &&

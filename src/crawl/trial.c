@@ -150,7 +150,7 @@ static bool shows_switch(const struct linker *linker, const struct task *task, b
     enum text_news news = routes_peek_text(linker->routes, &task->entry, document);
     return (news == TEXT_KNOWN && !document->looks_empty && !entry_is_named(&task->entry) &&
             !task->entry.discovery.trail.is_known_to_read && !has_new_image(linker->seen, document)) ||
-           (news < TEXT_NEW && (sets_cookie || has_alert));
+           (news < TEXT_NEW && sets_cookie) || (news < TEXT_TABLE && has_alert);
 }
 
 void trial_read_answer(const struct linker *linker, struct task *task)

@@ -79,7 +79,7 @@ bool address_selects_rows(const struct url *url);
 /* Several parameters, none of which is plainly its record's id. */
 bool address_is_selection(const struct url *url);
 /* The page itself in another order. */
-bool address_sorts_page(const struct url *url, const struct url *page);
+bool address_sorts_page(const struct url *url, str label, const struct url *page);
 /* The page itself in another style. On a list, a style that is only added may be a filter. */
 bool address_restyles_page(const struct url *url, const struct url *page, bool is_record);
 /* For /db/shop/compact/people on /db/shop/people, the bits of the page's segments in it; otherwise 0. */

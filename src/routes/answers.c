@@ -208,7 +208,7 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
                             .is_compared = can_be_compared(routes, page, previous)};
     sampling_note_answer(routes, page, &answer);
     bool is_view = (is_copy(routes, page, content) && !survey->new_embedded) ||
-                   turns_out_view(routes, survey, yield, document);
+                   (!is_asked_for(routes, page) && turns_out_view(routes, survey, yield, document));
     calendar_note_page(routes, survey, document, yield);
     version->is_view = is_view || survey->is_blank;
     if (previous->formats)
@@ -224,10 +224,11 @@ void routes_observe(struct routes *routes, struct survey *survey, struct stored_
 /* --- What links inherit. --- */
 
 /* The same page under known values, put together in another way. */
-static bool is_combination(const struct entry *page, const struct url *url,
+static bool is_combination(const struct entry *page, const struct link *link,
                            const struct link_reading *reading)
 {
-    if (address_sorts_page(url, &page->url) && !address_has_page_number(url))
+    const struct url *url = &link->url;
+    if (address_sorts_page(url, link->label, &page->url) && !address_has_page_number(url))
         return true;
     return address_has_same_path(url, &page->url) && url_query(url).len && !reading->has_new_value &&
            !address_has_token(url) && !address_has_page_number(url) && !address_is_dated(url) &&
@@ -255,7 +256,7 @@ static enum standing standing_in_chain(const struct routes *routes, const struct
     if (reading->standing != STANDING_ONWARD)
         return reading->standing;
     bool varies_view = survey->is_view && address_has_same_path(&link->url, &page->url);
-    return varies_view || is_combination(page, &link->url, reading) ? STANDING_VIEW : STANDING_SERIES;
+    return varies_view || is_combination(page, link, reading) ? STANDING_VIEW : STANDING_SERIES;
 }
 
 /* A record may only repeat the text of its list, and has its own views all the same. A search is none. */

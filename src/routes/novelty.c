@@ -8,6 +8,7 @@ enum {
     MIN_TEXT_WORDS = 10,
     MIN_TEXT_RUNS = 24,
     MIN_FIGURES = 2,
+    MIN_TABLE_CELLS = 24, /* more new blocks than a message has */
 
     PREFETCH_DISTANCE = 16,
     /* Learning costs a cache miss a word. The rest of a long page is still known by its blocks. */
@@ -83,13 +84,16 @@ enum text_news routes_peek_text(const struct routes *routes, const struct entry 
         return TEXT_RESPELLED;
     if (tally_get(&routes->tables[TABLE_BLOCKS], text))
         return TEXT_KNOWN;
-    size_t longest = 0;
+    size_t longest = 0, new_blocks = 0;
     for (size_t i = 0, start = 0; i < print->blocks.count; start = print->block_ends.items[i++]) {
         if (tally_get(&routes->tables[TABLE_BLOCKS], hash_join(origin_hash(url), print->blocks.items[i])))
             continue;
+        new_blocks++;
         longest = MAX(longest, print->block_ends.items[i] - start);
     }
-    return longest < MIN_TEXT_RUNS ? TEXT_AMENDED : TEXT_NEW;
+    if (longest >= MIN_TEXT_RUNS)
+        return TEXT_NEW;
+    return new_blocks >= MIN_TABLE_CELLS && keeps_labels(routes, page) ? TEXT_TABLE : TEXT_AMENDED;
 }
 
 /* Feeds and the like say in another form what pages say. */

@@ -51,10 +51,46 @@ bool address_leaves_page(const struct url *url, const struct url *page)
     return false;
 }
 
+/* One of a list's several, as order[0] is. order[status] belongs to a record. */
+static bool is_indexed_order(str name)
+{
+    return str_take(&name, S("order")) && (str_take(&name, S("[")) || str_take(&name, S("%5B"))) &&
+           name.len && !ascii_is_alpha(name.ptr[0]);
+}
+
+static bool is_direction(str word)
+{
+    return str_is_one_of(word, "asc desc");
+}
+
 static bool is_sort_order(str name, str value)
 {
-    return phrase_of(name).all & KEYWORD_SORTING || str_is_one_of(value, "asc desc") ||
+    return phrase_of(name).all & KEYWORD_SORTING || is_direction(value) || is_indexed_order(name) ||
            (str_eq_nocase(name, S("order")) && !part_has_digit(value));
+}
+
+/* The last word that is no number, which is taken off `*text`. */
+static str take_last_word(str *text)
+{
+    str last = str_head(*text, 0);
+    for (str rest = *text, word; (word = word_next(&rest)).len;)
+        last = word_is_number(word) ? last : word;
+    *text = str_between(text->ptr, last.ptr);
+    return last;
+}
+
+/* A column's heading leads to its own label and a direction, wherever they stand: "... ORDER BY town ASC". */
+static bool sorts_by_label(str value, str label)
+{
+    if (!label.len || !str_ends_nocase(value, S("sc")))
+        return false;
+    struct buf decoded = {0};
+    url_percent_decode(&decoded, value);
+    str rest = buf_str(&decoded), column = take_last_word(&label);
+    bool sorts =
+        column.len && is_direction(take_last_word(&rest)) && str_eq_nocase(take_last_word(&rest), column);
+    buf_release(&decoded);
+    return sorts;
 }
 
 bool address_exports_page(const struct url *url, const struct url *page)
@@ -106,7 +142,7 @@ static bool respells_page(const struct url *url, const struct url *page)
     return false;
 }
 
-bool address_sorts_page(const struct url *url, const struct url *page)
+bool address_sorts_page(const struct url *url, str label, const struct url *page)
 {
     if (!address_has_same_path(url, page) && !respells_page(url, page))
         return false;
@@ -114,10 +150,10 @@ bool address_sorts_page(const struct url *url, const struct url *page)
     FIELD_EACH (name, value, url) {
         if (has_field(page, name, value))
             continue;
-        if (is_sort_order(name, value))
+        bool names_subject = field_names_id(name) || keyword_flags_of(name) & KEYWORD_SUBJECT;
+        if (is_sort_order(name, value) || (!names_subject && sorts_by_label(value, label)))
             sorts = true;
-        else if (value.len && (field_names_id(name) || keyword_flags_of(name) & KEYWORD_SUBJECT) &&
-                 url_query(page).len)
+        else if (value.len && names_subject && url_query(page).len)
             return false; /* another list, which comes in an order of its own */
     }
     return sorts;

@@ -12,7 +12,9 @@ struct routes_options {
     bool guards_actions; /* the crawl has credentials */
     bool limits_traps;
     bool skips_views, skips_assets;
-    bool is_preview; /* every route is only sampled */
+    bool is_preview;                                                /* every route is only sampled */
+    bool (*is_allowed)(const void *context, const struct url *url); /* by --allow-action; may be NULL */
+    const void *context;
 };
 
 struct routes *routes_new(struct routes_options options);
@@ -102,6 +104,7 @@ enum text_news {
     TEXT_RESPELLED, /* a known page, which was reached under the same label at another address */
     TEXT_KNOWN,
     TEXT_AMENDED, /* a known page with a message, or in another language */
+    TEXT_TABLE,   /* many new lines, all of them short, under the known menu */
     TEXT_NEW,
 };
 

@@ -168,6 +168,8 @@ void add_control(struct routes *routes, const struct url *url, const struct link
 /* --- standing.c --- */
 
 bool is_in_template(const struct routes *routes, const struct entry *entry);
+/* Whether nearly all its links are known under their labels, as they are not in another language. */
+bool keeps_labels(const struct routes *routes, const struct document *page);
 /* Whether several routes differ from its own in their last segment alone. */
 bool has_siblings(const struct routes *routes, const struct url *url);
 /* Whether names or pagers lead to addresses like it, so that it shows a record or a list. */
@@ -260,6 +262,8 @@ bool nesting_is_cut(const struct routes *routes, const struct trail *trail);
 
 /* Whether it is taken for a view until it brings content. */
 bool is_likely_view(const struct routes *routes, const struct entry *entry);
+/* A record's control that the user has allowed, as to close a gap. It is content, whatever it brings. */
+bool is_asked_for(const struct routes *routes, const struct entry *entry);
 /* Its pages are one chain, under whatever settings. */
 bool is_calendar(const struct url *url);
 /* The chain that the page starts if it brings nothing. */

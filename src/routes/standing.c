@@ -30,6 +30,22 @@ bool is_in_template(const struct routes *routes, const struct entry *entry)
            MIN_REPEATS;
 }
 
+bool keeps_labels(const struct routes *routes, const struct document *page)
+{
+    const struct survey survey = {.links = page->links.items, .link_count = page->links.count};
+    size_t known = 0, others = 0;
+    for (size_t i = 0; i < survey.link_count; i++) {
+        const struct link *link = &survey.links[i];
+        if (link->role != ROLE_PAGE || !link->label.len)
+            continue;
+        if (fact_count(routes, FACT_LINK, link_key(&link->url, label_key_of(link, link_after(&survey, i)))))
+            known++;
+        else
+            others++;
+    }
+    return known > MIN_REPEATS * others;
+}
+
 static uint64_t listed_key(const struct url *url, uint32_t blanks)
 {
     return route_hash(url, blanks) + address_wording(url);
@@ -328,7 +344,7 @@ static enum standing standing_of(struct routes *routes, const struct survey *sur
         return STANDING_VIEW;
     if (reading->label_kind == LABEL_ONWARD || reading->label_kind == LABEL_NONE)
         return STANDING_ONWARD;
-    if (address_sorts_page(url, &page->url) ||
+    if (address_sorts_page(url, link->label, &page->url) ||
         (routes->options.guards_actions &&
          address_restyles_page(url, &page->url,
                                address_count_ids(&page->url) || address_has_token(&page->url))))

@@ -63,6 +63,17 @@ bool is_likely_view(const struct routes *routes, const struct entry *entry)
     return standing == STANDING_VIEW || standing == STANDING_SORTING || is_control(routes, entry);
 }
 
+bool is_asked_for(const struct routes *routes, const struct entry *entry)
+{
+    const struct routes_options *options = &routes->options;
+    const struct discovery *discovery = &entry->discovery;
+    /* Only what content links counts, so that a wide pattern opens no trap. */
+    return options->guards_actions && options->is_allowed && discovery->standing >= STANDING_LONE &&
+           discovery->standing != STANDING_SORTING && !discovery->trail.is_known_to_read &&
+           !discovery->trail.chain && !discovery->trail.views &&
+           options->is_allowed(options->context, &entry->url);
+}
+
 bool is_calendar(const struct url *url)
 {
     return url_query(url).len && address_is_dated(url);
@@ -122,7 +133,7 @@ static struct reason judge(struct routes *routes, const struct entry *entry)
         return TRAP("an address that grows with every link");
     if (routes->options.limits_traps && nesting_is_cut(routes, &discovery->trail))
         return TRAP("files that embed ever more files");
-    if (role_is_embedded(discovery->role))
+    if (role_is_embedded(discovery->role) || is_asked_for(routes, entry))
         return NO_REASON;
     struct reason reason = discovery->standing == STANDING_NAME ? NO_REASON : judge_chain(routes, entry);
     return reason.code ? reason : sampling_judge(routes, entry);

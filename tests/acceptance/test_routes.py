@@ -171,6 +171,33 @@ def test_a_logged_in_crawl_does_not_click_sort_orders_which_a_site_may_remember(
     assert [target for target in app.site.fetched() if "sort=" in target] == []
 
 
+@pytest.mark.parametrize("query", [
+    "order%5B0%5D={}", "order[]={}", "stmt=SELECT+*+FROM+t+ORDER+BY+%60t%60.%60{}%60+ASC", "zb={}_desc", "zb={}:desc",
+])
+def test_a_column_s_heading_is_a_sort_order_wherever_its_address_says_so(hallpass, serve, query):
+    headings = "".join(f'<th><a href="/?db=shop&amp;{query.format(column)}">{column.title()}</a>'
+                       for column in ("town", "due_date", "line2", "owner"))
+    rows = "".join(f'<tr><td><a href="/?db=shop&amp;{key}={n}_desc">{n.title()} description</a>'
+                   for key, n in (("doc", "job"), ("doc", "site"), ("doc", "part")))
+    app = application(serve, lambda request: f"<p>{prose(request.target)}</p><table><tr>{headings}{rows}</table>")
+    hallpass.crawl(app.url("/?db=shop"), "-u", ACCOUNT)
+    assert {target for target in app.site.fetched() if "&" in target} == {
+        f"/?db=shop&doc={n}_desc" for n in ("job", "site", "part")}
+
+
+@pytest.mark.parametrize("formats", ["jsonl", "mirror,jsonl"])
+def test_an_allowed_control_s_pages_are_content_however_little_they_differ(hallpass, serve, formats):
+    def view(request):
+        if "id" in request.query:
+            return f'<form method="post"><p>Remark <input name="remark" value="Item {request.query["id"]}."></form>'
+        return "<table>" + "".join(f'<tr><td>{name(n)}<td><a href="/edit?id={n}">Edit</a>' for n in range(40))
+
+    app = application(serve, view)
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, "--format", formats, "--allow-action", r"/edit\?id=")
+    text = (result.output / "pages.jsonl").read_text()
+    assert [n for n in range(40) if f"Item {n}." not in text] == []
+
+
 def test_records_that_only_an_edit_form_shows_are_a_gap_with_the_option_that_closes_it(hallpass, serve):
     def view(request):
         if "id" in request.query:

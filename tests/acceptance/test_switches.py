@@ -33,6 +33,22 @@ def test_a_confirmation_beside_it_shows_each_switch(hallpass, serve):
     assert result.stderr.count("may have switched") == len(TOOLS)
 
 
+def table(subject):
+    return "<table>" + "".join(f"<tr><td>{subject} {n}<td>{prose(subject + str(n), 2)}" for n in range(20)) + "</table>"
+
+
+def test_a_note_above_a_new_table_is_no_confirmation(hallpass, serve):
+    result = crawl_tools(hallpass, serve, lambda tool: f'<p role="alert">Counted in May.</p>{table(TOOLS[tool])}')
+    assert (result.missing(TOOLS.values()), result.stderr.count("may have switched")) == ([], 0)
+
+
+def test_a_confirmation_counts_beside_a_table_in_another_language(hallpass, serve):
+    menu = "".join(f'<a href="/{tool}.php">{tool}en</a> ' for tool in TOOLS)
+    result = crawl_tools(hallpass, serve, lambda tool: document(
+        f'<nav>{LOGOUT_LINK}{menu}</nav><p role="alert">Gespeichert.</p>{table("Ventil")}'))
+    assert result.stderr.count("may have switched") == len(TOOLS)
+
+
 @pytest.mark.parametrize("status, switches", [(301, 0), (308, 0), (302, len(TOOLS))])
 def test_a_permanent_redirect_to_a_known_page_is_no_switch(hallpass, serve, status, switches):
     result = crawl_tools(hallpass, serve, lambda tool: redirect("/", status))
