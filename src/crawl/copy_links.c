@@ -1,5 +1,6 @@
 #include "crawl/copy_links.h"
 
+#include "base/log.h"
 #include "crawl/seen_cache.h"
 #include "extract/extract.h"
 #include "extract/inlining.h"
@@ -77,6 +78,9 @@ bool copies_mark_stale_links(struct crawl_state *state, struct error *error)
     /* Other workers may have leased the entries. */
     if (str_eq(version, S(LINK_RULES_VERSION)) || state->run.is_joined)
         return true;
+    if (state->run.number > 1 || state->run.is_resumed)
+        log_info(
+            "An earlier release made this copy, so its pages are checked once for links that it missed.");
     return frontier_scan(state->frontier, true, mark_if_stale, state, error) &&
            frontier_write_own_metadata(state->frontier, S(META_LINK_RULES), S(LINK_RULES_VERSION), error) &&
            frontier_commit(state->frontier, error);

@@ -12,8 +12,9 @@ static inline unsigned version_fresh_formats(const struct stored_version *versio
                     documents_may_convert(version->content_type, version->size);
     bool has_stale_text = has_text && version->extractor != settings->extractor &&
                           version->extractor != documents_toolless_extractor(settings->extractor);
-    unsigned stale = has_stale_text ? settings->formats & (FORMAT_JSONL | FORMAT_SOIF) : 0;
-    return version->formats & ~(version->has_stale_links ? stale | FORMAT_MIRROR : stale);
+    unsigned stale =
+        (has_stale_text ? FORMAT_JSONL | FORMAT_SOIF : 0) | (version->has_stale_links ? FORMAT_MIRROR : 0);
+    return version->formats & ~(stale & settings->formats);
 }
 
 /* Sets up the request of the task's page, and what is to be extracted from its response. */

@@ -136,6 +136,7 @@ void version_replace(const struct linker *linker, struct task *task)
     unsigned kept = was_current ? kept_formats(linker, task, &version, is_same) : 0;
     task->attempt->formats = linker->formats & ~kept;
     version.formats |= kept;
+    version.has_stale_links = kept & FORMAT_MIRROR && entry->version.has_stale_links;
     if (kept & ~linker->formats & (FORMAT_JSONL | FORMAT_SOIF))
         version.extractor = entry->version.extractor; /* this run leaves that text as it is */
     if (is_same)

@@ -81,3 +81,8 @@ bool parameter_is_signature(str name, str value)
                          str_is_one_of(last_word(name), "sig hmac") || str_starts(value, S("eyJ")) ||
                          str_find(value, S(".eyJ")) != STR_NONE || str_find(value, S("hmac")) != STR_NONE);
 }
+
+bool parameter_names_id(str name)
+{
+    return str_ends_nocase(name, S("id"));
+}

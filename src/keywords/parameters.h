@@ -18,3 +18,4 @@ bool parameter_goes_with_signature(str name);
 bool parameter_names_command(str name);
 /* Whether it makes an address a signed one, which opens a file to anyone for a while. */
 bool parameter_is_signature(str name, str value);
+bool parameter_names_id(str name);

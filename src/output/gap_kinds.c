@@ -52,18 +52,21 @@ static bool is_only_form(const struct entry *entry)
     return entry->discovery.trail.is_only_form;
 }
 
-/* The headings of a table and the languages in a menu have names too. */
-static bool is_named_record(const struct entry *entry)
+/* The headings of a table and the languages in a menu have names too, but only set something. */
+static bool may_open_record(const struct entry *entry)
 {
-    bool is_name = entry_is_named(entry) || is_linked_by_id(entry) ||
-                   (is_only_form(entry) && entry->discovery.label.len);
-    if (!is_name || is_command(entry->discovery.label))
-        return false;
     str rest = url_query(&entry->url), name, value;
     bool only_sets = rest.len > 0;
     while (only_sets && url_query_next(&rest, &name, &value))
         only_sets = (phrase_of(name).all & (KEYWORD_SORTING | KEYWORD_SETTING)) != 0;
     return !only_sets;
+}
+
+static bool is_named_record(const struct entry *entry)
+{
+    bool is_name = entry_is_named(entry) || is_linked_by_id(entry) ||
+                   (is_only_form(entry) && entry->discovery.label.len);
+    return is_name && !is_command(entry->discovery.label) && may_open_record(entry);
 }
 
 static bool is_named_error(const struct entry *entry)
@@ -260,8 +263,9 @@ static const struct gap_kind kinds[] = {
      .add_options = allow_route, .holds = lacks_names},
     {REASON_ACTION, is_only_form, .reason = "these records' only page is an edit form",
      .add_options = allow_route, .holds = lacks_records},
-    {REASON_CONTROL, .reason = "these records' only link is a control that is not known to read",
-     .add_options = allow_route, .holds = lacks_records},
+    {REASON_CONTROL, may_open_record,
+     .reason = "these records' only link is a control that is not known to read", .add_options = allow_route,
+     .holds = lacks_records},
     {REASON_HTTP_STATUS, is_named_error, .reason = "linked by name, but each gives an error",
      .holds = is_whole_route},
     {REASON_NOTICE, entry_is_named, .reason = "linked by name, but each gives the same notice",

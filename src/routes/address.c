@@ -76,15 +76,10 @@ bool part_is_timestamp(str text)
     return (text.len == 10 || text.len == 13) && text.ptr[0] == '1' && word_is_number(text);
 }
 
-bool field_names_id(str name)
-{
-    return str_ends_nocase(name, S("id"));
-}
-
 bool address_is_dated(const struct url *url)
 {
     FIELD_EACH (name, value, url)
-        if (phrase_of(name).all & KEYWORD_DATE || (!field_names_id(name) && !word_is_random(value) &&
+        if (phrase_of(name).all & KEYWORD_DATE || (!parameter_names_id(name) && !word_is_random(value) &&
                                                    (part_holds_date(value) || part_is_timestamp(value))))
             return true;
     bool is_random = false;
@@ -188,7 +183,7 @@ bool address_chooses_filter(const struct url *url)
     FIELD_EACH (name, value, url) {
         struct phrase words = phrase_of(name);
         /* Beside another id it only tells which list that record was found in. */
-        bool picks_saved = field_names_id(name) && address_count_ids(url) == 1;
+        bool picks_saved = parameter_names_id(name) && address_count_ids(url) == 1;
         if (words.all & KEYWORD_SELECTION && (words.all & KEYWORD_STORING || picks_saved))
             return true;
     }
@@ -198,7 +193,7 @@ bool address_chooses_filter(const struct url *url)
 str address_record_id(const struct url *url)
 {
     FIELD_EACH (name, value, url)
-        if (field_names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
+        if (parameter_names_id(name) && word_is_number(value) && value.len <= MAX_RECORD_ID)
             return value;
     return S("");
 }
@@ -237,7 +232,7 @@ bool address_has_amount(const struct url *url, str label)
     if (!word_is_number(label) || label.len > MAX_AMOUNT_DIGITS || str_eq(label, find_page_number(url)))
         return false;
     FIELD_EACH (name, value, url)
-        if (str_eq(value, label) && !field_names_id(name) && !(keyword_flags_of(name) & KEYWORD_DATE))
+        if (str_eq(value, label) && !parameter_names_id(name) && !(keyword_flags_of(name) & KEYWORD_DATE))
             return true;
     return false;
 }
@@ -330,7 +325,7 @@ bool address_is_bare_id(const struct url *url, const struct url *page)
     FIELD_EACH (name, value, url) {
         if (route_keeps_value(name, value))
             continue;
-        if (!field_names_id(name))
+        if (!parameter_names_id(name))
             return false;
         count++;
     }

@@ -13,7 +13,6 @@ bool part_has_digit(str text);
 bool part_holds_date(str text);
 /* Seconds or milliseconds since 1970, from 2001 to 2033. */
 bool part_is_timestamp(str text);
-bool field_names_id(str name);
 bool field_is_page_number(str name, str value);
 /* Empty if it has none. */
 str address_record_id(const struct url *url);

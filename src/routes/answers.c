@@ -328,6 +328,10 @@ void routes_describe_link(const struct routes *routes, const struct survey *surv
             trail->is_known_to_read = true;
         }
     }
+    /* The user has asked for the records, and not for each way to show them. */
+    if (!trail->views && discovery->standing >= STANDING_LONE &&
+        address_has_same_path(&link->url, &survey->page->url) && is_asked_for(routes, survey->page))
+        trail->views = 1;
     if (reading && discovery->standing < STANDING_VIEW &&
         (waits_as_filter(routes, survey->page, &link->url) || address_only_leads_away(&link->url))) {
         trail->is_known_to_read |= discovery->standing < STANDING_LONE;

@@ -8,7 +8,7 @@ enum {
     MIN_TEXT_WORDS = 10,
     MIN_TEXT_RUNS = 24,
     MIN_FIGURES = 2,
-    MIN_TABLE_CELLS = 24, /* more new blocks than a message has */
+    MIN_TABLE_WORDS = 24, /* more than a message has, or another currency or form of dates */
 
     PREFETCH_DISTANCE = 16,
     /* Learning costs a cache miss a word. The rest of a long page is still known by its blocks. */
@@ -27,6 +27,11 @@ static uint64_t run_at(const uint64_t *words, size_t index, uint64_t salt)
     return salt;
 }
 
+static uint64_t word_key(uint64_t salt, uint64_t word)
+{
+    return hash_join(~salt, word);
+}
+
 static void read_words(struct routes *routes, const uint64_t *words, size_t count, uint64_t salt,
                        struct news *news)
 {
@@ -36,7 +41,7 @@ static void read_words(struct routes *routes, const uint64_t *words, size_t coun
         if (!learn_text(routes, TABLE_WORDS, run_at(words, i, salt)))
             continue;
         news->runs++;
-        if (learn_text(routes, TABLE_WORDS, hash_join(~salt, words[i])))
+        if (learn_text(routes, TABLE_WORDS, word_key(salt, words[i])))
             news->words++;
     }
 }
@@ -74,6 +79,21 @@ enum yield yield_of_text(struct routes *routes, const struct url *url, const str
     return news.blocks ? YIELD_NUMBERS : YIELD_NOTHING;
 }
 
+struct new_words {
+    uint64_t keys[MIN_TABLE_WORDS];
+    size_t count;
+};
+
+static void note_if_new(const struct routes *routes, uint64_t key, struct new_words *words)
+{
+    if (words->count == MIN_TABLE_WORDS || tally_get(&routes->tables[TABLE_WORDS], key))
+        return;
+    for (size_t i = 0; i < words->count; i++)
+        if (words->keys[i] == key)
+            return;
+    words->keys[words->count++] = key;
+}
+
 enum text_news routes_peek_text(const struct routes *routes, const struct entry *entry,
                                 const struct document *page)
 {
@@ -84,16 +104,18 @@ enum text_news routes_peek_text(const struct routes *routes, const struct entry 
         return TEXT_RESPELLED;
     if (tally_get(&routes->tables[TABLE_BLOCKS], text))
         return TEXT_KNOWN;
-    size_t longest = 0, new_blocks = 0;
+    struct new_words words = {0};
+    size_t longest = 0;
     for (size_t i = 0, start = 0; i < print->blocks.count; start = print->block_ends.items[i++]) {
         if (tally_get(&routes->tables[TABLE_BLOCKS], hash_join(origin_hash(url), print->blocks.items[i])))
             continue;
-        new_blocks++;
+        for (size_t word = start; word < print->block_ends.items[i]; word++)
+            note_if_new(routes, word_key(origin_hash(url), print->words.items[word]), &words);
         longest = MAX(longest, print->block_ends.items[i] - start);
     }
     if (longest >= MIN_TEXT_RUNS)
         return TEXT_NEW;
-    return new_blocks >= MIN_TABLE_CELLS && keeps_labels(routes, page) ? TEXT_TABLE : TEXT_AMENDED;
+    return words.count == MIN_TABLE_WORDS && keeps_labels(routes, page) ? TEXT_TABLE : TEXT_AMENDED;
 }
 
 /* Feeds and the like say in another form what pages say. */

@@ -1,4 +1,5 @@
 /* What an address says beside that of the page which links to it. */
+#include "keywords/parameters.h"
 #include "keywords/phrase.h"
 #include "keywords/words.h"
 #include "model/media.h"
@@ -45,7 +46,7 @@ bool address_leaves_page(const struct url *url, const struct url *page)
         if (has_field(page, name, value))
             continue;
         if (route_keeps_value(name, value) ? has_field_named(page, name)
-                                           : field_names_id(name) && !field_is_page_number(name, value))
+                                           : parameter_names_id(name) && !field_is_page_number(name, value))
             return true;
     }
     return false;
@@ -87,8 +88,10 @@ static bool sorts_by_label(str value, str label)
     struct buf decoded = {0};
     url_percent_decode(&decoded, value);
     str rest = buf_str(&decoded), column = take_last_word(&label);
-    bool sorts =
-        column.len && is_direction(take_last_word(&rest)) && str_eq_nocase(take_last_word(&rest), column);
+    /* job_desc and keys.asc are names. */
+    bool sorts = column.len && is_direction(take_last_word(&rest)) && rest.len &&
+                 !ascii_is_among(rest.ptr[rest.len - 1], "._-") &&
+                 str_eq_nocase(take_last_word(&rest), column);
     buf_release(&decoded);
     return sorts;
 }
@@ -109,7 +112,7 @@ bool address_adjusts_page(const struct url *url, const struct url *page)
         if (has_field(page, name, value))
             continue;
         if (phrase_of(name).all & KEYWORD_DATE || part_holds_date(value) ||
-            (field_names_id(name) && word_is_number(value)))
+            (parameter_names_id(name) && word_is_number(value)))
             return false;
         adjusts = true;
     }
@@ -150,7 +153,7 @@ bool address_sorts_page(const struct url *url, str label, const struct url *page
     FIELD_EACH (name, value, url) {
         if (has_field(page, name, value))
             continue;
-        bool names_subject = field_names_id(name) || keyword_flags_of(name) & KEYWORD_SUBJECT;
+        bool names_subject = parameter_names_id(name) || keyword_flags_of(name) & KEYWORD_SUBJECT;
         if (is_sort_order(name, value) || (!names_subject && sorts_by_label(value, label)))
             sorts = true;
         else if (value.len && names_subject && url_query(page).len)

@@ -67,7 +67,7 @@ bool is_asked_for(const struct routes *routes, const struct entry *entry)
 {
     const struct routes_options *options = &routes->options;
     const struct discovery *discovery = &entry->discovery;
-    /* Only what content links counts, so that a wide pattern opens no trap. */
+    /* A wide pattern also admits the combinations of views, which stay what they are. */
     return options->guards_actions && options->is_allowed && discovery->standing >= STANDING_LONE &&
            discovery->standing != STANDING_SORTING && !discovery->trail.is_known_to_read &&
            !discovery->trail.chain && !discovery->trail.views &&

@@ -264,11 +264,39 @@ static bool is_only_displayed(str type)
     return str_eq(type, S("text/css")) || str_is_one_of(str_next(&type, '/'), "image font audio video");
 }
 
-/* Between a program's files, a number in the folder's name is a version, and no record's id. */
-static bool lies_beside_script(const struct url *url, const struct url *source)
+/* Whether it lies in a folder of one of these names, which is not a record's. */
+static bool lies_in(const struct url *url, const char *folders)
 {
-    return str_eq(media_type_of_url(source), media_type_of_url(url)) &&
-           str_eq(url_origin(source), url_origin(url)) && str_eq(url_directory(source), url_directory(url));
+    for (str path = url_directory(url); path.len;) {
+        str segment = str_next(&path, '/');
+        if (str_is_one_of(segment, folders))
+            return true;
+        if (word_is_number(segment))
+            return false;
+    }
+    return false;
+}
+
+/* Whether a script names it, and it lies in that script's folder, or below with no further id. */
+static bool lies_with_script(const struct url *url, const struct url *source)
+{
+    str rest = url_directory(url);
+    if (!str_eq(media_type_of_url(source), media_type_of_url(url)) || !url_same_origin(source, url) ||
+        !str_take(&rest, url_directory(source)))
+        return false;
+    while (rest.len)
+        if (address_part_is_id(str_next(&rest, '/')))
+            return false;
+    return true;
+}
+
+/* Among a program's files, a number or a digest is a version. But a site's records may be "assets" too. */
+static bool is_deployed_file(const struct url *url, bool is_data, const struct url *source)
+{
+    str path = url_path(url);
+    return lies_in(url, "static dist node_modules") ||
+           (!is_data && (lies_in(url, "assets js lib") || lies_with_script(url, source)) &&
+            !(phrase_of(last_segment(&path)).all & KEYWORD_ERASING));
 }
 
 /* /u/delete.json may be a route in the dress of a file, and no label tells. */
@@ -276,7 +304,7 @@ static bool is_dressed_command(const struct url *url, const struct url *source)
 {
     str extension = url_extension(url);
     bool is_data = keyword_flags_of(extension) & KEYWORD_MARKUP;
-    if (!is_data && (!str_eq_nocase(extension, S("js")) || lies_beside_script(url, source)))
+    if ((!is_data && !str_eq_nocase(extension, S("js"))) || is_deployed_file(url, is_data, source))
         return false;
     struct url bare = *url;
     bare.href = str_between(url->href.ptr, extension.ptr - 1);

@@ -139,11 +139,12 @@ def test_a_control_that_names_the_path_of_a_stored_record_is_no_gap(hallpass, se
     assert (app.site.hits("/wiki.cgi"), gaps(hallpass)) == ([], [])
 
 
-def test_a_pager_s_button_may_say_next_in_its_title_alone(hallpass, serve):
-    site = serve({"/": document('<p>The first rows</p><form method="post"><input type="hidden" name="pos" '
+@pytest.mark.parametrize("field, count", [("pos", 1), ("course_id", 0)])
+def test_a_button_that_says_next_is_a_pager_if_it_posts_a_position(hallpass, serve, field, count):
+    site = serve({"/": document(f'<p>The first rows</p><form method="post"><input type="hidden" name="{field}" '
                                 'value="25"><input type="submit" value="&nbsp;&gt;" title="Next"></form>')})
     hallpass.crawl(site.url())
-    assert [gap["reason"] for gap in gaps(hallpass)] == ["the list's further pages need a script or a postback"]
+    assert ["further pages" in gap["reason"] for gap in gaps(hallpass)] == [True] * count
 
 
 COMMANDS = {
@@ -177,6 +178,7 @@ def test_forms_whose_addresses_repeat_their_list_s_parameter_are_a_gap(hallpass,
 @pytest.mark.parametrize("row", [
     '<a href="/{slug}">{name}</a><td><a href="/edit?id={n}">Edit</a> <a href="/delete?id={n}">Delete</a>',
     '{name}<td><a href="/edit?id={n}">Edit</a> <a href="/{slug}">Show</a>',
+    '{name}<td><a href="/pages/{n}/?ordering=ord">Zorbl</a>',
     '{name}<td><a href="/approve?id={n}">Approve</a> <a href="/delete?id={n}">Delete</a>',
     '{name}<td><a href="/editactive.php?id={n}&amp;active=0">Yes</a>',
     '{name}<td><a href="/editactive.php?id={n}&amp;active=0"><img src="/a.png"></a>',
@@ -186,8 +188,8 @@ def test_forms_whose_addresses_repeat_their_list_s_parameter_are_a_gap(hallpass,
     '{name}<td><a href="/edit.php?id={n}&amp;action=approve"><img src="/a.png"></a>',
     '{name}<td><a href="/edit.php?id={n}&amp;delete=1"><img src="/a.png"></a>',
     '{name}<td><a href="/x?id={n}" data-method="post">Edit</a>',
-], ids=["a name", "a view", "no form", "a toggle", "a toggle's icon", "a verb in the label", "a verb as the path",
-        "a verb in the path", "a verb as a value", "a verb as a name", "a post"])
+], ids=["a name", "a view", "an order", "no form", "a toggle", "a toggle's icon", "a verb in the label",
+        "a verb as the path", "a verb in the path", "a verb as a value", "a verb as a name", "a post"])
 def test_commands_are_no_gap_where_no_record_hides_behind_them(hallpass, serve, row):
     app = application(serve, lambda n: "<td>" + row.format(n=n, name=name(n), slug=name(n).split()[1]),
                       lambda request: f"<h1>{name(request.path)}</h1><p>{name(request.path * 2)}</p>")

@@ -135,9 +135,11 @@ def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(h
 ])
 def test_a_command_that_a_script_names_like_a_file_is_left_alone(hallpass, serve, code):
     commands = ["/u/delete.json", "/u/7/cancel.xml", "/u/7/delete.js", "/u/7/delete/all.csv", "/logout.json",
-                "/assets/7/delete.js", "/assets/7/archive.json", "/u/7/static/edit.js", "/build/12/delete.json"]
+                "/assets/7/delete.js", "/assets/7/archive.json", "/u/7/static/edit.js",
+                "/build/12/delete.js", "/build/12/u/7/archive.js"]
     files = ["/i/delete.png", "/i/trash.svg", "/i/delete/16.png", "/i/delete.js", "/i/7/names.json", "/i/edit.wasm",
-             "/build/12/edit.js", "/build/12/update.js"]
+             "/assets/123/edit.js", "/lib/4.2/upload.js", "/static/a1b2c3d4/sync.js", "/static/en/edit.json",
+             "/build/12/update.js", "/build/12/work/upload.js"]
     app = WebApp(serve, {
         "/": document(f'{LOGOUT_LINK}<script type="module" src="/build/12/main.js"></script>'),
         "/build/12/main.js": script(";".join(code.format(path) for path in commands + files)),

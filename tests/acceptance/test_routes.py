@@ -172,17 +172,16 @@ def test_a_logged_in_crawl_does_not_click_sort_orders_which_a_site_may_remember(
 
 
 @pytest.mark.parametrize("query", [
-    "order%5B0%5D={}", "order[]={}", "stmt=SELECT+*+FROM+t+ORDER+BY+%60t%60.%60{}%60+ASC", "zb={}_desc", "zb={}:desc",
+    "order%5B0%5D={}", "order[]={}", "stmt=SELECT+*+FROM+t+ORDER+BY+%60t%60.%60{}%60+ASC", "zb={},desc", "zb={}:desc",
 ])
 def test_a_column_s_heading_is_a_sort_order_wherever_its_address_says_so(hallpass, serve, query):
     headings = "".join(f'<th><a href="/?db=shop&amp;{query.format(column)}">{column.title()}</a>'
                        for column in ("town", "due_date", "line2", "owner"))
-    rows = "".join(f'<tr><td><a href="/?db=shop&amp;{key}={n}_desc">{n.title()} description</a>'
-                   for key, n in (("doc", "job"), ("doc", "site"), ("doc", "part")))
+    files = {"job_desc": "Job", "KEYS.asc": "KEYS", "site+desc": "Site description"}
+    rows = "".join(f'<tr><td><a href="/?db=shop&amp;f={file}">{label}</a>' for file, label in files.items())
     app = application(serve, lambda request: f"<p>{prose(request.target)}</p><table><tr>{headings}{rows}</table>")
     hallpass.crawl(app.url("/?db=shop"), "-u", ACCOUNT)
-    assert {target for target in app.site.fetched() if "&" in target} == {
-        f"/?db=shop&doc={n}_desc" for n in ("job", "site", "part")}
+    assert {target for target in app.site.fetched() if "&" in target} == {f"/?db=shop&f={file}" for file in files}
 
 
 @pytest.mark.parametrize("formats", ["jsonl", "mirror,jsonl"])

@@ -341,6 +341,22 @@ def test_a_value_is_masked_where_its_field_shows_it_to_be_a_secret(hallpass, ser
     assert result.file(app.url("/help")) in offline.targets(copy)
 
 
+def test_a_cookie_that_a_form_repeats_is_a_token_under_any_name(hallpass, serve):
+    value = "419ac2415577f8e1"
+    form = document(f'{LOGOUT_LINK}<form method="post"><input type="hidden" name="zbFormId" value="{value}"></form>')
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/board">More</a>'),
+                         "/board": replace(form, headers=[("Set-Cookie", f"ZbFormId={value}; HttpOnly")])})
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *EVERYTHING)
+    assert (result.holds("zbFormId"), result.leaks(value)) == (True, [])
+
+
+def test_a_field_s_secret_is_masked_in_the_archive_s_error_pages(hallpass, serve):
+    refusal = replace(document(f'{LOGOUT_LINK}<input type="hidden" name="token" value="198414:151640">'), status=403)
+    app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/board">Board</a>'), "/board": refusal})
+    result = hallpass.crawl(app.url(), "-u", ACCOUNT, *EVERYTHING)
+    assert (b'value="***"' in archived(result)[app.url("/board")], result.leaks("198414:151640")) == (True, [])
+
+
 def test_the_summary_names_a_page_that_shows_a_key(hallpass, serve):
     app = WebApp(serve, {
         "/": document(f'{LOGOUT_LINK}<a href="/account">Account</a><p>commit {secrets.token_hex(20)}</p>'

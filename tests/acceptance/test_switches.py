@@ -42,6 +42,12 @@ def test_a_note_above_a_new_table_is_no_confirmation(hallpass, serve):
     assert (result.missing(TOOLS.values()), result.stderr.count("may have switched")) == ([], 0)
 
 
+def test_a_confirmation_counts_beside_a_table_of_new_figures(hallpass, serve):
+    prices = "".join(f"<tr><td>{n}<td>{n * 7}.50 EUR" for n in range(40))
+    result = crawl_tools(hallpass, serve, lambda tool: f'<p role="alert">Gespeichert.</p><table>{prices}</table>')
+    assert result.stderr.count("may have switched") == len(TOOLS)
+
+
 def test_a_confirmation_counts_beside_a_table_in_another_language(hallpass, serve):
     menu = "".join(f'<a href="/{tool}.php">{tool}en</a> ' for tool in TOOLS)
     result = crawl_tools(hallpass, serve, lambda tool: document(

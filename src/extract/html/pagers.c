@@ -2,6 +2,7 @@
 
 #include "extract/html/tag_links.h"
 #include "keywords/forms.h"
+#include "keywords/parameters.h"
 #include "keywords/phrase.h"
 #include "keywords/words.h"
 
@@ -48,12 +49,13 @@ static bool names_page_number(const struct token *field)
     return phrase_of(token_value(field, ATTRIBUTE_NAME)).last & KEYWORD_PAGING;
 }
 
-/* Whatever it is called, a number past the first is a page, an offset or a step. */
+/* Whatever it is called, a number past the first that is no id is a page, an offset or a step. */
 static bool may_hold_position(const struct token *field)
 {
     uint64_t number = 0;
     return names_page_number(field) ||
-           (str_to_u64(token_value(field, ATTRIBUTE_VALUE), &number) && number > 1);
+           (str_to_u64(token_value(field, ATTRIBUTE_VALUE), &number) && number > 1 &&
+            !parameter_names_id(token_value(field, ATTRIBUTE_NAME)));
 }
 
 static void read_form_part(struct pager_reader *pager, const struct token *tag)

@@ -1,6 +1,8 @@
 #include "request/secrets/capture.h"
 
+#include "extract/extract.h"
 #include "fetch/decode.h"
+#include "model/media.h"
 #include "request/secrets/secrets_private.h"
 
 enum {
@@ -10,6 +12,7 @@ enum {
 
 struct masker {
     struct masked_capture *masked;
+    const struct url *url;
     const char *spool;
     struct error *error;
 };
@@ -220,6 +223,23 @@ static bool mask_body(const struct masker *masker, struct body **body, str type,
 
 /* --- Answers, for the archive. --- */
 
+/* A page that was not read, or not as it was served, is read now for its fields. */
+static bool mask_unread_body(const struct masker *masker, struct body **body, str type)
+{
+    if (!media_type_is_html(type) || (*body)->path)
+        return mask_body(masker, body, type, NULL);
+    struct extract_input input = {.url = masker->url,
+                                  .content_type = type,
+                                  .body = buf_str(&(*body)->memory),
+                                  .wants = EXTRACT_NO_URLS};
+    struct arena arena = {0};
+    struct document document = {0};
+    extract(&arena, &input, &document);
+    bool ok = mask_body(masker, body, type, &document);
+    arena_release(&arena);
+    return ok;
+}
+
 /* The original stays as it is, since the browser may still be reading it. */
 static bool mask_response(const struct masker *masker, const struct response **response)
 {
@@ -229,7 +249,7 @@ static bool mask_response(const struct masker *masker, const struct response **r
     struct body *decoded = new_body(masker), *body = decoded;
     if (!decode_body(*response, 0, masker->spool, decoded, masker->error))
         return masker->error->fault != FAULT_LOCAL; /* no reader can decode it either */
-    if (!mask_body(masker, &body, type, NULL))
+    if (!mask_unread_body(masker, &body, type))
         return false;
     if (body != decoded)
         *response = response_with_decoded_body(&masker->masked->arena, *response, body);
@@ -266,7 +286,7 @@ bool capture_mask(struct capture *capture, struct page *page, const struct netwo
                   struct masked_capture *masked, struct error *error)
 {
     const struct settings *settings = network->settings;
-    struct masker masker = {masked, network->spool, error};
+    struct masker masker = {masked, &page->call.request.url, network->spool, error};
     if (capture->side_exchange_count && !mask_side_exchanges(&masker, capture, page, settings))
         return false;
     if (!masks_bodies(settings))

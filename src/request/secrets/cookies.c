@@ -23,6 +23,11 @@ static bool is_in_path(str address, str value)
     return str_find(str_next(&address, ';'), value) != STR_NONE;
 }
 
+static bool is_http_only(str attributes)
+{
+    return str_find_nocase(attributes, S("HttpOnly")) != STR_NONE;
+}
+
 /* Applications often name the session's cookie after themselves, so it is known by when it is set. */
 static bool is_set_by_login(const struct page *page, str name, str value, str attributes)
 {
@@ -30,8 +35,25 @@ static bool is_set_by_login(const struct page *page, str name, str value, str at
     bool is_landing = indicators_show_authenticated(page->indicators) && !call->request.method;
     return !name_means_history(name) && str_find(url_target(&call->request.url), value) == STR_NONE &&
            !is_in_path(headers_get(&call->response.headers, S("Location")), value) &&
-           (!(is_landing || name_means_record(name)) ||
-            str_find_nocase(attributes, S("HttpOnly")) != STR_NONE);
+           (!(is_landing || name_means_record(name)) || is_http_only(attributes));
+}
+
+/* A form that must send a cookie's value back has it for an anti-forgery token, whatever they are called. */
+static bool is_repeated_by_form(const struct page *page, str value)
+{
+    VEC_EACH (form, &page->document.forms)
+        VEC_EACH (control, &form->controls)
+            if (form->is_post && control->kind == CONTROL_HIDDEN && str_eq(control->value, value))
+                return true;
+    return false;
+}
+
+static bool is_linked(const struct page *page, str value)
+{
+    VEC_EACH (link, &page->document.links)
+        if (str_find(link->url.href, value) != STR_NONE)
+            return true;
+    return false;
 }
 
 void cookies_find_secrets(struct page *page, enum occasion occasion)
@@ -43,7 +65,10 @@ void cookies_find_secrets(struct page *page, enum occasion occasion)
             continue;
         str attributes = header->value, pair = str_next(&attributes, ';');
         str name = str_trim(str_next(&pair, '=')), value = str_trim(pair);
-        bool is_secret = name_means_login(name) && str_find(url_target(url), value) == STR_NONE;
+        bool is_form_token = is_http_only(attributes) && !name_means_history(name) &&
+                             is_repeated_by_form(page, value) && !is_linked(page, value);
+        bool is_secret =
+            (name_means_login(name) || is_form_token) && str_find(url_target(url), value) == STR_NONE;
         if (is_secret || (is_login && is_set_by_login(page, name, value, attributes)))
             add_cookie(&page->findings, url, name, value, is_login);
     }
