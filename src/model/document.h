@@ -133,6 +133,12 @@ struct span {
     uint32_t offset, length;
 };
 
+/* What a password field holds, or a hidden one that may hold a token. */
+struct unseen_value {
+    str text; /* in the body */
+    bool is_secret;
+};
+
 enum document_kind {
     DOCUMENT_OTHER,
     DOCUMENT_HTML,
@@ -195,7 +201,7 @@ struct document {
     uint32_t charset_offset; /* where that goes: after the doctype, and inside <head> if it is there */
     uint64_t refresh_delay;  /* of a Refresh header, in seconds */
 
-    VEC(str) secret_values; /* in the body, in order: those of password fields and of hidden tokens */
+    VEC(struct unseen_value) unseen_values; /* in order */
 
     VEC(struct form) forms;  /* with EXTRACT_FORMS */
     bool has_loose_password; /* with EXTRACT_FORMS: a password field outside any form, so a script sends it */

@@ -9,6 +9,7 @@ enum {
     MIN_TEXT_RUNS = 24,
     MIN_FIGURES = 2,
     MIN_TABLE_WORDS = 24, /* more than a message has, or another currency or form of dates */
+    MIN_TABLE_CELLS = 24,
 
     PREFETCH_DISTANCE = 16,
     /* Learning costs a cache miss a word. The rest of a long page is still known by its blocks. */
@@ -105,17 +106,21 @@ enum text_news routes_peek_text(const struct routes *routes, const struct entry 
     if (tally_get(&routes->tables[TABLE_BLOCKS], text))
         return TEXT_KNOWN;
     struct new_words words = {0};
-    size_t longest = 0;
+    size_t longest = 0, new_blocks = 0;
+    bool has_new_title = false;
     for (size_t i = 0, start = 0; i < print->blocks.count; start = print->block_ends.items[i++]) {
         if (tally_get(&routes->tables[TABLE_BLOCKS], hash_join(origin_hash(url), print->blocks.items[i])))
             continue;
+        new_blocks++;
+        has_new_title |= i == 0;
         for (size_t word = start; word < print->block_ends.items[i]; word++)
             note_if_new(routes, word_key(origin_hash(url), print->words.items[word]), &words);
         longest = MAX(longest, print->block_ends.items[i] - start);
     }
     if (longest >= MIN_TEXT_RUNS)
         return TEXT_NEW;
-    return words.count == MIN_TABLE_WORDS && keeps_labels(routes, page) ? TEXT_TABLE : TEXT_AMENDED;
+    bool has_table = words.count == MIN_TABLE_WORDS || (has_new_title && new_blocks >= MIN_TABLE_CELLS);
+    return has_table && keeps_labels(routes, page) ? TEXT_TABLE : TEXT_AMENDED;
 }
 
 /* Feeds and the like say in another form what pages say. */

@@ -104,7 +104,7 @@ enum text_news {
     TEXT_RESPELLED, /* a known page, which was reached under the same label at another address */
     TEXT_KNOWN,
     TEXT_AMENDED, /* a known page with a message, or in another language */
-    TEXT_TABLE,   /* many new words, in short lines, under the known menu */
+    TEXT_TABLE,   /* short lines under the known menu, with many new words or a title of their own */
     TEXT_NEW,
 };
 

@@ -271,7 +271,7 @@ static bool lies_in(const struct url *url, const char *folders)
         str segment = str_next(&path, '/');
         if (str_is_one_of(segment, folders))
             return true;
-        if (word_is_number(segment))
+        if (address_part_is_id(segment))
             return false;
     }
     return false;
@@ -290,13 +290,13 @@ static bool lies_with_script(const struct url *url, const struct url *source)
     return true;
 }
 
-/* Among a program's files, a number or a digest is a version. But a site's records may be "assets" too. */
+/* Among a program's files, a number or a digest is a version. What cannot be undone is not risked. */
 static bool is_deployed_file(const struct url *url, bool is_data, const struct url *source)
 {
     str path = url_path(url);
-    return lies_in(url, "static dist node_modules") ||
-           (!is_data && (lies_in(url, "assets js lib") || lies_with_script(url, source)) &&
-            !(phrase_of(last_segment(&path)).all & KEYWORD_ERASING));
+    return !(phrase_of(last_segment(&path)).all & (KEYWORD_ERASING | KEYWORD_LOGOUT)) &&
+           (lies_in(url, "static dist node_modules") ||
+            (!is_data && (lies_in(url, "js lib") || lies_with_script(url, source))));
 }
 
 /* /u/delete.json may be a route in the dress of a file, and no label tells. */

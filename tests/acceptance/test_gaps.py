@@ -139,7 +139,7 @@ def test_a_control_that_names_the_path_of_a_stored_record_is_no_gap(hallpass, se
     assert (app.site.hits("/wiki.cgi"), gaps(hallpass)) == ([], [])
 
 
-@pytest.mark.parametrize("field, count", [("pos", 1), ("course_id", 0)])
+@pytest.mark.parametrize("field, count", [("pos", 1), ("fromId", 1), ("course_id", 0)])
 def test_a_button_that_says_next_is_a_pager_if_it_posts_a_position(hallpass, serve, field, count):
     site = serve({"/": document(f'<p>The first rows</p><form method="post"><input type="hidden" name="{field}" '
                                 'value="25"><input type="submit" value="&nbsp;&gt;" title="Next"></form>')})

@@ -136,9 +136,10 @@ def test_workers_and_the_files_that_scripts_name_beside_themselves_are_fetched(h
 def test_a_command_that_a_script_names_like_a_file_is_left_alone(hallpass, serve, code):
     commands = ["/u/delete.json", "/u/7/cancel.xml", "/u/7/delete.js", "/u/7/delete/all.csv", "/logout.json",
                 "/assets/7/delete.js", "/assets/7/archive.json", "/u/7/static/edit.js",
-                "/build/12/delete.js", "/build/12/u/7/archive.js"]
+                "/build/12/delete.js", "/build/12/u/7/archive.js", "/build/12/logout.js", "/assets/7/approve.js",
+                "/u/alice/static/7/destroy.js", "/u/3f2504e0-4f89-41d3-9a0c-0305e82c3301/static/edit.js"]
     files = ["/i/delete.png", "/i/trash.svg", "/i/delete/16.png", "/i/delete.js", "/i/7/names.json", "/i/edit.wasm",
-             "/assets/123/edit.js", "/lib/4.2/upload.js", "/static/a1b2c3d4/sync.js", "/static/en/edit.json",
+             "/js/123/edit.js", "/lib/4.2/upload.js", "/static/a1b2c3d4/sync.js", "/static/en/edit.json",
              "/build/12/update.js", "/build/12/work/upload.js"]
     app = WebApp(serve, {
         "/": document(f'{LOGOUT_LINK}<script type="module" src="/build/12/main.js"></script>'),

@@ -350,6 +350,15 @@ def test_a_cookie_that_a_form_repeats_is_a_token_under_any_name(hallpass, serve)
     assert (result.holds("zbFormId"), result.leaks(value)) == (True, [])
 
 
+def test_a_record_s_id_that_a_form_and_a_cookie_repeat_stays_in_the_text(hallpass, serve):
+    value = str(uuid.uuid4())
+    form = document(f'{LOGOUT_LINK}<form method="post"><input type="hidden" name="org_id" value="{value}"></form>'
+                    '<a href="/about">More</a>')
+    app = WebApp(serve, {"/": replace(form, headers=[("Set-Cookie", f"last_org={value}; HttpOnly")]),
+                         "/about": document(f"{LOGOUT_LINK}<p>Number {value}</p>")})
+    assert hallpass.crawl(app.url(), "-u", ACCOUNT).holds(f"Number {value}")
+
+
 def test_a_field_s_secret_is_masked_in_the_archive_s_error_pages(hallpass, serve):
     refusal = replace(document(f'{LOGOUT_LINK}<input type="hidden" name="token" value="198414:151640">'), status=403)
     app = WebApp(serve, {"/": document(f'{LOGOUT_LINK}<a href="/board">Board</a>'), "/board": refusal})

@@ -48,6 +48,17 @@ def test_a_confirmation_counts_beside_a_table_of_new_figures(hallpass, serve):
     assert result.stderr.count("may have switched") == len(TOOLS)
 
 
+def test_a_note_above_figures_under_a_title_of_their_own_is_no_confirmation(hallpass, serve):
+    def ledger(tool):
+        menu = "".join(f'<a href="/{each}.php">{each}</a> ' for each in TOOLS)
+        rows = "".join(f"<tr><td>{n}<td>{n * 7}.{ord(tool[0])} EUR" for n in range(40))
+        return Response(f'<!doctype html><title>Sales of {TOOLS[tool]}</title><nav>{LOGOUT_LINK}{menu}</nav>'
+                        f'<p role="alert">Counted in May.</p><table>{rows}</table>')
+
+    result = crawl_tools(hallpass, serve, ledger)
+    assert (result.missing(TOOLS.values()), result.stderr.count("may have switched")) == ([], 0)
+
+
 def test_a_confirmation_counts_beside_a_table_in_another_language(hallpass, serve):
     menu = "".join(f'<a href="/{tool}.php">{tool}en</a> ' for tool in TOOLS)
     result = crawl_tools(hallpass, serve, lambda tool: document(

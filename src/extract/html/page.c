@@ -1,5 +1,6 @@
 #include "extract/html/page.h"
 
+#include "base/mask.h"
 #include "extract/fingerprint.h"
 #include "extract/html/forms.h"
 #include "extract/html/get_forms.h"
@@ -191,13 +192,15 @@ static void read_references(struct page_reader *page, const struct token *tag)
         pager_read_control(&page->pager, page->source, tag, tag_attributes(&page->tokenizer, tag));
 }
 
-static void note_secret_value(struct source *source, const struct token *input)
+static void note_unseen_value(struct source *source, const struct token *input)
 {
-    str value = token_value(input, ATTRIBUTE_VALUE), name = token_value(input, ATTRIBUTE_NAME);
-    if (value.len && !source->is_nested &&
-        (token_has_word(input, ATTRIBUTE_TYPE, "password") ||
-         (token_has_word(input, ATTRIBUTE_TYPE, "hidden") && name_is_form_token(name))))
-        VEC_PUSH_IN(source->arena, &source->document->secret_values, value);
+    str value = token_value(input, ATTRIBUTE_VALUE);
+    if (!value.len || source->is_nested || !token_has_word(input, ATTRIBUTE_TYPE, "password hidden"))
+        return;
+    bool is_secret = token_has_word(input, ATTRIBUTE_TYPE, "password") ||
+                     name_is_form_token(token_value(input, ATTRIBUTE_NAME));
+    if (is_secret || value.len >= MIN_TOKEN_LENGTH)
+        VEC_PUSH_IN(source->arena, &source->document->unseen_values, (struct unseen_value){value, is_secret});
 }
 
 static void read_control(struct page_reader *page, const struct token *tag, size_t start)
@@ -211,7 +214,7 @@ static void read_control(struct page_reader *page, const struct token *tag, size
     }
     bool is_link = page->references.list.count > start;
     if (tag->tag == TAG_INPUT)
-        note_secret_value(page->source, tag);
+        note_unseen_value(page->source, tag);
     if (tag->tag == TAG_FORM)
         menu_read_form(&page->menu, tag, attributes);
     if (tag->tag == TAG_SELECT) {

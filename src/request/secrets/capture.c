@@ -139,7 +139,7 @@ static bool find_from(const struct body *body, size_t start, struct mask_match *
 /* Goes through a body's secrets: the known values, and those that only their fields give away. */
 struct secret_search {
     const struct body *body;
-    const str *field, *fields_end;
+    const struct unseen_value *field, *fields_end;
     struct mask_match known;
     bool has_known;
 };
@@ -148,10 +148,10 @@ static struct secret_search start_search(const struct body *body, const struct d
 {
     struct secret_search search = {.body = body};
     /* A page that is stored in its own charset was read from another buffer. */
-    if (document && document->secret_values.count &&
-        (uintptr_t)document->secret_values.items->ptr - (uintptr_t)body->memory.data < body->size) {
-        search.field = document->secret_values.items;
-        search.fields_end = search.field + document->secret_values.count;
+    if (document && document->unseen_values.count &&
+        (uintptr_t)document->unseen_values.items->text.ptr - (uintptr_t)body->memory.data < body->size) {
+        search.field = document->unseen_values.items;
+        search.fields_end = search.field + document->unseen_values.count;
     }
     search.has_known = find_from(body, 0, &search.known);
     return search;
@@ -162,14 +162,15 @@ static bool find_next(struct secret_search *search, size_t start, struct mask_ma
     const char *text = search->body->memory.data;
     if (search->has_known && search->known.offset < start)
         search->has_known = find_from(search->body, start, &search->known);
-    while (search->field != search->fields_end && search->field->ptr < text + start)
+    while (search->field != search->fields_end &&
+           (!search->field->is_secret || search->field->text.ptr < text + start))
         search->field++;
     *match = search->known;
     if (search->field == search->fields_end ||
-        (search->has_known && text + match->offset < search->field->ptr))
+        (search->has_known && text + match->offset < search->field->text.ptr))
         return search->has_known;
-    *match = (struct mask_match){.offset = (size_t)(search->field->ptr - text),
-                                 .length = search->field->len,
+    *match = (struct mask_match){.offset = (size_t)(search->field->text.ptr - text),
+                                 .length = search->field->text.len,
                                  .replacement = MASK_STARS};
     return true;
 }

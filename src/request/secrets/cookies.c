@@ -4,7 +4,8 @@
 #include "request/secrets/secrets_private.h"
 
 enum {
-    COLUMNS_BEFORE_NAME = 5 /* in a cookies.txt */
+    COLUMNS_BEFORE_NAME = 5, /* in a cookies.txt */
+    MAX_COMPARED = 8,        /* cookies of one answer, with its fields */
 };
 
 static void add_cookie(struct findings *findings, const struct url *site, str name, str value,
@@ -38,39 +39,28 @@ static bool is_set_by_login(const struct page *page, str name, str value, str at
            (!(is_landing || name_means_record(name)) || is_http_only(attributes));
 }
 
-/* A form that must send a cookie's value back has it for an anti-forgery token, whatever they are called. */
-static bool is_repeated_by_form(const struct page *page, str value)
+/* A form that sends a cookie back guards against forgery. It may be a record's id, so it stays elsewhere. */
+static void mark_repeating_fields(struct document *document, str value)
 {
-    VEC_EACH (form, &page->document.forms)
-        VEC_EACH (control, &form->controls)
-            if (form->is_post && control->kind == CONTROL_HIDDEN && str_eq(control->value, value))
-                return true;
-    return false;
-}
-
-static bool is_linked(const struct page *page, str value)
-{
-    VEC_EACH (link, &page->document.links)
-        if (str_find(link->url.href, value) != STR_NONE)
-            return true;
-    return false;
+    VEC_EACH (field, &document->unseen_values)
+        field->is_secret |= str_eq(field->text, value);
 }
 
 void cookies_find_secrets(struct page *page, enum occasion occasion)
 {
     const struct url *url = &page->call.request.url;
     bool is_login = occasion == OCCASION_LOGIN;
+    unsigned compared = 0;
     VEC_EACH (header, &page->call.response.headers) {
         if (!str_eq_nocase(header->name, S("Set-Cookie")))
             continue;
         str attributes = header->value, pair = str_next(&attributes, ';');
         str name = str_trim(str_next(&pair, '=')), value = str_trim(pair);
-        bool is_form_token = is_http_only(attributes) && !name_means_history(name) &&
-                             is_repeated_by_form(page, value) && !is_linked(page, value);
-        bool is_secret =
-            (name_means_login(name) || is_form_token) && str_find(url_target(url), value) == STR_NONE;
+        bool is_secret = name_means_login(name) && str_find(url_target(url), value) == STR_NONE;
         if (is_secret || (is_login && is_set_by_login(page, name, value, attributes)))
             add_cookie(&page->findings, url, name, value, is_login);
+        else if (is_http_only(attributes) && mask_suits_token(value) && compared++ < MAX_COMPARED)
+            mark_repeating_fields(&page->document, value);
     }
 }
 
