@@ -85,8 +85,7 @@ static bool add_to_writer(struct body_writer *writer, str bytes, struct error *e
 bool body_flush(struct body *body, struct error *error)
 {
     struct body_writer *writer = body->writer;
-    if (!writer)
-        return true;
+    assert(writer);
     bool ok = background_write_await(&writer->background, error) &&
               write_to_file(body, buf_str(&writer->pending), error);
     background_write_release(&writer->background);

@@ -14,8 +14,7 @@ struct outfile {
 
 /* Creates the file, or cuts it back to its first `kept` bytes. It fails if the file has fewer. */
 bool outfile_open(struct outfile *file, const char *path, uint64_t kept, struct error *error);
-/* For a large file: from now on, another thread writes while the caller goes on. `file` must stay in place.
- */
+/* For a large file: from now on, another thread writes while the caller goes on. `file` must not move. */
 void outfile_write_in_background(struct outfile *file);
 bool outfile_add(struct outfile *file, str bytes, struct error *error);
 /* Flushes if enough is pending. */

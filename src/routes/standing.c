@@ -12,6 +12,7 @@
 
 enum {
     MIN_NAMES = 3,
+    KNOWN_PER_OTHER = 3, /* labels, on a page that keeps its language */
 };
 
 static const struct link *link_after(const struct survey *survey, size_t index)
@@ -43,7 +44,7 @@ bool keeps_labels(const struct routes *routes, const struct document *page)
         else
             others++;
     }
-    return known > MIN_REPEATS * others;
+    return known > KNOWN_PER_OTHER * others;
 }
 
 static uint64_t listed_key(const struct url *url, uint32_t blanks)

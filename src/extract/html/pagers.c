@@ -49,15 +49,15 @@ static bool names_page_number(const struct token *field)
     return phrase_of(token_value(field, ATTRIBUTE_NAME)).last & KEYWORD_PAGING;
 }
 
-/* Under any name, a number past the first is a page, an offset or a step. Of ids, only one like from_id is.
- */
+/* A number past the first is a page, an offset or a step, unless it is a plain id. from_id is none. */
 static bool may_hold_position(const struct token *field)
 {
+    if (names_page_number(field))
+        return true;
     str name = token_value(field, ATTRIBUTE_NAME);
     uint64_t number = 0;
-    return names_page_number(field) ||
-           (str_to_u64(token_value(field, ATTRIBUTE_VALUE), &number) && number > 1 &&
-            (!parameter_names_id(name) || phrase_of(name).all & KEYWORD_PAGING));
+    bool is_past_first = str_to_u64(token_value(field, ATTRIBUTE_VALUE), &number) && number > 1;
+    return is_past_first && (!parameter_names_id(name) || phrase_of(name).all & KEYWORD_PAGING);
 }
 
 static void read_form_part(struct pager_reader *pager, const struct token *tag)

@@ -118,16 +118,14 @@ static bool is_in_script(str before)
 }
 
 /* That attribute lets a script run. */
-static bool is_nonce_attribute(str before)
+static bool is_nonce_attribute(str name)
 {
-    str name = name_before(before);
     return str_eq_nocase(name, S("nonce")) && name.ptr[name.len] == '=';
 }
 
 /* A mere "token" that readers see may be an example or a record's id, and is content. */
-static bool is_assigned_secret(const struct page *page, str before, str after)
+static bool is_assigned_secret(const struct page *page, str name, str before, str after)
 {
-    str name = name_before(before);
     if (!name.len)
         return false;
     bool is_html = page->document.kind == DOCUMENT_HTML;
@@ -192,9 +190,12 @@ void assignments_find_secrets(struct page *page)
     for (str value; (value = next_value(body, end)).len;) {
         str before = str_between(body.ptr, value.ptr);
         end = before.len + value.len;
-        if (value.len > MAX_TOKEN_LENGTH || str_ends(before, S("href=\"")) || is_nonce_attribute(before))
+        if (value.len > MAX_TOKEN_LENGTH || str_ends(before, S("href=\"")))
             continue;
-        if (is_assigned_secret(page, before, str_skip(body, end)))
+        str name = name_before(before);
+        if (is_nonce_attribute(name))
+            continue;
+        if (is_assigned_secret(page, name, before, str_skip(body, end)))
             add_token(&page->findings, value);
         else if (is_for_readers && !page->findings.shows_key)
             page->findings.shows_key = looks_like_key(before, value);
